@@ -119,7 +119,10 @@ final class Casts {
       return new Value(value.sql(), to, value.literal(), value.parts());
     }
     if (value.kind() == Kind.NULL) {
-      return Value.nullOf(to);
+      // ERROR() has no type either, and must still be evaluated. Text casts to every type.
+      return value.equals(Value.nullOf(Type.NULL))
+          ? Value.nullOf(to)
+          : Value.of(Duck.cast(value.sql() + "::VARCHAR", to), to);
     }
     String literal = value.literal();
     boolean widens = value.kind().isNumber() && to.kind().isNumber() && !to.is(Kind.INT64);

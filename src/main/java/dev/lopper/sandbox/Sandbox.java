@@ -120,7 +120,7 @@ public final class Sandbox implements AutoCloseable {
   private void sweep() {
     server.forgetOldUploads();
     try {
-      for (TableId id : database.read(session -> new Tables(session).expired())) {
+      for (TableId id : database.lookUp(session -> new Tables(session).expired())) {
         database.change(Set.of(id), session -> new Tables(session).dropIfExpired(id));
       }
     } catch (RuntimeException e) {

@@ -17,9 +17,9 @@ final class SandboxDump {
       JdbcTemplate duck = new JdbcTemplate(file);
       duck.execute(
           """
-          UPDATE tables SET expires = @,
+          UPDATE catalog SET expires = @,
             resource = regexp_replace(resource, '("expirationTime":"?)\\d+', '\\1@')
-          WHERE expires < @
+          WHERE expires < @ AND resource <> ''
           """
               .replace("@", YEAR_2200));
       StringBuilder script = new StringBuilder();

@@ -13,6 +13,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
@@ -31,14 +32,6 @@ public final class Jobs {
    */
   private static final Duration PATIENCE = Duration.ofSeconds(5);
 
-  private record Key(String project, String id) {
-    static Key of(JsonNode job) {
-      return new Key(
-          Json.text(job.path("jobReference"), "projectId"),
-          Json.text(job.path("jobReference"), "jobId"));
-    }
-  }
-
   private static final class Running {
     final ObjectNode job;
     final CompletableFuture<Boolean> stalled = new CompletableFuture<>();
@@ -52,10 +45,11 @@ public final class Jobs {
   }
 
   private final Database database;
+  private final FinishedJobs finished;
   private final Faults faults;
   private final Executor executor;
   private final Consumer<ObservedStatement> observer;
-  private final Map<Key, Running> running = new ConcurrentHashMap<>();
+  private final Map<JobKey, Running> running = new ConcurrentHashMap<>();
 
   public Jobs(
       Database database, Faults faults, Executor executor, Consumer<ObservedStatement> observer) {
@@ -70,6 +64,7 @@ public final class Jobs {
             records
                 .takeInterrupted()
                 .forEach(job -> records.finish(JobResources.failed(job, restarted))));
+    this.finished = new FinishedJobs(database);
   }
 
   /** Starts a job, which takes over the uploaded file and deletes it. */
@@ -79,10 +74,10 @@ public final class Jobs {
     if (Json.flag(job.path("configuration"), "dryRun")) {
       return dryRun(job, work);
     }
-    Key key = Key.of(job);
+    JobKey key = JobKey.of(job);
     Running run = new Running(job);
     synchronized (this) {
-      if (running.containsKey(key) || stored(key).isPresent()) {
+      if (running.containsKey(key) || finished.find(key).isPresent()) {
         throw ApiError.duplicate("Job " + Json.text(job, "id"));
       }
       running.put(key, run);
@@ -157,6 +152,7 @@ public final class Jobs {
       withRecords(records -> records.finish(failed));
       run.recorded = failed;
     }
+    finished.add(Objects.requireNonNull(run.recorded));
     stall(run, Moment.END, subject);
   }
 
@@ -178,17 +174,17 @@ public final class Jobs {
 
   /** The job as it stands, after waiting at most this long for it to finish. */
   public ObjectNode get(String project, String id, Duration patience) {
-    Key key = new Key(project, id);
+    JobKey key = new JobKey(project, id);
     Running run = running.get(key);
     if (run != null && !await(run.done, patience)) {
       return run.job.deepCopy();
     }
-    return stored(key).orElseThrow(() -> ApiError.notFound("Job " + project + ":" + id));
+    return finished.find(key).orElseThrow(() -> ApiError.notFound("Job " + project + ":" + id));
   }
 
   /** Asks a job to stop; one that has already committed stands. */
   public ObjectNode cancel(String project, String id) {
-    Optional.ofNullable(running.get(new Key(project, id)))
+    Optional.ofNullable(running.get(new JobKey(project, id)))
         .ifPresent(run -> run.cancelled.complete(true));
     return get(project, id, Duration.ZERO);
   }
@@ -204,7 +200,7 @@ public final class Jobs {
         .stream()
         .map(
             job ->
-                Optional.ofNullable(running.get(Key.of(job)))
+                Optional.ofNullable(running.get(JobKey.of(job)))
                     .map(run -> run.job.deepCopy())
                     .orElse(job))
         .toList();
@@ -218,16 +214,12 @@ public final class Jobs {
   private static Subject describe(JsonNode job, Work work) {
     JsonNode configuration = job.path("configuration");
     String text =
-        Key.of(job).id()
+        JobKey.of(job).id()
             + "\n"
             + configuration.path("labels")
             + "\n"
             + Json.text(configuration.path("query"), "query");
     return new Subject("jobs.insert", work.types(), work.tables(), text);
-  }
-
-  private Optional<ObjectNode> stored(Key key) {
-    return database.read(session -> new JobRecords(session).find(key.project(), key.id()));
   }
 
   private void withRecords(Consumer<JobRecords> work) {

@@ -1,6 +1,7 @@
 package dev.lopper.sandbox.job;
 
 import dev.lopper.sandbox.model.ApiError;
+import dev.lopper.sandbox.model.Duck;
 import dev.lopper.sandbox.model.Partitioning;
 import dev.lopper.sandbox.model.Table;
 import dev.lopper.sandbox.plan.MergePlan;
@@ -8,6 +9,7 @@ import dev.lopper.sandbox.store.Session;
 import dev.lopper.sandbox.store.TableWriter;
 import dev.lopper.sandbox.syntax.Statement.Action;
 import java.util.EnumMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 
@@ -17,23 +19,21 @@ record MergeRun(Session session, MergePlan plan) {
   Outcome run() {
     Table table = plan.target().table();
     plan.matching().forEach(session::execute);
-    if (plan.actions().contains(Action.UPDATE)) {
-      requireOneSourceRowEach();
+    Hits hits = hits(table);
+    if (hits.ambiguous() && plan.actions().contains(Action.UPDATE)) {
+      throw ApiError.invalidQuery(
+          "UPDATE/MERGE must match at most one source row for each target row");
     }
-    Map<Action, Long> counts = new EnumMap<>(Action.class);
-    session
-        .query(
-            "SELECT clause, count(*) FROM (SELECT min(clause) AS clause FROM hit WHERE clause IS NOT NULL GROUP BY coalesce(n, -sn)) GROUP BY 1",
-            row -> Map.entry(plan.actions().get(row.getInt(1)), row.getLong(2)))
-        .forEach(count -> counts.merge(count.getKey(), count.getValue(), Long::sum));
-    if (counts.isEmpty()) {
+    long inserted = hits.count(Action.INSERT);
+    long updated = hits.count(Action.UPDATE);
+    long deleted = hits.count(Action.DELETE);
+    if (inserted + updated + deleted == 0) {
       return new Outcome(0, 0, 0, Set.of(), 0);
     }
-    long inserted = counts.getOrDefault(Action.INSERT, 0L);
-    long updated = counts.getOrDefault(Action.UPDATE, 0L);
-    long deleted = counts.getOrDefault(Action.DELETE, 0L);
-
-    String isTaken = updated + deleted == 0 ? "false" : isTaken(table);
+    String isTaken =
+        updated + deleted == 0
+            ? "false"
+            : hits.bounds() + " AND n IN (SELECT n FROM hit WHERE clause IS NOT NULL)";
     session.execute("CREATE TEMP TABLE taken AS FROM " + table.storage() + " WHERE " + isTaken);
     TableWriter writer = new TableWriter(session, table);
     // New rows come first, so that a subquery among their values sees the table as it was.
@@ -45,29 +45,40 @@ record MergeRun(Session session, MergePlan plan) {
     return new Outcome(inserted, updated, deleted, rewritten, writer.finish());
   }
 
-  private void requireOneSourceRowEach() {
-    String ambiguous =
-        "SELECT n FROM hit WHERE n IS NOT NULL GROUP BY n HAVING count(*) > 1 AND count(clause) > 0 LIMIT 1";
-    if (!session.numbers(ambiguous).isEmpty()) {
-      throw ApiError.invalidQuery(
-          "UPDATE/MERGE must match at most one source row for each target row");
+  /**
+   * @param ambiguous whether a clause took a target row that several source rows match
+   * @param bounds holds for every target row taken, and lets DuckDB skip most of a large table
+   */
+  private record Hits(boolean ambiguous, String bounds, Map<Action, Long> counts) {
+    long count(Action action) {
+      return counts.getOrDefault(action, 0L);
     }
   }
 
-  /** The bounds change nothing but let DuckDB skip most of a large table. */
-  private String isTaken(Table table) {
-    String hits = " FROM hit WHERE n IS NOT NULL AND clause IS NOT NULL";
+  private Hits hits(Table table) {
+    List<Action> actions = plan.actions();
     Partitioning partitioning = table.partitioning();
-    String column = partitioning == null ? "pt" : partitioning.storageColumn();
-    String bounds =
-        session
-            .texts(
-                "SELECT concat('n BETWEEN ', min(n), ' AND ', max(n), CASE WHEN count(p) = count(*) THEN"
-                    + " concat(' AND "
-                    + column
-                    + " BETWEEN ''', min(p), ''' AND ''', max(p), '''') END)"
-                    + hits)
-            .get(0);
-    return bounds + " AND n IN (SELECT n" + hits + ")";
+    String sql =
+        """
+        SELECT bool_or(n IS NOT NULL AND sources > 1),
+          concat('n BETWEEN ', min(n), ' AND ', max(n), CASE WHEN count(p) = count(n) THEN
+            concat(' AND %s BETWEEN ''', min(p), ''' AND ''', max(p), '''') END), %s
+        FROM (SELECT min(n) AS n, min(p) AS p, min(clause) AS clause, count(*) AS sources
+          FROM hit GROUP BY coalesce(hit.n, -sn))
+        WHERE clause IS NOT NULL"""
+            .formatted(
+                partitioning == null ? "pt" : partitioning.storageColumn(),
+                Duck.join(actions.size(), i -> "count_if(clause = " + i + ")"));
+    return session
+        .query(
+            sql,
+            row -> {
+              Map<Action, Long> counts = new EnumMap<>(Action.class);
+              for (int i = 0; i < actions.size(); i++) {
+                counts.merge(actions.get(i), row.getLong(i + 3), Long::sum);
+              }
+              return new Hits(row.getBoolean(1), row.getString(2), counts);
+            })
+        .get(0);
   }
 }

@@ -34,12 +34,12 @@ record DatasetsApi(Database database) {
     return database.write(locks, session -> work.apply(new Datasets(session, request.project())));
   }
 
+  private <T> T lookUp(Request request, Function<Datasets, T> work) {
+    return database.lookUp(session -> work.apply(new Datasets(session, request.project())));
+  }
+
   private Reply listDatasets(Request request) {
-    return Reply.page(
-        request,
-        "bigquery#datasetList",
-        "datasets",
-        withDatasets(request, Set.of(), Datasets::list));
+    return Reply.page(request, "bigquery#datasetList", "datasets", lookUp(request, Datasets::list));
   }
 
   private Reply insertDataset(Request request) {
@@ -49,7 +49,7 @@ record DatasetsApi(Database database) {
   }
 
   private Reply getDataset(Request request) {
-    return withDatasets(request, Set.of(), datasets -> Reply.of(datasets.get(request.variable(1))));
+    return lookUp(request, datasets -> Reply.of(datasets.get(request.variable(1))));
   }
 
   private Reply patchDataset(Request request) {
@@ -65,7 +65,7 @@ record DatasetsApi(Database database) {
     String name = request.variable(1);
     return withDatasets(
         request,
-        withDatasets(request, Set.of(), datasets -> datasets.withTables(name)),
+        lookUp(request, datasets -> datasets.withTables(name)),
         datasets -> {
           datasets.delete(name, Json.flag(request.parameters(), "deleteContents"));
           return Reply.NO_CONTENT;

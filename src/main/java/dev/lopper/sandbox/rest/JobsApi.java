@@ -174,16 +174,12 @@ record JobsApi(Database database, Jobs jobs) {
               "dmlStats"));
       JsonNode destination = job.at("/configuration/query/destinationTable");
       if (statistics.has("schema") && destination.isObject()) {
-        database.change(
-            Set.of(),
+        TableId id = TableId.of(destination, Json.text(job.path("jobReference"), "projectId"));
+        return database.read(
             session -> {
-              Table table =
-                  new Tables(session)
-                      .get(
-                          TableId.of(
-                              destination, Json.text(job.path("jobReference"), "projectId")));
+              Table table = new Tables(session).get(id);
               reply.setAll(new TableData(session, table).page(start, maxResults, int64Timestamps));
-              reply.set("schema", table.resource().get("schema"));
+              return reply.set("schema", table.resource().get("schema"));
             });
       }
     }

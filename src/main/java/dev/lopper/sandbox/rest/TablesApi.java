@@ -50,7 +50,7 @@ record TablesApi(Database database, Faults faults) {
   }
 
   private Reply listTables(Request request) {
-    return database.read(
+    return database.lookUp(
         session -> {
           new Datasets(session, request.project()).get(request.variable(1));
           List<ObjectNode> tables =
@@ -72,7 +72,7 @@ record TablesApi(Database database, Faults faults) {
   }
 
   private Reply getTable(Request request) {
-    return database.read(
+    return database.lookUp(
         session ->
             Reply.of(new TableData(session, new Tables(session).get(request.table())).describe()));
   }
@@ -109,7 +109,7 @@ record TablesApi(Database database, Faults faults) {
   }
 
   private Reply testPermissions(Request request) {
-    Table table = database.read(session -> new Tables(session).get(request.table()));
+    Table table = database.lookUp(session -> new Tables(session).get(request.table()));
     ObjectNode reply = Json.object();
     ArrayNode granted = Json.MAPPER.createArrayNode();
     for (JsonNode permission : request.json().path("permissions")) {

@@ -6,6 +6,7 @@ import java.nio.file.Path;
 import java.sql.SQLException;
 import java.util.Collections;
 import java.util.HashSet;
+import java.util.Map;
 import java.util.Properties;
 import java.util.Set;
 import java.util.function.Consumer;
@@ -13,59 +14,90 @@ import java.util.function.Function;
 import org.duckdb.DuckDBConnection;
 import org.duckdb.DuckDBDriver;
 
-/** The DuckDB file. Writers of one table take turns; nothing else waits. */
+/** The DuckDB file. Writers of one table take turns; others wait only for a commit. */
 public final class Database implements AutoCloseable {
   private static final String SET_UP =
       """
       SET GLOBAL TimeZone = 'UTC';
+      SET GLOBAL immediate_transaction_mode = true;
       SET enable_external_access = false;
       SET lock_configuration = true;
-      CREATE TABLE IF NOT EXISTS datasets(project TEXT, dataset TEXT, resource TEXT);
-      CREATE TABLE IF NOT EXISTS tables(project TEXT, dataset TEXT, name TEXT, storage TEXT,
-        resource TEXT, expires BIGINT, modified BIGINT, writes BIGINT);
-      CREATE TABLE IF NOT EXISTS partitions(storage TEXT, k BIGINT, rows BIGINT, bytes TEXT, modified BIGINT);
       CREATE TABLE IF NOT EXISTS jobs(project TEXT, id TEXT, created BIGINT, resource TEXT);
       CREATE TABLE IF NOT EXISTS accepted_jobs(project TEXT, id TEXT, created BIGINT, resource TEXT);
       """;
 
   private final DuckDBConnection root;
   private final Set<TableId> locked = new HashSet<>();
+  private final CatalogLog log = new CatalogLog();
+
+  /** Held to begin and to commit, so that a transaction's catalog and rows are of one moment. */
+  private final Object moment = new Object();
+
+  private volatile Map<TableId, Entry> entries = Map.of();
 
   public Database(Path file) {
     Properties settings = new Properties();
     settings.setProperty("autoinstall_known_extensions", "false");
     settings.setProperty("autoload_known_extensions", "false");
     settings.setProperty("memory_limit", "4GB");
+    settings.setProperty("threads", Integer.toString(Runtime.getRuntime().availableProcessors()));
     try {
       root = (DuckDBConnection) new DuckDBDriver().connect("jdbc:duckdb:" + file, settings);
       JavaFunctions.register(root);
       try (var statement = root.createStatement()) {
-        statement.execute(SET_UP);
+        statement.execute(SET_UP + CatalogLog.TABLE);
       }
+      entries = write(Set.of(), log::replayAndCompact);
     } catch (SQLException e) {
       throw new IllegalStateException(
           "Cannot open the sandbox's data in " + file + ": " + e.getMessage(), e);
     }
   }
 
+  /** For work that reads only definitions and totals, and so needs no transaction. */
+  public <T> T lookUp(Function<Session, T> work) {
+    return work.apply(new Session(null, new Catalog(entries)));
+  }
+
+  /** Runs one transaction, and keeps nothing of it. */
   public <T> T read(Function<Session, T> work) {
-    return write(Set.of(), work);
+    try (DuckDBConnection connection = root.duplicate()) {
+      return work.apply(begin(connection));
+    } catch (SQLException e) {
+      throw Session.translate(e);
+    }
   }
 
   /** Runs one transaction, which starts once no other is writing any of these tables. */
   public <T> T write(Set<TableId> tables, Function<Session, T> work) {
     lock(tables);
-    try (DuckDBConnection connection = root.duplicate()) {
-      connection.setAutoCommit(false);
-      Session session = new Session(connection);
-      T result = work.apply(session);
-      session.finish();
-      connection.commit();
-      return result;
-    } catch (SQLException e) {
-      throw Session.translate(e);
+    try {
+      return read(
+          session -> {
+            T result = work.apply(session);
+            commit(session);
+            return result;
+          });
     } finally {
       unlock(tables);
+    }
+  }
+
+  private Session begin(DuckDBConnection connection) {
+    synchronized (moment) {
+      Session session = new Session(connection, new Catalog(entries));
+      session.execute("BEGIN");
+      return session;
+    }
+  }
+
+  private void commit(Session session) {
+    session.finish();
+    log.append(session, session.catalog().changes());
+    synchronized (moment) {
+      Map<TableId, Entry> next = session.catalog().appliedTo(entries);
+      session.execute("COMMIT");
+      entries = next;
     }
   }
 

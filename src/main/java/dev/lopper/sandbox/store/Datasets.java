@@ -15,11 +15,7 @@ public record Datasets(Session session, String project) {
   public static final String LOCATION = "US";
 
   public Optional<ObjectNode> find(String name) {
-    return session
-        .texts("SELECT resource FROM datasets WHERE project = ? AND dataset = ?", project, name)
-        .stream()
-        .findFirst()
-        .map(Json::parseObject);
+    return session.catalog().find(id(name)).map(Entry::resource).map(Json::parseObject);
   }
 
   public ObjectNode get(String name) {
@@ -28,9 +24,12 @@ public record Datasets(Session session, String project) {
 
   public List<ObjectNode> list() {
     return session
-        .texts("SELECT resource FROM datasets WHERE project = ? ORDER BY dataset", project)
-        .stream()
-        .map(Json::parseObject)
+        .catalog()
+        .names()
+        .filter(id -> id.equals(id(id.dataset())))
+        .map(TableId::dataset)
+        .sorted()
+        .map(this::get)
         .toList();
   }
 
@@ -59,14 +58,13 @@ public record Datasets(Session session, String project) {
         .put("location", LOCATION);
     resource.put("lastModifiedTime", Long.toString(System.currentTimeMillis()));
     resource.putObject("datasetReference").put("projectId", project).put("datasetId", name);
-    forget(name);
-    session.execute("INSERT INTO datasets VALUES (?, ?, ?)", project, name, resource.toString());
+    session.catalog().put(id(name), Entry.ofDataset(resource.toString()));
     return resource;
   }
 
   /** What deleting a dataset must lock. */
   public Set<TableId> withTables(String name) {
-    Set<TableId> ids = new HashSet<>(Set.of(TableId.ofDataset(project, name)));
+    Set<TableId> ids = new HashSet<>(Set.of(id(name)));
     new Tables(session).list(project, name).forEach(table -> ids.add(table.id()));
     return ids;
   }
@@ -79,10 +77,10 @@ public record Datasets(Session session, String project) {
       throw new ApiError("resourceInUse", "Dataset " + project + ":" + name + " is still in use");
     }
     contents.forEach(table -> tables.drop(table.id()));
-    forget(name);
+    session.catalog().remove(id(name));
   }
 
-  private void forget(String name) {
-    session.execute("DELETE FROM datasets WHERE project = ? AND dataset = ?", project, name);
+  private TableId id(String name) {
+    return TableId.ofDataset(project, name);
   }
 }

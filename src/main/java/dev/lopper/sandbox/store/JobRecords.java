@@ -3,6 +3,7 @@ package dev.lopper.sandbox.store;
 import dev.lopper.sandbox.model.Json;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.BiConsumer;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
@@ -13,6 +14,12 @@ public record JobRecords(Session session) {
   public Optional<ObjectNode> find(String project, String id) {
     return read("SELECT resource FROM jobs WHERE project = ? AND id = ?", project, id).stream()
         .findFirst();
+  }
+
+  /** Passes on each one's project and ID. */
+  public void forEachFinished(BiConsumer<String, String> user) {
+    session.forEach(
+        "SELECT project, id FROM jobs", row -> user.accept(row.getString(1), row.getString(2)));
   }
 
   /** Newest first. */

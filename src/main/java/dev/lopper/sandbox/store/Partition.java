@@ -1,11 +1,31 @@
 package dev.lopper.sandbox.store;
 
+import static java.util.stream.Collectors.joining;
+
+import java.util.Arrays;
 import java.util.List;
 import java.util.function.IntPredicate;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /** One partition's totals: its rows, and the logical bytes of each column. */
 public record Partition(long number, long rows, List<Long> columnBytes, long modifiedAt) {
+
+  static Partition empty(long number) {
+    return new Partition(number, 0, List.of(), 0);
+  }
+
+  /** The reverse of {@link #text}. */
+  static Partition parse(String text) {
+    List<Long> all = Arrays.stream(text.split(" ", -1)).map(Long::valueOf).toList();
+    return new Partition(all.get(0), all.get(1), all.subList(3, all.size()), all.get(2));
+  }
+
+  String text() {
+    return Stream.concat(Stream.of(number, rows, modifiedAt), columnBytes.stream())
+        .map(String::valueOf)
+        .collect(joining(" "));
+  }
 
   public long bytes() {
     return bytes(column -> true);

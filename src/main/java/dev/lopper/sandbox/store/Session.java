@@ -7,10 +7,12 @@ import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.duckdb.DuckDBAppender;
 import org.duckdb.DuckDBConnection;
+import org.jspecify.annotations.Nullable;
 
 /** One transaction, on a connection of its own, so that its temporary tables end with it. */
 public final class Session {
@@ -26,16 +28,32 @@ public final class Session {
     T read(ResultSet row) throws SQLException;
   }
 
-  private final DuckDBConnection connection;
+  /** Uses the current row of a result. */
+  interface RowUser {
+    void use(ResultSet row) throws SQLException;
+  }
+
+  private final @Nullable DuckDBConnection connection;
+  private final Catalog catalog;
   private final List<String> deferred = new ArrayList<>();
 
-  Session(DuckDBConnection connection) {
+  /** Without a connection it has only the catalog. */
+  Session(@Nullable DuckDBConnection connection, Catalog catalog) {
     this.connection = connection;
+    this.catalog = catalog;
+  }
+
+  Catalog catalog() {
+    return catalog;
+  }
+
+  private DuckDBConnection connection() {
+    return Objects.requireNonNull(connection, "A look-up cannot run SQL");
   }
 
   /** Returns how many rows changed. */
   public long execute(String sql, Object... parameters) {
-    try (Statement statement = connection.createStatement()) {
+    try (Statement statement = connection().createStatement()) {
       statement.execute(filled(sql, parameters));
       return statement.getLargeUpdateCount();
     } catch (SQLException e) {
@@ -44,13 +62,17 @@ public final class Session {
   }
 
   public <T> List<T> query(String sql, RowReader<T> reader, Object... parameters) {
-    try (Statement statement = connection.createStatement();
-        ResultSet result = statement.executeQuery(filled(sql, parameters))) {
-      List<T> rows = new ArrayList<>();
+    List<T> rows = new ArrayList<>();
+    forEach(filled(sql, parameters), row -> rows.add(reader.read(row)));
+    return rows;
+  }
+
+  void forEach(String sql, RowUser user) {
+    try (Statement statement = connection().createStatement();
+        ResultSet result = statement.executeQuery(sql)) {
       while (result.next()) {
-        rows.add(reader.read(result));
+        user.use(result);
       }
-      return rows;
     } catch (SQLException e) {
       throw translate(e);
     }
@@ -74,7 +96,7 @@ public final class Session {
   }
 
   DuckDBAppender appender(String temporaryTable) throws SQLException {
-    return connection.createAppender("temp", "main", temporaryTable);
+    return connection().createAppender("temp", "main", temporaryTable);
   }
 
   /** DuckDB plans a prepared statement twice, and planning is most of a small job's time. */

@@ -4,7 +4,6 @@ import dev.lopper.sandbox.model.ApiError;
 import dev.lopper.sandbox.model.Duck;
 import dev.lopper.sandbox.model.Partitioning;
 import dev.lopper.sandbox.model.Table;
-import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -18,26 +17,23 @@ public final class TableWriter {
   private final Session session;
   private final Table table;
   private final Partitions partitions;
-  private final Map<Long, Partition> totals = new HashMap<>();
+  private final Map<Long, Partition> totals;
   private final Set<Long> modified = new HashSet<>();
+  private long writes;
   private long addedBytes;
 
   public TableWriter(Session session, Table table) {
     this.session = session;
     this.table = table;
     this.partitions = new Partitions(session, table);
-    partitions.all().forEach(partition -> totals.put(partition.number(), partition));
+    Entry entry = session.catalog().get(table.id());
+    this.totals = entry.partitionsByNumber();
+    this.writes = entry.writes();
   }
 
   /** Adds the rows of a query, whose columns are {@code pt} and then the table's. */
   public long append(String query) {
-    long write =
-        session
-            .numbers(
-                "UPDATE tables SET writes = writes + 1 WHERE storage = ? RETURNING writes",
-                table.storage())
-            .get(0);
-    long base = write << ROW_BITS;
+    long base = ++writes << ROW_BITS;
     int width = table.fields().size();
     if (width == 0) {
       throw ApiError.invalid("Table " + table.id() + " does not have a schema");
@@ -72,7 +68,6 @@ public final class TableWriter {
   public long truncate() {
     long rows = partitions.live().stream().mapToLong(Partition::rows).sum();
     session.execute("DELETE FROM " + table.storage());
-    session.execute("DELETE FROM partitions WHERE storage = ?", table.storage());
     totals.clear();
     return rows;
   }
@@ -111,11 +106,10 @@ public final class TableWriter {
           "Table %s will have %d partitions when the job finishes, exceeding limit %d"
               .formatted(table.id(), remaining, Partitioning.MAX_PARTITIONS));
     }
-    partitions.save(totals.values().stream().filter(p -> modified.contains(p.number())).toList());
-    session.execute(
-        "UPDATE tables SET modified = ? WHERE storage = ?",
-        System.currentTimeMillis(),
-        table.storage());
+    Entry old = session.catalog().get(table.id());
+    session
+        .catalog()
+        .put(table.id(), old.written(writes, totals.values(), System.currentTimeMillis()));
     return count;
   }
 
@@ -125,8 +119,7 @@ public final class TableWriter {
       session.execute(
           "DELETE FROM %s WHERE %s BETWEEN 0 AND %d"
               .formatted(table.storage(), table.partitionSql(), expired.get(expired.size() - 1)));
-      expired.forEach(number -> totals.put(number, new Partition(number, 0, List.of(), 0)));
-      modified.addAll(expired);
+      expired.forEach(totals::remove);
     }
   }
 }

@@ -20,10 +20,20 @@ public record Tables(Session session) {
   /** The hidden dataset that holds the results of queries. */
   public static final String RESULTS = "_results";
 
-  private static final String NAMED = "project = ? AND dataset = ? AND name = ?";
-
   public Optional<Table> find(TableId id) {
-    return live(NAMED, id.project(), id.dataset(), id.table()).stream().findFirst();
+    return entry(id)
+        .filter(entry -> !entry.hasExpired())
+        .map(
+            entry ->
+                Table.of(
+                    id,
+                    entry.storage(),
+                    Json.parseObject(entry.resource())
+                        .put("lastModifiedTime", Long.toString(entry.modifiedAt()))));
+  }
+
+  private Optional<Entry> entry(TableId id) {
+    return id.table().isEmpty() ? Optional.empty() : session.catalog().find(id);
   }
 
   public Table get(TableId id) {
@@ -38,28 +48,17 @@ public record Tables(Session session) {
   }
 
   public List<Table> list(String project, String dataset) {
-    return live("project = ? AND dataset = ?", project, dataset).stream()
-        .sorted(Comparator.comparing(table -> table.id().table()))
+    return session
+        .catalog()
+        .names()
+        .filter(id -> id.project().equals(project) && id.dataset().equals(dataset))
+        .sorted(Comparator.comparing(TableId::table))
+        .flatMap(id -> find(id).stream())
         .toList();
   }
 
-  private List<Table> live(String condition, Object... parameters) {
-    return session.query(
-        "SELECT project, dataset, name, storage, resource, modified FROM tables WHERE %s AND expires > %d"
-            .formatted(condition, System.currentTimeMillis()),
-        row ->
-            Table.of(
-                new TableId(row.getString(1), row.getString(2), row.getString(3)),
-                row.getString(4),
-                Json.parseObject(row.getString(5)).put("lastModifiedTime", row.getString(6))),
-        parameters);
-  }
-
   public List<TableId> expired() {
-    return session.query(
-        "SELECT project, dataset, name FROM tables WHERE expires <= ?",
-        row -> new TableId(row.getString(1), row.getString(2), row.getString(3)),
-        System.currentTimeMillis());
+    return session.catalog().names().filter(id -> session.catalog().get(id).hasExpired()).toList();
   }
 
   public Table create(TableId id, ObjectNode resource) {
@@ -75,15 +74,7 @@ public record Tables(Session session) {
             table.fields().size(), i -> "c" + i + " " + table.fields().get(i).type().storage());
     session.execute(
         "CREATE TABLE " + table.storage() + "(n BIGINT, pt TIMESTAMP, " + columns + ")");
-    session.execute(
-        "INSERT INTO tables VALUES (?, ?, ?, ?, ?, ?, ?, 0)",
-        id.project(),
-        id.dataset(),
-        id.table(),
-        table.storage(),
-        resource.toString(),
-        table.expiresAt(),
-        now);
+    session.catalog().put(id, Entry.ofEmpty(table, now));
     return table;
   }
 
@@ -168,29 +159,24 @@ public record Tables(Session session) {
     if (life > 0 && !resource.has("expirationTime")) {
       resource.put("expirationTime", Json.number(resource, "creationTime", 0) + life);
     }
-    save(id, define(id, old.storage(), resource));
+    save(old.id(), define(id, old.storage(), resource));
   }
 
-  private Table save(TableId id, Table table) {
-    session.execute(
-        "UPDATE tables SET name = ?, resource = ?, expires = ?, modified = ? WHERE storage = ?",
-        id.table(),
-        table.resource().toString(),
-        table.expiresAt(),
-        System.currentTimeMillis(),
-        table.storage());
+  private Table save(TableId oldId, Table table) {
+    Entry old = session.catalog().get(oldId);
+    session.catalog().remove(oldId);
+    session.catalog().put(table.id(), old.redefined(table, System.currentTimeMillis()));
     return table;
   }
 
   /** Drops whatever has this name, expired or not. */
   public void drop(TableId id) {
-    for (String storage :
-        session.texts(
-            "SELECT storage FROM tables WHERE " + NAMED, id.project(), id.dataset(), id.table())) {
-      // A query that fills this table's replacement may still read it.
-      session.executeLast("DROP TABLE " + storage);
-      session.execute("DELETE FROM partitions WHERE storage = ?", storage);
-      session.execute("DELETE FROM tables WHERE storage = ?", storage);
-    }
+    entry(id)
+        .ifPresent(
+            entry -> {
+              // A query that fills this table's replacement may still read it.
+              session.executeLast("DROP TABLE " + entry.storage());
+              session.catalog().remove(id);
+            });
   }
 }

@@ -13,6 +13,8 @@ spring:
       validation-timeout: 2000
       data-source-properties:
         loginTimeout: 30
+        # Otherwise a failure's message, and so the log, quotes the rows that were being stored.
+        logServerErrorDetail: false
       # A replica that freezes in a transaction must lose its locks. The second limit, which
       # PostgreSQL has from 17 on, also ends one that freezes while it is sending a statement.
       connection-init-sql: >-

@@ -1,9 +1,11 @@
 package dev.lopper.source.push;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.catchThrowable;
 import static org.awaitility.Awaitility.await;
 
 import dev.lopper.inbox.Inbox;
+import dev.lopper.inbox.Segment;
 import dev.lopper.sandbox.fault.ArmedFault;
 import dev.lopper.sandbox.fault.Fault;
 import dev.lopper.sandbox.fault.FaultKind;
@@ -15,6 +17,8 @@ import dev.lopper.testing.TestTable;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
+import java.io.PrintWriter;
+import java.io.StringWriter;
 import java.net.http.HttpRequest.BodyPublishers;
 import java.util.Arrays;
 import java.util.Collections;
@@ -51,6 +55,26 @@ class PushIT extends LopperIT {
 
   private long pending() {
     return table.status().get("pendingChanges").asLong();
+  }
+
+  @Test
+  void aSegmentThatCannotBeStoredIsNotQuotedInTheFailure() {
+    table.save().push(INSERT);
+    long id = tables.get(table.name).id();
+    List<Segment> stored = inbox.readThrough(id, Long.MAX_VALUE);
+    jdbc.sql("UPDATE inbox SET last_number = 0 WHERE table_id = ?").param(id).update();
+
+    Throwable failure = catchThrowable(() -> inbox.append(id, stored));
+
+    StringWriter logged = new StringWriter();
+    failure.printStackTrace(new PrintWriter(logged));
+    assertThat(logged.toString())
+        .contains("duplicate key")
+        .doesNotContainIgnoringCase(
+            jdbc.sql("SELECT encode(body, 'hex') FROM segment WHERE table_id = ?")
+                .param(id)
+                .query(String.class)
+                .single());
   }
 
   @Test

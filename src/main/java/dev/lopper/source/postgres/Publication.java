@@ -1,20 +1,56 @@
 package dev.lopper.source.postgres;
 
-import static java.util.stream.Collectors.groupingBy;
-import static java.util.stream.Collectors.mapping;
-import static java.util.stream.Collectors.toList;
-
 import dev.lopper.source.Source;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 
 /** A source's publication, at the source. It has the name of its slot. */
 final class Publication {
-  /** {@code identified} is false once it has no replica identity, and so refuses every UPDATE. */
-  record Member(long oid, RelationName name, boolean identified) {}
+  /**
+   * A published table.
+   *
+   * @param identities of the table, or of each partition that holds rows
+   */
+  record Member(long oid, RelationName name, List<Relation.Identity> identities) {
+    /** False once it has no replica identity, and so refuses every UPDATE. */
+    boolean identified() {
+      return identifies(List.of());
+    }
+
+    /** Otherwise its deletes would come without a key, and its changes of key as new rows. */
+    boolean identifies(List<String> key) {
+      return identities.stream().allMatch(identity -> identity.covers(key));
+    }
+
+    private Member plus(Member leaf) {
+      return new Member(
+          oid, name, Stream.concat(identities.stream(), leaf.identities.stream()).toList());
+    }
+  }
 
   private static final Map<Long, Long> FIRST_MENDED =
       Map.of(14L, 140_018L, 15L, 150_013L, 16L, 160_009L, 17L, 170_005L);
+
+  // Not pg_partition_tree, which would wait for the locks of a table that is being altered.
+  private static final String LEAVES =
+      """
+      WITH RECURSIVE tree (root, id) AS (
+        SELECT prrelid, prrelid FROM pg_publication_rel JOIN pg_publication p ON p.oid = prpubid
+        WHERE p.pubname = ? UNION ALL
+        SELECT root, inhrelid FROM tree JOIN pg_inherits ON inhparent = tree.id
+        JOIN pg_class child ON child.oid = inhrelid AND child.relispartition)
+      SELECT DISTINCT root::int8, n.nspname, member.relname, c.relkind = 'r' AS holds_rows,
+        c.relreplident = 'f' AND NOT EXISTS (SELECT FROM pg_attribute
+          WHERE attrelid = c.oid AND attgenerated = 'v' AND NOT attisdropped) AS whole,
+        %s AS identity
+      FROM tree JOIN pg_class c ON c.oid = tree.id JOIN pg_class member ON member.oid = root
+      JOIN pg_namespace n ON n.oid = member.relnamespace
+      """
+          .formatted(Relations.INDEX_COLUMNS.formatted(Relations.IS_IDENTITY));
 
   private final Database database;
   private final String name;
@@ -51,48 +87,23 @@ final class Publication {
 
   /** PostgreSQL judges each leaf partition, and refuses FULL beside a virtual column. */
   List<Member> members() {
-    return database.list(
-        """
-        SELECT member.oid::int8, n.nspname, member.relname, NOT EXISTS (
-          WITH RECURSIVE tree (id) AS (SELECT member.oid UNION ALL
-            SELECT inhrelid FROM tree JOIN pg_inherits ON inhparent = tree.id
-            JOIN pg_class child ON child.oid = inhrelid AND child.relispartition)
-          SELECT FROM tree JOIN pg_class c ON c.oid = tree.id
-          WHERE c.relkind = 'r' AND CASE c.relreplident
-            WHEN 'f' THEN EXISTS (SELECT FROM pg_attribute
-              WHERE attrelid = c.oid AND attgenerated = 'v' AND NOT attisdropped)
-            ELSE NOT EXISTS (SELECT FROM pg_index i WHERE i.indrelid = c.oid AND %s) END
-          ) AS identified
-        FROM pg_publication p JOIN pg_publication_rel r ON r.prpubid = p.oid
-        JOIN pg_class member ON member.oid = r.prrelid
-        JOIN pg_namespace n ON n.oid = member.relnamespace
-        WHERE p.pubname = ?
-        """
-            .formatted(Relations.IS_IDENTITY),
-        row -> new Member(row.getLong("oid"), Relations.name(row), row.getBoolean("identified")),
-        name);
+    Map<Long, Member> members = new LinkedHashMap<>();
+    for (Member leaf : database.list(LEAVES, Publication::leaf, name)) {
+      members.merge(leaf.oid(), leaf, Member::plus);
+    }
+    return List.copyOf(members.values());
   }
 
-  /** By member, the columns of each identity that it or its partitions have, other than FULL. */
-  Map<Long, List<List<String>>> identities() {
-    String sql =
-        """
-        WITH RECURSIVE tree (root, id) AS (
-          SELECT prrelid, prrelid FROM pg_publication_rel JOIN pg_publication p ON p.oid = prpubid
-          WHERE p.pubname = ? UNION ALL
-          SELECT root, inhrelid FROM tree JOIN pg_inherits ON inhparent = tree.id
-          JOIN pg_class child ON child.oid = inhrelid AND child.relispartition)
-        SELECT DISTINCT root::int8, %s AS identity FROM tree JOIN pg_class c ON c.oid = tree.id
-        WHERE c.relkind = 'r' AND c.relreplident <> 'f'
-        """
-            .formatted(Relations.INDEX_COLUMNS.formatted(Relations.IS_IDENTITY));
-    return database
-        .list(
-            sql,
-            row -> Map.entry(row.getLong("root"), Relations.names(row.getArray("identity"))),
-            name)
-        .stream()
-        .collect(groupingBy(Map.Entry::getKey, mapping(Map.Entry::getValue, toList())));
+  private static Member leaf(ResultSet row) throws SQLException {
+    RelationName member = Relations.name(row);
+    return new Member(
+        row.getLong("root"),
+        member,
+        row.getBoolean("holds_rows")
+            ? List.of(
+                new Relation.Identity(
+                    member, row.getBoolean("whole"), Relations.names(row.getArray("identity"))))
+            : List.of());
   }
 
   void add(RelationName table) {

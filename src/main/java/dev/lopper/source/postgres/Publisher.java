@@ -13,11 +13,10 @@ import dev.lopper.table.ReplicatedTable;
 import dev.lopper.table.TableState;
 import dev.lopper.table.TableStates;
 import dev.lopper.table.Tables;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
+import org.jspecify.annotations.Nullable;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.stereotype.Component;
 
@@ -57,11 +56,12 @@ class Publisher {
     }
     List<Publication.Member> published = publication.members();
     List<Feed> current = feeds.of(run.source().name());
-    Set<Long> withoutKey = whoseIdentityLacksTheKey(run, current, publication.identities());
+    Map<Long, ReplicatedTable> byId =
+        run.tables().stream().collect(toMap(ReplicatedTable::id, table -> table));
     for (Feed feed : current) {
+      List<String> key = keyAtSource(feed, byId.get(feed.tableId()));
       if (feed.published()
-          && (withoutKey.contains(feed.tableId())
-              || published.stream().noneMatch(one -> serves(one, feed)))) {
+          && published.stream().noneMatch(one -> serves(one, feed) && one.identifies(key))) {
         run.commit(() -> interrupt(feed));
       }
     }
@@ -87,27 +87,11 @@ class Publisher {
         && published.name().equals(feed.relation());
   }
 
-  /** Such a table's deletes would come without a key, and its changes of key as new rows. */
-  private static Set<Long> whoseIdentityLacksTheKey(
-      SourceRun run, List<Feed> feeds, Map<Long, List<List<String>>> identities) {
-    Map<Long, Feed> byTable = feeds.stream().collect(toMap(Feed::tableId, feed -> feed));
-    Set<Long> lacking = new HashSet<>();
-    for (ReplicatedTable table : run.tables()) {
-      Feed feed = byTable.get(table.id());
-      if (feed == null) {
-        continue;
-      }
-      List<String> key =
-          feed.known().stream()
-              .filter(column -> table.settings().inKey(column.stored()))
-              .map(SourceColumn::name)
-              .toList();
-      if (identities.getOrDefault(feed.relationOid(), List.of()).stream()
-          .anyMatch(columns -> !columns.containsAll(key))) {
-        lacking.add(table.id());
-      }
-    }
-    return lacking;
+  private static List<String> keyAtSource(Feed feed, @Nullable ReplicatedTable table) {
+    return feed.known().stream()
+        .filter(column -> table != null && table.settings().inKey(column.stored()))
+        .map(SourceColumn::name)
+        .toList();
   }
 
   private void publish(SourceRun run, Database database, Feed feed, ReplicatedTable table) {

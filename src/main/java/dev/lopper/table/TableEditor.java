@@ -67,6 +67,16 @@ public class TableEditor {
 
   /** A save also lifts a hold, since it is how most holds are mended. */
   public Saved save(String name, TableRequest request, Precondition precondition) {
+    return save(name, request, precondition, false);
+  }
+
+  /** For a save that no user asked for: only a user may lift a hold. */
+  public Saved saveKeepingHold(String name, TableRequest request, Precondition precondition) {
+    return save(name, request, precondition, true);
+  }
+
+  private Saved save(
+      String name, TableRequest request, Precondition precondition, boolean keepsHold) {
     ReplicatedTable before = tables.find(name).orElse(null);
     precondition.check(name, before);
     try {
@@ -79,7 +89,7 @@ public class TableEditor {
       List<FieldProblem> warnings = outcome.validation().warnings();
       return Objects.requireNonNull(
           transaction.execute(
-              status -> store(name, proposal.settings(), live, precondition, warnings)));
+              status -> store(name, proposal.settings(), live, precondition, warnings, keepsHold)));
     } catch (BigQueryFailure failure) {
       throw TableValidator.refusal(request, failure);
     }
@@ -121,7 +131,8 @@ public class TableEditor {
       TableSettings settings,
       LiveTable live,
       Precondition precondition,
-      List<FieldProblem> warnings) {
+      List<FieldProblem> warnings,
+      boolean keepsHold) {
     lockSettings();
     Optional<TableEntity> existing = entities.findByName(name);
     ReplicatedTable before = existing.map(TableEntity::toValue).orElse(null);
@@ -139,7 +150,7 @@ public class TableEditor {
     }
     long id = table.id();
     states.lastSeen(id).ifPresent(seen -> alerts.ifRecreated(id, seen, live));
-    states.ready(id, live);
+    states.ready(id, live, keepsHold);
     alerts.settingsSaved(before, table);
     events.publishEvent(new TableEvent.Saved(before, table));
     return new Saved(table, before == null, warnings);

@@ -60,12 +60,14 @@ public class TableStates {
         .update();
   }
 
-  void ready(long tableId, LiveTable live) {
+  void ready(long tableId, LiveTable live, boolean keepsHold) {
     jdbc.sql(
             "INSERT INTO table_state (table_id, last_seen) VALUES (?, ?) ON CONFLICT (table_id)"
-                + " DO UPDATE SET last_seen = excluded.last_seen, "
-                + CLEAR_ERROR)
+                + " DO UPDATE SET last_seen = excluded.last_seen")
         .params(tableId, StoredJson.write(live))
+        .update();
+    jdbc.sql("UPDATE table_state SET " + CLEAR_ERROR + " WHERE table_id = ? AND NOT (held AND ?)")
+        .params(tableId, keepsHold)
         .update();
   }
 

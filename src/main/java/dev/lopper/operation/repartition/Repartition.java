@@ -22,8 +22,6 @@ import dev.lopper.table.Precondition;
 import dev.lopper.table.ReplicatedTable;
 import dev.lopper.table.TableEditor;
 import dev.lopper.table.TableRequest;
-import dev.lopper.table.TableState;
-import dev.lopper.table.TableStates;
 import dev.lopper.table.Tables;
 import dev.lopper.table.Targets;
 import java.time.Duration;
@@ -56,11 +54,8 @@ class Repartition implements Procedure<Repartition.Request> {
   private final TableEditor editor;
   private final Alerts alerts;
   private final Targets targets;
-  private final TableStates states;
 
-  Repartition(
-      Tables tables, TableEditor editor, Alerts alerts, Targets targets, TableStates states) {
-    this.states = states;
+  Repartition(Tables tables, TableEditor editor, Alerts alerts, Targets targets) {
     this.tables = tables;
     this.editor = editor;
     this.alerts = alerts;
@@ -95,12 +90,7 @@ class Repartition implements Procedure<Repartition.Request> {
     verify(work, sql, before);
     swap.run(request.partitionExpiry(old), Duration.ofDays(request.keepDays()));
     work.stage("Saving the settings", 0.98);
-    // A save lifts any hold, but only a user may lift one, as for a source's altered column.
-    String hold = work.step("hold", String.class, () -> reasonForHold(tableId));
     work.step("settings", () -> saveSettings(tables.get(work.table().name()), request, old));
-    if (!hold.isEmpty()) {
-      work.atomically("hold-again", () -> states.hold(work.table(), hold));
-    }
 
     String summary =
         "Copied %s into %s, %s. The old table is kept as %s for %s."
@@ -119,10 +109,6 @@ class Repartition implements Procedure<Repartition.Request> {
             alerts.clear(tableId, AlertKind.TARGET_RECREATED);
           }
         });
-  }
-
-  private String reasonForHold(long tableId) {
-    return states.find(tableId).filter(TableState::held).map(TableState::lastError).orElse("");
   }
 
   private boolean recreated(ReplicatedTable table) {
@@ -197,7 +183,7 @@ class Repartition implements Procedure<Repartition.Request> {
     TableRequest edit = table.settings().toRequest();
     String expiry = request.keepsColumnOf(old) ? edit.partitionExpiry() : null;
     try {
-      editor.save(
+      editor.saveKeepingHold(
           table.name(),
           edit.withPartitioning(predicate.toRequest(), expiry),
           Precondition.atVersion(table.version()));

@@ -89,7 +89,8 @@ final class Engine implements AutoCloseable {
     settings.put("max.batch.size", Integer.toString(LARGEST_BATCH));
     settings.put("max.queue.size", Integer.toString(2 * LARGEST_BATCH));
     settings.put("max.queue.size.in.bytes", Integer.toString(QUEUE_BYTES));
-    settings.put("poll.interval.ms", "20");
+    // Debezium spins through the last millisecond of each wait, so an idle source pays for less.
+    settings.put("poll.interval.ms", "50");
     settings.put("record.processing.threads", "1");
     return settings;
   }

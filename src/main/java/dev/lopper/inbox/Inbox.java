@@ -101,6 +101,11 @@ public class Inbox {
         .orElse(Backlog.NONE);
   }
 
+  /** How many changes are pending or quarantined. */
+  public long unmerged(long tableId) {
+    return backlog(tableId).changes() + quarantine.counts(tableId).total();
+  }
+
   /** Has what is pending now merged without waiting for the table's interval. */
   public void hurry(long tableId) {
     jdbc.sql("UPDATE inbox SET hurry_through = last_number WHERE table_id = ?")

@@ -8,7 +8,6 @@ import dev.lopper.api.web.Forms;
 import dev.lopper.bigquery.Destination;
 import dev.lopper.bigquery.Destinations;
 import dev.lopper.inbox.Inbox;
-import dev.lopper.inbox.Quarantine;
 import dev.lopper.table.Precondition;
 import dev.lopper.table.ReplicatedTable;
 import dev.lopper.table.TableEditor;
@@ -35,21 +34,18 @@ class SettingsPage {
   private final Destinations destinations;
   private final SourceChoices sources;
   private final Inbox inbox;
-  private final Quarantine quarantine;
 
   SettingsPage(
       Tables tables,
       TableEditor editor,
       Destinations destinations,
       SourceChoices sources,
-      Inbox inbox,
-      Quarantine quarantine) {
+      Inbox inbox) {
     this.tables = tables;
     this.editor = editor;
     this.destinations = destinations;
     this.sources = sources;
     this.inbox = inbox;
-    this.quarantine = quarantine;
   }
 
   static void announce(TableEditor.Saved saved, RedirectAttributes redirect) {
@@ -122,6 +118,6 @@ class SettingsPage {
   }
 
   private long unmerged(ReplicatedTable table) {
-    return inbox.backlog(table.id()).changes() + quarantine.counts(table.id()).total();
+    return inbox.unmerged(table.id());
   }
 }

@@ -3,7 +3,6 @@ package dev.lopper.operation.config;
 import dev.lopper.bigquery.Destination;
 import dev.lopper.bigquery.Destinations;
 import dev.lopper.inbox.Inbox;
-import dev.lopper.inbox.Quarantine;
 import dev.lopper.source.Source;
 import dev.lopper.source.SourceRemoval;
 import dev.lopper.source.Sources;
@@ -24,7 +23,6 @@ class DeletionPlanner {
   private final Tables tables;
   private final TableEditor editor;
   private final Inbox inbox;
-  private final Quarantine quarantine;
   private final Sources sources;
   private final SourceRemoval removal;
   private final Destinations destinations;
@@ -33,14 +31,12 @@ class DeletionPlanner {
       Tables tables,
       TableEditor editor,
       Inbox inbox,
-      Quarantine quarantine,
       Sources sources,
       SourceRemoval removal,
       Destinations destinations) {
     this.tables = tables;
     this.editor = editor;
     this.inbox = inbox;
-    this.quarantine = quarantine;
     this.sources = sources;
     this.removal = removal;
     this.destinations = destinations;
@@ -72,7 +68,7 @@ class DeletionPlanner {
   }
 
   private void delete(ReplicatedTable table, Plan plan) {
-    long waiting = inbox.backlog(table.id()).changes() + quarantine.counts(table.id()).total();
+    long waiting = inbox.unmerged(table.id());
     if (waiting > 0) {
       String message =
           String.format(

@@ -7,7 +7,6 @@ import dev.lopper.bigquery.sql.SideJoin;
 import dev.lopper.change.Key;
 import dev.lopper.change.Row;
 import dev.lopper.inbox.Inbox;
-import dev.lopper.inbox.Quarantine;
 import dev.lopper.operation.Interruption;
 import dev.lopper.operation.Work;
 import dev.lopper.operation.fill.Counts;
@@ -56,12 +55,9 @@ class Comparer {
   private final SourceRows source;
   private final SourceCopy copies;
   private final Inbox inbox;
-  private final Quarantine quarantine;
   private final Pending pending;
 
-  Comparer(
-      SourceRows source, SourceCopy copies, Inbox inbox, Quarantine quarantine, Pending pending) {
-    this.quarantine = quarantine;
+  Comparer(SourceRows source, SourceCopy copies, Inbox inbox, Pending pending) {
     this.pending = pending;
     this.source = source;
     this.copies = copies;
@@ -110,7 +106,7 @@ class Comparer {
     }
 
     long tableId = work.table().id();
-    long waiting = inbox.backlog(tableId).changes() + quarantine.counts(tableId).total();
+    long waiting = inbox.unmerged(tableId);
     List<PartitionCount> counts = new ArrayList<>();
     for (Partition partition : unequal) {
       long gap = Math.abs(inSource.in(partition) - inTarget.in(partition));

@@ -41,7 +41,7 @@ final class Layout {
     columns = Columns.of(stored);
     inKey = new boolean[stored.size()];
     for (int i = 0; i < inKey.length; i++) {
-      inKey[i] = settings.primaryKey().stream().anyMatch(stored.get(i)::named);
+      inKey[i] = settings.inKey(stored.get(i));
     }
     String partitionColumn = settings.mergePredicate().column();
     partition = partitionColumn == null ? -1 : columns.indexOf(partitionColumn);

@@ -29,7 +29,7 @@ final class SchemaChanges {
       }
       if (now.isEmpty()) {
         lost = true;
-        breaksRows |= settings.primaryKey().stream().anyMatch(old.stored()::named);
+        breaksRows |= settings.inKey(old.stored());
         unsafe.add(
             "'%s' was dropped or renamed; BigQuery keeps the column, with the values it has"
                 .formatted(old.name()));

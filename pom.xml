@@ -30,9 +30,14 @@
     <postgres.platform>linux-amd64</postgres.platform>
     <!-- Integration tests spend much of their time waiting, so this is more than two cores suggest. -->
     <test.jvms>3</test.jvms>
-    <!-- Tests are short-lived, so the optimising compiler costs more than it gives back.
-         Without it the code cache defaults to 48 MB, which the integration tests outgrow. -->
-    <argLine>-Xmx2g -XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=240m -XX:+UseSerialGC</argLine>
+    <unit.jvms>2</unit.jvms>
+    <!-- Tests are short-lived and run side by side. So the optimising compiler, the verifying of
+         classes and DuckDB's helper threads cost more than they give back. Without that compiler
+         the code cache defaults to 48 MB, which the integration tests outgrow. -->
+    <argLine>
+      -Xmx2g -XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=240m -XX:+UseSerialGC
+      -XX:ActiveProcessorCount=1 -XX:+UnlockDiagnosticVMOptions -XX:-BytecodeVerificationRemote
+    </argLine>
   </properties>
 
   <dependencyManagement>
@@ -330,7 +335,7 @@
       <plugin>
         <artifactId>maven-surefire-plugin</artifactId>
         <configuration>
-          <forkCount>2</forkCount>
+          <forkCount>${unit.jvms}</forkCount>
           <environmentVariables>
             <NO_GCE_CHECK>true</NO_GCE_CHECK>
             <PLAYWRIGHT_SKIP_BROWSER_DOWNLOAD>1</PLAYWRIGHT_SKIP_BROWSER_DOWNLOAD>
@@ -341,6 +346,8 @@
         <artifactId>maven-failsafe-plugin</artifactId>
         <configuration>
           <forkCount>${test.jvms}</forkCount>
+          <!-- This way round, no long class is left to run alone at the end. -->
+          <runOrder>reversealphabetical</runOrder>
           <systemPropertyVariables>
             <lopper-tests.jar>${project.build.directory}/lopper.jar</lopper-tests.jar>
           </systemPropertyVariables>

@@ -71,10 +71,7 @@ class PackagedJarIT {
 
   @Test
   void aTrialRunsLocalModeOnItsVolume() throws Exception {
-    try (Pod pod =
-        new Pod(
-            render("trial", "--set", "trial.demo=false,jvmOptions={-XX:TieredStopAtLevel=1}"),
-            Map.of())) {
+    try (Pod pod = new Pod(render("trial", "--set", "trial.demo=false"), Map.of())) {
       LopperProcess lopper = pod.process().start();
 
       assertThat(PROBES).allSatisfy(probe -> assertThat(pod.probe(probe)).isEqualTo(200));

@@ -14,8 +14,8 @@ import tools.jackson.databind.JsonNode;
 
 /**
  * Does a node's part without a container: runs the packaged jar with the command and variables that
- * the chart rendered, never as root. Only two things differ: the container's paths lie in a folder,
- * and it listens on loopback instead of every address.
+ * the chart rendered, never as root. Only three things differ: the container's paths lie in a
+ * folder, it listens on loopback instead of every address, and its JVM is tuned for a short life.
  */
 final class Pod implements AutoCloseable {
   private static final boolean AS_ROOT = System.getProperty("user.name").equals("root");
@@ -82,8 +82,14 @@ final class Pod implements AutoCloseable {
       command.add(Programs.require("setpriv").toString());
       command.addAll(List.of("--reuid", NOBODY, "--regid", NOBODY, "--clear-groups", "--nnp"));
     }
-    texts(chart.container().get("command"))
-        .forEach(word -> command.add(word.equals("java") ? LopperProcess.JAVA : word));
+    for (String word : texts(chart.container().get("command"))) {
+      if (word.equals("java")) {
+        command.add(LopperProcess.JAVA);
+        command.addAll(LopperProcess.THRIFT);
+      } else {
+        command.add(word);
+      }
+    }
     texts(chart.container().get("args")).forEach(word -> command.add(onThisMachine(word)));
     return command;
   }

@@ -1,13 +1,12 @@
 package dev.lopper.operation;
 
+import static dev.lopper.testing.Turns.awaitTurns;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.awaitility.Awaitility.await;
 
 import dev.lopper.testing.Api;
 import dev.lopper.testing.SandboxClient;
 import dev.lopper.testing.TestPostgres;
 import dev.lopper.testing.TestTable;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import org.springframework.jdbc.core.simple.JdbcClient;
@@ -78,10 +77,7 @@ final class SourceDatabase implements AutoCloseable {
   }
 
   void awaitEqual(TestTable table) {
-    await()
-        .atMost(Duration.ofSeconds(90))
-        .pollDelay(Duration.ZERO)
-        .pollInterval(Duration.ofMillis(200))
+    awaitTurns()
         .untilAsserted(
             () -> {
               table.ask("flush");

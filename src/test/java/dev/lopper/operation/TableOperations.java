@@ -1,10 +1,9 @@
 package dev.lopper.operation;
 
+import static dev.lopper.testing.Turns.awaitTurns;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.awaitility.Awaitility.await;
 
 import dev.lopper.testing.Api;
-import java.time.Duration;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Predicate;
@@ -47,10 +46,7 @@ record TableOperations(Api api, String route) {
   }
 
   JsonNode awaitThat(long id, Predicate<JsonNode> condition) {
-    return await()
-        .pollDelay(Duration.ZERO)
-        .pollInterval(Duration.ofMillis(60))
-        .atMost(Duration.ofMinutes(3))
+    return awaitTurns()
         .until(() -> api.get(route + "/operations/" + id).expect(200).json(), condition);
   }
 

@@ -9,6 +9,7 @@ import com.microsoft.playwright.Page;
 import com.microsoft.playwright.Playwright;
 import com.microsoft.playwright.Playwright.CreateOptions;
 import com.microsoft.playwright.assertions.PlaywrightAssertions;
+import com.microsoft.playwright.options.Cookie;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -34,16 +35,21 @@ public final class Browser implements AutoCloseable {
 
   /** The page that is logged in as admin. It takes paths, such as {@code navigate("/tables")}. */
   public Page page() {
-    if (admin == null) {
-      admin = logIn("admin", LopperIT.ADMIN_PASSWORD);
-    }
-    return admin;
+    return admin == null ? open("/") : admin;
   }
 
-  /** Takes the admin's page to a path. */
+  /**
+   * Takes the admin's page to a path. It logs in by HTTP, which spares the drawing of two pages.
+   */
   public Page open(String path) {
-    page().navigate(path);
-    return page();
+    if (admin == null) {
+      String[] cookie =
+          Visitor.signedIn(url, "admin", LopperIT.ADMIN_PASSWORD).cookie().split("=", 2);
+      admin = anonymousPage();
+      admin.context().addCookies(List.of(new Cookie(cookie[0], cookie[1]).setUrl(url)));
+    }
+    admin.navigate(path);
+    return admin;
   }
 
   /** A new window, in which this user has logged in. */
@@ -110,9 +116,16 @@ public final class Browser implements AutoCloseable {
               .launch(
                   new LaunchOptions()
                       .setExecutablePath(
-                          Programs.require("chromium", "chromium-browser", "google-chrome"))
+                          // The shell is Chromium without its toolbars, which cost more to start
+                          // for each window than most tests do to run.
+                          Programs.require(
+                              "chromium-headless-shell",
+                              "chromium",
+                              "chromium-browser",
+                              "google-chrome"))
                       .setArgs(
                           List.of(
+                              "--disable-gpu",
                               "--disable-quic",
                               "--no-first-run",
                               "--disable-background-networking",

@@ -1,5 +1,6 @@
 package dev.lopper.testing;
 
+import com.github.kagkarlsson.scheduler.Scheduler;
 import dev.lopper.sandbox.Sandbox;
 import dev.lopper.sandbox.ZetaSqlOracle;
 import java.nio.file.Path;
@@ -54,6 +55,7 @@ public abstract class LopperIT {
   protected Browser browser;
 
   @Autowired private Environment environment;
+  @Autowired private Scheduler scheduler;
 
   protected static String uniqueName() {
     return Scratch.uniqueName();
@@ -67,6 +69,7 @@ public abstract class LopperIT {
     bigQuery = new SandboxClient(sandbox.url().toString());
     if (oracle == null) {
       oracle = ZetaSqlOracle.watch(sandbox);
+      Turns.watch(scheduler);
     }
   }
 

@@ -26,13 +26,22 @@ import org.awaitility.core.ConditionTimeoutException;
 public final class LopperProcess implements AutoCloseable {
   public static final String JAVA =
       Path.of(System.getProperty("java.home"), "bin", "java").toString();
+
+  /** What spares a short-lived JVM work. The pom says why, and gives the tests' own the same. */
+  public static final List<String> THRIFT =
+      List.of(
+          "-XX:TieredStopAtLevel=1",
+          "-XX:+UseSerialGC",
+          "-XX:ActiveProcessorCount=1",
+          "-XX:+UnlockDiagnosticVMOptions",
+          "-XX:-BytecodeVerificationRemote");
+
   private static final Duration PATIENCE = Duration.ofMinutes(4);
 
   private final Path folder = Scratch.folder();
   private final Path log = folder.resolve("lopper.log");
   private final Map<String, String> variables = new HashMap<>();
-  private final List<String> jvmOptions =
-      new ArrayList<>(List.of("-Xmx1g", "-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC"));
+  private final List<String> jvmOptions = new ArrayList<>(THRIFT);
   private final List<String> program;
   private ProcessBuilder givenCommand;
   private Process process;
@@ -74,6 +83,12 @@ public final class LopperProcess implements AutoCloseable {
     return this;
   }
 
+  /** Leaves out {@link #THRIFT}, as a measurement must. */
+  public LopperProcess withUsualJvm() {
+    jvmOptions.removeAll(THRIFT);
+    return this;
+  }
+
   public LopperProcess withJvmOption(String option) {
     jvmOptions.add(option);
     return this;
@@ -99,7 +114,7 @@ public final class LopperProcess implements AutoCloseable {
 
   private ProcessBuilder command(String... arguments) {
     // Native libraries are unpacked into the temporary folder, and a killed JVM leaves them there.
-    ProcessBuilder builder = new ProcessBuilder(JAVA, "-Djava.io.tmpdir=" + folder);
+    ProcessBuilder builder = new ProcessBuilder(JAVA, "-Xmx1g", "-Djava.io.tmpdir=" + folder);
     builder.command().addAll(jvmOptions);
     builder
         .command()

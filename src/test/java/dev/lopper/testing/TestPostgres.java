@@ -10,6 +10,7 @@ import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.Map;
+import org.postgresql.util.PasswordUtil;
 import org.springframework.jdbc.core.simple.JdbcClient;
 import org.springframework.jdbc.datasource.DriverManagerDataSource;
 
@@ -36,6 +37,13 @@ public final class TestPostgres implements AutoCloseable {
     }
     Runtime.getRuntime().addShutdownHook(new Thread(this::close));
     start();
+    cheapenLogins();
+  }
+
+  /** Tests log in thousands of times, and each login would hash the password 4,096 times over. */
+  private void cheapenLogins() {
+    String secret = PasswordUtil.encodeScramSha256(password().toCharArray(), 1, new byte[16]);
+    jdbc("postgres").sql("ALTER ROLE CURRENT_USER PASSWORD '" + secret + "'").update();
   }
 
   /** One server for all the tests that need only a database of their own. Do not close it. */

@@ -1,9 +1,8 @@
 package dev.lopper.testing;
 
+import static dev.lopper.testing.Turns.awaitTurns;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.awaitility.Awaitility.await;
 
-import java.time.Duration;
 import java.util.List;
 import java.util.function.Predicate;
 import tools.jackson.databind.JsonNode;
@@ -111,11 +110,7 @@ public final class TestTable {
   }
 
   public JsonNode awaitStatus(Predicate<JsonNode> condition) {
-    return await()
-        .pollDelay(Duration.ZERO)
-        .pollInterval(Duration.ofMillis(30))
-        .atMost(Duration.ofSeconds(90))
-        .until(this::status, condition);
+    return awaitTurns().until(this::status, condition);
   }
 
   public JsonNode status() {

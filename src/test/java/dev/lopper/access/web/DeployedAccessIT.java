@@ -13,6 +13,7 @@ import dev.lopper.testing.LopperProcess;
 import dev.lopper.testing.Reply;
 import dev.lopper.testing.Scratch;
 import dev.lopper.testing.TestPostgres;
+import dev.lopper.testing.Visitor;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.microsoft.playwright.Page;
 import com.microsoft.playwright.options.ColorScheme;
 import dev.lopper.testing.LopperIT;
+import dev.lopper.testing.Visitor;
 import org.junit.jupiter.api.Test;
 
 class DesignSystemIT extends LopperIT {

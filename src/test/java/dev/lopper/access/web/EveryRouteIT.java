@@ -7,6 +7,7 @@ import dev.lopper.access.Role;
 import dev.lopper.testing.Api;
 import dev.lopper.testing.LopperIT;
 import dev.lopper.testing.Reply;
+import dev.lopper.testing.Visitor;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;

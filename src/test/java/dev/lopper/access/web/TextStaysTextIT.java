@@ -17,6 +17,7 @@ import dev.lopper.table.Tables;
 import dev.lopper.testing.LopperIT;
 import dev.lopper.testing.Reply;
 import dev.lopper.testing.TestTable;
+import dev.lopper.testing.Visitor;
 import java.net.URLEncoder;
 import java.util.List;
 import java.util.Map;

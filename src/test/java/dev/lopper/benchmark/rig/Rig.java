@@ -27,8 +27,8 @@ public final class Rig implements AutoCloseable {
 
   private final Path folder = Scratch.folder();
   private final Path collections = folder.resolve("gc.log");
-  private final LopperProcess sandbox = withUsualCompilerAndCollector();
-  private final LopperProcess lopper = withUsualCompilerAndCollector();
+  private final LopperProcess sandbox = new LopperProcess().withUsualJvm();
+  private final LopperProcess lopper = new LopperProcess().withUsualJvm();
   private final TestPostgres postgres = new TestPostgres();
 
   /** The variables are Lopper's. LOPPER_BENCHMARK_JVM adds options to its JVM, as for a profile. */
@@ -50,12 +50,6 @@ public final class Rig implements AutoCloseable {
     await("the sandbox")
         .atMost(Duration.ofMinutes(2))
         .until(() -> sandbox.log().contains(sandbox.sandboxUrl()));
-  }
-
-  private static LopperProcess withUsualCompilerAndCollector() {
-    return new LopperProcess()
-        .withJvmOption("-XX:TieredStopAtLevel=4")
-        .withJvmOption("-XX:-UseSerialGC");
   }
 
   public Api api() {

@@ -89,7 +89,7 @@ final class DebeziumRelay implements AutoCloseable {
     properties.put("database.password", postgres.password());
     properties.put("database.dbname", database);
     properties.put("skipped.operations", "none");
-    properties.put("poll.interval.ms", "20");
+    properties.put("poll.interval.ms", "50");
     properties.put("slot.retry.delay.ms", "200");
     properties.put("offset.flush.interval.ms", "0");
     properties.put("offset.storage.file.filename", folder.resolve("offsets").toString());

@@ -1,5 +1,6 @@
 package dev.lopper.source.kafka;
 
+import static dev.lopper.testing.Turns.awaitTurns;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
@@ -72,10 +73,7 @@ final class KafkaSource implements AutoCloseable {
 
   /** Has the table merged again and again, until it holds these rows and nothing is pending. */
   static void awaitRows(TestTable table, String columns, List<String> expected) {
-    await()
-        .atMost(Duration.ofMinutes(2))
-        .pollDelay(Duration.ZERO)
-        .pollInterval(Duration.ofMillis(150))
+    awaitTurns()
         .untilAsserted(
             () -> {
               JsonNode status = table.ask("flush").status();

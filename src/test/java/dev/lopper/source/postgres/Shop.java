@@ -1,5 +1,6 @@
 package dev.lopper.source.postgres;
 
+import static dev.lopper.testing.Turns.awaitTurns;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
@@ -175,9 +176,7 @@ final class Shop implements AutoCloseable {
     /** Waits until all that the source has committed is merged. */
     void merge() {
       awaitCapture();
-      await()
-          .pollDelay(Duration.ZERO)
-          .pollInterval(Duration.ofMillis(100))
+      awaitTurns()
           .untilAsserted(
               () -> {
                 api.post(path() + "/flush", "");

@@ -1,0 +1,51 @@
+package dev.lopper.testing;
+
+import static org.awaitility.Awaitility.await;
+
+import com.github.kagkarlsson.scheduler.Scheduler;
+import com.github.kagkarlsson.scheduler.event.AbstractSchedulerListener;
+import com.github.kagkarlsson.scheduler.task.ExecutionComplete;
+import java.time.Duration;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.TimeUnit;
+import org.awaitility.core.ConditionFactory;
+
+/** Waits for what a flush or an operation brings about. Asking often would cost more than they. */
+public final class Turns {
+  private static final Duration LONGEST_PAUSE = Duration.ofMillis(250);
+  private static final Semaphore ENDED = new Semaphore(0);
+
+  private Turns() {}
+
+  static void watch(Scheduler scheduler) {
+    scheduler.registerSchedulerListener(
+        new AbstractSchedulerListener() {
+          @Override
+          public void onExecutionComplete(ExecutionComplete turn) {
+            ENDED.release();
+          }
+        });
+  }
+
+  /** Asks at once, whenever a turn ends in this JVM, and otherwise a few times a second. */
+  public static ConditionFactory awaitTurns() {
+    ENDED.drainPermits();
+    return await()
+        .atMost(Duration.ofMinutes(2))
+        .pollInSameThread()
+        .pollDelay(Duration.ZERO)
+        .pollInterval((count, previous) -> pause());
+  }
+
+  private static Duration pause() {
+    try {
+      if (ENDED.tryAcquire(LONGEST_PAUSE.toMillis(), TimeUnit.MILLISECONDS)) {
+        ENDED.drainPermits();
+      }
+      return Duration.ZERO;
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+      throw new IllegalStateException(e);
+    }
+  }
+}

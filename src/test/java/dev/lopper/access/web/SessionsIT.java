@@ -1,6 +1,6 @@
 package dev.lopper.access.web;
 
-import static dev.lopper.access.web.Visitor.PASSWORD;
+import static dev.lopper.testing.Visitor.PASSWORD;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.lopper.testing.Api;

@@ -38,6 +38,8 @@
       -Xmx2g -XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=240m -XX:+UseSerialGC
       -XX:ActiveProcessorCount=1 -XX:+UnlockDiagnosticVMOptions -XX:-BytecodeVerificationRemote
     </argLine>
+    <!-- DuckDB makes and frees thousands of small objects for each statement. -->
+    <test.malloc>glibc.malloc.tcache_count=1000:glibc.malloc.trim_threshold=134217728:glibc.malloc.mmap_threshold=33554432</test.malloc>
   </properties>
 
   <dependencyManagement>
@@ -337,6 +339,7 @@
         <configuration>
           <forkCount>${unit.jvms}</forkCount>
           <environmentVariables>
+            <GLIBC_TUNABLES>${test.malloc}</GLIBC_TUNABLES>
             <NO_GCE_CHECK>true</NO_GCE_CHECK>
             <PLAYWRIGHT_SKIP_BROWSER_DOWNLOAD>1</PLAYWRIGHT_SKIP_BROWSER_DOWNLOAD>
           </environmentVariables>
@@ -352,6 +355,7 @@
             <lopper-tests.jar>${project.build.directory}/lopper.jar</lopper-tests.jar>
           </systemPropertyVariables>
           <environmentVariables>
+            <GLIBC_TUNABLES>${test.malloc}</GLIBC_TUNABLES>
             <NO_GCE_CHECK>true</NO_GCE_CHECK>
             <PLAYWRIGHT_SKIP_BROWSER_DOWNLOAD>1</PLAYWRIGHT_SKIP_BROWSER_DOWNLOAD>
           </environmentVariables>

@@ -1,5 +1,6 @@
 package dev.lopper.resilience;
 
+import static dev.lopper.testing.Turns.awaitTurns;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
@@ -104,7 +105,7 @@ class ReplicasIT {
     for (int i = 0; i < senders.size(); i++) {
       TestTable each = senders.get(i).table;
       long wanted = before.get(i) + 2;
-      await().until(() -> cluster.flushesDone(each) >= wanted);
+      awaitTurns().until(() -> cluster.flushesDone(each) >= wanted);
     }
   }
 

@@ -18,6 +18,9 @@ final class Sender {
   private static final Executor NEW_THREAD = work -> new Thread(work, "sender").start();
   private static final int NO_ANSWER = 0;
 
+  /** Tests stall the flush that they need, and each further one only costs time. */
+  private static final int BATCHES_A_FLUSH = 6;
+
   final TestTable table;
   final Traffic traffic;
 
@@ -36,10 +39,13 @@ final class Sender {
     sending =
         CompletableFuture.runAsync(
             () -> {
-              while (wanted) {
-                send("/changes", traffic.changes() == 0 ? traffic.inserts(200) : traffic.mixed(20));
-                send("/flush", "");
+              for (int batch = 1; wanted; batch++) {
+                send("/changes", traffic.changes() == 0 ? traffic.inserts(200) : traffic.mixed(10));
+                if (batch % BATCHES_A_FLUSH == 0) {
+                  send("/flush", "");
+                }
               }
+              send("/flush", "");
             },
             NEW_THREAD);
   }

@@ -4,14 +4,15 @@ import static dev.lopper.source.kafka.KafkaSource.awaitRows;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
-import dev.lopper.testing.Api;
-import dev.lopper.testing.SandboxClient;
+import dev.lopper.testing.LopperProcess;
 import dev.lopper.testing.TestTable;
+import dev.lopper.testing.Victim;
 import java.util.List;
 import java.util.Random;
 
-/** Random writes that reach a table through Debezium and Kafka, for a test that kills Lopper. */
-public final class KafkaTraffic implements AutoCloseable {
+/** Random writes that reach a table through Debezium and Kafka. */
+public final class KafkaTraffic implements Victim {
+  private final LopperProcess lopper;
   private final DebeziumRelay debezium = new DebeziumRelay(3, true);
   private final Random random = new Random(1);
   private int nextId = 300;
@@ -19,7 +20,8 @@ public final class KafkaTraffic implements AutoCloseable {
   private TestTable table;
 
   /** Fills the topic with a snapshot. */
-  public KafkaTraffic() {
+  public KafkaTraffic(LopperProcess lopper) {
+    this.lopper = lopper;
     debezium.sql(
         DebeziumTopicIT.ORDERS
             + "INSERT INTO orders SELECT id, timestamptz '2026-01-01Z' + id * interval '9 hours',"
@@ -27,13 +29,17 @@ public final class KafkaTraffic implements AutoCloseable {
     debezium.start();
   }
 
-  public void replicate(Api api, SandboxClient bigQuery) {
-    source = new KafkaSource(api);
-    table = source.feed(new TestTable(api, bigQuery), debezium.topic);
+  @Override
+  public void begin(int kill) {
+    if (kill == 0) {
+      source = new KafkaSource(lopper.api());
+      table = source.feed(new TestTable(lopper.api(), lopper.bigQuery()), debezium.topic);
+    }
   }
 
   /** Returns with a flush under way, and with more changes on their way to the inbox. */
-  public void writeUntilBusy() {
+  @Override
+  public void awaitMoment(int kill) {
     debezium.stopAcknowledging();
     write(100);
     String before = lastChange();
@@ -52,12 +58,14 @@ public final class KafkaTraffic implements AutoCloseable {
   }
 
   /** Has Debezium send all that again, as after a crash of its own, and then some more. */
-  public void repeat() {
+  @Override
+  public void whileDown(int kill) {
     debezium.restart();
     write(50);
   }
 
-  public void assertThatTheTargetEqualsTheSource() {
+  @Override
+  public void assertWhole() {
     debezium.awaitSent();
     List<String> rows =
         debezium

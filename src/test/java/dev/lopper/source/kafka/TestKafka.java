@@ -2,6 +2,7 @@ package dev.lopper.source.kafka;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.lopper.testing.LopperProcess;
 import dev.lopper.testing.Programs;
 import dev.lopper.testing.Scratch;
 import java.io.OutputStream;
@@ -131,6 +132,7 @@ final class TestKafka {
     ProcessBuilder command =
         new ProcessBuilder(keytool, "-keystore", store.toString(), "-storepass", STORE_PASSWORD);
     String options = "-genkeypair -alias own -keyalg EC -dname CN=localhost -ext san=dns:localhost";
+    LopperProcess.THRIFT.forEach(option -> command.command().add("-J" + option));
     command.command().addAll(List.of(options.split(" ", -1)));
     Programs.run(command).expectSuccess();
     KeyStore keys = KeyStore.getInstance(store.toFile(), STORE_PASSWORD.toCharArray());

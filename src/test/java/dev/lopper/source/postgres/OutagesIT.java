@@ -6,25 +6,32 @@ import static dev.lopper.source.postgres.Shop.ORDERS;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import dev.lopper.merge.KilledFlush;
+import dev.lopper.operation.KilledOperations;
 import dev.lopper.source.kafka.KafkaTraffic;
 import dev.lopper.testing.LopperProcess;
+import dev.lopper.testing.Victim;
 import java.time.Duration;
-import java.util.Random;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Stream;
 import org.awaitility.Awaitility;
 import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.DynamicTest;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.TestFactory;
 
 /**
- * One Lopper of its own, far from UTC and with a tiny inbox. Both types of source share its kills.
+ * One Lopper of its own, far from UTC and with a tiny inbox. Every kind of work shares its kills.
  */
 class OutagesIT {
-  private static final int KILLS = 3;
   private static LopperProcess lopper;
   private static Shop shop;
   private static KafkaTraffic kafka;
+
+  private final List<Victim> victims = new ArrayList<>();
 
   @BeforeAll
   static void start() {
@@ -32,64 +39,41 @@ class OutagesIT {
     lopper =
         new LopperProcess()
             .with("LOPPER_INBOX_CAPACITY", "2MB")
+            .with("LOPPER_BACKFILL_CHUNK_ROWS", KilledOperations.CHUNK_ROWS)
             .withJvmOption("-Duser.timezone=Pacific/Auckland")
             .launch();
-    kafka = new KafkaTraffic();
+    kafka = new KafkaTraffic(lopper);
     shop = new Shop(lopper.awaitReady().api(), lopper.bigQuery());
   }
 
   @AfterAll
   static void stop() {
-    kafka.close();
     shop.close();
     lopper.close();
   }
 
-  @Test
-  void underRandomWritesAndKillsTheTargetEqualsTheSource() {
-    Shop.Copy orders =
-        shop.create("(id bigint PRIMARY KEY, created_at timestamptz, status text, note text)");
-    orders.run(
-        "INSERT INTO $T SELECT n, '2026-01-01Z'::timestamptz + n % 9 * interval '1 day', 'old' FROM generate_series(1, 150) n");
-    AtomicBoolean writing = new AtomicBoolean(true);
-    CompletableFuture<Void> writer =
-        CompletableFuture.runAsync(
-            () -> writeAtRandom(orders, writing), work -> new Thread(work).start());
-    try {
-      kafka.replicate(lopper.api(), lopper.bigQuery());
-      orders.save(true, DAILY, "\"flushInterval\": \"PT5S\"").expect(201);
-      shop.awaitState("RUNNING");
-      for (int kill = 0; kill < KILLS; kill++) {
-        // The first kill does not wait for the copy to end, and the last comes after a merge.
-        if (kill == KILLS - 1) {
-          awaitAnotherMerge(orders);
-        }
-        kafka.writeUntilBusy();
-        lopper.kill();
-        lopper.launch();
-        kafka.repeat();
-        lopper.awaitReady();
-      }
-      awaitAnotherMerge(orders);
-    } finally {
-      writing.set(false);
+  @TestFactory
+  Stream<DynamicTest> killsLoseAndDoubleNothing() {
+    // Those that stand still at their moment are awaited first.
+    victims.add(new KilledFlush(lopper));
+    victims.add(new KilledOperations(lopper));
+    victims.add(new PostgresTraffic(lopper.api(), shop));
+    victims.add(kafka);
+    for (int i = 0; i < Victim.KILLS; i++) {
+      int kill = i;
+      victims.forEach(victim -> victim.begin(kill));
+      victims.forEach(victim -> victim.awaitMoment(kill));
+      lopper.kill();
+      victims.forEach(victim -> victim.whileDown(kill));
+      lopper.start();
     }
-    writer.join();
-    orders.merge();
+    return DynamicTest.stream(
+        victims.stream(), victim -> victim.getClass().getSimpleName(), Victim::assertWhole);
+  }
 
-    kafka.assertThatTheTargetEqualsTheSource();
-
-    assertThat(orders.rows("id, DATE(created_at), status, LENGTH(note)"))
-        .containsExactlyElementsOf(
-            shop.jdbc
-                .sql(
-                    """
-                    SELECT array_to_string(ARRAY[id::text, (created_at AT TIME ZONE 'UTC')::date::text,
-                        status, length(note)::text], '|', 'null') FROM %s ORDER BY id"""
-                        .formatted(orders.name))
-                .query(String.class)
-                .list());
-    assertThat(orders.status().get("quarantinedChanges").asInt()).isZero();
+  @AfterEach
+  void endTheVictimsWork() {
+    victims.forEach(Victim::close);
   }
 
   @Test
@@ -134,48 +118,5 @@ class OutagesIT {
     await().untilAsserted(() -> assertThat(stopped.rows("id")).containsExactly("1"));
     stopped.merge("INSERT INTO $T (id) VALUES (2)");
     assertThat(stopped.rows("id")).containsExactly("1", "2");
-  }
-
-  private static void awaitAnotherMerge(Shop.Copy copy) {
-    int before = merges(copy);
-    await()
-        .until(
-            () -> {
-              lopper.api().post(copy.path() + "/flush");
-              return merges(copy) > before;
-            });
-  }
-
-  private static int merges(Shop.Copy copy) {
-    return lopper.api().get(copy.path() + "/merges").json().get("items").size();
-  }
-
-  private static void writeAtRandom(Shop.Copy orders, AtomicBoolean writing) {
-    Random random = new Random(7);
-    while (writing.get()) {
-      StringBuilder transaction = new StringBuilder("SELECT pg_sleep(0.1)");
-      for (int i = random.nextInt(8); i >= 0; i--) {
-        transaction.append(";\n").append(randomWrite(random));
-      }
-      orders.run(transaction.toString());
-    }
-  }
-
-  private static String randomWrite(Random random) {
-    int id = random.nextInt(200);
-    String day =
-        random.nextInt(10) == 0 ? "NULL" : "'2026-01-0" + (1 + random.nextInt(9)) + " 23:30Z'";
-    String where = " WHERE id = " + id;
-    return switch (random.nextInt(8)) {
-      case 0, 1 ->
-          "INSERT INTO $T VALUES (%d, %s, 'new') ON CONFLICT DO NOTHING".formatted(id, day);
-      case 2, 3 -> "UPDATE $T SET status = 's" + random.nextInt(1000) + "'" + where;
-      case 4 -> "UPDATE $T SET created_at = " + day + where;
-      case 5 -> "UPDATE $T SET note = left(" + LARGE + ", " + random.nextInt(6000) + ")" + where;
-      case 6 ->
-          "UPDATE $T SET id = %d%s AND NOT EXISTS (SELECT FROM $T WHERE id = %1$d)"
-              .formatted(random.nextInt(200), where);
-      default -> "DELETE FROM $T" + where;
-    };
   }
 }

@@ -1,0 +1,76 @@
+package dev.lopper.merge;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import dev.lopper.sandbox.fault.Fault;
+import dev.lopper.sandbox.fault.FaultKind;
+import dev.lopper.testing.LopperProcess;
+import dev.lopper.testing.Stall;
+import dev.lopper.testing.TestTable;
+import dev.lopper.testing.Victim;
+import java.util.List;
+import java.util.function.IntFunction;
+import java.util.stream.IntStream;
+
+/** One flush in local mode, killed with its sandbox at three moments. */
+public final class KilledFlush implements Victim {
+  private static final List<Fault> MOMENTS =
+      List.of(
+          Fault.of(FaultKind.STALL_AFTER).job("LOAD"),
+          Fault.of(FaultKind.STALL_AFTER).job("MERGE"),
+          Fault.of(FaultKind.STALL_BEFORE).job("MERGE"));
+
+  private final LopperProcess lopper;
+  private final TestTable table;
+  private Stall stall;
+
+  public KilledFlush(LopperProcess lopper) {
+    this.lopper = lopper;
+    table = new TestTable(lopper.api(), lopper.bigQuery()).save();
+    table.merge(changes(0, 200, id -> MergeTesting.insert(id, "2025-01-05", "new")));
+    table
+        .push(changes(0, 100, id -> MergeTesting.update(id, "2025-08-20", "moved")))
+        .push(changes(100, 150, MergeTesting::delete));
+    pushTheInserts();
+  }
+
+  private static String[] changes(int from, int to, IntFunction<String> change) {
+    return IntStream.range(from, to).mapToObj(change).toArray(String[]::new);
+  }
+
+  private void pushTheInserts() {
+    String[] inserts = changes(200, 350, id -> MergeTesting.insert(id, "2025-08-20", "new"));
+    lopper
+        .api()
+        .withHeader("Idempotency-Key", "the-inserts")
+        .post(table.route() + "/changes", String.join("\n", inserts).replace('\'', '"'))
+        .expect(202);
+  }
+
+  @Override
+  public void begin(int kill) {
+    stall = new Stall(lopper, MOMENTS.get(kill), table);
+    table.ask("flush");
+  }
+
+  @Override
+  public void awaitMoment(int kill) {
+    stall.awaitReached();
+  }
+
+  @Override
+  public void assertWhole() {
+    pushTheInserts();
+    table.drained();
+
+    assertThat(table.rows("COUNT(*), COUNT(DISTINCT id), COUNTIF(status = 'moved')"))
+        .containsExactly("300|300|100");
+    assertThat(table.merges()).hasSize(2);
+    assertThat(table.merges().get(0).get("inserted").asInt()).isEqualTo(150);
+    assertThat(table.alerts()).isEmpty();
+    await()
+        .untilAsserted(
+            () -> assertThat(lopper.bigQuery().tables(table.name)).containsExactly("orders"));
+  }
+}

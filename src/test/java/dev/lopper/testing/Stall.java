@@ -1,0 +1,25 @@
+package dev.lopper.testing;
+
+import static org.awaitility.Awaitility.await;
+
+import dev.lopper.sandbox.fault.Fault;
+import java.time.Duration;
+
+/** A fault that holds up one table's job, in the sandbox of another process. */
+public final class Stall {
+  private final Api sandbox;
+  private final String id;
+
+  public Stall(LopperProcess lopper, Fault moment, TestTable table) {
+    sandbox = new Api(lopper.sandboxUrl());
+    String fault = moment.dataset(table.name).toJson().toString();
+    id = sandbox.post("/sandbox/faults", fault).expect(200).json().get("id").asString();
+  }
+
+  public void awaitReached() {
+    await()
+        .atMost(Duration.ofMinutes(3))
+        .pollInterval(Duration.ofMillis(250))
+        .until(() -> sandbox.get("/sandbox/faults/" + id).json().get("fired").asInt() == 1);
+  }
+}

@@ -25,6 +25,11 @@ public record Row(Columns columns, List<Value> values) {
     return values;
   }
 
+  /** The same row with other columns. */
+  public Row only(Columns kept) {
+    return new Row(kept, kept.list().stream().map(column -> get(column.name())).toList());
+  }
+
   public Value get(int position) {
     return values.get(position);
   }

@@ -6,6 +6,8 @@ import static org.awaitility.Awaitility.await;
 import com.google.cloud.bigquery.TimePartitioning;
 import dev.lopper.testing.TestTable;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.springframework.beans.factory.annotation.Autowired;
 import org.springframework.jdbc.core.simple.JdbcClient;
 import tools.jackson.databind.JsonNode;
@@ -96,8 +98,7 @@ class QuarantineIT extends MergeTesting {
   void aPartialChangeThatFindsNoRowAndCannotMakeOneIsSetAside() {
     for (boolean pruned : new boolean[] {true, false}) {
       TestTable table =
-          table()
-              .columns("id INT64", "created_at TIMESTAMP REQUIRED", "status STRING", "note STRING")
+          requiringADate()
               .with("'mergePredicate': {'enabled': " + pruned + ", 'column': 'created_at'}")
               .save();
       table.merge(insert(1, DAY, "new"), insert(2, DAY, "new"), insert(3, "2024-01-01", "new"));
@@ -115,6 +116,52 @@ class QuarantineIT extends MergeTesting {
               reason -> assertThat(reason).contains("REQUIRED column 'created_at'"),
               reason -> assertThat(reason).contains("'note' holds a TOAST placeholder"));
     }
+  }
+
+  private TestTable requiringADate() {
+    return table()
+        .columns("id INT64", "created_at TIMESTAMP REQUIRED", "status STRING", "note STRING");
+  }
+
+  @Test
+  void aChangeOfKeyThatInheritsNoValueForARequiredColumnIsSetAside() {
+    TestTable table = requiringADate().save();
+    table.merge(
+        update(1, "no date"),
+        "{'op': 'update', 'before': {'id': 1}, 'after': {'id': 2}}",
+        insert(3, DAY, "new"));
+    assertThat(table.rows("id")).containsExactly("3");
+    assertThat(quarantine(table).findValuesAsString("reason"))
+        .singleElement()
+        .asString()
+        .contains("REQUIRED column 'created_at'");
+  }
+
+  private void discardAndAwait(TestTable table, int position, int left) {
+    api.delete(table.route() + "/quarantine/" + quarantine(table).get(position).get("id"))
+        .expect(200);
+    table.awaitStatus(
+        s -> s.get("quarantinedChanges").asInt() == left && s.get("pendingChanges").asInt() == 0);
+  }
+
+  @ParameterizedTest
+  @CsvSource({"HARD, TRUE", "SOFT, _lopper_deleted_at IS NULL"})
+  void aChangeThatIsReleasedAfterATruncateBringsNoRowBack(String deletes, String alive) {
+    TestTable table =
+        requiringADate().with("'onTruncate': 'APPLY', 'deletes': '" + deletes + "'").save();
+    table.merge(update(19, "no date"), update(21, "no date"));
+    table.merge(
+        upsert(19, DAY, "before"),
+        "{'op': 't'}",
+        insert(20, DAY, "after"),
+        upsert(21, DAY, "after"));
+
+    // Key 19 keeps its bad change, its upsert and the truncate's delete.
+    discardAndAwait(table, 1, 3);
+    discardAndAwait(table, 0, 0);
+
+    assertThat(bigQuery.lines("SELECT id FROM " + table.target() + " WHERE " + alive))
+        .containsExactlyInAnyOrder("20", "21");
   }
 
   @Test

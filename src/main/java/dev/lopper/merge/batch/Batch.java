@@ -17,10 +17,12 @@ import dev.lopper.schema.TableDefinition;
 import dev.lopper.table.TableSettings;
 import java.util.ArrayList;
 import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -39,6 +41,7 @@ public final class Batch {
   private final TableSettings settings;
   private final TableDefinition target;
   private final Columns columns;
+  private final Columns keyColumns;
   private final Conformer conformer;
   private final Consumer<Consumer<QuarantineClaims.Entry>> quarantined;
   private final List<Segment> segments;
@@ -55,6 +58,7 @@ public final class Batch {
     this.settings = settings;
     this.target = target;
     this.columns = settings.writtenColumns(target);
+    this.keyColumns = Columns.of(columns.list().stream().filter(settings::inKey).toList());
     this.conformer = new Conformer(settings, columns);
     this.quarantined = quarantined;
     this.segments = segments;
@@ -116,11 +120,11 @@ public final class Batch {
   }
 
   private void scan(Consumer<Accepted> accepted, Consumer<SetAside> refused) {
-    Set<Key> blocked = new HashSet<>();
+    Map<Key, Row> blocked = new LinkedHashMap<>();
     quarantined.accept(
         entry -> {
           switch (entry.claim()) {
-            case NONE -> blocked.addAll(keysOf(entry.change()));
+            case NONE -> blocked.putAll(keysOf(entry.change()));
             case RETRY -> screen(entry.id(), entry.change(), blocked, accepted, refused);
             case DISCARD -> {}
           }
@@ -132,12 +136,17 @@ public final class Batch {
   private void screen(
       @Nullable Long entryId,
       Change change,
-      Set<Key> blocked,
+      Map<Key, Row> blocked,
       Consumer<Accepted> accepted,
       Consumer<SetAside> refused) {
     if (change.op() == Op.TRUNCATE) {
       if (settings.onTruncate() == TableSettings.OnTruncate.APPLY) {
         accepted.accept(new Accepted(entryId, change, change, List.of()));
+        // Otherwise a change that is released later would bring its row back.
+        blocked.forEach(
+            (key, row) ->
+                refused.accept(
+                    new SetAside(null, Change.delete(row), key.toString(), WAITING, true)));
       }
       return;
     }
@@ -147,29 +156,38 @@ public final class Batch {
       fitted = conformer.fit(change);
       keys = Key.touchedBy(fitted, settings.primaryKey());
     } catch (BadValue fault) {
-      refused.accept(block(entryId, change, keysOf(change), fault.reason(), blocked));
+      refused.accept(block(entryId, change, fault.reason(), blocked));
       return;
     }
-    if (blocked.isEmpty() || keys.stream().noneMatch(blocked::contains)) {
+    if (blocked.isEmpty() || keys.stream().noneMatch(blocked::containsKey)) {
       accepted.accept(new Accepted(entryId, change, fitted, keys));
     } else {
-      refused.accept(block(entryId, change, keys, WAITING, blocked));
+      refused.accept(block(entryId, change, WAITING, blocked));
     }
   }
 
-  private static SetAside block(
-      @Nullable Long entryId, Change change, List<Key> keys, String reason, Set<Key> blocked) {
-    blocked.addAll(keys);
-    String key = keys.isEmpty() ? null : keys.get(0).toString();
+  private SetAside block(
+      @Nullable Long entryId, Change change, String reason, Map<Key, Row> blocked) {
+    Map<Key, Row> keys = keysOf(change);
+    blocked.putAll(keys);
+    String key = keys.keySet().stream().findFirst().map(Key::toString).orElse(null);
     return new SetAside(entryId, change, key, reason, reason.equals(WAITING));
   }
 
-  /** None if the key itself no longer fits, since no later change can then have the same. */
-  private List<Key> keysOf(Change change) {
+  /**
+   * Each with a row of the key alone. None if the key itself no longer fits, since no later change
+   * can then have the same.
+   */
+  private Map<Key, Row> keysOf(Change change) {
     try {
-      return Key.touchedBy(conformer.fitKeys(change), settings.primaryKey());
+      Change fitted = conformer.fitKeys(change);
+      Map<Key, Row> keys = new LinkedHashMap<>();
+      Stream.concat(
+              Stream.of(fitted.subject()), Key.formerImage(fitted, settings.primaryKey()).stream())
+          .forEach(row -> keys.put(Key.of(row, settings.primaryKey()), row.only(keyColumns)));
+      return keys;
     } catch (BadValue fault) {
-      return List.of();
+      return Map.of();
     }
   }
 }

@@ -109,10 +109,12 @@ final class Guesser {
   /** Why the change could be written neither to a stored row nor as a new one. */
   private static Optional<String> faultIn(NetChange change) {
     Row row = change.row();
-    for (int i = 0; change.replaces() && i < row.columns().size(); i++) {
+    for (int i = 0; i < row.columns().size(); i++) {
       Column column = row.columns().get(i);
-      if (row.get(i) == Value.WITHHELD || (row.get(i) == Value.NULL && column.required())) {
-        return Optional.of("The row starts anew after a delete, and " + lack(column, row.get(i)));
+      if ((row.get(i) == Value.WITHHELD && change.replaces())
+          || (row.get(i) == Value.NULL && column.required())) {
+        String how = change.replaces() ? "starts anew after a delete" : "comes from another key";
+        return Optional.of("The row " + how + ", and " + lack(column, row.get(i)));
       }
     }
     return Optional.empty();

@@ -173,6 +173,8 @@ public final class Collapser {
 
     History(Op first, Row row) {
       this.first = first;
+      // The MERGE cannot tell a soft truncate's mark from that of a delete after this key's writes.
+      this.deleted = truncates && deletes == Deletes.SOFT;
       for (int position : keyPositions) {
         values[position] = row.get(position);
       }

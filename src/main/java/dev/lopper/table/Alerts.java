@@ -2,6 +2,7 @@ package dev.lopper.table;
 
 import dev.lopper.access.AuditLog;
 import dev.lopper.change.Deletes;
+import dev.lopper.schema.Column;
 import dev.lopper.schema.LiveTable;
 import dev.lopper.schema.TableName;
 import java.sql.Timestamp;
@@ -86,23 +87,30 @@ public class Alerts {
     }
   }
 
-  void settingsSaved(@Nullable ReplicatedTable before, ReplicatedTable table) {
+  void settingsSaved(@Nullable ReplicatedTable before, ReplicatedTable table, LiveTable live) {
+    if (table.settings().deletes() == Deletes.HARD && takesOverMarkedRows(before, table, live)) {
+      raise(
+          table.id(),
+          AlertKind.DELETE_DISCARDED,
+          "Rows that were deleted softly may still be in the target, so inserts are not trusted. Backfill the table, or delete those rows and dismiss this.");
+    }
     if (before == null) {
       return;
     }
     clear(table.id(), AlertKind.PARTITIONING_CHANGED);
-    if (before.settings().deletes() == Deletes.SOFT && table.settings().deletes() == Deletes.HARD) {
-      raise(
-          table.id(),
-          AlertKind.DELETE_DISCARDED,
-          "Rows that were deleted softly are still in the target, so inserts are not trusted. Backfill the table, or delete those rows and dismiss this.");
-    }
     if (!table.settings().trustInserts()) {
       clear(table.id(), AlertKind.INSERTS_NOT_NEW);
     }
     if (!table.settings().mergePredicate().stable()) {
       clear(table.id(), AlertKind.COLUMN_NOT_STABLE);
     }
+  }
+
+  private static boolean takesOverMarkedRows(
+      @Nullable ReplicatedTable before, ReplicatedTable table, LiveTable live) {
+    return before != null && before.settings().sameTarget(table.settings())
+        ? before.settings().deletes() == Deletes.SOFT
+        : live.rows() > 0 && live.definition().column(Column.DELETED_AT.name()).isPresent();
   }
 
   static Optional<String> nearPartitionLimit(LiveTable live) {

@@ -151,7 +151,7 @@ public class TableEditor {
     long id = table.id();
     states.lastSeen(id).ifPresent(seen -> alerts.ifRecreated(id, seen, live));
     states.ready(id, live, keepsHold);
-    alerts.settingsSaved(before, table);
+    alerts.settingsSaved(before, table, live);
     events.publishEvent(new TableEvent.Saved(before, table));
     return new Saved(table, before == null, warnings);
   }

@@ -303,6 +303,36 @@ class RealTablesIT extends MergeTesting {
   }
 
   @Test
+  void aSoftTruncateKeepsWhatEarlierChangesLeftUnsentAndLaterOnesStartAnew() {
+    TestTable table = table().with("'deletes': 'SOFT', 'onTruncate': 'APPLY'").save();
+    table.merge(insert(1, DAY, "stored"), insert(2, DAY, "stored"), insert(4, DAY, "stored"));
+    table.merge(
+        update(1, "paid"),
+        update(2, "paid"),
+        "{'op': 'update', 'before': {'id': 2}, 'after': {'id': 3}}",
+        "{'op': 't'}",
+        update(4, "anew"));
+    assertThat(table.rows(ROW + ", _lopper_deleted_at IS NOT NULL"))
+        .containsExactly(
+            "1|" + DAY + "|paid|true",
+            "2|" + DAY + "|paid|true",
+            "3|" + DAY + "|paid|true",
+            "4|null|anew|false");
+  }
+
+  @Test
+  void softlyDeletedRowsThatNewSettingsAdoptSuspendTrustInInserts() {
+    TestTable table = table().with("'deletes': 'SOFT'").save();
+    table.merge(insert(1, DAY, "stored"), delete(1));
+    api.delete(table.route()).expect(204);
+
+    table.with("'deletes': 'HARD'").save().merge(insert(1, LATER, "again"));
+
+    assertThat(table.rows(ROW)).containsExactly("1|" + LATER + "|again");
+    assertThat(table.alerts()).containsExactly("DELETE_DISCARDED");
+  }
+
+  @Test
   void aTruncateWithSoftDeletesFlagsEveryRow() {
     TestTable table =
         table()

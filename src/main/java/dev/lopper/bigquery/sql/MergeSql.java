@@ -34,7 +34,7 @@ public final class MergeSql {
 
   /** {@code batchTime} marks the rows that this batch writes and then deletes softly. */
   public MergeSql(StagedJoin join, Deletes deletes, Instant batchTime) {
-    this.stamp = Sql.literal(Type.TIMESTAMP, Times.format(batchTime));
+    this.stamp = stamp(batchTime);
     this.join = join;
     this.columns = join.staging().source();
     this.soft = deletes == Deletes.SOFT;
@@ -84,17 +84,22 @@ public final class MergeSql {
             join.inSource(Staging.INSERTABLE));
   }
 
-  /** Deletes every row. */
-  public static String truncate(TableDefinition target, Deletes deletes) {
+  /** Deletes every row; softly, with the batch's own stamp, since its earlier writes come after. */
+  public static String truncate(TableDefinition target, Deletes deletes, Instant batchTime) {
     if (deletes == Deletes.HARD) {
       return "TRUNCATE TABLE " + Sql.name(target.name());
     }
     Aliased rows = Aliased.target(target);
-    return "UPDATE %s SET %s = CURRENT_TIMESTAMP()%s"
+    return "UPDATE %s SET %s = %s%s"
         .formatted(
             rows.from(),
             Sql.name(Column.DELETED_AT.name()),
+            stamp(batchTime),
             Aliased.where(Stream.of(rows.alive(), rows.filter(null))));
+  }
+
+  private static String stamp(Instant batchTime) {
+    return Sql.literal(Type.TIMESTAMP, Times.format(batchTime));
   }
 
   private String head(RowNumbers rows, @Nullable PartitionSet partitions) {

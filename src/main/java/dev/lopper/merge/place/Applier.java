@@ -59,9 +59,24 @@ public final class Applier {
 
   private Collapsed collapse(Batch batch, FormerRowStore formerRows) {
     Collapsed collapsed = batch.collapse(Map.of());
-    if (collapsed.truncates()) {
-      steps.write("TRUNCATE", MergeSql.truncate(plan.target(), plan.settings().deletes()), null, 0);
+    // Rows that a soft truncate has marked would read as if they had been deleted all along.
+    if (plan.softDeletes()) {
+      Collapsed whole = withFormerRows(batch, collapsed, formerRows);
+      truncateIfAsked(collapsed);
+      return whole;
     }
+    truncateIfAsked(collapsed);
+    return withFormerRows(batch, collapsed, formerRows);
+  }
+
+  private void truncateIfAsked(Collapsed collapsed) {
+    if (collapsed.truncates()) {
+      String sql = MergeSql.truncate(plan.target(), plan.settings().deletes(), plan.batchTime());
+      steps.write("TRUNCATE", sql, null, 0);
+    }
+  }
+
+  private Collapsed withFormerRows(Batch batch, Collapsed collapsed, FormerRowStore formerRows) {
     if (collapsed.wanted().isEmpty()) {
       return collapsed;
     }

@@ -31,12 +31,11 @@
     <!-- Integration tests spend much of their time waiting, so this is more than two cores suggest. -->
     <test.jvms>3</test.jvms>
     <unit.jvms>2</unit.jvms>
-    <!-- Tests are short-lived and run side by side. So the optimising compiler, the verifying of
-         classes and DuckDB's helper threads cost more than they give back. Without that compiler
-         the code cache defaults to 48 MB, which the integration tests outgrow. -->
+    <!-- Tests are short-lived, so the optimising compiler and the verifying of classes cost more
+         than they give back. Without that compiler the code cache defaults to 48 MB, too little. -->
     <argLine>
       -Xmx2g -XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=240m -XX:+UseSerialGC
-      -XX:ActiveProcessorCount=1 -XX:+UnlockDiagnosticVMOptions -XX:-BytecodeVerificationRemote
+      -XX:+UnlockDiagnosticVMOptions -XX:-BytecodeVerificationRemote
     </argLine>
     <!-- DuckDB makes and frees thousands of small objects for each statement. -->
     <test.malloc>glibc.malloc.tcache_count=1000:glibc.malloc.trim_threshold=134217728:glibc.malloc.mmap_threshold=33554432</test.malloc>
@@ -349,6 +348,8 @@
         <artifactId>maven-failsafe-plugin</artifactId>
         <configuration>
           <forkCount>${test.jvms}</forkCount>
+          <!-- Side by side, DuckDB's helper threads only cost. The sandbox's own tests have them. -->
+          <argLine>${argLine} -XX:ActiveProcessorCount=1</argLine>
           <!-- This way round, no long class is left to run alone at the end. -->
           <runOrder>reversealphabetical</runOrder>
           <systemPropertyVariables>

@@ -15,7 +15,8 @@ import tools.jackson.databind.JsonNode;
 /**
  * Does a node's part without a container: runs the packaged jar with the command and variables that
  * the chart rendered, never as root. Only three things differ: the container's paths lie in a
- * folder, it listens on loopback instead of every address, and its JVM is tuned for a short life.
+ * folder, it listens on loopback instead of every address, and it runs without the optimising
+ * compiler.
  */
 final class Pod implements AutoCloseable {
   private static final boolean AS_ROOT = System.getProperty("user.name").equals("root");
@@ -84,8 +85,7 @@ final class Pod implements AutoCloseable {
     }
     for (String word : texts(chart.container().get("command"))) {
       if (word.equals("java")) {
-        command.add(LopperProcess.JAVA);
-        command.addAll(LopperProcess.THRIFT);
+        command.addAll(List.of(LopperProcess.JAVA, "-XX:TieredStopAtLevel=1"));
       } else {
         command.add(word);
       }

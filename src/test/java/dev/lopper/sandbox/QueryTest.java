@@ -72,6 +72,15 @@ class QueryTest extends WithSandbox {
         .containsIgnoringCase("division by zero");
   }
 
+  @ParameterizedTest
+  @ValueSource(
+      strings = {"ERROR('no')", "IF(TRUE, ERROR('no'), 'x')", "IF(TRUE, ERROR('no'), [1])"})
+  void errorFailsAStatementWhateverTypeIsWanted(String call) {
+    assertThat(client.failure("SELECT " + call).getMessage()).isEqualTo("no");
+    assertThat(client.rows("SELECT IF(FALSE, ERROR('no'), DATE '2026-01-01')"))
+        .containsExactly("2026-01-01");
+  }
+
   @Test
   void aShortStatementThatDoublesAtEachLevelIsRefused() {
     assertThat(client.failure("SELECT " + "1 / (".repeat(60) + "1" + ")".repeat(60)).getMessage())

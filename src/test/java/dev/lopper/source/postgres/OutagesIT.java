@@ -29,7 +29,6 @@ import org.junit.jupiter.api.TestFactory;
 class OutagesIT {
   private static LopperProcess lopper;
   private static Shop shop;
-  private static KafkaTraffic kafka;
 
   private final List<Victim> victims = new ArrayList<>();
 
@@ -41,9 +40,8 @@ class OutagesIT {
             .with("LOPPER_INBOX_CAPACITY", "2MB")
             .with("LOPPER_BACKFILL_CHUNK_ROWS", KilledOperations.CHUNK_ROWS)
             .withJvmOption("-Duser.timezone=Pacific/Auckland")
-            .launch();
-    kafka = new KafkaTraffic(lopper);
-    shop = new Shop(lopper.awaitReady().api(), lopper.bigQuery());
+            .start();
+    shop = new Shop(lopper.api(), lopper.bigQuery());
   }
 
   @AfterAll
@@ -58,7 +56,7 @@ class OutagesIT {
     victims.add(new KilledFlush(lopper));
     victims.add(new KilledOperations(lopper));
     victims.add(new PostgresTraffic(lopper.api(), shop));
-    victims.add(kafka);
+    victims.add(new KafkaTraffic(lopper));
     for (int i = 0; i < Victim.KILLS; i++) {
       int kill = i;
       victims.forEach(victim -> victim.begin(kill));

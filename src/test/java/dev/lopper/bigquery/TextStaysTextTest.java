@@ -183,7 +183,7 @@ class TextStaysTextTest {
     RepartitionSql repartition = new RepartitionSql(target, target);
     Stream.of(
             merges.insert(staging.all()),
-            MergeSql.truncate(target, Deletes.SOFT, Instant.EPOCH),
+            MergeSql.markAll(target, null, Instant.EPOCH),
             lookups.locate(staging.all(), day),
             lookups.read(columns.list(), null),
             filling.countMatches(),

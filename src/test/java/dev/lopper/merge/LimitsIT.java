@@ -38,6 +38,14 @@ class LimitsIT extends MergeTesting {
   }
 
   @Test
+  void aSoftTruncateOfMorePartitionsThanOneJobMayModifyIsSplit() {
+    TestTable table = table().with("'deletes': 'SOFT', 'onTruncate': 'APPLY'").save();
+    table.merge(each(DAYS + 1, id -> insert(id, id == DAYS ? null : day(id), "new")));
+    table.merge("{'op': 't'}");
+    assertThat(table.rows("COUNT(*), COUNT(_lopper_deleted_at)")).containsExactly("4301|4301");
+  }
+
+  @Test
   void aBatchOverMorePartitionsThanOneJobMayModifyIsSplitCountingOldAndNew() {
     TestTable table = table().save();
     JsonNode inserted = table.merge(each(DAYS, id -> insert(id, day(id), "new")));

@@ -84,18 +84,20 @@ public final class MergeSql {
             join.inSource(Staging.INSERTABLE));
   }
 
-  /** Deletes every row; softly, with the batch's own stamp, since its earlier writes come after. */
-  public static String truncate(TableDefinition target, Deletes deletes, Instant batchTime) {
-    if (deletes == Deletes.HARD) {
-      return "TRUNCATE TABLE " + Sql.name(target.name());
-    }
+  public static String truncate(TableDefinition target) {
+    return "TRUNCATE TABLE " + Sql.name(target.name());
+  }
+
+  /** A soft truncate. It has the batch's own stamp, since the batch's earlier writes come after. */
+  public static String markAll(
+      TableDefinition target, @Nullable PartitionSet partitions, Instant batchTime) {
     Aliased rows = Aliased.target(target);
     return "UPDATE %s SET %s = %s%s"
         .formatted(
             rows.from(),
             Sql.name(Column.DELETED_AT.name()),
             stamp(batchTime),
-            Aliased.where(Stream.of(rows.alive(), rows.filter(null))));
+            Aliased.where(Stream.of(rows.alive(), rows.filter(partitions))));
   }
 
   private static String stamp(Instant batchTime) {

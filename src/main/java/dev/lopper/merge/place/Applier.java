@@ -1,6 +1,5 @@
 package dev.lopper.merge.place;
 
-import dev.lopper.bigquery.sql.MergeSql;
 import dev.lopper.change.Collapsed;
 import dev.lopper.change.Key;
 import dev.lopper.change.Row;
@@ -71,8 +70,7 @@ public final class Applier {
 
   private void truncateIfAsked(Collapsed collapsed) {
     if (collapsed.truncates()) {
-      String sql = MergeSql.truncate(plan.target(), plan.settings().deletes(), plan.batchTime());
-      steps.write("TRUNCATE", sql, null, 0);
+      new Truncation(plan, steps).run();
     }
   }
 

@@ -123,10 +123,12 @@ public final class Collapser {
         wanted.computeIfAbsent(formerKey, key -> withBestHint(former, after, old));
         wantedColumns.add(column.name());
         boolean withheld = inherited == Value.WITHHELD || values[i] == Value.WITHHELD;
+        // A withheld value shows that the row was alive, whatever has marked it since.
+        boolean mayBeNew = old != null && old.written && !withheld;
         inherited =
             withheld && !stored.containsKey(formerKey)
                 ? Value.WITHHELD
-                : later(inherited, storedValue(formerKey, column, old != null && old.written));
+                : later(inherited, storedValue(formerKey, column, mayBeNew));
       }
       values[i] = later(inherited, values[i]);
     }

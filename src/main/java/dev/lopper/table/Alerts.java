@@ -108,9 +108,10 @@ public class Alerts {
 
   private static boolean takesOverMarkedRows(
       @Nullable ReplicatedTable before, ReplicatedTable table, LiveTable live) {
-    return before != null && before.settings().sameTarget(table.settings())
-        ? before.settings().deletes() == Deletes.SOFT
-        : live.rows() > 0 && live.definition().column(Column.DELETED_AT.name()).isPresent();
+    if (before != null && before.settings().sameTarget(table.settings())) {
+      return before.settings().deletes() == Deletes.SOFT;
+    }
+    return live.rows() > 0 && live.definition().column(Column.DELETED_AT.name()).isPresent();
   }
 
   static Optional<String> nearPartitionLimit(LiveTable live) {

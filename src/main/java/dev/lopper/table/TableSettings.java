@@ -3,6 +3,7 @@ package dev.lopper.table;
 import com.fasterxml.jackson.annotation.JsonInclude;
 import dev.lopper.bigquery.Warehouse;
 import dev.lopper.change.Deletes;
+import dev.lopper.change.Row;
 import dev.lopper.schema.Column;
 import dev.lopper.schema.Columns;
 import dev.lopper.schema.TableDefinition;
@@ -70,6 +71,11 @@ public record TableSettings(
 
   public boolean inKey(Column column) {
     return primaryKey.stream().anyMatch(column::named);
+  }
+
+  /** The row with only its key's columns. */
+  public Row keyOf(Row row) {
+    return row.only(Columns.of(row.columns().list().stream().filter(this::inKey).toList()));
   }
 
   public boolean excludes(Column column) {

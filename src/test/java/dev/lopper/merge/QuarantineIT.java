@@ -5,6 +5,8 @@ import static org.awaitility.Awaitility.await;
 
 import com.google.cloud.bigquery.TimePartitioning;
 import dev.lopper.testing.TestTable;
+import java.util.List;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -14,6 +16,7 @@ import tools.jackson.databind.JsonNode;
 
 class QuarantineIT extends MergeTesting {
   private static final String DAY = "2025-01-05";
+  private static final String WITHHELD = "__debezium_unavailable_value";
 
   private void recreate(TestTable table, String statusType) {
     bigQuery.dropTable(table.name, "orders");
@@ -187,13 +190,99 @@ class QuarantineIT extends MergeTesting {
     api.delete(table.route() + "?force=true").expect(204);
   }
 
+  private static String at(String op, int id, String place) {
+    return "{'op': '%s', 'after': {'id': %d, 'place': '%s'}}".formatted(op, id, place);
+  }
+
+  private TestTable places() {
+    return table().columns("id INT64", "created_at DATE", "place GEOGRAPHY").save();
+  }
+
+  @Test
+  void moreRejectedValuesThanAFlushMaySeekDoNotHoldTheTable() {
+    TestTable table = places();
+    table.merge(
+        IntStream.range(0, 512)
+            .mapToObj(id -> at("insert", id, id % 50 == 49 ? "NOWHERE" : "POINT(1 2)"))
+            .toArray(String[]::new));
+    assertThat(table.status().get("quarantinedChanges").asInt()).isBetween(11, 256);
+
+    api.post(table.route() + "/quarantine/retry").expect(202);
+    table.drained();
+    assertThat(table.rows("COUNT(*)")).containsExactly("502");
+    assertThat(quarantine(table)).hasSize(10);
+  }
+
+  @Test
+  void aRejectedValueDoesNotStopTheDeleteOfItsRow() {
+    TestTable table = places();
+    table.merge(at("insert", 1, "POINT(1 2)"));
+    table.merge(at("update", 1, "NOWHERE"), delete(1));
+    assertThat(table.rows("id")).isEmpty();
+    assertThat(quarantine(table)).isEmpty();
+  }
+
+  @Test
+  void aPushedChangeOfKeyThatHasToWaitKeepsItsToastValue() {
+    TestTable table = requiringADate().save();
+    table.merge(
+        "{'op': 'c', 'after': {'id': 1, 'created_at': '" + DAY + "', 'note': 'long'}}",
+        update(2, "no date"));
+    table.merge(
+        "{'op': 'd', 'before': {'id': 1}, 'source': {'lsn': 7}}",
+        "{'op': 'c', 'source': {'lsn': 7}, 'after': {'id': 2, 'created_at': '%s', 'note': '%s'}}"
+            .formatted(DAY, WITHHELD));
+    discardAndAwait(table, 0, 0);
+    assertThat(table.rows("id, note")).containsExactly("2|long");
+  }
+
+  @Test
+  void aRetriedChangeOfKeyNeverTakesAValueFromTheRowThatWasDeletedBeforeIt() {
+    TestTable table = table().save();
+    table.merge("{'op': 'c', 'after': {'id': 2, 'note': 'deleted'}}");
+    table.merge(
+        delete(2),
+        "{'op': 'u', 'before': {'id': 1}, 'after': {'id': 2, 'note': '" + WITHHELD + "'}}");
+    api.post(table.route() + "/quarantine/retry").expect(202);
+    table.drained();
+    assertThat(quarantine(table).findValuesAsString("op")).containsExactly("delete", "upsert");
+  }
+
+  @Test
+  void aChangeOfKeyTakesAWithheldValueFromARowThatIsMarked() {
+    TestTable table = table().with("'deletes': 'SOFT'").save();
+    table.merge("{'op': 'c', 'after': {'id': 1, 'note': 'long'}}", delete(1));
+    table.merge(
+        "{'op': 'u', 'after': {'id': 1, 'note': '" + WITHHELD + "'}}",
+        "{'op': 'u', 'before': {'id': 1}, 'after': {'id': 2, 'note': '" + WITHHELD + "'}}");
+    assertThat(table.rows("id, note")).containsExactly("1|long", "2|long");
+  }
+
+  @Test
+  void aTruncateAlsoFollowsAChangeWhoseKeyDoesNotFit() {
+    TestTable table =
+        table().columns("id STRING", "created_at TIMESTAMP").with("'onTruncate': 'APPLY'").save();
+    table.push("{'op': 'c', 'after': {'id': 'a'}}", "{'op': 't'}");
+    for (String type : List.of("INT64", "STRING")) {
+      bigQuery.dropTable(table.name, "orders");
+      bigQuery.createTable(
+          table.name,
+          "orders",
+          "id " + type + ", created_at TIMESTAMP",
+          "created_at",
+          TimePartitioning.Type.DAY);
+      api.post(table.route() + "/quarantine/retry").expect(202);
+      table.ask("flush").drained();
+    }
+    assertThat(table.rows("id")).isEmpty();
+    assertThat(quarantine(table)).isEmpty();
+  }
+
   @Test
   void aValueThatOnlyTheLoadRejectsIsFoundAndSetAside() {
-    TestTable table = table().columns("id INT64", "created_at DATE", "place GEOGRAPHY").save();
+    TestTable table = places();
     for (int id = 1; id <= 5; id++) {
-      table.push(
-          "{'op': 'insert', 'after': {'id': %d, 'place': '%s'}}"
-              .formatted(id, id == 4 ? "NOWHERE" : "POINT(1 2)"));
+      table.push(at("insert", id, id == 4 ? "NOWHERE" : "POINT(1 2)"));
     }
     table.ask("flush").drained();
     assertThat(table.rows("id")).containsExactly("1", "2", "3", "5");

@@ -17,12 +17,10 @@ import dev.lopper.schema.TableDefinition;
 import dev.lopper.table.TableSettings;
 import java.util.ArrayList;
 import java.util.HashSet;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Consumer;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -41,7 +39,6 @@ public final class Batch {
   private final TableSettings settings;
   private final TableDefinition target;
   private final Columns columns;
-  private final Columns keyColumns;
   private final Conformer conformer;
   private final Consumer<Consumer<QuarantineClaims.Entry>> quarantined;
   private final List<Segment> segments;
@@ -58,7 +55,6 @@ public final class Batch {
     this.settings = settings;
     this.target = target;
     this.columns = settings.writtenColumns(target);
-    this.keyColumns = Columns.of(columns.list().stream().filter(settings::inKey).toList());
     this.conformer = new Conformer(settings, columns);
     this.quarantined = quarantined;
     this.segments = segments;
@@ -94,7 +90,23 @@ public final class Batch {
       Set<Key> summed = new HashSet<>();
       scan(accepted -> setAside(accepted, unwritable, summed, all), all::add);
     }
-    return all;
+    return keptInOrder(all);
+  }
+
+  /** A new entry goes to the end, so the later ones of its key must give up their old places. */
+  private static List<SetAside> keptInOrder(List<SetAside> all) {
+    Set<@Nullable String> atTheEnd = new HashSet<>();
+    List<SetAside> ordered = new ArrayList<>();
+    for (SetAside one : all) {
+      if (one.id() == null) {
+        atTheEnd.add(one.key());
+      }
+      ordered.add(
+          atTheEnd.contains(one.key())
+              ? new SetAside(null, one.change(), one.key(), one.reason(), one.waiting())
+              : one);
+    }
+    return ordered;
   }
 
   private void setAside(
@@ -106,25 +118,29 @@ public final class Batch {
         continue;
       }
       if (!truncates && !rekeyed.contains(key)) {
-        all.add(new SetAside(place, accepted.original(), key.toString(), left.reason(), false));
+        all.add(aside(place, accepted.original(), key, left.reason()));
       } else if (summed.add(key)) {
         // These changes also touched other keys, and that part is done. Only the rest is kept.
         Row row = left.change().row();
-        all.add(new SetAside(place, Change.upsert(row), key.toString(), left.reason(), false));
+        if (left.change().replaces() && left.change().everDeleted()) {
+          all.add(aside(place, Change.delete(row), key, left.reason()));
+          place = null;
+        }
+        all.add(aside(place, Change.upsert(row), key, left.reason()));
         place = null;
         if (left.change().deleted()) {
-          all.add(new SetAside(null, Change.delete(row), key.toString(), WAITING, true));
+          all.add(aside(null, Change.delete(row), key, WAITING));
         }
       }
     }
   }
 
   private void scan(Consumer<Accepted> accepted, Consumer<SetAside> refused) {
-    Map<Key, Row> blocked = new LinkedHashMap<>();
+    BlockedKeys blocked = new BlockedKeys(settings, conformer);
     quarantined.accept(
         entry -> {
           switch (entry.claim()) {
-            case NONE -> blocked.putAll(keysOf(entry.change()));
+            case NONE -> blocked.add(entry.change());
             case RETRY -> screen(entry.id(), entry.change(), blocked, accepted, refused);
             case DISCARD -> {}
           }
@@ -136,17 +152,14 @@ public final class Batch {
   private void screen(
       @Nullable Long entryId,
       Change change,
-      Map<Key, Row> blocked,
+      BlockedKeys blocked,
       Consumer<Accepted> accepted,
       Consumer<SetAside> refused) {
     if (change.op() == Op.TRUNCATE) {
       if (settings.onTruncate() == TableSettings.OnTruncate.APPLY) {
         accepted.accept(new Accepted(entryId, change, change, List.of()));
         // Otherwise a change that is released later would bring its row back.
-        blocked.forEach(
-            (key, row) ->
-                refused.accept(
-                    new SetAside(null, Change.delete(row), key.toString(), WAITING, true)));
+        blocked.forEachDelete((delete, key) -> refused.accept(aside(null, delete, key, WAITING)));
       }
       return;
     }
@@ -156,38 +169,19 @@ public final class Batch {
       fitted = conformer.fit(change);
       keys = Key.touchedBy(fitted, settings.primaryKey());
     } catch (BadValue fault) {
-      refused.accept(block(entryId, change, fault.reason(), blocked));
+      refused.accept(aside(entryId, change, blocked.add(change), fault.reason()));
       return;
     }
-    if (blocked.isEmpty() || keys.stream().noneMatch(blocked::containsKey)) {
-      accepted.accept(new Accepted(entryId, change, fitted, keys));
+    if (blocked.anyOf(keys)) {
+      refused.accept(aside(entryId, change, blocked.add(change), WAITING));
     } else {
-      refused.accept(block(entryId, change, WAITING, blocked));
+      accepted.accept(new Accepted(entryId, change, fitted, keys));
     }
   }
 
-  private SetAside block(
-      @Nullable Long entryId, Change change, String reason, Map<Key, Row> blocked) {
-    Map<Key, Row> keys = keysOf(change);
-    blocked.putAll(keys);
-    String key = keys.keySet().stream().findFirst().map(Key::toString).orElse(null);
-    return new SetAside(entryId, change, key, reason, reason.equals(WAITING));
-  }
-
-  /**
-   * Each with a row of the key alone. None if the key itself no longer fits, since no later change
-   * can then have the same.
-   */
-  private Map<Key, Row> keysOf(Change change) {
-    try {
-      Change fitted = conformer.fitKeys(change);
-      Map<Key, Row> keys = new LinkedHashMap<>();
-      Stream.concat(
-              Stream.of(fitted.subject()), Key.formerImage(fitted, settings.primaryKey()).stream())
-          .forEach(row -> keys.put(Key.of(row, settings.primaryKey()), row.only(keyColumns)));
-      return keys;
-    } catch (BadValue fault) {
-      return Map.of();
-    }
+  private static SetAside aside(
+      @Nullable Long entryId, Change change, @Nullable Key key, String reason) {
+    String text = key == null ? null : key.toString();
+    return new SetAside(entryId, change, text, reason, reason.equals(WAITING));
   }
 }

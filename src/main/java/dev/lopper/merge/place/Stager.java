@@ -3,7 +3,9 @@ package dev.lopper.merge.place;
 import dev.lopper.bigquery.BigQueryFailure;
 import dev.lopper.bigquery.FailureKind;
 import dev.lopper.bigquery.sql.StagedJoin;
+import dev.lopper.bigquery.sql.StagedRow;
 import dev.lopper.bigquery.sql.Staging;
+import dev.lopper.change.Row;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -13,7 +15,7 @@ import java.util.Optional;
  * such as a GEOGRAPHY, so such rows are found by halving, with loads that cost nothing.
  */
 final class Stager {
-  /** Past this the fault is hardly a few rows', and loads have a daily quota. */
+  /** Loads have a daily quota. Past this, a group that fails is set aside whole. */
   private static final int MOST_PROBES = 100;
 
   /** The rows that were loaded, in the order of their numbers, and where. */
@@ -23,6 +25,7 @@ final class Stager {
   private final Steps steps;
   private final Report report;
   private int probes;
+  private boolean anyLoaded;
 
   Stager(Plan plan, Steps steps, Report report) {
     this.plan = plan;
@@ -44,18 +47,36 @@ final class Stager {
   }
 
   private Staged load(List<Guess> guesses) {
-    Staging staging = new Staging(plan.columns(), guesses.stream().map(Guess::staged).toList());
+    Staging staging = new Staging(plan.columns(), guesses.stream().map(this::staged).toList());
     return new Staged(guesses, steps.stage(staging));
+  }
+
+  /** A row that is removed needs only its key, and a value that it had could fail the load. */
+  private StagedRow staged(Guess guess) {
+    if (!guess.removes() || !guess.change().written()) {
+      return guess.staged();
+    }
+    Row key = plan.settings().keyOf(guess.change().row()).only(plan.columns());
+    return new StagedRow(key, false, true, false, guess.certain());
   }
 
   /** The rows of a failed load, without those that made it fail. */
   private List<Guess> without(List<Guess> guesses, BigQueryFailure failure) {
-    if (!steps.endedAs(failure, FailureKind.INVALID) || probes >= MOST_PROBES) {
+    boolean exhausted = probes >= MOST_PROBES;
+    // Where nothing at all loads, the fault is hardly the rows'.
+    if (!steps.endedAs(failure, FailureKind.INVALID) || (exhausted && !anyLoaded)) {
       throw failure;
     }
     if (guesses.size() == 1) {
       report.unwritable(
           guesses.get(0).change(), "BigQuery would not load the row: " + failure.detail());
+      return List.of();
+    }
+    if (exhausted) {
+      String reason =
+          "BigQuery would not load a group of rows with this one. A retry narrows it down. "
+              + failure.detail();
+      guesses.forEach(guess -> report.unwritable(guess.change(), reason));
       return List.of();
     }
     List<Guess> loadable = new ArrayList<>();
@@ -65,6 +86,7 @@ final class Stager {
       try {
         probes++;
         loadable.addAll(load(half).guesses());
+        anyLoaded = true;
       } catch (BigQueryFailure again) {
         loadable.addAll(without(half, again));
       }

@@ -25,7 +25,7 @@ final class BatchReader {
   static List<FieldProblem> read(
       MessageCutter messages, ChangeReader reader, Consumer<Change> receiver) throws IOException {
     List<FieldProblem> problems = new ArrayList<>();
-    Envelope previous = null;
+    Envelope delete = null;
     while (problems.size() < MOST_PROBLEMS) {
       try {
         Message message = messages.next();
@@ -34,8 +34,7 @@ final class BatchReader {
         }
         Envelope envelope = reader.read(message).orElse(null);
         if (envelope != null && problems.isEmpty()) {
-          receiver.accept(following(previous, envelope));
-          previous = envelope;
+          delete = handOn(delete, envelope, receiver);
         }
       } catch (UnreadableChange e) {
         e.problems().forEach(problem -> problems.add(placed(problem, messages.place())));
@@ -45,24 +44,43 @@ final class BatchReader {
         }
       }
     }
+    if (delete != null) {
+      receiver.accept(delete.change());
+    }
     return problems.subList(0, Math.min(problems.size(), MOST_PROBLEMS));
+  }
+
+  /** A delete is held back until the next change is known; this returns the one that now is. */
+  private static @Nullable Envelope handOn(
+      @Nullable Envelope delete, Envelope next, Consumer<Change> receiver) {
+    Change change = next.change();
+    if (delete != null && isSecondHalf(delete, next)) {
+      // As one change, the old row stays for as long as the move must wait. The second adds
+      // nothing, but the sender's count of changes stays true.
+      receiver.accept(new Change(Op.UPSERT, delete.change().before(), change.after()));
+      receiver.accept(Change.upsert(change.subject()));
+      return null;
+    }
+    if (delete != null) {
+      receiver.accept(delete.change());
+    }
+    if (change.op() == Op.DELETE) {
+      return next;
+    }
+    receiver.accept(change);
+    return null;
   }
 
   /**
    * Debezium sends a change of key as a delete and an insert at one position in the log, and only
    * such an insert can lack a TOAST value. The header that ties the two does not come with a push.
    */
-  private static Change following(@Nullable Envelope previous, Envelope envelope) {
-    Change change = envelope.change();
-    if (previous == null || previous.change().op() != Op.DELETE || change.op() != Op.INSERT) {
-      return change;
-    }
-    String position = envelope.source().get("lsn");
-    boolean moved =
-        position != null
-            && position.equals(previous.source().get("lsn"))
-            && change.subject().values().contains(Value.WITHHELD);
-    return moved ? new Change(Op.MOVE_IN, previous.change().before(), change.after()) : change;
+  private static boolean isSecondHalf(Envelope delete, Envelope next) {
+    String position = next.source().get("lsn");
+    return next.change().op() == Op.INSERT
+        && position != null
+        && position.equals(delete.source().get("lsn"))
+        && next.change().subject().values().contains(Value.WITHHELD);
   }
 
   private static FieldProblem placed(FieldProblem problem, String place) {

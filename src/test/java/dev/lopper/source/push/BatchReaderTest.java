@@ -208,9 +208,10 @@ class BatchReaderTest {
             {'op':'c','after':{'id':914,'note':'__debezium_unavailable_value'},'source':{'lsn':%d}}
             """);
 
-    Change moved = read(move.formatted(7)).changes().get(1);
+    List<Change> changes = read(move.formatted(7)).changes();
+    Change moved = changes.get(0);
 
-    assertThat(moved.op()).isEqualTo(Op.MOVE_IN);
+    assertThat(changes).map(Change::op).containsExactly(Op.UPSERT, Op.UPSERT);
     assertThat(moved.before().get("id")).isEqualTo(new Value.Scalar("14"));
     assertThat(read(move.formatted(8)).changes().get(1).op()).isEqualTo(Op.INSERT);
   }

@@ -191,13 +191,17 @@ class KafkaIT extends LopperIT {
     occupy(inbox.capacity());
     send("c", 2, "new");
     assertThat(source.awaitState("WAITING")).contains(table.name, "full");
+    // The full inbox is noticed either on storing that message or on seeing it in the lag.
+    int unread = api.get(source.route() + "/status").json().get("lagMessages").asInt();
+    assertThat(unread).isBetween(0, 1);
 
     send("c", 3, "lost");
     send("c", 4, "new");
     awaitRows(other, "id", List.of("1", "2", "3", "4"));
-    source.awaitStatus(status -> status.get("lagMessages").asInt() == 2);
+    source.awaitStatus(status -> status.get("lagMessages").asInt() == unread + 2);
     assertThat(api.get("/actuator/prometheus").text())
-        .contains("lopper_source_lag_messages{source=\"" + source.name + "\"} 2.0");
+        .contains(
+            "lopper_source_lag_messages{source=\"%s\"} %d.0".formatted(source.name, unread + 2));
     Map<TopicPartition, RecordsToDelete> oldest =
         Map.of(new TopicPartition(topic, 0), RecordsToDelete.beforeOffset(3));
     TestKafka.get(() -> kafka.admin.deleteRecords(oldest).all().get());

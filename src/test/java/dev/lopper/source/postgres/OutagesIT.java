@@ -101,7 +101,8 @@ class OutagesIT {
     Shop.Copy other =
         shop.stream("(id int PRIMARY KEY, local timestamp, span tstzrange, latest timestamptz)");
     lopper.api().post(stopped.path() + "/pause", "").expect(202);
-    stopped.run("INSERT INTO $T (id, note) SELECT n, " + LARGE + " FROM generate_series(1, 40) n");
+    // Only the last of these fills the inbox, so all are captured however the stream is cut.
+    stopped.run("INSERT INTO $T (id, note) SELECT n, " + LARGE + " FROM generate_series(1, 33) n");
     stopped.awaitCapture();
     stopped.run("DELETE FROM $T WHERE id > 1");
 
@@ -110,7 +111,7 @@ class OutagesIT {
 
     assertThat(other.rows("local, span, latest"))
         .containsExactly("2026-05-31T22:45:00|[\"2026-06-01 04:45:00+00\",)|9999-12-31T23:00:00Z");
-    assertThat(stopped.status().get("pendingChanges").asInt()).isEqualTo(40);
+    assertThat(stopped.status().get("pendingChanges").asInt()).isEqualTo(33);
     assertThat(stopped.status().toString()).contains("no longer captured");
     lopper.api().post(stopped.path() + "/resume", "").expect(202);
     await().untilAsserted(() -> assertThat(stopped.rows("id")).containsExactly("1"));

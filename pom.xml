@@ -29,8 +29,8 @@
     <zetasql.version>2025.09.1</zetasql.version>
     <postgres.platform>linux-amd64</postgres.platform>
     <!-- Integration tests spend much of their time waiting, so this is more than two cores suggest. -->
-    <test.jvms>3</test.jvms>
-    <unit.jvms>2</unit.jvms>
+    <test.threads>4</test.threads>
+    <test.jvms>2</test.jvms>
     <!-- Tests are short-lived, so the optimising compiler and the verifying of classes cost more
          than they give back. Without that compiler the code cache defaults to 48 MB, too little. -->
     <argLine>
@@ -336,7 +336,7 @@
       <plugin>
         <artifactId>maven-surefire-plugin</artifactId>
         <configuration>
-          <forkCount>${unit.jvms}</forkCount>
+          <forkCount>${test.jvms}</forkCount>
           <environmentVariables>
             <GLIBC_TUNABLES>${test.malloc}</GLIBC_TUNABLES>
             <NO_GCE_CHECK>true</NO_GCE_CHECK>
@@ -347,11 +347,19 @@
       <plugin>
         <artifactId>maven-failsafe-plugin</artifactId>
         <configuration>
-          <forkCount>${test.jvms}</forkCount>
           <!-- Side by side, DuckDB's helper threads only cost. The sandbox's own tests have them. -->
-          <argLine>${argLine} -XX:ActiveProcessorCount=1</argLine>
-          <!-- This way round, no long class is left to run alone at the end. -->
-          <runOrder>reversealphabetical</runOrder>
+          <argLine>${argLine} -Xmx4g -XX:ActiveProcessorCount=1</argLine>
+          <properties>
+            <configurationParameters>
+              junit.jupiter.execution.parallel.enabled = true
+              junit.jupiter.execution.parallel.mode.classes.default = concurrent
+              junit.jupiter.execution.parallel.config.executor-service = worker_thread_pool
+              junit.jupiter.execution.parallel.config.strategy = fixed
+              junit.jupiter.execution.parallel.config.fixed.parallelism = ${test.threads}
+              junit.jupiter.execution.parallel.config.fixed.max-pool-size = ${test.threads}
+              junit.jupiter.testclass.order.default = dev.lopper.testing.LongestFirst
+            </configurationParameters>
+          </properties>
           <systemPropertyVariables>
             <lopper-tests.jar>${project.build.directory}/lopper.jar</lopper-tests.jar>
           </systemPropertyVariables>

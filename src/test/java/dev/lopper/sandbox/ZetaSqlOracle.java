@@ -47,11 +47,12 @@ public final class ZetaSqlOracle {
             return thread;
           });
 
+  // Only the analyst touches these.
+  private static final Set<String> VALID = new HashSet<>();
+  private static SimpleCatalog builtIns;
+
   private final List<String> failures = new ArrayList<>();
   private final AtomicLong analysed = new AtomicLong();
-
-  private final Set<String> valid = new HashSet<>();
-  private SimpleCatalog builtIns;
 
   private ZetaSqlOracle() {}
 
@@ -105,7 +106,7 @@ public final class ZetaSqlOracle {
     String sql = statement.sql();
     String shape = shape(statement);
     analysed.incrementAndGet();
-    if (valid.contains(shape)) {
+    if (VALID.contains(shape)) {
       return;
     }
     try {
@@ -116,7 +117,7 @@ public final class ZetaSqlOracle {
       options.setDefaultTimezone("UTC");
       options.setPruneUnusedColumns(true);
       Analyzer.analyzeStatement(sql, options, catalog);
-      valid.add(shape);
+      VALID.add(shape);
     } catch (RuntimeException | LinkageError | StackOverflowError e) {
       failures.add(
           e.getMessage() + "\n  in: " + sql.substring(0, Math.min(sql.length(), SHOWN_SQL)));
@@ -142,7 +143,7 @@ public final class ZetaSqlOracle {
   }
 
   /** Loading the built-in functions costs more than an analysis, so the analyst keeps them. */
-  private SimpleCatalog emptyCatalog() {
+  private static SimpleCatalog emptyCatalog() {
     if (builtIns == null) {
       builtIns = new SimpleCatalog("root");
       builtIns.addZetaSQLFunctionsAndTypes(new ZetaSQLBuiltinFunctionOptions(language()));

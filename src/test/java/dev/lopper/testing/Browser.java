@@ -16,12 +16,15 @@ import java.util.List;
 import java.util.Map;
 
 /**
- * One test's windows on a Lopper, in a Chromium that all tests share. Closing it fails the test if
- * a script threw, logged an error or broke the content security policy.
+ * One test's windows on a Lopper, in a Chromium that its thread's tests share. Closing it fails the
+ * test if a script threw, logged an error or broke the content security policy.
  */
 public final class Browser implements AutoCloseable {
   private static final int TIMEOUT_MILLIS = 60_000;
-  private static com.microsoft.playwright.Browser chromium;
+
+  // Playwright serves only one thread.
+  private static final ThreadLocal<com.microsoft.playwright.Browser> CHROMIUM =
+      ThreadLocal.withInitial(Browser::launch);
 
   private final String url;
   private final List<BrowserContext> windows = new ArrayList<>();
@@ -66,7 +69,9 @@ public final class Browser implements AutoCloseable {
   /** A new window with no cookies. */
   public Page anonymousPage() {
     BrowserContext window =
-        chromium().newContext(new NewContextOptions().setBaseURL(url).setViewportSize(1280, 900));
+        CHROMIUM
+            .get()
+            .newContext(new NewContextOptions().setBaseURL(url).setViewportSize(1280, 900));
     windows.add(window);
     window.setDefaultTimeout(TIMEOUT_MILLIS);
     window.onWebError(error -> errors.add(error.error()));
@@ -103,35 +108,28 @@ public final class Browser implements AutoCloseable {
     return text.contains("status of 4") && !location.matches(".*\\.(js|css|svg|png)\\b.*");
   }
 
-  private static synchronized com.microsoft.playwright.Browser chromium() {
-    if (chromium == null) {
-      PlaywrightAssertions.setDefaultAssertionTimeout(TIMEOUT_MILLIS);
-      Playwright playwright =
-          Playwright.create(
-              new CreateOptions().setEnv(Map.of("PLAYWRIGHT_SKIP_BROWSER_DOWNLOAD", "1")));
-      Runtime.getRuntime().addShutdownHook(new Thread(playwright::close));
-      chromium =
-          playwright
-              .chromium()
-              .launch(
-                  new LaunchOptions()
-                      .setExecutablePath(
-                          // The shell is Chromium without its toolbars, which cost more to start
-                          // for each window than most tests do to run.
-                          Programs.require(
-                              "chromium-headless-shell",
-                              "chromium",
-                              "chromium-browser",
-                              "google-chrome"))
-                      .setArgs(
-                          List.of(
-                              "--disable-gpu",
-                              "--disable-quic",
-                              "--no-first-run",
-                              "--disable-background-networking",
-                              "--disable-component-update",
-                              "--disable-sync")));
-    }
-    return chromium;
+  private static synchronized com.microsoft.playwright.Browser launch() {
+    PlaywrightAssertions.setDefaultAssertionTimeout(TIMEOUT_MILLIS);
+    Playwright playwright =
+        Playwright.create(
+            new CreateOptions().setEnv(Map.of("PLAYWRIGHT_SKIP_BROWSER_DOWNLOAD", "1")));
+    Runtime.getRuntime().addShutdownHook(new Thread(playwright::close));
+    return playwright
+        .chromium()
+        .launch(
+            new LaunchOptions()
+                .setExecutablePath(
+                    // The shell is Chromium without its toolbars, which cost more to start
+                    // for each window than most tests do to run.
+                    Programs.require(
+                        "chromium-headless-shell", "chromium", "chromium-browser", "google-chrome"))
+                .setArgs(
+                    List.of(
+                        "--disable-gpu",
+                        "--disable-quic",
+                        "--no-first-run",
+                        "--disable-background-networking",
+                        "--disable-component-update",
+                        "--disable-sync")));
   }
 }

@@ -3,47 +3,43 @@ package dev.lopper.testing;
 import com.github.kagkarlsson.scheduler.Scheduler;
 import dev.lopper.sandbox.Sandbox;
 import dev.lopper.sandbox.ZetaSqlOracle;
-import java.nio.file.Path;
 import java.time.Duration;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 import org.awaitility.Awaitility;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.springframework.beans.factory.annotation.Autowired;
-import org.springframework.boot.SpringApplication;
 import org.springframework.boot.test.context.SpringBootTest;
 import org.springframework.boot.test.context.SpringBootTest.WebEnvironment;
 import org.springframework.core.env.Environment;
+import org.springframework.test.context.ContextCustomizerFactories;
 
 /**
- * A test of the whole application, in local mode without the demo. All such tests share one
- * instance, so each must use names of its own and add no properties or beans.
+ * A test of the whole application, in local mode without the demo. Such tests take turns at a few
+ * running instances, so each must use names of its own and add no properties or beans.
  */
 @SpringBootTest(
     webEnvironment = WebEnvironment.RANDOM_PORT,
     properties = {
       "spring.datasource.url=",
       "lopper.sandbox-url=",
-      "lopper.data-dir=${" + LopperIT.DATA_FOLDER + "}",
       "lopper.bigquery-url=${lopper.sandbox-url}",
       "lopper.demo=false",
       "lopper.admin-password=" + LopperIT.ADMIN_PASSWORD,
       "lopper.admin-token=" + LopperIT.ADMIN_TOKEN,
       "lopper.encryption-key=" + LopperIT.ENCRYPTION_KEY
     })
+@ContextCustomizerFactories(LopperPerThread.class)
 public abstract class LopperIT {
   public static final String ADMIN_PASSWORD = "the-admin-password-of-tests";
   public static final String ADMIN_TOKEN = "the-admin-token-of-tests-0123456789abcdef";
   public static final String ENCRYPTION_KEY = "dGhlLWVuY3J5cHRpb24ta2V5LW9mLXRlc3RzLTAxMjM=";
-  static final String DATA_FOLDER = "lopper-tests.data-folder";
+  private static final Map<Sandbox, ZetaSqlOracle> ORACLES = new ConcurrentHashMap<>();
 
   static {
-    Path folder = Scratch.folder();
-    System.setProperty(DATA_FOLDER, folder.toString());
-    SpringApplication.getShutdownHandlers().add(() -> Scratch.delete(folder));
     Awaitility.setDefaultTimeout(Duration.ofSeconds(90));
   }
-
-  private static ZetaSqlOracle oracle;
 
   /** A client with the admin token. */
   protected Api api;
@@ -62,20 +58,20 @@ public abstract class LopperIT {
   }
 
   @BeforeEach
-  protected final void connectToLopper() {
+  final void connectToLopper() {
     String url = "http://127.0.0.1:" + environment.getProperty("local.server.port");
     api = new Api(url).withToken(ADMIN_TOKEN);
     browser = new Browser(url);
     bigQuery = new SandboxClient(sandbox.url().toString());
-    if (oracle == null) {
-      oracle = ZetaSqlOracle.watch(sandbox);
+    if (!ORACLES.containsKey(sandbox)) {
+      ORACLES.put(sandbox, ZetaSqlOracle.watch(sandbox));
       Turns.watch(scheduler);
     }
   }
 
   @AfterEach
-  protected final void everyStatementWasValidGoogleSql() {
-    oracle.assertAllValid();
+  final void everyStatementWasValidGoogleSql() {
+    ORACLES.get(sandbox).assertAllValid();
   }
 
   @AfterEach

@@ -19,7 +19,9 @@ import org.springframework.jdbc.datasource.DriverManagerDataSource;
  * the folder that LOPPER_TEST_POSTGRES_BIN names. Its user is a superuser.
  */
 public final class TestPostgres implements AutoCloseable {
-  private static TestPostgres shared;
+  // Not one for all threads: a new slot waits for every open transaction on its server.
+  private static final ThreadLocal<TestPostgres> SHARED =
+      ThreadLocal.withInitial(TestPostgres::new);
 
   private final Path folder = Scratch.folder();
   private final LocalPostgres server;
@@ -46,12 +48,9 @@ public final class TestPostgres implements AutoCloseable {
     jdbc("postgres").sql("ALTER ROLE CURRENT_USER PASSWORD '" + secret + "'").update();
   }
 
-  /** One server for all the tests that need only a database of their own. Do not close it. */
-  public static synchronized TestPostgres shared() {
-    if (shared == null) {
-      shared = new TestPostgres();
-    }
-    return shared;
+  /** A server for the tests that need only a database of their own. Do not close it. */
+  public static TestPostgres shared() {
+    return SHARED.get();
   }
 
   public String host() {

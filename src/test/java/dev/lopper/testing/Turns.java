@@ -13,34 +13,37 @@ import org.awaitility.core.ConditionFactory;
 /** Waits for what a flush or an operation brings about. Asking often would cost more than they. */
 public final class Turns {
   private static final Duration LONGEST_PAUSE = Duration.ofMillis(250);
-  private static final Semaphore ENDED = new Semaphore(0);
+  private static final ThreadLocal<Semaphore> ENDED =
+      ThreadLocal.withInitial(() -> new Semaphore(0));
 
   private Turns() {}
 
   static void watch(Scheduler scheduler) {
+    Semaphore ended = ENDED.get();
     scheduler.registerSchedulerListener(
         new AbstractSchedulerListener() {
           @Override
           public void onExecutionComplete(ExecutionComplete turn) {
-            ENDED.release();
+            ended.release();
           }
         });
   }
 
-  /** Asks at once, whenever a turn ends in this JVM, and otherwise a few times a second. */
+  /** Asks at once, whenever this thread's Lopper ends a turn, and otherwise now and then. */
   public static ConditionFactory awaitTurns() {
-    ENDED.drainPermits();
+    Semaphore ended = ENDED.get();
+    ended.drainPermits();
     return await()
         .atMost(Duration.ofMinutes(2))
         .pollInSameThread()
         .pollDelay(Duration.ZERO)
-        .pollInterval((count, previous) -> pause());
+        .pollInterval((count, previous) -> pause(ended));
   }
 
-  private static Duration pause() {
+  private static Duration pause(Semaphore ended) {
     try {
-      if (ENDED.tryAcquire(LONGEST_PAUSE.toMillis(), TimeUnit.MILLISECONDS)) {
-        ENDED.drainPermits();
+      if (ended.tryAcquire(LONGEST_PAUSE.toMillis(), TimeUnit.MILLISECONDS)) {
+        ended.drainPermits();
       }
       return Duration.ZERO;
     } catch (InterruptedException e) {

@@ -21,38 +21,32 @@ import dev.lopper.table.Tables;
 import dev.lopper.testing.LopperIT;
 import dev.lopper.testing.TestTable;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
-import net.jqwik.api.AfterFailureMode;
+import java.util.function.Supplier;
 import net.jqwik.api.Arbitraries;
 import net.jqwik.api.Arbitrary;
-import net.jqwik.api.EdgeCasesMode;
-import net.jqwik.api.Example;
-import net.jqwik.api.ForAll;
-import net.jqwik.api.Property;
-import net.jqwik.api.PropertyDefaults;
-import net.jqwik.api.Provide;
-import net.jqwik.api.ShrinkingMode;
-import net.jqwik.api.lifecycle.AfterProperty;
-import net.jqwik.api.lifecycle.BeforeProperty;
-import net.jqwik.api.statistics.Statistics;
+import net.jqwik.api.RandomGenerator;
+import net.jqwik.api.sessions.JqwikSession;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
 import org.springframework.beans.factory.annotation.Autowired;
 import org.springframework.beans.factory.annotation.Qualifier;
 import org.springframework.jdbc.core.simple.JdbcClient;
-import org.springframework.test.context.TestContextManager;
 import org.springframework.test.util.ReflectionTestUtils;
 import org.springframework.transaction.support.TransactionTemplate;
 import tools.jackson.databind.JsonNode;
 
 /** The guarantee as a property: through the real worker, the predicate never changes the result. */
-@PropertyDefaults(
-    shrinking = ShrinkingMode.OFF,
-    edgeCases = EdgeCasesMode.NONE,
-    afterFailure = AfterFailureMode.PREVIOUS_SEED)
 class GuaranteeIT extends LopperIT {
   private static final String WINDOW = "firstWindowBytes";
+  private static final long SEED = 20261;
+  private static final int SCENARIOS = 39;
 
   @Autowired Tables tables;
   @Autowired TableStates states;
@@ -66,47 +60,56 @@ class GuaranteeIT extends LopperIT {
   Object flusher;
 
   private Object usualWindow;
-  private int tried;
   private final Random habits = new Random(1);
 
-  @BeforeProperty
-  void joinTheSharedApplication() throws Exception {
-    new TestContextManager(getClass()).prepareTestInstance(this);
-    connectToLopper();
+  @BeforeEach
+  void narrowTheLookUps() {
     // A window of a row or two makes these small tables take several look-ups, and stop early.
     usualWindow = ReflectionTestUtils.getField(flusher, WINDOW);
     ReflectionTestUtils.setField(flusher, WINDOW, 40L);
   }
 
-  @AfterProperty
+  @AfterEach
   void leaveItAsItWas() {
     ReflectionTestUtils.setField(flusher, WINDOW, usualWindow);
-    everyStatementWasValidGoogleSql();
+  }
+
+  /** jqwik only makes them: it would run them after all other tests, on one processor. */
+  private static List<Scenario> sample(Supplier<Arbitrary<Scenario>> scenarios, int count) {
+    List<Scenario> sample = new ArrayList<>();
+    JqwikSession.run(
+        () -> {
+          Random random = new Random(SEED);
+          RandomGenerator<Scenario> generator = scenarios.get().generator(count, false);
+          for (int i = 0; i < count; i++) {
+            sample.add(generator.next(random).value());
+          }
+        });
+    return sample;
   }
 
   /** The layouts take turns, so that a short run still meets each of them. */
-  @Provide
-  Arbitrary<Scenario> scenarios() {
+  private static Arbitrary<Scenario> ofEveryLayout() {
     List<Scenario.Layout> layouts = List.of(Scenario.Layout.values());
-    return Scenario.of(Arbitraries.create(() -> layouts.get(tried++ % layouts.size())));
+    AtomicInteger made = new AtomicInteger();
+    return Scenario.of(
+        Arbitraries.create(() -> layouts.get(made.getAndIncrement() % layouts.size())));
   }
 
-  @Property(tries = 39, seed = "20261")
-  void anyHistoryInAnyBatchesLeavesTheTargetEqualToTheModel(
-      @ForAll("scenarios") Scenario scenario) {
-    Statistics.label("layout").collect(scenario.layout());
-    Statistics.label("layout")
-        .coverage(
-            seen ->
-                List.of(Scenario.Layout.values())
-                    .forEach(layout -> seen.check(layout).count(n -> n > 0)));
-    check(
-        scenario,
-        table -> {
-          plantAnyHabit(table, scenario.layout());
-          JsonNode merge = table.ask("flush").drained();
-          assertThat(merge.get("pruned").asBoolean()).isTrue();
-        });
+  @Test
+  void anyHistoryInAnyBatchesLeavesTheTargetEqualToTheModel() {
+    List<Scenario> scenarios = sample(GuaranteeIT::ofEveryLayout, SCENARIOS);
+    assertThat(scenarios).map(Scenario::layout).contains(Scenario.Layout.values());
+    assertThat(scenarios).map(Scenario::promises).contains(Scenario.Promises.values());
+    for (Scenario scenario : scenarios) {
+      check(
+          scenario,
+          table -> {
+            plantAnyHabit(table, scenario.layout());
+            JsonNode merge = table.ask("flush").drained();
+            assertThat(merge.get("pruned").asBoolean()).isTrue();
+          });
+    }
   }
 
   /** Histories this short form no habit of their own. A habit is only a hint, so any must do. */
@@ -125,17 +128,15 @@ class GuaranteeIT extends LopperIT {
     }
   }
 
-  @Example
+  @Test
   void thePropertyFailsWhenPlacementIsNaive() {
     List<Scenario> scenarios =
-        Scenario.of(Arbitraries.just(Scenario.Layout.TIMESTAMP_DAILY))
-            .filter(
-                scenario ->
-                    scenario.promises() == Scenario.Promises.INSERTS_ARE_NEW && !scenario.soft())
-            .map(GuaranteeIT::withoutChangesOfKey)
-            .sampleStream()
-            .limit(20)
-            .toList();
+        sample(
+            () ->
+                Scenario.of(Arbitraries.just(Scenario.Layout.TIMESTAMP_DAILY))
+                    .filter(s -> s.promises() == Scenario.Promises.INSERTS_ARE_NEW && !s.soft())
+                    .map(GuaranteeIT::withoutChangesOfKey),
+            20);
     assertThatThrownBy(
             () -> scenarios.forEach(scenario -> check(scenario, table -> mergeOnce(table, true))))
         .isInstanceOf(AssertionError.class)

@@ -1,0 +1,41 @@
+package dev.lopper.testing;
+
+import java.util.Comparator;
+import java.util.List;
+import org.junit.jupiter.api.ClassOrderer;
+import org.junit.jupiter.api.ClassOrdererContext;
+
+/** Starts the long test classes early, so that none is left to run alone at the end. */
+public final class LongestFirst implements ClassOrderer {
+  /** The first makes the {@link UnpackedJar}, and the next few have no need to wait for it. */
+  private static final List<String> LONG =
+      List.of(
+          "OutagesIT",
+          "GuaranteeIT",
+          "PackagedJarIT",
+          "KafkaIT",
+          "StreamingIT",
+          "ReplicasIT",
+          "WorkerIT",
+          "SetupIT",
+          "TablePageIT",
+          "OperationPagesIT",
+          "DemoIT",
+          "BackfillIT",
+          "StartupIT",
+          "CostBoundsIT",
+          "PlacementIT",
+          "DeployedAccessIT",
+          "EveryRouteIT",
+          "RealTablesIT");
+
+  @Override
+  public void orderClasses(ClassOrdererContext context) {
+    context.getClassDescriptors().sort(Comparator.comparingInt(c -> place(c.getTestClass())));
+  }
+
+  private static int place(Class<?> test) {
+    int place = LONG.indexOf(test.getSimpleName());
+    return place < 0 ? LONG.size() : place;
+  }
+}

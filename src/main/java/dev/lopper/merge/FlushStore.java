@@ -2,7 +2,6 @@ package dev.lopper.merge;
 
 import dev.lopper.api.StoredJson;
 import dev.lopper.change.Change;
-import dev.lopper.change.Row;
 import dev.lopper.inbox.Backlog;
 import dev.lopper.inbox.Inbox;
 import dev.lopper.inbox.QuarantineClaims;
@@ -19,6 +18,7 @@ import dev.lopper.table.ReplicatedTable;
 import dev.lopper.table.TableStates;
 import java.sql.Timestamp;
 import java.time.Instant;
+import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
 import org.springframework.jdbc.core.simple.JdbcClient;
@@ -172,20 +172,20 @@ class FlushStore {
   Applier.FormerRowStore formerRows(Flush flush) {
     return new Applier.FormerRowStore() {
       @Override
-      public List<Row> load() {
+      public List<Change> load() {
         byte[] body =
             jdbc.sql("SELECT former_rows FROM flush WHERE run_id = ? AND former_rows IS NOT NULL")
                 .param(flush.runId())
                 .query((row, index) -> row.getBytes(1))
                 .optional()
                 .orElseThrow(RunOver::new);
-        return Segment.decode(body).stream().map(Change::subject).toList();
+        return Segment.decode(body);
       }
 
       @Override
-      public void save(List<Row> rows) {
+      public void save(Collection<Change> readings) {
         jdbc.sql("UPDATE flush SET former_rows = ? WHERE run_id = ? AND plan IS NOT NULL")
-            .params(Segment.encode(rows.stream().map(Change::upsert).toList()), flush.runId())
+            .params(Segment.encode(List.copyOf(readings)), flush.runId())
             .update();
       }
     };

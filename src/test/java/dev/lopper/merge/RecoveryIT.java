@@ -26,6 +26,33 @@ class RecoveryIT extends MergeTesting {
   }
 
   @Test
+  void aRepeatReadsTheOldRowOfAChangeOfKeyThatTheFirstTrySetAside() {
+    TestTable table = table().save();
+    table.push(
+        "{'op': 'u', 'before': {'id': 1}, 'after': {'id': 2}}",
+        "{'op': 'u', 'before': {'id': 3}, 'after': {'id': 4, 'status': null}}",
+        update(5, "needs a second merge"));
+    bigQuery.execute(
+        """
+        CREATE OR REPLACE TABLE %s (id INT64, created_at TIMESTAMP, status STRING NOT NULL, note STRING)
+        PARTITION BY DATE(created_at) AS
+        SELECT id, TIMESTAMP_SECONDS(id * 86400), 'new', CONCAT('of ', CAST(id AS STRING))
+        FROM UNNEST([1, 3, 5]) AS id"""
+            .formatted(table.target()));
+    try (ArmedFault unused =
+        inject(
+            table, Fault.of(FaultKind.ACCESS_DENIED).call("jobs.insert").job("MERGE").after(1))) {
+      table.ask("flush").held();
+    }
+    assertThat(table.rows("id")).as("Half applied").containsExactly("3", "5");
+
+    bigQuery.execute("ALTER TABLE " + table.target() + " ALTER COLUMN status DROP NOT NULL");
+    table.ask("resume").drained();
+
+    assertThat(table.rows("id, note")).containsExactly("2|of 1", "4|of 3", "5|of 5");
+  }
+
+  @Test
   void changesSentAfterASaveNeverGoToTheFormerTarget() {
     TestTable table = table().save();
     ArmedFault stall = inject(table, Fault.of(FaultKind.STALL_BEFORE).job("MERGE"));

@@ -1,24 +1,31 @@
 package dev.lopper.merge.place;
 
+import dev.lopper.change.Change;
 import dev.lopper.change.Collapsed;
 import dev.lopper.change.Key;
+import dev.lopper.change.Op;
 import dev.lopper.change.Row;
 import dev.lopper.merge.batch.Batch;
 import dev.lopper.merge.run.Journal;
 import dev.lopper.schema.Partitioning;
 import java.util.ArrayList;
-import java.util.HashMap;
+import java.util.Collection;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** Applies one batch to its target: collapse, stage, and place each part. */
 public final class Applier {
-  /** Keeps what changes of key read of old rows, since the MERGE then deletes those rows. */
+  /**
+   * Keeps what changes of key read of old rows, since the MERGE then deletes those rows: an upsert
+   * for each that was found, and a delete for each that was not.
+   */
   public interface FormerRowStore {
-    List<Row> load();
+    List<Change> load();
 
-    void save(List<Row> rows);
+    void save(Collection<Change> readings);
   }
 
   private final Plan plan;
@@ -78,19 +85,30 @@ public final class Applier {
     if (collapsed.wanted().isEmpty()) {
       return collapsed;
     }
-    List<Row> rows;
+    Map<Key, Change> readings = new LinkedHashMap<>();
     if (plan.formerRowsKnown()) {
-      rows = formerRows.load();
-    } else {
-      rows = FormerRows.read(plan, steps, seeker, collapsed);
-      if (rows.size() < collapsed.wanted().size()) {
+      formerRows.load().forEach(reading -> readings.put(keyOf(reading.subject()), reading));
+    }
+    // A repeat may want more than the first try, if a change that was set aside now fits.
+    List<Row> unread =
+        collapsed.wanted().stream().filter(row -> !readings.containsKey(keyOf(row))).toList();
+    if (!unread.isEmpty()) {
+      List<Row> found = FormerRows.read(plan, steps, seeker, unread, collapsed.wantedColumns());
+      if (found.size() < unread.size()) {
         steps.checkStagingIsWhole();
       }
-      formerRows.save(rows);
+      unread.forEach(row -> readings.put(keyOf(row), Change.delete(plan.settings().keyOf(row))));
+      found.forEach(row -> readings.put(keyOf(row), Change.upsert(row)));
+      formerRows.save(readings.values());
     }
-    Map<Key, Row> byKey = new HashMap<>();
-    rows.forEach(row -> byKey.put(Key.of(row, plan.settings().primaryKey()), row));
-    return batch.collapse(byKey);
+    return batch.collapse(
+        readings.entrySet().stream()
+            .filter(reading -> reading.getValue().op() != Op.DELETE)
+            .collect(Collectors.toMap(Map.Entry::getKey, reading -> reading.getValue().subject())));
+  }
+
+  private Key keyOf(Row row) {
+    return Key.of(row, plan.settings().primaryKey());
   }
 
   private void place(Stager.Staged staged) {

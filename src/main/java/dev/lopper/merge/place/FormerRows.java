@@ -6,7 +6,6 @@ import dev.lopper.bigquery.sql.LookupSql;
 import dev.lopper.bigquery.sql.RowNumbers;
 import dev.lopper.bigquery.sql.StagedRow;
 import dev.lopper.bigquery.sql.Staging;
-import dev.lopper.change.Collapsed;
 import dev.lopper.change.Row;
 import dev.lopper.schema.Column;
 import dev.lopper.schema.Columns;
@@ -17,6 +16,7 @@ import dev.lopper.schema.Value;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
@@ -29,12 +29,12 @@ final class FormerRows {
   private final LookupSql sql;
   private final Map<Integer, Row> found = new TreeMap<>();
 
-  private FormerRows(Plan plan, Steps steps, Collapsed batch) {
+  private FormerRows(Plan plan, Steps steps, List<Row> wanted, Set<String> columns) {
     this.plan = plan;
     this.steps = steps;
-    this.wanted = batch.wanted();
+    this.wanted = wanted;
     this.read =
-        Columns.of(plan.target().columns().stream().filter(c -> needs(plan, batch, c)).toList());
+        Columns.of(plan.target().columns().stream().filter(c -> needs(plan, columns, c)).toList());
     Columns key = Columns.of(read.list().stream().filter(plan.settings()::inKey).toList());
     List<StagedRow> keys =
         wanted.stream()
@@ -44,8 +44,9 @@ final class FormerRows {
   }
 
   /** Without a seeker, the whole table is read. */
-  static List<Row> read(Plan plan, Steps steps, @Nullable Seeker seeker, Collapsed batch) {
-    FormerRows rows = new FormerRows(plan, steps, batch);
+  static List<Row> read(
+      Plan plan, Steps steps, @Nullable Seeker seeker, List<Row> wanted, Set<String> columns) {
+    FormerRows rows = new FormerRows(plan, steps, wanted, columns);
     Partitioning partitioning = plan.pruning();
     if (seeker == null || partitioning == null || !rows.readPruned(partitioning, seeker)) {
       rows.readFrom(null);
@@ -53,10 +54,10 @@ final class FormerRows {
     return List.copyOf(rows.found.values());
   }
 
-  private static boolean needs(Plan plan, Collapsed batch, Column column) {
+  private static boolean needs(Plan plan, Set<String> wanted, Column column) {
     Partitioning partitioning = plan.target().partitioning();
     return plan.settings().inKey(column)
-        || batch.wantedColumns().contains(column.name())
+        || wanted.contains(column.name())
         || column.named(Column.DELETED_AT.name())
         || (partitioning != null && column.named(partitioning.column()));
   }

@@ -214,6 +214,35 @@ class QuarantineIT extends MergeTesting {
   }
 
   @Test
+  void nothingButRejectedValuesDoNotHoldTheTableEither() {
+    TestTable table = places();
+    table.merge(
+        IntStream.range(0, 64).mapToObj(id -> at("insert", id, "NOWHERE")).toArray(String[]::new));
+    assertThat(table.status().get("quarantinedChanges").asInt()).isEqualTo(64);
+  }
+
+  @Test
+  void retriedChangesThatAreSummedStayAheadOfLaterOnesToTheirKey() {
+    TestTable table = withABadChange();
+    table.push(
+        delete(1),
+        "{'op': 'u', 'before': {'id': 7}, 'after': {'id': 1, 'note': '" + WITHHELD + "'}}",
+        update(1, "4"));
+    recreate(table, "BOOL");
+    table.ask("flush").drained();
+
+    api.delete(table.route() + "/quarantine/" + quarantine(table).get(1).get("id")).expect(200);
+    table.awaitStatus(s -> s.get("quarantinedChanges").asInt() == 4);
+    api.delete(table.route() + "/quarantine/" + quarantine(table).get(0).get("id")).expect(200);
+
+    await()
+        .untilAsserted(
+            () ->
+                assertThat(quarantine(table).findValuesAsString("op"))
+                    .containsExactly("delete", "upsert", "update"));
+  }
+
+  @Test
   void aRejectedValueDoesNotStopTheDeleteOfItsRow() {
     TestTable table = places();
     table.merge(at("insert", 1, "POINT(1 2)"));

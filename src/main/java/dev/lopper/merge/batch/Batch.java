@@ -15,12 +15,16 @@ import dev.lopper.schema.Columns;
 import dev.lopper.schema.Partitioning;
 import dev.lopper.schema.TableDefinition;
 import dev.lopper.table.TableSettings;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Deque;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Consumer;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -87,30 +91,18 @@ public final class Batch {
   public List<SetAside> setAside(Map<Key, Unwritable> unwritable) {
     List<SetAside> all = new ArrayList<>();
     if (anyRefused || !unwritable.isEmpty()) {
-      Set<Key> summed = new HashSet<>();
+      Map<Key, Deque<Integer>> summed = new HashMap<>();
       scan(accepted -> setAside(accepted, unwritable, summed, all), all::add);
     }
-    return keptInOrder(all);
+    return all;
   }
 
-  /** A new entry goes to the end, so the later ones of its key must give up their old places. */
-  private static List<SetAside> keptInOrder(List<SetAside> all) {
-    Set<@Nullable String> atTheEnd = new HashSet<>();
-    List<SetAside> ordered = new ArrayList<>();
-    for (SetAside one : all) {
-      if (one.id() == null) {
-        atTheEnd.add(one.key());
-      }
-      ordered.add(
-          atTheEnd.contains(one.key())
-              ? new SetAside(null, one.change(), one.key(), one.reason(), one.waiting())
-              : one);
-    }
-    return ordered;
-  }
-
+  /** {@code summed} holds, for each key, where in {@code all} its changes still lack a place. */
   private void setAside(
-      Accepted accepted, Map<Key, Unwritable> unwritable, Set<Key> summed, List<SetAside> all) {
+      Accepted accepted,
+      Map<Key, Unwritable> unwritable,
+      Map<Key, Deque<Integer>> summed,
+      List<SetAside> all) {
     Long place = accepted.entryId();
     for (Key key : accepted.keys()) {
       Unwritable left = unwritable.get(key);
@@ -119,20 +111,30 @@ public final class Batch {
       }
       if (!truncates && !rekeyed.contains(key)) {
         all.add(aside(place, accepted.original(), key, left.reason()));
-      } else if (summed.add(key)) {
-        // These changes also touched other keys, and that part is done. Only the rest is kept.
-        Row row = left.change().row();
-        if (left.change().replaces() && left.change().everDeleted()) {
-          all.add(aside(place, Change.delete(row), key, left.reason()));
-          place = null;
-        }
-        all.add(aside(place, Change.upsert(row), key, left.reason()));
+        continue;
+      }
+      // The sum takes over its retried entries' places, and so stays ahead of the key's later ones.
+      Deque<Integer> unplaced = summed.computeIfAbsent(key, first -> addSum(left, all));
+      if (place != null && !unplaced.isEmpty()) {
+        int at = unplaced.remove();
+        all.set(at, aside(place, all.get(at).change(), key, all.get(at).reason()));
         place = null;
-        if (left.change().deleted()) {
-          all.add(aside(null, Change.delete(row), key, WAITING));
-        }
       }
     }
+  }
+
+  /** A key's changes also touched other keys, and that part is done. Only the rest is kept. */
+  private static Deque<Integer> addSum(Unwritable left, List<SetAside> all) {
+    NetChange net = left.change();
+    int first = all.size();
+    if (net.replaces() && net.everDeleted()) {
+      all.add(aside(null, Change.delete(net.row()), net.key(), left.reason()));
+    }
+    all.add(aside(null, Change.upsert(net.row()), net.key(), left.reason()));
+    if (net.deleted()) {
+      all.add(aside(null, Change.delete(net.row()), net.key(), WAITING));
+    }
+    return new ArrayDeque<>(IntStream.range(first, all.size()).boxed().toList());
   }
 
   private void scan(Consumer<Accepted> accepted, Consumer<SetAside> refused) {

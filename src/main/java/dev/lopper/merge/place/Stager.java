@@ -53,19 +53,24 @@ final class Stager {
 
   /** A row that is removed needs only its key, and a value that it had could fail the load. */
   private StagedRow staged(Guess guess) {
-    if (!guess.removes() || !guess.change().written()) {
-      return guess.staged();
-    }
+    return guess.removes() && guess.change().written() ? keyAlone(guess) : guess.staged();
+  }
+
+  private StagedRow keyAlone(Guess guess) {
     Row key = plan.settings().keyOf(guess.change().row()).only(plan.columns());
     return new StagedRow(key, false, true, false, guess.certain());
   }
 
   /** The rows of a failed load, without those that made it fail. */
   private List<Guess> without(List<Guess> guesses, BigQueryFailure failure) {
-    boolean exhausted = probes >= MOST_PROBES;
-    // Where nothing at all loads, the fault is hardly the rows'.
-    if (!steps.endedAs(failure, FailureKind.INVALID) || (exhausted && !anyLoaded)) {
+    if (!steps.endedAs(failure, FailureKind.INVALID)) {
       throw failure;
+    }
+    boolean exhausted = probes >= MOST_PROBES;
+    if (exhausted && !anyLoaded) {
+      // If not even a key loads, the fault is not the values', and this fails the flush.
+      steps.stage(new Staging(plan.columns(), List.of(keyAlone(guesses.get(0)))));
+      anyLoaded = true;
     }
     if (guesses.size() == 1) {
       report.unwritable(

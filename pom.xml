@@ -348,7 +348,7 @@
         <artifactId>maven-failsafe-plugin</artifactId>
         <configuration>
           <!-- Side by side, DuckDB's helper threads only cost. The sandbox's own tests have them. -->
-          <argLine>${argLine} -Xmx4g -XX:ActiveProcessorCount=1</argLine>
+          <argLine>${argLine} -Xms2g -Xmx4g -XX:ActiveProcessorCount=1</argLine>
           <properties>
             <configurationParameters>
               junit.jupiter.execution.parallel.enabled = true

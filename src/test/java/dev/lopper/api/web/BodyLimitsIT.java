@@ -55,7 +55,7 @@ class BodyLimitsIT extends LopperIT {
   void aFormPastItsLimitIsRefusedInWordsAndGivesItsTurnBack() {
     Api form = api.anonymous().withHeader("Content-Type", "application/x-www-form-urlencoded");
 
-    for (int i = 0; i <= Runtime.getRuntime().maxMemory() / (200 << 20) && i < 12; i++) {
+    for (int i = 0; i <= Runtime.getRuntime().maxMemory() / (200 << 20); i++) {
       assertThat(form.post("/login", "username=" + "a".repeat(2 << 20)).expect(413).text())
           .contains("A form holds at most 2 MiB");
     }

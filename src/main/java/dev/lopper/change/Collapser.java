@@ -23,6 +23,7 @@ public final class Collapser {
   private final Map<Key, History> histories = new LinkedHashMap<>();
   private final Map<Key, Row> wanted = new LinkedHashMap<>();
   private final Set<String> wantedColumns = new HashSet<>();
+  private final Set<Key> markedEarly = new HashSet<>();
   private boolean truncates;
   private boolean insertedLiveKey;
 
@@ -57,6 +58,11 @@ public final class Collapser {
         }
       }
     }
+  }
+
+  /** Says that a key's stored row may bear the mark of a delete which follows its changes here. */
+  public void markedEarly(Key key) {
+    markedEarly.add(key);
   }
 
   public Collapsed result() {
@@ -234,7 +240,8 @@ public final class Collapser {
           written,
           everDeleted,
           deleted,
-          replaces);
+          replaces,
+          markedEarly.contains(key));
     }
   }
 }

@@ -15,6 +15,7 @@ import dev.lopper.schema.Value;
  * @param deleted whether it ends deleted
  * @param replaces whether the row starts anew, so that no stored value can stand in for a withheld
  *     one
+ * @param markedEarly whether a soft truncate may have marked the row while these changes waited
  */
 public record NetChange(
     Key key,
@@ -26,4 +27,5 @@ public record NetChange(
     boolean written,
     boolean everDeleted,
     boolean deleted,
-    boolean replaces) {}
+    boolean replaces,
+    boolean markedEarly) {}

@@ -50,6 +50,18 @@ public class QuarantineClaims {
   /** Takes up what users have asked for, with the changes that waited behind it. */
   @Transactional(propagation = Propagation.MANDATORY)
   public void claim(long tableId) {
+    if (!any(tableId, "asked")) {
+      return;
+    }
+    // Changes to one key that failed as a sum all bear the fault, which may be one's alone.
+    jdbc.sql(
+            """
+            UPDATE quarantined_change SET asked = 'RETRY'
+            WHERE table_id = :id AND asked IS NULL AND claimed IS NULL AND key_text IN
+              (SELECT key_text FROM quarantined_change WHERE table_id = :id AND asked IS NOT NULL)
+            """)
+        .param("id", tableId)
+        .update();
     jdbc.sql(
             """
             UPDATE quarantined_change SET asked = 'RETRY'
@@ -69,8 +81,18 @@ public class QuarantineClaims {
   }
 
   public boolean anyClaimed(long tableId) {
+    return any(tableId, "claimed");
+  }
+
+  /** Whether it holds a change, which may yet be applied; an unreadable message never is. */
+  public boolean anyChange(long tableId) {
+    return any(tableId, "body");
+  }
+
+  private boolean any(long tableId, String column) {
     return jdbc.sql(
-            "SELECT EXISTS (SELECT FROM quarantined_change WHERE table_id = ? AND claimed IS NOT NULL)")
+            "SELECT EXISTS (SELECT FROM quarantined_change WHERE table_id = ? AND %s IS NOT NULL)"
+                .formatted(column))
         .param(tableId)
         .query(Boolean.class)
         .single();

@@ -157,7 +157,8 @@ class TextStaysTextTest {
     TableDefinition target = new TableDefinition(name, stored, daily, List.of(), null, true);
     warehouse.catalog().create(target);
 
-    Staging staging = new Staging(columns, List.of(new StagedRow(row, true, false, true, false)));
+    Staging staging =
+        new Staging(columns, List.of(new StagedRow(row, true, false, true, false, false)));
     StagedJoin staged = new StagedJoin(target, key, staging, name.sibling("staging" + seed));
     fill(
         TableDefinition.unpartitioned(staged.stagingTable(), staging.columns().list()),

@@ -168,6 +168,42 @@ class QuarantineIT extends MergeTesting {
   }
 
   @Test
+  void aRowKeepsItsValuesWhenChangesFromBeforeASoftTruncateAreReleased() {
+    TestTable table = places().with("'onTruncate': 'APPLY', 'deletes': 'SOFT'").save();
+    table.merge("{'op': 'insert', 'after': {'id': 1, 'created_at': '" + DAY + "'}}");
+    table.merge(at("update", 1, "NOWHERE"));
+    table.merge(at("update", 1, "POINT(1 2)"), "{'op': 't'}");
+
+    discardAndAwait(table, 0, 0);
+
+    assertThat(table.rows("id, created_at, place IS NULL, _lopper_deleted_at IS NULL"))
+        .containsExactly("1|" + DAY + "|false|false");
+  }
+
+  @Test
+  void truncatesAddADeleteOnlyWhereAKeyDoesNotEndInOne() {
+    TestTable table = requiringADate().with("'onTruncate': 'APPLY'").save();
+    table.merge(update(1, "no date"));
+    table.merge("{'op': 't'}", "{'op': 't'}");
+    table.merge("{'op': 't'}", upsert(1, DAY, "again"), "{'op': 't'}");
+    assertThat(quarantine(table).findValuesAsString("op"))
+        .containsExactly("update", "delete", "upsert", "delete");
+  }
+
+  @Test
+  void discardingTheChangeAtFaultReleasesThoseThatFailedWithIt() {
+    TestTable table = places();
+    table.merge(at("insert", 1, "POINT(1 2)"));
+    table.merge(
+        "{'op': 'update', 'after': {'id': 1, 'created_at': '" + DAY + "'}}",
+        at("update", 1, "NOWHERE"));
+
+    discardAndAwait(table, 1, 0);
+
+    assertThat(table.rows("id, created_at")).containsExactly("1|" + DAY);
+  }
+
+  @Test
   void aToastPlaceholderAfterADeleteIsNeverMadeNull() {
     TestTable table = table().save();
     table.merge("{'op': 'insert', 'after': {'id': 1, 'note': 'long'}}");
@@ -240,6 +276,30 @@ class QuarantineIT extends MergeTesting {
             () ->
                 assertThat(quarantine(table).findValuesAsString("op"))
                     .containsExactly("delete", "upsert", "update"));
+  }
+
+  @Test
+  void aSumOfMoreEntriesThanItHasPlacesAlsoStaysAheadOfLaterOnes() {
+    TestTable table =
+        table().columns("id INT64", "created_at DATE", "place GEOGRAPHY", "status STRING").save();
+    table.push(
+        update(1, "one"),
+        "{'op': 'update', 'before': {'id': 1}, 'after': {'id': 2, 'place': 'NOWHERE'}}",
+        at("insert", 1, "NOWHERE"),
+        update(1, "two"));
+    bigQuery.dropTable(table.name, "orders");
+    bigQuery.createTable(
+        table.name,
+        "orders",
+        "id INT64, created_at DATE, place GEOGRAPHY, status INT64",
+        "created_at",
+        TimePartitioning.Type.DAY);
+    table.ask("flush").drained();
+
+    discardAndAwait(table, 0, 4);
+
+    assertThat(quarantine(table).findValuesAsString("op"))
+        .containsExactly("upsert", "delete", "upsert", "update");
   }
 
   @Test

@@ -153,8 +153,7 @@ public final class MergeSql {
       String deletedAt = join.inTarget().column(Column.DELETED_AT.name());
       keep += " AND (%s IS NULL OR %s = %s)".formatted(deletedAt, deletedAt, stamp);
     }
-    // A withheld value shows that the row was alive, whatever a backfill has marked since.
-    if (join.staging().sometimesWithheld(position)) {
+    if (join.staging().keptIfMarked(position)) {
       keep = flag + " IS NULL OR " + keep;
     }
     return "IF(%s, %s, %s)"

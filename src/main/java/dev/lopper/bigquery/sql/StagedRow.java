@@ -1,6 +1,7 @@
 package dev.lopper.bigquery.sql;
 
 import dev.lopper.change.Row;
+import dev.lopper.schema.Value;
 
 /**
  * One key's row in a staging table, and what a MERGE may do with it.
@@ -9,6 +10,18 @@ import dev.lopper.change.Row;
  * @param deletes whether the key ends deleted
  * @param insertable whether it becomes a new row if its key is nowhere in the target
  * @param certain whether its key cannot live in a partition other than those that it names
+ * @param markedEarly whether a mark of deletion on its stored row is of a later delete
  */
 public record StagedRow(
-    Row row, boolean writes, boolean deletes, boolean insertable, boolean certain) {}
+    Row row,
+    boolean writes,
+    boolean deletes,
+    boolean insertable,
+    boolean certain,
+    boolean markedEarly) {
+  /** A withheld value shows that the row was alive, whatever a backfill has marked since. */
+  boolean keepsEvenIfMarked(int position) {
+    Value value = row.get(position);
+    return value == Value.WITHHELD || (markedEarly && !value.known());
+  }
+}

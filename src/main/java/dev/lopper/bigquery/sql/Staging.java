@@ -14,7 +14,7 @@ import java.util.stream.IntStream;
 /**
  * The layout of a staging table: the target's columns without their constraints, each row's number
  * and flags, and a "keep" flag for each column that some row leaves unsent. That flag is NULL where
- * the source withheld the value.
+ * the value is kept even in a row that is marked as deleted.
  */
 public final class Staging {
   public static final Column NUMBER = Column.of(Column.OWN_PREFIX + "row", Type.INT64);
@@ -31,7 +31,7 @@ public final class Staging {
   private final Columns source;
   private final List<StagedRow> rows;
   private final BitSet sometimesKept = new BitSet();
-  private final BitSet sometimesWithheld = new BitSet();
+  private final BitSet keptIfMarked = new BitSet();
   private final Columns columns;
 
   /** The rows, which all have the {@code source} columns, are numbered from 0. */
@@ -43,8 +43,8 @@ public final class Staging {
         if (!row.row().get(i).known()) {
           sometimesKept.set(i);
         }
-        if (row.row().get(i) == Value.WITHHELD) {
-          sometimesWithheld.set(i);
+        if (row.keepsEvenIfMarked(i)) {
+          keptIfMarked.set(i);
         }
       }
     }
@@ -96,8 +96,8 @@ public final class Staging {
     return sometimesKept.get(position);
   }
 
-  boolean sometimesWithheld(int position) {
-    return sometimesWithheld.get(position);
+  boolean keptIfMarked(int position) {
+    return keptIfMarked.get(position);
   }
 
   Columns source() {
@@ -130,14 +130,14 @@ public final class Staging {
       values.add(flag ? TRUE : FALSE);
     }
     values.addAll(staged.row().values());
-    sometimesKept.stream().forEach(i -> values.add(keep(staged.row().get(i))));
+    sometimesKept.stream().forEach(i -> values.add(keep(staged, i)));
     return new Row(columns, values);
   }
 
-  private static Value keep(Value sent) {
-    if (sent == Value.WITHHELD) {
+  private static Value keep(StagedRow staged, int position) {
+    if (staged.keepsEvenIfMarked(position)) {
       return Value.NULL;
     }
-    return sent.known() ? FALSE : TRUE;
+    return staged.row().get(position).known() ? FALSE : TRUE;
   }
 }

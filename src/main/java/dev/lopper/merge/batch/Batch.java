@@ -3,6 +3,7 @@ package dev.lopper.merge.batch;
 import dev.lopper.change.Change;
 import dev.lopper.change.Collapsed;
 import dev.lopper.change.Collapser;
+import dev.lopper.change.Deletes;
 import dev.lopper.change.Key;
 import dev.lopper.change.NetChange;
 import dev.lopper.change.Op;
@@ -50,6 +51,7 @@ public final class Batch {
   private final Set<Key> rekeyed = new HashSet<>();
   private boolean truncates;
   private boolean anyRefused;
+  private boolean anyRetried;
 
   public Batch(
       TableSettings settings,
@@ -77,14 +79,30 @@ public final class Batch {
     scan(
         accepted -> {
           collapser.add(accepted.fitted());
+          anyRetried |= accepted.entryId() != null;
           if (accepted.keys().size() > 1) {
             rekeyed.addAll(accepted.keys());
           }
         },
         refused -> anyRefused = true);
+    if (anyRetried && settings.deletes() == Deletes.SOFT) {
+      deletedInQuarantine().forEach(collapser::markedEarly);
+    }
     Collapsed collapsed = collapser.result();
     truncates = collapsed.truncates();
     return collapsed;
+  }
+
+  /** A truncate marks every row at once, and leaves a delete behind the changes that wait. */
+  private Set<Key> deletedInQuarantine() {
+    BlockedKeys deleted = new BlockedKeys(settings, conformer);
+    quarantined.accept(
+        entry -> {
+          if (entry.change().op() == Op.DELETE && entry.claim() != QuarantineClaims.Claim.DISCARD) {
+            deleted.add(entry.change());
+          }
+        });
+    return deleted.keys();
   }
 
   /** What joins or stays in the quarantine, in order, given the keys that the flush left out. */
@@ -94,7 +112,23 @@ public final class Batch {
       Map<Key, Deque<Integer>> summed = new HashMap<>();
       scan(accepted -> setAside(accepted, unwritable, summed, all), all::add);
     }
-    return all;
+    return inOrder(all);
+  }
+
+  /** A new entry joins at the end, so the later ones of its key must give up their places. */
+  private static List<SetAside> inOrder(List<SetAside> all) {
+    Set<String> joined = new HashSet<>();
+    List<SetAside> ordered = new ArrayList<>();
+    for (SetAside each : all) {
+      String key = each.key();
+      if (key != null && (each.id() == null || joined.contains(key))) {
+        joined.add(key);
+        ordered.add(new SetAside(null, each.change(), key, each.reason(), each.waiting()));
+      } else {
+        ordered.add(each);
+      }
+    }
+    return ordered;
   }
 
   /** {@code summed} holds, for each key, where in {@code all} its changes still lack a place. */
@@ -161,7 +195,7 @@ public final class Batch {
       if (settings.onTruncate() == TableSettings.OnTruncate.APPLY) {
         accepted.accept(new Accepted(entryId, change, change, List.of()));
         // Otherwise a change that is released later would bring its row back.
-        blocked.forEachDelete((delete, key) -> refused.accept(aside(null, delete, key, WAITING)));
+        blocked.deleteAll((delete, key) -> refused.accept(aside(null, delete, key, WAITING)));
       }
       return;
     }

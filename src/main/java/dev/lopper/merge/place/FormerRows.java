@@ -38,7 +38,7 @@ final class FormerRows {
     Columns key = Columns.of(read.list().stream().filter(plan.settings()::inKey).toList());
     List<StagedRow> keys =
         wanted.stream()
-            .map(row -> new StagedRow(row.only(key), false, false, false, false))
+            .map(row -> new StagedRow(row.only(key), false, false, false, false, false))
             .toList();
     this.sql = new LookupSql(steps.stage(new Staging(key, keys)));
   }

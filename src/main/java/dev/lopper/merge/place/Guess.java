@@ -46,6 +46,7 @@ record Guess(
   }
 
   StagedRow staged() {
-    return new StagedRow(change.row(), writes(), change.deleted(), insertable, certain());
+    return new StagedRow(
+        change.row(), writes(), change.deleted(), insertable, certain(), change.markedEarly());
   }
 }

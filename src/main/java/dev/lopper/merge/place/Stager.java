@@ -58,7 +58,7 @@ final class Stager {
 
   private StagedRow keyAlone(Guess guess) {
     Row key = plan.settings().keyOf(guess.change().row()).only(plan.columns());
-    return new StagedRow(key, false, true, false, guess.certain());
+    return new StagedRow(key, false, true, false, guess.certain(), false);
   }
 
   /** The rows of a failed load, without those that made it fail. */

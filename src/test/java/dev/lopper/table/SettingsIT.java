@@ -44,6 +44,13 @@ class SettingsIT extends LopperIT {
   }
 
   @Test
+  void validationAlsoListsWhatCannotBeReadAsSettings() {
+    assertRefused(table().with("'deletes': 'GENTLE'"), "deletes", "HARD, SOFT");
+    assertRefused(table().with("'colour': 'red'"), "colour", "not a known field");
+    api.post(table().route() + "/validate", "{\"deletes\":").expect(400);
+  }
+
+  @Test
   void aPutCreatesTheTablePartitionedEvenWithTheSwitchOffAndCanBeRepeatedOrSentBack() {
     TestTable table =
         table()

@@ -1,5 +1,6 @@
 package dev.lopper.api.web;
 
+import dev.lopper.api.Refusal;
 import dev.lopper.api.Texts;
 import dev.lopper.schema.BadValue;
 import dev.lopper.schema.Column;
@@ -8,6 +9,7 @@ import dev.lopper.schema.Type;
 import java.time.Instant;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
+import tools.jackson.core.JacksonException;
 import tools.jackson.core.JsonParser;
 import tools.jackson.core.StreamReadConstraints;
 import tools.jackson.core.StreamReadFeature;
@@ -15,6 +17,7 @@ import tools.jackson.core.exc.InputCoercionException;
 import tools.jackson.core.json.JsonFactory;
 import tools.jackson.databind.DeserializationContext;
 import tools.jackson.databind.DeserializationFeature;
+import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.MapperFeature;
 import tools.jackson.databind.cfg.EnumFeature;
 import tools.jackson.databind.deser.std.StdScalarDeserializer;
@@ -55,6 +58,18 @@ public final class StrictJson {
           .build();
 
   private StrictJson() {}
+
+  /** Throws a {@link Refusal} that names the field at fault. */
+  public static <T> T read(JsonNode written, Class<T> type) {
+    if (!written.isObject()) {
+      throw Refusal.invalid("", "The body must be an object.");
+    }
+    try {
+      return MAPPER.treeToValue(written, type);
+    } catch (JacksonException unreadable) {
+      throw JsonFailures.explain(unreadable);
+    }
+  }
 
   private static long whole(String text) {
     return Long.parseLong(canonical(Type.INT64, text));

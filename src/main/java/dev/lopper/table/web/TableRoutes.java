@@ -7,6 +7,8 @@ import dev.lopper.access.Role;
 import dev.lopper.api.FieldProblem;
 import dev.lopper.api.Page;
 import dev.lopper.api.PageRequest;
+import dev.lopper.api.Refusal;
+import dev.lopper.api.web.StrictJson;
 import dev.lopper.table.AlertKind;
 import dev.lopper.table.Alerts;
 import dev.lopper.table.Precondition;
@@ -18,6 +20,7 @@ import dev.lopper.table.TableValidator;
 import dev.lopper.table.Tables;
 import dev.lopper.table.Validation;
 import io.swagger.v3.oas.annotations.Operation;
+import io.swagger.v3.oas.annotations.media.Schema;
 import io.swagger.v3.oas.annotations.responses.ApiResponse;
 import io.swagger.v3.oas.annotations.tags.Tag;
 import java.util.List;
@@ -37,6 +40,7 @@ import org.springframework.web.bind.annotation.RequestMapping;
 import org.springframework.web.bind.annotation.RequestParam;
 import org.springframework.web.bind.annotation.ResponseStatus;
 import org.springframework.web.bind.annotation.RestController;
+import tools.jackson.databind.JsonNode;
 
 @RestController
 @RequestMapping("/api/v1/tables")
@@ -100,8 +104,17 @@ class TableRoutes {
   @PostMapping("/{name}/validate")
   @Requires(Role.EDITOR)
   @Operation(summary = "Check settings, and save nothing")
-  Validation validateTable(@PathVariable String name, @RequestBody TableRequest request) {
-    return validator.validate(name, request);
+  Validation validateTable(
+      @PathVariable String name,
+      @RequestBody @Schema(implementation = TableRequest.class) JsonNode body) {
+    try {
+      return validator.validate(name, StrictJson.read(body, TableRequest.class));
+    } catch (Refusal refusal) {
+      if (refusal.problems().isEmpty()) {
+        throw refusal;
+      }
+      return new Validation(refusal.problems(), List.of());
+    }
   }
 
   @DeleteMapping("/{name}")

@@ -3,6 +3,7 @@ package dev.lopper.source.kafka;
 import dev.lopper.api.StoredJson;
 import dev.lopper.inbox.Inbox;
 import dev.lopper.inbox.Quarantine;
+import dev.lopper.inbox.QuarantineClaims;
 import dev.lopper.inbox.Segment;
 import dev.lopper.source.Backpressure;
 import dev.lopper.source.Positions;
@@ -36,6 +37,7 @@ class Deliveries {
 
   private final Inbox inbox;
   private final Quarantine quarantine;
+  private final QuarantineClaims claims;
   private final Positions positions;
   private final Subscriptions subscriptions;
   private final Backpressure backpressure;
@@ -46,6 +48,7 @@ class Deliveries {
   Deliveries(
       Inbox inbox,
       Quarantine quarantine,
+      QuarantineClaims claims,
       Positions positions,
       Subscriptions subscriptions,
       Backpressure backpressure,
@@ -54,6 +57,7 @@ class Deliveries {
       ObjectProvider<Snapshots> snapshots) {
     this.inbox = inbox;
     this.quarantine = quarantine;
+    this.claims = claims;
     this.positions = positions;
     this.subscriptions = subscriptions;
     this.backpressure = backpressure;
@@ -70,8 +74,9 @@ class Deliveries {
     return states;
   }
 
+  /** Only then may a snapshot go past the inbox: an older change would be applied over its row. */
   boolean nothingPending(long tableId) {
-    return inbox.backlog(tableId).changes() == 0;
+    return inbox.backlog(tableId).changes() == 0 && !claims.anyChange(tableId);
   }
 
   /** Why the table can take no more just now, if it cannot. */

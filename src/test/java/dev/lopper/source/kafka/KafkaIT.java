@@ -12,6 +12,7 @@ import dev.lopper.inbox.Inbox;
 import dev.lopper.table.Tables;
 import dev.lopper.testing.LopperIT;
 import dev.lopper.testing.TestTable;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
@@ -128,6 +129,28 @@ class KafkaIT extends LopperIT {
         .isEqualTo("SNAPSHOT");
     assertThat(table.merges()).hasSize(1);
     assertThat(TestTable.kinds(table.merges().get(0))).containsExactly("LOAD", "MERGE");
+  }
+
+  @Test
+  void aSnapshotDoesNotOvertakeAQuarantinedChange() {
+    send("u", 1, "__debezium_unavailable_value");
+    source.feed(table, topic);
+    await().until(() -> table.ask("flush").status().get("quarantinedChanges").asInt() == 1);
+    send("u", 1, "stale");
+    // Long enough for a review of the topic, at which the reader sees that the inbox is empty.
+    await()
+        .during(Duration.ofSeconds(2))
+        .until(() -> table.ask("flush").status().get("quarantinedChanges").asInt() == 2);
+
+    send("r", 1, "current");
+    send("r", 2, "current");
+    awaitRows(table, "MAX(id)", List.of("2"));
+    JsonNode first = api.get(table.route() + "/quarantine").json().at("/items/0/id");
+    api.delete(table.route() + "/quarantine/" + first).expect(200);
+    table.awaitStatus(
+        s -> s.get("quarantinedChanges").asInt() == 0 && s.get("pendingChanges").asInt() == 0);
+
+    assertThat(table.rows("id, status")).containsExactly("1|current", "2|current");
   }
 
   @Test

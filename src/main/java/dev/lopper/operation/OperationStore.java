@@ -53,6 +53,11 @@ class OperationStore {
     return select(condition, tableId, kind.name()).stream().findFirst();
   }
 
+  List<Operation> doneAfter(long tableId, OperationKind kind, long id) {
+    String condition = "table_id = ? AND kind = ? AND state = 'DONE' AND id > ? ORDER BY id DESC";
+    return select(condition, tableId, kind.name(), id);
+  }
+
   /** Those that have waited longest, and have no turn as that task of db-scheduler. */
   List<Long> dueAndUnscheduled(String task, int limit) {
     return jdbc.sql(

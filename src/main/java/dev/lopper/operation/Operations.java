@@ -9,7 +9,9 @@ import dev.lopper.bigquery.Destinations;
 import dev.lopper.merge.JobSummary;
 import dev.lopper.merge.run.JobStore;
 import dev.lopper.table.ReplicatedTable;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import org.springframework.stereotype.Service;
 
@@ -44,6 +46,15 @@ public class Operations {
 
   public Optional<OperationView> lastDone(long tableId, OperationKind kind) {
     return store.lastDone(tableId, kind).map(this::view);
+  }
+
+  /** What was asked of those of a kind that were done after an operation; by ID, newest first. */
+  public <T> Map<Long, T> doneAfter(long tableId, OperationKind kind, long id, Class<T> type) {
+    Map<Long, T> requests = new LinkedHashMap<>();
+    store
+        .doneAfter(tableId, kind, id)
+        .forEach(done -> requests.put(done.id(), StoredJson.read(done.request(), type)));
+    return requests;
   }
 
   /** What a procedure gave when it was done. */

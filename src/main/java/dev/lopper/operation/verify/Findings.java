@@ -5,7 +5,10 @@ import dev.lopper.operation.Words;
 import dev.lopper.schema.Value;
 import io.swagger.v3.oas.annotations.media.Schema;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** What a verification found. A part that was not asked for is null. */
@@ -40,6 +43,20 @@ public record Findings(@Nullable Duplicates duplicates, @Nullable Comparison com
     public boolean differs() {
       return !differences.isEmpty()
           || counts.stream().anyMatch(count -> count.verdict() == Verdict.DIFFERS);
+    }
+
+    Comparison withKeysOf(Comparison earlier) {
+      Map<List<String>, Difference> byKey = new LinkedHashMap<>();
+      Stream.concat(differences.stream(), earlier.differences().stream())
+          .forEach(difference -> byKey.putIfAbsent(difference.key(), difference));
+      return new Comparison(
+          sourceRows,
+          targetRows,
+          counts,
+          rowsCompared,
+          byKey.values().stream().limit(MOST_KEYS).toList(),
+          keysInFlight,
+          complete && (earlier.complete() || !earlier.differs()) && byKey.size() <= MOST_KEYS);
     }
   }
 

@@ -6,7 +6,6 @@ import dev.lopper.bigquery.sql.DuplicateSql;
 import dev.lopper.operation.OperationKind;
 import dev.lopper.operation.OperationQueue;
 import dev.lopper.operation.OperationView;
-import dev.lopper.operation.Operations;
 import dev.lopper.operation.Price;
 import dev.lopper.operation.Pricer;
 import dev.lopper.operation.backfill.BackfillRequests;
@@ -16,11 +15,10 @@ import dev.lopper.schema.Type;
 import dev.lopper.table.ReplicatedTable;
 import io.swagger.v3.oas.annotations.media.Schema;
 import java.util.List;
-import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import org.springframework.stereotype.Service;
 
-/** Prices and starts the repair of what the last verification found. */
+/** Prices and starts the repair of what verifications have found. */
 @Service
 public class Repairs {
   /** Which of a duplicate key's rows stays. */
@@ -37,13 +35,13 @@ public class Repairs {
     public static final RepairRule NONE = new RepairRule(null, null);
   }
 
-  private final Operations operations;
+  private final KnownFaults known;
   private final OperationQueue queue;
   private final BackfillRequests backfills;
   private final Pricer pricer;
 
-  Repairs(Operations operations, OperationQueue queue, BackfillRequests backfills, Pricer pricer) {
-    this.operations = operations;
+  Repairs(KnownFaults known, OperationQueue queue, BackfillRequests backfills, Pricer pricer) {
+    this.known = known;
     this.queue = queue;
     this.backfills = backfills;
     this.pricer = pricer;
@@ -60,13 +58,13 @@ public class Repairs {
 
   /** Whether the source has too much to mend for anything but a backfill. */
   public boolean takesBackfill(ReplicatedTable table) {
-    return backfills.possible(table) && latest(table).filter(f -> !f.repairableByKey()).isPresent();
+    return backfills.possible(table) && !known.of(table).repairableByKey();
   }
 
-  /** Whether this is the last verification, and nothing has mended what it found. */
+  /** Whether this is the last verification, and something is known to need repair. */
   public boolean awaitsRepair(ReplicatedTable table, long verificationId) {
-    return lastDone(table, OperationKind.VERIFICATION) == verificationId
-        && latest(table).filter(Findings::needRepair).isPresent();
+    return known.lastDone(table, OperationKind.VERIFICATION) == verificationId
+        && known.of(table).needRepair();
   }
 
   public OperationView start(ReplicatedTable table, RepairRule rule) {
@@ -110,8 +108,7 @@ public class Repairs {
 
   public Price price(ReplicatedTable table) {
     boolean fromSource = backfills.possible(table);
-    Findings findings =
-        fromSource ? needingRepair(table) : latest(table).orElse(new Findings(null, null));
+    Findings findings = fromSource ? needingRepair(table) : known.of(table);
     return takesBackfill(table)
         ? backfills.price(table)
         : pricer.with(
@@ -137,22 +134,11 @@ public class Repairs {
     return new DuplicateSql.Preference(column, rule.keep() == Keep.HIGHEST);
   }
 
-  /** The last verification's findings, unless they have been mended since. */
-  private Optional<Findings> latest(ReplicatedTable table) {
-    long verified = lastDone(table, OperationKind.VERIFICATION);
-    long mended =
-        Math.max(lastDone(table, OperationKind.REPAIR), lastDone(table, OperationKind.BACKFILL));
-    return verified > mended ? operations.result(verified, Findings.class) : Optional.empty();
-  }
-
-  private long lastDone(ReplicatedTable table, OperationKind kind) {
-    return operations.lastDone(table.id(), kind).map(OperationView::id).orElse(0L);
-  }
-
   private Findings needingRepair(ReplicatedTable table) {
-    return latest(table)
-        .filter(Findings::needRepair)
-        .orElseThrow(
-            () -> Refusal.conflict("Nothing is known to need repair. Run a verification first."));
+    Findings findings = known.of(table);
+    if (!findings.needRepair()) {
+      throw Refusal.conflict("Nothing is known to need repair. Run a verification first.");
+    }
+    return findings;
   }
 }

@@ -17,11 +17,14 @@ class Verification implements Procedure<Verification.Request> {
   record Request(boolean duplicates, boolean compare, PartitionSet chosen, boolean repair) {}
 
   private final Comparer comparer;
+  private final KnownFaults known;
   private final Repairs repairs;
   private final Adoptions adoptions;
   private final Alerts alerts;
 
-  Verification(Comparer comparer, Repairs repairs, Adoptions adoptions, Alerts alerts) {
+  Verification(
+      Comparer comparer, KnownFaults known, Repairs repairs, Adoptions adoptions, Alerts alerts) {
+    this.known = known;
     this.comparer = comparer;
     this.repairs = repairs;
     this.adoptions = adoptions;
@@ -44,18 +47,23 @@ class Verification implements Procedure<Verification.Request> {
         new Findings(
             request.duplicates() ? DuplicateCheck.run(work) : null,
             request.compare() ? comparer.run(work, request.chosen()) : null);
-    return new Done(findings.summary(), findings, () -> follow(work.table(), request, findings));
+    Findings all = known.after(work.table(), findings, request.chosen());
+    String summary = findings.summary();
+    if (all.needRepair() && !findings.needRepair()) {
+      summary += " What an earlier verification found was not looked at, and still needs repair.";
+    }
+    return new Done(summary, findings, () -> follow(work.table(), request, all));
   }
 
   private void follow(ReplicatedTable table, Request request, Findings findings) {
     Findings.Duplicates duplicates = findings.duplicates();
-    if (duplicates != null) {
+    if (request.duplicates() && duplicates != null) {
       adoptions.checked(table.id());
       String found = Words.count(duplicates.keys(), "duplicate key");
       alertIf(duplicates.keys() > 0, table, AlertKind.DUPLICATE_KEYS, "The target has " + found);
     }
     Findings.Comparison comparison = findings.comparison();
-    if (comparison != null) {
+    if (request.compare() && comparison != null) {
       alertIf(
           comparison.differs(),
           table,

@@ -53,8 +53,13 @@ public class Verifications {
   }
 
   public OperationView start(ReplicatedTable table, VerificationRequest asked, String reason) {
+    boolean repartitioning = queue.has(table, OperationKind.REPARTITION);
     TableDefinition target = pricer.with(table, quote -> quote.live().definition());
     Verification.Request request = check(table, asked, Comparer.sharedPartitioning(target));
+    if (repartitioning && !request.chosen().empty()) {
+      throw Refusal.conflict(
+          "The table is being repartitioned. Choose its partitions once that has ended.");
+    }
     return queue.add(table, OperationKind.VERIFICATION, request, reason);
   }
 

@@ -1,0 +1,60 @@
+package dev.lopper.operation.verify;
+
+import dev.lopper.operation.OperationKind;
+import dev.lopper.operation.OperationView;
+import dev.lopper.operation.Operations;
+import dev.lopper.schema.PartitionSet;
+import dev.lopper.table.ReplicatedTable;
+import java.util.Map;
+import org.springframework.stereotype.Component;
+
+/**
+ * What verifications have found since a table was last mended. A finding stands until a later one
+ * looks in the same place, since equal counts say nothing of values.
+ */
+@Component
+class KnownFaults {
+  private final Operations operations;
+
+  KnownFaults(Operations operations) {
+    this.operations = operations;
+  }
+
+  Findings of(ReplicatedTable table) {
+    return after(table, new Findings(null, null), PartitionSet.NONE);
+  }
+
+  /** The same with a verification that is about to end, and the partitions that it was given. */
+  Findings after(ReplicatedTable table, Findings newest, PartitionSet chosen) {
+    long mended =
+        Math.max(lastDone(table, OperationKind.REPAIR), lastDone(table, OperationKind.BACKFILL));
+    Map<Long, Verification.Request> earlier =
+        operations.doneAfter(
+            table.id(), OperationKind.VERIFICATION, mended, Verification.Request.class);
+    Findings.Duplicates duplicates = newest.duplicates();
+    Findings.Comparison comparison = newest.comparison();
+    PartitionSet seen = chosen;
+    for (Map.Entry<Long, Verification.Request> each : earlier.entrySet()) {
+      Verification.Request asked = each.getValue();
+      if (duplicates == null && asked.duplicates()) {
+        duplicates = findings(each.getKey()).duplicates();
+      }
+      if (comparison == null ? asked.compare() : !asked.chosen().minus(seen).empty()) {
+        Findings.Comparison found = findings(each.getKey()).comparison();
+        if (found != null) {
+          comparison = comparison == null ? found : comparison.withKeysOf(found);
+        }
+      }
+      seen = seen.union(asked.chosen());
+    }
+    return new Findings(duplicates, comparison);
+  }
+
+  private Findings findings(long verificationId) {
+    return operations.result(verificationId, Findings.class).orElse(new Findings(null, null));
+  }
+
+  long lastDone(ReplicatedTable table, OperationKind kind) {
+    return operations.lastDone(table.id(), kind).map(OperationView::id).orElse(0L);
+  }
+}

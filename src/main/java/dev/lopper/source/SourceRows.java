@@ -61,7 +61,10 @@ public interface SourceRows {
       @Nullable String through,
       @Nullable Within within);
 
-  /** The rows that have the keys of these rows. */
+  /**
+   * The rows that have the keys of these rows. Throws {@link dev.lopper.schema.BadValue} if one is
+   * no value of the source's key.
+   */
   Reading read(ReplicatedTable table, List<Row> keys);
 
   /**

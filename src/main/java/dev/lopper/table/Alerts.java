@@ -51,11 +51,14 @@ public class Alerts {
         .list();
   }
 
+  /** Each gap in capture is a new alert, which a backfill that began before it does not answer. */
   public void raise(long tableId, AlertKind kind, String message) {
     jdbc.sql(
             """
             INSERT INTO table_alert SELECT id, ?, ?, ? FROM replicated_table WHERE id = ?
-            ON CONFLICT (table_id, kind) DO UPDATE SET message = excluded.message
+            ON CONFLICT (table_id, kind) DO UPDATE SET message = excluded.message,
+                since = CASE excluded.kind WHEN 'NEEDS_BACKFILL' THEN excluded.since
+                    ELSE table_alert.since END
             """)
         .params(kind.name(), message.replace('\0', ' '), Timestamp.from(clock.instant()), tableId)
         .update();

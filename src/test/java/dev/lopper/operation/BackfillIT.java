@@ -72,6 +72,39 @@ class BackfillIT extends SourcedIT {
   }
 
   @Test
+  void aGapThatOpensAgainWhileItRunsStillNeedsABackfill() {
+    replicate(source.orders(2, 1));
+    long tableId = tables.get(table.name).id();
+    alerts.raise(tableId, AlertKind.NEEDS_BACKFILL, "Unpublished.");
+    long id;
+    try (ArmedFault stall = inject(Fault.of(FaultKind.STALL_AFTER).job("LOAD"), table)) {
+      id = operations.start("backfill", "");
+      await().until(() -> stall.fired() > 0);
+      alerts.raise(tableId, AlertKind.NEEDS_BACKFILL, "Unpublished.");
+    }
+
+    operations.awaitState(id, "DONE");
+
+    assertThat(table.alerts()).containsExactly("NEEDS_BACKFILL");
+  }
+
+  @Test
+  void rowsThatHeldItAndWereMendedAreNotQuarantined() {
+    TestTable narrow = source.create("(id int PRIMARY KEY, price text)");
+    source.run(narrow, "INSERT INTO $T SELECT n, 'five' FROM generate_series(1, 10001) n");
+    long id =
+        add(narrow.with("'mergePredicate': {}, 'columns': [{'name': 'price', 'type': 'INT64'}]"));
+    operations.awaitState(id, "HELD");
+
+    atSource("DELETE FROM $T WHERE id > 1");
+    atSource("UPDATE $T SET price = '5'");
+    table.ask("resume");
+
+    JsonNode done = operations.awaitThat(id, each -> each.get("state").asString().equals("DONE"));
+    assertThat(summary(done)).startsWith("Copied 1 row").doesNotContain("Quarantined");
+  }
+
+  @Test
   void changesThatWaitedFromBeforeItAreNotAppliedOverIt() {
     replicate(source.orders(3, 3));
     table.ask("pause");

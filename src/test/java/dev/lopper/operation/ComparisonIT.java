@@ -6,11 +6,26 @@ import static dev.lopper.testing.TestTable.json;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import com.google.cloud.bigquery.Field;
+import com.google.cloud.bigquery.Schema;
+import com.google.cloud.bigquery.StandardSQLTypeName;
+import com.google.cloud.bigquery.StandardTableDefinition;
 import dev.lopper.api.StoredJson;
+import dev.lopper.change.Row;
+import dev.lopper.sandbox.fault.ArmedFault;
+import dev.lopper.sandbox.fault.Fault;
+import dev.lopper.sandbox.fault.FaultKind;
+import dev.lopper.schema.Column;
+import dev.lopper.schema.Columns;
+import dev.lopper.schema.Type;
+import dev.lopper.schema.Value;
+import dev.lopper.source.SourceRows;
+import dev.lopper.table.Tables;
 import dev.lopper.testing.TestTable;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Instant;
+import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.springframework.beans.factory.annotation.Autowired;
 import org.springframework.jdbc.core.simple.JdbcClient;
@@ -72,6 +87,72 @@ class ComparisonIT extends SourcedIT {
       assertThat(summary(operations.awaitState(id, "FAILED"))).contains("open transaction");
     }
     assertThat(table.status().get("state").asString()).isEqualTo("RUNNING");
+  }
+
+  @Test
+  void aWrongValueStaysKnownUntilItsPartitionIsComparedAgain() {
+    replicate(source.orders(4, 2));
+    atTarget("UPDATE $T SET status = 'x' WHERE id IN (1, 2)");
+    operations.verify("{'partitions': ['2010-01-01']}");
+    operations.verify("{'partitions': ['2010-01-02']}");
+
+    assertThat(summary(operations.run("verify", "{}"))).contains("still needs repair");
+    assertThat(table.alerts()).containsExactly("DIFFERS_FROM_SOURCE");
+    operations.run("repair", "");
+    assertThat(copiedRows(table)).isEqualTo(source.rows(table));
+
+    atTarget("UPDATE $T SET status = 'x' WHERE id = 2");
+    operations.verify("{'partitions': ['2010-01-01']}");
+    atTarget("UPDATE $T SET status = 'new' WHERE id = 2");
+    operations.verify("{'partitions': ['all']}");
+    assertThat(table.alerts()).isEmpty();
+  }
+
+  @Test
+  void aKeyThatTheSourceCouldNotHaveFailsARepairAtOnce() {
+    replicate(source.create("(id int PRIMARY KEY)").with("'mergePredicate': {}"));
+    atTarget("INSERT INTO $T VALUES (3000000000)");
+    operations.verify("{}");
+
+    JsonNode failed = operations.awaitState(operations.start("repair", ""), "FAILED");
+
+    assertThat(summary(failed)).contains("run a backfill", "3000000000");
+  }
+
+  @Test
+  void aKeyIsSoughtInAnyCaseIfTheTargetIgnoresCase(
+      @Autowired SourceRows rows, @Autowired Tables tables) {
+    TestTable named = source.create("(id text PRIMARY KEY)").with("'mergePredicate': {}");
+    source.run(named, "INSERT INTO $T VALUES ('aBc'), ('other')");
+    Field id = Field.newBuilder("id", StandardSQLTypeName.STRING).setCollation("und:ci").build();
+    bigQuery.createTable(named.name, "orders", StandardTableDefinition.of(Schema.of(id)));
+    replicate(named);
+    Row key =
+        new Row(
+            Columns.of(List.of(Column.of("id", Type.STRING))), List.of(new Value.Scalar("Abc")));
+
+    try (SourceRows.Reading found = rows.read(tables.get(table.name), List.of(key))) {
+      assertThat(found)
+          .toIterable()
+          .extracting(each -> each.row().get("id"))
+          .containsExactly(new Value.Scalar("aBc"));
+    }
+  }
+
+  @Test
+  void partitionsCannotBeChosenWhileTheyAreBeingCutAnew() {
+    replicate(source.orders(4, 2));
+    long id;
+    try (ArmedFault outage =
+        inject(Fault.of(FaultKind.UNAVAILABLE).call("tables.insert").always(), table)) {
+      id = operations.start("repartition", "{'column': 'created_at', 'granularity': 'MONTHLY'}");
+      await().until(() -> outage.fired() > 0);
+      assertThat(
+              api.post(table.route() + "/verify", "{\"partitions\": [\"all\"]}").expect(409).text())
+          .contains("repartitioned");
+      operations.ask(id, "cancel", 202);
+    }
+    operations.awaitState(id, "CANCELLED");
   }
 
   @Test

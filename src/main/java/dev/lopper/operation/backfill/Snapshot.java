@@ -151,6 +151,9 @@ class Snapshot implements Procedure<Snapshot.Request> {
             () ->
                 new SideLoad(work, work.target().definition(), side, unfit)
                     .numberedFrom((long) number << Integer.SIZE)
+                    .advising(
+                        "This snapshot keeps its columns as they were, even if you mend them. "
+                            + TAKE_ANOTHER)
                     .reporting(
                         read -> work.report("Loading the snapshot: " + Words.count(read, "row"), 0))
                     .send(step, () -> rows(segments.idsThrough(tableId, chunk.lastId()))));

@@ -13,6 +13,7 @@ import dev.lopper.schema.Value;
 import dev.lopper.source.SourceRows.Found;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Iterator;
 import java.util.List;
@@ -43,6 +44,7 @@ public final class SideLoad {
   private Iterable<Row> extra = List.of();
   private LongConsumer progress = rows -> {};
   private Consumer<Row> noted = row -> {};
+  private String advice = "Mend the rows, or the column's type.";
   private @Nullable Loaded seen;
 
   public SideLoad(Work work, TableDefinition target, SideTable side, UnfitRows unfit) {
@@ -77,6 +79,12 @@ public final class SideLoad {
     return this;
   }
 
+  /** Says what to do if too many rows do not fit, where they cannot be read again. */
+  public SideLoad advising(String words) {
+    advice = words;
+    return this;
+  }
+
   /** Tells every so often how many rows have been read. */
   public SideLoad reporting(LongConsumer listener) {
     progress = listener;
@@ -92,10 +100,10 @@ public final class SideLoad {
 
   private final class Fitted implements Iterator<Row> {
     private final Iterator<Found> source;
+    private final List<byte[]> unfitRows = new ArrayList<>();
     private Iterator<Row> rest = Collections.emptyIterator();
     private Loaded span = Loaded.NOTHING;
     private Instant reportedAt = began;
-    private long unfitRows;
     private long read;
     private boolean exhausted;
     private @Nullable Row next;
@@ -143,13 +151,17 @@ public final class SideLoad {
           fault = bad.reason();
         }
       }
-      if (++unfitRows > MOST_UNFIT) {
+      if (unfitRows.size() == MOST_UNFIT) {
+        // They are read again after the user has mended them.
+        unfit.forget(work.id(), unfitRows);
         throw Interruption.failure(
-            "More than %s do not fit the target. %s Mend the rows, or the column's type."
-                .formatted(Words.count(MOST_UNFIT, "row"), fault));
+            "More than %s do not fit the target. %s %s"
+                .formatted(Words.count(MOST_UNFIT, "row"), fault, advice));
       }
       noted.accept(found.row());
-      unfit.add(work.id(), found.row(), work.table().settings().primaryKey(), fault);
+      unfit
+          .add(work.id(), found.row(), work.table().settings().primaryKey(), fault)
+          .ifPresent(unfitRows::add);
       return null;
     }
 

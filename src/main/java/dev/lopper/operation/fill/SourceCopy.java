@@ -6,6 +6,7 @@ import dev.lopper.change.Row;
 import dev.lopper.operation.Interruption;
 import dev.lopper.operation.Words;
 import dev.lopper.operation.Work;
+import dev.lopper.schema.BadValue;
 import dev.lopper.schema.Column;
 import dev.lopper.schema.TableDefinition;
 import dev.lopper.source.SourceRows;
@@ -173,7 +174,17 @@ public class SourceCopy {
         new SideLoad(work, work.target().definition(), side, unfit)
             .noting(row -> unseen.remove(Key.of(row, key)))
             .followedBy(() -> unseen.values().stream().map(side::absence).iterator());
-    return send(work, "load", side, load, () -> source.read(work.table(), keys));
+    return send(work, "load", side, load, () -> readKeys(work, keys));
+  }
+
+  private SourceRows.Reading readKeys(Work work, List<Row> keys) {
+    try {
+      return source.read(work.table(), keys);
+    } catch (BadValue stray) {
+      throw Interruption.failure(
+          "The target has a key that the source could not have. Delete its row, or run a backfill. "
+              + stray.reason());
+    }
   }
 
   private static Loaded send(

@@ -9,6 +9,7 @@ import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.Collectors;
 import org.springframework.jdbc.core.simple.JdbcClient;
 import org.springframework.stereotype.Repository;
@@ -26,21 +27,31 @@ public class UnfitRows {
     this.quarantine = quarantine;
   }
 
-  void add(long operationId, Row row, List<String> key, String reason) {
+  /** Gives the digest by which the row can be forgotten. */
+  Optional<byte[]> add(long operationId, Row row, List<String> key, String reason) {
     String origin =
         key.stream()
             .map(name -> name + " " + (row.get(name) instanceof Value.Scalar v ? v.text() : "NULL"))
             .collect(Collectors.joining(", ", "the source's row with ", ""));
-    jdbc.sql(
+    return jdbc.sql(
             """
             INSERT INTO unfit_row SELECT id, sha256(:message), left(:origin, :longest), :message, :reason
-            FROM operation WHERE id = :id AND ending IS NULL ON CONFLICT DO NOTHING
+            FROM operation WHERE id = :id AND ending IS NULL
+            ON CONFLICT (operation_id, digest) DO UPDATE SET reason = excluded.reason RETURNING digest
             """)
         .param("id", operationId)
         .param("message", json(row))
         .param("origin", origin.replace('\0', ' '))
         .param("longest", LONGEST_ORIGIN)
         .param("reason", reason.replace('\0', ' '))
+        .query((stored, index) -> stored.getBytes(1))
+        .optional();
+  }
+
+  void forget(long operationId, List<byte[]> digests) {
+    jdbc.sql("DELETE FROM unfit_row WHERE operation_id = ? AND digest = ANY (?)")
+        .param(operationId)
+        .param(digests.toArray(byte[][]::new))
         .update();
   }
 

@@ -161,6 +161,12 @@ final class Database implements AutoCloseable {
     return failure.getCause() instanceof SQLException e && "55P03".equals(e.getSQLState());
   }
 
+  /** Class 22 is a value that its type cannot hold. */
+  static boolean refusedAValue(SourceFailure failure) {
+    return failure.getCause() instanceof SQLException e
+        && String.valueOf(e.getSQLState()).startsWith("22");
+  }
+
   private SourceFailure failure(SQLException e) {
     return new SourceFailure("PostgreSQL at " + address + " says: " + e.getMessage(), e);
   }

@@ -1,6 +1,7 @@
 package dev.lopper.source.postgres;
 
 import dev.lopper.change.Row;
+import dev.lopper.schema.BadValue;
 import dev.lopper.schema.Partition;
 import dev.lopper.schema.Partitioning;
 import dev.lopper.source.Source;
@@ -112,7 +113,11 @@ class PostgresRows implements SourceRows {
 
   @Override
   public Reading read(ReplicatedTable table, List<Row> keys) {
-    return read(table, query -> query.withKeys(keys));
+    try {
+      return read(table, query -> query.withKeys(keys));
+    } catch (SourceFailure failure) {
+      throw Database.refusedAValue(failure) ? new BadValue(failure.explanation()) : failure;
+    }
   }
 
   private Reading read(ReplicatedTable table, UnaryOperator<RowQuery> narrow) {

@@ -16,6 +16,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.function.Function;
 import java.util.function.LongConsumer;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -24,12 +25,14 @@ import org.jspecify.annotations.Nullable;
 /** A query for some of a table's rows. COPY takes no parameters, so values are quoted into it. */
 final class RowQuery {
   private final Relation relation;
+  private final Columns target;
   private final Layout layout;
   private final List<SourceColumn> key;
   private final List<String> conditions = new ArrayList<>(List.of("true"));
 
   RowQuery(Relation relation, ReplicatedTable table, Columns target) {
     this.relation = relation;
+    this.target = target;
     this.layout = new Layout(relation.columns(), table.settings(), target);
     List<SourceColumn> given = table.settings().primaryKey().stream().map(this::column).toList();
     // In the order of its index, however the user has listed it.
@@ -72,11 +75,9 @@ final class RowQuery {
     // The first tuple matches nothing, and gives the others their types.
     List<String> tuples = new ArrayList<>();
     tuples.add(
-        key.stream()
-            .map(
-                column ->
-                    "(NULL::" + relation.name().sql() + ")." + Database.identifier(column.name()))
-            .collect(Collectors.joining(", ", "(", ")")));
+        asTargetCompares(
+            column ->
+                "(NULL::" + relation.name().sql() + ")." + Database.identifier(column.name())));
     for (Row row : rows) {
       List<String> texts = new ArrayList<>();
       for (SourceColumn column : key) {
@@ -86,11 +87,28 @@ final class RowQuery {
         }
       }
       if (texts.size() == key.size()) {
-        tuples.add(tuple(texts));
+        tuples.add(asTargetCompares(column -> Database.literal(texts.get(key.indexOf(column)))));
       }
     }
-    conditions.add("(%s) IN (VALUES %s)".formatted(names(key), String.join(",", tuples)));
+    String sought = asTargetCompares(column -> Database.identifier(column.name()));
+    conditions.add("%s IN (VALUES %s)".formatted(sought, String.join(",", tuples)));
     return this;
+  }
+
+  /** A target that ignores case may spell a key in its own way. */
+  private String asTargetCompares(Function<SourceColumn, String> part) {
+    return key.stream()
+        .map(
+            column ->
+                ignoresCase(column)
+                    ? "lower(" + part.apply(column) + "::text COLLATE \"default\")"
+                    : part.apply(column))
+        .collect(Collectors.joining(", ", "(", ")"));
+  }
+
+  private boolean ignoresCase(SourceColumn column) {
+    int position = target.indexOf(column.storedName());
+    return position >= 0 && target.get(position).traits().ignoresCase();
   }
 
   RowQuery within(SourceRows.@Nullable Within within) {

@@ -35,6 +35,8 @@ spring:
     deserialization:
       fail-on-unknown-properties: true
   mvc:
+    # Under the default, /**, each link on a page is first sought as a file in every jar.
+    static-path-pattern: /assets/**
     formcontent:
       filter:
         # It would read a PUT's form into memory, whatever its size. Pages only POST.
@@ -55,6 +57,7 @@ spring:
       produce-partial-output-while-processing: false
   web:
     resources:
+      static-locations: classpath:/static/
       # Pages link to assets by a hash of their content, so an upgrade never meets a stale copy.
       chain:
         strategy:

@@ -43,9 +43,7 @@ class SecurityConfiguration implements WebMvcConfigurer {
           + " form-action 'self'; base-uri 'none'; frame-ancestors 'none'";
 
   private static final String[] OPEN_PATHS = {
-    "/css/**",
-    "/js/**",
-    "/img/**",
+    "/assets/**",
     "/webjars/**",
     "/favicon.ico",
     "/actuator/health",

@@ -7,11 +7,24 @@ import com.microsoft.playwright.Page;
 import com.microsoft.playwright.options.ColorScheme;
 import dev.lopper.testing.LopperIT;
 import dev.lopper.testing.Visitor;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import org.junit.jupiter.api.Test;
 
 class DesignSystemIT extends LopperIT {
   private static final String LIGHT = "rgb(247, 248, 248)";
   private static final String DARK = "rgb(14, 18, 17)";
+
+  @Test
+  void anAssetIsLinkedByAHashOfItsContentAndNeedsNoLogin() {
+    Matcher link =
+        Pattern.compile("/assets/css/base-[0-9a-f]{32}\\.css")
+            .matcher(api.anonymous().get("/login").expect(200).text());
+
+    assertThat(link.find()).isTrue();
+    assertThat(api.anonymous().get(link.group()).expect(200).header("Cache-Control"))
+        .contains("max-age");
+  }
 
   @Test
   void aLiveRegionUpdatesAndRedrawsItsChartButLeavesAnEditedFormAlone() {

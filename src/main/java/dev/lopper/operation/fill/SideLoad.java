@@ -13,7 +13,6 @@ import dev.lopper.schema.Value;
 import dev.lopper.source.SourceRows.Found;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Iterator;
 import java.util.List;
@@ -100,10 +99,12 @@ public final class SideLoad {
 
   private final class Fitted implements Iterator<Row> {
     private final Iterator<Found> source;
-    private final List<byte[]> unfitRows = new ArrayList<>();
+    private final UnfitRows.Notes notes =
+        unfit.notes(work.id(), work.table().settings().primaryKey());
     private Iterator<Row> rest = Collections.emptyIterator();
     private Loaded span = Loaded.NOTHING;
     private Instant reportedAt = began;
+    private long unfitRows;
     private long read;
     private boolean exhausted;
     private @Nullable Row next;
@@ -119,6 +120,7 @@ public final class SideLoad {
           next = fit(source.next());
           count();
         } else {
+          notes.save();
           exhausted = true;
           seen = span;
           rest = extra.iterator();
@@ -151,17 +153,15 @@ public final class SideLoad {
           fault = bad.reason();
         }
       }
-      if (unfitRows.size() == MOST_UNFIT) {
+      if (++unfitRows > MOST_UNFIT) {
         // They are read again after the user has mended them.
-        unfit.forget(work.id(), unfitRows);
+        notes.forget();
         throw Interruption.failure(
             "More than %s do not fit the target. %s %s"
                 .formatted(Words.count(MOST_UNFIT, "row"), fault, advice));
       }
       noted.accept(found.row());
-      unfit
-          .add(work.id(), found.row(), work.table().settings().primaryKey(), fault)
-          .ifPresent(unfitRows::add);
+      notes.add(found.row(), fault);
       return null;
     }
 

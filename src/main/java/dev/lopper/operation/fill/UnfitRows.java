@@ -8,8 +8,8 @@ import dev.lopper.schema.Value;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.util.ArrayList;
 import java.util.List;
-import java.util.Optional;
 import java.util.stream.Collectors;
 import org.springframework.jdbc.core.simple.JdbcClient;
 import org.springframework.stereotype.Repository;
@@ -18,6 +18,7 @@ import org.springframework.stereotype.Repository;
 @Repository
 public class UnfitRows {
   private static final int LONGEST_ORIGIN = 300;
+  private static final int BYTES_AT_ONCE = 100_000;
 
   private final JdbcClient jdbc;
   private final Quarantine quarantine;
@@ -27,32 +28,71 @@ public class UnfitRows {
     this.quarantine = quarantine;
   }
 
-  /** Gives the digest by which the row can be forgotten. */
-  Optional<byte[]> add(long operationId, Row row, List<String> key, String reason) {
-    String origin =
-        key.stream()
-            .map(name -> name + " " + (row.get(name) instanceof Value.Scalar v ? v.text() : "NULL"))
-            .collect(Collectors.joining(", ", "the source's row with ", ""));
-    return jdbc.sql(
-            """
-            INSERT INTO unfit_row SELECT id, sha256(:message), left(:origin, :longest), :message, :reason
-            FROM operation WHERE id = :id AND ending IS NULL
-            ON CONFLICT (operation_id, digest) DO UPDATE SET reason = excluded.reason RETURNING digest
-            """)
-        .param("id", operationId)
-        .param("message", json(row))
-        .param("origin", origin.replace('\0', ' '))
-        .param("longest", LONGEST_ORIGIN)
-        .param("reason", reason.replace('\0', ' '))
-        .query((stored, index) -> stored.getBytes(1))
-        .optional();
+  Notes notes(long operationId, List<String> key) {
+    return new Notes(operationId, key);
   }
 
-  void forget(long operationId, List<byte[]> digests) {
-    jdbc.sql("DELETE FROM unfit_row WHERE operation_id = ? AND digest = ANY (?)")
-        .param(operationId)
-        .param(digests.toArray(byte[][]::new))
-        .update();
+  /** The rows of one load, which are stored many at a time. */
+  final class Notes {
+    @SuppressWarnings("ArrayRecordComponent") // It is never compared.
+    private record Note(String origin, byte[] message, String reason) {}
+
+    private final long operationId;
+    private final List<String> key;
+    private final List<Note> unsaved = new ArrayList<>();
+    private final List<byte[]> digests = new ArrayList<>();
+    private long unsavedBytes;
+
+    private Notes(long operationId, List<String> key) {
+      this.operationId = operationId;
+      this.key = key;
+    }
+
+    void add(Row row, String reason) {
+      String origin =
+          key.stream()
+              .map(
+                  name ->
+                      name + " " + (row.get(name) instanceof Value.Scalar v ? v.text() : "NULL"))
+              .collect(Collectors.joining(", ", "the source's row with ", ""));
+      byte[] message = json(row);
+      unsaved.add(new Note(origin.replace('\0', ' '), message, reason.replace('\0', ' ')));
+      unsavedBytes += message.length;
+      if (unsavedBytes > BYTES_AT_ONCE) {
+        save();
+      }
+    }
+
+    void save() {
+      if (unsaved.isEmpty()) {
+        return;
+      }
+      digests.addAll(
+          jdbc.sql(
+                  """
+                  WITH note AS (SELECT sha256(message) AS digest, *
+                      FROM unnest(?::text[], ?::bytea[], ?::text[]) sent (origin, message, reason)),
+                    added AS (INSERT INTO unfit_row
+                      SELECT id, digest, left(origin, ?), message, note.reason FROM operation, note
+                      WHERE id = ? AND ending IS NULL ON CONFLICT DO NOTHING)
+                  SELECT digest FROM note
+                  """)
+              .param(unsaved.stream().map(Note::origin).toArray(String[]::new))
+              .param(unsaved.stream().map(Note::message).toArray(byte[][]::new))
+              .param(unsaved.stream().map(Note::reason).toArray(String[]::new))
+              .params(LONGEST_ORIGIN, operationId)
+              .query((stored, index) -> stored.getBytes(1))
+              .list());
+      unsaved.clear();
+      unsavedBytes = 0;
+    }
+
+    void forget() {
+      jdbc.sql("DELETE FROM unfit_row WHERE operation_id = ? AND digest = ANY (?)")
+          .param(operationId)
+          .param(digests.toArray(byte[][]::new))
+          .update();
+    }
   }
 
   public long count(long operationId) {

@@ -24,8 +24,11 @@ import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.MethodOrderer;
+import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestInstance;
+import org.junit.jupiter.api.TestMethodOrder;
 import tools.jackson.databind.JsonNode;
 
 /**
@@ -33,6 +36,7 @@ import tools.jackson.databind.JsonNode;
  * statement must have run once and in order.
  */
 @TestInstance(TestInstance.Lifecycle.PER_CLASS)
+@TestMethodOrder(MethodOrderer.OrderAnnotation.class)
 class ReplicasIT {
   /** The chart's terminationGracePeriodSeconds. */
   private static final Duration GRACE = Duration.ofSeconds(60);
@@ -132,6 +136,7 @@ class ReplicasIT {
   }
 
   @Test
+  @Order(Integer.MAX_VALUE) // Last, since it leaves one replica.
   void aReplicaIsKilledAfterItsMergeTookEffectAndBeforeItHeardSo() {
     ArmedFault merge = stall(FaultKind.STALL_AFTER, "MERGE");
     LopperProcess flusher = cluster.awaitFlusherOf(table);
@@ -139,7 +144,6 @@ class ReplicasIT {
     cluster.withdraw(flusher);
     merge.release();
     awaitProgress();
-    cluster.admit(flusher.launch());
   }
 
   @Test

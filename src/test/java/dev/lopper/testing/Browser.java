@@ -14,6 +14,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 
 /**
  * One test's windows on a Lopper, in a Chromium that its thread's tests share. Closing it fails the
@@ -25,6 +26,8 @@ public final class Browser implements AutoCloseable {
   // Playwright serves only one thread.
   private static final ThreadLocal<com.microsoft.playwright.Browser> CHROMIUM =
       ThreadLocal.withInitial(Browser::launch);
+
+  private static final Map<String, Visitor> ADMINS = new ConcurrentHashMap<>();
 
   private final String url;
   private final List<BrowserContext> windows = new ArrayList<>();
@@ -46,13 +49,19 @@ public final class Browser implements AutoCloseable {
    */
   public Page open(String path) {
     if (admin == null) {
-      String[] cookie =
-          Visitor.signedIn(url, "admin", LopperIT.ADMIN_PASSWORD).cookie().split("=", 2);
+      String[] cookie = ADMINS.compute(url, Browser::signedIn).cookie().split("=", 2);
       admin = anonymousPage();
       admin.context().addCookies(List.of(new Cookie(cookie[0], cookie[1]).setUrl(url)));
     }
     admin.navigate(path);
     return admin;
+  }
+
+  /** A password is slow to check by design, so a session serves until a test ends it. */
+  private static Visitor signedIn(String url, Visitor earlier) {
+    return earlier != null && earlier.isSignedIn()
+        ? earlier
+        : Visitor.signedIn(url, "admin", LopperIT.ADMIN_PASSWORD);
   }
 
   /** A new window, in which this user has logged in. */

@@ -1,5 +1,6 @@
 package dev.lopper.testing;
 
+import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import dev.lopper.Lopper;
@@ -150,6 +151,12 @@ public final class LopperProcess implements AutoCloseable {
     return variables.containsKey("MANAGEMENT_SERVER_PORT")
         ? "/readyz"
         : "/actuator/health/readiness";
+  }
+
+  /** Starts it, which must fail with this reason, said once and with no stack trace. */
+  public void assertRefusesToStart(String reason) {
+    assertThat(launch().awaitExit()).isOne();
+    assertThat(log()).containsOnlyOnce(reason).doesNotContain("\tat ", "WARN");
   }
 
   /** Waits for the process to end, and returns its exit code. */

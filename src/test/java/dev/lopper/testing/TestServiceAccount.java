@@ -16,23 +16,32 @@ import java.util.concurrent.atomic.AtomicInteger;
 public final class TestServiceAccount implements AutoCloseable {
   public static final String EMAIL = "lopper@sandbox.example";
 
+  /** In Base64. */
+  public static final String PRIVATE_KEY = newKey();
+
   private final AtomicInteger tokensAskedFor = new AtomicInteger();
   private final HttpServer tokens;
-  private final String privateKey;
   private volatile boolean revoked;
 
   public TestServiceAccount() {
     try {
-      KeyPairGenerator generator = KeyPairGenerator.getInstance("RSA");
-      generator.initialize(1024);
-      privateKey =
-          Base64.getEncoder().encodeToString(generator.generateKeyPair().getPrivate().getEncoded());
       tokens = HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
-    } catch (GeneralSecurityException | IOException e) {
+    } catch (IOException e) {
       throw new IllegalStateException(e);
     }
     tokens.createContext("/token", this::answer);
     tokens.start();
+  }
+
+  private static String newKey() {
+    try {
+      KeyPairGenerator generator = KeyPairGenerator.getInstance("RSA");
+      generator.initialize(1024);
+      return Base64.getEncoder()
+          .encodeToString(generator.generateKeyPair().getPrivate().getEncoded());
+    } catch (GeneralSecurityException e) {
+      throw new IllegalStateException(e);
+    }
   }
 
   /** The fields of its key file. */
@@ -47,14 +56,14 @@ public final class TestServiceAccount implements AutoCloseable {
         "private_key_id",
         "1",
         "private_key",
-        "-----BEGIN PRIVATE KEY-----\n" + privateKey + "\n-----END PRIVATE KEY-----\n",
+        "-----BEGIN PRIVATE KEY-----\n" + PRIVATE_KEY + "\n-----END PRIVATE KEY-----\n",
         "token_uri",
         "http://127.0.0.1:" + tokens.getAddress().getPort() + "/token");
   }
 
   /** A stretch of the private key, which no reply may hold. */
   public String secret() {
-    return privateKey.substring(40, 80);
+    return PRIVATE_KEY.substring(40, 80);
   }
 
   public int tokensAskedFor() {

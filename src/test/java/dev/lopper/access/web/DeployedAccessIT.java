@@ -85,6 +85,7 @@ class DeployedAccessIT {
         .with("LOPPER_WEBHOOK_URL", receiver.url())
         .with("LOPPER_ENCRYPTION_KEY", LopperIT.ENCRYPTION_KEY)
         .with("LOPPER_ADMIN_PASSWORD", null)
+        .with("LOPPER_DEMO", null)
         .with("SPRING_DATASOURCE_HIKARI_CONNECTIONTIMEOUT", "1000");
   }
 
@@ -142,6 +143,12 @@ class DeployedAccessIT {
 
       assertThat(page.getByText("Single sign-on failed")).isVisible();
     }
+  }
+
+  @Test
+  void anExternalDatabaseTurnsLocalModeAndTheDemoOff() {
+    assertThat(first.dataFolder()).doesNotExist();
+    assertThat(first.api().get("/api/v1/tables").expect(200).json().get("items")).isEmpty();
   }
 
   @Test

@@ -7,18 +7,13 @@ import com.microsoft.playwright.Page;
 import dev.lopper.sandbox.fault.ArmedFault;
 import dev.lopper.sandbox.fault.Fault;
 import dev.lopper.sandbox.fault.FaultKind;
-import java.security.GeneralSecurityException;
-import java.security.KeyPairGenerator;
-import java.util.Base64;
+import dev.lopper.testing.TestServiceAccount;
 import org.junit.jupiter.api.Test;
 
 class DestinationPagesIT extends ConsoleIT {
   @Test
-  void aDestinationIsAddedEditedAndDeletedAndItsKeyIsNeverShown() throws GeneralSecurityException {
-    String secret =
-        Base64.getEncoder()
-            .encodeToString(
-                KeyPairGenerator.getInstance("RSA").generateKeyPair().getPrivate().getEncoded());
+  void aDestinationIsAddedEditedAndDeletedAndItsKeyIsNeverShown() {
+    String secret = TestServiceAccount.PRIVATE_KEY;
     String key =
         """
         {"type": "service_account", "client_id": "1", "client_email": "merger@example.com",

@@ -8,6 +8,8 @@ import com.microsoft.playwright.Page;
 import com.microsoft.playwright.options.AriaRole;
 import dev.lopper.testing.Browser;
 import dev.lopper.testing.LopperProcess;
+import java.io.IOException;
+import java.nio.file.Files;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.Callable;
@@ -22,7 +24,8 @@ import tools.jackson.databind.JsonNode;
 /** A new user's first minutes, against a process that was started with no word on the demo. */
 @TestMethodOrder(MethodOrderer.OrderAnnotation.class)
 class DemoIT {
-  private static final LopperProcess LOPPER = new LopperProcess().with("LOPPER_DEMO", null);
+  private static final LopperProcess LOPPER =
+      new LopperProcess().with("LOPPER_DEMO", null).with("SERVER_ADDRESS", null);
 
   @BeforeAll
   static void start() {
@@ -73,7 +76,21 @@ class DemoIT {
 
   @Test
   @Order(3)
-  void aRestartNeitherSeedsAgainNorBringsBackWhatTheUserDeletedOrTookOver() {
+  void noSecondProcessMayShareItsData() {
+    try (var second = new LopperProcess().with("LOPPER_DATA_DIR", LOPPER.dataFolder().toString())) {
+      second.assertRefusesToStart("Another Lopper is using the data folder");
+    }
+  }
+
+  @Test
+  @Order(4)
+  void aKillLosesNothingNorSeedsAgainNorBringsBackWhatTheUserDeletedOrTookOver()
+      throws IOException {
+    JsonNode token =
+        LOPPER.api().post("/api/v1/tokens", "{\"name\": \"kept\", \"role\": \"ADMIN\"}").json();
+    LOPPER.bigQuery().createTable("kept", "rows", "id INT64");
+    LOPPER.bigQuery().execute("INSERT INTO `sandbox.kept.rows` (id) VALUES (7)");
+    String key = Files.readString(LOPPER.dataFolder().resolve("encryption-key"));
     LOPPER.api().delete("/api/v1/tables/devices?force=true").expect(204);
     LOPPER
         .api()
@@ -86,6 +103,10 @@ class DemoIT {
     int otherToolsMerges = LOPPER.bigQuery().queryJobs("MERGE INTO demo.page_views").size();
 
     LOPPER.killAndRestart();
+
+    LOPPER.api().withToken(token.get("token").asString()).get("/api/v1/tokens").expect(200);
+    assertThat(LOPPER.bigQuery().lines("SELECT id FROM `sandbox.kept.rows`")).containsExactly("7");
+    assertThat(LOPPER.dataFolder().resolve("encryption-key")).hasContent(key);
     // That example is stirred after the two, so by then they have had their turn.
     eventually(
         () -> LOPPER.bigQuery().queryJobs("MERGE INTO demo.page_views").size() > otherToolsMerges);
@@ -97,6 +118,15 @@ class DemoIT {
         .isEqualTo("0");
     int merged = merges("activity", true).size();
     eventually(() -> merges("activity", true).size() > merged);
+  }
+
+  @Test
+  @Order(5)
+  void itStopsWithItsDatabaseAndHasLoggedWhereToGoAndNoTrouble() {
+    LOPPER.terminate();
+
+    assertThat(LOPPER.dataFolder().resolve("postgres/data/postmaster.pid")).doesNotExist();
+    assertThat(LOPPER.log()).contains("Open " + LOPPER.url()).doesNotContain("WARN", "ERROR");
   }
 
   private static JsonNode get(String path) {

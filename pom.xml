@@ -29,7 +29,7 @@
     <zetasql.version>2025.09.1</zetasql.version>
     <postgres.platform>linux-amd64</postgres.platform>
     <!-- Integration tests spend much of their time waiting, so this is more than two cores suggest. -->
-    <test.threads>3</test.threads>
+    <test.threads>4</test.threads>
     <test.jvms>2</test.jvms>
     <!-- Tests are short-lived, so the optimising compiler and the verifying of classes cost more
          than they give back. Without that compiler the code cache defaults to 48 MB, too little. -->

@@ -126,12 +126,29 @@ public class Quarantine {
   }
 
   private int ask(ReplicatedTable table, @Nullable Long id, String action) {
+    if (id != null) {
+      retryThoseThatFailedWith(table, id);
+    }
     return jdbc.sql(
             "UPDATE quarantined_change SET asked = ? WHERE table_id = ? AND body IS NOT NULL"
                 + " AND id = coalesce(?::bigint, id)"
                 + " AND coalesce(asked, claimed) IS DISTINCT FROM 'DISCARD'")
         .params(action, table.id())
         .param(id)
+        .update();
+  }
+
+  /** Changes to one key that failed as a sum all bear the fault, which may be one's alone. */
+  private void retryThoseThatFailedWith(ReplicatedTable table, long id) {
+    jdbc.sql(
+            """
+            UPDATE quarantined_change SET asked = 'RETRY'
+            WHERE table_id = :table AND NOT waiting AND asked IS NULL
+              AND claimed IS DISTINCT FROM 'DISCARD' AND key_text =
+                (SELECT key_text FROM quarantined_change WHERE table_id = :table AND id = :id)
+            """)
+        .param("table", table.id())
+        .param("id", id)
         .update();
   }
 

@@ -53,15 +53,6 @@ public class QuarantineClaims {
     if (!any(tableId, "asked")) {
       return;
     }
-    // Changes to one key that failed as a sum all bear the fault, which may be one's alone.
-    jdbc.sql(
-            """
-            UPDATE quarantined_change SET asked = 'RETRY'
-            WHERE table_id = :id AND asked IS NULL AND claimed IS NULL AND key_text IN
-              (SELECT key_text FROM quarantined_change WHERE table_id = :id AND asked IS NOT NULL)
-            """)
-        .param("id", tableId)
-        .update();
     jdbc.sql(
             """
             UPDATE quarantined_change SET asked = 'RETRY'

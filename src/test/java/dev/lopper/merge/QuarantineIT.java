@@ -4,7 +4,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import com.google.cloud.bigquery.TimePartitioning;
+import dev.lopper.inbox.QuarantineClaims;
+import dev.lopper.table.Tables;
 import dev.lopper.testing.TestTable;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
@@ -12,6 +15,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.springframework.beans.factory.annotation.Autowired;
 import org.springframework.jdbc.core.simple.JdbcClient;
+import org.springframework.transaction.support.TransactionTemplate;
 import tools.jackson.databind.JsonNode;
 
 class QuarantineIT extends MergeTesting {
@@ -224,6 +228,30 @@ class QuarantineIT extends MergeTesting {
     assertThat(table.push(update(2, "7")).ask("flush").held()).contains("quarantine is full");
     assertThat(table.status().get("pendingChanges").asInt()).isEqualTo(1);
     api.delete(table.route() + "?force=true").expect(204);
+  }
+
+  @Test
+  void whatOneFlushLeftOfALongRetryDoesNotBringBackWhatItTook(
+      @Autowired JdbcClient jdbc,
+      @Autowired QuarantineClaims claims,
+      @Autowired Tables tables,
+      @Autowired TransactionTemplate transaction) {
+    TestTable table = withABadChange();
+    long tableId = tables.get(table.name).id();
+    long last = quarantine(table).get(1).get("id").asLong();
+    List<QuarantineClaims.Claim> taken = new ArrayList<>();
+
+    transaction.executeWithoutResult(
+        status -> {
+          jdbc.sql("UPDATE quarantined_change SET asked = 'RETRY' WHERE id = ?")
+              .param(last)
+              .update();
+          claims.claim(tableId);
+          claims.forEach(tableId, entry -> taken.add(entry.claim()));
+          status.setRollbackOnly();
+        });
+
+    assertThat(taken).containsExactly(QuarantineClaims.Claim.NONE, QuarantineClaims.Claim.RETRY);
   }
 
   private static String at(String op, int id, String place) {

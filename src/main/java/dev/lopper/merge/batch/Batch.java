@@ -85,7 +85,9 @@ public final class Batch {
           }
         },
         refused -> anyRefused = true);
-    if (anyRetried && settings.deletes() == Deletes.SOFT) {
+    if (anyRetried
+        && settings.deletes() == Deletes.SOFT
+        && settings.onTruncate() == TableSettings.OnTruncate.APPLY) {
       deletedInQuarantine().forEach(collapser::markedEarly);
     }
     Collapsed collapsed = collapser.result();

@@ -15,7 +15,8 @@ import org.springframework.stereotype.Repository;
 /** The rows of operations. {@link Transitions} says when they may change. */
 @Repository
 class OperationStore {
-  private static final int KEPT_PER_TABLE = 200;
+  /** Not per table, or a schedule's runs would push out the findings of a user's verification. */
+  private static final int KEPT_PER_REQUESTER = 200;
 
   /** After a silence this long, the pace before it says nothing of the time left. */
   private static final Duration BREAK_IN_PACE = Duration.ofMinutes(2);
@@ -81,9 +82,10 @@ class OperationStore {
     jdbc.sql(
             """
             DELETE FROM operation WHERE id IN (SELECT id FROM operation
-              WHERE table_id = ? AND ended_at IS NOT NULL ORDER BY id DESC OFFSET ?)
+              WHERE table_id = ? AND requested_by = ? AND ended_at IS NOT NULL
+              ORDER BY id DESC OFFSET ?)
             """)
-        .params(tableId, KEPT_PER_TABLE)
+        .params(tableId, by, KEPT_PER_REQUESTER)
         .update();
     return jdbc.sql(
             "INSERT INTO operation (table_id, kind, request, reason, requested_by, requested_at,"

@@ -96,7 +96,10 @@ class ComparisonIT extends SourcedIT {
     operations.verify("{'partitions': ['2010-01-01']}");
     operations.verify("{'partitions': ['2010-01-02']}");
 
-    assertThat(summary(operations.run("verify", "{}"))).contains("still needs repair");
+    JsonNode counted = operations.run("verify", "{}");
+    JsonNode uncompared = operations.run("verify", "{'compare': false, 'repair': true}");
+    assertThat(summary(counted)).contains("still needs repair");
+    assertThat(operations.newest()).isEqualTo(uncompared.get("id").asLong());
     assertThat(table.alerts()).containsExactly("DIFFERS_FROM_SOURCE");
     operations.run("repair", "");
     assertThat(copiedRows(table)).isEqualTo(source.rows(table));
@@ -116,7 +119,7 @@ class ComparisonIT extends SourcedIT {
 
     JsonNode failed = operations.awaitState(operations.start("repair", ""), "FAILED");
 
-    assertThat(summary(failed)).contains("run a backfill", "3000000000");
+    assertThat(summary(failed)).contains("Run a backfill", "3000000000");
   }
 
   @Test
@@ -140,7 +143,7 @@ class ComparisonIT extends SourcedIT {
   }
 
   @Test
-  void partitionsCannotBeChosenWhileTheyAreBeingCutAnew() {
+  void partitionsAreNotChosenBehindARepartitionNorKeysRepairedBehindAVerification() {
     replicate(source.orders(4, 2));
     long id;
     try (ArmedFault outage =
@@ -150,6 +153,9 @@ class ComparisonIT extends SourcedIT {
       assertThat(
               api.post(table.route() + "/verify", "{\"partitions\": [\"all\"]}").expect(409).text())
           .contains("repartitioned");
+      long queued = operations.start("verify", "{}");
+      assertThat(api.post(table.route() + "/repair").expect(409).text()).contains("under way");
+      operations.ask(queued, "cancel", 202);
       operations.ask(id, "cancel", 202);
     }
     operations.awaitState(id, "CANCELLED");

@@ -182,7 +182,7 @@ public class SourceCopy {
       return source.read(work.table(), keys);
     } catch (BadValue stray) {
       throw Interruption.failure(
-          "The target has a key that the source could not have. Delete its row, or run a backfill. "
+          "The target has a key that the source could not have. Run a backfill, or delete its row and verify the same partitions again. "
               + stray.reason());
     }
   }

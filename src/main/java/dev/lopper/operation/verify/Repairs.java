@@ -81,6 +81,10 @@ public class Repairs {
     if (rule.keep() != null) {
       throw Refusal.invalid("keep", "This table is repaired from its source, and takes no rule.");
     }
+    // What that one finds would count as mended by this.
+    if (queue.has(table, OperationKind.VERIFICATION)) {
+      throw Refusal.conflict("A verification is under way. Repair once it has ended.");
+    }
     return fromSource(table, needingRepair(table));
   }
 

@@ -70,8 +70,12 @@ class Verification implements Procedure<Verification.Request> {
           AlertKind.DIFFERS_FROM_SOURCE,
           "The target differs from its source");
     }
-    if (request.repair() && findings.needRepair()) {
-      repairs.fromSourceUnlessUnderWay(table, findings);
+    Findings asked =
+        new Findings(
+            request.duplicates() ? duplicates : null, request.compare() ? comparison : null);
+    if (request.repair() && asked.needRepair()) {
+      // Other known keys go along, unless that would take a backfill which nobody asked for.
+      repairs.fromSourceUnlessUnderWay(table, findings.repairableByKey() ? findings : asked);
     }
   }
 

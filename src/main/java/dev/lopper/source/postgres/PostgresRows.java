@@ -114,7 +114,7 @@ class PostgresRows implements SourceRows {
   @Override
   public Reading read(ReplicatedTable table, List<Row> keys) {
     try {
-      return read(table, query -> query.withKeys(keys));
+      return read(table, query -> query.withKeysOfTarget(keys));
     } catch (SourceFailure failure) {
       throw Database.refusedAValue(failure) ? new BadValue(failure.explanation()) : failure;
     }

@@ -18,6 +18,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.function.Function;
 import java.util.function.LongConsumer;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -70,12 +71,23 @@ final class RowQuery {
         .formatted(names(key), operator, tuple(List.of(StoredJson.read(cursor, String[].class))));
   }
 
-  /** A plain list of some thousand composite keys would exhaust the server's stack. */
+  /** Keys as the source spells them, which its index finds. */
   RowQuery withKeys(List<Row> rows) {
+    return withKeys(rows, column -> false);
+  }
+
+  /** A target that ignores case may spell a key in its own way, and only a scan finds that. */
+  RowQuery withKeysOfTarget(List<Row> rows) {
+    return withKeys(rows, this::ignoresCase);
+  }
+
+  /** A plain list of some thousand composite keys would exhaust the server's stack. */
+  private RowQuery withKeys(List<Row> rows, Predicate<SourceColumn> anyCase) {
     // The first tuple matches nothing, and gives the others their types.
     List<String> tuples = new ArrayList<>();
     tuples.add(
-        asTargetCompares(
+        keyTuple(
+            anyCase,
             column ->
                 "(NULL::" + relation.name().sql() + ")." + Database.identifier(column.name())));
     for (Row row : rows) {
@@ -87,20 +99,19 @@ final class RowQuery {
         }
       }
       if (texts.size() == key.size()) {
-        tuples.add(asTargetCompares(column -> Database.literal(texts.get(key.indexOf(column)))));
+        tuples.add(keyTuple(anyCase, column -> Database.literal(texts.get(key.indexOf(column)))));
       }
     }
-    String sought = asTargetCompares(column -> Database.identifier(column.name()));
+    String sought = keyTuple(anyCase, column -> Database.identifier(column.name()));
     conditions.add("%s IN (VALUES %s)".formatted(sought, String.join(",", tuples)));
     return this;
   }
 
-  /** A target that ignores case may spell a key in its own way. */
-  private String asTargetCompares(Function<SourceColumn, String> part) {
+  private String keyTuple(Predicate<SourceColumn> anyCase, Function<SourceColumn, String> part) {
     return key.stream()
         .map(
             column ->
-                ignoresCase(column)
+                anyCase.test(column)
                     ? "lower(" + part.apply(column) + "::text COLLATE \"default\")"
                     : part.apply(column))
         .collect(Collectors.joining(", ", "(", ")"));

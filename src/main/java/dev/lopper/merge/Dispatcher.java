@@ -6,8 +6,11 @@ import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -30,6 +33,8 @@ class Dispatcher implements SmartLifecycle {
   private final SchedulerClient scheduler;
   private final Clock clock;
   private final Semaphore nudges = new Semaphore(0);
+  private final Set<Long> asked = ConcurrentHashMap.newKeySet();
+  private final AtomicInteger quickTicks = new AtomicInteger();
   private volatile @Nullable Thread thread;
   private Instant pacedAt = Instant.EPOCH;
   private boolean failing;
@@ -52,21 +57,26 @@ class Dispatcher implements SmartLifecycle {
       classes = {FlushEvent.Done.class, DueTurns.Changed.class},
       fallbackExecution = true)
   void nudge() {
+    quickTicks.set(QUICK_TICKS);
+    nudges.release();
+  }
+
+  /** Gives a table a turn now. The turn itself asks whether the table is due. */
+  void nudgeFor(long tableId) {
+    asked.add(tableId);
     nudges.release();
   }
 
   private void run() {
-    int quickTicks = 0;
     try {
       while (Thread.currentThread().equals(thread)) {
         dispatch();
         // The turn before may still be ending, and no other can be scheduled until it has.
-        Duration wait = quickTicks-- > 0 ? QUICK_TICK : TICK;
+        boolean quick = quickTicks.getAndUpdate(left -> Math.max(0, left - 1)) > 0;
+        Duration wait = quick ? QUICK_TICK : TICK;
         if (nudges.tryAcquire(wait.toMillis(), TimeUnit.MILLISECONDS)) {
           nudges.drainPermits();
-          quickTicks = QUICK_TICKS;
         }
-        quickTicks = Math.max(0, quickTicks);
       }
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
@@ -76,14 +86,17 @@ class Dispatcher implements SmartLifecycle {
   private void dispatch() {
     try {
       Instant now = clock.instant();
+      for (long tableId : asked) {
+        asked.remove(tableId);
+        if (!schedule(tableId, now)) {
+          quickTicks.set(QUICK_TICKS);
+        }
+      }
       if (pacedAt.plus(PACING_PERIOD).isBefore(now)) {
         pacer.refresh();
         pacedAt = now;
       }
-      for (long tableId : timetable.dueAndUnscheduled()) {
-        scheduler.scheduleIfNotExists(
-            new TaskInstance<>(FlushTask.NAME, Long.toString(tableId)), now);
-      }
+      timetable.dueAndUnscheduled().forEach(tableId -> schedule(tableId, now));
       for (DueTurns other : others) {
         other.find().forEach(turn -> scheduler.scheduleIfNotExists(turn, now));
       }
@@ -94,6 +107,12 @@ class Dispatcher implements SmartLifecycle {
       }
       failing = true;
     }
+  }
+
+  /** False if the table has a turn already. */
+  private boolean schedule(long tableId, Instant now) {
+    return scheduler.scheduleIfNotExists(
+        new TaskInstance<>(FlushTask.NAME, Long.toString(tableId)), now);
   }
 
   @Override

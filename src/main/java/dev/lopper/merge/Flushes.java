@@ -31,7 +31,7 @@ public class Flushes {
   public void flushNow(ReplicatedTable table) {
     inbox.hurry(table.id());
     states.postpone(table.id(), clock.instant());
-    dispatcher.nudge();
+    dispatcher.nudgeFor(table.id());
   }
 
   /** Lifts a pause or a hold, and merges what has waited. */

@@ -62,7 +62,7 @@ class Worker {
       if (timetable.isDue(table.id())) {
         Optional<Flush> flush =
             flushes.running(table.id()).or(() -> flushes.start(table, memory.batchBytes()));
-        flush.ifPresentOrElse(this::carryOut, () -> setbacks.recovered(table));
+        flush.ifPresentOrElse(begun -> carryOut(table, begun), () -> setbacks.recovered(table));
         closeEnded(table);
       }
     } catch (RunOver over) {
@@ -88,9 +88,9 @@ class Worker {
     }
   }
 
-  private void carryOut(Flush flush) {
+  private void carryOut(ReplicatedTable earlier, Flush flush) {
     // Read only now, so that no change in the flush was accepted under newer settings than these.
-    ReplicatedTable table = tables.find(flush.tableId()).orElseThrow(RunOver::new);
+    ReplicatedTable table = tables.refresh(earlier).orElseThrow(RunOver::new);
     long needed = inbox.heapBytesThrough(table.id(), flush.lastSegment());
     if (!memory.ifRoomFor(needed, () -> flusher.carryOut(table, flush))) {
       setbacks.yieldTurn(table);

@@ -35,6 +35,22 @@ public class Tables {
     return entities.findById(id).map(TableEntity::toValue);
   }
 
+  /** The table as it is now. Checking its version costs far less than loading it again. */
+  public Optional<ReplicatedTable> refresh(ReplicatedTable table) {
+    return jdbc.sql("SELECT version FROM replicated_table WHERE id = ?")
+        .param(table.id())
+        .query(Long.class)
+        .optional()
+        .flatMap(version -> version == table.version() ? Optional.of(table) : find(table.id()));
+  }
+
+  public Optional<String> nameOf(long id) {
+    return jdbc.sql("SELECT name FROM replicated_table WHERE id = ?")
+        .param(id)
+        .query(String.class)
+        .optional();
+  }
+
   public ReplicatedTable get(String name) {
     return find(name).orElseThrow(() -> Refusal.notFound("table", name));
   }

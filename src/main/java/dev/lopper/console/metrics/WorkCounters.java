@@ -36,7 +36,7 @@ class WorkCounters {
 
   @EventListener
   void jobEnded(JobStore.JobEnded ended) {
-    tables.find(ended.run().tableId()).ifPresent(table -> addBytes(table, ended.job().figures()));
+    tables.nameOf(ended.run().tableId()).ifPresent(table -> addBytes(table, ended.job().figures()));
   }
 
   @EventListener
@@ -53,17 +53,15 @@ class WorkCounters {
 
   /** Prometheus sees no increase in a series' first sample. */
   private void startAtZero(ReplicatedTable table) {
-    addBytes(table, JobFigures.NONE);
+    addBytes(table.name(), JobFigures.NONE);
     merges(table, true).increment(0);
     merges(table, false).increment(0);
   }
 
-  private void addBytes(ReplicatedTable table, JobFigures figures) {
+  private void addBytes(String table, JobFigures figures) {
+    meters.counter("lopper.bytes.billed", "table", table).increment((double) figures.bytesBilled());
     meters
-        .counter("lopper.bytes.billed", "table", table.name())
-        .increment((double) figures.bytesBilled());
-    meters
-        .counter("lopper.bytes.processed", "table", table.name())
+        .counter("lopper.bytes.processed", "table", table)
         .increment((double) figures.bytesProcessed());
   }
 

@@ -24,13 +24,13 @@ public class JobStore {
   /** Published once for each job, by the replica that records its end. */
   public record JobEnded(Run run, Job job) {}
 
-  private static final String SELECT =
+  private static final String COLUMNS =
       """
-      SELECT id, run_id, step, attempt, job_id, kind, sql, writes, maximum_bytes_billed, partitions,
-             staging_table, created_at, state, failure_kind, error, bytes_processed, bytes_billed,
-             slot_millis, duration_millis, partitions_processed, rows, inserted, updated, deleted
-      FROM job
+      id, run_id, step, attempt, job_id, kind, sql, writes, maximum_bytes_billed, partitions,
+      staging_table, created_at, state, failure_kind, error, bytes_processed, bytes_billed,
+      slot_millis, duration_millis, partitions_processed, rows, inserted, updated, deleted
       """;
+  private static final String SELECT = "SELECT " + COLUMNS + "FROM job ";
 
   private final JdbcClient jdbc;
   private final ApplicationEventPublisher events;
@@ -66,22 +66,25 @@ public class JobStore {
    */
   Job begin(Run run, String step, int attempt, Statement statement, @Nullable TableName staging) {
     PartitionSet partitions = statement.partitions();
-    jdbc.sql(
+    return jdbc.sql(
             """
             INSERT INTO job (run_id, step, attempt, job_id, kind, sql, writes,
                 maximum_bytes_billed, partitions, staging_table, created_at)
             SELECT id, ?, ?, ?, ?, ?, ?, ?::bigint, ?, ?, ? FROM run
             WHERE id = ? AND state = 'RUNNING' FOR SHARE
-            ON CONFLICT DO NOTHING
-            """)
+            ON CONFLICT DO NOTHING RETURNING
+            """
+                + COLUMNS)
         .params(step, attempt, run.prefix() + step + "_" + attempt)
         .params(statement.kind(), statement.sql(), statement.writes())
         .param(statement.maximumBytesBilled())
         .param(partitions == null ? null : StoredJson.write(partitions))
         .param(staging == null ? null : StoredJson.write(staging))
         .params(Timestamp.from(clock.instant()), run.id())
-        .update();
-    return latest(run, step).filter(job -> job.attempt() >= attempt).orElseThrow(RunOver::new);
+        .query((row, index) -> read(row))
+        .optional()
+        .or(() -> latest(run, step).filter(job -> job.attempt() >= attempt))
+        .orElseThrow(RunOver::new);
   }
 
   /** Records a job's end and adds it to its run's sums, unless that has been done already. */
@@ -91,7 +94,7 @@ public class JobStore {
       JobFigures figures,
       @Nullable BigQueryFailure failure,
       byte @Nullable [] result) {
-    int recorded =
+    Optional<Job> recorded =
         jdbc.sql(
                 """
                 WITH ended AS (
@@ -99,14 +102,14 @@ public class JobStore {
                       bytes_processed = ?, bytes_billed = ?, slot_millis = ?, duration_millis = ?,
                       partitions_processed = ?, rows = ?, inserted = ?, updated = ?, deleted = ?
                   WHERE id = ? AND state = 'RUNNING'
-                  RETURNING run_id, bytes_processed, bytes_billed, slot_millis, inserted, updated,
-                      deleted)
+                  RETURNING %s)
                 UPDATE run r SET bytes_processed = r.bytes_processed + e.bytes_processed,
                     bytes_billed = r.bytes_billed + e.bytes_billed,
                     slot_millis = r.slot_millis + e.slot_millis, inserted = r.inserted + e.inserted,
                     updated = r.updated + e.updated, deleted = r.deleted + e.deleted
-                FROM ended e WHERE r.id = e.run_id
-                """)
+                FROM ended e WHERE r.id = e.run_id RETURNING e.*
+                """
+                    .formatted(COLUMNS))
             .param((failure == null ? Progress.DONE : Progress.FAILED).name())
             .param(failure == null ? null : failure.kind().name())
             .param(failure == null ? null : failure.detail())
@@ -114,17 +117,14 @@ public class JobStore {
             .params(figures.bytesProcessed(), figures.bytesBilled(), figures.slotMillis())
             .params(figures.durationMillis(), figures.partitionsProcessed(), figures.rows())
             .params(figures.inserted(), figures.updated(), figures.deleted(), job.id())
-            .update();
-    Job ended =
-        jdbc.sql(SELECT + "WHERE id = ?")
-            .param(job.id())
             .query((row, index) -> read(row))
-            .optional()
-            .orElseThrow(RunOver::new);
-    if (recorded > 0) {
-      events.publishEvent(new JobEnded(run, ended));
-    }
-    return ended;
+            .optional();
+    recorded.ifPresent(ended -> events.publishEvent(new JobEnded(run, ended)));
+    return recorded.or(() -> find(job.id())).orElseThrow(RunOver::new);
+  }
+
+  private Optional<Job> find(long id) {
+    return jdbc.sql(SELECT + "WHERE id = ?").param(id).query((row, index) -> read(row)).optional();
   }
 
   byte[] result(Job job) {

@@ -86,7 +86,7 @@ class Dispatcher implements SmartLifecycle {
   private void dispatch() {
     try {
       Instant now = clock.instant();
-      for (long tableId : asked) {
+      for (long tableId : List.copyOf(asked)) {
         asked.remove(tableId);
         if (!schedule(tableId, now)) {
           quickTicks.set(QUICK_TICKS);

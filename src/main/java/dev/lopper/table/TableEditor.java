@@ -18,13 +18,17 @@ import java.util.Objects;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import org.springframework.context.ApplicationEventPublisher;
+import org.springframework.dao.PessimisticLockingFailureException;
 import org.springframework.jdbc.core.simple.JdbcClient;
 import org.springframework.stereotype.Service;
+import org.springframework.transaction.support.TransactionSynchronizationManager;
 import org.springframework.transaction.support.TransactionTemplate;
 
 /** Saves and deletes a table's settings, and makes its target ready for them. */
 @Service
 public class TableEditor {
+  private static final int MOST_ATTEMPTS = 3;
+
   /** The outcome of a save. */
   public record Saved(ReplicatedTable table, boolean created, List<FieldProblem> warnings) {}
 
@@ -97,15 +101,27 @@ public class TableEditor {
 
   /** Never drops the BigQuery table. */
   public void delete(String name, boolean force, Precondition precondition) {
-    transaction.executeWithoutResult(
-        status -> {
-          lockSettings();
-          ReplicatedTable table = tables.get(name);
-          precondition.check(name, table);
-          events.publishEvent(new TableEvent.Deleting(table, force));
-          entities.deleteById(table.id());
-          audit.record("delete", "table", name, table.settings(), null);
-        });
+    for (int attempt = 1; ; attempt++) {
+      try {
+        transaction.executeWithoutResult(status -> remove(name, force, precondition));
+        return;
+      } catch (PessimisticLockingFailureException deadlock) {
+        // It cascades to all of the table's rows, which workers lock in orders of their own.
+        if (attempt == MOST_ATTEMPTS
+            || TransactionSynchronizationManager.isActualTransactionActive()) {
+          throw deadlock;
+        }
+      }
+    }
+  }
+
+  private void remove(String name, boolean force, Precondition precondition) {
+    lockSettings();
+    ReplicatedTable table = tables.get(name);
+    precondition.check(name, table);
+    events.publishEvent(new TableEvent.Deleting(table, force));
+    entities.deleteById(table.id());
+    audit.record("delete", "table", name, table.settings(), null);
   }
 
   private LiveTable prepareTarget(SettingsReader.Proposal proposal, @Nullable LiveTable live) {

@@ -73,9 +73,22 @@
     confirmFirst(question, elt.dataset, () => issueRequest(true));
   });
 
+  // Until then htmx has not taken its forms over, and a submit would only reload the page.
+  let loaded = false;
+  document.addEventListener("DOMContentLoaded", () => {
+    loaded = true;
+    // Without autocomplete, only the user can have flipped one.
+    for (const element of document.querySelectorAll("form[hx-post][autocomplete=off] [data-submit-on-change] input")) {
+      const early = /** @type {HTMLInputElement} */ (element);
+      if (early.checked !== early.defaultChecked) early.form?.requestSubmit();
+    }
+  });
+
   document.addEventListener("change", (event) => {
     const field = /** @type {HTMLInputElement} */ (event.target);
-    if (field.closest("[data-submit-on-change]")) field.form?.requestSubmit();
+    if (field.closest("[data-submit-on-change]") && (loaded || !field.form?.matches("[hx-post]"))) {
+      field.form?.requestSubmit();
+    }
   });
 
   document.addEventListener("click", (event) => {

@@ -7,6 +7,7 @@ import static org.awaitility.Awaitility.await;
 import com.microsoft.playwright.Page;
 import com.microsoft.playwright.Route;
 import com.microsoft.playwright.options.AriaRole;
+import com.microsoft.playwright.options.WaitUntilState;
 import dev.lopper.sandbox.fault.ArmedFault;
 import dev.lopper.sandbox.fault.Fault;
 import dev.lopper.sandbox.fault.FaultKind;
@@ -14,6 +15,7 @@ import dev.lopper.table.AlertKind;
 import dev.lopper.table.Alerts;
 import dev.lopper.table.TableStates;
 import dev.lopper.table.Tables;
+import java.util.concurrent.CompletableFuture;
 import java.util.regex.Pattern;
 import org.junit.jupiter.api.Test;
 import org.springframework.beans.factory.annotation.Autowired;
@@ -116,6 +118,21 @@ class TablePageIT extends ConsoleIT {
     theSwitch(page).click();
     assertThat(page.locator("#predicate")).containsText("On: a merge reads only");
     assertThat(settings().get("flushInterval").asString()).isEqualTo("PT7M");
+  }
+
+  @Test
+  void aSwitchThatIsFlippedWhileScriptsAreLoadingIsSaved() {
+    createTable("");
+    Page page = browser.page();
+    CompletableFuture<Route> script = new CompletableFuture<>();
+    page.route("**/js/tables-*.js", script::complete);
+    page.navigate(address, new Page.NavigateOptions().setWaitUntil(WaitUntilState.COMMIT));
+    page.waitForCondition(script::isDone);
+
+    theSwitch(page).check();
+    script.join().resume();
+
+    assertThat(page.locator("#predicate")).containsText("On: a merge reads only");
   }
 
   @Test

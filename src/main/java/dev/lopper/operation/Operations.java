@@ -57,6 +57,11 @@ public class Operations {
     return requests;
   }
 
+  /** Newest first. */
+  public List<Long> idsDoneAfter(long tableId, OperationKind kind, long id) {
+    return store.doneAfter(tableId, kind, id).stream().map(Operation::id).toList();
+  }
+
   /** What a procedure gave when it was done. */
   public <T> Optional<T> result(long id, Class<T> type) {
     return store.result(id).map(json -> StoredJson.read(json, type));

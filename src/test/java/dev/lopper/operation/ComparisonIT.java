@@ -112,6 +112,21 @@ class ComparisonIT extends SourcedIT {
   }
 
   @Test
+  void aWrongValueStaysKnownWhenARepartitionGivesItsPartitionsNumberToOtherRows() {
+    replicate(source.orders(2, 1).with("'mergePredicate': {}"));
+    atTarget("UPDATE $T SET status = 'x' WHERE id = 1");
+    operations.verify("{'partitions': ['all']}");
+    operations.run("repartition", "{'column': 'created_at', 'granularity': 'DAILY'}");
+
+    assertThat(summary(operations.run("verify", "{'partitions': ['__NULL__']}")))
+        .contains("still needs repair");
+
+    atTarget("UPDATE $T SET status = 'new' WHERE id = 1");
+    operations.verify("{'partitions': ['all']}");
+    assertThat(table.alerts()).isEmpty();
+  }
+
+  @Test
   void aKeyThatTheSourceCouldNotHaveFailsARepairAtOnce() {
     replicate(source.create("(id int PRIMARY KEY)").with("'mergePredicate': {}"));
     atTarget("INSERT INTO $T VALUES (3000000000)");

@@ -21,12 +21,16 @@ final class ChosenPartitions {
   private ChosenPartitions() {}
 
   /** An unpartitioned table is all NULL partition. */
+  static PartitionSet all(@Nullable Partitioning partitioning) {
+    return partitioning == null ? only(Partition.NULL) : partitioning.all();
+  }
+
   static PartitionSet read(List<@Nullable String> labels, @Nullable Partitioning partitioning) {
     PartitionSet chosen = PartitionSet.NONE;
     for (String given : labels) {
       String label = Texts.orEmpty(given);
       if (label.equalsIgnoreCase(ALL)) {
-        chosen = partitioning == null ? only(Partition.NULL) : partitioning.all();
+        chosen = all(partitioning);
       } else if (partitioning == null && !label.isEmpty()) {
         throw Refusal.invalid(FIELD, "No column partitions this table, so choose 'all' or none.");
       } else if (partitioning != null && !label.isEmpty()) {

@@ -5,6 +5,8 @@ import dev.lopper.operation.OperationView;
 import dev.lopper.operation.Operations;
 import dev.lopper.schema.PartitionSet;
 import dev.lopper.table.ReplicatedTable;
+import java.util.ArrayDeque;
+import java.util.Deque;
 import java.util.Map;
 import org.springframework.stereotype.Component;
 
@@ -21,31 +23,41 @@ class KnownFaults {
   }
 
   Findings of(ReplicatedTable table) {
-    return after(table, new Findings(null, null), PartitionSet.NONE);
+    return after(table, new Findings(null, null), Verification.Request.NOTHING);
   }
 
-  /** The same with a verification that is about to end, and the partitions that it was given. */
-  Findings after(ReplicatedTable table, Findings newest, PartitionSet chosen) {
+  /** The same with a verification that is about to end. */
+  Findings after(ReplicatedTable table, Findings newest, Verification.Request request) {
     long mended =
         Math.max(lastDone(table, OperationKind.REPAIR), lastDone(table, OperationKind.BACKFILL));
     Map<Long, Verification.Request> earlier =
         operations.doneAfter(
             table.id(), OperationKind.VERIFICATION, mended, Verification.Request.class);
+    Deque<Long> repartitions =
+        new ArrayDeque<>(operations.idsDoneAfter(table.id(), OperationKind.REPARTITION, mended));
     Findings.Duplicates duplicates = newest.duplicates();
     Findings.Comparison comparison = newest.comparison();
-    PartitionSet seen = chosen;
+    PartitionSet seen = request.chosen();
+    boolean seenAll = request.allChosen();
     for (Map.Entry<Long, Verification.Request> each : earlier.entrySet()) {
       Verification.Request asked = each.getValue();
+      // Before a repartition, the same ordinals meant other rows.
+      while (!repartitions.isEmpty() && repartitions.getFirst() > each.getKey()) {
+        repartitions.removeFirst();
+        seen = PartitionSet.NONE;
+      }
       if (duplicates == null && asked.duplicates()) {
         duplicates = findings(each.getKey()).duplicates();
       }
-      if (comparison == null ? asked.compare() : !asked.chosen().minus(seen).empty()) {
+      boolean lookedAgain = seenAll || asked.chosen().minus(seen).empty();
+      if (comparison == null ? asked.compare() : !lookedAgain) {
         Findings.Comparison found = findings(each.getKey()).comparison();
         if (found != null) {
           comparison = comparison == null ? found : comparison.withKeysOf(found);
         }
       }
       seen = seen.union(asked.chosen());
+      seenAll |= asked.allChosen();
     }
     return new Findings(duplicates, comparison);
   }

@@ -148,7 +148,11 @@ public class Schedules {
           table,
           OperationKind.VERIFICATION,
           new Verification.Request(
-              schedule.duplicates(), compare, PartitionSet.NONE, schedule.repair() && readable),
+              schedule.duplicates(),
+              compare,
+              PartitionSet.NONE,
+              false,
+              schedule.repair() && readable),
           "On schedule.");
     }
   }

@@ -14,7 +14,11 @@ import org.springframework.stereotype.Component;
 /** Looks for duplicate keys, compares with the source, or both. It writes nothing to the target. */
 @Component
 class Verification implements Procedure<Verification.Request> {
-  record Request(boolean duplicates, boolean compare, PartitionSet chosen, boolean repair) {}
+  /** {@code allChosen} outlasts a repartition, unlike the ordinals in {@code chosen}. */
+  record Request(
+      boolean duplicates, boolean compare, PartitionSet chosen, boolean allChosen, boolean repair) {
+    static final Request NOTHING = new Request(false, false, PartitionSet.NONE, false, false);
+  }
 
   private final Comparer comparer;
   private final KnownFaults known;
@@ -47,7 +51,7 @@ class Verification implements Procedure<Verification.Request> {
         new Findings(
             request.duplicates() ? DuplicateCheck.run(work) : null,
             request.compare() ? comparer.run(work, request.chosen()) : null);
-    Findings all = known.after(work.table(), findings, request.chosen());
+    Findings all = known.after(work.table(), findings, request);
     String summary = findings.summary();
     if (all.needRepair() && !findings.needRepair()) {
       summary += " What an earlier verification found was not looked at, and still needs repair.";
@@ -56,23 +60,21 @@ class Verification implements Procedure<Verification.Request> {
   }
 
   private void follow(ReplicatedTable table, Request request, Findings findings) {
-    Findings.Duplicates duplicates = findings.duplicates();
-    if (request.duplicates() && duplicates != null) {
+    Findings.Duplicates duplicates = request.duplicates() ? findings.duplicates() : null;
+    if (duplicates != null) {
       adoptions.checked(table.id());
       String found = Words.count(duplicates.keys(), "duplicate key");
       alertIf(duplicates.keys() > 0, table, AlertKind.DUPLICATE_KEYS, "The target has " + found);
     }
-    Findings.Comparison comparison = findings.comparison();
-    if (request.compare() && comparison != null) {
+    Findings.Comparison comparison = request.compare() ? findings.comparison() : null;
+    if (comparison != null) {
       alertIf(
           comparison.differs(),
           table,
           AlertKind.DIFFERS_FROM_SOURCE,
           "The target differs from its source");
     }
-    Findings asked =
-        new Findings(
-            request.duplicates() ? duplicates : null, request.compare() ? comparison : null);
+    Findings asked = new Findings(duplicates, comparison);
     if (request.repair() && asked.needRepair()) {
       // Other known keys go along, unless that would take a backfill which nobody asked for.
       repairs.fromSourceUnlessUnderWay(table, findings.repairableByKey() ? findings : asked);

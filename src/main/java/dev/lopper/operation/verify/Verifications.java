@@ -92,7 +92,8 @@ public class Verifications {
     if (!compare && !chosen.empty()) {
       throw Refusal.invalid("partitions", "Partitions are chosen only to compare with the source.");
     }
-    return new Verification.Request(duplicates, compare, chosen, repair);
+    boolean allChosen = chosen.equals(ChosenPartitions.all(partitioning));
+    return new Verification.Request(duplicates, compare, chosen, allChosen, repair);
   }
 
   private List<Price.Part> parts(

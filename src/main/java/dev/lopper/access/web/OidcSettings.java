@@ -49,7 +49,7 @@ record OidcSettings(
       return Optional.of(Role.EDITOR);
     }
     if (!Collections.disjoint(values, viewers)) {
-      return Optional.of(defaultRole == null ? Role.VIEWER : defaultRole);
+      return Optional.of(Role.VIEWER);
     }
     return Optional.ofNullable(defaultRole);
   }

@@ -19,6 +19,14 @@ class OidcSettingsTest {
   }
 
   @Test
+  void theDefaultRoleIsOnlyForThoseWhomNoListNames() {
+    OidcSettings settings = settings("groups", Role.EDITOR);
+
+    assertThat(settings.roleFor(Map.of("groups", "all"))).contains(Role.VIEWER);
+    assertThat(settings.roleFor(Map.of("groups", "sales"))).contains(Role.EDITOR);
+  }
+
+  @Test
   void dotsDescendUnlessAClaimHasThatVeryName() {
     assertThat(
             settings("realm.roles", null).roleFor(Map.of("realm", Map.of("roles", List.of("all")))))

@@ -4,10 +4,15 @@ import dev.lopper.change.Change;
 import dev.lopper.change.Op;
 import dev.lopper.change.Row;
 import dev.lopper.schema.Column;
+import dev.lopper.schema.Encoding;
 import dev.lopper.schema.JsonText;
+import dev.lopper.schema.Type;
 import dev.lopper.schema.Value;
 import dev.lopper.schema.Values;
+import dev.lopper.table.ColumnSetting;
+import java.util.List;
 import java.util.Locale;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.core.JsonGenerator;
 
@@ -18,19 +23,20 @@ public final class ChangeJson {
 
   private ChangeJson() {}
 
-  public static String of(Change change) {
+  public static String of(Change change, List<ColumnSetting> declared) {
     Op op = change.op() == Op.MOVE_IN ? Op.UPDATE : change.op();
     return JsonText.write(
         out -> {
           out.writeStartObject();
           out.writeStringProperty("op", op.name().toLowerCase(Locale.ROOT));
-          image(out, "before", change.before());
-          image(out, "after", change.after());
+          image(out, "before", change.before(), declared);
+          image(out, "after", change.after(), declared);
           out.writeEndObject();
         });
   }
 
-  private static void image(JsonGenerator out, String name, @Nullable Row row) {
+  private static void image(
+      JsonGenerator out, String name, @Nullable Row row, List<ColumnSetting> declared) {
     if (row == null) {
       return;
     }
@@ -41,9 +47,38 @@ public final class ChangeJson {
         out.writeStringProperty(column.name(), WITHHELD);
       } else if (row.get(i).known()) {
         out.writeName(column.name());
-        Values.write(out, column, row.get(i));
+        Values.write(out, asPushed(column, declared), row.get(i));
       }
     }
     out.writeEndObject();
+  }
+
+  /** The column with a type whose written form a push reads back as the same value. */
+  private static Column asPushed(Column column, List<? extends @Nullable ColumnSetting> declared) {
+    for (ColumnSetting setting : declared) {
+      if (setting != null && column.named(String.valueOf(setting.name()))) {
+        List<@Nullable ColumnSetting> inner =
+            Objects.requireNonNullElse(setting.fields(), List.of());
+        return new Column(
+            column.name(),
+            pushedType(column.type(), setting.encoding()),
+            column.mode(),
+            column.fields().stream().map(field -> asPushed(field, inner)).toList(),
+            column.traits());
+      }
+    }
+    return column;
+  }
+
+  private static Type pushedType(Type type, @Nullable Encoding encoding) {
+    if (encoding == null || !encoding.suits(type)) {
+      return type;
+    }
+    return switch (encoding) {
+      // As a bare number: in quotes, its digits could pass for base64.
+      case BASE64_DECIMAL -> Type.JSON;
+      case JSON_TEXT -> Type.STRING;
+      case EPOCH_DAYS, EPOCH_SECONDS, EPOCH_MILLIS, EPOCH_MICROS, EPOCH_NANOS -> type;
+    };
   }
 }

@@ -64,14 +64,14 @@ public class Quarantine {
   }
 
   /** Oldest first, which is the order in which they would apply. */
-  public Page<QuarantinedChange> list(long tableId, PageRequest page) {
+  public Page<QuarantinedChange> list(ReplicatedTable table, PageRequest page) {
     List<QuarantinedChange> fetched =
         jdbc.sql(
                 "SELECT * FROM quarantined_change WHERE table_id = ? AND id > ? AND "
                     + STAYING
                     + " ORDER BY id LIMIT ?")
-            .params(tableId, page.numericCursor(0), page.size() + 1)
-            .query((row, index) -> read(row))
+            .params(table.id(), page.numericCursor(0), page.size() + 1)
+            .query((row, index) -> read(row, table))
             .list();
     return Page.of(fetched, page.size(), item -> Long.toString(item.id()));
   }
@@ -166,7 +166,7 @@ public class Quarantine {
         : Refusal.notFound("quarantined change", Long.toString(id));
   }
 
-  private static QuarantinedChange read(ResultSet row) throws SQLException {
+  private static QuarantinedChange read(ResultSet row, ReplicatedTable table) throws SQLException {
     byte[] body = row.getBytes("body");
     byte[] message = row.getBytes("message");
     return new QuarantinedChange(
@@ -176,7 +176,9 @@ public class Quarantine {
         row.getString("reason"),
         row.getBoolean("waiting"),
         row.getString("origin"),
-        body == null ? null : ChangeJson.of(Segment.decode(body).get(0)),
+        body == null
+            ? null
+            : ChangeJson.of(Segment.decode(body).get(0), table.settings().columns()),
         message == null ? null : new String(message, StandardCharsets.UTF_8));
   }
 }

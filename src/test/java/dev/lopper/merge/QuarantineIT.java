@@ -65,6 +65,36 @@ class QuarantineIT extends MergeTesting {
   }
 
   @Test
+  void aDownloadIsWrittenInTheEncodingsThatAPushIsReadIn() {
+    TestTable table =
+        table()
+            .with(
+                """
+                'columns': [{'name': 'id', 'type': 'INT64'}, {'name': 'created_at', 'type': 'DATE'},
+                  {'name': 'place', 'type': 'GEOGRAPHY'},
+                  {'name': 'price', 'type': 'NUMERIC', 'encoding': 'BASE64_DECIMAL', 'scale': 2},
+                  {'name': 'nothing', 'type': 'JSON', 'encoding': 'JSON_TEXT'},
+                  {'name': 'more', 'type': 'STRUCT', 'fields': [
+                    {'name': 'tally', 'type': 'JSON', 'encoding': 'JSON_TEXT'},
+                    {'name': 'fees', 'type': 'ARRAY<NUMERIC(9,2)>', 'encoding': 'BASE64_DECIMAL'}]}]
+                """)
+            .save();
+    table.merge(
+        "{'op': 'c', 'after': {'id': 1, 'place': 'NOWHERE', 'price': 'AeII', 'nothing': 'null',"
+            + " 'more': {'tally': '\\'7\\'', 'fees': ['AeII']}}}");
+
+    String download = api.get(table.route() + "/quarantine/download").expect(200).text();
+    discardAndAwait(table, 0, 0);
+    table.merge(download.replace("NOWHERE", "POINT(1 2)"));
+
+    assertThat(
+            table.rows(
+                "price = 1234, more.fees[OFFSET(0)] = 1234, TO_JSON_STRING(more.tally),"
+                    + " nothing IS NULL"))
+        .containsExactly("true|true|\"7\"|false");
+  }
+
+  @Test
   void aRetryThatFailsAgainKeepsItsPlaceAndOneThatWorksAppliesInOrder() {
     TestTable table = withABadChange();
     JsonNode before = quarantine(table);

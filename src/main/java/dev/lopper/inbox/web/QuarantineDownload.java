@@ -58,8 +58,7 @@ class QuarantineDownload {
     OutputStream out = response.getOutputStream();
     String cursor = null;
     do {
-      Page<QuarantinedChange> page =
-          quarantine.list(table.id(), new PageRequest(cursor, PAGE_SIZE));
+      Page<QuarantinedChange> page = quarantine.list(table, new PageRequest(cursor, PAGE_SIZE));
       for (QuarantinedChange item : page.items()) {
         out.write((line(item) + "\n").getBytes(StandardCharsets.UTF_8));
       }

@@ -38,7 +38,7 @@ class QuarantinePage {
       Model model) {
     ReplicatedTable table = tables.get(name);
     model.addAttribute("counts", quarantine.counts(table.id()));
-    model.addAttribute("changes", quarantine.list(table.id(), new PageRequest(cursor, PAGE_SIZE)));
+    model.addAttribute("changes", quarantine.list(table, new PageRequest(cursor, PAGE_SIZE)));
     return "table/quarantine";
   }
 

@@ -38,7 +38,7 @@ class QuarantineRoutes {
   @Operation(summary = "List the changes that were set aside, oldest first")
   Page<QuarantinedChange> listQuarantine(
       @PathVariable String name, @ParameterObject PageRequest page) {
-    return quarantine.list(tables.get(name).id(), page);
+    return quarantine.list(tables.get(name), page);
   }
 
   @PostMapping("/retry")

@@ -3,6 +3,7 @@ package dev.lopper.api;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import org.springframework.http.HttpStatus;
@@ -48,6 +49,11 @@ public final class Refusal extends RuntimeException {
 
   public static Refusal tryLater(String message, Duration retryAfter) {
     return new Refusal(HttpStatus.TOO_MANY_REQUESTS, message, List.of(), retryAfter);
+  }
+
+  /** The same refusal, as part of a larger request. */
+  public Refusal restated(String message, UnaryOperator<FieldProblem> placed) {
+    return new Refusal(status, message, problems.stream().map(placed).toList(), retryAfter);
   }
 
   public HttpStatus status() {

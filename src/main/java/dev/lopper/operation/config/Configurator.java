@@ -1,5 +1,6 @@
 package dev.lopper.operation.config;
 
+import dev.lopper.api.FieldProblem;
 import dev.lopper.api.Refusal;
 import dev.lopper.operation.config.ConfigurationFile.Entry;
 import java.util.List;
@@ -54,10 +55,11 @@ public class Configurator {
       try {
         steps.get(i).action().run();
       } catch (Refusal refusal) {
-        throw Refusal.of(
-            refusal.status(),
+        String path = steps.get(i).difference().path();
+        throw refusal.restated(
             "Stopped at %s, after %s of %s changes. %s Apply the file again to make the rest."
-                .formatted(steps.get(i).difference().path(), i, steps.size(), refusal.detail()));
+                .formatted(path, i, steps.size(), refusal.detail()),
+            problem -> new FieldProblem(Problems.within(path, problem), problem.message()));
       }
     }
   }

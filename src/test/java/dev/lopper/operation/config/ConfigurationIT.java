@@ -3,6 +3,8 @@ package dev.lopper.operation.config;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import com.google.cloud.bigquery.TimePartitioning;
+import dev.lopper.api.Refusal;
 import dev.lopper.sandbox.fault.ArmedFault;
 import dev.lopper.sandbox.fault.Fault;
 import dev.lopper.sandbox.fault.FaultKind;
@@ -16,6 +18,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Predicate;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.springframework.beans.factory.annotation.Autowired;
@@ -250,6 +253,30 @@ class ConfigurationIT extends LopperIT {
     assertThat(api.post(ROUTE, fileOf(first, second)).expect(502).text())
         .contains("Stopped at tables." + second.name + ", after 1 of 2 changes");
     assertThat(changes(api.post(ROUTE, fileOf(first, second)).expect(200).json())).hasSize(1);
+  }
+
+  @Test
+  void aStepThatIsRefusedAfterItsPreviewNamesTheField(@Autowired Configurator applier) {
+    TestTable table = new TestTable(api, bigQuery);
+    ConfigurationFile file = ConfigurationFile.mounted(fileOf(table), Map.of());
+    Predicate<List<Difference>> meanwhile =
+        changes -> {
+          bigQuery.createTable(
+              table.name,
+              "orders",
+              "id JSON, created_at TIMESTAMP",
+              "created_at",
+              TimePartitioning.Type.DAY);
+          return true;
+        };
+
+    assertThatThrownBy(() -> applier.apply(file, false, meanwhile))
+        .isInstanceOfSatisfying(
+            Refusal.class,
+            refusal ->
+                assertThat(refusal.problems())
+                    .isNotEmpty()
+                    .allMatch(problem -> problem.field().startsWith("tables." + table.name + ".")));
   }
 
   @Test

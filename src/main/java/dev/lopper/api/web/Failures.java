@@ -24,6 +24,7 @@ import org.springframework.validation.FieldError;
 import org.springframework.web.ErrorResponse;
 import org.springframework.web.HttpRequestMethodNotSupportedException;
 import org.springframework.web.bind.MissingServletRequestParameterException;
+import org.springframework.web.bind.annotation.PathVariable;
 import org.springframework.web.method.annotation.MethodArgumentTypeMismatchException;
 import tools.jackson.core.JacksonException;
 
@@ -69,7 +70,10 @@ final class Failures {
       return Optional.of(Refusal.invalid(fieldProblems(invalid)));
     }
     if (failure instanceof MethodArgumentTypeMismatchException mismatch) {
-      return Optional.of(Refusal.invalid(List.of(wrongType(mismatch.getName(), mismatch))));
+      return Optional.of(
+          mismatch.getParameter().hasParameterAnnotation(PathVariable.class)
+              ? ofStatus(404)
+              : Refusal.invalid(List.of(wrongType(mismatch.getName(), mismatch))));
     }
     if (failure instanceof MissingServletRequestParameterException missing) {
       return Optional.of(Refusal.invalid(List.of(required(missing.getParameterName()))));

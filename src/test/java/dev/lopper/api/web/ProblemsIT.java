@@ -65,6 +65,13 @@ class ProblemsIT extends LopperIT {
   }
 
   @Test
+  void anAddressThatCouldNameNothingIsNotFound() {
+    api.get("/api/v1/tables/orders/merges/abc").expect(404);
+    api.get("/api/v1/tables/orders/operations/99999999999999999999").expect(404);
+    api.delete("/api/v1/tables/orders/alerts/NOPE").expect(404);
+  }
+
+  @Test
   void everyKindOfErrorIsAProblemWhateverTheClientAccepts() {
     Api client = api.withHeader("Accept", "text/html");
 

@@ -36,7 +36,7 @@ class SourceTableRoutes {
   }
 
   @GetMapping("/tables")
-  @Requires(Role.EDITOR)
+  @Requires(Role.VIEWER)
   @Operation(summary = "List a source's tables or topics, each with a suggested partition column")
   Page<OfferedTables.Listed> listSourceTables(@PathVariable String name) {
     return Page.whole(offered.list(sources.get(name)));

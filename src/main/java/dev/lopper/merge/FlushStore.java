@@ -171,11 +171,18 @@ class FlushStore {
 
   Applier.FormerRowStore formerRows(Flush flush) {
     return new Applier.FormerRowStore() {
+      // As the earlier try left them, so that a repeat that is resumed takes the same steps again.
       @Override
       public List<Change> load() {
         byte[] body =
-            jdbc.sql("SELECT former_rows FROM flush WHERE run_id = ? AND former_rows IS NOT NULL")
-                .param(flush.runId())
+            jdbc.sql(
+                    """
+                    SELECT coalesce(earlier.former_rows, own.former_rows)
+                    FROM flush own LEFT JOIN flush earlier ON earlier.run_id = (
+                        SELECT max(id) FROM run WHERE table_id = ? AND kind = 'FLUSH' AND id < own.run_id)
+                    WHERE own.run_id = ? AND own.former_rows IS NOT NULL
+                    """)
+                .params(flush.tableId(), flush.runId())
                 .query((row, index) -> row.getBytes(1))
                 .optional()
                 .orElseThrow(RunOver::new);

@@ -47,9 +47,16 @@ class RecoveryIT extends MergeTesting {
     assertThat(table.rows("id")).as("Half applied").containsExactly("3", "5");
 
     bigQuery.execute("ALTER TABLE " + table.target() + " ALTER COLUMN status DROP NOT NULL");
-    table.ask("resume").drained();
+    try (ArmedFault outage =
+        inject(table, Fault.of(FaultKind.UNAVAILABLE).call("jobs.insert").job("MERGE").always())) {
+      table
+          .ask("resume")
+          .awaitStatus(status -> outage.fired() > 0 && status.hasNonNull("lastError"));
+    }
+    table.ask("flush").drained();
 
     assertThat(table.rows("id, note")).containsExactly("2|of 1", "4|of 3", "5|of 5");
+    assertThat(table.merges()).as("The interrupted repeat went on where it stopped").hasSize(2);
   }
 
   @Test

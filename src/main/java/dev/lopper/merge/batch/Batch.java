@@ -163,12 +163,14 @@ public final class Batch {
   private static Deque<Integer> addSum(Unwritable left, List<SetAside> all) {
     NetChange net = left.change();
     int first = all.size();
-    if (net.replaces() && net.everDeleted()) {
+    if (!net.written() || (net.replaces() && net.everDeleted())) {
       all.add(aside(null, Change.delete(net.row()), net.key(), left.reason()));
     }
-    all.add(aside(null, Change.upsert(net.row()), net.key(), left.reason()));
-    if (net.deleted()) {
-      all.add(aside(null, Change.delete(net.row()), net.key(), WAITING));
+    if (net.written()) {
+      all.add(aside(null, Change.upsert(net.row()), net.key(), left.reason()));
+      if (net.deleted()) {
+        all.add(aside(null, Change.delete(net.row()), net.key(), WAITING));
+      }
     }
     return new ArrayDeque<>(IntStream.range(first, all.size()).boxed().toList());
   }

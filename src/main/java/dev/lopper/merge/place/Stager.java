@@ -84,6 +84,7 @@ final class Stager {
       guesses.forEach(guess -> report.unwritable(guess.change(), reason));
       return List.of();
     }
+    // Depth first, so that each try settles some rows before its probes run out.
     List<Guess> loadable = new ArrayList<>();
     int middle = guesses.size() / 2;
     for (List<Guess> half :

@@ -79,13 +79,16 @@ class OperationStore {
   }
 
   long add(long tableId, OperationKind kind, String request, String reason, String by) {
+    // Each kind's last success stays: it tells which findings have been mended since.
     jdbc.sql(
             """
             DELETE FROM operation WHERE id IN (SELECT id FROM operation
-              WHERE table_id = ? AND requested_by = ? AND ended_at IS NOT NULL
-              ORDER BY id DESC OFFSET ?)
+                WHERE table_id = ? AND requested_by = ? AND ended_at IS NOT NULL
+                ORDER BY id DESC OFFSET ?)
+              AND id NOT IN (SELECT max(id) FROM operation
+                WHERE table_id = ? AND state = 'DONE' GROUP BY kind)
             """)
-        .params(tableId, by, KEPT_PER_REQUESTER)
+        .params(tableId, by, KEPT_PER_REQUESTER, tableId)
         .update();
     return jdbc.sql(
             "INSERT INTO operation (table_id, kind, request, reason, requested_by, requested_at,"

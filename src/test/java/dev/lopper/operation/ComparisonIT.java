@@ -27,6 +27,8 @@ import java.sql.SQLException;
 import java.time.Instant;
 import java.util.List;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.springframework.beans.factory.annotation.Autowired;
 import org.springframework.jdbc.core.simple.JdbcClient;
 import tools.jackson.databind.JsonNode;
@@ -127,6 +129,34 @@ class ComparisonIT extends SourcedIT {
   }
 
   @Test
+  void aRepairIsRememberedWhenItsRequestersOtherOperationsAreForgotten(@Autowired JdbcClient jdbc) {
+    replicate(source.orders(2, 1));
+    atTarget("DELETE FROM $T WHERE id = 1");
+    long verification = operations.run("verify", "{}").get("id").asLong();
+    long repair = operations.run("repair", "").get("id").asLong();
+    jdbc.sql("UPDATE operation SET requested_by = 'schedule' WHERE id = ?")
+        .param(verification)
+        .update();
+    List<Long> later =
+        jdbc.sql(
+                """
+                INSERT INTO operation (table_id, kind, request, reason, requested_by, requested_at,
+                    due_at, state, ended_at)
+                SELECT table_id, kind, request, reason, requested_by, now(), now(), 'FAILED', now()
+                FROM operation, generate_series(1, 201) WHERE id = ? RETURNING id
+                """)
+            .param(repair)
+            .query(Long.class)
+            .list();
+
+    operations.run("verify", "{'compare': false}");
+
+    api.get(table.route() + "/operations/" + later.get(0)).expect(404);
+    api.get(table.route() + "/operations/" + later.get(1)).expect(200);
+    api.post(table.route() + "/repair").expect(409);
+  }
+
+  @Test
   void aKeyThatTheSourceCouldNotHaveFailsARepairAtOnce() {
     replicate(source.create("(id int PRIMARY KEY)").with("'mergePredicate': {}"));
     atTarget("INSERT INTO $T VALUES (3000000000)");
@@ -137,23 +167,33 @@ class ComparisonIT extends SourcedIT {
     assertThat(summary(failed)).contains("Run a backfill", "3000000000");
   }
 
-  @Test
+  @ParameterizedTest
+  @CsvSource({
+    "text, aBc, Abc, other",
+    "char(5), 'aBc  ', 'Abc  ', other",
+    "inet, fe80::a, FE80::A, fe80::b"
+  })
   void aKeyIsSoughtInAnyCaseIfTheTargetIgnoresCase(
-      @Autowired SourceRows rows, @Autowired Tables tables) {
-    TestTable named = source.create("(id text PRIMARY KEY)").with("'mergePredicate': {}");
-    source.run(named, "INSERT INTO $T VALUES ('aBc'), ('other')");
+      String type,
+      String stored,
+      String sought,
+      String other,
+      @Autowired SourceRows rows,
+      @Autowired Tables tables) {
+    TestTable named = source.create("(id " + type + " PRIMARY KEY)").with("'mergePredicate': {}");
+    source.run(named, "INSERT INTO $T VALUES ('%s'), ('%s')".formatted(stored, other));
     Field id = Field.newBuilder("id", StandardSQLTypeName.STRING).setCollation("und:ci").build();
     bigQuery.createTable(named.name, "orders", StandardTableDefinition.of(Schema.of(id)));
     replicate(named);
     Row key =
         new Row(
-            Columns.of(List.of(Column.of("id", Type.STRING))), List.of(new Value.Scalar("Abc")));
+            Columns.of(List.of(Column.of("id", Type.STRING))), List.of(new Value.Scalar(sought)));
 
     try (SourceRows.Reading found = rows.read(tables.get(table.name), List.of(key))) {
       assertThat(found)
           .toIterable()
           .extracting(each -> each.row().get("id"))
-          .containsExactly(new Value.Scalar("aBc"));
+          .containsExactly(new Value.Scalar(stored));
     }
   }
 
@@ -217,6 +257,11 @@ class ComparisonIT extends SourcedIT {
     atTarget("DELETE FROM $T WHERE id > 50");
 
     assertThat(operations.verify("{}").at("/comparison/complete").asBoolean()).isFalse();
+
+    atTarget("INSERT INTO $T SELECT * FROM $T WHERE id = 1");
+    operations.verify("{'compare': false, 'repair': true}");
+    JsonNode ofDuplicates = operations.awaitState(operations.newest(), "DONE");
+    assertThat(ofDuplicates.get("kind").asString()).isEqualTo("REPAIR");
 
     assertThat(operations.run("repair", "").get("kind").asString()).isEqualTo("BACKFILL");
     assertThat(table.rows("COUNT(*)")).containsExactly("10100");

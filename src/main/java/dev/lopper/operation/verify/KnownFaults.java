@@ -28,8 +28,8 @@ class KnownFaults {
 
   /** The same with a verification that is about to end. */
   Findings after(ReplicatedTable table, Findings newest, Verification.Request request) {
-    long mended =
-        Math.max(lastDone(table, OperationKind.REPAIR), lastDone(table, OperationKind.BACKFILL));
+    long mended = lastMended(table);
+    long deduplicated = Math.max(mended, lastDone(table, OperationKind.REPAIR));
     Map<Long, Verification.Request> earlier =
         operations.doneAfter(
             table.id(), OperationKind.VERIFICATION, mended, Verification.Request.class);
@@ -46,7 +46,7 @@ class KnownFaults {
         repartitions.removeFirst();
         seen = PartitionSet.NONE;
       }
-      if (duplicates == null && asked.duplicates()) {
+      if (duplicates == null && asked.duplicates() && each.getKey() > deduplicated) {
         duplicates = findings(each.getKey()).duplicates();
       }
       boolean lookedAgain = seenAll || asked.chosen().minus(seen).empty();
@@ -60,6 +60,19 @@ class KnownFaults {
       seenAll |= asked.allChosen();
     }
     return new Findings(duplicates, comparison);
+  }
+
+  /** The last operation that gave wrong keys the source's rows. */
+  private long lastMended(ReplicatedTable table) {
+    long backfill = lastDone(table, OperationKind.BACKFILL);
+    return operations
+        .doneAfter(table.id(), OperationKind.REPAIR, backfill, Repair.Request.class)
+        .entrySet()
+        .stream()
+        .filter(repair -> repair.getValue().namesKeys())
+        .map(Map.Entry::getKey)
+        .findFirst()
+        .orElse(backfill);
   }
 
   private Findings findings(long verificationId) {

@@ -33,7 +33,12 @@ import org.springframework.stereotype.Component;
 @Component
 class Repair implements Procedure<Repair.Request> {
   /** {@code keys} are those to read besides the duplicates, and null if there is no source. */
-  record Request(@Nullable List<List<String>> keys, DuplicateSql.@Nullable Preference preference) {}
+  record Request(@Nullable List<List<String>> keys, DuplicateSql.@Nullable Preference preference) {
+    /** False if it mends duplicates alone. */
+    boolean namesKeys() {
+      return keys != null && !keys.isEmpty();
+    }
+  }
 
   record Keys(List<List<String>> keys) {}
 
@@ -85,7 +90,7 @@ class Repair implements Procedure<Repair.Request> {
         () -> {
           adoptions.checked(tableId);
           alerts.clear(tableId, AlertKind.DUPLICATE_KEYS);
-          if (keys != null && !keys.isEmpty() && unfit.count(work.id()) == 0) {
+          if (request.namesKeys() && unfit.count(work.id()) == 0) {
             alerts.clear(tableId, AlertKind.DIFFERS_FROM_SOURCE);
           }
         });

@@ -113,7 +113,7 @@ public class Repairs {
   public Price price(ReplicatedTable table) {
     boolean fromSource = backfills.possible(table);
     Findings findings = fromSource ? needingRepair(table) : known.of(table);
-    return takesBackfill(table)
+    return fromSource && !findings.repairableByKey()
         ? backfills.price(table)
         : pricer.with(
             table, quote -> quote.price(RepairPrice.parts(table, quote, findings, fromSource)));

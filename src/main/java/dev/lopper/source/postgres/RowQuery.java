@@ -85,11 +85,7 @@ final class RowQuery {
   private RowQuery withKeys(List<Row> rows, Predicate<SourceColumn> anyCase) {
     // The first tuple matches nothing, and gives the others their types.
     List<String> tuples = new ArrayList<>();
-    tuples.add(
-        keyTuple(
-            anyCase,
-            column ->
-                "(NULL::" + relation.name().sql() + ")." + Database.identifier(column.name())));
+    tuples.add(keyTuple(anyCase, this::typedNull));
     for (Row row : rows) {
       List<String> texts = new ArrayList<>();
       for (SourceColumn column : key) {
@@ -99,12 +95,23 @@ final class RowQuery {
         }
       }
       if (texts.size() == key.size()) {
-        tuples.add(keyTuple(anyCase, column -> Database.literal(texts.get(key.indexOf(column)))));
+        tuples.add(
+            keyTuple(anyCase, column -> literal(column, texts.get(key.indexOf(column)), anyCase)));
       }
     }
     String sought = keyTuple(anyCase, column -> Database.identifier(column.name()));
     conditions.add("%s IN (VALUES %s)".formatted(sought, String.join(",", tuples)));
     return this;
+  }
+
+  private String typedNull(SourceColumn column) {
+    return "(NULL::" + relation.name().sql() + ")." + Database.identifier(column.name());
+  }
+
+  /** One that is compared as text takes its column's type first, so that both print alike. */
+  private String literal(SourceColumn column, String text, Predicate<SourceColumn> anyCase) {
+    String literal = Database.literal(text);
+    return anyCase.test(column) ? "coalesce(" + typedNull(column) + ", " + literal + ")" : literal;
   }
 
   private String keyTuple(Predicate<SourceColumn> anyCase, Function<SourceColumn, String> part) {

@@ -113,6 +113,11 @@ management:
         # Liveness leaves the database out: restarting Lopper would not bring it back.
         readiness:
           include: readinessState, db
+  metrics:
+    web:
+      server:
+        # There are more routes than the default of 100, past which requests go uncounted.
+        max-uri-tags: 500
 
 logging:
   pattern:

@@ -34,6 +34,7 @@ class KafkaIT extends LopperIT {
   @Autowired private JdbcClient jdbc;
   @Autowired private Tables tables;
   @Autowired private Inbox inbox;
+  @Autowired private Deliveries deliveries;
   private KafkaSource source;
   private TestTable table;
   private String topic;
@@ -215,8 +216,8 @@ class KafkaIT extends LopperIT {
     send("c", 2, "new");
     assertThat(source.awaitState("WAITING")).contains(table.name, "full");
     // The full inbox is noticed either on storing that message or on seeing it in the lag.
-    int unread = api.get(source.route() + "/status").json().get("lagMessages").asInt();
-    assertThat(unread).isBetween(0, 1);
+    long unread = 2 - deliveries.saved(tables.get(table.name).id()).get(0).offset();
+    assertThat(unread).isBetween(0L, 1L);
 
     send("c", 3, "lost");
     send("c", 4, "new");

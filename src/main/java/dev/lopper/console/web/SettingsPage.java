@@ -94,7 +94,7 @@ class SettingsPage {
     try {
       editor.delete(name, force, Precondition.NONE);
     } catch (Refusal refusal) {
-      boolean arrived = !force && unmerged(tables.get(name)) > 0;
+      boolean arrived = !force && inbox.unmerged(tables.get(name).id()) > 0;
       Forms.refuse(
           arrived
               ? Refusal.conflict("Changes have arrived meanwhile. Delete again to lose them.")
@@ -113,11 +113,7 @@ class SettingsPage {
     model.addAttribute("stale", version != table.version());
     model.addAttribute("destinations", destinations.all().stream().map(Destination::name).toList());
     model.addAttribute("sources", sources.labels());
-    model.addAttribute("unmerged", unmerged(table));
+    model.addAttribute("unmerged", inbox.unmerged(table.id()));
     return "table/settings";
-  }
-
-  private long unmerged(ReplicatedTable table) {
-    return inbox.unmerged(table.id());
   }
 }

@@ -37,8 +37,10 @@
       -Xmx2g -XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=240m -XX:+UseSerialGC
       -XX:+UnlockDiagnosticVMOptions -XX:-BytecodeVerificationRemote
     </argLine>
+    <!-- Huge pages spare the kernel faults. Only Linux knows the option. -->
+    <test.pages>-XX:+IgnoreUnrecognizedVMOptions -XX:+UseTransparentHugePages</test.pages>
     <!-- DuckDB makes and frees thousands of small objects for each statement. -->
-    <test.malloc>glibc.malloc.tcache_count=1000:glibc.malloc.trim_threshold=134217728:glibc.malloc.mmap_threshold=33554432</test.malloc>
+    <test.malloc>glibc.malloc.tcache_count=1000:glibc.malloc.trim_threshold=134217728:glibc.malloc.mmap_threshold=33554432:glibc.malloc.hugetlb=1</test.malloc>
   </properties>
 
   <dependencyManagement>
@@ -348,7 +350,7 @@
         <artifactId>maven-failsafe-plugin</artifactId>
         <configuration>
           <!-- Side by side, DuckDB's helper threads only cost. The sandbox's own tests have them. -->
-          <argLine>${argLine} -Xms2g -Xmx4g -XX:ActiveProcessorCount=1</argLine>
+          <argLine>${argLine} -Xms2g -Xmx4g -XX:ActiveProcessorCount=1 ${test.pages}</argLine>
           <properties>
             <configurationParameters>
               junit.jupiter.execution.parallel.enabled = true

@@ -2,6 +2,7 @@ package dev.lopper.local;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
 
 import dev.lopper.testing.LopperIT;
 import java.nio.file.Files;
@@ -28,8 +29,14 @@ class LocalModeIT extends LopperIT {
     "unix_socket_directories, ''"
   })
   void postgresIsDurableAndOnLoopbackOnly(String setting, String value) {
-    assertThat(jdbc.sql("SELECT current_setting(?)").param(setting).query(String.class).single())
-        .isEqualTo(value);
+    // Takes back what the tests have changed, to see what Lopper itself sets.
+    jdbc.sql("ALTER SYSTEM RESET ALL").update();
+    jdbc.sql("SELECT pg_reload_conf()").query().singleValue();
+
+    await()
+        .until(
+            () -> jdbc.sql("SELECT current_setting(?)").param(setting).query(String.class).single(),
+            value::equals);
   }
 
   @Test

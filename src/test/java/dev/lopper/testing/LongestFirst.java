@@ -23,6 +23,8 @@ public final class LongestFirst implements ClassOrderer {
           "DemoIT",
           "BackfillIT",
           "StartupIT",
+          "ComparisonIT",
+          "QuarantineIT",
           "CostBoundsIT",
           "PlacementIT",
           "DeployedAccessIT",

@@ -13,6 +13,7 @@ import org.springframework.beans.factory.annotation.Autowired;
 import org.springframework.boot.test.context.SpringBootTest;
 import org.springframework.boot.test.context.SpringBootTest.WebEnvironment;
 import org.springframework.core.env.Environment;
+import org.springframework.jdbc.core.simple.JdbcClient;
 import org.springframework.test.context.ContextCustomizerFactories;
 
 /**
@@ -52,6 +53,7 @@ public abstract class LopperIT {
 
   @Autowired private Environment environment;
   @Autowired private Scheduler scheduler;
+  @Autowired private JdbcClient ownDatabase;
 
   protected static String uniqueName() {
     return Scratch.uniqueName();
@@ -66,6 +68,7 @@ public abstract class LopperIT {
     if (!ORACLES.containsKey(sandbox)) {
       ORACLES.put(sandbox, ZetaSqlOracle.watch(sandbox));
       Turns.watch(scheduler);
+      TestPostgres.cheapenCommits(ownDatabase);
     }
   }
 

@@ -21,7 +21,12 @@ import org.springframework.jdbc.datasource.DriverManagerDataSource;
 public final class TestPostgres implements AutoCloseable {
   // Not one for all threads: a new slot waits for every open transaction on its server.
   private static final ThreadLocal<TestPostgres> SHARED =
-      ThreadLocal.withInitial(TestPostgres::new);
+      ThreadLocal.withInitial(
+          () -> {
+            TestPostgres server = new TestPostgres();
+            cheapenCommits(server.jdbc("postgres"));
+            return server;
+          });
 
   private final Path folder = Scratch.folder();
   private final LocalPostgres server;
@@ -40,6 +45,12 @@ public final class TestPostgres implements AutoCloseable {
     Runtime.getRuntime().addShutdownHook(new Thread(this::close));
     start();
     cheapenLogins();
+  }
+
+  /** Only a crash of the machine would lose an unsynced write. Not for a benchmark's server. */
+  static void cheapenCommits(JdbcClient server) {
+    server.sql("ALTER SYSTEM SET fsync = off").update();
+    server.sql("SELECT pg_reload_conf()").query().singleValue();
   }
 
   /** Tests log in thousands of times, and each login would hash the password 4,096 times over. */

@@ -85,7 +85,8 @@ final class Pod implements AutoCloseable {
     }
     for (String word : texts(chart.container().get("command"))) {
       if (word.equals("java")) {
-        command.addAll(List.of(LopperProcess.JAVA, "-XX:TieredStopAtLevel=1"));
+        command.addAll(
+            List.of(LopperProcess.JAVA, "-XX:TieredStopAtLevel=1", "-XX:ActiveProcessorCount=1"));
       } else {
         command.add(word);
       }

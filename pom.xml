@@ -32,13 +32,13 @@
     <test.threads>4</test.threads>
     <test.jvms>2</test.jvms>
     <!-- Tests are short-lived, so the optimising compiler and the verifying of classes cost more
-         than they give back. Without that compiler the code cache defaults to 48 MB, too little. -->
+         than they give back. Without that compiler the code cache defaults to 48 MB, too little.
+         A large metaspace spares full collections, and huge pages, on Linux alone, page faults. -->
     <argLine>
       -Xmx2g -XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=240m -XX:+UseSerialGC
-      -XX:+UnlockDiagnosticVMOptions -XX:-BytecodeVerificationRemote
+      -XX:+UnlockDiagnosticVMOptions -XX:-BytecodeVerificationRemote -XX:MetaspaceSize=256m
+      -XX:+IgnoreUnrecognizedVMOptions -XX:+UseTransparentHugePages
     </argLine>
-    <!-- Huge pages spare the kernel faults. Only Linux knows the option. -->
-    <test.pages>-XX:+IgnoreUnrecognizedVMOptions -XX:+UseTransparentHugePages</test.pages>
     <!-- DuckDB makes and frees thousands of small objects for each statement. -->
     <test.malloc>glibc.malloc.tcache_count=1000:glibc.malloc.trim_threshold=134217728:glibc.malloc.mmap_threshold=33554432:glibc.malloc.hugetlb=1</test.malloc>
   </properties>
@@ -350,7 +350,7 @@
         <artifactId>maven-failsafe-plugin</artifactId>
         <configuration>
           <!-- Side by side, DuckDB's helper threads only cost. The sandbox's own tests have them. -->
-          <argLine>${argLine} -Xms2g -Xmx4g -XX:ActiveProcessorCount=1 ${test.pages}</argLine>
+          <argLine>${argLine} -Xms2g -Xmx4g -XX:ActiveProcessorCount=1</argLine>
           <properties>
             <configurationParameters>
               junit.jupiter.execution.parallel.enabled = true

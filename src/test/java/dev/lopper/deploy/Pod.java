@@ -85,8 +85,8 @@ final class Pod implements AutoCloseable {
     }
     for (String word : texts(chart.container().get("command"))) {
       if (word.equals("java")) {
-        command.addAll(
-            List.of(LopperProcess.JAVA, "-XX:TieredStopAtLevel=1", "-XX:ActiveProcessorCount=1"));
+        command.add(LopperProcess.JAVA);
+        command.addAll(LopperProcess.THRIFT);
       } else {
         command.add(word);
       }

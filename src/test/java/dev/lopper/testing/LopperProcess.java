@@ -33,6 +33,7 @@ public final class LopperProcess implements AutoCloseable {
       List.of(
           "-XX:TieredStopAtLevel=1",
           "-XX:+UseSerialGC",
+          "-XX:MetaspaceSize=256m",
           "-XX:ActiveProcessorCount=1",
           "-XX:+UnlockDiagnosticVMOptions",
           "-XX:-BytecodeVerificationRemote");

@@ -10,9 +10,9 @@ import dev.lopper.schema.Type;
 import dev.lopper.schema.Value;
 import dev.lopper.schema.Values;
 import dev.lopper.table.ColumnSetting;
-import java.util.List;
+import dev.lopper.table.TableSettings;
 import java.util.Locale;
-import java.util.Objects;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.core.JsonGenerator;
 
@@ -23,20 +23,20 @@ public final class ChangeJson {
 
   private ChangeJson() {}
 
-  public static String of(Change change, List<ColumnSetting> declared) {
+  public static String of(Change change, TableSettings settings) {
     Op op = change.op() == Op.MOVE_IN ? Op.UPDATE : change.op();
     return JsonText.write(
         out -> {
           out.writeStartObject();
           out.writeStringProperty("op", op.name().toLowerCase(Locale.ROOT));
-          image(out, "before", change.before(), declared);
-          image(out, "after", change.after(), declared);
+          image(out, "before", change.before(), settings);
+          image(out, "after", change.after(), settings);
           out.writeEndObject();
         });
   }
 
   private static void image(
-      JsonGenerator out, String name, @Nullable Row row, List<ColumnSetting> declared) {
+      JsonGenerator out, String name, @Nullable Row row, TableSettings settings) {
     if (row == null) {
       return;
     }
@@ -47,27 +47,26 @@ public final class ChangeJson {
         out.writeStringProperty(column.name(), WITHHELD);
       } else if (row.get(i).known()) {
         out.writeName(column.name());
-        Values.write(out, asPushed(column, declared), row.get(i));
+        Values.write(out, asPushed(column, settings.declared(column)), row.get(i));
       }
     }
     out.writeEndObject();
   }
 
   /** The column with a type whose written form a push reads back as the same value. */
-  private static Column asPushed(Column column, List<? extends @Nullable ColumnSetting> declared) {
-    for (ColumnSetting setting : declared) {
-      if (setting != null && column.named(String.valueOf(setting.name()))) {
-        List<@Nullable ColumnSetting> inner =
-            Objects.requireNonNullElse(setting.fields(), List.of());
-        return new Column(
-            column.name(),
-            pushedType(column.type(), setting.encoding()),
-            column.mode(),
-            column.fields().stream().map(field -> asPushed(field, inner)).toList(),
-            column.traits());
-      }
-    }
-    return column;
+  private static Column asPushed(Column column, Optional<ColumnSetting> declared) {
+    return declared
+        .map(
+            setting ->
+                new Column(
+                    column.name(),
+                    pushedType(column.type(), setting.encoding()),
+                    column.mode(),
+                    column.fields().stream()
+                        .map(field -> asPushed(field, setting.declared(field)))
+                        .toList(),
+                    column.traits()))
+        .orElse(column);
   }
 
   private static Type pushedType(Type type, @Nullable Encoding encoding) {

@@ -176,9 +176,7 @@ public class Quarantine {
         row.getString("reason"),
         row.getBoolean("waiting"),
         row.getString("origin"),
-        body == null
-            ? null
-            : ChangeJson.of(Segment.decode(body).get(0), table.settings().columns()),
+        body == null ? null : ChangeJson.of(Segment.decode(body).get(0), table.settings()),
         message == null ? null : new String(message, StandardCharsets.UTF_8));
   }
 }

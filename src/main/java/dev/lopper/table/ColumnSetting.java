@@ -5,6 +5,7 @@ import dev.lopper.schema.Column;
 import dev.lopper.schema.Encoding;
 import io.swagger.v3.oas.annotations.media.Schema;
 import java.util.List;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** A column as its user declares it. One that exists needs only its name and what is to be said. */
@@ -22,5 +23,20 @@ public record ColumnSetting(
 
   public static ColumnSetting of(String name, String type) {
     return new ColumnSetting(name, type, null, null, null, null, null);
+  }
+
+  /** What is declared of one of this STRUCT's fields. */
+  public Optional<ColumnSetting> declared(Column field) {
+    return fields == null ? Optional.empty() : among(fields, field);
+  }
+
+  static Optional<ColumnSetting> among(
+      List<? extends @Nullable ColumnSetting> settings, Column column) {
+    for (ColumnSetting setting : settings) {
+      if (setting != null && column.named(String.valueOf(setting.name()))) {
+        return Optional.of(setting);
+      }
+    }
+    return Optional.empty();
   }
 }

@@ -110,7 +110,7 @@ public record TableSettings(
   }
 
   public Optional<ColumnSetting> declared(Column column) {
-    return columns.stream().filter(c -> column.named(String.valueOf(c.name()))).findFirst();
+    return ColumnSetting.among(columns, column);
   }
 
   /** Whether both write the same keys to the same table. */

@@ -87,6 +87,8 @@ final class Pod implements AutoCloseable {
       if (word.equals("java")) {
         command.add(LopperProcess.JAVA);
         command.addAll(LopperProcess.THRIFT);
+        // Here the jar starts as it is shipped, so its classes are verified.
+        command.add("-XX:+BytecodeVerificationRemote");
       } else {
         command.add(word);
       }

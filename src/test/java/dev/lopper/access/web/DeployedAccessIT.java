@@ -18,6 +18,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.MethodOrderer;
@@ -66,7 +67,7 @@ class DeployedAccessIT {
     viewer =
         Visitor.signedIn(first.url(), Visitor.newUser(first.api(), "viewer"), Visitor.PASSWORD);
     second = replica(database).with("LOPPER_ADMIN_PASSWORD", "recovered\n");
-    second.with("LOPPER_BASE_URL", first.url()).start();
+    second.with("LOPPER_BASE_URL", first.url()).with("LOPPER_REQUEST_RATE", "1").start();
   }
 
   private static List<String> printedPasswords() {
@@ -188,6 +189,23 @@ class DeployedAccessIT {
     }
 
     new Visitor(second.url()).signIn(name, Visitor.PASSWORD).expect(429);
+  }
+
+  @Test
+  void aTokenThatAsksTooFastIsToldToWaitAndNoOtherIs() {
+    Reply made = first.api().post("/api/v1/tokens", "{\"name\": \"hasty\", \"role\": \"VIEWER\"}");
+    Api hasty = second.api().withToken(made.json().get("token").asString());
+
+    Reply refusal =
+        Stream.generate(() -> hasty.get("/api/v1/tables"))
+            .limit(500)
+            .filter(reply -> reply.status() != 200)
+            .findFirst()
+            .orElseThrow();
+
+    assertThat(refusal.expect(429).header("Retry-After")).isEqualTo("1");
+    assertThat(refusal.json().get("detail").asString()).contains("Slow down");
+    second.api().get("/api/v1/tables").expect(200);
   }
 
   @Test

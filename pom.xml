@@ -28,8 +28,8 @@
     <debezium.version>3.7.1.Final</debezium.version>
     <zetasql.version>2025.09.1</zetasql.version>
     <postgres.platform>linux-amd64</postgres.platform>
-    <!-- Integration tests spend much of their time waiting, so this is more than two cores suggest. -->
-    <test.threads>4</test.threads>
+    <!-- For two cores: integration tests often wait, but a fourth thread only crowds the others. -->
+    <test.threads>3</test.threads>
     <test.jvms>2</test.jvms>
     <!-- Tests are short-lived, so the optimising compiler and the verifying of classes cost more
          than they give back. Without that compiler the code cache defaults to 48 MB, too little.
@@ -381,7 +381,6 @@
             <googleJavaFormat>
               <version>1.28.0</version>
             </googleJavaFormat>
-            <removeUnusedImports/>
           </java>
         </configuration>
         <executions>

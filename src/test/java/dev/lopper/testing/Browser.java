@@ -94,11 +94,12 @@ public final class Browser implements AutoCloseable {
     return newest;
   }
 
-  /** Saves the newest window as target/screenshots/NAME.png. */
-  public Path screenshot(String name) {
-    Path file = Path.of("target", "screenshots", name + ".png");
-    newest.screenshot(new Page.ScreenshotOptions().setPath(file).setFullPage(true));
-    return file;
+  /** With {@code -Dscreenshots}, saves the newest window as target/screenshots/NAME.png. */
+  public void screenshot(String name) {
+    if (Boolean.getBoolean("screenshots")) {
+      Path file = Path.of("target", "screenshots", name + ".png");
+      newest.screenshot(new Page.ScreenshotOptions().setPath(file).setFullPage(true));
+    }
   }
 
   /** Forgets the errors that hold this text, because the test caused them. */

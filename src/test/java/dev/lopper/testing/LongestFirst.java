@@ -7,29 +7,37 @@ import org.junit.jupiter.api.ClassOrdererContext;
 
 /** Starts the long test classes early, so that none is left to run alone at the end. */
 public final class LongestFirst implements ClassOrderer {
-  /** The first makes the {@link UnpackedJar}, and the next few have no need to wait for it. */
+  /**
+   * The first makes the {@link UnpackedJar}, and the next few have no need to wait for it. Outages,
+   * replicas and the demo mostly wait, so they are kept apart, among classes that mostly work.
+   */
   private static final List<String> LONG =
       List.of(
           "OutagesIT",
           "GuaranteeIT",
           "PackagedJarIT",
           "KafkaIT",
-          "StreamingIT",
-          "ReplicasIT",
-          "WorkerIT",
-          "SetupIT",
           "TablePageIT",
-          "OperationPagesIT",
-          "DemoIT",
-          "BackfillIT",
           "StartupIT",
-          "ComparisonIT",
-          "QuarantineIT",
-          "CostBoundsIT",
+          "StreamingIT",
           "PlacementIT",
+          "ReplicasIT",
+          "RealTablesIT",
+          "WorkerIT",
+          "OperationPagesIT",
           "DeployedAccessIT",
+          "SetupIT",
+          "CostBoundsIT",
+          "ComparisonIT",
+          "DemoIT",
+          "QuarantineIT",
+          "BackfillIT",
           "EveryRouteIT",
-          "RealTablesIT");
+          "RealRunIT",
+          "StoredStateIT",
+          "AccessPagesIT",
+          "CostIT",
+          "LimitsIT");
 
   @Override
   public void orderClasses(ClassOrdererContext context) {

@@ -24,6 +24,8 @@ public final class TestPostgres implements AutoCloseable {
       ThreadLocal.withInitial(
           () -> {
             TestPostgres server = new TestPostgres();
+            // It would visit each of the databases that earlier tests left, every minute.
+            server.jdbc("postgres").sql("ALTER SYSTEM SET autovacuum = off").update();
             cheapenCommits(server.jdbc("postgres"));
             return server;
           });

@@ -24,6 +24,7 @@ class QuarantinePageIT extends ConsoleIT {
 
     page.getByText("See why, and retry or discard").click();
     assertThat(page.locator(".entry pre").first()).containsText("<i>one</i>");
+    browser.screenshot("quarantine");
     Path file = page.waitForDownload(() -> page.getByText("Download").click()).path();
     assertThat(file).content().hasLineCount(2).contains("\"two\"");
     button(page, "Discard").first().click();

@@ -28,8 +28,8 @@
     <debezium.version>3.7.1.Final</debezium.version>
     <zetasql.version>2025.09.1</zetasql.version>
     <postgres.platform>linux-amd64</postgres.platform>
-    <!-- For two cores: integration tests often wait, but a fourth thread only crowds the others. -->
-    <test.threads>3</test.threads>
+    <!-- Integration tests spend much of their time waiting, so this is more than two cores suggest. -->
+    <test.threads>4</test.threads>
     <test.jvms>2</test.jvms>
     <!-- Tests are short-lived, so the optimising compiler and the verifying of classes cost more
          than they give back. Without that compiler the code cache defaults to 48 MB, too little.
@@ -253,6 +253,11 @@
           <groupId>com.vaadin.external.google</groupId>
           <artifactId>android-json</artifactId>
         </exclusion>
+        <!-- Tests use real parts, and Spring would start Mockito's agent regardless. -->
+        <exclusion>
+          <groupId>org.mockito</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
       </exclusions>
     </dependency>
     <dependency>
@@ -364,6 +369,7 @@
           </properties>
           <systemPropertyVariables>
             <lopper-tests.jar>${project.build.directory}/lopper.jar</lopper-tests.jar>
+            <lopper-tests.memory>/dev/shm</lopper-tests.memory>
           </systemPropertyVariables>
           <environmentVariables>
             <GLIBC_TUNABLES>${test.malloc}</GLIBC_TUNABLES>

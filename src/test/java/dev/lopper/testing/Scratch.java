@@ -6,6 +6,7 @@ import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Optional;
 import java.util.UUID;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -17,6 +18,13 @@ public final class Scratch {
   private static final int PORTS = 17_000;
   private static final AtomicInteger NEXT_PORT =
       new AtomicInteger(ThreadLocalRandom.current().nextInt(PORTS));
+
+  private static final long ROOM_FOR_ALL_TESTS = 4L << 30;
+  private static final Path FOLDERS =
+      Optional.ofNullable(System.getProperty("lopper-tests.memory"))
+          .map(Path::of)
+          .filter(Scratch::canHoldTheTests)
+          .orElse(Path.of(System.getProperty("java.io.tmpdir")));
 
   private Scratch() {}
 
@@ -42,11 +50,27 @@ public final class Scratch {
     throw new UncheckedIOException(failure);
   }
 
+  /** In memory where the build offers that, which it does not to a benchmark. */
   public static Path folder() {
     try {
-      return Files.createTempDirectory("lopper-test-");
+      return Files.createTempDirectory(FOLDERS, "lopper-test-");
     } catch (IOException e) {
       throw new UncheckedIOException(e);
+    }
+  }
+
+  /** In a container it is often small, and may refuse to run the native libraries put there. */
+  private static boolean canHoldTheTests(Path memory) {
+    if (memory.toFile().getUsableSpace() < ROOM_FOR_ALL_TESTS) {
+      return false;
+    }
+    try {
+      Path probe = Files.createTempFile(memory, "lopper-test-", "");
+      boolean runs = probe.toFile().setExecutable(true) && Files.isExecutable(probe);
+      Files.delete(probe);
+      return runs;
+    } catch (IOException e) {
+      return false;
     }
   }
 

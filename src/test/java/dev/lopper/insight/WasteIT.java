@@ -93,12 +93,7 @@ class WasteIT extends LopperIT {
 
   @Test
   void aViewerMayLookButNotSpend() {
-    String token =
-        api.post("/api/v1/tokens", "{\"name\": \"" + uniqueName() + "\", \"role\": \"VIEWER\"}")
-            .json()
-            .get("token")
-            .asString();
-    Api viewer = api.withToken(token);
+    Api viewer = api.withNewToken("VIEWER");
 
     viewer.get(WASTE).expect(200);
     viewer.post(WASTE + "/refresh").expect(403);

@@ -55,6 +55,12 @@ public final class Api {
     return withHeader("Authorization", "Bearer " + token);
   }
 
+  /** Has this client, an admin, make a token, and gives a client that uses it. */
+  public Api withNewToken(String role) {
+    String request = "{\"name\": \"%s\", \"role\": \"%s\"}".formatted(Scratch.uniqueName(), role);
+    return withToken(post("/api/v1/tokens", request).expect(201).json().get("token").asString());
+  }
+
   public Api anonymous() {
     return withHeader("Authorization", null);
   }

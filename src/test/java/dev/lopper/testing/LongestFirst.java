@@ -9,7 +9,7 @@ import org.junit.jupiter.api.ClassOrdererContext;
 public final class LongestFirst implements ClassOrderer {
   /**
    * The first makes the {@link UnpackedJar}, and the next few have no need to wait for it. Outages,
-   * replicas and the demo mostly wait, so they are kept apart, among classes that mostly work.
+   * replicas and the demo mostly wait, so they start far apart, among classes that mostly work.
    */
   private static final List<String> LONG =
       List.of(

@@ -193,8 +193,7 @@ class DeployedAccessIT {
 
   @Test
   void aTokenThatAsksTooFastIsToldToWaitAndNoOtherIs() {
-    Reply made = first.api().post("/api/v1/tokens", "{\"name\": \"hasty\", \"role\": \"VIEWER\"}");
-    Api hasty = second.api().withToken(made.json().get("token").asString());
+    Api hasty = second.api().withNewToken("VIEWER");
 
     Reply refusal =
         Stream.generate(() -> hasty.get("/api/v1/tables"))

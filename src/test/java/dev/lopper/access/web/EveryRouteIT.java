@@ -156,7 +156,7 @@ class EveryRouteIT extends LopperIT {
   }
 
   private Api tokenClient(Role role) {
-    return clientOf("{\"name\": \"%s\", \"role\": \"%s\"}".formatted(uniqueName(), role));
+    return api.withNewToken(role.name());
   }
 
   private Api clientOf(String request) {

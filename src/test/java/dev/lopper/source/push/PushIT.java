@@ -129,12 +129,7 @@ class PushIT extends LopperIT {
   @Test
   void anIngestTokenPushesWithWhateverHeadersItsClientSends() {
     table.save();
-    String token =
-        api.post("/api/v1/tokens", "{\"name\":\"" + uniqueName() + "\",\"role\":\"INGEST\"}")
-            .json()
-            .get("token")
-            .asString();
-    Api sender = api.withToken(token).withHeader("Accept", "application/x-ndjson");
+    Api sender = api.withNewToken("INGEST").withHeader("Accept", "application/x-ndjson");
 
     for (String type :
         List.of("application/x-www-form-urlencoded", "multipart/form-data", "text/plain", "json")) {

@@ -20,7 +20,8 @@ public enum AlertKind {
   JSON_ROUNDED,
   INBOX_NEARLY_FULL,
   SCHEMA_CHANGED,
-  NEEDS_BACKFILL;
+  NEEDS_BACKFILL,
+  IDEMPOTENCY_KEY_REUSED;
 
   /** While such an alert stands, an inserted key may already have a row. */
   public boolean suspendsTrustInInserts() {

@@ -1,6 +1,5 @@
 package dev.lopper.source.push;
 
-import dev.lopper.api.Refusal;
 import java.sql.Timestamp;
 import java.time.Clock;
 import java.time.Duration;
@@ -17,7 +16,8 @@ class IdempotencyKeys {
   /** A request as its sender names it, with the digest of its body. */
   record Receipt(long tableId, String key, String digest) {}
 
-  private record Stored(String bodySha256, long accepted) {}
+  /** The request that a key was first accepted with. */
+  record FirstUse(String bodySha256, long accepted) {}
 
   private final JdbcClient jdbc;
   private final Clock clock;
@@ -27,19 +27,12 @@ class IdempotencyKeys {
     this.clock = clock;
   }
 
-  /** How many changes the request was accepted with before, if it was. */
-  Optional<Long> earlier(Receipt receipt) {
-    Optional<Stored> stored =
-        jdbc.sql("SELECT body_sha256, accepted FROM idempotency_key WHERE table_id = ? AND key = ?")
-            .params(receipt.tableId(), receipt.key())
-            .query(Stored.class)
-            .optional();
-    if (stored.isPresent() && !stored.get().bodySha256().equals(receipt.digest())) {
-      throw Refusal.invalid(
-          HEADER,
-          "This Idempotency-Key was already used with another body. Give each batch its own key.");
-    }
-    return stored.map(Stored::accepted);
+  Optional<FirstUse> firstUse(Receipt receipt) {
+    return jdbc.sql(
+            "SELECT body_sha256, accepted FROM idempotency_key WHERE table_id = ? AND key = ?")
+        .params(receipt.tableId(), receipt.key())
+        .query(FirstUse.class)
+        .optional();
   }
 
   /**

@@ -11,7 +11,10 @@ import dev.lopper.inbox.SegmentWriter;
 import dev.lopper.source.Backpressure;
 import dev.lopper.source.json.ChangeReader;
 import dev.lopper.source.json.ChangeReaders;
+import dev.lopper.source.push.IdempotencyKeys.FirstUse;
 import dev.lopper.source.push.IdempotencyKeys.Receipt;
+import dev.lopper.table.AlertKind;
+import dev.lopper.table.Alerts;
 import dev.lopper.table.ReplicatedTable;
 import dev.lopper.table.SourceRef;
 import dev.lopper.table.Tables;
@@ -36,6 +39,7 @@ public class Pushes {
   private final Backpressure backpressure;
   private final ChangeReaders readers;
   private final IdempotencyKeys keys;
+  private final Alerts alerts;
   private final TransactionTemplate transaction;
   private final AtomicLong bytesOfAllBodies = new AtomicLong();
 
@@ -52,26 +56,28 @@ public class Pushes {
       Backpressure backpressure,
       ChangeReaders readers,
       IdempotencyKeys keys,
+      Alerts alerts,
       TransactionTemplate transaction) {
     this.tables = tables;
     this.inbox = inbox;
     this.backpressure = backpressure;
     this.readers = readers;
     this.keys = keys;
+    this.alerts = alerts;
     this.transaction = transaction;
   }
 
-  /** Returns the number of changes once they are durable. */
-  public long accept(String tableName, @Nullable String idempotencyKey, SentBody sent)
+  /** Returns once the changes are durable. */
+  public AcceptedChanges accept(String tableName, @Nullable String idempotencyKey, SentBody sent)
       throws IOException {
     try (ReceivedBody body = new ReceivedBody(bytesOfAllBodies)) {
       // A sender that is refused while it still writes sees a broken connection, not the reason.
       body.receive(sent);
       ReplicatedTable table = tables.get(tableName);
       Receipt receipt = receipt(table, Texts.orNull(idempotencyKey), body);
-      Optional<Long> earlier = receipt == null ? Optional.empty() : keys.earlier(receipt);
-      if (earlier.isPresent()) {
-        return earlier.get();
+      Optional<AcceptedChanges> repeat = receipt == null ? Optional.empty() : ifRepeated(receipt);
+      if (repeat.isPresent()) {
+        return repeat.get();
       }
       checkOpen(table);
       return readAndAppend(table, body, receipt, readers.open(table), true);
@@ -85,6 +91,20 @@ public class Pushes {
           IdempotencyKeys.HEADER, "An Idempotency-Key has at most " + LONGEST_KEY + " characters.");
     }
     return key == null ? null : new Receipt(table.id(), key, body.digest());
+  }
+
+  private Optional<AcceptedChanges> ifRepeated(Receipt receipt) {
+    Optional<FirstUse> first = keys.firstUse(receipt);
+    if (first.isEmpty() || first.get().bodySha256().equals(receipt.digest())) {
+      return first.map(use -> new AcceptedChanges(use.accepted(), null));
+    }
+    // A sender may read only the status, so the table's owner is told as well.
+    String warning =
+        ("The Idempotency-Key '%s' was already used with another body, so nothing was added. If"
+                + " these changes are new, send them again with a key of their own.")
+            .formatted(receipt.key());
+    alerts.raise(receipt.tableId(), AlertKind.IDEMPOTENCY_KEY_REUSED, warning);
+    return Optional.of(new AcceptedChanges(0, warning));
   }
 
   private void checkOpen(ReplicatedTable table) {
@@ -102,7 +122,7 @@ public class Pushes {
     }
   }
 
-  private long readAndAppend(
+  private AcceptedChanges readAndAppend(
       ReplicatedTable table,
       ReceivedBody body,
       @Nullable Receipt receipt,
@@ -132,20 +152,20 @@ public class Pushes {
     return readAndAppend(table, body, receipt, fresher.get(), false);
   }
 
-  private long append(
+  private AcceptedChanges append(
       ReplicatedTable table,
       SegmentSpool segments,
       @Nullable Receipt receipt,
       ChangeReader reader) {
     if (receipt != null) {
       if (!keys.claim(receipt, segments.changes())) {
-        return keys.earlier(receipt).orElseThrow(() -> Refusal.notFound("table", table.name()));
+        return ifRepeated(receipt).orElseThrow(() -> Refusal.notFound("table", table.name()));
       }
       keys.forgetOld(table.id());
     }
     segments.inGroups(group -> inbox.append(table.id(), group));
     readers.keepAddedColumns(table, reader);
     backpressure.check(table.id());
-    return segments.changes();
+    return new AcceptedChanges(segments.changes(), null);
   }
 }

@@ -20,6 +20,7 @@ import java.io.OutputStream;
 import java.io.PrintWriter;
 import java.io.StringWriter;
 import java.net.http.HttpRequest.BodyPublishers;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
@@ -35,6 +36,7 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.springframework.beans.factory.annotation.Autowired;
 import org.springframework.jdbc.core.simple.JdbcClient;
+import tools.jackson.databind.JsonNode;
 
 class PushIT extends LopperIT {
   private static final String INSERT = "{'op':'insert','after':{'id':1,'status':'new'}}";
@@ -145,18 +147,57 @@ class PushIT extends LopperIT {
   void repeatsOfAKeyAddNothingEvenAtTheSameMoment() throws Exception {
     table.save();
     Api keyed = api.withHeader("Idempotency-Key", "batch-1");
-    Callable<Reply> sending = () -> push(keyed, INSERT);
+
+    List<JsonNode> replies = atOnce(Collections.nCopies(16, () -> push(keyed, INSERT)));
+
+    assertThat(replies).extracting(JsonNode::toString).containsOnly("{\"accepted\":1}");
+    assertThat(pending()).isEqualTo(1);
+    assertThat(table.alerts()).isEmpty();
+  }
+
+  @Test
+  void aKeyRepeatedWithAnotherBodyAddsNothingAndTellsSenderAndOwner() {
+    table.save().ask("pause");
+    Api keyed = api.withHeader("Idempotency-Key", "batch-1");
+    push(keyed, INSERT).expect(202);
+
+    Reply reply = push(keyed, INSERT + INSERT).expect(202);
+
+    assertThat(reply.json().get("accepted").asInt()).isZero();
+    assertThat(reply.json().get("warning").asString()).contains("'batch-1'", "another body");
+    assertThat(pending()).isEqualTo(1);
+    assertThat(table.alerts()).containsExactly("IDEMPOTENCY_KEY_REUSED");
+  }
+
+  @Test
+  void ofBodiesThatRaceWithOneKeyOneIsTakenAndTheOthersAreTold() throws Exception {
+    table.save().ask("pause");
+    Api keyed = api.withHeader("Idempotency-Key", "batch-1");
+    List<Callable<Reply>> sendings =
+        IntStream.rangeClosed(1, 8)
+            .<Callable<Reply>>mapToObj(count -> () -> push(keyed, INSERT.repeat(count)))
+            .toList();
+
+    List<JsonNode> replies = atOnce(sendings);
+
+    assertThat(replies)
+        .filteredOn(reply -> !reply.has("warning"))
+        .singleElement()
+        .satisfies(taken -> assertThat(pending()).isEqualTo(taken.get("accepted").asInt()));
+    assertThat(table.alerts()).containsExactly("IDEMPOTENCY_KEY_REUSED");
+  }
+
+  private static List<JsonNode> atOnce(List<Callable<Reply>> sendings) throws Exception {
     ExecutorService senders = Executors.newFixedThreadPool(8);
     try {
-      for (Future<Reply> reply : senders.invokeAll(Collections.nCopies(16, sending))) {
-        assertThat(reply.get().expect(202).json().get("accepted").asInt()).isEqualTo(1);
+      List<JsonNode> replies = new ArrayList<>();
+      for (Future<Reply> reply : senders.invokeAll(sendings)) {
+        replies.add(reply.get().expect(202).json());
       }
+      return replies;
     } finally {
       senders.shutdown();
     }
-
-    assertThat(pending()).isEqualTo(1);
-    assertThat(push(keyed, INSERT + INSERT).expect(422).text()).contains("another body");
   }
 
   @Test

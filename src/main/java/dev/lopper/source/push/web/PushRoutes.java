@@ -3,6 +3,7 @@ package dev.lopper.source.push.web;
 import dev.lopper.access.Requires;
 import dev.lopper.access.Role;
 import dev.lopper.api.web.SentBody;
+import dev.lopper.source.push.AcceptedChanges;
 import dev.lopper.source.push.Pushes;
 import io.swagger.v3.oas.annotations.Operation;
 import io.swagger.v3.oas.annotations.media.Content;
@@ -24,8 +25,6 @@ import org.springframework.web.bind.annotation.RestController;
 @RestController
 @Tag(name = "Changes")
 class PushRoutes {
-  record AcceptedChanges(long accepted) {}
-
   private final Pushes pushes;
 
   PushRoutes(Pushes pushes) {
@@ -47,7 +46,10 @@ class PushRoutes {
                           @Schema(
                               type = "string",
                               example = "{\"op\": \"upsert\", \"after\": {\"id\": 1}}"))))
-  @ApiResponse(responseCode = "202", description = "Every change is durable.")
+  @ApiResponse(
+      responseCode = "202",
+      description =
+          "Every change is durable, or the Idempotency-Key is a repeat and nothing is added.")
   ResponseEntity<AcceptedChanges> pushChanges(
       @PathVariable String name,
       @RequestHeader(name = "Idempotency-Key", required = false) @Nullable String idempotencyKey,
@@ -57,6 +59,6 @@ class PushRoutes {
     // The type is fixed, or an Accept header could fail the reply to changes that were taken.
     return ResponseEntity.status(HttpStatus.ACCEPTED)
         .contentType(MediaType.APPLICATION_JSON)
-        .body(new AcceptedChanges(pushes.accept(name, idempotencyKey, body)));
+        .body(pushes.accept(name, idempotencyKey, body));
   }
 }

@@ -7,10 +7,17 @@ import dev.lopper.sandbox.fault.ArmedFault;
 import dev.lopper.sandbox.fault.Fault;
 import dev.lopper.sandbox.fault.FaultKind;
 import dev.lopper.testing.TestTable;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
+import org.springframework.beans.factory.annotation.Autowired;
+import org.springframework.jdbc.core.simple.JdbcClient;
 import tools.jackson.databind.JsonNode;
 
 /** Each rule of placement: guess, merge, count, look up. */
@@ -20,6 +27,8 @@ class PlacementIT extends MergeTesting {
   private static final String DEC = "2025-12-01";
   private static final String STABLE =
       "'mergePredicate': {'enabled': true, 'column': 'created_at', 'stable': true}";
+
+  @Autowired private JdbcClient jdbc;
 
   private TestTable filled(TestTable table) {
     table.save().merge(insert(1, JAN, "new"), insert(2, AUG, "new"), insert(3, AUG, "new"));
@@ -149,6 +158,23 @@ class PlacementIT extends MergeTesting {
 
     api.delete(table.route() + "/alerts/INSERTS_NOT_NEW").expect(204);
     assertThat(kinds(table.merge(insert(5, DEC, "new")))).containsExactly("LOAD", "MERGE");
+  }
+
+  @Test
+  void theManualsStepAfterARestoreKeepsAReplayedInsertFromDoublingAMovedRow() throws IOException {
+    TestTable table = filled(table());
+    table.merge(upsert(1, DEC, "moved"));
+    String manual = Files.readString(Path.of("docs/operations.md"));
+    Matcher step = Pattern.compile("INSERT INTO table_alert[^\"]+").matcher(manual);
+    assertThat(step.find()).isTrue();
+
+    // This Lopper also has other tests' tables.
+    jdbc.sql(step.group().replace("replicated_table", "replicated_table WHERE name = ?"))
+        .param(table.name)
+        .update();
+    table.merge(insert(1, JAN, "replayed"));
+
+    assertThat(table.rows(ROW)).hasSize(3).contains("1|" + JAN + "|replayed");
   }
 
   @Test

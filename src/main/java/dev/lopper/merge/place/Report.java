@@ -108,8 +108,9 @@ final class Report {
       alerts.put(
           AlertKind.INSERTS_NOT_NEW,
           evidence
-              + " Lopper no longer trusts inserts to be new, so they now scan all keys. Send such"
-              + " changes as upserts, or retry with an Idempotency-Key; then check the table for duplicate keys.");
+              + " Lopper no longer trusts inserts to be new, so they now scan all keys. Check the"
+              + " table for duplicate keys. If its changes are pushed, send such ones as upserts, or"
+              + " retry with an Idempotency-Key.");
     }
   }
 

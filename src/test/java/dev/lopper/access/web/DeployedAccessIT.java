@@ -193,7 +193,8 @@ class DeployedAccessIT {
 
   @Test
   void aTokenThatAsksTooFastIsToldToWaitAndNoOtherIs() {
-    Api hasty = second.api().withNewToken("VIEWER");
+    Reply made = first.api().post("/api/v1/tokens", "{\"name\": \"hasty\", \"role\": \"VIEWER\"}");
+    Api hasty = second.api().withToken(made.json().get("token").asString());
 
     Reply refusal =
         Stream.generate(() -> hasty.get("/api/v1/tables"))

@@ -94,9 +94,12 @@ public class Pushes {
   }
 
   private Optional<AcceptedChanges> ifRepeated(Receipt receipt) {
-    Optional<FirstUse> first = keys.firstUse(receipt);
-    if (first.isEmpty() || first.get().bodySha256().equals(receipt.digest())) {
-      return first.map(use -> new AcceptedChanges(use.accepted(), null));
+    return keys.firstUse(receipt).map(first -> answerRepeat(receipt, first));
+  }
+
+  private AcceptedChanges answerRepeat(Receipt receipt, FirstUse first) {
+    if (first.bodySha256().equals(receipt.digest())) {
+      return new AcceptedChanges(first.accepted(), null);
     }
     // A sender may read only the status, so the table's owner is told as well.
     String warning =
@@ -104,7 +107,7 @@ public class Pushes {
                 + " these changes are new, send them again with a key of their own.")
             .formatted(receipt.key());
     alerts.raise(receipt.tableId(), AlertKind.IDEMPOTENCY_KEY_REUSED, warning);
-    return Optional.of(new AcceptedChanges(0, warning));
+    return new AcceptedChanges(0, warning);
   }
 
   private void checkOpen(ReplicatedTable table) {

@@ -13,7 +13,16 @@ import tools.jackson.databind.node.ObjectNode;
 public final class Fault {
   private static final List<String> SETTINGS =
       List.of(
-          "kind", "dataset", "table", "containing", "job", "call", "permission", "after", "times");
+          "kind",
+          "dataset",
+          "table",
+          "containing",
+          "job",
+          "call",
+          "permission",
+          "after",
+          "times",
+          "keeping");
 
   private final FaultKind kind;
   private final ObjectNode settings;
@@ -35,6 +44,9 @@ public final class Fault {
     }
     Json.number(settings, "after", 0);
     Json.number(settings, "times", 0);
+    if (Json.number(settings, "keeping", 0) < 0) {
+      throw ApiError.invalid("A fault cannot keep fewer than 0 rows");
+    }
     String name = Json.required(settings, "kind").toUpperCase(Locale.ROOT);
     return Arrays.stream(FaultKind.values())
         .filter(kind -> kind.name().equals(name))
@@ -88,6 +100,15 @@ public final class Fault {
 
   public Fault times(long times) {
     return with("times", Long.toString(times));
+  }
+
+  /** How many rows a job still writes when its other writes are dropped. */
+  public Fault keeping(long rows) {
+    return with("keeping", Long.toString(rows));
+  }
+
+  public long keptRows() {
+    return count("keeping", 0);
   }
 
   public Fault always() {

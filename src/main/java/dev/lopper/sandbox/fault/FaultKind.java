@@ -66,7 +66,12 @@ public enum FaultKind {
   /** The job takes effect, but stays RUNNING until it is released. */
   STALL_AFTER(Moment.END),
   /** The job gives the right rows, but reads every partition. */
-  NO_PRUNING(Moment.PLANNING);
+  NO_PRUNING(Moment.PLANNING),
+  /**
+   * A job that writes rows succeeds, but writes none, or only as many as {@link Fault#keeping}
+   * says. Its statistics tell what it really did.
+   */
+  DROPPED_WRITES(Moment.WRITING);
 
   /** When a fault strikes: at an HTTP call, or at a step in a job's life. */
   public enum Moment {
@@ -74,6 +79,7 @@ public enum FaultKind {
     QUEUE,
     START,
     PLANNING,
+    WRITING,
     END
   }
 

@@ -23,7 +23,7 @@ import tools.jackson.databind.node.ArrayNode;
 import tools.jackson.databind.node.ObjectNode;
 
 /** Executes CREATE, ALTER and DROP. */
-record Definitions(Session session, Planner planner, TableId id) {
+record Definitions(Session session, Planner planner, TableId id, RunOptions options) {
 
   void run(Statement statement, Planner.@Nullable Rows rows) {
     if (statement instanceof Statement.CreateTable create) {
@@ -73,7 +73,7 @@ record Definitions(Session session, Planner planner, TableId id) {
     }
     if (rows != null) {
       TableWriter writer = new TableWriter(session, table);
-      writer.append(Planner.fill(table, rows));
+      writer.append(options.limited(Planner.fill(table, rows)));
       writer.finish();
     }
   }

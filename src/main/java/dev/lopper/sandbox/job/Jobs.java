@@ -107,7 +107,7 @@ public final class Jobs {
     }
     database.read(
         session -> {
-          work.run(session, job, true);
+          work.run(session, job, RunOptions.NORMAL);
           return job;
         });
     job.remove("id");
@@ -133,7 +133,7 @@ public final class Jobs {
       if (failure.isPresent()) {
         throw failure.get().error(subject);
       }
-      boolean prunes = faults.strike(Moment.PLANNING, () -> subject).isEmpty();
+      RunOptions options = options(work, subject);
       run.recorded =
           database.write(
               work.writes(),
@@ -141,7 +141,7 @@ public final class Jobs {
                 long startedAt = System.currentTimeMillis();
                 ObjectNode job = run.job.deepCopy();
                 requireWanted(run);
-                work.run(session, job, prunes);
+                work.run(session, job, options);
 
                 requireWanted(run);
                 new JobRecords(session).finish(JobResources.succeeded(job, startedAt));
@@ -154,6 +154,14 @@ public final class Jobs {
     }
     finished.add(Objects.requireNonNull(run.recorded));
     stall(run, Moment.END, subject);
+  }
+
+  private RunOptions options(Work work, Subject subject) {
+    Optional<ArmedFault> drop =
+        work.writesRows() ? faults.strike(Moment.WRITING, () -> subject) : Optional.empty();
+    return new RunOptions(
+        faults.strike(Moment.PLANNING, () -> subject).isEmpty(),
+        drop.map(armed -> armed.fault().keptRows()).orElse(RunOptions.NORMAL.rowLimit()));
   }
 
   private void stall(Running run, Moment moment, Subject subject) {

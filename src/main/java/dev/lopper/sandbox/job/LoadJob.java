@@ -45,7 +45,12 @@ record LoadJob(TableId target, JsonNode configuration, @Nullable Path upload) im
   }
 
   @Override
-  public void run(Session session, ObjectNode job, boolean prunes) {
+  public boolean writesRows() {
+    return true;
+  }
+
+  @Override
+  public void run(Session session, ObjectNode job, RunOptions options) {
     if (upload == null
         || !Json.text(configuration, "sourceFormat").equals("NEWLINE_DELIMITED_JSON")) {
       throw ApiError.invalid("The sandbox loads only uploads of NEWLINE_DELIMITED_JSON");
@@ -68,7 +73,7 @@ record LoadJob(TableId target, JsonNode configuration, @Nullable Path upload) im
       ObjectNode definition = Json.object().set("schema", schema.deepCopy());
       Destination.Written written =
           new Destination(session, target, configuration, "WRITE_APPEND")
-              .write(definition, loaded.query());
+              .write(definition, options.limited(loaded.query()));
       job.withObjectProperty("statistics")
           .putObject("load")
           .put("inputFiles", "1")

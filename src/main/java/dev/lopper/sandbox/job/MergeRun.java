@@ -14,11 +14,16 @@ import java.util.Map;
 import java.util.Set;
 
 /** Carries out a {@link MergePlan}. An update removes the old row and adds the new one. */
-record MergeRun(Session session, MergePlan plan) {
+record MergeRun(Session session, MergePlan plan, RunOptions options) {
 
   Outcome run() {
     Table table = plan.target().table();
     plan.matching().forEach(session::execute);
+    if (options.dropsWrites()) {
+      session.execute(
+          "DELETE FROM hit WHERE rowid NOT IN (SELECT rowid FROM hit WHERE clause IS NOT NULL ORDER BY sn, n LIMIT ?)",
+          options.rowLimit());
+    }
     Hits hits = hits(table);
     if (hits.ambiguous() && plan.actions().contains(Action.UPDATE)) {
       throw ApiError.invalidQuery(

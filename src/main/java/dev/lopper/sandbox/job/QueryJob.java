@@ -25,6 +25,15 @@ import tools.jackson.databind.node.ObjectNode;
 /** A query job. One whose SQL does not parse is still a job, and fails when it runs. */
 final class QueryJob implements Work {
   private static final int MAX_SQL_BYTES = 1 << 20;
+  private static final Set<String> WRITING_TYPES =
+      Set.of(
+          "SELECT",
+          "INSERT",
+          "UPDATE",
+          "DELETE",
+          "MERGE",
+          "TRUNCATE_TABLE",
+          "CREATE_TABLE_AS_SELECT");
 
   private final String project;
   private final JsonNode configuration;
@@ -104,7 +113,12 @@ final class QueryJob implements Work {
   }
 
   @Override
-  public void run(Session session, ObjectNode job, boolean prunes) {
+  public boolean writesRows() {
+    return statement != null && !written.isEmpty() && WRITING_TYPES.contains(statement.type());
+  }
+
+  @Override
+  public void run(Session session, ObjectNode job, RunOptions options) {
     boolean dryRun = Json.flag(configuration, "dryRun");
     Map<List<String>, Table> met = new HashMap<>();
     named.forEach(
@@ -132,7 +146,7 @@ final class QueryJob implements Work {
     new StatementRun(
             session,
             job,
-            prunes,
+            options,
             path -> met.containsKey(path) ? met.get(path) : new Tables(session).get(resolve(path)))
         .run(statement, written);
   }

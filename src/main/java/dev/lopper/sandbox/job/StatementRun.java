@@ -30,18 +30,18 @@ final class StatementRun {
   private final ObjectNode configuration;
   private final ObjectNode statistics;
   private final boolean dryRun;
-  private final boolean prunes;
+  private final RunOptions options;
   private final Function<List<String>, Table> tables;
   private final Planner planner;
 
   StatementRun(
-      Session session, ObjectNode job, boolean prunes, Function<List<String>, Table> tables) {
+      Session session, ObjectNode job, RunOptions options, Function<List<String>, Table> tables) {
     this.session = session;
     this.job = job;
     this.configuration = job.withObjectProperty("configuration").withObjectProperty("query");
     this.statistics = job.withObjectProperty("statistics").putObject("query");
     this.dryRun = Json.flag(job.path("configuration"), "dryRun");
-    this.prunes = prunes;
+    this.options = options;
     this.tables = tables;
     this.planner = new Planner(tables);
   }
@@ -89,7 +89,7 @@ final class StatementRun {
     }
     new Destination(
             session, destination, written.isEmpty() ? Json.object() : configuration, "WRITE_EMPTY")
-        .write(definition, rows.withIngestionTime());
+        .write(definition, options.limited(rows.withIngestionTime()));
     configuration.set("destinationTable", destination.toJson());
   }
 
@@ -99,7 +99,8 @@ final class StatementRun {
     estimate(null, List.of(table.id()));
     if (!dryRun) {
       TableWriter writer = new TableWriter(session, table);
-      new Outcome(writer.append(rows), 0, 0, Set.of(), writer.finish()).addTo(statistics);
+      new Outcome(writer.append(options.limited(rows)), 0, 0, Set.of(), writer.finish())
+          .addTo(statistics);
     }
   }
 
@@ -107,7 +108,7 @@ final class StatementRun {
     MergePlan plan = planner.merge(merge);
     Meter meter = estimate(plan, List.of());
     if (!dryRun) {
-      Outcome outcome = new MergeRun(session, plan).run();
+      Outcome outcome = new MergeRun(session, plan, options).run();
       outcome.addTo(statistics);
       charge(meter, meter.processed(outcome.rewritten()::contains));
     }
@@ -124,15 +125,17 @@ final class StatementRun {
     }
     if (statement.type().equals("TRUNCATE_TABLE")) {
       TableWriter writer = new TableWriter(session, tables.apply(statement.target()));
-      new Outcome(0, 0, writer.truncate(), Set.of(), writer.finish()).addTo(statistics);
+      long deleted =
+          options.dropsWrites() ? writer.removeFirst(options.rowLimit()) : writer.truncate();
+      new Outcome(0, 0, deleted, Set.of(), writer.finish()).addTo(statistics);
     } else {
-      new Definitions(session, planner, target).run(statement, rows);
+      new Definitions(session, planner, target, options).run(statement, rows);
     }
   }
 
   /** Charges the most that the statement can cost, and refuses it if that is over its limit. */
   private Meter estimate(@Nullable MergePlan plan, List<TableId> alsoReferenced) {
-    Meter meter = new Meter(session, planner.scans(), plan, prunes);
+    Meter meter = new Meter(session, planner.scans(), plan, options.prunes());
     long bytes = meter.processed(partition -> true);
     long limit = Json.number(configuration, "maximumBytesBilled", 0);
     if (!dryRun && limit > 0 && meter.billed(bytes) > limit) {

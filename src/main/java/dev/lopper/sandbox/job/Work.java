@@ -17,6 +17,9 @@ interface Work {
   /** What it must lock. */
   Set<TableId> writes();
 
+  /** Whether it inserts, updates or deletes rows of a table that it names. */
+  boolean writesRows();
+
   /** Does the work, and adds its statistics to the job. */
-  void run(Session session, ObjectNode job, boolean prunes);
+  void run(Session session, ObjectNode job, RunOptions options);
 }

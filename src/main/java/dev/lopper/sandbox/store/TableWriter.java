@@ -72,6 +72,14 @@ public final class TableWriter {
     return rows;
   }
 
+  /** Removes at most this many rows, those written first. */
+  public long removeFirst(long limit) {
+    session.execute(
+        "CREATE TEMP TABLE taken AS FROM " + table.storage() + " ORDER BY n LIMIT ?", limit);
+    remove("n IN (SELECT n FROM taken)", "taken");
+    return session.numbers("SELECT count(*) FROM taken").get(0);
+  }
+
   private void count(List<Partition> changes) {
     for (Partition change : changes) {
       totals.merge(change.number(), change, Partition::plus);

@@ -1,5 +1,7 @@
 package dev.lopper.testing;
 
+import static org.awaitility.Awaitility.await;
+
 import com.zaxxer.hikari.HikariDataSource;
 import dev.lopper.local.LocalPostgres;
 import dev.lopper.local.PostgresPrograms;
@@ -140,6 +142,22 @@ public final class TestPostgres implements AutoCloseable {
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
+  }
+
+  /** Ends it as a crash does, with no checkpoint. SIGQUIT is PostgreSQL's immediate shutdown. */
+  public void crash() {
+    Path pidFile = data().resolve("postmaster.pid");
+    try {
+      new ProcessBuilder("sh", "-c", "kill -QUIT " + Files.readAllLines(pidFile).get(0)).start();
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+    await().until(() -> Files.notExists(pidFile));
+  }
+
+  /** The folder of its files, to be copied or replaced while it is stopped. */
+  public Path data() {
+    return folder.resolve("data");
   }
 
   public void restart() {

@@ -144,7 +144,11 @@ class Capture {
     replication.takeSlot();
     Publication publication = new Publication(database, source);
     publication.update();
+    // It is opened first, so that a server which is replaced after the check breaks it.
     try (Database advancing = databases.open(source)) {
+      if (noteLoss(run, new LogHistory(run, databases, start).divergence(replication))) {
+        return;
+      }
       patiently(run, advancing, () -> new Replication(advancing, source).advanceTo(start.commit()));
     }
     publisher.review(run, database);

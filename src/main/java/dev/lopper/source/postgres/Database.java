@@ -15,9 +15,12 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Properties;
+import java.util.concurrent.TimeUnit;
 import org.postgresql.Driver;
 import org.postgresql.PGConnection;
 import org.postgresql.copy.CopyOut;
+import org.postgresql.replication.PGReplicationStream;
+import org.postgresql.replication.fluent.logical.ChainedLogicalStreamBuilder;
 
 /** One connection to a source's database. Whatever fails is a {@link SourceFailure}. */
 final class Database implements AutoCloseable {
@@ -148,6 +151,23 @@ final class Database implements AutoCloseable {
     }
   }
 
+  /** Streams pgoutput's messages from where a slot stands, and acknowledges none of them. */
+  PGReplicationStream decode(String slotAndPublication) throws SQLException {
+    ChainedLogicalStreamBuilder stream =
+        connection
+            .unwrap(PGConnection.class)
+            .getReplicationAPI()
+            .replicationStream()
+            .logical()
+            .withSlotName(slotAndPublication)
+            .withSlotOption("proto_version", 1)
+            .withSlotOption("publication_names", slotAndPublication)
+            .withStatusInterval(1, TimeUnit.SECONDS)
+            .withAutomaticFlush(false);
+    // From 15 on, a transaction that has only a message would otherwise be left out.
+    return (version >= 14 ? stream.withSlotOption("messages", true) : stream).start();
+  }
+
   /** Ends, from another thread, the statement that is running. */
   void cancel() {
     try {
@@ -167,7 +187,7 @@ final class Database implements AutoCloseable {
         && String.valueOf(e.getSQLState()).startsWith("22");
   }
 
-  private SourceFailure failure(SQLException e) {
+  SourceFailure failure(SQLException e) {
     return new SourceFailure("PostgreSQL at " + address + " says: " + e.getMessage(), e);
   }
 

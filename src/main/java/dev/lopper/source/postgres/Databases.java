@@ -22,6 +22,15 @@ class Databases {
     return Database.open(source.settings(), driverProperties(source));
   }
 
+  /** A connection that can also {@link Database#decode} a slot. */
+  Database openForReplication(Source source) {
+    Properties properties = driverProperties(source);
+    properties.put("replication", "database");
+    properties.put("preferQueryMode", "simple");
+    properties.put("assumeMinServerVersion", "13");
+    return Database.open(source.settings(), properties);
+  }
+
   /** The same for Lopper's own connections and for Debezium's. */
   Properties driverProperties(Source source) {
     SourceSettings settings = source.settings();

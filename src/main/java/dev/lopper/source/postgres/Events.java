@@ -1,6 +1,8 @@
 package dev.lopper.source.postgres;
 
 import dev.lopper.change.Op;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.List;
 import org.apache.kafka.connect.data.Struct;
@@ -19,12 +21,18 @@ final class Events {
 
   Events(Position stored) {
     this.stored = stored;
-    this.position = new Position(stored.commit(), 0);
+    this.position = new Position(stored.commit(), 0, null);
   }
 
   /** The end of the last transaction before a record; null until this engine has seen one. */
   static @Nullable Long commitBefore(SourceRecord record) {
     return (Long) record.sourceOffset().get("lsn_commit");
+  }
+
+  private static @Nullable Instant committedAt(SourceRecord record) {
+    return record.sourceOffset().get("ts_usec") instanceof Long micros
+        ? Instant.EPOCH.plus(micros, ChronoUnit.MICROS)
+        : null;
   }
 
   Batch read(List<SourceRecord> records) {
@@ -33,11 +41,11 @@ final class Events {
     for (SourceRecord record : records) {
       Long commit = commitBefore(record);
       if (commit != null && commit > position.commit()) {
-        position = new Position(commit, 0);
+        position = new Position(commit, 0, committedAt(record));
       }
       if (record.value() instanceof Struct envelope && envelope.schema().field("after") != null) {
         Event event = event(envelope);
-        position = new Position(position.commit(), position.events() + 1);
+        position = new Position(position.commit(), position.events() + 1, committedAt(record));
         if (position.after(stored)) {
           events.add(event);
         } else {

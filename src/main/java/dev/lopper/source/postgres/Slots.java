@@ -3,6 +3,9 @@ package dev.lopper.source.postgres;
 import dev.lopper.access.AuditLog;
 import dev.lopper.api.Refusal;
 import dev.lopper.source.SourceFailure;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Timestamp;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import org.springframework.jdbc.core.simple.JdbcClient;
@@ -38,13 +41,18 @@ public class Slots {
         .param(source)
         .query(
             (row, index) ->
-                new State(
-                    row.getObject("commit_lsn") == null
-                        ? null
-                        : new Position(row.getLong("commit_lsn"), row.getLong("events")),
-                    row.getString("loss"),
-                    row.getBoolean("resync_asked")))
+                new State(position(row), row.getString("loss"), row.getBoolean("resync_asked")))
         .optional();
+  }
+
+  private static @Nullable Position position(ResultSet row) throws SQLException {
+    Timestamp committedAt = row.getTimestamp("committed_at");
+    return row.getObject("commit_lsn") == null
+        ? null
+        : new Position(
+            row.getLong("commit_lsn"),
+            row.getLong("events"),
+            committedAt == null ? null : committedAt.toInstant());
   }
 
   /** Notes that a slot is about to be created, whatever there was before. */
@@ -62,9 +70,11 @@ public class Slots {
   void advance(String source, Position from, Position to) {
     int moved =
         jdbc.sql(
-                "UPDATE postgres_slot SET commit_lsn = ?, events = ?"
+                "UPDATE postgres_slot SET commit_lsn = ?, events = ?, committed_at = ?"
                     + " WHERE source_name = ? AND commit_lsn = ? AND events = ?")
-            .params(to.commit(), to.events(), source, from.commit(), from.events())
+            .params(to.commit(), to.events())
+            .param(to.committedAt() == null ? null : Timestamp.from(to.committedAt()))
+            .params(source, from.commit(), from.events())
             .update();
     if (moved == 0) {
       throw new SourceFailure("The stored position has moved, so the stream is opened again.");

@@ -89,7 +89,10 @@ public final class TextConnector extends io.debezium.connector.postgresql.Postgr
     public void processNotEmptyMessage(
         ByteBuffer message, ReplicationMessageProcessor processor, TypeRegistry types)
         throws SQLException, InterruptedException {
-      super.processNotEmptyMessage(Aliases.put(message), processor, types);
+      // Debezium would count it as a commit, but it has no time by which to recognise it later.
+      if (!LogHistory.isOutsideTransaction(message)) {
+        super.processNotEmptyMessage(Aliases.put(message), processor, types);
+      }
     }
   }
 

@@ -86,9 +86,14 @@ final class Shop implements AutoCloseable {
         "SELECT pg_terminate_backend(active_pid) FROM pg_replication_slots WHERE database = current_database()");
   }
 
-  /** Also forgets the connections that this breaks. */
   void restartServer() {
-    server.restart();
+    server.stop();
+    startServer();
+  }
+
+  /** Also forgets the connections that its stop broke. */
+  void startServer() {
+    server.start();
     pool.getHikariPoolMXBean().softEvictConnections();
   }
 

@@ -16,10 +16,13 @@ import org.duckdb.DuckDBDriver;
 
 /** The DuckDB file. Writers of one table take turns; others wait only for a commit. */
 public final class Database implements AutoCloseable {
+  // Within a transaction, DuckDB's statistics miss the rows that several threads add to a table
+  // that was created empty. The optimizer that uses them then reads such a table as empty.
   private static final String SET_UP =
       """
       SET GLOBAL TimeZone = 'UTC';
       SET GLOBAL immediate_transaction_mode = true;
+      SET GLOBAL disabled_optimizers = 'statistics_propagation';
       SET enable_external_access = false;
       SET lock_configuration = true;
       CREATE TABLE IF NOT EXISTS jobs(project TEXT, id TEXT, created BIGINT, resource TEXT);

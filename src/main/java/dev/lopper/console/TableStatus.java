@@ -2,6 +2,8 @@ package dev.lopper.console;
 
 import dev.lopper.operation.OperationView;
 import dev.lopper.table.Alert;
+import dev.lopper.table.Hold;
+import dev.lopper.table.Suspension;
 import dev.lopper.table.TableState;
 import java.time.Instant;
 import java.util.List;
@@ -11,6 +13,7 @@ import org.jspecify.annotations.Nullable;
  * How a table is doing. A change is pending until its merge is recorded.
  *
  * @param lastError why the table is held, or the failure that is being retried
+ * @param suspensions why merges do not rely on trustInserts or on a stable partition column
  * @param operation the backfill or other long operation that has the table now, with its progress
  */
 public record TableStatus(
@@ -22,5 +25,7 @@ public record TableStatus(
     @Nullable Instant oldestPendingAt,
     @Nullable Instant lastChangeAt,
     @Nullable Instant lastMergeAt,
+    List<Hold> holds,
+    List<Suspension> suspensions,
     List<Alert> alerts,
     @Nullable OperationView operation) {}

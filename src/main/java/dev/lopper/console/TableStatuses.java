@@ -7,7 +7,9 @@ import dev.lopper.inbox.Quarantine;
 import dev.lopper.merge.MergeHistory;
 import dev.lopper.operation.Operations;
 import dev.lopper.table.Alerts;
+import dev.lopper.table.Holds;
 import dev.lopper.table.ReplicatedTable;
+import dev.lopper.table.Suspensions;
 import dev.lopper.table.TableState;
 import dev.lopper.table.TableStates;
 import org.springframework.stereotype.Service;
@@ -23,6 +25,8 @@ public class TableStatuses {
   private final MergeHistory history;
   private final Alerts alerts;
   private final Operations operations;
+  private final Holds holds;
+  private final Suspensions suspensions;
 
   TableStatuses(
       TableStates states,
@@ -30,13 +34,17 @@ public class TableStatuses {
       Quarantine quarantine,
       MergeHistory history,
       Alerts alerts,
-      Operations operations) {
+      Operations operations,
+      Holds holds,
+      Suspensions suspensions) {
     this.states = states;
     this.inbox = inbox;
     this.quarantine = quarantine;
     this.history = history;
     this.alerts = alerts;
     this.operations = operations;
+    this.holds = holds;
+    this.suspensions = suspensions;
   }
 
   /** From one snapshot, so that no change is seen as neither pending nor quarantined nor merged. */
@@ -55,6 +63,8 @@ public class TableStatuses {
         backlog.oldestAt(),
         backlog.lastChangeAt(),
         history.lastDoneAt(table.id()).orElse(null),
+        holds.of(table.id()),
+        suspensions.of(table.id()),
         alerts.of(table.id()),
         operations.current(table.id()).orElse(null));
   }

@@ -36,7 +36,8 @@ public class TableSummaries {
       """
       SELECT t.id, t.name, t.destination, t.dataset, t.table_name, t.source_name, t.flush_seconds,
           t.use_merge_predicate, t.partition_column IS NOT NULL AS partitioned, d.modelled,
-          s.paused, s.held, s.last_error, s.operation, i.pending_bytes,
+          s.paused, h.holds IS NOT NULL AS held, coalesce(h.holds, s.last_error) AS last_error,
+          s.operation, i.pending_bytes,
           i.pending_changes + coalesce(q.retrying, 0) AS pending_changes, q.staying AS quarantined,
           (SELECT accepted_at FROM segment WHERE table_id = t.id ORDER BY number LIMIT 1)
               AS oldest_pending_at,
@@ -45,6 +46,9 @@ public class TableSummaries {
       JOIN destination d ON d.name = t.destination
       JOIN table_state s ON s.table_id = t.id
       JOIN inbox i ON i.table_id = t.id
+      LEFT JOIN (
+          SELECT table_id, string_agg(message, ' ' ORDER BY since) AS holds
+          FROM table_hold GROUP BY 1) h ON h.table_id = t.id
       LEFT JOIN (
           SELECT table_id, count(*) FILTER (WHERE asked IS NULL AND claimed IS NULL) AS staying,
               count(*) FILTER (WHERE coalesce(asked, claimed) = 'RETRY') AS retrying

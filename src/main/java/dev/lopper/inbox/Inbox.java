@@ -2,6 +2,7 @@ package dev.lopper.inbox;
 
 import dev.lopper.api.Refusal;
 import dev.lopper.change.Change;
+import dev.lopper.schema.Column;
 import dev.lopper.table.TableEvent;
 import java.sql.Timestamp;
 import java.time.Clock;
@@ -176,6 +177,14 @@ public class Inbox {
 
   public boolean holdsTruncate(long tableId) {
     return pending(tableId).anyMatch(segment -> segment.contents().truncates());
+  }
+
+  /** The columns that pending changes have values for. */
+  public List<Column> sentColumns(long tableId) {
+    return pending(tableId)
+        .flatMap(segment -> segment.contents().sentColumns().stream())
+        .distinct()
+        .toList();
   }
 
   private Stream<SegmentDecoder> pending(long tableId) {

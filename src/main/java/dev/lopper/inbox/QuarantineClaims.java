@@ -71,6 +71,11 @@ public class QuarantineClaims {
         .update();
   }
 
+  /** Whether a user has asked for a retry or a discard that no flush has taken up yet. */
+  public boolean anyAsked(long tableId) {
+    return any(tableId, "asked");
+  }
+
   public boolean anyClaimed(long tableId) {
     return any(tableId, "claimed");
   }

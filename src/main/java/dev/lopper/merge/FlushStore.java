@@ -13,8 +13,12 @@ import dev.lopper.merge.place.Plan;
 import dev.lopper.merge.run.Run;
 import dev.lopper.merge.run.RunOver;
 import dev.lopper.merge.run.Runs;
+import dev.lopper.table.AlertKind;
 import dev.lopper.table.Alerts;
+import dev.lopper.table.Holds;
 import dev.lopper.table.ReplicatedTable;
+import dev.lopper.table.SuspensionCause;
+import dev.lopper.table.Suspensions;
 import dev.lopper.table.TableStates;
 import java.sql.Timestamp;
 import java.time.Instant;
@@ -36,6 +40,8 @@ class FlushStore {
   private final QuarantineClaims quarantine;
   private final TableStates states;
   private final Alerts alerts;
+  private final Holds holds;
+  private final Suspensions suspensions;
 
   FlushStore(
       JdbcClient jdbc,
@@ -43,13 +49,17 @@ class FlushStore {
       Inbox inbox,
       QuarantineClaims quarantine,
       TableStates states,
-      Alerts alerts) {
+      Alerts alerts,
+      Holds holds,
+      Suspensions suspensions) {
     this.jdbc = jdbc;
     this.runs = runs;
     this.inbox = inbox;
     this.quarantine = quarantine;
     this.states = states;
     this.alerts = alerts;
+    this.holds = holds;
+    this.suspensions = suspensions;
   }
 
   Optional<Flush> running(long tableId) {
@@ -82,7 +92,7 @@ class FlushStore {
     boolean free =
         states
             .lock(table.id())
-            .filter(s -> !s.paused() && !s.held() && s.operation() == null)
+            .filter(s -> !s.paused() && s.operation() == null && holds.allowFlush(table.id()))
             .isPresent();
     if (!free || !runs.unclosed(table.id(), Run.FLUSH).isEmpty()) {
       return Optional.empty();
@@ -219,8 +229,16 @@ class FlushStore {
         .update();
     inbox.removeThrough(flush.tableId(), flush.lastSegment());
     quarantine.settle(flush.tableId(), outcome.setAside());
-    outcome.alerts().forEach((kind, message) -> alerts.raise(flush.tableId(), kind, message));
+    outcome.alerts().forEach((kind, message) -> raise(flush.tableId(), kind, message));
     states.succeeded(flush.tableId());
+    holds.flushSucceeded(flush.tableId());
+  }
+
+  private void raise(long tableId, AlertKind kind, String message) {
+    SuspensionCause.shownAs(kind)
+        .ifPresentOrElse(
+            cause -> suspensions.suspend(tableId, cause, message),
+            () -> alerts.raise(tableId, kind, message));
   }
 
   /** Ends a flush as failed, keeping its changes, and does {@code then} if it had not ended. */

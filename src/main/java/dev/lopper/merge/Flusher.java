@@ -14,6 +14,7 @@ import dev.lopper.merge.run.Outdated;
 import dev.lopper.merge.run.Run;
 import dev.lopper.merge.run.RunOver;
 import dev.lopper.merge.run.Runs;
+import dev.lopper.table.HoldCause;
 import dev.lopper.table.ReplicatedTable;
 import java.util.List;
 import org.springframework.beans.factory.annotation.Value;
@@ -58,8 +59,8 @@ class Flusher {
       apply(table, flush);
     } catch (Outdated outdated) {
       setbacks.startAgain(table, flush, outdated.why());
-    } catch (Hold hold) {
-      setbacks.hold(table, flush, version, "DRIFT", hold.why());
+    } catch (HoldException hold) {
+      setbacks.hold(table, flush, version, "DRIFT", hold);
     } catch (BigQueryFailure failure) {
       if (failure.kind().temporary()) {
         throw failure;
@@ -69,9 +70,19 @@ class Flusher {
       if (failure.kind() == FailureKind.NOT_FOUND || driftedSincePlan(table, failure)) {
         setbacks.startAgain(table, flush, failure.detail());
       } else {
-        setbacks.hold(table, flush, version, failure.kind().name(), failure.explanation());
+        setbacks.hold(table, flush, version, failure.kind().name(), refused(failure));
       }
     }
+  }
+
+  private static HoldException refused(BigQueryFailure failure) {
+    HoldCause cause =
+        switch (failure.kind()) {
+          case CREDENTIALS, DENIED, DISABLED -> HoldCause.ACCESS_DENIED;
+          case BYTES_LIMIT -> HoldCause.BYTES_LIMIT;
+          default -> HoldCause.JOB_REFUSED;
+        };
+    return new HoldException(cause, failure.explanation());
   }
 
   private void apply(ReplicatedTable table, Flush flush) {
@@ -118,7 +129,7 @@ class Flusher {
             .ifPresent(plan -> planner.confirm(table, plan));
       }
       return false;
-    } catch (Outdated | Hold drift) {
+    } catch (Outdated | HoldException drift) {
       return true;
     }
   }

@@ -14,11 +14,14 @@ import dev.lopper.schema.LiveTable;
 import dev.lopper.schema.Partitioning;
 import dev.lopper.schema.TableDefinition;
 import dev.lopper.schema.Value;
-import dev.lopper.table.Alert;
 import dev.lopper.table.AlertKind;
 import dev.lopper.table.Alerts;
+import dev.lopper.table.HoldCause;
 import dev.lopper.table.MergePredicate;
 import dev.lopper.table.ReplicatedTable;
+import dev.lopper.table.Suspension;
+import dev.lopper.table.SuspensionCause;
+import dev.lopper.table.Suspensions;
 import dev.lopper.table.TableSettings;
 import dev.lopper.table.Targets;
 import java.time.Clock;
@@ -36,6 +39,7 @@ class Planner {
   private final FlushStore flushes;
   private final Alerts alerts;
   private final Clock clock;
+  private final Suspensions suspensions;
 
   Planner(
       Targets targets,
@@ -43,13 +47,15 @@ class Planner {
       QuarantineClaims quarantine,
       FlushStore flushes,
       Alerts alerts,
-      Clock clock) {
+      Clock clock,
+      Suspensions suspensions) {
     this.targets = targets;
     this.warehouses = warehouses;
     this.quarantine = quarantine;
     this.flushes = flushes;
     this.alerts = alerts;
     this.clock = clock;
+    this.suspensions = suspensions;
   }
 
   Plan plan(ReplicatedTable table, Flush flush, List<Segment> segments) {
@@ -58,19 +64,19 @@ class Planner {
     List<Column> sent = new ArrayList<>();
     contents.forEach(each -> sent.addAll(each.sentColumns()));
     LiveTable live = look(table);
-    checkKey(settings, live.definition());
-    checkPartitioning(table, live.definition());
+    TargetChecks.key(settings, live.definition()).ifPresent(Planner::hold);
+    TargetChecks.partitioning(settings, live.definition()).ifPresent(Planner::hold);
+    noteNewGranularity(table, live.definition());
     if (contents.stream().anyMatch(Segment.Contents::truncates)) {
       meetTruncate(table);
     }
-    if (settings.newColumns() == TableSettings.NewColumns.REFUSE) {
-      refuse(settings.lacking(live.definition(), sent), live.definition());
-    }
+    TargetChecks.columns(settings, live.definition(), sent).ifPresent(Planner::hold);
     if (quarantine.anyClaimed(table.id())) {
       quarantine.forEach(table.id(), entry -> meetClaim(table, entry, sent));
     } else if (quarantine.full(table.id())) {
-      throw new Hold(
-          "The quarantine is full, so something is wrong with many changes. Retry or discard them, and resume.");
+      throw new HoldException(
+          HoldCause.QUARANTINE_FULL,
+          "The quarantine is full, so something is wrong with many changes. Retry or discard them.");
     }
     List<Column> toAdd = new ArrayList<>();
     if (settings.newColumns() == TableSettings.NewColumns.ADD) {
@@ -84,7 +90,8 @@ class Planner {
       warehouses.open(settings.destination()).catalog().addColumns(live.definition().name(), toAdd);
       live = look(table);
     }
-    List<AlertKind> standing = alerts.of(table.id()).stream().map(Alert::kind).toList();
+    List<SuspensionCause> suspended =
+        suspensions.of(table.id()).stream().map(Suspension::cause).toList();
     MergePredicate predicate = settings.mergePredicate();
     Partitioning partitioning = live.definition().partitioning();
     return new Plan(
@@ -94,10 +101,10 @@ class Planner {
         predicate.enabled()
             && settings.trustInserts()
             && !flush.repeats()
-            && standing.stream().noneMatch(AlertKind::suspendsTrustInInserts),
+            && suspended.stream().noneMatch(SuspensionCause::concernsInserts),
         predicate.enabled()
             && predicate.stable()
-            && !standing.contains(AlertKind.COLUMN_NOT_STABLE),
+            && !suspended.contains(SuspensionCause.COLUMN_NOT_STABLE),
         flush.hasFormerRows(),
         flushes
             .habit(table.id())
@@ -120,40 +127,18 @@ class Planner {
   }
 
   private LiveTable look(ReplicatedTable table) {
-    TableSettings settings = table.settings();
-    return targets
-        .look(table)
-        .orElseThrow(
-            () ->
-                new Hold(
-                    "The table %s.%s no longer exists in BigQuery. Restore it and resume, or save these settings again to create it empty."
-                        .formatted(settings.dataset(), settings.table())));
+    return targets.look(table).orElseThrow(() -> TargetChecks.missing(table.settings()));
   }
 
-  private static void checkKey(TableSettings settings, TableDefinition target) {
-    for (String name : settings.primaryKey()) {
-      if (target.column(name).filter(Column::comparable).isEmpty()) {
-        throw new Hold(
-            "%s no longer has a column '%s' that can be a key. Restore it and resume, or change the primary key."
-                .formatted(target.name(), name));
-      }
-    }
+  private static void hold(HoldException hold) {
+    throw hold;
   }
 
-  private void checkPartitioning(ReplicatedTable table, TableDefinition target) {
+  private void noteNewGranularity(ReplicatedTable table, TableDefinition target) {
     MergePredicate predicate = table.settings().mergePredicate();
     Partitioning actual = target.partitioning();
-    if (!predicate.enabled()) {
+    if (!predicate.enabled() || actual == null) {
       return;
-    }
-    // The promise of a stable column was made for the old column, and says nothing of another.
-    if (actual == null || !actual.asColumn().named(String.valueOf(predicate.column()))) {
-      throw new Hold(
-          "%s is now %s, but the merge predicate is on %s. Save the settings to match the table, or turn the predicate off."
-              .formatted(
-                  target.name(),
-                  actual == null ? "unpartitioned" : "partitioned " + actual,
-                  predicate.column()));
     }
     if (actual.granularity() != predicate.granularity()
         || !Objects.equals(actual.range(), predicate.range())) {
@@ -168,12 +153,13 @@ class Planner {
   private void meetTruncate(ReplicatedTable table) {
     switch (table.settings().onTruncate()) {
       case HOLD ->
-          throw new Hold(
+          throw new HoldException(
+              HoldCause.TRUNCATE,
               "The source table was truncated. Set onTruncate to APPLY to empty the target too, or to IGNORE to keep its rows.");
       case IGNORE ->
-          alerts.raise(
+          suspensions.suspend(
               table.id(),
-              AlertKind.TRUNCATE_IGNORED,
+              SuspensionCause.TRUNCATE_IGNORED,
               "A TRUNCATE was ignored, so the target keeps rows that the source has lost. Inserts are not trusted until a backfill.");
       case APPLY -> {}
     }
@@ -189,9 +175,9 @@ class Planner {
           .forEach(sent::add);
     } else if (entry.claim() == QuarantineClaims.Claim.DISCARD
         && removesAKey(change, table.settings())) {
-      alerts.raise(
+      suspensions.suspend(
           table.id(),
-          AlertKind.DELETE_DISCARDED,
+          SuspensionCause.DELETE_DISCARDED,
           "A quarantined delete was discarded, so the target may keep a row that the source has lost. Inserts are not trusted until a backfill.");
     }
   }
@@ -205,13 +191,5 @@ class Planner {
                     name ->
                         before.get(name).known()
                             && !before.get(name).equals(change.subject().get(name))));
-  }
-
-  private static void refuse(List<Column> lacking, TableDefinition target) {
-    if (!lacking.isEmpty()) {
-      throw new Hold(
-          "Pending changes have the columns %s, which %s lacks. Add them to it and resume, list them in excludedColumns, or set newColumns to ADD or IGNORE."
-              .formatted(lacking.stream().map(Column::name).toList(), target.name()));
-    }
   }
 }

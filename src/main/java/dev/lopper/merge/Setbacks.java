@@ -1,5 +1,6 @@
 package dev.lopper.merge;
 
+import dev.lopper.table.Holds;
 import dev.lopper.table.ReplicatedTable;
 import dev.lopper.table.TableState;
 import dev.lopper.table.TableStates;
@@ -23,18 +24,21 @@ class Setbacks {
   private final TableStates states;
   private final ApplicationEventPublisher events;
   private final Clock clock;
+  private final Holds holds;
 
   Setbacks(
       FlushStore flushes,
       Tables tables,
       TableStates states,
       ApplicationEventPublisher events,
-      Clock clock) {
+      Clock clock,
+      Holds holds) {
     this.flushes = flushes;
     this.tables = tables;
     this.states = states;
     this.events = events;
     this.clock = clock;
+    this.holds = holds;
   }
 
   /** Nothing has failed, but the thread is better used for another table. */
@@ -66,14 +70,15 @@ class Setbacks {
     flushes.fail(flush, error, () -> retryLater(table, "RESTAGED", error, Backoff.SHORTEST));
   }
 
-  void hold(ReplicatedTable table, Flush flush, long failedVersion, String kind, String why) {
+  void hold(
+      ReplicatedTable table, Flush flush, long failedVersion, String kind, HoldException hold) {
     flushes.fail(
         flush,
-        why,
+        hold.why(),
         () -> {
           // Settings that were saved meanwhile may be the very fix, so they get their try first.
           if (tables.find(table.id()).filter(now -> now.version() == failedVersion).isPresent()) {
-            states.hold(table, why + " Pending changes are kept.");
+            holds.place(table.id(), hold.holdCause(), hold.why() + " Pending changes are kept.");
           }
           events.publishEvent(new FlushEvent.Failed(table, kind));
         });

@@ -27,6 +27,7 @@ class Timetable {
             t.id IN (SELECT table_id FROM run WHERE NOT closed AND kind = 'FLUSH')
               OR flags.free AND (coalesce(oldest.number <= i.hurry_through, false)
                 OR s.failures > 0 AND i.pending_changes = 0
+                OR i.pending_changes > 0 AND t.id IN (SELECT table_id FROM table_hold)
                 OR i.pending_bytes >= :bytes OR i.pending_changes >= :changes
                 OR t.id IN (SELECT table_id FROM quarantined_change
                             WHERE asked IS NOT NULL OR claimed IS NOT NULL)) AS urgent
@@ -34,7 +35,8 @@ class Timetable {
         JOIN destination d ON d.name = t.destination
         JOIN table_state s ON s.table_id = t.id
         JOIN inbox i ON i.table_id = t.id
-        CROSS JOIN LATERAL (SELECT NOT (s.paused OR s.held) AND s.operation IS NULL AS free) flags
+        CROSS JOIN LATERAL (SELECT NOT s.paused AND s.operation IS NULL AND t.id NOT IN (
+            SELECT table_id FROM table_hold WHERE retry_at IS NULL OR retry_at > :now) AS free) flags
         LEFT JOIN LATERAL (SELECT number, accepted_at FROM segment
             WHERE table_id = t.id AND i.pending_changes > 0 ORDER BY number LIMIT 1) oldest ON true
         WHERE (s.retry_at IS NULL OR s.retry_at <= :now) AND %s) tables

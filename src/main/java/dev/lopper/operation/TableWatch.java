@@ -5,11 +5,14 @@ import dev.lopper.bigquery.BigQueryFailure;
 import dev.lopper.bigquery.Warehouses;
 import dev.lopper.schema.Column;
 import dev.lopper.schema.TableName;
+import dev.lopper.table.HoldCause;
+import dev.lopper.table.Holds;
 import dev.lopper.table.ReplicatedTable;
 import dev.lopper.table.TableEvent;
 import dev.lopper.table.TableSettings;
 import dev.lopper.table.TableStates;
 import java.util.List;
+import java.util.Objects;
 import java.util.Set;
 import java.util.stream.Collectors;
 import org.slf4j.Logger;
@@ -30,12 +33,19 @@ class TableWatch {
   private final StepStore steps;
   private final TableStates states;
   private final Warehouses warehouses;
+  private final Holds holds;
 
-  TableWatch(OperationStore store, StepStore steps, TableStates states, Warehouses warehouses) {
+  TableWatch(
+      OperationStore store,
+      StepStore steps,
+      TableStates states,
+      Warehouses warehouses,
+      Holds holds) {
     this.steps = steps;
     this.store = store;
     this.states = states;
     this.warehouses = warehouses;
+    this.holds = holds;
   }
 
   // Before other listeners, which may ask for an operation because of this very edit.
@@ -62,7 +72,11 @@ class TableWatch {
                 + " Cancel it, and then set source.backfill to false.");
       }
     }
-    takeUpAgain(before.id());
+    // Of all the settings, only this one can be why an operation is held.
+    if (!Objects.equals(
+        before.settings().maximumBytesBilled(), saved.table().settings().maximumBytesBilled())) {
+      takeUpAgain(before.id());
+    }
   }
 
   @EventListener
@@ -124,6 +138,7 @@ class TableWatch {
     store.unfinished(tableId).stream()
         .filter(operation -> operation.state() == OperationState.HELD)
         .forEach(operation -> store.proceed(operation.id()));
+    holds.release(tableId, HoldCause.OPERATION_FAILED);
   }
 
   private static boolean sameRows(TableSettings before, TableSettings after) {

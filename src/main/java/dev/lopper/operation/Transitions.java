@@ -2,8 +2,9 @@ package dev.lopper.operation;
 
 import dev.lopper.merge.DueTurns;
 import dev.lopper.merge.run.Runs;
+import dev.lopper.table.HoldCause;
+import dev.lopper.table.Holds;
 import dev.lopper.table.ReplicatedTable;
-import dev.lopper.table.TableState;
 import dev.lopper.table.TableStates;
 import java.time.Instant;
 import java.util.List;
@@ -24,18 +25,21 @@ class Transitions {
   private final Runs runs;
   private final TransactionTemplate transaction;
   private final ApplicationEventPublisher events;
+  private final Holds holds;
 
   Transitions(
       OperationStore store,
       TableStates states,
       Runs runs,
       TransactionTemplate transaction,
-      ApplicationEventPublisher events) {
+      ApplicationEventPublisher events,
+      Holds holds) {
     this.events = events;
     this.store = store;
     this.states = states;
     this.runs = runs;
     this.transaction = transaction;
+    this.holds = holds;
   }
 
   /** The compare-and-set: runs in a transaction, unless another worker has taken over. */
@@ -80,24 +84,17 @@ class Transitions {
 
   void hold(ReplicatedTable table, Operation operation, String error) {
     store.hold(operation.id(), error);
-    if (states.find(table.id()).filter(TableState::held).isEmpty()) {
-      states.hold(table, holdReason(operation, error));
-    }
+    holds.place(
+        table.id(),
+        HoldCause.OPERATION_FAILED,
+        "The %s has stopped. %s Then resume the table.".formatted(operation.kind().word(), error));
   }
 
-  /** Forgets a failure, and lifts the table's hold if that failure is its reason. */
+  /** Forgets a failure, and the hold that it caused. */
   void proceed(ReplicatedTable table, Operation operation) {
     store.proceed(operation.id());
-    TableState state = states.find(table.id()).orElseThrow();
-    String error = operation.error();
-    if (!state.held()) {
-      states.succeeded(table.id());
-    } else if (error != null && holdReason(operation, error).equals(state.lastError())) {
-      states.resume(table);
-      if (state.paused()) {
-        states.pause(table);
-      }
-    }
+    states.succeeded(table.id());
+    holds.release(table.id(), HoldCause.OPERATION_FAILED);
   }
 
   void end(ReplicatedTable table, Operation operation) {
@@ -108,10 +105,5 @@ class Transitions {
       events.publishEvent(new DueTurns.Changed());
       startNext(table);
     }
-  }
-
-  private static String holdReason(Operation operation, String error) {
-    return "The %s has stopped. %s Then resume the table."
-        .formatted(operation.kind().word(), error);
   }
 }

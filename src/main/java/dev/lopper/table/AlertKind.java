@@ -5,7 +5,6 @@ public enum AlertKind {
   INSERTS_NOT_NEW,
   TRUNCATE_IGNORED,
   DELETE_DISCARDED,
-  /** A source has adopted a filled target, and may still send inserts that it holds. */
   CATCHING_UP,
   COLUMN_NOT_STABLE,
   DUPLICATE_KEYS,
@@ -21,14 +20,5 @@ public enum AlertKind {
   INBOX_NEARLY_FULL,
   SCHEMA_CHANGED,
   NEEDS_BACKFILL,
-  IDEMPOTENCY_KEY_REUSED;
-
-  /** While such an alert stands, an inserted key may already have a row. */
-  public boolean suspendsTrustInInserts() {
-    return this == INSERTS_NOT_NEW
-        || this == TRUNCATE_IGNORED
-        || this == DELETE_DISCARDED
-        || this == CATCHING_UP
-        || this == NEEDS_BACKFILL;
-  }
+  IDEMPOTENCY_KEY_REUSED
 }

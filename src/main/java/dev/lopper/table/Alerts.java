@@ -1,8 +1,6 @@
 package dev.lopper.table;
 
 import dev.lopper.access.AuditLog;
-import dev.lopper.change.Deletes;
-import dev.lopper.schema.Column;
 import dev.lopper.schema.LiveTable;
 import dev.lopper.schema.TableName;
 import java.sql.Timestamp;
@@ -11,13 +9,13 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Objects;
 import java.util.Optional;
-import org.jspecify.annotations.Nullable;
 import org.springframework.jdbc.core.simple.JdbcClient;
 import org.springframework.stereotype.Service;
 import org.springframework.transaction.annotation.Transactional;
 
 /**
  * Each table's alerts, one of a kind. One stands until its cause is gone or a user dismisses it.
+ * They only display: {@link Holds} and {@link Suspensions} decide what merges do.
  */
 @Service
 public class Alerts {
@@ -51,14 +49,12 @@ public class Alerts {
         .list();
   }
 
-  /** Each gap in capture is a new alert, which a backfill that began before it does not answer. */
+  /** A kind that shows a suspension is raised by {@link Suspensions#suspend}. */
   public void raise(long tableId, AlertKind kind, String message) {
     jdbc.sql(
             """
             INSERT INTO table_alert SELECT id, ?, ?, ? FROM replicated_table WHERE id = ?
-            ON CONFLICT (table_id, kind) DO UPDATE SET message = excluded.message,
-                since = CASE excluded.kind WHEN 'NEEDS_BACKFILL' THEN excluded.since
-                    ELSE table_alert.since END
+            ON CONFLICT (table_id, kind) DO UPDATE SET message = excluded.message
             """)
         .params(kind.name(), message.replace('\0', ' '), Timestamp.from(clock.instant()), tableId)
         .update();
@@ -72,7 +68,6 @@ public class Alerts {
         > 0;
   }
 
-  /** Dismissing an alert about a promise makes Lopper rely on that promise again. */
   @Transactional
   public void dismiss(ReplicatedTable table, AlertKind kind) {
     if (clear(table.id(), kind)) {
@@ -88,33 +83,6 @@ public class Alerts {
           AlertKind.TARGET_RECREATED,
           name + " was dropped and created again. Check that it has all its rows.");
     }
-  }
-
-  void settingsSaved(@Nullable ReplicatedTable before, ReplicatedTable table, LiveTable live) {
-    if (table.settings().deletes() == Deletes.HARD && takesOverMarkedRows(before, table, live)) {
-      raise(
-          table.id(),
-          AlertKind.DELETE_DISCARDED,
-          "Rows that were deleted softly may still be in the target, so inserts are not trusted. Backfill the table, or delete those rows and dismiss this.");
-    }
-    if (before == null) {
-      return;
-    }
-    clear(table.id(), AlertKind.PARTITIONING_CHANGED);
-    if (!table.settings().trustInserts()) {
-      clear(table.id(), AlertKind.INSERTS_NOT_NEW);
-    }
-    if (!table.settings().mergePredicate().stable()) {
-      clear(table.id(), AlertKind.COLUMN_NOT_STABLE);
-    }
-  }
-
-  private static boolean takesOverMarkedRows(
-      @Nullable ReplicatedTable before, ReplicatedTable table, LiveTable live) {
-    if (before != null && before.settings().sameTarget(table.settings())) {
-      return before.settings().deletes() == Deletes.SOFT;
-    }
-    return live.rows() > 0 && live.definition().column(Column.DELETED_AT.name()).isPresent();
   }
 
   static Optional<String> nearPartitionLimit(LiveTable live) {

@@ -43,6 +43,7 @@ public class TableEditor {
   private final TransactionTemplate transaction;
   private final JdbcClient jdbc;
   private final Clock clock;
+  private final Suspensions suspensions;
 
   TableEditor(
       TableValidator validator,
@@ -55,7 +56,8 @@ public class TableEditor {
       ApplicationEventPublisher events,
       TransactionTemplate transaction,
       JdbcClient jdbc,
-      Clock clock) {
+      Clock clock,
+      Suspensions suspensions) {
     this.validator = validator;
     this.warehouses = warehouses;
     this.tables = tables;
@@ -67,20 +69,10 @@ public class TableEditor {
     this.transaction = transaction;
     this.jdbc = jdbc;
     this.clock = clock;
+    this.suspensions = suspensions;
   }
 
-  /** A save also lifts a hold, since it is how most holds are mended. */
   public Saved save(String name, TableRequest request, Precondition precondition) {
-    return save(name, request, precondition, false);
-  }
-
-  /** For a save that no user asked for: only a user may lift a hold. */
-  public Saved saveKeepingHold(String name, TableRequest request, Precondition precondition) {
-    return save(name, request, precondition, true);
-  }
-
-  private Saved save(
-      String name, TableRequest request, Precondition precondition, boolean keepsHold) {
     ReplicatedTable before = tables.find(name).orElse(null);
     precondition.check(name, before);
     try {
@@ -93,7 +85,7 @@ public class TableEditor {
       List<FieldProblem> warnings = outcome.validation().warnings();
       return Objects.requireNonNull(
           transaction.execute(
-              status -> store(name, proposal.settings(), live, precondition, warnings, keepsHold)));
+              status -> store(name, proposal.settings(), live, precondition, warnings)));
     } catch (BigQueryFailure failure) {
       throw TableValidator.refusal(request, failure);
     }
@@ -147,8 +139,7 @@ public class TableEditor {
       TableSettings settings,
       LiveTable live,
       Precondition precondition,
-      List<FieldProblem> warnings,
-      boolean keepsHold) {
+      List<FieldProblem> warnings) {
     lockSettings();
     Optional<TableEntity> existing = entities.findByName(name);
     ReplicatedTable before = existing.map(TableEntity::toValue).orElse(null);
@@ -166,8 +157,9 @@ public class TableEditor {
     }
     long id = table.id();
     states.lastSeen(id).ifPresent(seen -> alerts.ifRecreated(id, seen, live));
-    states.ready(id, live, keepsHold);
-    alerts.settingsSaved(before, table, live);
+    states.ready(id, live);
+    alerts.clear(id, AlertKind.PARTITIONING_CHANGED);
+    suspensions.settingsSaved(before, table, live);
     events.publishEvent(new TableEvent.Saved(before, table));
     return new Saved(table, before == null, warnings);
   }

@@ -5,9 +5,9 @@ import dev.lopper.api.StoredJson;
 import dev.lopper.schema.LiveTable;
 import java.sql.Timestamp;
 import java.time.Instant;
+import java.util.List;
+import java.util.Map;
 import java.util.Optional;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 import org.springframework.context.ApplicationEventPublisher;
 import org.springframework.jdbc.core.simple.JdbcClient;
 import org.springframework.stereotype.Service;
@@ -17,21 +17,26 @@ import org.springframework.transaction.annotation.Transactional;
 /** Each table's running state, and its target as last seen. */
 @Service
 public class TableStates {
-  private static final Logger LOG = LoggerFactory.getLogger(TableStates.class);
   private static final String SELECT =
-      "SELECT paused, held, last_error, operation, failures, retry_at FROM table_state"
-          + " WHERE table_id = ?";
-  private static final String CLEAR_ERROR =
-      "held = false, last_error = NULL, failures = 0, retry_at = NULL";
+      """
+      SELECT paused, holds IS NOT NULL AS held, coalesce(holds, last_error) AS last_error,
+          operation, failures, retry_at
+      FROM table_state s, LATERAL (SELECT string_agg(message, ' ' ORDER BY since) AS holds
+          FROM table_hold WHERE table_id = s.table_id) h
+      WHERE table_id = ?
+      """;
+  private static final String CLEAR_ERROR = "last_error = NULL, failures = 0, retry_at = NULL";
 
   private final JdbcClient jdbc;
   private final AuditLog audit;
   private final ApplicationEventPublisher events;
+  private final Holds holds;
 
-  TableStates(JdbcClient jdbc, AuditLog audit, ApplicationEventPublisher events) {
+  TableStates(JdbcClient jdbc, AuditLog audit, ApplicationEventPublisher events, Holds holds) {
     this.jdbc = jdbc;
     this.audit = audit;
     this.events = events;
+    this.holds = holds;
   }
 
   /** Empty once the table is deleted. */
@@ -42,7 +47,11 @@ public class TableStates {
   /** The same, and nobody can change it until the transaction ends. */
   @Transactional(propagation = Propagation.MANDATORY)
   public Optional<TableState> lock(long tableId) {
-    return jdbc.sql(SELECT + " FOR UPDATE").param(tableId).query(TableState.class).optional();
+    // Apart, since a statement that waited for the lock would miss the holds placed meanwhile.
+    jdbc.sql("SELECT FROM table_state WHERE table_id = ? FOR UPDATE")
+        .param(tableId)
+        .query(row -> {});
+    return find(tableId);
   }
 
   /** The target at the last save or flush. Reading it needs no call to BigQuery. */
@@ -60,15 +69,13 @@ public class TableStates {
         .update();
   }
 
-  void ready(long tableId, LiveTable live, boolean keepsHold) {
+  void ready(long tableId, LiveTable live) {
     jdbc.sql(
             "INSERT INTO table_state (table_id, last_seen) VALUES (?, ?) ON CONFLICT (table_id)"
                 + " DO UPDATE SET last_seen = excluded.last_seen")
         .params(tableId, StoredJson.write(live))
         .update();
-    jdbc.sql("UPDATE table_state SET " + CLEAR_ERROR + " WHERE table_id = ? AND NOT (held AND ?)")
-        .params(tableId, keepsHold)
-        .update();
+    succeeded(tableId);
   }
 
   /** No new flush starts. One that is under way finishes, and changes are still accepted. */
@@ -80,35 +87,27 @@ public class TableStates {
     }
   }
 
-  /** Lifts a pause and a hold, and ends any wait for a retry. */
+  /** Lifts a pause and every hold, and ends any wait for a retry. */
   @Transactional
   public void resume(ReplicatedTable table) {
     boolean stopped = lock(table.id()).filter(state -> state.paused() || state.held()).isPresent();
+    List<HoldCause> causes = holds.of(table.id()).stream().map(Hold::cause).toList();
+    holds.releaseAll(table.id());
     jdbc.sql("UPDATE table_state SET paused = false, " + CLEAR_ERROR + " WHERE table_id = ?")
         .param(table.id())
         .update();
     if (stopped) {
-      audit.record("resume", "table", table.name(), null, null);
+      audit.record(
+          "resume", "table", table.name(), causes.isEmpty() ? null : Map.of("holds", causes), null);
       events.publishEvent(new TableEvent.Resumed(table));
     }
   }
 
-  /** Stops a table, keeping its changes, until a user resumes it or saves its settings. */
-  public void hold(ReplicatedTable table, String whyAndHowToFix) {
-    LOG.warn("Holding table {}: {}", table.name(), whyAndHowToFix.replaceAll("\\p{Cntrl}", " "));
-    jdbc.sql("UPDATE table_state SET held = true, last_error = ? WHERE table_id = ?")
-        .params(whyAndHowToFix, table.id())
-        .update();
-  }
-
-  /** Notes a failure that is tried again later. The reason for a hold is not overwritten. */
+  /** Notes a failure that is tried again later. */
   public void failed(long tableId, String error, Instant retryAt) {
     jdbc.sql(
-            """
-            UPDATE table_state SET failures = failures + 1, retry_at = ?,
-                last_error = CASE WHEN held THEN last_error ELSE ? END
-            WHERE table_id = ?
-            """)
+            "UPDATE table_state SET failures = failures + 1, retry_at = ?, last_error = ?"
+                + " WHERE table_id = ?")
         .params(Timestamp.from(retryAt), error, tableId)
         .update();
   }
@@ -121,7 +120,7 @@ public class TableStates {
   }
 
   public void succeeded(long tableId) {
-    jdbc.sql("UPDATE table_state SET " + CLEAR_ERROR + " WHERE table_id = ? AND NOT held")
+    jdbc.sql("UPDATE table_state SET " + CLEAR_ERROR + " WHERE table_id = ?")
         .param(tableId)
         .update();
   }

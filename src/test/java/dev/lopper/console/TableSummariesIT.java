@@ -45,8 +45,10 @@ class TableSummariesIT extends LopperIT {
                  '{}', 'REFUSE', 'HOLD', 'HOLD', '{}', false
           FROM generate_series(1, 1000) n RETURNING id, table_name::int AS n),
         states AS (
-          INSERT INTO table_state (table_id, held, paused, last_error, last_seen)
-          SELECT id, n = 900, n = 500, CASE WHEN n IN (800, 900) THEN 'Broken' END, '{}' FROM made),
+          INSERT INTO table_state (table_id, paused, last_error, last_seen)
+          SELECT id, n = 500, CASE WHEN n = 800 THEN 'Broken' END, '{}' FROM made),
+        holds AS (
+          INSERT INTO table_hold SELECT id, 'REPEATED_FAILURE', 'Broken', now() FROM made WHERE n = 900),
         inboxes AS (INSERT INTO inbox (table_id, pending_changes) SELECT id, n FROM made),
         segments AS (
           INSERT INTO segment (table_id, number, changes, raw_bytes, heap_bytes, accepted_at, body)

@@ -157,6 +157,11 @@ class PlacementIT extends MergeTesting {
             "4|" + AUG + "|new");
 
     api.delete(table.route() + "/alerts/INSERTS_NOT_NEW").expect(204);
+    table.merge(insert(3, DEC, "after dismissing"));
+    assertThat(table.rows(ROW)).hasSize(4).contains("3|" + DEC + "|after dismissing");
+    assertThat(table.alerts()).isEmpty();
+
+    api.delete(table.route() + "/suspensions/INSERTS_NOT_NEW").expect(204);
     assertThat(kinds(table.merge(insert(5, DEC, "new")))).containsExactly("LOAD", "MERGE");
   }
 
@@ -165,7 +170,7 @@ class PlacementIT extends MergeTesting {
     TestTable table = filled(table());
     table.merge(upsert(1, DEC, "moved"));
     String manual = Files.readString(Path.of("docs/operations.md"));
-    Matcher step = Pattern.compile("INSERT INTO table_alert[^\"]+").matcher(manual);
+    Matcher step = Pattern.compile("INSERT INTO table_suspension[^\"]+").matcher(manual);
     assertThat(step.find()).isTrue();
 
     // This Lopper also has other tests' tables.

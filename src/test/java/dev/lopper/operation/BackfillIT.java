@@ -11,8 +11,8 @@ import dev.lopper.sandbox.fault.ArmedFault;
 import dev.lopper.sandbox.fault.Fault;
 import dev.lopper.sandbox.fault.FaultKind;
 import dev.lopper.source.Backfills;
-import dev.lopper.table.AlertKind;
-import dev.lopper.table.Alerts;
+import dev.lopper.table.SuspensionCause;
+import dev.lopper.table.Suspensions;
 import dev.lopper.table.Tables;
 import dev.lopper.testing.TestTable;
 import java.sql.Connection;
@@ -24,7 +24,7 @@ import tools.jackson.databind.JsonNode;
 class BackfillIT extends SourcedIT {
   private static final String ANYWHERE = " AND (created_at IS NULL OR created_at IS NOT NULL)";
 
-  @Autowired private Alerts alerts;
+  @Autowired private Suspensions suspensions;
   @Autowired private Tables tables;
   @Autowired private Backfills backfills;
 
@@ -51,7 +51,7 @@ class BackfillIT extends SourcedIT {
     atTarget("UPDATE $T SET created_at = NULL WHERE id = 3" + ANYWHERE);
     atTarget("DELETE FROM $T WHERE id = 4" + ANYWHERE);
     atTarget("INSERT INTO $T (id, created_at) VALUES (99, '2020-01-01'), (5, '2020-01-01')");
-    alerts.raise(tables.get(table.name).id(), AlertKind.TRUNCATE_IGNORED, "Ignored.");
+    suspensions.suspend(tables.get(table.name).id(), SuspensionCause.TRUNCATE_IGNORED, "Ignored.");
     assertThat(api.get(table.route() + "/backfill/price").expect(200).json().get("parts"))
         .hasSize(3);
 
@@ -75,12 +75,12 @@ class BackfillIT extends SourcedIT {
   void aGapThatOpensAgainWhileItRunsStillNeedsABackfill() {
     replicate(source.orders(2, 1));
     long tableId = tables.get(table.name).id();
-    alerts.raise(tableId, AlertKind.NEEDS_BACKFILL, "Unpublished.");
+    suspensions.suspend(tableId, SuspensionCause.NEEDS_BACKFILL, "Unpublished.");
     long id;
     try (ArmedFault stall = inject(Fault.of(FaultKind.STALL_AFTER).job("LOAD"), table)) {
       id = operations.start("backfill", "");
       await().until(() -> stall.fired() > 0);
-      alerts.raise(tableId, AlertKind.NEEDS_BACKFILL, "Unpublished.");
+      suspensions.suspend(tableId, SuspensionCause.NEEDS_BACKFILL, "Unpublished.");
     }
 
     operations.awaitState(id, "DONE");

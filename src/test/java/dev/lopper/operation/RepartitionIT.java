@@ -8,7 +8,8 @@ import com.google.cloud.bigquery.TimePartitioning;
 import dev.lopper.sandbox.fault.ArmedFault;
 import dev.lopper.sandbox.fault.Fault;
 import dev.lopper.sandbox.fault.FaultKind;
-import dev.lopper.table.TableStates;
+import dev.lopper.table.HoldCause;
+import dev.lopper.table.Holds;
 import dev.lopper.table.Tables;
 import java.time.Duration;
 import java.time.Instant;
@@ -151,9 +152,12 @@ class RepartitionIT extends RepartitionedIT {
   }
 
   @Test
-  void aTableThatWasHeldStaysHeld(@Autowired Tables tables, @Autowired TableStates states) {
+  void aTableThatWasHeldStaysHeld(@Autowired Tables tables, @Autowired Holds holds) {
     fill();
-    states.hold(tables.get(table.name), "A column of the source was dropped.");
+    holds.place(
+        tables.get(table.name).id(),
+        HoldCause.SCHEMA_CHANGED,
+        "A column of the source was dropped.");
 
     operations.run("repartition", MONTHLY);
 

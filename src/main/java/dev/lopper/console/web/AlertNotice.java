@@ -24,9 +24,4 @@ public record AlertNotice(Alert alert, @Nullable Remedy remedy) {
   static AlertNotice of(Alert alert) {
     return new AlertNotice(alert, REMEDIES.get(alert.kind()));
   }
-
-  /** Whether dismissing it makes Lopper rely on a promise again. */
-  public boolean suspendsAPromise() {
-    return alert.kind().suspendsTrustInInserts() || alert.kind() == AlertKind.COLUMN_NOT_STABLE;
-  }
 }

@@ -20,10 +20,14 @@ import dev.lopper.table.Alert;
 import dev.lopper.table.AlertKind;
 import dev.lopper.table.Alerts;
 import dev.lopper.table.ReplicatedTable;
+import dev.lopper.table.Suspension;
+import dev.lopper.table.SuspensionCause;
+import dev.lopper.table.Suspensions;
 import dev.lopper.table.TableSettings;
 import dev.lopper.table.Targets;
 import java.util.List;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.springframework.stereotype.Component;
 
 /**
@@ -63,6 +67,7 @@ class Backfill implements Procedure<Backfill.Request> {
   private final Adoptions adoptions;
   private final OperationQueue queue;
   private final Operations operations;
+  private final Suspensions suspensions;
 
   Backfill(
       SourceRows source,
@@ -74,7 +79,8 @@ class Backfill implements Procedure<Backfill.Request> {
       Targets targets,
       Adoptions adoptions,
       OperationQueue queue,
-      Operations operations) {
+      Operations operations,
+      Suspensions suspensions) {
     this.source = source;
     this.copies = copies;
     this.unfit = unfit;
@@ -85,6 +91,7 @@ class Backfill implements Procedure<Backfill.Request> {
     this.adoptions = adoptions;
     this.queue = queue;
     this.operations = operations;
+    this.suspensions = suspensions;
   }
 
   @Override
@@ -118,7 +125,7 @@ class Backfill implements Procedure<Backfill.Request> {
     targets.look(table);
     Set<AlertKind> answered = request.keepsAbsent() ? Set.of(AlertKind.NEEDS_BACKFILL) : ANSWERED;
     List<Alert> standing =
-        alerts.of(table.id()).stream().filter(alert -> answered.contains(alert.kind())).toList();
+        standing(table.id()).filter(alert -> answered.contains(alert.kind())).toList();
     boolean gap =
         request.afterGap() || standing.stream().anyMatch(a -> a.kind() == AlertKind.NEEDS_BACKFILL);
     // Only the changes themselves hold the last values of rows that the source has deleted.
@@ -134,19 +141,32 @@ class Backfill implements Procedure<Backfill.Request> {
     quarantine.removeThrough(tableId, before.lastQuarantined());
     unfit.quarantine(work.id(), tableId);
     if (request.keepsAbsent()) {
-      alerts.raise(
+      suspensions.suspend(
           tableId,
-          AlertKind.DELETE_DISCARDED,
+          SuspensionCause.DELETE_DISCARDED,
           "Deletes may have been missed, and source.backfill is false, so Lopper removed no row unasked. Inserts are not trusted until you run a backfill, which deletes every key that the source lacks.");
     } else {
       adoptions.checked(tableId);
     }
     inbox.hurry(tableId);
     if (!queue.has(work.table(), OperationKind.BACKFILL)) {
-      alerts.of(tableId).stream()
+      standing(tableId)
           .filter(before.alerts()::contains)
-          .forEach(alert -> alerts.clear(tableId, alert.kind()));
+          .forEach(
+              alert ->
+                  SuspensionCause.shownAs(alert.kind())
+                      .ifPresentOrElse(
+                          cause -> suspensions.lift(tableId, cause),
+                          () -> alerts.clear(tableId, alert.kind())));
     }
+  }
+
+  /** A suspension counts whether or not its alert was dismissed. */
+  private Stream<Alert> standing(long tableId) {
+    return Stream.concat(
+        alerts.of(tableId).stream()
+            .filter(alert -> SuspensionCause.shownAs(alert.kind()).isEmpty()),
+        suspensions.of(tableId).stream().map(Suspension::asAlert));
   }
 
   @Override
@@ -154,9 +174,9 @@ class Backfill implements Procedure<Backfill.Request> {
     if (reached != Stopping.ANY_TIME
         || request.afterGap()
         || operations.lastDone(table.id(), kind()).isEmpty()) {
-      alerts.raise(
+      suspensions.suspend(
           table.id(),
-          AlertKind.NEEDS_BACKFILL,
+          SuspensionCause.NEEDS_BACKFILL,
           "A backfill was cancelled, so the target may lack rows. Run another.");
     }
   }

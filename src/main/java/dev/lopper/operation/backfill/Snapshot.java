@@ -18,9 +18,9 @@ import dev.lopper.operation.fill.Written;
 import dev.lopper.schema.Column;
 import dev.lopper.schema.Columns;
 import dev.lopper.source.SourceRows.Found;
-import dev.lopper.table.AlertKind;
-import dev.lopper.table.Alerts;
 import dev.lopper.table.ReplicatedTable;
+import dev.lopper.table.SuspensionCause;
+import dev.lopper.table.Suspensions;
 import dev.lopper.table.Targets;
 import java.time.Duration;
 import java.time.Instant;
@@ -53,14 +53,19 @@ class Snapshot implements Procedure<Snapshot.Request> {
   private final SnapshotQueue segments;
   private final UnfitRows unfit;
   private final Inbox inbox;
-  private final Alerts alerts;
+  private final Suspensions suspensions;
   private final Targets targets;
 
-  Snapshot(SnapshotQueue segments, UnfitRows unfit, Inbox inbox, Alerts alerts, Targets targets) {
+  Snapshot(
+      SnapshotQueue segments,
+      UnfitRows unfit,
+      Inbox inbox,
+      Suspensions suspensions,
+      Targets targets) {
     this.segments = segments;
     this.unfit = unfit;
     this.inbox = inbox;
-    this.alerts = alerts;
+    this.suspensions = suspensions;
     this.targets = targets;
   }
 
@@ -206,9 +211,9 @@ class Snapshot implements Procedure<Snapshot.Request> {
   @Override
   public void cancelled(ReplicatedTable table, Request request, Stopping reached) {
     segments.removeThrough(table.id(), Long.MAX_VALUE);
-    alerts.raise(
+    suspensions.suspend(
         table.id(),
-        AlertKind.NEEDS_BACKFILL,
+        SuspensionCause.NEEDS_BACKFILL,
         "The topic's snapshot was cancelled, so the target lacks rows. Have Debezium take another,"
             + " and then dismiss this.");
   }

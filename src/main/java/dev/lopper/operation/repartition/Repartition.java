@@ -183,7 +183,7 @@ class Repartition implements Procedure<Repartition.Request> {
     TableRequest edit = table.settings().toRequest();
     String expiry = request.keepsColumnOf(old) ? edit.partitionExpiry() : null;
     try {
-      editor.saveKeepingHold(
+      editor.save(
           table.name(),
           edit.withPartitioning(predicate.toRequest(), expiry),
           Precondition.atVersion(table.version()));

@@ -22,6 +22,8 @@ import dev.lopper.source.SourceRows;
 import dev.lopper.table.AlertKind;
 import dev.lopper.table.Alerts;
 import dev.lopper.table.ReplicatedTable;
+import dev.lopper.table.SuspensionCause;
+import dev.lopper.table.Suspensions;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -48,6 +50,7 @@ class Repair implements Procedure<Repair.Request> {
   private final Pending pending;
   private final Alerts alerts;
   private final Adoptions adoptions;
+  private final Suspensions suspensions;
 
   Repair(
       SourceRows source,
@@ -55,13 +58,15 @@ class Repair implements Procedure<Repair.Request> {
       UnfitRows unfit,
       Pending pending,
       Alerts alerts,
-      Adoptions adoptions) {
+      Adoptions adoptions,
+      Suspensions suspensions) {
     this.source = source;
     this.copies = copies;
     this.unfit = unfit;
     this.pending = pending;
     this.alerts = alerts;
     this.adoptions = adoptions;
+    this.suspensions = suspensions;
   }
 
   @Override
@@ -150,9 +155,9 @@ class Repair implements Procedure<Repair.Request> {
   @Override
   public void cancelled(ReplicatedTable table, Request request, Stopping reached) {
     if (reached != Stopping.ANY_TIME) {
-      alerts.raise(
+      suspensions.suspend(
           table.id(),
-          AlertKind.NEEDS_BACKFILL,
+          SuspensionCause.NEEDS_BACKFILL,
           "A repair was cancelled part-way, so some rows may be stale. Run a backfill.");
     }
   }

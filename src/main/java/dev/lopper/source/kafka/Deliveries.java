@@ -11,9 +11,9 @@ import dev.lopper.source.Snapshots;
 import dev.lopper.source.SourceRun;
 import dev.lopper.source.json.ChangeReader;
 import dev.lopper.source.json.ChangeReaders;
-import dev.lopper.table.AlertKind;
-import dev.lopper.table.Alerts;
 import dev.lopper.table.ReplicatedTable;
+import dev.lopper.table.SuspensionCause;
+import dev.lopper.table.Suspensions;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -42,7 +42,7 @@ class Deliveries {
   private final Subscriptions subscriptions;
   private final Backpressure backpressure;
   private final ChangeReaders readers;
-  private final Alerts alerts;
+  private final Suspensions suspensions;
   private final ObjectProvider<Snapshots> snapshots;
 
   Deliveries(
@@ -53,7 +53,7 @@ class Deliveries {
       Subscriptions subscriptions,
       Backpressure backpressure,
       ChangeReaders readers,
-      Alerts alerts,
+      Suspensions suspensions,
       ObjectProvider<Snapshots> snapshots) {
     this.inbox = inbox;
     this.quarantine = quarantine;
@@ -62,7 +62,7 @@ class Deliveries {
     this.subscriptions = subscriptions;
     this.backpressure = backpressure;
     this.readers = readers;
-    this.alerts = alerts;
+    this.suspensions = suspensions;
     this.snapshots = snapshots;
   }
 
@@ -144,7 +144,7 @@ class Deliveries {
     run.commit(
         () -> {
           if (subscriptions.isCurrent(tableId, subscription)) {
-            alerts.clear(tableId, AlertKind.CATCHING_UP);
+            suspensions.lift(tableId, SuspensionCause.CATCHING_UP);
           }
         });
   }

@@ -4,10 +4,12 @@ import dev.lopper.access.AuditLog;
 import dev.lopper.api.Refusal;
 import dev.lopper.inbox.Inbox;
 import dev.lopper.source.Positions;
-import dev.lopper.table.AlertKind;
-import dev.lopper.table.Alerts;
+import dev.lopper.table.HoldCause;
+import dev.lopper.table.Holds;
 import dev.lopper.table.ReplicatedTable;
 import dev.lopper.table.SourceRef;
+import dev.lopper.table.SuspensionCause;
+import dev.lopper.table.Suspensions;
 import dev.lopper.table.TableEvent;
 import dev.lopper.table.TableSettings.OnTruncate;
 import dev.lopper.table.TableStates;
@@ -33,23 +35,26 @@ public class Subscriptions {
   private final JdbcClient jdbc;
   private final Positions positions;
   private final TableStates states;
-  private final Alerts alerts;
+  private final Suspensions suspensions;
   private final AuditLog audit;
   private final Inbox inbox;
+  private final Holds holds;
 
   Subscriptions(
       JdbcClient jdbc,
       Positions positions,
       TableStates states,
-      Alerts alerts,
+      Suspensions suspensions,
       AuditLog audit,
-      Inbox inbox) {
+      Inbox inbox,
+      Holds holds) {
     this.inbox = inbox;
     this.jdbc = jdbc;
     this.positions = positions;
     this.states = states;
-    this.alerts = alerts;
+    this.suspensions = suspensions;
     this.audit = audit;
+    this.holds = holds;
   }
 
   static Optional<String> topicOf(ReplicatedTable table) {
@@ -76,9 +81,6 @@ public class Subscriptions {
     if (topicOf(table).isEmpty()) {
       throw Refusal.conflict("The table '" + table.name() + "' reads no Kafka topic.");
     }
-    if (find(table.id()).filter(Subscription::hasGap).isPresent()) {
-      states.resume(table);
-    }
     start(table, true);
     audit.record("rewind", "table", table.name(), null, null);
   }
@@ -86,11 +88,11 @@ public class Subscriptions {
   /** Holds the table until a user agrees to go on without the messages that are gone. */
   @Transactional
   void stopAtGap(ReplicatedTable table, Subscription subscription, String why) {
-    boolean held = states.lock(table.id()).filter(state -> state.held()).isPresent();
+    states.lock(table.id());
     String sql =
         "UPDATE kafka_subscription SET has_gap = true WHERE table_id = ? AND generation = ?";
-    if (!held && jdbc.sql(sql).params(table.id(), subscription.generation()).update() > 0) {
-      states.hold(table, why);
+    if (jdbc.sql(sql).params(table.id(), subscription.generation()).update() > 0) {
+      holds.place(table.id(), HoldCause.TOPIC_GAP, why);
     }
   }
 
@@ -99,11 +101,6 @@ public class Subscriptions {
     ReplicatedTable table = resumed.table();
     if (find(table.id()).filter(Subscription::hasGap).isPresent()) {
       start(table, true);
-      alerts.raise(
-          table.id(),
-          AlertKind.NEEDS_BACKFILL,
-          "Messages left the topic before they were read, so rows may be stale or missing. Have"
-              + " Debezium take a snapshot of the table, and then dismiss this.");
     }
   }
 
@@ -116,7 +113,8 @@ public class Subscriptions {
     if (topicOf(table).isEmpty()) {
       if (jdbc.sql("DELETE FROM kafka_subscription WHERE table_id = ?").param(table.id()).update()
           > 0) {
-        alerts.clear(table.id(), AlertKind.CATCHING_UP);
+        suspensions.lift(table.id(), SuspensionCause.CATCHING_UP);
+        holds.release(table.id(), HoldCause.TOPIC_GAP);
       }
     } else if (before == null
         || !before.settings().sameSource(table.settings())
@@ -139,6 +137,14 @@ public class Subscriptions {
   }
 
   private void start(ReplicatedTable table, boolean adopted) {
+    if (find(table.id()).filter(Subscription::hasGap).isPresent()) {
+      holds.release(table.id(), HoldCause.TOPIC_GAP);
+      suspensions.suspend(
+          table.id(),
+          SuspensionCause.NEEDS_BACKFILL,
+          "Messages left the topic before they were read, so rows may be stale or missing. Have"
+              + " Debezium take a snapshot of the table, and then choose Trust again.");
+    }
     jdbc.sql(
             "INSERT INTO kafka_subscription VALUES (?, ?, ?) ON CONFLICT (table_id) DO UPDATE"
                 + " SET generation = excluded.generation, adopted = excluded.adopted, has_gap = false")
@@ -146,9 +152,9 @@ public class Subscriptions {
         .update();
     positions.forget(table.id());
     if (adopted) {
-      alerts.raise(
+      suspensions.suspend(
           table.id(),
-          AlertKind.CATCHING_UP,
+          SuspensionCause.CATCHING_UP,
           "The topic is being read from its oldest message into a table that has rows. Until that"
               + " has caught up, rows may show older values, and inserts are not trusted to be new.");
     }

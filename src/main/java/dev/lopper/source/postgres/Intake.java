@@ -7,7 +7,11 @@ import dev.lopper.source.Backpressure;
 import dev.lopper.source.SourceRun;
 import dev.lopper.table.AlertKind;
 import dev.lopper.table.Alerts;
+import dev.lopper.table.HoldCause;
+import dev.lopper.table.Holds;
 import dev.lopper.table.ReplicatedTable;
+import dev.lopper.table.SuspensionCause;
+import dev.lopper.table.Suspensions;
 import dev.lopper.table.TableStates;
 import dev.lopper.table.Tables;
 import java.util.ArrayList;
@@ -17,6 +21,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 import org.springframework.dao.ConcurrencyFailureException;
 import org.springframework.dao.OptimisticLockingFailureException;
 import org.springframework.http.HttpStatus;
@@ -33,6 +38,8 @@ class Intake {
   private final Inbox inbox;
   private final Backpressure backpressure;
   private final Databases databases;
+  private final Suspensions suspensions;
+  private final Holds holds;
 
   Intake(
       Feeds feeds,
@@ -42,7 +49,9 @@ class Intake {
       Alerts alerts,
       Inbox inbox,
       Backpressure backpressure,
-      Databases databases) {
+      Databases databases,
+      Suspensions suspensions,
+      Holds holds) {
     this.feeds = feeds;
     this.slots = slots;
     this.tables = tables;
@@ -51,6 +60,8 @@ class Intake {
     this.inbox = inbox;
     this.backpressure = backpressure;
     this.databases = databases;
+    this.suspensions = suspensions;
+    this.holds = holds;
   }
 
   /** Returns the name of a table whose inbox is full, in which case nothing was stored. */
@@ -134,10 +145,10 @@ class Intake {
   private void deliver(Feed feed, Delivery delivery) {
     ReplicatedTable table = delivery.table();
     SchemaChanges changes = delivery.schemaChanges();
-    changes.unsafe().ifPresent(words -> report(table, words, changes.holds()));
+    changes.unsafe().ifPresent(words -> report(table, words, changes.hold()));
     changes
         .needForBackfill()
-        .ifPresent(words -> alerts.raise(table.id(), AlertKind.NEEDS_BACKFILL, words));
+        .ifPresent(words -> suspensions.suspend(table.id(), SuspensionCause.NEEDS_BACKFILL, words));
     inbox.append(table.id(), delivery.segments());
     confirm(feed);
     if (!delivery.known().equals(feed.known())) {
@@ -146,10 +157,11 @@ class Intake {
     feeds.countClamped(table.id(), delivery.clamped());
   }
 
-  private void report(ReplicatedTable table, String words, boolean hold) {
-    if (hold) {
-      states.hold(
-          table,
+  private void report(ReplicatedTable table, String words, @Nullable HoldCause hold) {
+    if (hold != null) {
+      holds.place(
+          table.id(),
+          hold,
           words
               + " Alter the BigQuery table to match if you want to, then resume. Its changes are"
               + " kept meanwhile.");
@@ -161,9 +173,9 @@ class Intake {
     confirm(feed);
     if (!feed.overflowed()) {
       feeds.overflow(feed.tableId());
-      alerts.raise(
+      suspensions.suspend(
           feed.tableId(),
-          AlertKind.NEEDS_BACKFILL,
+          SuspensionCause.NEEDS_BACKFILL,
           "Its inbox filled up while it was stopped, so its changes are no longer captured."
               + " Resume it, and a backfill follows.");
     }

@@ -1,9 +1,9 @@
 package dev.lopper.source.postgres;
 
-import dev.lopper.table.AlertKind;
-import dev.lopper.table.Alerts;
 import dev.lopper.table.ReplicatedTable;
 import dev.lopper.table.SourceRef;
+import dev.lopper.table.SuspensionCause;
+import dev.lopper.table.Suspensions;
 import dev.lopper.table.TableEvent;
 import java.time.Clock;
 import java.time.Duration;
@@ -25,12 +25,12 @@ class NewFeeds {
   private static final Duration GLANCE = Duration.ofMillis(100);
 
   private final Feeds feeds;
-  private final Alerts alerts;
+  private final Suspensions suspensions;
   private final Clock clock;
 
-  NewFeeds(Feeds feeds, Alerts alerts, Clock clock) {
+  NewFeeds(Feeds feeds, Suspensions suspensions, Clock clock) {
     this.feeds = feeds;
-    this.alerts = alerts;
+    this.suspensions = suspensions;
     this.clock = clock;
   }
 
@@ -59,9 +59,9 @@ class NewFeeds {
     Instant deadline = clock.instant().plus(PATIENCE);
     while (feeds.find(tableId).filter(feed -> !feed.published()).isPresent()) {
       if (clock.instant().isAfter(deadline)) {
-        alerts.raise(
+        suspensions.suspend(
             tableId,
-            AlertKind.NEEDS_BACKFILL,
+            SuspensionCause.NEEDS_BACKFILL,
             "Capture had not begun when the table was adopted, so changes may have been missed."
                 + " Run a backfill, or verify the table.");
         return;

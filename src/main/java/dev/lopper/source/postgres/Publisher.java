@@ -7,9 +7,11 @@ import dev.lopper.source.Backfills;
 import dev.lopper.source.Finding;
 import dev.lopper.source.SourceFailure;
 import dev.lopper.source.SourceRun;
-import dev.lopper.table.AlertKind;
-import dev.lopper.table.Alerts;
+import dev.lopper.table.HoldCause;
+import dev.lopper.table.Holds;
 import dev.lopper.table.ReplicatedTable;
+import dev.lopper.table.SuspensionCause;
+import dev.lopper.table.Suspensions;
 import dev.lopper.table.TableState;
 import dev.lopper.table.TableStates;
 import dev.lopper.table.Tables;
@@ -26,23 +28,26 @@ class Publisher {
   private final Feeds feeds;
   private final Tables tables;
   private final TableStates states;
-  private final Alerts alerts;
+  private final Suspensions suspensions;
   private final Inbox inbox;
   private final ObjectProvider<Backfills> backfills;
+  private final Holds holds;
 
   Publisher(
       Feeds feeds,
       Tables tables,
       TableStates states,
-      Alerts alerts,
+      Suspensions suspensions,
       Inbox inbox,
-      ObjectProvider<Backfills> backfills) {
+      ObjectProvider<Backfills> backfills,
+      Holds holds) {
     this.feeds = feeds;
     this.tables = tables;
     this.states = states;
-    this.alerts = alerts;
+    this.suspensions = suspensions;
     this.inbox = inbox;
     this.backfills = backfills;
+    this.holds = holds;
   }
 
   void review(SourceRun run, Database database) {
@@ -115,6 +120,7 @@ class Publisher {
       long caughtUp = replication.nextWrite();
       run.commit(
           () -> {
+            holds.release(table.id(), HoldCause.CANNOT_CAPTURE);
             feeds.published(table.id(), relation, from, caughtUp);
             if (feed.known().isEmpty()) {
               feeds.know(table.id(), relation.columns());
@@ -131,16 +137,14 @@ class Publisher {
   }
 
   private void refuse(ReplicatedTable table, String fault) {
-    if (states.lock(table.id()).filter(state -> !state.held()).isPresent()) {
-      states.hold(table, "Its changes cannot be captured. " + fault);
-    }
+    holds.place(table.id(), HoldCause.CANNOT_CAPTURE, "Its changes cannot be captured. " + fault);
     feeds.unpublished(table.id(), fault);
   }
 
   private void interrupt(Feed feed) {
-    alerts.raise(
+    suspensions.suspend(
         feed.tableId(),
-        AlertKind.NEEDS_BACKFILL,
+        SuspensionCause.NEEDS_BACKFILL,
         feed.relation()
             + " was dropped, renamed, replaced, unpublished or left without a replica identity"
             + " that holds its key, so changes may have been missed. Run a backfill once it is back.");
@@ -160,7 +164,8 @@ class Publisher {
 
   private void copyAgain(ReplicatedTable table, String reason) {
     feeds.expectCopy(table.id());
-    alerts.raise(table.id(), AlertKind.NEEDS_BACKFILL, reason + " A backfill is putting it right.");
+    suspensions.suspend(
+        table.id(), SuspensionCause.NEEDS_BACKFILL, reason + " A backfill is putting it right.");
     backfills.getObject().request(table, reason);
   }
 

@@ -2,10 +2,12 @@ package dev.lopper.source.postgres;
 
 import dev.lopper.schema.Column;
 import dev.lopper.schema.Columns;
+import dev.lopper.table.HoldCause;
 import dev.lopper.table.TableSettings;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /** Gathers what has become of a table's columns that its owner must know of. */
 final class SchemaChanges {
@@ -71,9 +73,14 @@ final class SchemaChanges {
         : Optional.of("The source's columns have changed: " + String.join(". ", unsafe) + ".");
   }
 
-  /** Whether the table must stop, which it does whatever its setting if it has lost its key. */
-  boolean holds() {
-    return breaksRows || settings.onSchemaChange() == TableSettings.OnSchemaChange.HOLD;
+  /** Why the table must stop, which it does whatever its setting if it has lost its key. */
+  @Nullable HoldCause hold() {
+    if (breaksRows) {
+      return HoldCause.SOURCE_KEY_CHANGED;
+    }
+    return settings.onSchemaChange() == TableSettings.OnSchemaChange.HOLD
+        ? HoldCause.SCHEMA_CHANGED
+        : null;
   }
 
   Optional<String> needForBackfill() {

@@ -13,6 +13,8 @@ import dev.lopper.table.AlertKind;
 import dev.lopper.table.Alerts;
 import dev.lopper.table.Precondition;
 import dev.lopper.table.ReplicatedTable;
+import dev.lopper.table.SuspensionCause;
+import dev.lopper.table.Suspensions;
 import dev.lopper.table.TableEditor;
 import dev.lopper.table.TableRequest;
 import dev.lopper.table.TableSettings;
@@ -61,12 +63,19 @@ class TableRoutes {
   private final TableEditor editor;
   private final TableValidator validator;
   private final Alerts alerts;
+  private final Suspensions suspensions;
 
-  TableRoutes(Tables tables, TableEditor editor, TableValidator validator, Alerts alerts) {
+  TableRoutes(
+      Tables tables,
+      TableEditor editor,
+      TableValidator validator,
+      Alerts alerts,
+      Suspensions suspensions) {
     this.tables = tables;
     this.editor = editor;
     this.validator = validator;
     this.alerts = alerts;
+    this.suspensions = suspensions;
   }
 
   @GetMapping
@@ -140,8 +149,18 @@ class TableRoutes {
   @DeleteMapping("/{name}/alerts/{kind}")
   @Requires(Role.EDITOR)
   @ResponseStatus(HttpStatus.NO_CONTENT)
-  @Operation(summary = "Dismiss an alert; a promise that it suspended is relied on again")
+  @Operation(summary = "Dismiss an alert, which changes nothing but what is shown")
   void dismissAlert(@PathVariable String name, @PathVariable AlertKind kind) {
     alerts.dismiss(tables.get(name), kind);
+  }
+
+  @DeleteMapping("/{name}/suspensions/{cause}")
+  @Requires(Role.EDITOR)
+  @ResponseStatus(HttpStatus.NO_CONTENT)
+  @Operation(
+      summary = "Rely again on the promise that this cause suspended",
+      description = "If the cause remains, merges can double rows.")
+  void trustAgain(@PathVariable String name, @PathVariable SuspensionCause cause) {
+    suspensions.trustAgain(tables.get(name), cause);
   }
 }

@@ -11,8 +11,9 @@ import ch.qos.logback.core.OutputStreamAppender;
 import dev.lopper.access.AuditLog;
 import dev.lopper.table.AlertKind;
 import dev.lopper.table.Alerts;
+import dev.lopper.table.HoldCause;
+import dev.lopper.table.Holds;
 import dev.lopper.table.ReplicatedTable;
-import dev.lopper.table.TableStates;
 import dev.lopper.table.Tables;
 import dev.lopper.testing.LopperIT;
 import dev.lopper.testing.Reply;
@@ -37,7 +38,7 @@ class TextStaysTextIT extends LopperIT {
   private static final String ESCAPED = "&gt;&lt;odd&gt;[[${6*7007}]]__${6*7007}__";
 
   @Autowired private Tables tables;
-  @Autowired private TableStates states;
+  @Autowired private Holds holds;
   @Autowired private Alerts alerts;
   @Autowired private AuditLog audit;
   @Autowired private JdbcClient jdbc;
@@ -59,7 +60,7 @@ class TextStaysTextIT extends LopperIT {
     TestTable table = new TestTable(api, bigQuery).save();
     long merge = table.merge("{'op': 'upsert', 'after': {'id': 1}}").get("id").asLong();
     ReplicatedTable stored = tables.get(table.name);
-    states.hold(stored, MARKUP);
+    holds.place(stored.id(), HoldCause.REPEATED_FAILURE, MARKUP);
     alerts.raise(stored.id(), AlertKind.NOT_PRUNED, MARKUP);
     audit.record("update", "table", table.name, Map.of(MARKUP, 1), Map.of(MARKUP, MARKUP));
     jdbc.sql(

@@ -7,7 +7,8 @@ import static org.assertj.core.api.Assertions.withinPercentage;
 import com.microsoft.playwright.Locator;
 import com.microsoft.playwright.Page;
 import com.microsoft.playwright.options.AriaRole;
-import dev.lopper.table.TableStates;
+import dev.lopper.table.HoldCause;
+import dev.lopper.table.Holds;
 import dev.lopper.table.Tables;
 import org.junit.jupiter.api.Test;
 import org.springframework.beans.factory.annotation.Autowired;
@@ -15,7 +16,7 @@ import tools.jackson.databind.JsonNode;
 
 class OverviewPageIT extends ConsoleIT {
   @Autowired private Tables tables;
-  @Autowired private TableStates states;
+  @Autowired private Holds holds;
 
   @Test
   void aSearchStaysThroughLiveUpdatesWhichPutWhatNeedsAttentionFirst() {
@@ -28,7 +29,7 @@ class OverviewPageIT extends ConsoleIT {
     field(page, "Search tables").fill(name);
     assertThat(page.getByText("Matching tables")).isVisible();
     assertThat(names).hasText(new String[] {name, other});
-    states.hold(tables.get(other), "Its dataset is gone.");
+    holds.place(tables.get(other).id(), HoldCause.REPEATED_FAILURE, "Its dataset is gone.");
 
     assertThat(names).hasText(new String[] {other, name});
     assertThat(page.locator("tbody tr").first()).containsText("Its dataset is gone.");

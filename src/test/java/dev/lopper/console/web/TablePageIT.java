@@ -11,9 +11,10 @@ import com.microsoft.playwright.options.WaitUntilState;
 import dev.lopper.sandbox.fault.ArmedFault;
 import dev.lopper.sandbox.fault.Fault;
 import dev.lopper.sandbox.fault.FaultKind;
-import dev.lopper.table.AlertKind;
-import dev.lopper.table.Alerts;
-import dev.lopper.table.TableStates;
+import dev.lopper.table.HoldCause;
+import dev.lopper.table.Holds;
+import dev.lopper.table.SuspensionCause;
+import dev.lopper.table.Suspensions;
 import dev.lopper.table.Tables;
 import java.util.concurrent.CompletableFuture;
 import java.util.regex.Pattern;
@@ -28,8 +29,8 @@ class TablePageIT extends ConsoleIT {
       {"op": "update", "after": {"id": 1, "day": "2024-01-02", "note": "<b>new</b>"}}""";
 
   @Autowired private Tables tables;
-  @Autowired private TableStates states;
-  @Autowired private Alerts alerts;
+  @Autowired private Holds holds;
+  @Autowired private Suspensions suspensions;
   @Autowired private JdbcTemplate jdbc;
 
   @Test
@@ -169,8 +170,10 @@ class TablePageIT extends ConsoleIT {
     createTable("");
     Page page = browser.open(address);
 
-    states.hold(tables.get(name), "Grant <bigquery.tables.updateData>.");
-    alerts.raise(tables.get(name).id(), AlertKind.INSERTS_NOT_NEW, "Key 7 was inserted twice.");
+    holds.place(
+        tables.get(name).id(), HoldCause.REPEATED_FAILURE, "Grant <bigquery.tables.updateData>.");
+    suspensions.suspend(
+        tables.get(name).id(), SuspensionCause.INSERTS_NOT_NEW, "Key 7 was inserted twice.");
 
     assertThat(page.locator("#table-header")).containsText("Grant <bigquery.tables.updateData>.");
     assertThat(page.getByText("Find duplicates"))

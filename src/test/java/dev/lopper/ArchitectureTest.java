@@ -25,6 +25,7 @@ class ArchitectureTest {
           "merge",
           "source",
           "operation",
+          "lifecycle",
           "insight",
           "console",
           "sandbox",

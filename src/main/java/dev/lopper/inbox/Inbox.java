@@ -3,7 +3,6 @@ package dev.lopper.inbox;
 import dev.lopper.api.Refusal;
 import dev.lopper.change.Change;
 import dev.lopper.schema.Column;
-import dev.lopper.table.TableEvent;
 import java.sql.Timestamp;
 import java.time.Clock;
 import java.util.ArrayList;
@@ -12,9 +11,6 @@ import java.util.Locale;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.springframework.beans.factory.annotation.Value;
-import org.springframework.context.event.EventListener;
-import org.springframework.core.Ordered;
-import org.springframework.core.annotation.Order;
 import org.springframework.http.HttpStatus;
 import org.springframework.jdbc.core.JdbcTemplate;
 import org.springframework.jdbc.core.simple.JdbcClient;
@@ -221,25 +217,20 @@ public class Inbox {
         .update();
   }
 
-  @EventListener
-  @Order(Ordered.HIGHEST_PRECEDENCE)
-  void open(TableEvent.Saved saved) {
+  public void open(long tableId) {
     jdbc.sql("INSERT INTO inbox (table_id) VALUES (?) ON CONFLICT DO NOTHING")
-        .param(saved.table().id())
+        .param(tableId)
         .update();
   }
 
-  @EventListener
-  @Order(Ordered.HIGHEST_PRECEDENCE)
-  void refuseToLoseChanges(TableEvent.Deleting deleting) {
-    long tableId = deleting.table().id();
+  public void refuseToLoseChanges(long tableId, boolean force) {
     long pending =
         jdbc.sql("SELECT pending_changes FROM inbox WHERE table_id = ? FOR UPDATE")
             .param(tableId)
             .query(Long.class)
             .single();
     long quarantined = quarantine.counts(tableId).total();
-    if (!deleting.force() && pending + quarantined > 0) {
+    if (!force && pending + quarantined > 0) {
       throw Refusal.conflict(
           String.format(
               Locale.ROOT,

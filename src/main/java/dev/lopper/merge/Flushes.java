@@ -34,12 +34,6 @@ public class Flushes {
     dispatcher.nudgeFor(table.id());
   }
 
-  /** Lifts a pause or a hold, and merges what has waited. */
-  public void resume(ReplicatedTable table) {
-    states.resume(table);
-    flushNow(table);
-  }
-
   /** Whether no flush can still write to the table. That lasts only while it is reserved. */
   public boolean idle(long tableId) {
     return runs.unclosed(tableId, Run.FLUSH).isEmpty();

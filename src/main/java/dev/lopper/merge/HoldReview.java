@@ -9,15 +9,14 @@ import dev.lopper.table.Hold;
 import dev.lopper.table.HoldCause;
 import dev.lopper.table.Holds;
 import dev.lopper.table.ReplicatedTable;
-import dev.lopper.table.TableEvent;
 import dev.lopper.table.TableSettings;
 import dev.lopper.table.TableSettings.OnSchemaChange;
 import dev.lopper.table.TableStates;
 import dev.lopper.table.Tables;
 import dev.lopper.table.Targets;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
-import org.springframework.context.event.EventListener;
 import org.springframework.stereotype.Service;
 
 /**
@@ -51,10 +50,7 @@ public class HoldReview {
   }
 
   /** In the save's transaction, once the target that the save saw is stored. */
-  @EventListener
-  public void afterSave(TableEvent.Saved saved) {
-    ReplicatedTable before = saved.before();
-    ReplicatedTable table = saved.table();
+  public void afterSave(@Nullable ReplicatedTable before, ReplicatedTable table) {
     if (before == null) {
       return;
     }

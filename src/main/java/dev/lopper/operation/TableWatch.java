@@ -8,25 +8,22 @@ import dev.lopper.schema.TableName;
 import dev.lopper.table.HoldCause;
 import dev.lopper.table.Holds;
 import dev.lopper.table.ReplicatedTable;
-import dev.lopper.table.TableEvent;
 import dev.lopper.table.TableSettings;
 import dev.lopper.table.TableStates;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
-import org.springframework.context.event.EventListener;
-import org.springframework.core.Ordered;
-import org.springframework.core.annotation.Order;
 import org.springframework.stereotype.Component;
 import org.springframework.transaction.support.TransactionSynchronization;
 import org.springframework.transaction.support.TransactionSynchronizationManager;
 
 /** What an edit of a table means for the operation that has it. */
 @Component
-class TableWatch {
+public class TableWatch {
   private static final Logger LOG = LoggerFactory.getLogger(TableWatch.class);
 
   private final OperationStore store;
@@ -48,16 +45,12 @@ class TableWatch {
     this.holds = holds;
   }
 
-  // Before other listeners, which may ask for an operation because of this very edit.
-  @EventListener
-  @Order(Ordered.HIGHEST_PRECEDENCE + 1)
-  void saved(TableEvent.Saved saved) {
-    ReplicatedTable before = saved.before();
+  public void saved(@Nullable ReplicatedTable before, ReplicatedTable table) {
     if (before == null) {
       return;
     }
     for (Operation operation : store.unfinished(before.id())) {
-      if (operation.ending() == null && !sameRows(before.settings(), saved.table().settings())) {
+      if (operation.ending() == null && !sameRows(before.settings(), table.settings())) {
         throw Refusal.conflict(
             ("The target, key, source, deletes and excluded columns cannot change during a %s."
                     + " Let it finish, or cancel it.")
@@ -65,7 +58,7 @@ class TableWatch {
       }
       if (operation.ending() == null
           && operation.kind() == OperationKind.BACKFILL
-          && saved.table().settings().adoptsTarget()
+          && table.settings().adoptsTarget()
           && !before.settings().adoptsTarget()) {
         throw Refusal.conflict(
             "A backfill is under way, and will delete the keys that the source lacks."
@@ -74,22 +67,19 @@ class TableWatch {
     }
     // Of all the settings, only this one can be why an operation is held.
     if (!Objects.equals(
-        before.settings().maximumBytesBilled(), saved.table().settings().maximumBytesBilled())) {
+        before.settings().maximumBytesBilled(), table.settings().maximumBytesBilled())) {
       takeUpAgain(before.id());
     }
   }
 
-  @EventListener
-  void resumed(TableEvent.Resumed resumed) {
-    takeUpAgain(resumed.table().id());
+  public void resumed(ReplicatedTable table) {
+    takeUpAgain(table.id());
   }
 
-  @EventListener
-  void deleting(TableEvent.Deleting deleting) {
-    ReplicatedTable table = deleting.table();
+  public void deleting(ReplicatedTable table, boolean force) {
     states.lock(table.id());
     for (Operation operation : store.unfinished(table.id())) {
-      if (!deleting.force()) {
+      if (!force) {
         refuseInMidSwap(operation);
         refuseUnlessCancellable(operation);
       }
@@ -105,9 +95,8 @@ class TableWatch {
   }
 
   // An empty table would take the name that the copy is about to get.
-  @EventListener
-  void recreating(TableEvent.Recreating recreating) {
-    store.unfinished(recreating.table().id()).forEach(TableWatch::refuseInMidSwap);
+  public void refuseToCreateTarget(ReplicatedTable table) {
+    store.unfinished(table.id()).forEach(TableWatch::refuseInMidSwap);
   }
 
   private static void refuseInMidSwap(Operation operation) {

@@ -1,10 +1,9 @@
 package dev.lopper.source;
 
 import dev.lopper.table.ReplicatedTable;
-import dev.lopper.table.TableEvent;
 import java.util.HashMap;
 import java.util.Map;
-import org.springframework.context.event.EventListener;
+import org.jspecify.annotations.Nullable;
 import org.springframework.jdbc.core.simple.JdbcClient;
 import org.springframework.stereotype.Service;
 import org.springframework.transaction.annotation.Propagation;
@@ -44,10 +43,8 @@ public class Positions {
     jdbc.sql("DELETE FROM source_position WHERE table_id = ?").param(tableId).update();
   }
 
-  @EventListener
-  void forgetThoseOfAnotherFeed(TableEvent.Saved saved) {
-    ReplicatedTable before = saved.before();
-    if (before != null && !before.settings().sameSource(saved.table().settings())) {
+  public void forgetThoseOfAnotherFeed(@Nullable ReplicatedTable before, ReplicatedTable table) {
+    if (before != null && !before.settings().sameSource(table.settings())) {
       forget(before.id());
     }
   }

@@ -3,6 +3,7 @@ package dev.lopper.table;
 import dev.lopper.api.FieldProblem;
 import java.util.ArrayList;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** Gathers one validation's errors and warnings. */
 final class Findings {
@@ -22,11 +23,15 @@ final class Findings {
     warnings.addAll(shape.warnings());
   }
 
+  List<FieldProblem> errors() {
+    return List.copyOf(errors);
+  }
+
   boolean failed() {
     return !errors.isEmpty();
   }
 
-  Validation result() {
-    return new Validation(List.copyOf(errors), List.copyOf(warnings));
+  TableValidator.Outcome result(@Nullable Proposal proposal) {
+    return new TableValidator.Outcome(List.copyOf(errors), List.copyOf(warnings), proposal);
   }
 }

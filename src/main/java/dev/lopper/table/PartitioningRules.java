@@ -46,7 +46,7 @@ public final class PartitioningRules {
         .unitFor(column)
         .orElseThrow(
             () -> {
-              FieldProblem problem = findings.result().errors().get(0);
+              FieldProblem problem = findings.errors().get(0);
               return Refusal.invalid(
                   problem.field().replace("mergePredicate.", ""), problem.message());
             });

@@ -14,7 +14,7 @@ public record Precondition(@Nullable String ifMatch, @Nullable String ifNoneMatc
     return new Precondition("\"" + version + "\"", null);
   }
 
-  void check(String name, @Nullable ReplicatedTable current) {
+  public void check(String name, @Nullable ReplicatedTable current) {
     if (ifMatch != null && !matches(ifMatch, current)) {
       throw Refusal.of(
           HttpStatus.PRECONDITION_FAILED,

@@ -28,9 +28,6 @@ final class SettingsReader {
       new Durations(Duration.ofHours(1), Duration.ofDays(200 * 366));
   private static final int MOST_CLUSTERING_COLUMNS = 4;
 
-  /** Settings, and the table as it must be for them. */
-  record Proposal(TableSettings settings, TableDefinition definition) {}
-
   private final Findings findings;
   private final TableRequest request;
   private final TableName target;
@@ -83,7 +80,9 @@ final class SettingsReader {
             settings.partitionExpiry(),
             settings.requirePartitionFilter());
     new SettingsRules(findings, settings, definition, live).check();
-    return findings.failed() ? Optional.empty() : Optional.of(new Proposal(settings, definition));
+    return findings.failed()
+        ? Optional.empty()
+        : Optional.of(new Proposal(settings, definition, live, source));
   }
 
   private TableSettings settings(Columns columns, @Nullable Partitioning partitioning) {

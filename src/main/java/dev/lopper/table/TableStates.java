@@ -8,7 +8,6 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import org.springframework.context.ApplicationEventPublisher;
 import org.springframework.jdbc.core.simple.JdbcClient;
 import org.springframework.stereotype.Service;
 import org.springframework.transaction.annotation.Propagation;
@@ -29,13 +28,11 @@ public class TableStates {
 
   private final JdbcClient jdbc;
   private final AuditLog audit;
-  private final ApplicationEventPublisher events;
   private final Holds holds;
 
-  TableStates(JdbcClient jdbc, AuditLog audit, ApplicationEventPublisher events, Holds holds) {
+  TableStates(JdbcClient jdbc, AuditLog audit, Holds holds) {
     this.jdbc = jdbc;
     this.audit = audit;
-    this.events = events;
     this.holds = holds;
   }
 
@@ -87,9 +84,9 @@ public class TableStates {
     }
   }
 
-  /** Lifts a pause and every hold, and ends any wait for a retry. */
+  /** Lifts a pause and every hold, and ends any wait for a retry. Says whether it was stopped. */
   @Transactional
-  public void resume(ReplicatedTable table) {
+  public boolean resume(ReplicatedTable table) {
     boolean stopped = lock(table.id()).filter(state -> state.paused() || state.held()).isPresent();
     List<HoldCause> causes = holds.of(table.id()).stream().map(Hold::cause).toList();
     holds.releaseAll(table.id());
@@ -99,8 +96,8 @@ public class TableStates {
     if (stopped) {
       audit.record(
           "resume", "table", table.name(), causes.isEmpty() ? null : Map.of("holds", causes), null);
-      events.publishEvent(new TableEvent.Resumed(table));
     }
+    return stopped;
   }
 
   /** Notes a failure that is tried again later. */

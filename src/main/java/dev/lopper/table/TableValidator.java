@@ -22,17 +22,9 @@ import org.springframework.stereotype.Service;
 /** The one validator of a table's settings, for the form and the API alike. It changes nothing. */
 @Service
 public class TableValidator {
-  /** A validation, and if it has no errors, what to save. */
-  record Outcome(
-      Validation validation,
-      SettingsReader.@Nullable Proposal proposal,
-      @Nullable LiveTable live) {}
-
-  /**
-   * A validation, and if it has no errors, the settings that a save would store and their target.
-   */
-  public record Review(
-      Validation validation, @Nullable TableSettings settings, @Nullable TableName target) {}
+  /** What is wrong, what is allowed but unwise, and if nothing is wrong, what to save. */
+  public record Outcome(
+      List<FieldProblem> errors, List<FieldProblem> warnings, @Nullable Proposal proposal) {}
 
   private final Destinations destinations;
   private final Warehouses warehouses;
@@ -50,36 +42,21 @@ public class TableValidator {
     this.sources = sources;
   }
 
-  public Validation validate(String name, TableRequest request) {
-    return review(name, request).validation();
-  }
-
-  public Review review(String name, TableRequest request) {
-    try {
-      Outcome outcome = examine(name, request);
-      SettingsReader.Proposal proposal = outcome.proposal();
-      return proposal == null
-          ? new Review(outcome.validation(), null, null)
-          : new Review(outcome.validation(), proposal.settings(), proposal.definition().name());
-    } catch (BigQueryFailure failure) {
-      return new Review(new Validation(List.of(problem(request, failure)), List.of()), null, null);
-    }
-  }
-
-  Outcome examine(String name, TableRequest typed) {
+  /** Throws if BigQuery does not answer. */
+  public Outcome examine(String name, TableRequest typed) {
     Names.check(name);
     TableRequest request = Tidying.request(typed);
     Findings findings = new Findings();
     Optional<TableName> target = target(request, findings);
     if (target.isEmpty()) {
-      return new Outcome(findings.result(), null, null);
+      return findings.result(null);
     }
     Warehouse warehouse = warehouses.open(Texts.orEmpty(request.destination()));
     tables.rivalFor(name, target.get()).ifPresent(taken -> findings.error("table", taken));
     checkLocation(warehouse, target.get(), findings);
     LiveTable live = warehouse.catalog().find(target.get()).orElse(null);
     SourceTables.Shape shape = describeSource(request, findings);
-    SettingsReader.Proposal proposal =
+    Proposal proposal =
         findings.failed()
             ? null
             : new SettingsReader(findings, request, target.get(), live, shape).read().orElse(null);
@@ -92,7 +69,7 @@ public class TableValidator {
         warnings.forExisting(live, tables.find(name).map(ReplicatedTable::settings).orElse(null));
       }
     }
-    return new Outcome(findings.result(), proposal, live);
+    return findings.result(proposal);
   }
 
   private Optional<TableName> target(TableRequest request, Findings findings) {
@@ -125,27 +102,19 @@ public class TableValidator {
                         .formatted(actual, location, actual)));
   }
 
-  static SettingsReader.Proposal accepted(Outcome outcome) {
-    SettingsReader.Proposal proposal = outcome.proposal();
-    if (proposal == null) {
-      throw Refusal.invalid(outcome.validation().errors());
-    }
-    return proposal;
-  }
-
   /** An outage is no fault of the settings, so it gets a status of its own. */
-  static Refusal refusal(TableRequest request, BigQueryFailure failure) {
-    FieldProblem problem = problem(request, failure);
+  public static Refusal refusal(@Nullable String destination, BigQueryFailure failure) {
+    FieldProblem problem = problem(destination, failure);
     return failure.kind().temporary()
         ? Refusal.of(HttpStatus.BAD_GATEWAY, problem.message())
         : Refusal.invalid(List.of(problem));
   }
 
-  private static FieldProblem problem(TableRequest request, BigQueryFailure failure) {
+  public static FieldProblem problem(@Nullable String name, BigQueryFailure failure) {
     if (failure.kind() == FailureKind.INVALID) {
       return new FieldProblem("table", failure.detail());
     }
-    String destination = "The destination '" + Texts.orEmpty(request.destination()) + "'";
+    String destination = "The destination '" + Texts.orEmpty(name) + "'";
     return new FieldProblem(
         "destination",
         failure.kind().temporary()

@@ -13,7 +13,7 @@ import org.springframework.data.domain.Limit;
 import org.springframework.jdbc.core.simple.JdbcClient;
 import org.springframework.stereotype.Service;
 
-/** Reads the settings store. {@link TableEditor} writes it. */
+/** Reads the settings store. {@link SettingsStore} writes it. */
 @Service
 public class Tables {
   /** The settings that a table had from one moment on, and who saved them. */
@@ -84,8 +84,12 @@ public class Tables {
         .list();
   }
 
-  /** Says so if a table of another name writes to this target: two writers would double rows. */
-  Optional<String> rivalFor(String name, TableName target) {
+  /** The name of the table that writes to a target. */
+  public Optional<String> writerOf(TableName target) {
+    return writerOtherThan("", target);
+  }
+
+  private Optional<String> writerOtherThan(String name, TableName target) {
     return jdbc.sql(
             """
             SELECT t.name FROM replicated_table t JOIN destination d ON d.name = t.destination
@@ -93,7 +97,12 @@ public class Tables {
             """)
         .params(target.project(), target.dataset(), target.table(), name)
         .query(String.class)
-        .optional()
+        .optional();
+  }
+
+  /** Says so if a table of another name writes to this target: two writers would double rows. */
+  Optional<String> rivalFor(String name, TableName target) {
+    return writerOtherThan(name, target)
         .map(
             rival ->
                 "The table '%s' already writes to %s, and there can be only one writer."

@@ -61,7 +61,7 @@ class TargetNamesTest {
       String dataset, String table, String field, String cause) {
     assertThat(new TargetNames("acme-1", findings).read(dataset, table)).isEmpty();
 
-    FieldProblem problem = findings.result().errors().get(0);
+    FieldProblem problem = findings.errors().get(0);
     assertThat(problem.field()).isEqualTo(field);
     assertThat(problem.message()).contains(cause);
   }

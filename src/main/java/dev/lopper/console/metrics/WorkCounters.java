@@ -1,17 +1,16 @@
 package dev.lopper.console.metrics;
 
 import dev.lopper.bigquery.JobFigures;
+import dev.lopper.lifecycle.TableSaved;
 import dev.lopper.merge.FlushEvent;
 import dev.lopper.merge.run.JobStore;
 import dev.lopper.table.ReplicatedTable;
-import dev.lopper.table.TableEvent;
 import dev.lopper.table.Tables;
 import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.MeterRegistry;
 import org.springframework.boot.context.event.ApplicationReadyEvent;
 import org.springframework.context.event.EventListener;
 import org.springframework.stereotype.Component;
-import org.springframework.transaction.event.TransactionalEventListener;
 
 /** Counts the merges, bytes and errors of this replica. */
 @Component
@@ -29,8 +28,8 @@ class WorkCounters {
     tables.all().forEach(this::startAtZero);
   }
 
-  @TransactionalEventListener
-  void saved(TableEvent.Saved saved) {
+  @EventListener
+  void saved(TableSaved saved) {
     startAtZero(saved.table());
   }
 

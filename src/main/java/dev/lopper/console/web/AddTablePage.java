@@ -4,8 +4,8 @@ import dev.lopper.access.Requires;
 import dev.lopper.access.Role;
 import dev.lopper.api.Refusal;
 import dev.lopper.api.web.Forms;
+import dev.lopper.lifecycle.TableLifecycle;
 import dev.lopper.table.Precondition;
-import dev.lopper.table.TableEditor;
 import dev.lopper.table.Tables;
 import dev.lopper.table.web.TableForm;
 import jakarta.servlet.http.HttpServletResponse;
@@ -22,12 +22,12 @@ import org.springframework.web.servlet.mvc.support.RedirectAttributes;
 class AddTablePage {
   private final TablePicker picker;
   private final Tables tables;
-  private final TableEditor editor;
+  private final TableLifecycle lifecycle;
 
-  AddTablePage(TablePicker picker, Tables tables, TableEditor editor) {
+  AddTablePage(TablePicker picker, Tables tables, TableLifecycle lifecycle) {
     this.picker = picker;
     this.tables = tables;
-    this.editor = editor;
+    this.lifecycle = lifecycle;
   }
 
   /** Without the parameter, this address belongs to a table that is named "new". */
@@ -71,7 +71,7 @@ class AddTablePage {
         throw Refusal.invalid("table", "BigQuery has this table. Pick it, or give another name.");
       }
       SettingsPage.announce(
-          editor.save(name, form.toRequest(), Precondition.CREATE_ONLY), redirect);
+          lifecycle.save(name, form.toRequest(), Precondition.CREATE_ONLY), redirect);
     } catch (Refusal refusal) {
       Forms.refuse(TableForm.byField(refusal), model, response);
       return draw(form, model);

@@ -8,9 +8,9 @@ import dev.lopper.api.web.Forms;
 import dev.lopper.bigquery.Destination;
 import dev.lopper.bigquery.Destinations;
 import dev.lopper.inbox.Inbox;
+import dev.lopper.lifecycle.TableLifecycle;
 import dev.lopper.table.Precondition;
 import dev.lopper.table.ReplicatedTable;
-import dev.lopper.table.TableEditor;
 import dev.lopper.table.Tables;
 import dev.lopper.table.web.TableForm;
 import jakarta.servlet.http.HttpServletResponse;
@@ -30,29 +30,30 @@ import org.springframework.web.servlet.mvc.support.RedirectAttributes;
 @RequestMapping("/tables/{name}")
 class SettingsPage {
   private final Tables tables;
-  private final TableEditor editor;
+  private final TableLifecycle lifecycle;
   private final Destinations destinations;
   private final SourceChoices sources;
   private final Inbox inbox;
 
   SettingsPage(
       Tables tables,
-      TableEditor editor,
+      TableLifecycle lifecycle,
       Destinations destinations,
       SourceChoices sources,
       Inbox inbox) {
     this.tables = tables;
-    this.editor = editor;
+    this.lifecycle = lifecycle;
     this.destinations = destinations;
     this.sources = sources;
     this.inbox = inbox;
   }
 
-  static void announce(TableEditor.Saved saved, RedirectAttributes redirect) {
+  static void announce(TableLifecycle.Saved saved, RedirectAttributes redirect) {
     redirect.addFlashAttribute(
         "flash", (saved.created() ? "Added " : "Saved ") + saved.table().name() + ".");
     redirect.addFlashAttribute(
-        "warnings", new ArrayList<>(saved.warnings().stream().map(FieldProblem::message).toList()));
+        "warnings",
+        new ArrayList<>(saved.plan().warnings().stream().map(FieldProblem::message).toList()));
   }
 
   @GetMapping("/settings")
@@ -74,7 +75,7 @@ class SettingsPage {
     ReplicatedTable table = tables.get(name);
     TableForm form = sources.tidy(TableForm.of(table.settings()).typed(posted));
     try {
-      announce(editor.save(name, form.toRequest(), Precondition.atVersion(version)), redirect);
+      announce(lifecycle.save(name, form.toRequest(), Precondition.atVersion(version)), redirect);
     } catch (Refusal refusal) {
       Forms.refuse(TableForm.byField(refusal), model, response);
       return page(table, form, version, model);
@@ -92,7 +93,7 @@ class SettingsPage {
       RedirectAttributes redirect,
       HttpServletResponse response) {
     try {
-      editor.delete(name, force, Precondition.NONE);
+      lifecycle.delete(name, force, Precondition.NONE);
     } catch (Refusal refusal) {
       boolean arrived = !force && inbox.unmerged(tables.get(name).id()) > 0;
       Forms.refuse(

@@ -3,6 +3,7 @@ package dev.lopper.console.web;
 import dev.lopper.access.Requires;
 import dev.lopper.access.Role;
 import dev.lopper.inbox.Inbox;
+import dev.lopper.lifecycle.TableLifecycle;
 import dev.lopper.merge.Flushes;
 import dev.lopper.table.ReplicatedTable;
 import dev.lopper.table.TableStates;
@@ -28,14 +29,21 @@ class TableActions {
   private final TableHeaders headers;
   private final Inbox inbox;
   private final Flushes flushes;
+  private final TableLifecycle lifecycle;
 
   TableActions(
-      Tables tables, TableStates states, TableHeaders headers, Inbox inbox, Flushes flushes) {
-    this.flushes = flushes;
+      Tables tables,
+      TableStates states,
+      TableHeaders headers,
+      Inbox inbox,
+      Flushes flushes,
+      TableLifecycle lifecycle) {
     this.tables = tables;
     this.states = states;
     this.headers = headers;
     this.inbox = inbox;
+    this.flushes = flushes;
+    this.lifecycle = lifecycle;
   }
 
   @GetMapping("/header")
@@ -77,7 +85,7 @@ class TableActions {
   @Requires(Role.EDITOR)
   String resume(@PathVariable String name, @RequestParam String tab, Model model) {
     ReplicatedTable table = tables.get(name);
-    flushes.resume(table);
+    lifecycle.resume(table);
     return header(table, tab, model);
   }
 

@@ -9,10 +9,9 @@ import dev.lopper.bigquery.Warehouses;
 import dev.lopper.change.Change;
 import dev.lopper.inbox.Inbox;
 import dev.lopper.inbox.Segment;
+import dev.lopper.lifecycle.TableLifecycle;
 import dev.lopper.table.Precondition;
 import dev.lopper.table.ReplicatedTable;
-import dev.lopper.table.TableEditor;
-import dev.lopper.table.TableEvent;
 import dev.lopper.table.TableSettings;
 import dev.lopper.table.Tables;
 import dev.lopper.table.web.TableForm;
@@ -21,7 +20,6 @@ import java.util.List;
 import java.util.Optional;
 import java.util.function.Supplier;
 import org.springframework.beans.factory.annotation.Value;
-import org.springframework.context.event.EventListener;
 import org.springframework.stereotype.Component;
 import org.springframework.transaction.annotation.Transactional;
 
@@ -35,7 +33,7 @@ class Stage {
   private static final long POLL_MILLIS = 100;
 
   private final Tables tables;
-  private final TableEditor editor;
+  private final TableLifecycle lifecycle;
   private final Inbox inbox;
   private final Warehouses warehouses;
   private final Progress progress;
@@ -43,13 +41,13 @@ class Stage {
 
   Stage(
       Tables tables,
-      TableEditor editor,
+      TableLifecycle lifecycle,
       Inbox inbox,
       Warehouses warehouses,
       Progress progress,
       @Value("${lopper.sandbox-url:}") String sandboxUrl) {
     this.tables = tables;
-    this.editor = editor;
+    this.lifecycle = lifecycle;
     this.inbox = inbox;
     this.warehouses = warehouses;
     this.progress = progress;
@@ -75,7 +73,7 @@ class Stage {
         tables
             .find(name)
             .orElseGet(
-                () -> editor.save(name, placed.toRequest(), Precondition.CREATE_ONLY).table());
+                () -> lifecycle.save(name, placed.toRequest(), Precondition.CREATE_ONLY).table());
     if (isInDemo(table)) {
       progress.own(name, table.id());
     }
@@ -125,19 +123,7 @@ class Stage {
     receptive(name).ifPresent(table -> inbox.hurry(table.id()));
   }
 
-  /** An example that is given another target is its user's, and must get no made-up rows. */
-  @EventListener
-  void handOver(TableEvent.Saved saved) {
-    ReplicatedTable before = saved.before();
-    if (before != null
-        && isInDemo(before)
-        && !isInDemo(saved.table())
-        && progress.disown(before.id())) {
-      inbox.removeThrough(before.id(), Long.MAX_VALUE);
-    }
-  }
-
-  private static boolean isInDemo(ReplicatedTable table) {
+  static boolean isInDemo(ReplicatedTable table) {
     return writesTo(table.settings(), table.name());
   }
 

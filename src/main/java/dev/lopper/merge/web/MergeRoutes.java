@@ -52,14 +52,6 @@ class MergeRoutes {
     states.pause(tables.get(name));
   }
 
-  @PostMapping("/resume")
-  @Requires(Role.EDITOR)
-  @ResponseStatus(HttpStatus.ACCEPTED)
-  @Operation(summary = "Lift a pause or a hold, and merge what has waited")
-  void resumeTable(@PathVariable String name) {
-    flushes.resume(tables.get(name));
-  }
-
   @GetMapping("/merges")
   @Requires(Role.VIEWER)
   @Operation(summary = "List a table's flushes with their jobs, newest first")

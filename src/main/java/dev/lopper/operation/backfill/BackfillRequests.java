@@ -15,9 +15,8 @@ import dev.lopper.schema.Values;
 import dev.lopper.source.Backfills;
 import dev.lopper.source.SourceRows;
 import dev.lopper.table.ReplicatedTable;
-import dev.lopper.table.TableEvent;
 import java.util.List;
-import org.springframework.context.event.EventListener;
+import org.jspecify.annotations.Nullable;
 import org.springframework.stereotype.Service;
 
 /** Starts backfills, for users, for sources and for new tables, and prices them. */
@@ -50,10 +49,7 @@ public class BackfillRequests implements Backfills {
     queue.supersede(table, OperationKind.BACKFILL, request, reason);
   }
 
-  @EventListener
-  void saved(TableEvent.Saved saved) {
-    ReplicatedTable before = saved.before();
-    ReplicatedTable table = saved.table();
+  public void saved(@Nullable ReplicatedTable before, ReplicatedTable table) {
     if (!table.settings().startsBackfill(before == null ? null : before.settings())) {
       return;
     }

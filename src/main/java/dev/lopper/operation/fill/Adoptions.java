@@ -1,9 +1,8 @@
 package dev.lopper.operation.fill;
 
 import dev.lopper.table.ReplicatedTable;
-import dev.lopper.table.TableEvent;
 import dev.lopper.table.TableStates;
-import org.springframework.context.event.EventListener;
+import org.jspecify.annotations.Nullable;
 import org.springframework.jdbc.core.simple.JdbcClient;
 import org.springframework.stereotype.Service;
 
@@ -29,10 +28,7 @@ public class Adoptions {
     jdbc.sql("DELETE FROM unchecked_adoption WHERE table_id = ?").param(tableId).update();
   }
 
-  @EventListener
-  void saved(TableEvent.Saved saved) {
-    ReplicatedTable before = saved.before();
-    ReplicatedTable table = saved.table();
+  public void saved(@Nullable ReplicatedTable before, ReplicatedTable table) {
     if (before != null && before.settings().sameTarget(table.settings())) {
       return;
     }

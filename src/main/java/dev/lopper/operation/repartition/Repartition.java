@@ -7,6 +7,7 @@ import dev.lopper.bigquery.sql.RepartitionSql;
 import dev.lopper.operation.Interruption;
 import dev.lopper.operation.OperationKind;
 import dev.lopper.operation.Procedure;
+import dev.lopper.operation.SettingsUpdates;
 import dev.lopper.operation.Words;
 import dev.lopper.operation.Work;
 import dev.lopper.operation.fill.Counts;
@@ -20,7 +21,6 @@ import dev.lopper.table.Alerts;
 import dev.lopper.table.MergePredicate;
 import dev.lopper.table.Precondition;
 import dev.lopper.table.ReplicatedTable;
-import dev.lopper.table.TableEditor;
 import dev.lopper.table.TableRequest;
 import dev.lopper.table.Tables;
 import dev.lopper.table.Targets;
@@ -51,13 +51,13 @@ class Repartition implements Procedure<Repartition.Request> {
   }
 
   private final Tables tables;
-  private final TableEditor editor;
+  private final SettingsUpdates updates;
   private final Alerts alerts;
   private final Targets targets;
 
-  Repartition(Tables tables, TableEditor editor, Alerts alerts, Targets targets) {
+  Repartition(Tables tables, SettingsUpdates updates, Alerts alerts, Targets targets) {
     this.tables = tables;
-    this.editor = editor;
+    this.updates = updates;
     this.alerts = alerts;
     this.targets = targets;
   }
@@ -183,7 +183,7 @@ class Repartition implements Procedure<Repartition.Request> {
     TableRequest edit = table.settings().toRequest();
     String expiry = request.keepsColumnOf(old) ? edit.partitionExpiry() : null;
     try {
-      editor.save(
+      updates.saveSettingsOnly(
           table.name(),
           edit.withPartitioning(predicate.toRequest(), expiry),
           Precondition.atVersion(table.version()));

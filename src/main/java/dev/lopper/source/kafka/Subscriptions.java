@@ -10,15 +10,12 @@ import dev.lopper.table.ReplicatedTable;
 import dev.lopper.table.SourceRef;
 import dev.lopper.table.SuspensionCause;
 import dev.lopper.table.Suspensions;
-import dev.lopper.table.TableEvent;
 import dev.lopper.table.TableSettings.OnTruncate;
 import dev.lopper.table.TableStates;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.UUID;
-import org.springframework.context.event.EventListener;
-import org.springframework.core.Ordered;
-import org.springframework.core.annotation.Order;
+import org.jspecify.annotations.Nullable;
 import org.springframework.jdbc.core.simple.JdbcClient;
 import org.springframework.stereotype.Service;
 import org.springframework.transaction.annotation.Transactional;
@@ -96,20 +93,13 @@ public class Subscriptions {
     }
   }
 
-  @EventListener
-  void goOnPastAGap(TableEvent.Resumed resumed) {
-    ReplicatedTable table = resumed.table();
+  public void goOnPastAGap(ReplicatedTable table) {
     if (find(table.id()).filter(Subscription::hasGap).isPresent()) {
       start(table, true);
     }
   }
 
-  // Before the listener that forgets positions, since a reader locks the two in this order too.
-  @EventListener
-  @Order(Ordered.HIGHEST_PRECEDENCE + 1)
-  void follow(TableEvent.Saved saved) {
-    ReplicatedTable before = saved.before();
-    ReplicatedTable table = saved.table();
+  public void follow(@Nullable ReplicatedTable before, ReplicatedTable table) {
     if (topicOf(table).isEmpty()) {
       if (jdbc.sql("DELETE FROM kafka_subscription WHERE table_id = ?").param(table.id()).update()
           > 0) {

@@ -4,23 +4,17 @@ import dev.lopper.table.ReplicatedTable;
 import dev.lopper.table.SourceRef;
 import dev.lopper.table.SuspensionCause;
 import dev.lopper.table.Suspensions;
-import dev.lopper.table.TableEvent;
 import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Objects;
 import java.util.concurrent.locks.LockSupport;
-import org.springframework.context.event.EventListener;
-import org.springframework.core.Ordered;
-import org.springframework.core.annotation.Order;
+import org.jspecify.annotations.Nullable;
 import org.springframework.stereotype.Component;
-import org.springframework.transaction.annotation.Propagation;
-import org.springframework.transaction.annotation.Transactional;
-import org.springframework.transaction.event.TransactionalEventListener;
 
 /** Gives a table its feed as it is saved. The replica that runs the source then publishes it. */
 @Component
-class NewFeeds {
+public class NewFeeds {
   private static final Duration PATIENCE = Duration.ofSeconds(25);
   private static final Duration GLANCE = Duration.ofMillis(100);
 
@@ -34,12 +28,9 @@ class NewFeeds {
     this.clock = clock;
   }
 
-  @EventListener
-  @Order(Ordered.HIGHEST_PRECEDENCE + 1)
-  void register(TableEvent.Saved saved) {
-    ReplicatedTable table = saved.table();
+  public void register(@Nullable ReplicatedTable before, ReplicatedTable table) {
     SourceRef source = table.settings().source();
-    if (hasNewFeed(saved)) {
+    if (hasNewFeed(before, table)) {
       feeds.remove(table.id());
       if (source != null && source.table() != null) {
         feeds.add(
@@ -49,11 +40,9 @@ class NewFeeds {
   }
 
   /** No copy will make up for what is missed, so the save answers only once capture is on. */
-  @TransactionalEventListener
-  @Transactional(propagation = Propagation.REQUIRES_NEW)
-  void awaitCaptureOfAdopted(TableEvent.Saved saved) {
-    long tableId = saved.table().id();
-    if (!hasNewFeed(saved) || !adopts(saved.table())) {
+  public void awaitCaptureOfAdopted(@Nullable ReplicatedTable before, ReplicatedTable table) {
+    long tableId = table.id();
+    if (!hasNewFeed(before, table) || !adopts(table)) {
       return;
     }
     Instant deadline = clock.instant().plus(PATIENCE);
@@ -70,9 +59,8 @@ class NewFeeds {
     }
   }
 
-  private static boolean hasNewFeed(TableEvent.Saved saved) {
-    ReplicatedTable before = saved.before();
-    return before == null || !before.settings().sameSource(saved.table().settings());
+  private static boolean hasNewFeed(@Nullable ReplicatedTable before, ReplicatedTable table) {
+    return before == null || !before.settings().sameSource(table.settings());
   }
 
   private static boolean adopts(ReplicatedTable table) {

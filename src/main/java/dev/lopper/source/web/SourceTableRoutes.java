@@ -5,16 +5,13 @@ import dev.lopper.access.Role;
 import dev.lopper.api.Page;
 import dev.lopper.source.OfferedTables;
 import dev.lopper.source.Sources;
-import dev.lopper.source.TableChoice;
 import dev.lopper.source.postgres.Slots;
-import dev.lopper.table.ReplicatedTable;
 import io.swagger.v3.oas.annotations.Operation;
 import io.swagger.v3.oas.annotations.tags.Tag;
 import org.springframework.http.HttpStatus;
 import org.springframework.web.bind.annotation.GetMapping;
 import org.springframework.web.bind.annotation.PathVariable;
 import org.springframework.web.bind.annotation.PostMapping;
-import org.springframework.web.bind.annotation.RequestBody;
 import org.springframework.web.bind.annotation.RequestMapping;
 import org.springframework.web.bind.annotation.ResponseStatus;
 import org.springframework.web.bind.annotation.RestController;
@@ -23,8 +20,6 @@ import org.springframework.web.bind.annotation.RestController;
 @RequestMapping("/api/v1/sources/{name}")
 @Tag(name = "Sources")
 class SourceTableRoutes {
-  record AddedTable(String name, String table) {}
-
   private final Sources sources;
   private final OfferedTables offered;
   private final Slots slots;
@@ -42,23 +37,11 @@ class SourceTableRoutes {
     return Page.whole(offered.list(sources.get(name)));
   }
 
-  @PostMapping("/tables")
-  @Requires(Role.EDITOR)
-  @ResponseStatus(HttpStatus.CREATED)
-  @Operation(summary = "Replicate many of a PostgreSQL source's tables, or none if one is invalid")
-  Page<AddedTable> addSourceTables(@PathVariable String name, @RequestBody TableChoice choice) {
-    return Page.whole(offered.add(sources.get(name), choice)).map(SourceTableRoutes::added);
-  }
-
   @PostMapping("/resync")
   @Requires(Role.ADMIN)
   @ResponseStatus(HttpStatus.ACCEPTED)
   @Operation(summary = "Replace a PostgreSQL source's slot, and copy all its tables again")
   void resyncSource(@PathVariable String name) {
     slots.askForResync(sources.get(name).name());
-  }
-
-  private static AddedTable added(ReplicatedTable table) {
-    return new AddedTable(table.name(), OfferedTables.originOf(table));
   }
 }

@@ -1,0 +1,164 @@
+package dev.lopper.lifecycle;
+
+import dev.lopper.api.FieldProblem;
+import dev.lopper.api.Refusal;
+import dev.lopper.api.Texts;
+import dev.lopper.bigquery.BigQueryFailure;
+import dev.lopper.source.Offer;
+import dev.lopper.source.OfferedTables;
+import dev.lopper.source.Source;
+import dev.lopper.source.SourceType;
+import dev.lopper.source.TableChoice;
+import dev.lopper.table.Precondition;
+import dev.lopper.table.ReplicatedTable;
+import dev.lopper.table.SourceRef;
+import dev.lopper.table.TableRequest;
+import dev.lopper.table.TableSettings;
+import dev.lopper.table.TableValidator;
+import dev.lopper.table.Tables;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.springframework.stereotype.Service;
+
+/** Adds many of a PostgreSQL source's tables: all or none, and safe to repeat. */
+@Service
+public class SourceTableAdder {
+  private static final Set<String> SHARED_FIELDS =
+      Set.of("destination", "dataset", "flushInterval");
+
+  /**
+   * One of the chosen tables.
+   *
+   * @param origin its name at the source
+   * @param plan null if an earlier request has added it
+   */
+  public record Entry(String name, String origin, @Nullable SavePlan plan) {}
+
+  private final OfferedTables offered;
+  private final Tables tables;
+  private final TableLifecycle lifecycle;
+
+  SourceTableAdder(OfferedTables offered, Tables tables, TableLifecycle lifecycle) {
+    this.offered = offered;
+    this.tables = tables;
+    this.lifecycle = lifecycle;
+  }
+
+  public List<Entry> add(Source source, TableChoice choice) {
+    List<Entry> entries = plan(source, choice);
+    List<SavePlan> plans = entries.stream().flatMap(e -> Stream.ofNullable(e.plan())).toList();
+    try {
+      lifecycle.apply(plans, Precondition.CREATE_ONLY);
+    } catch (BigQueryFailure failure) {
+      throw TableValidator.refusal(choice.destination(), failure);
+    }
+    return entries;
+  }
+
+  /** Changes nothing, and refuses unless all are valid. */
+  public List<Entry> plan(Source source, TableChoice choice) {
+    if (source.settings().type() != SourceType.POSTGRES) {
+      throw Refusal.conflict("A topic says nothing of its key and columns. Add each on its own.");
+    }
+    List<TableChoice.@Nullable Item> items = Objects.requireNonNullElse(choice.tables(), List.of());
+    if (items.isEmpty()) {
+      throw Refusal.invalid("tables", "Choose at least one table.");
+    }
+    Function<String, Optional<OfferedTables.Listed>> offers = offered.finder(source);
+    Set<String> names = new HashSet<>();
+    List<Entry> entries = new ArrayList<>();
+    List<FieldProblem> problems = new ArrayList<>();
+    for (int i = 0; i < items.size(); i++) {
+      TableChoice.Item item =
+          Objects.requireNonNullElse(items.get(i), new TableChoice.Item(null, null, null));
+      try {
+        entries.add(plan(source, choice, item, offers.apply(Texts.orEmpty(item.table())), names));
+      } catch (Refusal refusal) {
+        problems.addAll(placed(refusal, "tables[" + i + "]"));
+      }
+    }
+    if (!problems.isEmpty()) {
+      throw Refusal.invalid(problems.stream().distinct().toList());
+    }
+    return entries;
+  }
+
+  private Entry plan(
+      Source source,
+      TableChoice choice,
+      TableChoice.Item item,
+      Optional<OfferedTables.Listed> listed,
+      Set<String> names) {
+    String typed = Texts.orEmpty(item.table());
+    Optional<Offer> offer = listed.map(OfferedTables.Listed::offer);
+    // Two tables may differ only in what must be quoted, so such a name is kept as it is.
+    String origin = typed.contains("\"") ? typed : offer.map(Offer::name).orElse(typed);
+    String given = Texts.orNull(item.name());
+    Optional<ReplicatedTable> earlier =
+        listed.stream()
+            .flatMap(each -> each.replicatedAs().stream())
+            .filter(name -> given == null || given.equals(name))
+            .flatMap(name -> tables.find(name).stream())
+            .filter(table -> writesInto(table.settings(), choice))
+            .findFirst();
+    if (earlier.isPresent()) {
+      return new Entry(earlier.get().name(), OfferedTables.originOf(earlier.get()), null);
+    }
+    String name = given != null ? given : offered.nameFor(source, origin);
+    if (!names.add(name) || tables.find(name).isPresent()) {
+      throw Refusal.invalid("name", "The name '" + name + "' is taken. Give another.");
+    }
+    String column =
+        item.partitionColumn() != null
+            ? Texts.orNull(item.partitionColumn())
+            : offer.map(Offer::suggestedPartitionColumn).orElse(null);
+    TableRequest request = request(source, choice, name, origin, column);
+    return new Entry(name, origin, lifecycle.review(name, request).accepted());
+  }
+
+  private static boolean writesInto(TableSettings settings, TableChoice choice) {
+    return settings.destination().equals(Texts.orEmpty(choice.destination()))
+        && settings.dataset().equals(Texts.orEmpty(choice.dataset()));
+  }
+
+  private static List<FieldProblem> placed(Refusal refusal, String item) {
+    if (refusal.problems().isEmpty()) {
+      return List.of(new FieldProblem(item, refusal.detail()));
+    }
+    return refusal.problems().stream()
+        .map(p -> SHARED_FIELDS.contains(p.field()) ? p : new FieldProblem(item, p.message()))
+        .toList();
+  }
+
+  private static TableRequest request(
+      Source source, TableChoice choice, String name, String origin, @Nullable String column) {
+    return new TableRequest(
+        choice.destination(),
+        choice.dataset(),
+        name,
+        null,
+        null,
+        new SourceRef(source.name(), origin, null, null),
+        column == null
+            ? null
+            : new TableRequest.Predicate(true, column, choice.granularity(), null, null),
+        null,
+        null,
+        choice.flushInterval(),
+        null,
+        null,
+        null,
+        null,
+        null,
+        null,
+        null,
+        null);
+  }
+}

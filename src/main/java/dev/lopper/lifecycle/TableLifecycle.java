@@ -1,0 +1,232 @@
+package dev.lopper.lifecycle;
+
+import dev.lopper.bigquery.BigQueryFailure;
+import dev.lopper.inbox.Inbox;
+import dev.lopper.merge.Flushes;
+import dev.lopper.merge.HoldReview;
+import dev.lopper.operation.SettingsUpdates;
+import dev.lopper.operation.TableWatch;
+import dev.lopper.operation.backfill.BackfillRequests;
+import dev.lopper.operation.fill.Adoptions;
+import dev.lopper.schema.LiveTable;
+import dev.lopper.source.Positions;
+import dev.lopper.source.kafka.Subscriptions;
+import dev.lopper.source.postgres.NewFeeds;
+import dev.lopper.table.Precondition;
+import dev.lopper.table.ReplicatedTable;
+import dev.lopper.table.SettingsStore;
+import dev.lopper.table.Suspensions;
+import dev.lopper.table.TableRequest;
+import dev.lopper.table.TableStates;
+import dev.lopper.table.TableValidator;
+import dev.lopper.table.Tables;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.function.BiFunction;
+import org.springframework.context.ApplicationEventPublisher;
+import org.springframework.dao.PessimisticLockingFailureException;
+import org.springframework.stereotype.Service;
+import org.springframework.transaction.support.TransactionSynchronizationManager;
+import org.springframework.transaction.support.TransactionTemplate;
+
+/** The one way to save, resume or delete a table. Each method lists its steps in their order. */
+@Service
+public class TableLifecycle implements SettingsUpdates {
+  private static final int MOST_ATTEMPTS = 3;
+
+  /** The outcome of a save, and the plan that it followed. */
+  public record Saved(ReplicatedTable table, SavePlan plan) {
+    public boolean created() {
+      return plan.before() == null;
+    }
+  }
+
+  /** Another save came between a plan and its transaction. */
+  static final class StalePlanException extends RuntimeException {}
+
+  private final SavePlanner planner;
+  private final TargetChanges targets;
+  private final SettingsStore store;
+  private final Tables tables;
+  private final TableStates states;
+  private final Suspensions suspensions;
+  private final Inbox inbox;
+  private final HoldReview holds;
+  private final Flushes flushes;
+  private final Positions positions;
+  private final NewFeeds feeds;
+  private final Subscriptions subscriptions;
+  private final TableWatch operations;
+  private final Adoptions adoptions;
+  private final BackfillRequests backfills;
+  private final Optional<DemoTables> demo;
+  private final TransactionTemplate transaction;
+  private final ApplicationEventPublisher events;
+
+  TableLifecycle(
+      SavePlanner planner,
+      TargetChanges targets,
+      SettingsStore store,
+      Tables tables,
+      TableStates states,
+      Suspensions suspensions,
+      Inbox inbox,
+      HoldReview holds,
+      Flushes flushes,
+      Positions positions,
+      NewFeeds feeds,
+      Subscriptions subscriptions,
+      TableWatch operations,
+      Adoptions adoptions,
+      BackfillRequests backfills,
+      Optional<DemoTables> demo,
+      TransactionTemplate transaction,
+      ApplicationEventPublisher events) {
+    this.planner = planner;
+    this.targets = targets;
+    this.store = store;
+    this.tables = tables;
+    this.states = states;
+    this.suspensions = suspensions;
+    this.inbox = inbox;
+    this.holds = holds;
+    this.flushes = flushes;
+    this.positions = positions;
+    this.feeds = feeds;
+    this.subscriptions = subscriptions;
+    this.operations = operations;
+    this.adoptions = adoptions;
+    this.backfills = backfills;
+    this.demo = demo;
+    this.transaction = transaction;
+    this.events = events;
+  }
+
+  /** Changes nothing. */
+  public SaveReview review(String name, TableRequest request) {
+    try {
+      return planner.review(name, request);
+    } catch (BigQueryFailure failure) {
+      return SaveReview.invalid(List.of(TableValidator.problem(request.destination(), failure)));
+    }
+  }
+
+  public Saved save(String name, TableRequest request, Precondition precondition) {
+    return save(name, request, precondition, planner::review);
+  }
+
+  @Override
+  public ReplicatedTable saveSettingsOnly(
+      String name, TableRequest request, Precondition precondition) {
+    return save(name, request, precondition, planner::reviewSettingsOnly).table();
+  }
+
+  private Saved save(
+      String name,
+      TableRequest request,
+      Precondition precondition,
+      BiFunction<String, TableRequest, SaveReview> reviewer) {
+    while (true) {
+      precondition.check(name, tables.find(name).orElse(null));
+      try {
+        return apply(List.of(reviewer.apply(name, request).accepted()), precondition).get(0);
+      } catch (BigQueryFailure failure) {
+        throw TableValidator.refusal(request.destination(), failure);
+      } catch (StalePlanException stale) {
+        // What this save does depends on the settings that it replaces, so it is planned again.
+      }
+    }
+  }
+
+  /** Saves all of the plans, or none. */
+  List<Saved> apply(List<SavePlan> plans, Precondition precondition) {
+    for (SavePlan plan : plans) {
+      ReplicatedTable before = plan.before();
+      if (before != null && plan.live() == null) {
+        operations.refuseToCreateTarget(before);
+      }
+    }
+    List<Saved> saved =
+        targets.prepare(
+            plans,
+            prepared -> transaction.execute(status -> commit(plans, prepared, precondition)));
+    for (Saved each : saved) {
+      feeds.awaitCaptureOfAdopted(each.plan().before(), each.table());
+      events.publishEvent(new TableSaved(each.table()));
+    }
+    return saved;
+  }
+
+  private List<Saved> commit(
+      List<SavePlan> plans, List<LiveTable> prepared, Precondition precondition) {
+    store.lock();
+    List<Saved> saved = new ArrayList<>();
+    for (int i = 0; i < plans.size(); i++) {
+      saved.add(commit(plans.get(i), prepared.get(i), precondition));
+    }
+    return saved;
+  }
+
+  private Saved commit(SavePlan plan, LiveTable live, Precondition precondition) {
+    ReplicatedTable before = tables.find(plan.name()).orElse(null);
+    precondition.check(plan.name(), before);
+    if (!Objects.equals(before, plan.before())) {
+      throw new StalePlanException();
+    }
+    ReplicatedTable table = store.save(plan.name(), plan.settings(), live);
+    inbox.open(table.id());
+    // It may refuse, and must not see the operations that this very save asks for.
+    operations.saved(before, table);
+    suspensions.settingsSaved(before, table, live);
+
+    feeds.register(before, table);
+    // A Kafka reader locks its subscription before its positions, and so must a save.
+    subscriptions.follow(before, table);
+    positions.forgetThoseOfAnotherFeed(before, table);
+    demo.ifPresent(examples -> examples.handOver(before, table));
+
+    adoptions.saved(before, table);
+    backfills.saved(before, table);
+    holds.afterSave(before, table);
+    return new Saved(table, plan);
+  }
+
+  /** Lifts a pause and every hold, and merges what has waited. */
+  public void resume(ReplicatedTable table) {
+    transaction.executeWithoutResult(
+        status -> {
+          if (states.resume(table)) {
+            subscriptions.goOnPastAGap(table);
+            operations.resumed(table);
+          }
+        });
+    flushes.flushNow(table);
+  }
+
+  /** Never drops the BigQuery table. */
+  public void delete(String name, boolean force, Precondition precondition) {
+    for (int attempt = 1; ; attempt++) {
+      try {
+        transaction.executeWithoutResult(status -> remove(name, force, precondition));
+        return;
+      } catch (PessimisticLockingFailureException deadlock) {
+        // It cascades to all of the table's rows, which workers lock in orders of their own.
+        if (attempt == MOST_ATTEMPTS
+            || TransactionSynchronizationManager.isActualTransactionActive()) {
+          throw deadlock;
+        }
+      }
+    }
+  }
+
+  private void remove(String name, boolean force, Precondition precondition) {
+    store.lock();
+    ReplicatedTable table = tables.get(name);
+    precondition.check(name, table);
+    inbox.refuseToLoseChanges(table.id(), force);
+    operations.deleting(table, force);
+    store.delete(table);
+  }
+}

@@ -1,0 +1,88 @@
+package dev.lopper.lifecycle;
+
+import dev.lopper.bigquery.BigQueryFailure;
+import dev.lopper.bigquery.Catalog;
+import dev.lopper.bigquery.FailureKind;
+import dev.lopper.bigquery.Warehouses;
+import dev.lopper.schema.Column;
+import dev.lopper.schema.Columns;
+import dev.lopper.schema.LiveTable;
+import dev.lopper.schema.TableDefinition;
+import dev.lopper.schema.TableName;
+import dev.lopper.table.Tables;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.function.Function;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import org.springframework.dao.DataAccessException;
+import org.springframework.stereotype.Component;
+
+/** Makes the changes in BigQuery that plans name. */
+@Component
+class TargetChanges {
+  private static final Logger LOG = LoggerFactory.getLogger(TargetChanges.class);
+
+  private final Warehouses warehouses;
+  private final Tables tables;
+
+  TargetChanges(Warehouses warehouses, Tables tables) {
+    this.warehouses = warehouses;
+    this.tables = tables;
+  }
+
+  /**
+   * Makes each plan's target ready, and passes them to {@code commit}. If anything fails, the
+   * tables that were created are dropped again. Added columns stay, so they are added last.
+   */
+  <T> T prepare(List<SavePlan> plans, Function<List<LiveTable>, T> commit) {
+    List<SavePlan> created = new ArrayList<>();
+    try {
+      for (SavePlan plan : plans) {
+        if (plan.live() == null) {
+          created.add(plan);
+          catalog(plan).create(plan.target());
+        }
+      }
+      return commit.apply(plans.stream().map(this::withColumns).toList());
+    } catch (RuntimeException failure) {
+      created.forEach(this::dropIfUnused);
+      throw failure;
+    }
+  }
+
+  private LiveTable withColumns(SavePlan plan) {
+    TableDefinition wanted = plan.target();
+    LiveTable live = plan.live();
+    if (live != null) {
+      List<Column> lacking = Columns.of(live.definition().columns()).lacking(wanted.columns());
+      if (lacking.isEmpty()) {
+        return live;
+      }
+      catalog(plan).addColumns(wanted.name(), lacking);
+    }
+    return catalog(plan)
+        .find(wanted.name())
+        .filter(made -> Objects.equals(made.definition().partitioning(), wanted.partitioning()))
+        .orElseThrow(
+            () -> new BigQueryFailure(FailureKind.CONFLICT, wanted.name() + " changed meanwhile."));
+  }
+
+  // Another save may have created the same table at the same time, and succeeded.
+  private void dropIfUnused(SavePlan plan) {
+    TableName name = plan.target().name();
+    try {
+      if (tables.writerOf(name).isEmpty()
+          && catalog(plan).find(name).filter(live -> live.rows() == 0).isPresent()) {
+        catalog(plan).drop(name);
+      }
+    } catch (BigQueryFailure | DataAccessException failure) {
+      LOG.warn("Could not drop the empty table {} after a save failed", name);
+    }
+  }
+
+  private Catalog catalog(SavePlan plan) {
+    return warehouses.open(plan.settings().destination()).catalog();
+  }
+}

@@ -1,0 +1,47 @@
+package dev.lopper.lifecycle.config;
+
+import dev.lopper.api.Refusal;
+import java.sql.Connection;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.function.Supplier;
+import javax.sql.DataSource;
+import org.springframework.jdbc.UncategorizedSQLException;
+import org.springframework.stereotype.Component;
+
+/** Lets one configuration be applied at a time, over all replicas. */
+@Component
+class ApplyLock {
+  // Nothing but another configuration waits for this lock, so its holder may take its time.
+  private static final String TAKE =
+      """
+      SELECT pg_try_advisory_xact_lock(hashtext('configuration')),
+        set_config('idle_in_transaction_session_timeout', '1h', true),
+        (SELECT set_config(name, '0', true) FROM pg_settings WHERE name = 'transaction_timeout')
+      """;
+
+  private final DataSource database;
+
+  ApplyLock(DataSource database) {
+    this.database = database;
+  }
+
+  /** The lock has a connection of its own, so that each save commits by itself. */
+  <T> T holding(Supplier<T> work) {
+    try (Connection connection = database.getConnection()) {
+      connection.setAutoCommit(false);
+      try (Statement statement = connection.createStatement();
+          ResultSet taken = statement.executeQuery(TAKE)) {
+        if (!taken.next() || !taken.getBoolean(1)) {
+          throw Refusal.conflict("Another configuration is being applied. Try again in a moment.");
+        }
+        return work.get();
+      } finally {
+        connection.rollback();
+      }
+    } catch (SQLException e) {
+      throw new UncategorizedSQLException("Locking the configuration", TAKE, e);
+    }
+  }
+}

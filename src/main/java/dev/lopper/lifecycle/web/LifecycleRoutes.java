@@ -1,0 +1,124 @@
+package dev.lopper.lifecycle.web;
+
+import dev.lopper.access.Requires;
+import dev.lopper.access.Role;
+import dev.lopper.api.Page;
+import dev.lopper.api.Refusal;
+import dev.lopper.api.web.StrictJson;
+import dev.lopper.lifecycle.SaveReview;
+import dev.lopper.lifecycle.SourceTableAdder;
+import dev.lopper.lifecycle.TableLifecycle;
+import dev.lopper.lifecycle.Validation;
+import dev.lopper.source.Sources;
+import dev.lopper.source.TableChoice;
+import dev.lopper.table.Precondition;
+import dev.lopper.table.TableRequest;
+import dev.lopper.table.Tables;
+import dev.lopper.table.web.TableView;
+import io.swagger.v3.oas.annotations.Operation;
+import io.swagger.v3.oas.annotations.media.Schema;
+import io.swagger.v3.oas.annotations.responses.ApiResponse;
+import org.jspecify.annotations.Nullable;
+import org.springframework.http.HttpHeaders;
+import org.springframework.http.HttpStatus;
+import org.springframework.http.ResponseEntity;
+import org.springframework.web.bind.annotation.DeleteMapping;
+import org.springframework.web.bind.annotation.PathVariable;
+import org.springframework.web.bind.annotation.PostMapping;
+import org.springframework.web.bind.annotation.PutMapping;
+import org.springframework.web.bind.annotation.RequestBody;
+import org.springframework.web.bind.annotation.RequestHeader;
+import org.springframework.web.bind.annotation.RequestMapping;
+import org.springframework.web.bind.annotation.RequestParam;
+import org.springframework.web.bind.annotation.ResponseStatus;
+import org.springframework.web.bind.annotation.RestController;
+import tools.jackson.databind.JsonNode;
+
+@RestController
+@RequestMapping("/api/v1")
+class LifecycleRoutes {
+  record AddedTable(String name, String table) {}
+
+  private final Tables tables;
+  private final Sources sources;
+  private final TableLifecycle lifecycle;
+  private final SourceTableAdder adder;
+
+  LifecycleRoutes(
+      Tables tables, Sources sources, TableLifecycle lifecycle, SourceTableAdder adder) {
+    this.tables = tables;
+    this.sources = sources;
+    this.lifecycle = lifecycle;
+    this.adder = adder;
+  }
+
+  @PutMapping("/tables/{name}")
+  @Requires(Role.EDITOR)
+  @Operation(
+      tags = "Tables",
+      summary = "Create or replace a table's settings, and create its target if need be")
+  @ApiResponse(responseCode = "200", description = "Replaced")
+  @ApiResponse(responseCode = "201", description = "Created")
+  ResponseEntity<TableView> putTable(
+      @PathVariable String name,
+      @RequestBody TableRequest request,
+      @RequestHeader(name = HttpHeaders.IF_MATCH, required = false) @Nullable String ifMatch,
+      @RequestHeader(name = HttpHeaders.IF_NONE_MATCH, required = false)
+          @Nullable String ifNoneMatch) {
+    TableLifecycle.Saved saved =
+        lifecycle.save(name, request, new Precondition(ifMatch, ifNoneMatch));
+    return ResponseEntity.status(saved.created() ? HttpStatus.CREATED : HttpStatus.OK)
+        .eTag(saved.table().etag())
+        .body(TableView.of(saved.table(), saved.plan().warnings()));
+  }
+
+  @PostMapping("/tables/{name}/validate")
+  @Requires(Role.EDITOR)
+  @Operation(tags = "Tables", summary = "Check settings, and save nothing")
+  Validation validateTable(
+      @PathVariable String name,
+      @RequestBody @Schema(implementation = TableRequest.class) JsonNode body) {
+    try {
+      return lifecycle.review(name, StrictJson.read(body, TableRequest.class)).validation();
+    } catch (Refusal refusal) {
+      if (refusal.problems().isEmpty()) {
+        throw refusal;
+      }
+      return SaveReview.invalid(refusal.problems()).validation();
+    }
+  }
+
+  @DeleteMapping("/tables/{name}")
+  @Requires(Role.EDITOR)
+  @ResponseStatus(HttpStatus.NO_CONTENT)
+  @Operation(
+      tags = "Tables",
+      summary = "Stop replicating a table; its BigQuery table stays",
+      description = "Answers 409 while changes are pending or quarantined, unless force is true.")
+  void deleteTable(
+      @PathVariable String name,
+      @RequestParam(defaultValue = "false") boolean force,
+      @RequestHeader(name = HttpHeaders.IF_MATCH, required = false) @Nullable String ifMatch) {
+    lifecycle.delete(name, force, new Precondition(ifMatch, null));
+  }
+
+  @PostMapping("/tables/{name}/resume")
+  @Requires(Role.EDITOR)
+  @ResponseStatus(HttpStatus.ACCEPTED)
+  @Operation(tags = "Merges", summary = "Lift a pause or a hold, and merge what has waited")
+  void resumeTable(@PathVariable String name) {
+    lifecycle.resume(tables.get(name));
+  }
+
+  @PostMapping("/sources/{name}/tables")
+  @Requires(Role.EDITOR)
+  @ResponseStatus(HttpStatus.CREATED)
+  @Operation(
+      tags = "Sources",
+      summary = "Replicate many of a PostgreSQL source's tables: all of them, or none",
+      description = "One that is replicated into that dataset already is left as it is.")
+  Page<AddedTable> addSourceTables(@PathVariable String name, @RequestBody TableChoice choice) {
+    return Page.whole(adder.add(sources.get(name), choice))
+        .map(entry -> new AddedTable(entry.name(), entry.origin()));
+  }
+}

@@ -1,0 +1,137 @@
+package dev.lopper.lifecycle.web;
+
+import dev.lopper.access.Requires;
+import dev.lopper.access.Role;
+import dev.lopper.api.Refusal;
+import dev.lopper.api.web.Forms;
+import dev.lopper.bigquery.Warehouse;
+import dev.lopper.bigquery.Warehouses;
+import dev.lopper.lifecycle.TableLifecycle;
+import dev.lopper.schema.LiveTable;
+import dev.lopper.table.MergePredicate;
+import dev.lopper.table.Precondition;
+import dev.lopper.table.ReplicatedTable;
+import dev.lopper.table.TableSettings;
+import dev.lopper.table.TableStates;
+import dev.lopper.table.Tables;
+import dev.lopper.table.web.TableForm;
+import dev.lopper.table.web.TargetShape;
+import jakarta.servlet.http.HttpServletResponse;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+import org.springframework.core.task.SimpleAsyncTaskExecutor;
+import org.springframework.http.HttpStatus;
+import org.springframework.stereotype.Controller;
+import org.springframework.ui.Model;
+import org.springframework.util.MultiValueMap;
+import org.springframework.web.bind.annotation.GetMapping;
+import org.springframework.web.bind.annotation.PathVariable;
+import org.springframework.web.bind.annotation.PostMapping;
+import org.springframework.web.bind.annotation.RequestParam;
+
+/** The form that holds the switch "Use a merge predicate". It always shows what is saved. */
+@Controller
+public class PredicateSwitch {
+  private static final String CARD = "table/predicate :: card";
+  private static final long PATIENCE_SECONDS = 3;
+
+  private final Tables tables;
+  private final TableLifecycle lifecycle;
+  private final TableStates states;
+  private final Warehouses warehouses;
+  private final SimpleAsyncTaskExecutor looks = new SimpleAsyncTaskExecutor("look-at-target-");
+
+  PredicateSwitch(
+      Tables tables, TableLifecycle lifecycle, TableStates states, Warehouses warehouses) {
+    this.tables = tables;
+    this.lifecycle = lifecycle;
+    this.states = states;
+    this.warehouses = warehouses;
+    looks.setDaemon(true);
+  }
+
+  /** Adds what the form needs to a page, with the partitioning of the live table. */
+  public void prefill(ReplicatedTable table, Model model) {
+    Optional<LiveTable> live = look(table.settings());
+    TargetShape shape =
+        TargetShape.of(
+            live.or(() -> states.lastSeen(table.id()))
+                .orElseThrow(() -> Refusal.notFound("table", table.name())));
+    MergePredicate saved = table.settings().mergePredicate();
+    model.addAttribute("replicated", table);
+    model.addAttribute("shape", shape);
+    model.addAttribute("unseen", live.isEmpty());
+    model.addAttribute(
+        "form",
+        TableForm.EMPTY.with(
+            MergePredicate.of(saved.enabled(), shape.partitioning(), saved.stable())));
+  }
+
+  /** Answers only once the settings have been saved elsewhere. */
+  @GetMapping("/tables/{name}/predicate")
+  @Requires(Role.VIEWER)
+  @Nullable String poll(
+      @PathVariable String name,
+      @RequestParam long seen,
+      Model model,
+      HttpServletResponse response) {
+    ReplicatedTable table = tables.get(name);
+    if (table.version() == seen) {
+      response.setStatus(HttpServletResponse.SC_NO_CONTENT);
+      return null;
+    }
+    prefill(table, model);
+    return CARD;
+  }
+
+  @PostMapping("/tables/{name}/predicate")
+  @Requires(Role.EDITOR)
+  String save(
+      @PathVariable String name,
+      @RequestParam long version,
+      @RequestParam MultiValueMap<String, String> posted,
+      Model model,
+      HttpServletResponse response) {
+    ReplicatedTable table = tables.get(name);
+    TableForm typed =
+        TableForm.of(table.settings())
+            .with(new MergePredicate(false, null, null, null, stable(table)))
+            .typed(posted);
+    try {
+      prefill(
+          lifecycle.saveSettingsOnly(name, typed.toRequest(), Precondition.atVersion(version)),
+          model);
+      model.addAttribute("saved", true);
+      response.setHeader("HX-Trigger-After-Settle", "table-changed");
+    } catch (Refusal refusal) {
+      prefill(tables.get(name), model);
+      Forms.refuse(refusal, model, response);
+      if (refusal.status() != HttpStatus.PRECONDITION_FAILED) {
+        boolean enabled = table.settings().mergePredicate().enabled();
+        model.addAttribute("form", typed.with(TableForm.ENABLED, enabled));
+        // The page would not swap in the 502 of an outage, and the switch would stay flipped.
+        response.setStatus(HttpStatus.UNPROCESSABLE_CONTENT.value());
+      }
+    }
+    return CARD;
+  }
+
+  private static boolean stable(ReplicatedTable table) {
+    return table.settings().mergePredicate().stable();
+  }
+
+  /** Gives up soon, because this page is most needed while BigQuery is not answering. */
+  private Optional<LiveTable> look(TableSettings settings) {
+    return CompletableFuture.supplyAsync(
+            () -> {
+              Warehouse warehouse = warehouses.open(settings.destination());
+              return warehouse.catalog().find(settings.targetIn(warehouse));
+            },
+            looks)
+        .orTimeout(PATIENCE_SECONDS, TimeUnit.SECONDS)
+        .exceptionally(failure -> Optional.empty())
+        .join();
+  }
+}

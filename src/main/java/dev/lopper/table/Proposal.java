@@ -1,0 +1,17 @@
+package dev.lopper.table;
+
+import dev.lopper.schema.LiveTable;
+import dev.lopper.schema.TableDefinition;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Valid settings that are not saved yet.
+ *
+ * @param definition the target with every column that the settings or the source name
+ * @param live the target as it is, or null if there is none
+ */
+public record Proposal(
+    TableSettings settings,
+    TableDefinition definition,
+    @Nullable LiveTable live,
+    SourceTables.Shape source) {}

@@ -1,0 +1,90 @@
+package dev.lopper.table;
+
+import dev.lopper.access.Actor;
+import dev.lopper.access.AuditLog;
+import dev.lopper.api.Refusal;
+import dev.lopper.api.StoredJson;
+import dev.lopper.schema.LiveTable;
+import java.sql.Timestamp;
+import java.time.Clock;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+import org.springframework.jdbc.core.simple.JdbcClient;
+import org.springframework.stereotype.Service;
+import org.springframework.transaction.annotation.Propagation;
+import org.springframework.transaction.annotation.Transactional;
+
+/** Writes the settings store, in the transaction of a save or a delete. */
+@Service
+@Transactional(propagation = Propagation.MANDATORY)
+public class SettingsStore {
+  private final Tables tables;
+  private final TableEntities entities;
+  private final TableStates states;
+  private final Alerts alerts;
+  private final AuditLog audit;
+  private final JdbcClient jdbc;
+  private final Clock clock;
+
+  SettingsStore(
+      Tables tables,
+      TableEntities entities,
+      TableStates states,
+      Alerts alerts,
+      AuditLog audit,
+      JdbcClient jdbc,
+      Clock clock) {
+    this.tables = tables;
+    this.entities = entities;
+    this.states = states;
+    this.alerts = alerts;
+    this.audit = audit;
+    this.jdbc = jdbc;
+    this.clock = clock;
+  }
+
+  /** Edits are rare and short. One at a time, two names can never claim one target. */
+  public void lock() {
+    jdbc.sql("SELECT pg_advisory_xact_lock(hashtext('table settings'))").query().singleRow();
+  }
+
+  /** Stores the settings unless they are unchanged, and the target as it is now. */
+  public ReplicatedTable save(String name, TableSettings settings, LiveTable live) {
+    Optional<TableEntity> existing = entities.findByName(name);
+    ReplicatedTable before = existing.map(TableEntity::toValue).orElse(null);
+    Optional<String> rival = tables.rivalFor(name, live.definition().name());
+    if (rival.isPresent()) {
+      throw Refusal.invalid("table", rival.get());
+    }
+    ReplicatedTable table = before;
+    if (table == null || !table.settings().equals(settings)) {
+      TableEntity entity = existing.orElseGet(() -> new TableEntity(name));
+      entity.apply(settings);
+      table = entities.saveAndFlush(entity).toValue();
+      recordRevision(before, table);
+    }
+    long id = table.id();
+    states.lastSeen(id).ifPresent(seen -> alerts.ifRecreated(id, seen, live));
+    states.ready(id, live);
+    alerts.clear(id, AlertKind.PARTITIONING_CHANGED);
+    return table;
+  }
+
+  public void delete(ReplicatedTable table) {
+    entities.deleteById(table.id());
+    audit.record("delete", "table", table.name(), table.settings(), null);
+  }
+
+  private void recordRevision(@Nullable ReplicatedTable before, ReplicatedTable table) {
+    jdbc.sql("INSERT INTO table_revision VALUES (?, ?, ?, ?, ?)")
+        .params(table.id(), table.version(), Timestamp.from(clock.instant()))
+        .params(Actor.currentName(), StoredJson.write(table.settings()))
+        .update();
+    audit.record(
+        before == null ? "create" : "update",
+        "table",
+        table.name(),
+        before == null ? null : before.settings(),
+        table.settings());
+  }
+}

@@ -1,7 +1,0 @@
-package dev.lopper.table;
-
-import dev.lopper.api.FieldProblem;
-import java.util.List;
-
-/** What is wrong with some settings, and what is allowed but unwise. */
-public record Validation(List<FieldProblem> errors, List<FieldProblem> warnings) {}

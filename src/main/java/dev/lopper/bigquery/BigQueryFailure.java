@@ -37,8 +37,20 @@ public final class BigQueryFailure extends RuntimeException {
 
   /** BigQuery's words, and what to do about them. */
   public String explanation() {
+    return sentence() + " " + kind.advice();
+  }
+
+  /** BigQuery's words, with a full stop so that others can follow. */
+  public String sentence() {
     String detail = detail().strip();
-    return detail + (detail.endsWith(".") ? " " : ". ") + kind.advice();
+    return detail.endsWith(".") ? detail : detail + ".";
+  }
+
+  /** For a call that can be done without if BigQuery refuses it for good. */
+  public void rethrowIfTemporary() {
+    if (kind.temporary()) {
+      throw this;
+    }
   }
 
   static <T> T translating(Supplier<T> call) {

@@ -82,6 +82,9 @@ public enum FailureKind {
         || text.contains("queued for too long")) {
       return CONFLICT;
     }
+    if (text.contains(Jobs.WITHDRAWN.toLowerCase(Locale.ROOT))) {
+      return UNAVAILABLE;
+    }
     if (text.contains("rows in the streaming buffer")) {
       return STREAMING_BUFFER;
     }

@@ -31,6 +31,8 @@ import org.jspecify.annotations.Nullable;
  * repeated ID cannot be fetched at once, and never finishes an upload that ends where a chunk does.
  */
 public final class Jobs {
+  static final String WITHDRAWN = "Lopper withdrew this job before it started.";
+
   private static final int LONGEST_SQL_BYTES = 1 << 20;
   private static final Map<String, String> LABELS = Map.of("tool", "lopper");
 
@@ -44,9 +46,9 @@ public final class Jobs {
     this.rest = rest;
   }
 
-  /** For following a job that another project started. */
-  public Jobs in(String otherProject) {
-    return new Jobs(otherProject, location, rest);
+  /** For following a job that was started in another project or location. */
+  public Jobs in(String otherProject, String otherLocation) {
+    return new Jobs(otherProject, otherLocation, rest);
   }
 
   /** Starts a statement, unless a job with this ID exists. */
@@ -88,6 +90,19 @@ public final class Jobs {
       }
       return JobStatus.RUNNING;
     }
+  }
+
+  /** Asks a job to stop. That is best effort: only its {@link #status} tells how it ended. */
+  public void cancel(String jobId) {
+    translating(() -> rest.cancel(project, jobId, location));
+  }
+
+  /**
+   * Uses up an ID with a free statement that fails, unless a job has the ID. A request that is
+   * still on its way is then refused as a duplicate.
+   */
+  public JobStatus withdraw(String jobId) {
+    return query(jobId, "SELECT ERROR('" + WITHDRAWN + "')", null);
   }
 
   /** Empty if BigQuery has never accepted this ID. */

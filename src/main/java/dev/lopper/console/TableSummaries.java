@@ -37,7 +37,7 @@ public class TableSummaries {
       SELECT t.id, t.name, t.destination, t.dataset, t.table_name, t.source_name, t.flush_seconds,
           t.use_merge_predicate, t.partition_column IS NOT NULL AS partitioned, d.modelled,
           s.paused, h.holds IS NOT NULL AS held, coalesce(h.holds, s.last_error) AS last_error,
-          s.operation, i.pending_bytes,
+          s.operation, s.failures, i.pending_bytes,
           i.pending_changes + coalesce(q.retrying, 0) AS pending_changes, q.staying AS quarantined,
           (SELECT accepted_at FROM segment WHERE table_id = t.id ORDER BY number LIMIT 1)
               AS oldest_pending_at,
@@ -122,7 +122,7 @@ public class TableSummaries {
             row.getBoolean("held"),
             row.getString("last_error"),
             row.getString("operation"),
-            0,
+            row.getInt("failures"),
             null);
     Duration interval = Duration.ofSeconds(row.getLong("flush_seconds"));
     Instant oldest = instant(row, "oldest_pending_at");
@@ -139,6 +139,7 @@ public class TableSummaries {
         state.summary(),
         attention(state, late, quarantined, alerts),
         state.lastError(),
+        state.failures(),
         row.getBoolean("partitioned"),
         row.getBoolean("use_merge_predicate"),
         interval,

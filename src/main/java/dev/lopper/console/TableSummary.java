@@ -19,6 +19,7 @@ public record TableSummary(
     TableState.Summary state,
     @Nullable Attention attention,
     @Nullable String lastError,
+    @Schema(description = "How many attempts in a row have failed.") int failedAttempts,
     boolean partitioned,
     boolean mergePredicate,
     @Schema(type = "string", example = "PT5M") Duration flushInterval,

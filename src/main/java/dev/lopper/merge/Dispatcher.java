@@ -2,6 +2,7 @@ package dev.lopper.merge;
 
 import com.github.kagkarlsson.scheduler.SchedulerClient;
 import com.github.kagkarlsson.scheduler.task.TaskInstance;
+import dev.lopper.merge.run.JobWatcher;
 import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
@@ -54,7 +55,7 @@ class Dispatcher implements SmartLifecycle {
 
   /** Looks at the timetable now, rather than at the next tick. */
   @TransactionalEventListener(
-      classes = {FlushEvent.Done.class, DueTurns.Changed.class},
+      classes = {FlushEvent.Done.class, DueTurns.Changed.class, JobWatcher.WaitEnded.class},
       fallbackExecution = true)
   void nudge() {
     quickTicks.set(QUICK_TICKS);

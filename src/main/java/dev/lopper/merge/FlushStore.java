@@ -136,7 +136,7 @@ class FlushStore {
             FROM (SELECT id, state FROM run WHERE table_id = ? AND kind = 'FLUSH'
                   ORDER BY id DESC LIMIT 1) last JOIN flush ON run_id = last.id
             WHERE state = 'FAILED' AND (repeats OR EXISTS (SELECT FROM job
-                WHERE run_id = last.id AND writes AND kind <> 'LOAD' AND state = 'DONE'))
+                WHERE run_id = last.id AND writes AND kind <> 'LOAD' AND state <> 'FAILED'))
             """)
         .param(tableId)
         .query(Unfinished.class)

@@ -11,6 +11,7 @@ import dev.lopper.merge.place.Outcome;
 import dev.lopper.merge.place.Plan;
 import dev.lopper.merge.run.Journal;
 import dev.lopper.merge.run.Outdated;
+import dev.lopper.merge.run.RepeatedFailureException;
 import dev.lopper.merge.run.Run;
 import dev.lopper.merge.run.RunOver;
 import dev.lopper.merge.run.Runs;
@@ -61,6 +62,8 @@ class Flusher {
       setbacks.startAgain(table, flush, outdated.why());
     } catch (HoldException hold) {
       setbacks.hold(table, flush, version, "DRIFT", hold);
+    } catch (RepeatedFailureException repeated) {
+      setbacks.holdAfterFailures(table, flush, repeated.explanation());
     } catch (BigQueryFailure failure) {
       if (failure.kind().temporary()) {
         throw failure;
@@ -68,7 +71,7 @@ class Flusher {
       // A new flush looks at the target first, and so tells a lost staging table from a lost
       // target.
       if (failure.kind() == FailureKind.NOT_FOUND || driftedSincePlan(table, failure)) {
-        setbacks.startAgain(table, flush, failure.detail());
+        setbacks.startAgain(table, flush, failure.sentence());
       } else {
         setbacks.hold(table, flush, version, failure.kind().name(), refused(failure));
       }

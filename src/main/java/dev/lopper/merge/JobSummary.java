@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * One job in the history, with the figures from its own statistics.
  *
- * @param kind LOAD, LOOKUP, MERGE, INSERT or TRUNCATE in a flush
+ * @param kind LOAD, LOOKUP, MERGE, INSERT, TRUNCATE or PROBE in a flush
  * @param partitionsAdmitted how many its predicate admits; null if it has none
  * @param rows the rows that it loaded or affected
  * @param link its page in Google's console; null for the sandbox's

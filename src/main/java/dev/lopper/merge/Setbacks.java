@@ -1,5 +1,8 @@
 package dev.lopper.merge;
 
+import dev.lopper.merge.run.Run;
+import dev.lopper.merge.run.Runs;
+import dev.lopper.table.HoldCause;
 import dev.lopper.table.Holds;
 import dev.lopper.table.ReplicatedTable;
 import dev.lopper.table.TableState;
@@ -18,6 +21,7 @@ import org.springframework.stereotype.Component;
 class Setbacks {
 
   private static final Logger LOG = LoggerFactory.getLogger(Setbacks.class);
+  private static final int MOST_NEW_STARTS = 9;
 
   private final FlushStore flushes;
   private final Tables tables;
@@ -25,6 +29,7 @@ class Setbacks {
   private final ApplicationEventPublisher events;
   private final Clock clock;
   private final Holds holds;
+  private final Runs runs;
 
   Setbacks(
       FlushStore flushes,
@@ -32,13 +37,15 @@ class Setbacks {
       TableStates states,
       ApplicationEventPublisher events,
       Clock clock,
-      Holds holds) {
+      Holds holds,
+      Runs runs) {
     this.flushes = flushes;
     this.tables = tables;
     this.states = states;
     this.events = events;
     this.clock = clock;
     this.holds = holds;
+    this.runs = runs;
   }
 
   /** Nothing has failed, but the thread is better used for another table. */
@@ -66,8 +73,20 @@ class Setbacks {
   }
 
   void startAgain(ReplicatedTable table, Flush flush, String why) {
+    int failures = states.find(table.id()).map(TableState::failures).orElse(0);
+    if (failures >= MOST_NEW_STARTS && runs.lastAllFailed(table.id(), Run.FLUSH, MOST_NEW_STARTS)) {
+      String repeated = "%d flushes in a row failed. The last error: %s";
+      holdAfterFailures(table, flush, repeated.formatted(MOST_NEW_STARTS + 1, why));
+      return;
+    }
     String error = why + " Its changes are kept, and staged again.";
     flushes.fail(flush, error, () -> retryLater(table, "RESTAGED", error, Backoff.SHORTEST));
+  }
+
+  void holdAfterFailures(ReplicatedTable table, Flush flush, String why) {
+    String message = why + " Fix the cause, and resume the table.";
+    HoldCause cause = HoldCause.REPEATED_FAILURE;
+    hold(table, flush, table.version(), cause.name(), new HoldException(cause, message));
   }
 
   void hold(

@@ -3,11 +3,13 @@ package dev.lopper.merge;
 import dev.lopper.api.NewerFormat;
 import dev.lopper.bigquery.BigQueryFailure;
 import dev.lopper.inbox.Inbox;
+import dev.lopper.merge.run.Outdated;
 import dev.lopper.merge.run.Progress;
 import dev.lopper.merge.run.Run;
 import dev.lopper.merge.run.RunOver;
 import dev.lopper.merge.run.Runs;
 import dev.lopper.merge.run.StillRunning;
+import dev.lopper.merge.run.TargetLocks;
 import dev.lopper.table.ReplicatedTable;
 import dev.lopper.table.Tables;
 import java.time.Duration;
@@ -31,6 +33,8 @@ class Worker {
   private final Runs runs;
   private final Inbox inbox;
   private final Setbacks setbacks;
+  private final FlushWaits waits;
+  private final TargetLocks locks;
 
   Worker(
       Tables tables,
@@ -40,7 +44,9 @@ class Worker {
       FlushMemory memory,
       Runs runs,
       Inbox inbox,
-      Setbacks setbacks) {
+      Setbacks setbacks,
+      FlushWaits waits,
+      TargetLocks locks) {
     this.tables = tables;
     this.timetable = timetable;
     this.flushes = flushes;
@@ -49,6 +55,8 @@ class Worker {
     this.runs = runs;
     this.inbox = inbox;
     this.setbacks = setbacks;
+    this.waits = waits;
+    this.locks = locks;
   }
 
   void takeTurn(long tableId) {
@@ -68,7 +76,7 @@ class Worker {
     } catch (RunOver over) {
       LOG.debug("A flush of {} was ended by another replica", table.name());
     } catch (StillRunning running) {
-      setbacks.yieldTurn(table);
+      waits.begin(table.id(), running);
     } catch (BigQueryFailure failure) {
       Duration wait = Backoff.firstWait(failure);
       setbacks.retryLater(table, failure.kind().name(), failure.explanation(), wait);
@@ -91,6 +99,15 @@ class Worker {
   private void carryOut(ReplicatedTable earlier, Flush flush) {
     // Read only now, so that no change in the flush was accepted under newer settings than these.
     ReplicatedTable table = tables.refresh(earlier).orElseThrow(RunOver::new);
+    try {
+      if (!locks.acquire(flush.runId(), table)) {
+        setbacks.yieldTurn(table);
+        return;
+      }
+    } catch (Outdated outdated) {
+      setbacks.startAgain(table, flush, outdated.why());
+      return;
+    }
     long needed = inbox.heapBytesThrough(table.id(), flush.lastSegment());
     if (!memory.ifRoomFor(needed, () -> flusher.carryOut(table, flush))) {
       setbacks.yieldTurn(table);

@@ -6,6 +6,7 @@ public final class Interruption extends RuntimeException {
     WAIT,
     RETRY,
     FAIL,
+    KEEPS_FAILING,
     START_OVER,
     /** The operation was cancelled, deleted or taken over. */
     LET_GO
@@ -35,6 +36,10 @@ public final class Interruption extends RuntimeException {
   /** Ends the operation as failed, and asks for the same again. */
   public static Interruption startOver(String why) {
     return new Interruption(Kind.START_OVER, why);
+  }
+
+  static Interruption keepsFailing(String error) {
+    return new Interruption(Kind.KEEPS_FAILING, error);
   }
 
   static Interruption letGo() {

@@ -4,8 +4,11 @@ import dev.lopper.api.Refusal;
 import dev.lopper.bigquery.BigQueryFailure;
 import dev.lopper.bigquery.FailureKind;
 import dev.lopper.merge.Backoff;
+import dev.lopper.merge.run.JobWatcher;
+import dev.lopper.merge.run.RepeatedFailureException;
 import dev.lopper.merge.run.StillRunning;
 import dev.lopper.source.SourceFailure;
+import dev.lopper.table.HoldCause;
 import dev.lopper.table.ReplicatedTable;
 import java.time.Clock;
 import java.time.Duration;
@@ -26,30 +29,44 @@ class OperationSetbacks {
   private static final Duration BETWEEN_FRESH_STARTS = Duration.ofMinutes(10);
   private static final String FRESH_START = "Started over: ";
 
+  /** Recorded when an operation is held in place of starting over, which a resume then does. */
+  private static final String GAVE_UP = "gave-up";
+
   /** After this many failures in a row, an operation that the table can do without gives way. */
   private static final int MOST_FAILURES = 12;
 
   private final OperationStore store;
+  private final StepStore steps;
   private final Transitions transitions;
+  private final JobWatcher watcher;
   private final Clock clock;
 
-  OperationSetbacks(OperationStore store, Transitions transitions, Clock clock) {
+  OperationSetbacks(
+      OperationStore store,
+      StepStore steps,
+      Transitions transitions,
+      JobWatcher watcher,
+      Clock clock) {
     this.store = store;
+    this.steps = steps;
     this.transitions = transitions;
+    this.watcher = watcher;
     this.clock = clock;
   }
 
   void meet(
       ReplicatedTable table, Operation operation, @Nullable Work work, RuntimeException problem) {
+    if (problem instanceof StillRunning running) {
+      transitions.asHolder(operation, () -> store.postpone(operation.id(), watcher.watch(running)));
+      return;
+    }
     Interruption interruption = interpret(table, problem);
     String words = interruption.words();
     int failures = work == null ? operation.failures() : work.earlierFailures();
     switch (interruption.kind()) {
       case LET_GO -> throw interruption;
       case WAIT -> {
-        if (!(problem instanceof StillRunning)) {
-          store.report(operation, words, work == null ? operation.fraction() : work.fraction());
-        }
+        store.report(operation, words, work == null ? operation.fraction() : work.fraction());
         transitions.asHolder(
             operation, () -> store.postpone(operation.id(), clock.instant().plus(BETWEEN_LOOKS)));
       }
@@ -64,15 +81,16 @@ class OperationSetbacks {
                       Backoff.after(Backoff.firstWait(problem), failures),
                       failures));
       case FAIL -> transitions.asHolder(operation, () -> fail(table, operation, words));
-      case START_OVER -> transitions.asHolder(operation, () -> startOver(operation, words));
+      case KEEPS_FAILING -> transitions.asHolder(operation, () -> giveUp(table, operation, words));
+      case START_OVER -> transitions.asHolder(operation, () -> startOver(table, operation, words));
     }
   }
 
   private static Interruption interpret(ReplicatedTable table, RuntimeException problem) {
     if (problem instanceof Interruption known) {
       return known;
-    } else if (problem instanceof StillRunning) {
-      return Interruption.waiting("Waiting for BigQuery");
+    } else if (problem instanceof RepeatedFailureException repeated) {
+      return Interruption.keepsFailing(repeated.explanation());
     } else if (problem instanceof BigQueryFailure failure) {
       // The usual advice names the merge predicate, which no operation's cost depends on.
       if (failure.kind() == FailureKind.BYTES_LIMIT) {
@@ -106,9 +124,18 @@ class OperationSetbacks {
 
   private void fail(ReplicatedTable table, Operation operation, String error) {
     if (mustFinish(operation) || operation.ending() != null) {
-      transitions.hold(table, operation, error);
+      transitions.hold(table, operation, HoldCause.OPERATION_FAILED, error);
     } else {
       store.beginEnding(operation.id(), OperationState.FAILED, error, null);
+    }
+  }
+
+  // A verification only reads, so its failures are no reason to keep changes waiting.
+  private void giveUp(ReplicatedTable table, Operation operation, String error) {
+    if (operation.kind() == OperationKind.VERIFICATION) {
+      fail(table, operation, error);
+    } else {
+      transitions.hold(table, operation, HoldCause.REPEATED_FAILURE, error + " Fix the cause.");
     }
   }
 
@@ -120,7 +147,18 @@ class OperationSetbacks {
     return store.find(operation.id()).orElseThrow().stopping();
   }
 
-  private void startOver(Operation operation, String why) {
+  private boolean isThirdStart(Operation operation) {
+    return operation.reason().startsWith(FRESH_START)
+        && store.before(operation.tableId(), operation.id(), 1).stream()
+            .anyMatch(earlier -> earlier.reason().startsWith(FRESH_START));
+  }
+
+  private void startOver(ReplicatedTable table, Operation operation, String why) {
+    if (isThirdStart(operation) && !steps.outcomes(operation.id()).containsKey(GAVE_UP)) {
+      steps.add(operation.id(), GAVE_UP, "true");
+      giveUp(table, operation, "It was started 3 times, and failed each time. " + why);
+      return;
+    }
     store.beginEnding(operation.id(), OperationState.FAILED, why + " Lopper started over.", null);
     long next =
         store.add(

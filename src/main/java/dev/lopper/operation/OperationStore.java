@@ -1,6 +1,8 @@
 package dev.lopper.operation;
 
 import dev.lopper.api.StoredJson;
+import dev.lopper.merge.run.JobWatcher;
+import dev.lopper.table.HoldCause;
 import java.sql.Timestamp;
 import java.time.Clock;
 import java.time.Duration;
@@ -9,6 +11,7 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
+import org.springframework.context.event.EventListener;
 import org.springframework.jdbc.core.simple.JdbcClient;
 import org.springframework.stereotype.Repository;
 
@@ -59,12 +62,17 @@ class OperationStore {
     return select(condition, tableId, kind.name(), id);
   }
 
-  /** Those that have waited longest, and have no turn as that task of db-scheduler. */
+  /**
+   * Those that have waited longest, and have no turn as that task of db-scheduler. One that has
+   * said that it waits for a flush gets none until the flush is closed.
+   */
   List<Long> dueAndUnscheduled(String task, int limit) {
     return jdbc.sql(
             """
             SELECT id FROM operation WHERE state = 'RUNNING' AND due_at <= ?
               AND id::text NOT IN (SELECT task_instance FROM scheduled_tasks WHERE task_name = ?)
+              AND (doing IS NULL OR ending IS NOT NULL
+                OR table_id NOT IN (SELECT table_id FROM run WHERE NOT closed AND kind = 'FLUSH'))
             ORDER BY due_at LIMIT ?
             """)
         .params(now(), task, limit)
@@ -135,12 +143,23 @@ class OperationStore {
     set(id, "due_at = ?", Timestamp.from(until));
   }
 
+  @EventListener
+  void makeDue(JobWatcher.WaitEnded ended) {
+    jdbc.sql("UPDATE operation SET due_at = ? WHERE run_id = ?")
+        .params(now(), ended.runId())
+        .update();
+  }
+
   void failed(long id, String error, Instant retryAt) {
     set(id, "error = ?, failures = failures + 1, due_at = ?", error, Timestamp.from(retryAt));
   }
 
-  void hold(long id, String error) {
-    set(id, "state = 'HELD', error = ?", error);
+  void hold(long id, HoldCause cause, String error) {
+    set(id, "state = 'HELD', hold_cause = ?, error = ?", cause.name(), error);
+  }
+
+  boolean heldFor(long id, HoldCause cause) {
+    return !select("id = ? AND state = 'HELD' AND hold_cause = ?", id, cause.name()).isEmpty();
   }
 
   void proceed(long id) {

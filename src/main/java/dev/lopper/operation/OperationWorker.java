@@ -1,11 +1,14 @@
 package dev.lopper.operation;
 
+import dev.lopper.api.Refusal;
 import dev.lopper.bigquery.BigQueryFailure;
 import dev.lopper.bigquery.Catalog;
 import dev.lopper.merge.Flushes;
+import dev.lopper.merge.run.Outdated;
 import dev.lopper.merge.run.Run;
 import dev.lopper.merge.run.RunOver;
 import dev.lopper.merge.run.Runs;
+import dev.lopper.merge.run.TargetLocks;
 import dev.lopper.schema.TableName;
 import dev.lopper.source.SourceFailure;
 import dev.lopper.table.ReplicatedTable;
@@ -29,6 +32,7 @@ class OperationWorker {
   private final Tables tables;
   private final Runs runs;
   private final Flushes flushes;
+  private final TargetLocks locks;
   private final Clock clock;
 
   OperationWorker(
@@ -40,6 +44,7 @@ class OperationWorker {
       Tables tables,
       Runs runs,
       Flushes flushes,
+      TargetLocks locks,
       Clock clock) {
     this.store = store;
     this.steps = steps;
@@ -49,6 +54,7 @@ class OperationWorker {
     this.tables = tables;
     this.runs = runs;
     this.flushes = flushes;
+    this.locks = locks;
     this.clock = clock;
   }
 
@@ -79,12 +85,26 @@ class OperationWorker {
       if (!flushes.idle(table.id())) {
         throw Interruption.waiting("Waiting for a merge to finish");
       }
+      lockTarget(table, operation, run);
       work = new Work(operation, table, run, runs.journal(run), tools);
       finish(operation, procedures.run(operation, work));
     } catch (RunOver over) {
       throw over;
     } catch (RuntimeException problem) {
       setbacks.meet(table, operation, work, problem);
+    }
+  }
+
+  private void lockTarget(ReplicatedTable table, Operation operation, Run run) {
+    try {
+      if (!locks.acquire(run.id(), table)) {
+        throw Interruption.waiting("Waiting for an earlier job on the target to end");
+      }
+    } catch (Outdated moved) {
+      String why = "The table's destination was given another project.";
+      throw operation.kind() == OperationKind.BACKFILL
+          ? Interruption.startOver(why)
+          : Interruption.failure(why + " Set it back, or start again.");
     }
   }
 
@@ -101,7 +121,7 @@ class OperationWorker {
     boolean done = operation.ending() == OperationState.DONE;
     runs.end(run.id(), done ? null : operation.summary());
     try {
-      // First, so that a statement which is still to be sent can only fail.
+      // First, so that a statement which is still queued can only fail.
       Catalog catalog = runs.journal(run).warehouse().catalog();
       for (TableName scratch : steps.scratch(operation.id())) {
         catalog.drop(scratch);
@@ -111,6 +131,8 @@ class OperationWorker {
       if (failure.kind().temporary() && operation.failures() < 3) {
         throw failure;
       }
+    } catch (Refusal destinationDeleted) {
+      LOG.debug("The tables of operation {} are left to expire", operation.id());
     }
     runs.close(run.id());
     if (!done) {

@@ -82,16 +82,19 @@ class Transitions {
     states.failed(operation.tableId(), error, retryAt);
   }
 
-  void hold(ReplicatedTable table, Operation operation, String error) {
-    store.hold(operation.id(), error);
+  void hold(ReplicatedTable table, Operation operation, HoldCause cause, String error) {
+    store.hold(operation.id(), cause, error);
     holds.place(
         table.id(),
-        HoldCause.OPERATION_FAILED,
+        cause,
         "The %s has stopped. %s Then resume the table.".formatted(operation.kind().word(), error));
   }
 
   /** Forgets a failure, and the hold that it caused. */
   void proceed(ReplicatedTable table, Operation operation) {
+    if (store.heldFor(operation.id(), HoldCause.REPEATED_FAILURE)) {
+      holds.release(table.id(), HoldCause.REPEATED_FAILURE);
+    }
     store.proceed(operation.id());
     states.succeeded(table.id());
     holds.release(table.id(), HoldCause.OPERATION_FAILED);

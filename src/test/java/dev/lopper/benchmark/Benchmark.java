@@ -14,6 +14,7 @@ import dev.lopper.benchmark.speed.ManyTables;
 import dev.lopper.benchmark.speed.Memory;
 import dev.lopper.benchmark.speed.Pushing;
 import dev.lopper.benchmark.speed.Replicating;
+import dev.lopper.benchmark.speed.SlowJobs;
 import java.io.IOException;
 import java.lang.management.ManagementFactory;
 import java.nio.file.Files;
@@ -32,7 +33,7 @@ public final class Benchmark {
   private static final double SCALE_ON_A_REAL_PROJECT = 0.01;
   private static final double LARGEST_CAP = 10_000;
   private static final List<String> SPEED =
-      List.of("push", "stream", "backfill", "drain", "flush", "tables");
+      List.of("push", "stream", "backfill", "drain", "flush", "tables", "slow-jobs");
   private static final List<String> MEMORY = List.of("big-backfill", "big-transaction");
   private static final Map<String, List<String>> GROUPS = Map.of("speed", SPEED, "memory", MEMORY);
   private static final List<String> ALL =
@@ -91,6 +92,7 @@ public final class Benchmark {
           case "drain" -> rig -> Pushing.drain(rig, scale, report);
           case "flush" -> rig -> Flushing.measure(rig, scale, report);
           case "tables" -> rig -> ManyTables.measure(rig, scale, report);
+          case "slow-jobs" -> rig -> SlowJobs.measure(rig, scale, report);
           case "limits" -> rig -> Growth.measure(rig, scale, report);
           case "real" -> real(options, scale, report);
           default ->

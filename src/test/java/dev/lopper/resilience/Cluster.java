@@ -33,6 +33,8 @@ final class Cluster implements AutoCloseable {
     return replica
         .with(postgres.variables(database))
         .with("LOPPER_SANDBOX_URL", sandbox.url().toString())
+        // Long enough to catch a replica in the turn in which it sent a job.
+        .withJvmOption("-Dlopper.job-wait=30s")
         .withJvmOption("-Ddb-scheduler.scheduler-name=" + replica.url());
   }
 

@@ -188,19 +188,35 @@ class ReplicasIT {
   }
 
   @Test
+  @Order(Integer.MAX_VALUE - 1) // After the test that counts the tables that were created.
   void eachReplicaInTurnHandsOverWithinTheGracePeriodAndComesBack() {
     ArmedFault merge = stall(FaultKind.STALL_BEFORE, "MERGE");
     LopperProcess first = cluster.awaitFlusherOf(table);
+    LopperProcess second =
+        cluster.replicas.stream().filter(replica -> replica != first).findAny().orElseThrow();
     terminate(first);
     first.launch();
     // The job outlasts its replica, and the other one takes up the wait.
-    LopperProcess second = cluster.awaitFlusherOf(table);
-    assertThat(second).isNotSameAs(first);
+    long done = cluster.flushesDone(table);
     merge.release();
+    await().until(() -> cluster.flushesDone(table) > done);
+
+    // A deleted table's job is cancelled, although the replica that sent it has stopped.
+    TestTable deleted = new TestTable(second.api(), cluster.bigQuery).save();
+    Fault outage = Fault.of(FaultKind.UNAVAILABLE).dataset(deleted.name).call("jobs.cancel");
+    ArmedFault cannotCancel = cluster.sandbox.faults().inject(outage.always());
+    Fault slow = Fault.of(FaultKind.STALL_BEFORE).dataset(deleted.name).job("MERGE");
+    ArmedFault abandoned = cluster.sandbox.faults().inject(slow);
+    deleted.push("{'op': 'upsert', 'after': {'id': 1}}").ask("flush");
+    await().until(() -> abandoned.fired() > 0);
+    String job = deleted.merges().at("/0/jobs/1/jobId").asString();
+    second.api().delete(deleted.route() + "?force=true").expect(204);
     cluster.admit(first);
 
     terminate(second);
+    cannotCancel.release();
     cluster.admit(second.launch());
+    await().until(() -> cluster.bigQuery.google().getJob(job).isDone());
     awaitProgress();
   }
 

@@ -20,6 +20,8 @@ import org.springframework.util.unit.DataSize;
 /** Works out, from the status of tables and sources, what is wrong now. */
 @Component
 class Troubles {
+  private static final int FAILURES_TO_TELL = 5;
+
   private final TableSummaries tables;
   private final SourceStatuses sourceStatuses;
   private final Clock clock;
@@ -52,6 +54,10 @@ class Troubles {
     String error = Objects.requireNonNullElse(table.lastError(), "");
     if (table.state() == TableState.Summary.HELD) {
       troubles.add(new Trouble(Scope.TABLE, table.name(), "HELD", error));
+    } else if (table.failedAttempts() >= FAILURES_TO_TELL) {
+      String message =
+          "%d attempts in a row have failed. %s".formatted(table.failedAttempts(), error);
+      troubles.add(new Trouble(Scope.TABLE, table.name(), "FAILING", message));
     }
     Instant oldest = table.oldestPendingAt();
     Instant overdue = clock.instant().minus(table.flushInterval()).minus(staleAfter);

@@ -79,7 +79,7 @@ class SizeReadings {
     long runId = runs.start(table, KIND);
     try {
       List<Row> rows =
-          runs.journal(runId)
+          runs.journalOfRequest(runId)
               .query(
                   "sizes",
                   Statement.reading(KIND, sql, null),

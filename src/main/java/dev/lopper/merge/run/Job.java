@@ -28,4 +28,9 @@ public record Job(
   public boolean loads() {
     return statement.kind().equals(LOAD);
   }
+
+  /** Loads go only into tables of the run's own. */
+  boolean writesTarget() {
+    return statement.writes() && !loads();
+  }
 }

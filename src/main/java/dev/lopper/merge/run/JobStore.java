@@ -2,6 +2,7 @@ package dev.lopper.merge.run;
 
 import dev.lopper.api.StoredJson;
 import dev.lopper.bigquery.BigQueryFailure;
+import dev.lopper.bigquery.Destination;
 import dev.lopper.bigquery.FailureKind;
 import dev.lopper.bigquery.JobFigures;
 import dev.lopper.schema.PartitionSet;
@@ -64,23 +65,38 @@ public class JobStore {
    * Writes a job down, but only while its run goes on. If another replica was first, its job
    * stands, and is the one returned.
    */
-  Job begin(Run run, String step, int attempt, Statement statement, @Nullable TableName staging) {
+  Job begin(
+      Run run,
+      Destination destination,
+      String step,
+      int attempt,
+      Statement statement,
+      @Nullable TableName staging) {
     PartitionSet partitions = statement.partitions();
     return jdbc.sql(
             """
-            INSERT INTO job (run_id, step, attempt, job_id, kind, sql, writes,
-                maximum_bytes_billed, partitions, staging_table, created_at)
-            SELECT id, ?, ?, ?, ?, ?, ?, ?::bigint, ?, ?, ? FROM run
-            WHERE id = ? AND state = 'RUNNING' FOR SHARE
-            ON CONFLICT DO NOTHING RETURNING
+            WITH begun AS (
+              INSERT INTO job (run_id, step, attempt, job_id, kind, sql, writes,
+                  maximum_bytes_billed, partitions, staging_table, created_at)
+              SELECT id, ?, ?, ?, ?, ?, ?, ?::bigint, ?, ?, ? FROM run
+              WHERE id = ? AND state = 'RUNNING' FOR SHARE
+              ON CONFLICT DO NOTHING RETURNING %s),
+            opened AS (
+              INSERT INTO open_job (job_id, run_id, destination, project, location, target, writes,
+                  staging_table)
+              SELECT job_id, run_id, destination, ?, ?, target, writes AND begun.kind <> 'LOAD',
+                  staging_table
+              FROM begun JOIN run ON run.id = run_id)
+            TABLE begun
             """
-                + COLUMNS)
+                .formatted(COLUMNS))
         .params(step, attempt, run.prefix() + step + "_" + attempt)
         .params(statement.kind(), statement.sql(), statement.writes())
         .param(statement.maximumBytesBilled())
         .param(partitions == null ? null : StoredJson.write(partitions))
         .param(staging == null ? null : StoredJson.write(staging))
         .params(Timestamp.from(clock.instant()), run.id())
+        .params(destination.jobProject(), destination.location())
         .query((row, index) -> read(row))
         .optional()
         .or(() -> latest(run, step).filter(job -> job.attempt() >= attempt))
@@ -102,7 +118,13 @@ public class JobStore {
                       bytes_processed = ?, bytes_billed = ?, slot_millis = ?, duration_millis = ?,
                       partitions_processed = ?, rows = ?, inserted = ?, updated = ?, deleted = ?
                   WHERE id = ? AND state = 'RUNNING'
-                  RETURNING %s)
+                  RETURNING %s),
+                closed AS (
+                  DELETE FROM open_job o USING ended e
+                  WHERE o.job_id = e.job_id AND o.staging_table IS NULL),
+                staged AS (
+                  UPDATE open_job o SET waiting_since = NULL, poll_at = NULL FROM ended e
+                  WHERE o.job_id = e.job_id AND o.staging_table IS NOT NULL)
                 UPDATE run r SET bytes_processed = r.bytes_processed + e.bytes_processed,
                     bytes_billed = r.bytes_billed + e.bytes_billed,
                     slot_millis = r.slot_millis + e.slot_millis, inserted = r.inserted + e.inserted,
@@ -121,6 +143,21 @@ public class JobStore {
             .optional();
     recorded.ifPresent(ended -> events.publishEvent(new JobEnded(run, ended)));
     return recorded.or(() -> find(job.id())).orElseThrow(RunOver::new);
+  }
+
+  /** Notes that BigQuery refused a job's request, so that its failure is not the job's own. */
+  void refused(Job job) {
+    jdbc.sql("UPDATE job SET refused = true WHERE id = ?").param(job.id()).update();
+  }
+
+  /** How many of a step's jobs BigQuery has run, and failed in this way. */
+  int failures(Job job, FailureKind kind) {
+    return jdbc.sql(
+            "SELECT count(*) FROM job WHERE run_id = ? AND step = ? AND failure_kind = ?"
+                + " AND NOT refused")
+        .params(job.runId(), job.step(), kind.name())
+        .query(Integer.class)
+        .single();
   }
 
   private Optional<Job> find(long id) {

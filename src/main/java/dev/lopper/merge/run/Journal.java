@@ -4,6 +4,7 @@ import dev.lopper.bigquery.BigQueryFailure;
 import dev.lopper.bigquery.FailureKind;
 import dev.lopper.bigquery.JobFigures;
 import dev.lopper.bigquery.JobStatus;
+import dev.lopper.bigquery.Jobs;
 import dev.lopper.bigquery.Warehouse;
 import dev.lopper.bigquery.sql.Sql;
 import dev.lopper.change.Change;
@@ -19,7 +20,6 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
-import java.util.function.BooleanSupplier;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -36,20 +36,27 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Journal {
   private static final Duration STAGING_LIFETIME = Duration.ofHours(24);
+  private static final Statement PROBE = Statement.reading("PROBE", "SELECT 1", null);
+  private static final int MOST_FAILURES = 10;
+
+  /** Two hours of attempts. Streamed rows leave their buffer within 90 minutes. */
+  private static final int MOST_BUFFER_FAILURES = 60;
 
   private final Run run;
   private final Warehouse warehouse;
   private final JobStore store;
+  private final OpenJobs open;
+  private final JobWait wait;
   private final Clock clock;
-  private final BooleanSupplier stopping;
   private final Set<TableName> staged = new HashSet<>();
 
-  Journal(Run run, Warehouse warehouse, JobStore store, Clock clock, BooleanSupplier stopping) {
+  Journal(Run run, Warehouse warehouse, JobStore store, OpenJobs open, JobWait wait, Clock clock) {
     this.run = run;
     this.warehouse = warehouse;
     this.store = store;
+    this.open = open;
+    this.wait = wait;
     this.clock = clock;
-    this.stopping = stopping;
   }
 
   public Warehouse warehouse() {
@@ -104,19 +111,21 @@ public final class Journal {
     staged.forEach(warehouse.catalog()::drop);
   }
 
-  /** Sees a job of an ended run to its end. One that writes is sent again, never abandoned. */
-  void settle(Job job) {
-    Optional<Started> started = find(job);
+  /** A staging table that may not be dropped expires by itself. */
+  static void dropStaging(Warehouse warehouse, TableName staging) {
     try {
-      if (started.isEmpty() && job.statement().writes() && !job.loads()) {
-        started = Optional.of(new Started(warehouse.jobs(), sendQuery(job)));
-      }
+      warehouse.catalog().drop(staging);
     } catch (BigQueryFailure refusal) {
-      if (refusal.kind().temporary()) {
-        throw refusal;
-      }
-      store.end(run, job, JobFigures.NONE, refusal, null);
-      return;
+      refusal.rethrowIfTemporary();
+    }
+  }
+
+  /** Cancels a job of an ended run, and sees it to its end. */
+  void cancel(Job job) {
+    Optional<Started> started = find(job);
+    started.ifPresent(running -> running.cancel(job.jobId()));
+    if (started.isEmpty() && job.writesTarget()) {
+      started = Started.withdraw(warehouse.jobs(), job.jobId());
     }
     if (started.isPresent()) {
       finish(job, started.get(), null);
@@ -134,8 +143,13 @@ public final class Journal {
       @Nullable Columns resultColumns) {
     Job job = store.latest(run, step).orElse(null);
     boolean fresh = job == null || (same(job, statement) && worthRetrying(job, statement));
+    if (job != null && fresh && attemptsLeft(job) <= 1) {
+      // During an outage this fails too, and the last attempt waits for the outage's end.
+      execute(step + "-probe" + job.attempt(), PROBE);
+    }
     if (job == null || fresh) {
-      job = store.begin(run, step, job == null ? 1 : job.attempt() + 1, statement, staging);
+      int attempt = job == null ? 1 : job.attempt() + 1;
+      job = store.begin(run, warehouse.destination(), step, attempt, statement, staging);
     }
     if (!same(job, statement)) {
       throw new Outdated("The changes or their statements differ from those it began with.");
@@ -150,25 +164,55 @@ public final class Journal {
     if (failure == null) {
       return job;
     }
+    if (attemptsLeft(job) <= 0) {
+      throw new RepeatedFailureException(statement.kind(), job.attempt(), failure);
+    }
     throw failure.kind().temporary() && !worthRetrying(job, statement)
         ? new BigQueryFailure(
             FailureKind.INVALID, "It failed " + job.attempt() + " times: " + failure.detail())
         : failure;
   }
 
-  /** An ID is unique only within a project, and the one that pays may have changed in mid-run. */
-  private Optional<Started> find(Job job) {
-    Optional<Started> started = Started.find(warehouse.jobs(), job);
-    if (started.isPresent() || run.jobProject().equals(warehouse.destination().jobProject())) {
-      return started;
+  /** How many more jobs of a failed job's step may fail as it did, before the step gives up. */
+  private int attemptsLeft(Job job) {
+    BigQueryFailure failure = job.failure();
+    if (failure == null || job.statement().kind().equals(PROBE.kind())) {
+      return Integer.MAX_VALUE;
     }
+    return switch (failure.kind()) {
+      case UNAVAILABLE, CONFLICT -> MOST_FAILURES - store.failures(job, failure.kind());
+      case STREAMING_BUFFER -> MOST_BUFFER_FAILURES - store.failures(job, failure.kind());
+      default -> Integer.MAX_VALUE;
+    };
+  }
+
+  /** An ID is unique only within a project and location, and those may have changed in mid-run. */
+  private Optional<Started> find(Job job) {
+    OpenJob elsewhere = open.find(job.jobId()).filter(sent -> !sent.sentTo(warehouse)).orElse(null);
+    if (elsewhere == null) {
+      return Started.find(warehouse.jobs(), job.jobId());
+    }
+    Optional<Started> started = Started.find(warehouse.jobs(), job.jobId());
+    if (started.isEmpty()) {
+      started = findWhereSent(elsewhere);
+      if (started.isPresent()) {
+        return started;
+      }
+    }
+    open.move(job.jobId(), warehouse.destination());
+    return started;
+  }
+
+  private Optional<Started> findWhereSent(OpenJob job) {
+    Jobs former = job.jobs(warehouse);
     try {
-      return Started.find(warehouse.jobs().in(run.jobProject()), job);
+      return Started.find(former, job.jobId())
+          .or(() -> job.writes() ? Started.withdraw(former, job.jobId()) : Optional.empty());
     } catch (BigQueryFailure failure) {
-      if (failure.kind().temporary()) {
+      if (failure.kind().temporary() || (job.writes() && job.waitingSince() != null)) {
         throw failure;
       }
-      // The project was most likely replaced because it refuses Lopper's jobs.
+      // It was never seen running, and the project was most likely replaced as it refuses jobs.
       return Optional.empty();
     }
   }
@@ -201,12 +245,15 @@ public final class Journal {
       if (accepted.isEmpty() && job.statement().writes()) {
         throw failure;
       }
+      if (accepted.isEmpty()) {
+        store.refused(job);
+      }
       return accepted.orElse(new JobStatus(true, JobFigures.NONE, failure));
     }
   }
 
   private Job finish(Job job, Started started, @Nullable Columns resultColumns) {
-    JobStatus status = started.await(job, stopping);
+    JobStatus status = wait.await(job.jobId(), started);
     BigQueryFailure failure = status.failure();
     if (failure != null || resultColumns == null) {
       return store.end(run, job, status.figures(), failure, null);

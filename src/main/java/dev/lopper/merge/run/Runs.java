@@ -8,10 +8,12 @@ import dev.lopper.schema.TableName;
 import dev.lopper.table.ReplicatedTable;
 import java.sql.Timestamp;
 import java.time.Clock;
+import java.time.Duration;
 import java.util.List;
 import java.util.Objects;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
+import org.springframework.beans.factory.annotation.Value;
 import org.springframework.context.event.ContextClosedEvent;
 import org.springframework.context.event.EventListener;
 import org.springframework.jdbc.core.simple.JdbcClient;
@@ -23,24 +25,33 @@ public class Runs {
   private static final String SELECT =
       "SELECT id, uuid, table_id, kind, destination, job_project, state FROM run ";
 
+  /** A job that ends at once is not worth a new turn, which reads the run's changes again. */
+  private static final int WAITING_TURNS = 2;
+
   private final JdbcClient jdbc;
   private final JobStore jobs;
+  private final OpenJobs open;
   private final Destinations destinations;
   private final Warehouses warehouses;
   private final Clock clock;
-  private volatile boolean stopping;
+  private final JobWait turnWait;
+  private final JobWait requestWait = new JobWait(Duration.ofSeconds(30), Integer.MAX_VALUE);
 
   Runs(
       JdbcClient jdbc,
       JobStore jobs,
+      OpenJobs open,
       Destinations destinations,
       Warehouses warehouses,
-      Clock clock) {
+      Clock clock,
+      @Value("${lopper.job-wait:2s}") Duration jobWait) {
     this.jdbc = jdbc;
     this.jobs = jobs;
+    this.open = open;
     this.destinations = destinations;
     this.warehouses = warehouses;
     this.clock = clock;
+    this.turnWait = new JobWait(jobWait, WAITING_TURNS);
   }
 
   public long start(ReplicatedTable table, String kind) {
@@ -76,12 +87,34 @@ public class Runs {
         .toList();
   }
 
+  /** Whether each of a table's last runs of one kind that have ended has failed. */
+  public boolean lastAllFailed(long tableId, String kind, int count) {
+    return jdbc.sql(
+                """
+                SELECT count(*) FROM (SELECT state FROM run WHERE table_id = ? AND kind = ?
+                    AND state <> 'RUNNING' ORDER BY id DESC LIMIT ?) last WHERE state = 'FAILED'
+                """)
+            .params(tableId, kind, count)
+            .query(Integer.class)
+            .single()
+        == count;
+  }
+
   public Journal journal(long runId) {
     return journal(get(runId));
   }
 
   public Journal journal(Run run) {
-    return new Journal(run, warehouses.open(run.destination()), jobs, clock, () -> stopping);
+    return journal(run, turnWait);
+  }
+
+  /** For a run that a user's request waits for, on its own thread. */
+  public Journal journalOfRequest(long runId) {
+    return journal(get(runId), requestWait);
+  }
+
+  private Journal journal(Run run, JobWait wait) {
+    return new Journal(run, warehouses.open(run.destination()), jobs, open, wait, clock);
   }
 
   /** Ends a run, as FAILED if there is an error; false if it had ended. It gets no more jobs. */
@@ -96,9 +129,9 @@ public class Runs {
   }
 
   /**
-   * Makes sure that nothing of an ended run can still write. Its staging tables go first, so that a
-   * statement which a stalled replica sends later can only fail. Throws like a step of a {@link
-   * Journal} if it must be called again.
+   * Makes sure that nothing of an ended run can still write, and unlocks its target: drops its
+   * staging tables, cancels its jobs and sees them end. Throws like a step of a {@link Journal} if
+   * it must be called again.
    */
   public void close(long runId) {
     Run run = get(runId);
@@ -106,37 +139,43 @@ public class Runs {
       throw new IllegalStateException("Cannot close the run " + runId + ", which has not ended");
     }
     List<Job> all = jobs.of(List.of(runId));
-    List<Job> unsettled = all.stream().filter(job -> job.state() == Progress.RUNNING).toList();
-    try {
-      if (!all.isEmpty() && destinations.find(run.destination()).isPresent()) {
-        Journal journal = journal(run);
-        for (Job job : all) {
-          TableName staging = job.stagingTable();
-          if (staging != null && job.attempt() == 1) {
-            journal.warehouse().catalog().drop(staging);
-          }
-        }
-        unsettled.forEach(journal::settle);
-      }
-    } catch (BigQueryFailure failure) {
-      // A staging table that may not be dropped expires by itself.
-      if (failure.kind().temporary()
-          || unsettled.stream().anyMatch(job -> !job.loads() && job.statement().writes())) {
-        throw failure;
-      }
+    if (destinations.find(run.destination()).isEmpty()) {
+      open.abandon(runId);
+    } else if (!all.isEmpty()) {
+      dropAndCancel(run, all);
     }
     jdbc.sql(
             """
-            WITH cleared AS (UPDATE job SET result = NULL WHERE run_id = :id AND result IS NOT NULL)
+            WITH cleared AS (UPDATE job SET result = NULL WHERE run_id = :id AND result IS NOT NULL),
+            removed AS (DELETE FROM open_job WHERE run_id = :id)
             UPDATE run SET closed = true WHERE id = :id
             """)
         .param("id", runId)
         .update();
   }
 
+  private void dropAndCancel(Run run, List<Job> all) {
+    List<Job> running = all.stream().filter(job -> job.state() == Progress.RUNNING).toList();
+    try {
+      Journal journal = journal(run);
+      for (Job job : all) {
+        TableName staging = job.stagingTable();
+        if (staging != null && job.attempt() == 1) {
+          Journal.dropStaging(journal.warehouse(), staging);
+        }
+      }
+      running.forEach(journal::cancel);
+    } catch (BigQueryFailure failure) {
+      if (failure.kind().temporary() || running.stream().anyMatch(Job::writesTarget)) {
+        throw failure;
+      }
+    }
+  }
+
   // Waiting for a job is left to whichever replica takes over.
   @EventListener(ContextClosedEvent.class)
   void stopWaiting() {
-    stopping = true;
+    turnWait.stop();
+    requestWait.stop();
   }
 }

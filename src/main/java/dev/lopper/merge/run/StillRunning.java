@@ -1,8 +1,15 @@
 package dev.lopper.merge.run;
 
-/** A job is taking long, or Lopper is stopping. Nothing has failed: take the same step later. */
+/** A job has not ended yet. Nothing has failed: hand it to {@link JobWatcher#watch}. */
 public final class StillRunning extends RuntimeException {
+  private final String jobId;
+
   StillRunning(String jobId) {
     super("The job " + jobId + " is still running", null, false, false);
+    this.jobId = jobId;
+  }
+
+  String jobId() {
+    return jobId;
   }
 }

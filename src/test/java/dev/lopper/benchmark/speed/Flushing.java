@@ -11,6 +11,7 @@ import dev.lopper.benchmark.rig.LopperTable;
 import dev.lopper.benchmark.rig.Report;
 import dev.lopper.benchmark.rig.Rig;
 import dev.lopper.benchmark.rig.Waiting;
+import java.nio.charset.StandardCharsets;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
@@ -38,7 +39,7 @@ public final class Flushing {
           Stopwatch.inTurns(
               rounds,
               rounds,
-              round -> secondsToFlush(table, batches.recent(round, true)),
+              round -> secondsToFlush(table, lines(batches.recent(round, true))),
               round -> {
                 List<Edit> batch = batches.recent(round, true);
                 return Stopwatch.seconds(() -> direct.merge(batch, direct.stage(batch)));
@@ -48,9 +49,13 @@ public final class Flushing {
     }
   }
 
+  private static byte[] lines(List<Edit> batch) {
+    return batch.stream().map(Edit::change).collect(joining("\n")).getBytes(StandardCharsets.UTF_8);
+  }
+
   /** From the request until the flush is recorded. Polling meanwhile would slow it. */
-  private static double secondsToFlush(LopperTable table, List<Edit> batch) {
-    table.push(batch.stream().map(Edit::change).collect(joining("\n")));
+  static double secondsToFlush(LopperTable table, byte[] lines) {
+    table.push(lines);
     Instant asked = Instant.now();
     table.ask("flush");
     Waiting.pause(LONGER_THAN_A_FLUSH);

@@ -82,7 +82,7 @@ public final class Memory {
         .sum();
   }
 
-  private static void reportPeak(Rig rig, int skipped, String during, Report report) {
+  static void reportPeak(Rig rig, int skipped, String during, Report report) {
     List<Integer> heap = rig.heapAfterCollections();
     List<Integer> since =
         heap.subList(Math.max(0, Math.min(skipped, heap.size() - 1)), heap.size());

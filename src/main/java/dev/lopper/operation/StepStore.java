@@ -31,6 +31,14 @@ class StepStore {
     jdbc.sql("INSERT INTO operation_step VALUES (?, ?, ?)").params(id, name, outcome).update();
   }
 
+  void replace(long id, String name, String outcome) {
+    jdbc.sql(
+            "INSERT INTO operation_step VALUES (?, ?, ?)"
+                + " ON CONFLICT (operation_id, name) DO UPDATE SET outcome = excluded.outcome")
+        .params(id, name, outcome)
+        .update();
+  }
+
   void addScratch(long id, TableName table) {
     jdbc.sql("INSERT INTO operation_scratch VALUES (?, ?, ?, ?) ON CONFLICT DO NOTHING")
         .params(id, table.project(), table.dataset(), table.table())

@@ -61,7 +61,7 @@ public class TableWatch {
           && table.settings().adoptsTarget()
           && !before.settings().adoptsTarget()) {
         throw Refusal.conflict(
-            "A backfill is under way, and will delete the keys that the source lacks."
+            "A backfill is under way, and may delete the keys that the source lacks."
                 + " Cancel it, and then set source.backfill to false.");
       }
     }

@@ -165,7 +165,24 @@ public final class Work {
 
   /** A step that only changes Lopper's database, in the transaction that records it. */
   public void atomically(String name, Runnable action) {
-    take(name, Boolean.class, () -> done(action));
+    prepared(name, () -> action);
+  }
+
+  /** The same for an action that is slow to work out, which is done before the transaction. */
+  public void prepared(String name, Supplier<Runnable> prepare) {
+    take(name, Boolean.class, () -> done(prepare.get()));
+  }
+
+  /** Stores a number from within a step, for whoever finishes it. The last to be stored stands. */
+  public void note(String name, long number) {
+    String text = Long.toString(number);
+    tools.transitions().asHolder(operation, () -> tools.steps().replace(id(), name, text));
+    outcomes.put(name, text);
+  }
+
+  /** Zero if none was stored. */
+  public long noted(String name) {
+    return Long.parseLong(outcomes.getOrDefault(name, "0"));
   }
 
   /** Runs a statement once. It is a step of its own. */

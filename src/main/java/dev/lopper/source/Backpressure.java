@@ -1,6 +1,7 @@
 package dev.lopper.source;
 
 import dev.lopper.inbox.Inbox;
+import dev.lopper.inbox.PendingSegments;
 import dev.lopper.table.AlertKind;
 import dev.lopper.table.Alerts;
 import dev.lopper.table.TableStates;
@@ -21,11 +22,13 @@ public class Backpressure {
   }
 
   private final Inbox inbox;
+  private final PendingSegments segments;
   private final TableStates states;
   private final Alerts alerts;
 
-  Backpressure(Inbox inbox, TableStates states, Alerts alerts) {
+  Backpressure(Inbox inbox, PendingSegments segments, TableStates states, Alerts alerts) {
     this.inbox = inbox;
+    this.segments = segments;
     this.states = states;
     this.alerts = alerts;
   }
@@ -47,7 +50,7 @@ public class Backpressure {
                     ? "Resume the table. Once it is full, pushes are refused and a topic waits, but changes from PostgreSQL are no longer captured."
                     : "Once it is full, its changes must wait for merges to make room."));
     inbox.hurry(tableId);
-    if (bytes < inbox.capacity()) {
+    if (bytes < inbox.capacity() || segments.moreAwaited(tableId)) {
       return Room.ENOUGH;
     }
     return stopped ? Room.FULL_AND_STOPPED : Room.FULL;

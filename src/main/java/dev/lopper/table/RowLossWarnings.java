@@ -1,7 +1,6 @@
 package dev.lopper.table;
 
 import dev.lopper.bigquery.Catalog;
-import dev.lopper.change.Deletes;
 import dev.lopper.schema.LiveTable;
 import dev.lopper.schema.Partitioning;
 import dev.lopper.schema.TableDefinition;
@@ -17,10 +16,9 @@ record RowLossWarnings(Findings findings, TableSettings settings) {
           "source.backfill",
           String.format(
               Locale.ROOT,
-              "Saving starts a backfill, and %s has rows already (%,d). Those whose keys the source lacks are %s. To keep them, set source.backfill to false.",
+              "Saving starts a backfill, and %s has rows already (%,d). Those whose keys the source has are overwritten.",
               live.definition().name(),
-              live.rows(),
-              settings.deletes() == Deletes.SOFT ? "marked as deleted" : "deleted"));
+              live.rows()));
     }
   }
 

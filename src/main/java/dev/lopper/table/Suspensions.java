@@ -22,12 +22,14 @@ import org.springframework.transaction.annotation.Transactional;
 public class Suspensions {
   private final JdbcClient jdbc;
   private final Alerts alerts;
+  private final OwnRows ownRows;
   private final AuditLog audit;
   private final Clock clock;
 
-  Suspensions(JdbcClient jdbc, Alerts alerts, AuditLog audit, Clock clock) {
+  Suspensions(JdbcClient jdbc, Alerts alerts, OwnRows ownRows, AuditLog audit, Clock clock) {
     this.jdbc = jdbc;
     this.alerts = alerts;
+    this.ownRows = ownRows;
     this.audit = audit;
     this.clock = clock;
   }
@@ -61,6 +63,9 @@ public class Suspensions {
         .params(cause.name(), message.replace('\0', ' '), Timestamp.from(now), tableId)
         .update();
     alerts.raise(tableId, cause.alert(), message);
+    if (cause == SuspensionCause.TRUNCATE_IGNORED) {
+      ownRows.expect(tableId);
+    }
   }
 
   /** For whoever sees that the cause is gone. Says whether there was such a suspension. */
@@ -88,7 +93,7 @@ public class Suspensions {
       suspend(
           table.id(),
           SuspensionCause.DELETE_DISCARDED,
-          "Rows that were deleted softly may still be in the target, so inserts are not trusted. Backfill the table, or delete those rows and choose Trust again.");
+          "Rows that were deleted softly may still be in the target, so inserts are not trusted. Backfill the table with targetOnlyRows set to DELETE, or delete those rows and choose Trust again.");
     }
     // Making the promise again is a save of its own, by which the user vouches for it anew.
     if (!table.settings().trustInserts()) {

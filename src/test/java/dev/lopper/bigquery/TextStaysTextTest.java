@@ -15,6 +15,7 @@ import dev.lopper.bigquery.sql.Sql;
 import dev.lopper.bigquery.sql.StagedJoin;
 import dev.lopper.bigquery.sql.StagedRow;
 import dev.lopper.bigquery.sql.Staging;
+import dev.lopper.bigquery.sql.SurplusSql;
 import dev.lopper.change.Deletes;
 import dev.lopper.change.Row;
 import dev.lopper.sandbox.Sandbox;
@@ -189,8 +190,11 @@ class TextStaysTextTest {
             lookups.read(columns.list(), null),
             filling.countMatches(),
             filling.insert(day),
-            filling.upsert(day),
-            filling.sweep(day),
+            filling.upsert(day, false),
+            filling.move(day, day),
+            filling.countUnwritten(day),
+            filling.readMatches(columns.list()),
+            new SurplusSql(List.of(comparison.join()), Deletes.SOFT).remove(day),
             CountSql.alive(target, daily),
             duplicates.find(10),
             duplicates.save(saved, day, new DuplicateSql.Preference(names.get(5), true)),

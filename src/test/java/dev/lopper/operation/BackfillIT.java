@@ -11,6 +11,8 @@ import dev.lopper.sandbox.fault.ArmedFault;
 import dev.lopper.sandbox.fault.Fault;
 import dev.lopper.sandbox.fault.FaultKind;
 import dev.lopper.source.Backfills;
+import dev.lopper.table.AlertKind;
+import dev.lopper.table.Alerts;
 import dev.lopper.table.SuspensionCause;
 import dev.lopper.table.Suspensions;
 import dev.lopper.table.Tables;
@@ -23,8 +25,10 @@ import tools.jackson.databind.JsonNode;
 
 class BackfillIT extends SourcedIT {
   private static final String ANYWHERE = " AND (created_at IS NULL OR created_at IS NOT NULL)";
+  private static final String DELETING = "{'targetOnlyRows': 'DELETE'}";
 
   @Autowired private Suspensions suspensions;
+  @Autowired private Alerts alerts;
   @Autowired private Tables tables;
   @Autowired private Backfills backfills;
 
@@ -53,13 +57,13 @@ class BackfillIT extends SourcedIT {
     atTarget("INSERT INTO $T (id, created_at) VALUES (99, '2020-01-01'), (5, '2020-01-01')");
     suspensions.suspend(tables.get(table.name).id(), SuspensionCause.TRUNCATE_IGNORED, "Ignored.");
     assertThat(api.get(table.route() + "/backfill/price").expect(200).json().get("parts"))
-        .hasSize(3);
+        .hasSize(4);
 
     JsonNode done;
     try (ArmedFault stall = inject(Fault.of(FaultKind.STALL_AFTER).job("LOAD"), table)) {
-      long id = operations.start("backfill", "");
+      long id = operations.start("backfill", DELETING);
       await().until(() -> stall.fired() > 0);
-      assertThat(operations.start("backfill", "")).isEqualTo(id);
+      assertThat(operations.start("backfill", DELETING)).isEqualTo(id);
       atSource("UPDATE $T SET status = 'live', created_at = '2026-01-01Z' WHERE id = 13");
       stall.release();
       done = operations.awaitState(id, "DONE");
@@ -189,11 +193,14 @@ class BackfillIT extends SourcedIT {
         "UPDATE $T SET created_at = TIMESTAMP_ADD(TIMESTAMP '2010-01-01', INTERVAL 4300 - id DAY)"
             + " WHERE id NOT BETWEEN 100 AND 4200"
             + ANYWHERE);
+    atTarget("ALTER TABLE $T ADD COLUMN label STRING");
+    atTarget("UPDATE $T SET label = 'kept' WHERE id IN (1, 4299)" + ANYWHERE);
 
     JsonNode second = operations.run("backfill", "");
 
     assertThat(operations.jobKinds(second)).filteredOn("MERGE"::equals).hasSize(2);
     assertThat(copiedRows(table)).isEqualTo(source.rows(table));
+    assertThat(table.rows("id, label")).contains("1|kept", "4299|kept");
   }
 
   @Test
@@ -215,6 +222,23 @@ class BackfillIT extends SourcedIT {
     JsonNode quarantined = api.get(table.route() + "/quarantine").json().get("items");
     assertThat(quarantined).hasSize(1);
     assertThat(quarantined.toString()).contains("id 2", "five");
+  }
+
+  @Test
+  void aGoodOlderRowStaysWhenTheSourcesNewValueDoesNotFit() {
+    TestTable narrow = source.create("(id int PRIMARY KEY, price text)");
+    source.run(narrow, "INSERT INTO $T VALUES (1, '5'), (2, '6'), (3, '7')");
+    replicate(narrow.with("'mergePredicate': {}, 'columns': [{'name': 'price', 'type': 'INT64'}]"));
+    alerts.raise(tables.get(table.name).id(), AlertKind.DIFFERS_FROM_SOURCE, "It differs.");
+    table.ask("pause");
+    atSource("UPDATE $T SET price = 'five' WHERE id = 1");
+    atSource("DELETE FROM $T WHERE id = 3");
+
+    JsonNode done = operations.run("backfill", "");
+
+    assertThat(summary(done)).contains("1 deleted", "Quarantined 1 row").doesNotContain("Kept");
+    assertThat(table.rows("id, price")).containsExactly("1|5", "2|6");
+    assertThat(table.alerts()).contains("DIFFERS_FROM_SOURCE");
   }
 
   @Test
@@ -296,7 +320,7 @@ class BackfillIT extends SourcedIT {
                 .json()
                 .get("warnings")
                 .toString())
-        .contains("source.backfill", "keys the source lacks are deleted");
+        .contains("source.backfill", "keys the source has are overwritten");
     table.with(
         "'source': {'name': '%s', 'table': '%s', 'backfill': false}"
             .formatted(source.name, table.name));

@@ -81,7 +81,7 @@ class SnapshotIT extends LopperIT {
     JsonNode done = operations.awaitState(operations.newest(), "DONE");
     table.drained();
 
-    assertThat(operations.jobKinds(done)).containsExactly("LOAD", "INSERT");
+    assertThat(operations.jobKinds(done)).containsExactly("LOAD", "INSERT", "COUNT");
     assertThat(table.rows("id, status, `unit price`"))
         .containsExactly("1|last|7", "2|streamed|null", "3|null|null");
     assertThat(summary(done)).contains("3 inserted", "Quarantined 1 row");
@@ -116,6 +116,76 @@ class SnapshotIT extends LopperIT {
 
     assertThat(summary(second)).contains("1 inserted, 1 updated, 0 deleted");
     assertThat(table.rows("id, status")).containsExactly("1|moved", "2|b");
+  }
+
+  @Test
+  void aLoadOrStatementThatDropsRowsHoldsItAndLosesNone() {
+    table.save();
+    Fault dropping = Fault.of(FaultKind.DROPPED_WRITES).dataset(table.name).keeping(1);
+    try (ArmedFault load = sandbox.faults().inject(dropping.job("LOAD"));
+        ArmedFault insert = sandbox.faults().inject(dropping.job("INSERT"))) {
+      send("1 2025-01-05T00:00:00Z a", "2 2025-01-06T00:00:00Z b", "3 2025-01-06T00:00:00Z c");
+      end();
+      assertThat(table.held()).contains("1 of the 3 rows");
+      table.ask("resume");
+      assertThat(table.held()).contains("2 of the 3 rows");
+      table.ask("resume");
+    }
+
+    operations.awaitState(operations.newest(), "DONE");
+    assertThat(table.rows("id, status")).containsExactly("1|a", "2|b", "3|c");
+  }
+
+  @Test
+  void aRowFromBeforeAColumnAppearedLeavesTheTargetsValueOfIt() {
+    table.save().merge("{'op': 'upsert', 'after': {'id': 1, 'status': 'stored'}}");
+    send("1 2025-01-05T00:00:00Z", "2 2025-01-05T00:00:00Z sent");
+    end();
+
+    operations.awaitState(operations.newest(), "DONE");
+
+    assertThat(table.rows("id, status, created_at IS NULL"))
+        .containsExactly("1|stored|false", "2|sent|false");
+  }
+
+  @Test
+  void aColumnThatIsGivenAnotherTypeMeanwhileIsFollowed() {
+    table.save();
+    alter("DROP COLUMN status");
+    alter("ADD COLUMN status INT64");
+    send(
+        IntStream.rangeClosed(1, 10_001)
+            .mapToObj(id -> id + " 2025-01-05T00:00:00Z text")
+            .toArray(String[]::new));
+    end();
+    assertThat(table.held()).contains("do not fit");
+
+    alter("DROP COLUMN status");
+    alter("ADD COLUMN status STRING");
+    table.ask("resume");
+
+    assertThat(summary(operations.awaitState(operations.newest(), "DONE")))
+        .contains("10,001 inserted")
+        .doesNotContain("Quarantined");
+  }
+
+  @Test
+  void soAreColumnsThatAreAlteredAfterTheirRowsWereLoaded() {
+    table.with("'maximumBytesBilled': 1000").save();
+    send("1 2025-01-05T00:00:00Z a 7");
+    end();
+    table.held();
+
+    alter("DROP COLUMN `unit price`");
+    alter("ADD COLUMN `unit price` STRING");
+    table.with("'maximumBytesBilled': null").save();
+
+    operations.awaitState(operations.newest(), "DONE");
+    assertThat(table.rows("id, status, `unit price`")).containsExactly("1|a|7");
+  }
+
+  private void alter(String how) {
+    bigQuery.execute("ALTER TABLE " + table.target() + " " + how);
   }
 
   @Test

@@ -35,14 +35,48 @@ public final class FillSql {
 
   /** Gives the same for the target's rows that have a key in the side table. */
   public String countMatches() {
+    return CountSql.grouped(target, matches(Optional.empty()));
+  }
+
+  /** Gives the same for those of them that belong in another partition. */
+  public String countLeaving() {
+    return CountSql.grouped(target, matches(Optional.of(misplaced())));
+  }
+
+  /** Counts the same rows by the partitions that they belong in. */
+  public String countArriving() {
+    return CountSql.grouped(side, matches(Optional.of(misplaced())));
+  }
+
+  /**
+   * Gives {@link CountSql#RESULT} for the side table's rows that the target does not have as they
+   * are, and for its marks of absence whose keys have a row.
+   */
+  public String countUnwritten(@Nullable PartitionSet partitions) {
+    String stored = target.column(join.key().get(0));
+    List<String> faults = new ArrayList<>(List.of(stored + " IS NULL"));
+    join.valueColumns().forEach(column -> faults.add(join.differs(column)));
+    String unwritten = "(" + String.join("\n  OR ", faults) + ")";
     return CountSql.grouped(
-        target,
-        "%s\nJOIN %s ON %s%s"
+        side,
+        "%s\nLEFT JOIN (SELECT %s FROM %s%s) AS %s ON %s\nWHERE %s"
             .formatted(
-                target.from(),
                 join.sideRows(),
+                target.columns(join.columns().stream().map(Column::name).toList()),
+                target.from(),
+                Aliased.where(Stream.of(target.filter(partitions), target.alive())),
+                target.alias(),
                 join.keysMatch(),
-                Aliased.where(Stream.of(target.filter(null)))));
+                present()
+                    .map(row -> "IF(%s, %s, %s IS NOT NULL)".formatted(row, unwritten, stored))
+                    .orElse(unwritten)));
+  }
+
+  /** Gives some columns of the target's live rows that have a key in the side table. */
+  public String readMatches(List<Column> columns) {
+    return "SELECT %s\nFROM %s"
+        .formatted(
+            target.columns(columns.stream().map(Column::name).toList()), matches(target.alive()));
   }
 
   /** For an empty target, of which it reads nothing. */
@@ -57,12 +91,10 @@ public final class FillSql {
   }
 
   /**
-   * Updates the rows that differ, and inserts those that are missing. A row that belongs outside
-   * the partitions is deleted here, and inserted by the statement for its own. So the statements
-   * must between them cover every partition that holds, or should hold, one of the keys.
+   * Updates the rows that differ, and inserts those that are missing. Unless it is {@code alone} in
+   * covering every partition that holds or should hold one of the keys, {@link #move} comes first.
    */
-  public String upsert(@Nullable PartitionSet partitions) {
-    Optional<String> belongs = side.filter(partitions);
+  public String upsert(@Nullable PartitionSet partitions, boolean alone) {
     StringBuilder sql = new StringBuilder(head(partitions));
     if (present().isPresent()) {
       String absent = side.column(SideTable.ABSENT.name());
@@ -71,13 +103,36 @@ public final class FillSql {
           .append(
               soft ? " THEN UPDATE SET " + DELETED_AT + " = CURRENT_TIMESTAMP()" : " THEN DELETE");
     }
-    String matched = "\nWHEN MATCHED" + Aliased.and(present());
-    belongs.ifPresent(here -> sql.append(matched + " AND (" + here + ") IS NOT TRUE THEN DELETE"));
+    Optional<String> belongs = side.filter(partitions);
+    sql.append(updateClause(Optional.empty()));
+    boolean matchedEverywhere = partitions == null || join.target().partitioning() == null;
+    if (belongs.isPresent() || matchedEverywhere) {
+      sql.append(insertClause(Aliased.and(belongs) + (alone ? "" : Aliased.and(placed()))));
+    }
+    return sql.toString();
+  }
+
+  /** Updates the rows in some partitions that belong in some others. */
+  public String move(PartitionSet from, PartitionSet to) {
+    return head(from) + updateClause(Optional.of(misplaced() + Aliased.and(side.filter(to))));
+  }
+
+  /** Whether {@link #insertAbsent} must follow the upserts of some partitions. */
+  public boolean leavesInserts(boolean alone) {
+    return !join.placesRows() || (!alone && placed().isPresent());
+  }
+
+  /** Inserts the rows that do not say which partition they belong in. */
+  public String insertAbsent() {
+    return head(null) + insertClause("");
+  }
+
+  private String updateClause(Optional<String> condition) {
     List<String> differences = new ArrayList<>();
     List<String> assignments = new ArrayList<>();
     for (Column column : join.valueColumns()) {
       differences.add(join.differs(column));
-      assignments.add(Sql.name(column.name()) + " = " + join.sideValue(column));
+      assignments.add(Sql.name(column.name()) + " = " + join.updatedValue(column));
     }
     if (target.alive().isPresent()) {
       differences.add(target.column(Column.DELETED_AT.name()) + " IS NOT NULL");
@@ -89,35 +144,31 @@ public final class FillSql {
       differences.add("FALSE");
       assignments.add(Sql.name(part) + " = " + join.sideColumn(part));
     }
-    sql.append(matched)
-        .append(" AND (" + String.join("\n  OR ", differences) + ") THEN UPDATE SET\n  ")
-        .append(String.join(",\n  ", assignments));
-    boolean matchedEverywhere = partitions == null || join.target().partitioning() == null;
-    if (belongs.isPresent() || matchedEverywhere) {
-      sql.append(insertClause(belongs));
-    }
-    return sql.toString();
+    return "\nWHEN MATCHED%s%s AND (%s) THEN UPDATE SET\n  %s"
+        .formatted(
+            Aliased.and(present()),
+            Aliased.and(condition),
+            String.join("\n  OR ", differences),
+            String.join(",\n  ", assignments));
   }
 
-  /** Follows {@link #upsert} of some partitions, where rows do not say which they belong in. */
-  public String insertAbsent() {
-    return head(null) + insertClause(Optional.empty());
+  private String matches(Optional<String> condition) {
+    return "%s\nJOIN %s ON %s%s"
+        .formatted(
+            target.from(),
+            join.sideRows(),
+            join.keysMatch(),
+            Aliased.where(Stream.of(target.filter(null), condition)));
   }
 
-  /** Deletes, or marks, the rows whose keys the side table lacks. */
-  public String sweep(@Nullable PartitionSet partitions) {
-    Optional<String> absent =
-        Optional.of(
-            "NOT EXISTS (SELECT 1 FROM %s WHERE %s)".formatted(side.from(), join.keysMatch()));
-    return soft
-        ? "UPDATE %s SET %s = CURRENT_TIMESTAMP()%s"
-            .formatted(
-                target.from(),
-                DELETED_AT,
-                Aliased.where(Stream.of(target.filter(partitions), target.alive(), absent)))
-        : "DELETE FROM "
-            + target.from()
-            + Aliased.where(Stream.of(target.filter(partitions), absent));
+  private String misplaced() {
+    return "%s != %s%s%s"
+        .formatted(target.ordinal(), side.ordinal(), Aliased.and(present()), Aliased.and(placed()));
+  }
+
+  /** Whether a row was sent with its partition column, where it may not have been. */
+  private Optional<String> placed() {
+    return Optional.ofNullable(join.target().partitioning()).flatMap(by -> join.sent(by.column()));
   }
 
   private String head(@Nullable PartitionSet partitions) {
@@ -129,9 +180,9 @@ public final class FillSql {
             Aliased.and(target.filter(partitions)));
   }
 
-  private String insertClause(Optional<String> belongs) {
+  private String insertClause(String conditions) {
     return "\nWHEN NOT MATCHED%s%s THEN\n  INSERT %s\n  VALUES %s"
-        .formatted(Aliased.and(present()), Aliased.and(belongs), names(), Sql.list(values()));
+        .formatted(Aliased.and(present()), conditions, names(), Sql.list(values()));
   }
 
   private Optional<String> present() {
@@ -141,10 +192,10 @@ public final class FillSql {
   }
 
   private String names() {
-    return Sql.list(join.side().source().list().stream().map(c -> Sql.name(c.name())).toList());
+    return Sql.list(join.columns().stream().map(c -> Sql.name(c.name())).toList());
   }
 
   private List<String> values() {
-    return join.side().source().list().stream().map(join::sideValue).toList();
+    return join.columns().stream().map(join::sideValue).toList();
   }
 }

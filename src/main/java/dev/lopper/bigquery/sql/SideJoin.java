@@ -5,6 +5,7 @@ import dev.lopper.schema.Partitioning;
 import dev.lopper.schema.TableDefinition;
 import dev.lopper.schema.Type;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.Collectors;
 
 /** A target and a loaded side table, joined on the key. */
@@ -50,9 +51,24 @@ public record SideJoin(TableDefinition target, List<String> key, SideTable side)
         .collect(Collectors.joining(" AND "));
   }
 
-  /** The copied columns outside the key. */
+  /** The copied columns as the target has them now, which may have altered or dropped some. */
+  List<Column> columns() {
+    return side.source().list().stream().flatMap(c -> target.column(c.name()).stream()).toList();
+  }
+
+  /** Those outside the key. */
   List<Column> valueColumns() {
-    return side.source().list().stream().filter(c -> key.stream().noneMatch(c::named)).toList();
+    return columns().stream().filter(c -> key.stream().noneMatch(c::named)).toList();
+  }
+
+  /** Whether a row came with a column, where rows may come without. Never NULL. */
+  Optional<String> sent(String name) {
+    int position = side.source().indexOf(name);
+    return side.content() != SideTable.Content.VERSIONS || position < 0
+        ? Optional.empty()
+        : Optional.of(
+            "IFNULL(SUBSTR(%s, %d, 1) = '%s', TRUE)"
+                .formatted(inSide().column(SideTable.SENT.name()), position + 1, SideTable.YES));
   }
 
   String sideColumn(String name) {
@@ -60,11 +76,28 @@ public record SideJoin(TableDefinition target, List<String> key, SideTable side)
   }
 
   String sideValue(Column column) {
-    return Staging.restored(column, sideColumn(column.name()));
+    Column loaded = side.source().find(column.name()).orElseThrow();
+    String value = Staging.restored(loaded, sideColumn(column.name()));
+    return loaded.type() == column.type()
+        ? value
+        : "CAST(%s AS %s)".formatted(value, column.type());
+  }
+
+  /** A row that came without the column leaves the stored value. */
+  String updatedValue(Column column) {
+    String stored = inTarget().column(column.name());
+    return sent(column.name())
+        .map(sent -> "IF(%s, %s, %s)".formatted(sent, sideValue(column), stored))
+        .orElse(sideValue(column));
   }
 
   /** Never NULL, and true also where only the letter case or the kind of null differs. */
   String differs(Column column) {
+    String unequal = unequal(column);
+    return sent(column.name()).map(sent -> "(" + sent + " AND " + unequal + ")").orElse(unequal);
+  }
+
+  private String unequal(Column column) {
     String stored = inTarget().column(column.name());
     if (column.comparable() && column.type() != Type.STRUCT && !column.traits().ignoresCase()) {
       return stored + " IS DISTINCT FROM " + sideValue(column);

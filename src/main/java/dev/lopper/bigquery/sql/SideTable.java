@@ -18,11 +18,16 @@ import java.util.stream.IntStream;
 public final class SideTable {
   static final Column ABSENT = Column.of(Column.OWN_PREFIX + "absent", Type.BOOL);
 
+  /** A character for each column that the table had when a row was loaded: whether it was sent. */
+  static final Column SENT = Column.of(Column.OWN_PREFIX + "sent", Type.STRING);
+
+  static final String YES = "1";
+
   /** What its rows are. */
   public enum Content {
     /** One row for each key. */
     ROWS,
-    /** Numbered rows, of which each key's last counts. */
+    /** Numbered rows, of which each key's last counts. They may lack columns. */
     VERSIONS,
     /** One row for each key, or a mark that the key has none. */
     ROWS_OR_ABSENCE
@@ -41,8 +46,10 @@ public final class SideTable {
     this.naming = new Staging(source, List.of());
     List<Column> all = new ArrayList<>();
     IntStream.range(0, source.size()).mapToObj(naming::valueColumn).forEach(all::add);
-    if (content != Content.ROWS) {
-      all.add(content == Content.VERSIONS ? Staging.NUMBER : ABSENT);
+    if (content == Content.VERSIONS) {
+      all.addAll(List.of(Staging.NUMBER, SENT));
+    } else if (content == Content.ROWS_OR_ABSENCE) {
+      all.add(ABSENT);
     }
     this.columns = Columns.of(all);
   }
@@ -66,16 +73,20 @@ public final class SideTable {
   }
 
   public Row version(List<Value> values, long number) {
-    return marked(values, Long.toString(number));
+    StringBuilder sent = new StringBuilder(values.size());
+    values.forEach(value -> sent.append(value == Value.UNSENT ? "0" : YES));
+    return marked(values, Long.toString(number), sent.toString());
   }
 
   public Row absence(Row key) {
     return marked(source.list().stream().map(column -> key.get(column.name())).toList(), "true");
   }
 
-  private Row marked(List<Value> values, String mark) {
+  private Row marked(List<Value> values, String... marks) {
     List<Value> all = new ArrayList<>(values);
-    all.add(new Value.Scalar(mark));
+    for (String mark : marks) {
+      all.add(new Value.Scalar(mark));
+    }
     return new Row(columns, all);
   }
 

@@ -11,87 +11,108 @@ import dev.lopper.operation.Stopping;
 import dev.lopper.operation.Words;
 import dev.lopper.operation.Work;
 import dev.lopper.operation.fill.Adoptions;
+import dev.lopper.operation.fill.Arrivals;
 import dev.lopper.operation.fill.Filling;
+import dev.lopper.operation.fill.KeyChanges;
+import dev.lopper.operation.fill.Keys;
 import dev.lopper.operation.fill.SourceCopy;
+import dev.lopper.operation.fill.Surplus;
 import dev.lopper.operation.fill.UnfitRows;
-import dev.lopper.operation.fill.Written;
 import dev.lopper.source.SourceRows;
 import dev.lopper.table.Alert;
 import dev.lopper.table.AlertKind;
-import dev.lopper.table.Alerts;
+import dev.lopper.table.OwnRows;
 import dev.lopper.table.ReplicatedTable;
-import dev.lopper.table.Suspension;
-import dev.lopper.table.SuspensionCause;
-import dev.lopper.table.Suspensions;
 import dev.lopper.table.TableSettings;
+import dev.lopper.table.TargetOnlyRows;
 import dev.lopper.table.Targets;
 import java.util.List;
-import java.util.Set;
-import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import org.springframework.stereotype.Component;
 
 /**
- * Makes a target's rows those of its source. Chunks are read at different moments, but the changes
- * that wait meanwhile begin before the first of them, so applying those mends every row.
+ * Gives a target its source's rows. Chunks are read at different moments, but the changes that wait
+ * meanwhile begin before the first of them, so applying those brings every row up to date.
  */
 @Component
 class Backfill implements Procedure<Backfill.Request> {
-  private static final Set<AlertKind> ANSWERED =
-      Set.of(
-          AlertKind.INSERTS_NOT_NEW,
-          AlertKind.TRUNCATE_IGNORED,
-          AlertKind.DELETE_DISCARDED,
-          AlertKind.NEEDS_BACKFILL,
-          AlertKind.TARGET_RECREATED,
-          AlertKind.DUPLICATE_KEYS,
-          AlertKind.DIFFERS_FROM_SOURCE);
-
   /**
    * What kind of backfill it is.
    *
    * @param afterGap whether changes were missed, so that those before them are stale
-   * @param keepsAbsent whether the rows of keys that the source lacks are left in the target
+   * @param keepsAbsent whether it was told to keep the rows of keys that the source lacks
+   * @param deletesAbsent whether it was told to delete them
    */
-  record Request(boolean afterGap, boolean keepsAbsent) {}
+  record Request(boolean afterGap, boolean keepsAbsent, boolean deletesAbsent) {
+    static Request of(boolean afterGap, @Nullable TargetOnlyRows chosen) {
+      return new Request(afterGap, chosen == TargetOnlyRows.KEEP, chosen == TargetOnlyRows.DELETE);
+    }
 
-  /** What stood before the first read, and is out of date after the last statement. */
-  record Before(long lastSegment, long lastQuarantined, List<Alert> alerts) {}
+    @Nullable TargetOnlyRows chosen() {
+      return keepsAbsent ? TargetOnlyRows.KEEP : deletesAbsent ? TargetOnlyRows.DELETE : null;
+    }
+  }
+
+  /**
+   * What stood before the first read, and is out of date after the last statement.
+   *
+   * @param unbroken whether the changes up to {@code lastSegment} lead to the source's rows
+   * @param keepsLacking whether they do not, but are wanted for the keys that the source lacks
+   */
+  record Before(
+      long lastSegment,
+      long lastQuarantined,
+      List<Alert> alerts,
+      boolean unbroken,
+      boolean keepsLacking) {}
+
+  /** What is settled once the changes that the copy may reflect have arrived. */
+  record Choice(TargetOnlyRows targetOnlyRows, boolean keepsEarlierChanges) {}
 
   private final SourceRows source;
   private final SourceCopy copies;
+  private final Arrivals arrivals;
+  private final KeyChanges keyChanges;
+  private final EarlierChanges earlier;
   private final UnfitRows unfit;
   private final Inbox inbox;
   private final Quarantine quarantine;
-  private final Alerts alerts;
+  private final BackfillWarnings warnings;
   private final Targets targets;
+  private final OwnRows ownRows;
   private final Adoptions adoptions;
   private final OperationQueue queue;
   private final Operations operations;
-  private final Suspensions suspensions;
 
   Backfill(
       SourceRows source,
       SourceCopy copies,
+      Arrivals arrivals,
+      KeyChanges keyChanges,
+      EarlierChanges earlier,
       UnfitRows unfit,
       Inbox inbox,
       Quarantine quarantine,
-      Alerts alerts,
+      BackfillWarnings warnings,
       Targets targets,
+      OwnRows ownRows,
       Adoptions adoptions,
       OperationQueue queue,
-      Operations operations,
-      Suspensions suspensions) {
+      Operations operations) {
     this.source = source;
     this.copies = copies;
+    this.arrivals = arrivals;
+    this.keyChanges = keyChanges;
+    this.earlier = earlier;
     this.unfit = unfit;
     this.inbox = inbox;
     this.quarantine = quarantine;
-    this.alerts = alerts;
+    this.warnings = warnings;
     this.targets = targets;
+    this.ownRows = ownRows;
     this.adoptions = adoptions;
     this.queue = queue;
     this.operations = operations;
-    this.suspensions = suspensions;
   }
 
   @Override
@@ -110,63 +131,101 @@ class Backfill implements Procedure<Backfill.Request> {
     work.stage("Starting to capture changes", 0);
     copies.awaitCapture(work);
     Before before = work.step("superseded", Before.class, () -> before(table, request));
+    Keys keys = Keys.of(work);
+    List<EarlierChanges.Lacking> lacking =
+        earlier.findLacking(work, keys, before.keepsLacking() ? before.lastSegment() : 0);
     long expected = work.step("estimate", Long.class, () -> source.estimateRows(table));
     SourceCopy.Copy copy = copies.all(work, new SourceCopy.Pace(0, Filling.BEGINS_AT, expected));
-    Filling filling = new Filling(work, copy.side(), copy.loaded());
-    Written written = request.keepsAbsent() ? filling.merge() : filling.replace();
+
+    long arrived = arrivals.await(work);
+    Choice choice = work.step("choice", Choice.class, () -> choose(work, request, before, copy));
+    if (before.keepsLacking()) {
+      keyChanges.completeBeforeGap(work, before.lastSegment());
+    }
+    keyChanges.complete(work, choice.keepsEarlierChanges() ? 0 : before.lastSegment(), arrived);
+
+    Filling.Whole filled = new Filling(work, copy.side(), copy.loaded()).mergeWhole();
+    Surplus.Settled settled =
+        new Surplus(work, copy.side(), unfit.keys(work.id()), filled)
+            .settle(choice.targetOnlyRows());
     work.step("look", () -> targets.look(table));
-    String summary =
-        "Copied %s: %s.".formatted(Words.count(copy.loaded().rows(), "row"), written.words());
-    return new Done(summary + unfit.words(work.id()), null, () -> supersede(work, request, before));
+    return new Done(
+        "Copied %s: %s".formatted(Words.count(copy.loaded().rows(), "row"), settled.words())
+            + unfit.words(work.id()),
+        null,
+        () -> {
+          boolean keepsPendingRows = false;
+          if (choice.keepsEarlierChanges()) {
+            earlier.keepAll(table.id(), before.lastSegment());
+          } else if (before.keepsLacking()) {
+            boolean deleting = choice.targetOnlyRows() == TargetOnlyRows.DELETE;
+            keepsPendingRows = earlier.keepLacking(table.id(), keys, lacking, deleting);
+          } else {
+            inbox.removeThrough(table.id(), before.lastSegment());
+          }
+          finish(work, before, settled.kept() == 0 && !keepsPendingRows, settled.unique());
+        });
   }
 
   private Before before(ReplicatedTable table, Request request) {
     // Looking raises the alert for a target that was created again, which this then answers.
     targets.look(table);
-    Set<AlertKind> answered = request.keepsAbsent() ? Set.of(AlertKind.NEEDS_BACKFILL) : ANSWERED;
-    List<Alert> standing =
-        standing(table.id()).filter(alert -> answered.contains(alert.kind())).toList();
-    boolean gap =
-        request.afterGap() || standing.stream().anyMatch(a -> a.kind() == AlertKind.NEEDS_BACKFILL);
-    // Only the changes themselves hold the last values of rows that the source has deleted.
-    TableSettings settings = table.settings();
-    boolean replayed = !gap && settings.deletes() == Deletes.SOFT && !settings.trustInserts();
+    List<Alert> standing = warnings.standing(table.id());
+    boolean keeps = targetOnlyRows(table, request) == TargetOnlyRows.KEEP;
+    boolean broken =
+        request.afterGap()
+            || standing.stream().anyMatch(alert -> alert.kind() == AlertKind.NEEDS_BACKFILL)
+            || (!keeps && unappliedTruncate(table));
     return new Before(
-        replayed ? 0 : inbox.lastNumber(table.id()), quarantine.lastId(table.id()), standing);
+        inbox.lastNumber(table.id()),
+        quarantine.lastId(table.id()),
+        standing,
+        !broken,
+        broken && (keeps || table.settings().deletes() == Deletes.SOFT));
   }
 
-  private void supersede(Work work, Request request, Before before) {
+  private Choice choose(Work work, Request request, Before before, SourceCopy.Copy copy) {
+    TableSettings settings = work.table().settings();
+    TargetOnlyRows rows = targetOnlyRows(work.table(), request);
+    // A change of key also carries the columns that only the target has.
+    boolean ownColumns =
+        settings.writtenColumns(work.target().definition()).size() > copy.side().source().size();
+    boolean wanted = rows == TargetOnlyRows.KEEP || settings.deletes() == Deletes.SOFT;
+    return new Choice(rows, before.unbroken() && (wanted || ownColumns));
+  }
+
+  private TargetOnlyRows targetOnlyRows(ReplicatedTable table, Request request) {
+    return request.chosen() == null && unappliedTruncate(table)
+        ? TargetOnlyRows.KEEP
+        : ownRows.choose(table, request.chosen());
+  }
+
+  private boolean unappliedTruncate(ReplicatedTable table) {
+    return table.settings().onTruncate() != TableSettings.OnTruncate.APPLY
+        && inbox.holdsTruncate(table.id());
+  }
+
+  private void finish(Work work, Before before, boolean onlySourceKeys, boolean unique) {
     long tableId = work.table().id();
-    inbox.removeThrough(tableId, before.lastSegment());
     quarantine.removeThrough(tableId, before.lastQuarantined());
     unfit.quarantine(work.id(), tableId);
-    if (request.keepsAbsent()) {
-      suspensions.suspend(
-          tableId,
-          SuspensionCause.DELETE_DISCARDED,
-          "Deletes may have been missed, and source.backfill is false, so Lopper removed no row unasked. Inserts are not trusted until you run a backfill, which deletes every key that the source lacks.");
-    } else {
+    if (unique) {
       adoptions.checked(tableId);
+    }
+    if (onlySourceKeys) {
+      ownRows.ruleOut(tableId);
+    } else {
+      ownRows.expect(tableId);
+      if (!before.unbroken() || work.table().settings().trustInserts()) {
+        warnings.keptRows(tableId);
+      }
     }
     inbox.hurry(tableId);
     if (!queue.has(work.table(), OperationKind.BACKFILL)) {
-      standing(tableId)
-          .filter(before.alerts()::contains)
-          .forEach(
-              alert ->
-                  SuspensionCause.shownAs(alert.kind())
-                      .ifPresentOrElse(
-                          cause -> suspensions.lift(tableId, cause),
-                          () -> alerts.clear(tableId, alert.kind())));
+      boolean allFit = unfit.count(work.id()) == 0;
+      warnings.answer(
+          tableId, before.alerts(), new BackfillWarnings.Known(onlySourceKeys, unique, allFit));
     }
-  }
-
-  /** A suspension counts whether or not its alert was dismissed. */
-  private Stream<Alert> standing(long tableId) {
-    return Stream.concat(
-        alerts.of(tableId).stream()
-            .filter(alert -> SuspensionCause.shownAs(alert.kind()).isEmpty()),
-        suspensions.of(tableId).stream().map(Suspension::asAlert));
   }
 
   @Override
@@ -174,10 +233,7 @@ class Backfill implements Procedure<Backfill.Request> {
     if (reached != Stopping.ANY_TIME
         || request.afterGap()
         || operations.lastDone(table.id(), kind()).isEmpty()) {
-      suspensions.suspend(
-          table.id(),
-          SuspensionCause.NEEDS_BACKFILL,
-          "A backfill was cancelled, so the target may lack rows. Run another.");
+      warnings.cancelled(table.id());
     }
   }
 

@@ -14,10 +14,13 @@ import dev.lopper.schema.TableDefinition;
 import dev.lopper.schema.Values;
 import dev.lopper.source.Backfills;
 import dev.lopper.source.SourceRows;
+import dev.lopper.table.OwnRows;
 import dev.lopper.table.ReplicatedTable;
+import dev.lopper.table.TargetOnlyRows;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import org.springframework.stereotype.Service;
+import org.springframework.transaction.annotation.Transactional;
 
 /** Starts backfills, for users, for sources and for new tables, and prices them. */
 @Service
@@ -26,11 +29,13 @@ public class BackfillRequests implements Backfills {
 
   private final SourceRows source;
   private final OperationQueue queue;
+  private final OwnRows ownRows;
   private final Pricer pricer;
 
-  BackfillRequests(SourceRows source, OperationQueue queue, Pricer pricer) {
+  BackfillRequests(SourceRows source, OperationQueue queue, OwnRows ownRows, Pricer pricer) {
     this.source = source;
     this.queue = queue;
+    this.ownRows = ownRows;
     this.pricer = pricer;
   }
 
@@ -38,23 +43,41 @@ public class BackfillRequests implements Backfills {
     return source.readable(table);
   }
 
-  public OperationView start(ReplicatedTable table, String reason) {
+  /** With no choice made, only a target that may hold rows of its own keeps them. */
+  @Transactional
+  public OperationView start(
+      ReplicatedTable table, String reason, @Nullable TargetOnlyRows chosen) {
     requireSource(table);
-    return queue.add(table, OperationKind.BACKFILL, new Backfill.Request(false, false), reason);
+    OperationView started =
+        queue.add(table, OperationKind.BACKFILL, Backfill.Request.of(false, chosen), reason);
+    remember(table, chosen);
+    return started;
   }
 
   @Override
   public void request(ReplicatedTable table, String reason) {
-    Backfill.Request request = new Backfill.Request(true, table.settings().adoptsTarget());
-    queue.supersede(table, OperationKind.BACKFILL, request, reason);
+    request(table, reason, null);
+  }
+
+  public void request(ReplicatedTable table, String reason, @Nullable TargetOnlyRows chosen) {
+    queue.supersede(table, OperationKind.BACKFILL, Backfill.Request.of(true, chosen), reason);
+    remember(table, chosen);
+  }
+
+  // A backfill that takes this one's place must not delete what the user wants kept.
+  private void remember(ReplicatedTable table, @Nullable TargetOnlyRows chosen) {
+    if (chosen == TargetOnlyRows.KEEP) {
+      ownRows.expect(table.id());
+    }
   }
 
   public void saved(@Nullable ReplicatedTable before, ReplicatedTable table) {
+    ownRows.saved(before, table);
     if (!table.settings().startsBackfill(before == null ? null : before.settings())) {
       return;
     }
     if (before == null) {
-      start(table, "The table is new.");
+      start(table, "The table is new.", null);
     } else {
       request(table, "The table has another source, target or key.");
     }
@@ -92,8 +115,11 @@ public class BackfillRequests implements Backfills {
     long counting = quote.dryRun(CountSql.all(target, target.partitioning()));
     return List.of(
         Price.Part.of("Count partitions", 2 * counting, 2, "Twice a dry run on the target."),
-        Price.Part.of("Mend the target", copy + stored, 2, method + ", plus the target's size."),
-        Price.Part.of("Remove absent keys", stored, 2, "The target's size.").onlyIfNeeded());
+        Price.Part.of("Write the target", copy + stored, 2, method + ", plus the target's size."),
+        Price.Part.of("Check that every row was written", copy + stored, 2, "The same estimate."),
+        Price.Part.of(
+                "Count or remove the rows that the source lacks", stored, 4, "The target's size.")
+            .onlyIfNeeded());
   }
 
   private double meanRowBytes(ReplicatedTable table) {

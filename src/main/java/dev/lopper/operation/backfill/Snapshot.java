@@ -9,6 +9,8 @@ import dev.lopper.operation.Procedure;
 import dev.lopper.operation.Stopping;
 import dev.lopper.operation.Words;
 import dev.lopper.operation.Work;
+import dev.lopper.operation.fill.Attempts;
+import dev.lopper.operation.fill.BadLoad;
 import dev.lopper.operation.fill.Filling;
 import dev.lopper.operation.fill.Loaded;
 import dev.lopper.operation.fill.SideLoad;
@@ -17,6 +19,7 @@ import dev.lopper.operation.fill.UnfitRows;
 import dev.lopper.operation.fill.Written;
 import dev.lopper.schema.Column;
 import dev.lopper.schema.Columns;
+import dev.lopper.schema.TableDefinition;
 import dev.lopper.source.SourceRows.Found;
 import dev.lopper.table.ReplicatedTable;
 import dev.lopper.table.SuspensionCause;
@@ -30,6 +33,7 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 import org.springframework.stereotype.Component;
 
 /**
@@ -48,7 +52,19 @@ class Snapshot implements Procedure<Snapshot.Request> {
   /** The stored segments that one load takes; a {@code lastId} of 0 means none. */
   record Chunk(long lastId, boolean last, Instant newestAt) {}
 
-  record Layout(List<Column> columns) {}
+  /** A side table's columns. Each table but the first has a {@code suffix} to its name. */
+  record Layout(List<Column> columns, @Nullable String suffix) {
+    static final Layout NONE = new Layout(List.of(), null);
+
+    SideTable side(Work work) {
+      String purpose = "side" + Objects.requireNonNullElse(suffix, "");
+      return new SideTable(
+          work.stagingName(purpose), Columns.of(columns), SideTable.Content.VERSIONS);
+    }
+  }
+
+  /** The rows in one side table. Another follows when a column of the target is altered. */
+  private record Part(Layout layout, Loaded loaded) {}
 
   private final SnapshotQueue segments;
   private final UnfitRows unfit;
@@ -83,29 +99,30 @@ class Snapshot implements Procedure<Snapshot.Request> {
   public Done run(Work work, Request request) {
     // The topic will not send these rows again, so only a failure is a reason to give them up.
     work.commit("begun", Stopping.WHEN_HELD);
-    Loaded loaded = Loaded.NOTHING;
-    List<Column> columns = List.of();
+    List<Part> parts = new ArrayList<>(List.of(new Part(Layout.NONE, Loaded.NOTHING)));
     Chunk chunk = new Chunk(0, false, Instant.EPOCH);
     for (int number = 1; !chunk.last(); number++) {
-      chunk = nextChunk(work, number, chunk, loaded);
+      chunk = nextChunk(work, number, chunk, rowsIn(parts));
       if (chunk.lastId() > 0) {
-        columns = widen(work, number, chunk, columns);
-        loaded = loaded.plus(load(work, number, chunk, side(work, columns)));
+        gather(work, number, chunk, parts);
       }
     }
     Written written = Written.NOTHING;
-    if (!columns.isEmpty()) {
-      long rows = loaded.rows();
-      work.step("complete", () -> requireRows(work, rows));
-      written = new Filling(work, side(work, columns), loaded).merge();
-      work.step("look", () -> targets.look(work.table()));
+    for (Part part : parts) {
+      if (part.loaded().rows() > 0) {
+        SideTable side = part.layout().side(work);
+        String prefix = Objects.requireNonNullElse(part.layout().suffix(), "");
+        work.step(prefix + "whole", () -> prepare(work, side, part.loaded().rows()));
+        written = written.plus(new Filling(work, prefix, side, part.loaded()).merge());
+      }
     }
+    work.step("look", () -> targets.look(work.table()));
     String summary =
-        "Took %s from the topic: %s.".formatted(Words.count(loaded.rows(), "row"), written.words());
+        "Took %s from the topic: %s.".formatted(Words.count(rowsIn(parts), "row"), written.words());
     return new Done(summary + unfit.words(work.id()), null, () -> finish(work));
   }
 
-  private Chunk nextChunk(Work work, int number, Chunk previous, Loaded loaded) {
+  private Chunk nextChunk(Work work, int number, Chunk previous, long loaded) {
     return work.step(
         "chunk" + number,
         Chunk.class,
@@ -119,52 +136,81 @@ class Snapshot implements Procedure<Snapshot.Request> {
           if (!last && waiting.bytes() < full) {
             throw Interruption.waiting(
                 "Receiving the snapshot: %s so far"
-                    .formatted(Words.count(loaded.rows() + waiting.rows(), "row")));
+                    .formatted(Words.count(loaded + waiting.rows(), "row")));
           }
           return new Chunk(waiting.lastId(), last, newest);
         });
   }
 
-  /** The side table's columns, with any that this chunk is the first to have. */
-  private List<Column> widen(Work work, int number, Chunk chunk, List<Column> known) {
-    work.stage("Loading the snapshot", 0);
-    return work.step(
-            "layout" + number,
-            Layout.class,
-            () -> {
-              List<Column> sent = segments.sentColumns(work.table().id(), chunk.lastId());
-              List<Column> columns = new ArrayList<>(known);
-              columns.addAll(Columns.of(known).lacking(SideTables.admit(work, sent)));
-              SideTable side = side(work, columns);
-              if (known.isEmpty()) {
-                SideTables.create(work, side);
-              }
-              requireRows(work, 0);
-              work.catalog().addColumns(side.definition().name(), side.definition().columns());
-              return new Layout(columns);
-            })
-        .columns();
+  private static long rowsIn(List<Part> parts) {
+    return parts.stream().mapToLong(part -> part.loaded().rows()).sum();
   }
 
-  private Loaded load(Work work, int number, Chunk chunk, SideTable side) {
-    long tableId = work.table().id();
-    String step = "load" + number;
-    Loaded loaded =
-        work.step(
-            step,
-            Loaded.class,
-            () ->
-                new SideLoad(work, work.target().definition(), side, unfit)
-                    .numberedFrom((long) number << Integer.SIZE)
-                    .advising(
-                        "This snapshot keeps its columns as they were, even if you mend them. "
-                            + TAKE_ANOTHER)
-                    .reporting(
-                        read -> work.report("Loading the snapshot: " + Words.count(read, "row"), 0))
-                    .send(step, () -> rows(segments.idsThrough(tableId, chunk.lastId()))));
-    work.atomically("forget" + number, () -> segments.removeThrough(tableId, chunk.lastId()));
+  /**
+   * Adds a chunk to the last part, or as a new one. Its segments stay until all of it is loaded.
+   */
+  private void gather(Work work, int number, Chunk chunk, List<Part> parts) {
+    work.stage("Loading the snapshot", 0);
+    Attempts.untilComplete(
+        work,
+        "load" + number,
+        attempt -> {
+          String name = number + attempt;
+          Part last = parts.get(parts.size() - 1);
+          Layout layout =
+              work.step("layout" + name, Layout.class, () -> layout(work, name, chunk, last));
+          boolean same = Objects.equals(layout.suffix(), last.layout().suffix());
+          if (same) {
+            parts.remove(parts.size() - 1);
+          }
+          String step = "load" + name;
+          SideTable side = layout.side(work);
+          Runnable load = () -> load(work, step, number, chunk, side);
+          String fault = work.step("tried" + name, String.class, () -> faultOf(load));
+          Loaded loaded = fault.isEmpty() ? load(work, step, number, chunk, side) : Loaded.NOTHING;
+          parts.add(new Part(layout, same ? last.loaded().plus(loaded) : loaded));
+          return Optional.of(fault).filter(words -> !words.isEmpty());
+        });
+    work.atomically(
+        "forget" + number, () -> segments.removeThrough(work.table().id(), chunk.lastId()));
     work.cannotStartOver(TAKE_ANOTHER);
-    return loaded;
+  }
+
+  private static String faultOf(Runnable load) {
+    try {
+      load.run();
+      return "";
+    } catch (BadLoad bad) {
+      return bad.words() + " Lopper has kept the rows, and a retry loads them again.";
+    }
+  }
+
+  private Layout layout(Work work, String name, Chunk chunk, Part last) {
+    List<Column> sent =
+        SideTables.admit(work, segments.sentColumns(work.table().id(), chunk.lastId()));
+    List<Column> known = last.layout().columns();
+    if (!known.isEmpty() && work.target().definition().columns().containsAll(known)) {
+      List<Column> wider = new ArrayList<>(known);
+      wider.addAll(Columns.of(known).lacking(sent));
+      return new Layout(wider, last.layout().suffix());
+    }
+    Layout fresh = new Layout(sent, known.isEmpty() ? null : name.replace('-', '_'));
+    SideTables.create(work, fresh.side(work));
+    return fresh;
+  }
+
+  private Loaded load(Work work, String step, int number, Chunk chunk, SideTable side) {
+    return work.step(
+        step,
+        Loaded.class,
+        () -> {
+          prepare(work, side, 0);
+          return new SideLoad(work, work.target().definition(), side, unfit)
+              .numberedFrom((long) number << Integer.SIZE)
+              .reporting(
+                  read -> work.report("Loading the snapshot: " + Words.count(read, "row"), 0))
+              .send(step, () -> rows(segments.idsThrough(work.table().id(), chunk.lastId())));
+        });
   }
 
   /** One segment is in memory at a time. */
@@ -188,15 +234,13 @@ class Snapshot implements Procedure<Snapshot.Request> {
     };
   }
 
-  private static SideTable side(Work work, List<Column> columns) {
-    return SideTables.layout(work, columns, SideTable.Content.VERSIONS);
-  }
-
-  private static void requireRows(Work work, long rows) {
-    Optional<Long> stored = SideTables.rows(work);
-    if (stored.isEmpty() || stored.get() < rows) {
+  /** Checks that a side table has so many rows, and gives it the columns that it lacks. */
+  private static void prepare(Work work, SideTable side, long rows) {
+    TableDefinition wanted = side.definition();
+    if (work.catalog().find(wanted.name()).filter(live -> live.rows() >= rows).isEmpty()) {
       throw Interruption.failure("Its side table has lost rows. " + TAKE_ANOTHER);
     }
+    work.catalog().addColumns(wanted.name(), wanted.columns());
   }
 
   private void finish(Work work) {

@@ -30,12 +30,12 @@ final class RowFitter {
     key.forEach(name -> inKey[columns.indexOf(name)] = true);
   }
 
-  /** Throws {@link BadValue}. A column that the row lacks is NULL. */
+  /** Throws {@link BadValue}. A column that the row lacks is unsent. */
   List<Value> fit(Row row) {
     map(row.columns());
     Value[] values = new Value[columns.size()];
     for (int i = 0; i < values.length; i++) {
-      Value value = positions[i] < 0 ? Value.NULL : row.get(positions[i]);
+      Value value = positions[i] < 0 ? Value.UNSENT : row.get(positions[i]);
       try {
         if (converts[i]) {
           value = Values.convert(value, row.columns().get(positions[i]), columns.get(i));
@@ -57,7 +57,7 @@ final class RowFitter {
       if (column.required() || inKey[position]) {
         throw new BadValue("It is NULL, but the column is REQUIRED or part of the key.");
       }
-      return Value.NULL;
+      return value;
     }
     if (inKey[position] && column.type() == Type.FLOAT64 && value.equals(NOT_A_NUMBER)) {
       throw new BadValue("It is NaN, which as a key matches no row.");

@@ -26,13 +26,21 @@ public record Share(@Nullable PartitionSet partitions) {
 
   /** Shares that leave the rest of a table unread, as far as a short filter can. */
   public static List<Share> ofPart(Collection<Partition> partitions) {
+    return cut(partitions, Partitioning.MOST_MODIFIED_PER_JOB).stream().map(Share::new).toList();
+  }
+
+  /** Sets so small that one statement can move rows from any of them to any other such set. */
+  static List<PartitionSet> halves(Collection<Partition> partitions) {
+    return cut(partitions, Partitioning.MOST_MODIFIED_PER_JOB / 2);
+  }
+
+  private static List<PartitionSet> cut(Collection<Partition> partitions, int most) {
     List<Partition> sorted = partitions.stream().distinct().sorted().toList();
-    List<Share> shares = new ArrayList<>();
-    for (int from = 0; from < sorted.size(); from += Partitioning.MOST_MODIFIED_PER_JOB) {
-      int to = Math.min(sorted.size(), from + Partitioning.MOST_MODIFIED_PER_JOB);
-      shares.add(new Share(covering(sorted.subList(from, to))));
+    List<PartitionSet> sets = new ArrayList<>();
+    for (int from = 0; from < sorted.size(); from += most) {
+      sets.add(covering(sorted.subList(from, Math.min(sorted.size(), from + most))));
     }
-    return shares;
+    return sets;
   }
 
   /** These partitions, and if they are scattered widely, the narrowest gaps between them. */

@@ -2,7 +2,6 @@ package dev.lopper.operation.fill;
 
 import dev.lopper.bigquery.sql.SideTable;
 import dev.lopper.change.Row;
-import dev.lopper.operation.Interruption;
 import dev.lopper.operation.Words;
 import dev.lopper.operation.Work;
 import dev.lopper.schema.BadValue;
@@ -28,6 +27,7 @@ public final class SideLoad {
   /** Past this, the fault is the column's and not the rows'. */
   private static final int MOST_UNFIT = 10_000;
 
+  private static final String SENT = "-sent";
   private static final int ROWS_BETWEEN_LOOKS = 256;
   private static final Duration BETWEEN_REPORTS = Duration.ofMillis(500);
 
@@ -35,6 +35,7 @@ public final class SideLoad {
   private final SideTable side;
   private final UnfitRows unfit;
   private final RowFitter fitter;
+  private final Keys keys;
   private final @Nullable Partitioning partitioning;
   private final @Nullable Duration expiry;
   private final int partitionPosition;
@@ -43,7 +44,6 @@ public final class SideLoad {
   private Iterable<Row> extra = List.of();
   private LongConsumer progress = rows -> {};
   private Consumer<Row> noted = row -> {};
-  private String advice = "Mend the rows, or the column's type.";
   private @Nullable Loaded seen;
 
   public SideLoad(Work work, TableDefinition target, SideTable side, UnfitRows unfit) {
@@ -52,6 +52,7 @@ public final class SideLoad {
     this.side = side;
     this.unfit = unfit;
     this.fitter = new RowFitter(side.source(), work.table().settings().primaryKey());
+    this.keys = new Keys(target, work.table().settings().primaryKey());
     this.partitionPosition = by == null ? -1 : side.source().indexOf(by.column());
     this.partitioning = partitionPosition < 0 ? null : by;
     this.expiry = target.partitionExpiry();
@@ -78,26 +79,33 @@ public final class SideLoad {
     return this;
   }
 
-  /** Says what to do if too many rows do not fit, where they cannot be read again. */
-  public SideLoad advising(String words) {
-    advice = words;
-    return this;
-  }
-
   /** Tells every so often how many rows have been read. */
   public SideLoad reporting(LongConsumer listener) {
     progress = listener;
     return this;
   }
 
-  /** Call it within the step of that name. It asks for no rows if BigQuery has the job already. */
+  /**
+   * Call it within the step of that name. It asks for no rows if BigQuery has the job already, and
+   * throws {@link BadLoad} unless all that fit were loaded.
+   */
   public Loaded send(String step, Supplier<Iterator<Found>> source) {
-    long rows = work.load(step, side.definition().name(), () -> new Fitted(source.get()));
+    long rows = work.load(step, side.definition().name(), () -> new Fitted(step, source.get()));
+    long sent = work.noted(step + SENT);
+    if (rows != sent) {
+      throw BadLoad.droppedRows(shortfall(rows, sent));
+    }
     Loaded span = seen;
     return span == null ? Loaded.unseen(rows) : new Loaded(rows, span.first(), span.last());
   }
 
+  static String shortfall(long written, long sent) {
+    return "A load wrote %s of the %s that it was sent."
+        .formatted(Words.number(written), Words.count(sent, "row"));
+  }
+
   private final class Fitted implements Iterator<Row> {
+    private final String step;
     private final Iterator<Found> source;
     private final UnfitRows.Notes notes =
         unfit.notes(work.id(), work.table().settings().primaryKey());
@@ -106,10 +114,12 @@ public final class SideLoad {
     private Instant reportedAt = began;
     private long unfitRows;
     private long read;
+    private long sent;
     private boolean exhausted;
     private @Nullable Row next;
 
-    Fitted(Iterator<Found> source) {
+    Fitted(String step, Iterator<Found> source) {
+      this.step = step;
       this.source = source;
     }
 
@@ -126,7 +136,12 @@ public final class SideLoad {
           rest = extra.iterator();
         }
       }
-      return next != null || rest.hasNext();
+      if (next != null || rest.hasNext()) {
+        return true;
+      }
+      // The job exists only after this, so a worker that takes it over finds the number.
+      work.note(step + SENT, sent);
+      return false;
     }
 
     @Override
@@ -136,6 +151,7 @@ public final class SideLoad {
       }
       Row row = next;
       next = null;
+      sent++;
       return row != null ? row : rest.next();
     }
 
@@ -156,12 +172,12 @@ public final class SideLoad {
       if (++unfitRows > MOST_UNFIT) {
         // They are read again after the user has mended them.
         notes.forget();
-        throw Interruption.failure(
-            "More than %s do not fit the target. %s %s"
-                .formatted(Words.count(MOST_UNFIT, "row"), fault, advice));
+        throw BadLoad.tooManyDoNotFit(
+            "More than %s do not fit the target. %s Correct the rows, or the column's type."
+                .formatted(Words.count(MOST_UNFIT, "row"), fault));
       }
       noted.accept(found.row());
-      notes.add(found.row(), fault);
+      notes.add(found.row(), keys.image(found.row()), fault);
       return null;
     }
 
@@ -171,7 +187,8 @@ public final class SideLoad {
       if (partitioning == null) {
         return true;
       }
-      Partition partition = partitioning.partitionOf(values.get(partitionPosition));
+      Value value = values.get(partitionPosition);
+      Partition partition = partitioning.partitionOf(value.known() ? value : Value.NULL);
       if (expiry != null && partitioning.expired(partition, expiry, began)) {
         return false;
       }

@@ -40,13 +40,17 @@ public final class SideTables {
         settings.writtenColumns(target).list().stream()
             .filter(column -> sent.indexOf(column.name()) >= 0)
             .toList();
+    requireKey(settings, shared);
+    return shared;
+  }
+
+  static void requireKey(TableSettings settings, List<Column> columns) {
     for (String part : settings.primaryKey()) {
-      if (shared.stream().noneMatch(column -> column.named(part))) {
+      if (columns.stream().noneMatch(column -> column.named(part))) {
         throw Interruption.failure(
             "The key column '%s' is missing from the source or the target.".formatted(part));
       }
     }
-    return shared;
   }
 
   public static SideTable layout(Work work, List<Column> columns, SideTable.Content content) {

@@ -59,17 +59,23 @@ public class SourceCopy {
 
   private final SourceRows source;
   private final UnfitRows unfit;
+  private final Arrivals arrivals;
+  private final KeyChanges keyChanges;
   private final long chunkRows;
 
   SourceCopy(
       SourceRows source,
       UnfitRows unfit,
+      Arrivals arrivals,
+      KeyChanges keyChanges,
       @Value("${lopper.backfill-chunk-rows:500000}") long chunkRows) {
     if (chunkRows < 1) {
       throw new IllegalArgumentException("LOPPER_BACKFILL_CHUNK_ROWS must be at least 1.");
     }
     this.source = source;
     this.unfit = unfit;
+    this.arrivals = arrivals;
+    this.keyChanges = keyChanges;
     this.chunkRows = chunkRows;
   }
 
@@ -114,11 +120,14 @@ public class SourceCopy {
 
   /**
    * The rows of some keys, and a mark for each that has none. A row that does not fit has neither.
+   * The pending changes can then be merged over them.
    */
   public Copy keys(Work work, List<Row> keys) {
     SideTable side = side(work, SideTable.Content.ROWS_OR_ABSENCE, asItIs(work));
     Loaded loaded = work.step("load", Loaded.class, () -> loadKeys(work, side, keys));
-    return released(work, complete(work, side, loaded));
+    Copy copy = released(work, complete(work, side, loaded));
+    keyChanges.complete(work, 0, arrivals.awaitBriefly(work));
+    return copy;
   }
 
   private static UnaryOperator<List<Column>> asItIs(Work work) {
@@ -203,6 +212,10 @@ public class SourceCopy {
         };
     try {
       return load.send(step, rows);
+    } catch (BadLoad bad) {
+      throw bad.bigQuerysFault()
+          ? Interruption.startOver(bad.words())
+          : Interruption.failure(bad.words());
     } finally {
       opened.forEach(SourceRows.Reading::close);
     }

@@ -1,8 +1,10 @@
 package dev.lopper.operation.fill;
 
 import dev.lopper.bigquery.JsonLines;
+import dev.lopper.change.Change;
 import dev.lopper.change.Row;
 import dev.lopper.inbox.Quarantine;
+import dev.lopper.inbox.Segment;
 import dev.lopper.operation.Words;
 import dev.lopper.schema.Value;
 import java.io.ByteArrayOutputStream;
@@ -10,6 +12,7 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.Collectors;
 import org.springframework.jdbc.core.simple.JdbcClient;
 import org.springframework.stereotype.Repository;
@@ -35,7 +38,7 @@ public class UnfitRows {
   /** The rows of one load, which are stored many at a time. */
   final class Notes {
     @SuppressWarnings("ArrayRecordComponent") // It is never compared.
-    private record Note(String origin, byte[] message, String reason) {}
+    private record Note(String origin, byte[] message, String reason, byte[] keyRow) {}
 
     private final long operationId;
     private final List<String> key;
@@ -48,7 +51,7 @@ public class UnfitRows {
       this.key = key;
     }
 
-    void add(Row row, String reason) {
+    void add(Row row, Optional<Row> keyImage, String reason) {
       String origin =
           key.stream()
               .map(
@@ -56,7 +59,8 @@ public class UnfitRows {
                       name + " " + (row.get(name) instanceof Value.Scalar v ? v.text() : "NULL"))
               .collect(Collectors.joining(", ", "the source's row with ", ""));
       byte[] message = json(row);
-      unsaved.add(new Note(origin.replace('\0', ' '), message, reason.replace('\0', ' ')));
+      byte[] keyRow = Segment.encode(keyImage.map(Change::upsert).stream().toList());
+      unsaved.add(new Note(origin.replace('\0', ' '), message, reason.replace('\0', ' '), keyRow));
       unsavedBytes += message.length;
       if (unsavedBytes > BYTES_AT_ONCE) {
         save();
@@ -71,15 +75,18 @@ public class UnfitRows {
           jdbc.sql(
                   """
                   WITH note AS (SELECT sha256(message) AS digest, *
-                      FROM unnest(?::text[], ?::bytea[], ?::text[]) sent (origin, message, reason)),
+                      FROM unnest(?::text[], ?::bytea[], ?::text[], ?::bytea[])
+                        sent (origin, message, reason, key_row)),
                     added AS (INSERT INTO unfit_row
-                      SELECT id, digest, left(origin, ?), message, note.reason FROM operation, note
+                      SELECT id, digest, left(origin, ?), message, note.reason, key_row
+                      FROM operation, note
                       WHERE id = ? AND ending IS NULL ON CONFLICT DO NOTHING)
                   SELECT digest FROM note
                   """)
               .param(unsaved.stream().map(Note::origin).toArray(String[]::new))
               .param(unsaved.stream().map(Note::message).toArray(byte[][]::new))
               .param(unsaved.stream().map(Note::reason).toArray(String[]::new))
+              .param(unsaved.stream().map(Note::keyRow).toArray(byte[][]::new))
               .params(LONGEST_ORIGIN, operationId)
               .query((stored, index) -> stored.getBytes(1))
               .list());
@@ -100,6 +107,19 @@ public class UnfitRows {
         .param(operationId)
         .query(Long.class)
         .single();
+  }
+
+  /** Their keys, in the target's types, but for those that do not fit either. */
+  public List<Row> keys(long operationId) {
+    return jdbc
+        .sql("SELECT key_row FROM unfit_row WHERE operation_id = ? AND key_row IS NOT NULL")
+        .param(operationId)
+        .query((row, index) -> Segment.decode(row.getBytes(1)))
+        .list()
+        .stream()
+        .flatMap(List::stream)
+        .map(Change::subject)
+        .toList();
   }
 
   /** A sentence to add to a summary, or nothing. */

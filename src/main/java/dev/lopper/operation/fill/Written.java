@@ -12,6 +12,10 @@ public record Written(long inserted, long updated, long deleted) {
         inserted + figures.inserted(), updated + figures.updated(), deleted + figures.deleted());
   }
 
+  public Written plus(Written other) {
+    return new Written(inserted + other.inserted, updated + other.updated, deleted + other.deleted);
+  }
+
   Written plusDeleted(long rows) {
     return new Written(inserted, updated, deleted + rows);
   }

@@ -19,6 +19,7 @@ import dev.lopper.schema.TableName;
 import dev.lopper.table.AlertKind;
 import dev.lopper.table.Alerts;
 import dev.lopper.table.MergePredicate;
+import dev.lopper.table.OwnRows;
 import dev.lopper.table.Precondition;
 import dev.lopper.table.ReplicatedTable;
 import dev.lopper.table.TableRequest;
@@ -54,12 +55,15 @@ class Repartition implements Procedure<Repartition.Request> {
   private final SettingsUpdates updates;
   private final Alerts alerts;
   private final Targets targets;
+  private final OwnRows ownRows;
 
-  Repartition(Tables tables, SettingsUpdates updates, Alerts alerts, Targets targets) {
+  Repartition(
+      Tables tables, SettingsUpdates updates, Alerts alerts, Targets targets, OwnRows ownRows) {
     this.tables = tables;
     this.updates = updates;
     this.alerts = alerts;
     this.targets = targets;
+    this.ownRows = ownRows;
   }
 
   @Override
@@ -77,6 +81,8 @@ class Repartition implements Procedure<Repartition.Request> {
     long tableId = work.table().id();
     LiveTable before = work.step("before", LiveTable.class, work::target);
     boolean wasRecreated = work.step("alerts", Boolean.class, () -> recreated(work.table()));
+    boolean mayHaveOwnRows =
+        work.step("own-rows", Boolean.class, () -> ownRows.possible(work.table()));
     TableDefinition old = before.definition();
     TableName name = old.name();
     TableDefinition copy = request.copyOf(old, name.sibling(name.table() + "_new_" + work.tag()));
@@ -88,7 +94,7 @@ class Repartition implements Procedure<Repartition.Request> {
     Counts counts = count(work, before, request.partitioning());
     copy(work, sql, counts);
     verify(work, sql, before);
-    swap.run(request.partitionExpiry(old), Duration.ofDays(request.keepDays()));
+    swap.run(before, request.partitionExpiry(old), Duration.ofDays(request.keepDays()));
     work.stage("Saving the settings", 0.98);
     work.step("settings", () -> saveSettings(tables.get(work.table().name()), request, old));
 
@@ -105,6 +111,9 @@ class Repartition implements Procedure<Repartition.Request> {
         null,
         () -> {
           alerts.clear(tableId, AlertKind.NOT_PRUNED);
+          if (!mayHaveOwnRows) {
+            ownRows.ruleOut(tableId);
+          }
           if (!wasRecreated) {
             alerts.clear(tableId, AlertKind.TARGET_RECREATED);
           }
@@ -148,11 +157,17 @@ class Repartition implements Procedure<Repartition.Request> {
           }
         });
     List<Share> shares = Share.ofTable(counts.partitions());
+    long copied = 0;
     for (int i = 0; i < shares.size(); i++) {
       Share share = shares.get(i);
       work.stage(
           "Copying the rows" + Words.statement(i, shares.size()), 0.1 + 0.7 * i / shares.size());
-      work.execute("copy" + i, "COPY", () -> sql.insert(share.partitions()));
+      copied += work.execute("copy" + i, "COPY", () -> sql.insert(share.partitions())).inserted();
+    }
+    if (copied < counts.total()) {
+      throw Interruption.failure(
+          "BigQuery copied %s of the table's %s, so nothing was changed. Start again."
+              .formatted(Words.number(copied), Words.count(counts.total(), "row")));
     }
   }
 

@@ -4,7 +4,10 @@ import dev.lopper.bigquery.BigQueryFailure;
 import dev.lopper.bigquery.sql.RepartitionSql;
 import dev.lopper.operation.Interruption;
 import dev.lopper.operation.Stopping;
+import dev.lopper.operation.Words;
 import dev.lopper.operation.Work;
+import dev.lopper.operation.fill.Attempts;
+import dev.lopper.schema.LiveTable;
 import dev.lopper.schema.TableName;
 import java.time.Duration;
 import java.util.Optional;
@@ -17,7 +20,7 @@ import org.jspecify.annotations.Nullable;
 record Swap(Work work, TableName target, TableName copy, TableName kept) {
   private static final String MOVE_OLD = "rename-old";
 
-  void run(@Nullable Duration partitionExpiry, Duration keep) {
+  void run(LiveTable verified, @Nullable Duration partitionExpiry, Duration keep) {
     work.stage("Swapping the tables", 0.9);
     work.step(
         "unexpire",
@@ -37,7 +40,24 @@ record Swap(Work work, TableName target, TableName copy, TableName kept) {
     }
     work.step("move-in", this::moveIn);
     work.commit("swapped", Stopping.WHEN_HELD);
+    // A retry says that the user has saved what was written.
+    Attempts.untilComplete(
+        work, "compare-old", retry -> retry.isEmpty() ? writtenSince(verified) : Optional.empty());
     work.step("keep-old", () -> expireOld(keep));
+  }
+
+  private Optional<String> writtenSince(LiveTable verified) {
+    LiveTable last =
+        work.step("old-size", LiveTable.class, () -> work.catalog().find(kept).orElse(verified));
+    boolean written =
+        verified.definition().partitionExpiry() == null
+            ? last.rows() != verified.rows() || last.bytes() != verified.bytes()
+            : last.rows() > verified.rows() || last.bytes() > verified.bytes();
+    return written
+        ? Optional.of(
+            "The tables were swapped, but something wrote to the old one after %s had been copied: %s has %s, and does not expire yet. Copy what is missing from it, and retry."
+                .formatted(Words.count(verified.rows(), "row"), kept, Words.number(last.rows())))
+        : Optional.empty();
   }
 
   void requireRenamable() {

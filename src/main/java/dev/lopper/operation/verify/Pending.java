@@ -28,7 +28,10 @@ class Pending {
     inInbox(table, change -> touched(change, table).forEach(reader));
   }
 
-  /** The keys of the inserts in the inbox, and of those in the quarantine, which may be retried. */
+  /**
+   * The keys of the inserts in the inbox, and of those in the quarantine, which may be retried. So
+   * may a change of key there, which then reads its old key's row.
+   */
   void inserts(ReplicatedTable table, Consumer<Key> reader) {
     Consumer<Change> ifInsert =
         change -> {
@@ -37,7 +40,14 @@ class Pending {
           }
         };
     inInbox(table, ifInsert);
-    quarantine.forEach(table.id(), entry -> ifInsert.accept(entry.change()));
+    quarantine.forEach(
+        table.id(),
+        entry -> {
+          List<Key> keys = touched(entry.change(), table);
+          if (entry.change().op() == Op.INSERT || keys.size() > 1) {
+            keys.forEach(reader);
+          }
+        });
   }
 
   private void inInbox(ReplicatedTable table, Consumer<Change> reader) {

@@ -96,7 +96,7 @@ public class Repairs {
 
   private OperationView fromSource(ReplicatedTable table, Findings findings) {
     if (!findings.repairableByKey()) {
-      return backfills.start(table, "A verification found too much to repair key by key.");
+      return backfills.start(table, "A verification found too much to repair key by key.", null);
     }
     Findings.Comparison comparison = findings.comparison();
     List<List<String>> keys =

@@ -16,8 +16,10 @@ import dev.lopper.operation.verify.Repairs;
 import dev.lopper.operation.verify.Schedules;
 import dev.lopper.table.AlertKind;
 import dev.lopper.table.Alerts;
+import dev.lopper.table.OwnRows;
 import dev.lopper.table.ReplicatedTable;
 import dev.lopper.table.Tables;
+import dev.lopper.table.TargetOnlyRows;
 import jakarta.servlet.http.HttpServletResponse;
 import java.time.Duration;
 import java.util.Optional;
@@ -44,6 +46,7 @@ class OperationPages {
   private final Repairs repairs;
   private final Schedules schedules;
   private final Adoptions adoptions;
+  private final OwnRows ownRows;
   private final Alerts alerts;
 
   OperationPages(
@@ -54,6 +57,7 @@ class OperationPages {
       Repairs repairs,
       Schedules schedules,
       Adoptions adoptions,
+      OwnRows ownRows,
       Alerts alerts) {
     this.tables = tables;
     this.operations = operations;
@@ -62,6 +66,7 @@ class OperationPages {
     this.repairs = repairs;
     this.schedules = schedules;
     this.adoptions = adoptions;
+    this.ownRows = ownRows;
     this.alerts = alerts;
   }
 
@@ -140,6 +145,7 @@ class OperationPages {
   @GetMapping("/backfill")
   String priceBackfill(@PathVariable String name, Model model, HttpServletResponse response) {
     ReplicatedTable table = tables.get(name);
+    model.addAttribute("ownRows", ownRows.possible(table));
     try {
       model.addAttribute("price", backfills.price(table));
     } catch (Refusal refusal) {
@@ -150,8 +156,10 @@ class OperationPages {
 
   @PostMapping("/backfill")
   @Requires(Role.EDITOR)
-  String startBackfill(@PathVariable String name) {
-    return redirectTo(backfills.start(tables.get(name), OperationRoutes.ON_REQUEST));
+  String startBackfill(
+      @PathVariable String name, @RequestParam @Nullable TargetOnlyRows targetOnlyRows) {
+    return redirectTo(
+        backfills.start(tables.get(name), OperationRoutes.ON_REQUEST, targetOnlyRows));
   }
 
   private void watch(ReplicatedTable table, Model model) {

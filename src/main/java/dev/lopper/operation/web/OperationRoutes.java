@@ -11,13 +11,17 @@ import dev.lopper.operation.Operations;
 import dev.lopper.operation.Price;
 import dev.lopper.operation.backfill.BackfillRequests;
 import dev.lopper.table.Tables;
+import dev.lopper.table.TargetOnlyRows;
 import io.swagger.v3.oas.annotations.Operation;
+import io.swagger.v3.oas.annotations.media.Schema;
 import io.swagger.v3.oas.annotations.tags.Tag;
+import org.jspecify.annotations.Nullable;
 import org.springdoc.core.annotations.ParameterObject;
 import org.springframework.http.HttpStatus;
 import org.springframework.web.bind.annotation.GetMapping;
 import org.springframework.web.bind.annotation.PathVariable;
 import org.springframework.web.bind.annotation.PostMapping;
+import org.springframework.web.bind.annotation.RequestBody;
 import org.springframework.web.bind.annotation.RequestMapping;
 import org.springframework.web.bind.annotation.ResponseStatus;
 import org.springframework.web.bind.annotation.RestController;
@@ -27,6 +31,12 @@ import org.springframework.web.bind.annotation.RestController;
 @Tag(name = "Operations")
 class OperationRoutes {
   static final String ON_REQUEST = "Asked for by a user.";
+
+  record BackfillRequest(
+      @Schema(
+              description =
+                  "What becomes of rows whose keys the source lacks. If left out, a target that may hold rows of its own keeps them.")
+          @Nullable TargetOnlyRows targetOnlyRows) {}
 
   private final Tables tables;
   private final Operations operations;
@@ -88,8 +98,10 @@ class OperationRoutes {
   @PostMapping("/backfill")
   @Requires(Role.EDITOR)
   @ResponseStatus(HttpStatus.ACCEPTED)
-  @Operation(summary = "Copy the source's rows again, and remove those that it no longer has")
-  OperationView startBackfill(@PathVariable String name) {
-    return backfills.start(tables.get(name), ON_REQUEST);
+  @Operation(summary = "Copy the source's rows again")
+  OperationView startBackfill(
+      @PathVariable String name, @RequestBody(required = false) @Nullable BackfillRequest request) {
+    return backfills.start(
+        tables.get(name), ON_REQUEST, request == null ? null : request.targetOnlyRows());
   }
 }

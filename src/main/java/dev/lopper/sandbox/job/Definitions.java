@@ -121,7 +121,10 @@ record Definitions(Session session, Planner planner, TableId id, RunOptions opti
   }
 
   private void rebuild(Table old, ObjectNode resource) {
-    Table table = tables().replace(old, resource);
+    // To its users it is the same table.
+    String created = Json.text(old.resource(), "creationTime");
+    Table made = tables().replace(old, resource);
+    Table table = tables().update(made, made.resource().deepCopy().put("creationTime", created));
     TableWriter writer = new TableWriter(session, table);
     writer.append(Planner.carryOver(old, table));
     writer.finishWithoutLimit();

@@ -1,0 +1,169 @@
+package dev.lopper.operation.backfill;
+
+import dev.lopper.change.Change;
+import dev.lopper.change.Key;
+import dev.lopper.change.Op;
+import dev.lopper.change.Row;
+import dev.lopper.inbox.PendingSegments;
+import dev.lopper.operation.Work;
+import dev.lopper.operation.fill.Keys;
+import dev.lopper.schema.BadValue;
+import dev.lopper.source.SourceRows;
+import java.util.ArrayList;
+import java.util.Base64;
+import java.util.BitSet;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.springframework.stereotype.Component;
+
+/**
+ * The changes that were pending before a backfill. Only they say what last became of the rows that
+ * the source no longer has, so they are merged after it wherever such rows stay in the target.
+ */
+@Component
+class EarlierChanges {
+  private static final int KEYS_AT_ONCE = 10_000;
+
+  /**
+   * Which keys of some segments the source lacks.
+   *
+   * @param bits one for each key, in the order of their first changes, in Base64
+   */
+  record Lacking(long after, long through, String bits) {}
+
+  private final SourceRows source;
+  private final PendingSegments segments;
+
+  EarlierChanges(SourceRows source, PendingSegments segments) {
+    this.source = source;
+    this.segments = segments;
+  }
+
+  /** With no gap after them, all can be merged, though the copy may have what they insert. */
+  void keepAll(long tableId, long through) {
+    for (long number : segments.numbers(tableId, 0, through)) {
+      List<Change> changes = segments.read(tableId, number);
+      if (changes.stream().anyMatch(change -> change.op() == Op.INSERT)) {
+        segments.replace(tableId, number, changes.stream().map(EarlierChanges::untrusted).toList());
+      }
+    }
+  }
+
+  private static Change untrusted(Change change) {
+    return change.op() == Op.INSERT ? Change.upsert(change.subject()) : change;
+  }
+
+  /** Call it before the copy is read: a key that returns after this comes with a newer change. */
+  List<Lacking> findLacking(Work work, Keys keys, long through) {
+    List<Lacking> all = new ArrayList<>();
+    for (long done = 0; done < through; done = all.get(all.size() - 1).through()) {
+      long after = done;
+      all.add(work.step("lacking" + after, Lacking.class, () -> ask(work, keys, after, through)));
+    }
+    return all;
+  }
+
+  private Lacking ask(Work work, Keys keys, long after, long through) {
+    long tableId = work.table().id();
+    Map<Key, Row> touched = new LinkedHashMap<>();
+    long last = through;
+    for (long number : segments.numbers(tableId, after, through)) {
+      addKeys(touched, keys, segments.read(tableId, number));
+      if (touched.size() >= KEYS_AT_ONCE) {
+        last = number;
+        break;
+      }
+    }
+    Set<Key> present = new HashSet<>();
+    read(work, keys, List.copyOf(touched.values()), present);
+    BitSet bits = new BitSet();
+    int position = 0;
+    for (Key key : touched.keySet()) {
+      bits.set(position++, !present.contains(key));
+    }
+    return new Lacking(after, last, Base64.getEncoder().encodeToString(bits.toByteArray()));
+  }
+
+  private void read(Work work, Keys keys, List<Row> images, Set<Key> present) {
+    if (images.isEmpty()) {
+      return;
+    }
+    try (SourceRows.Reading rows = source.read(work.table(), images)) {
+      rows.forEachRemaining(found -> keys.image(found.row()).map(keys::of).ifPresent(present::add));
+    } catch (BadValue stray) {
+      // A key from before the table had this source may be one that the source cannot hold.
+      if (images.size() > 1) {
+        read(work, keys, images.subList(0, images.size() / 2), present);
+        read(work, keys, images.subList(images.size() / 2, images.size()), present);
+      }
+    }
+  }
+
+  /**
+   * After a gap they would overwrite newer rows, so this keeps only those of keys that the source
+   * lacks. Says whether any such key ends with a live row, which none does with {@code deleting}.
+   */
+  boolean keepLacking(long tableId, Keys keys, List<Lacking> batches, boolean deleting) {
+    Map<Key, Row> alive = new LinkedHashMap<>();
+    long lastKept = 0;
+    for (Lacking batch : batches) {
+      List<Long> numbers = segments.numbers(tableId, batch.after(), batch.through());
+      Set<Key> lacking = lacking(tableId, keys, numbers, batch);
+      for (long number : numbers) {
+        List<Change> kept = new ArrayList<>();
+        for (Change change : segments.read(tableId, number)) {
+          halves(keys, change).forEach(half -> keepIf(lacking, keys, half, kept, alive));
+        }
+        segments.replace(tableId, number, kept);
+        lastKept = kept.isEmpty() ? lastKept : number;
+      }
+    }
+    if (deleting && !alive.isEmpty()) {
+      List<Change> last = new ArrayList<>(segments.read(tableId, lastKept));
+      alive.values().forEach(image -> last.add(Change.delete(image)));
+      segments.replace(tableId, lastKept, last);
+    }
+    return !deleting && !alive.isEmpty();
+  }
+
+  private static void keepIf(
+      Set<Key> lacking, Keys keys, Change half, List<Change> kept, Map<Key, Row> alive) {
+    Row image = keys.image(half.subject()).orElseThrow();
+    Key key = keys.of(image);
+    if (lacking.contains(key)) {
+      kept.add(half);
+      alive.compute(key, (same, before) -> half.op() == Op.DELETE ? null : image);
+    }
+  }
+
+  private Set<Key> lacking(long tableId, Keys keys, List<Long> numbers, Lacking batch) {
+    Map<Key, Row> touched = new LinkedHashMap<>();
+    numbers.forEach(number -> addKeys(touched, keys, segments.read(tableId, number)));
+    List<Key> inOrder = List.copyOf(touched.keySet());
+    Set<Key> lacking = new HashSet<>();
+    BitSet.valueOf(Base64.getDecoder().decode(batch.bits())).stream()
+        .forEach(position -> lacking.add(inOrder.get(position)));
+    return lacking;
+  }
+
+  private static void addKeys(Map<Key, Row> touched, Keys keys, List<Change> changes) {
+    changes.stream()
+        .flatMap(change -> halves(keys, change))
+        .map(half -> keys.image(half.subject()).orElseThrow())
+        .forEach(image -> touched.putIfAbsent(keys.of(image), image));
+  }
+
+  /** What a change does to each key of the target, as changes of one key. */
+  private static Stream<Change> halves(Keys keys, Change change) {
+    if (change.op() == Op.TRUNCATE || keys.image(change.subject()).isEmpty()) {
+      return Stream.empty();
+    }
+    return keys.formerImage(change)
+        .map(former -> Stream.of(Change.delete(former), Change.upsert(change.subject())))
+        .orElseGet(() -> Stream.of(untrusted(change)));
+  }
+}

@@ -1,0 +1,86 @@
+package dev.lopper.operation.fill;
+
+import dev.lopper.inbox.Inbox;
+import dev.lopper.inbox.PendingSegments;
+import dev.lopper.operation.Interruption;
+import dev.lopper.operation.Work;
+import dev.lopper.source.SourceRows;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.concurrent.locks.LockSupport;
+import org.springframework.stereotype.Service;
+
+/** Waits until the inbox has every change that a read of the source may have seen. */
+@Service
+public class Arrivals {
+  private static final String WAITING = "Waiting for the source's changes to arrive";
+  private static final Duration LONGEST_WAIT = Duration.ofMinutes(10);
+  private static final Duration BETWEEN_LOOKS = Duration.ofMillis(100);
+
+  record Position(long value, Instant at) {}
+
+  private final SourceRows source;
+  private final Inbox inbox;
+  private final PendingSegments segments;
+
+  Arrivals(SourceRows source, Inbox inbox, PendingSegments segments) {
+    this.source = source;
+    this.inbox = inbox;
+    this.segments = segments;
+  }
+
+  /** Call it after a copy's last read. All segments after the one it gives are newer than that. */
+  public long await(Work work) {
+    return await(work, false);
+  }
+
+  /** The same for a copy that the table can do without. */
+  public long awaitBriefly(Work work) {
+    return await(work, true);
+  }
+
+  private long await(Work work, boolean briefly) {
+    Position read = work.step("read-at", Position.class, () -> position(work));
+    return work.step(
+        "arrived",
+        Long.class,
+        () -> {
+          if (reached(work, read)) {
+            return inbox.lastNumber(work.table().id());
+          }
+          throw briefly && overdue(work, read)
+              ? Interruption.failure(
+                  "The source is too far behind. Try again once it has caught up.")
+              : Interruption.waiting(WAITING);
+        });
+  }
+
+  /** The same within a step, which keeps what it has read in memory meanwhile. */
+  long awaitWithinStep(Work work) {
+    Position read = position(work);
+    while (!reached(work, read)) {
+      if (overdue(work, read)) {
+        throw Interruption.retry("The source's changes are not arriving.");
+      }
+      work.report(WAITING, Filling.BEGINS_AT);
+      LockSupport.parkNanos(BETWEEN_LOOKS.toNanos());
+    }
+    return inbox.lastNumber(work.table().id());
+  }
+
+  private Position position(Work work) {
+    return new Position(source.position(work.table()), work.now());
+  }
+
+  private boolean reached(Work work, Position position) {
+    if (source.reached(work.table(), position.value())) {
+      return true;
+    }
+    segments.awaitMore(work.table().id());
+    return false;
+  }
+
+  private static boolean overdue(Work work, Position position) {
+    return work.now().isAfter(position.at().plus(LONGEST_WAIT));
+  }
+}

@@ -1,0 +1,186 @@
+package dev.lopper.operation;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import dev.lopper.inbox.Inbox;
+import dev.lopper.sandbox.fault.ArmedFault;
+import dev.lopper.sandbox.fault.Fault;
+import dev.lopper.sandbox.fault.FaultKind;
+import dev.lopper.source.Backfills;
+import dev.lopper.table.Tables;
+import dev.lopper.testing.TestTable;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+import org.springframework.beans.factory.annotation.Autowired;
+import org.springframework.jdbc.core.simple.JdbcClient;
+
+/** Changes that are merged after a copy which is newer than they are. */
+class PendingChangesIT extends SourcedIT {
+  private static final String NOTES = "id, SUBSTR(note, 1, 2)";
+  private static final String MARKED = NOTES + ", _lopper_deleted_at IS NOT NULL";
+
+  @Autowired private Tables tables;
+  @Autowired private Backfills backfills;
+  @Autowired private Inbox inbox;
+  @Autowired private JdbcClient jdbc;
+
+  /** Each note begins with n and its row's first ID. An update that leaves it does not send it. */
+  private TestTable largeNotes(int... ids) {
+    TestTable orders = source.create(SourceDatabase.ORDERS);
+    source.run(orders, "ALTER TABLE $T ALTER note SET STORAGE EXTERNAL");
+    for (int id : ids) {
+      source.run(
+          orders,
+          "INSERT INTO $T VALUES (%d, '2010-01-01Z', 'new', 'n%d' || repeat('.', 9000))"
+              .formatted(id, id));
+    }
+    return orders;
+  }
+
+  private void move(int from, int to) {
+    atSource("UPDATE $T SET id = %d WHERE id = %d".formatted(to, from));
+  }
+
+  private void awaitPending(int changes) {
+    table.awaitStatus(status -> status.get("pendingChanges").asInt() == changes);
+  }
+
+  private void mergeAll() {
+    table.ask("resume").drained();
+    assertThat(api.get(table.route() + "/quarantine").json().get("items")).isEmpty();
+  }
+
+  @Test
+  void aChangeOfKeyKeepsItsOwnLargeValueThroughABackfillWithSoftDeletes() {
+    replicate(largeNotes(1, 3, 5, 7).with("'deletes': 'SOFT'"));
+    table.ask("pause");
+    move(1, 2);
+    move(3, 1);
+    move(5, 6);
+    move(7, 5);
+    atSource("DELETE FROM $T WHERE id = 6");
+    awaitPending(5);
+
+    operations.run("backfill", "");
+    mergeAll();
+
+    assertThat(table.rows(MARKED))
+        .containsExactly(
+            "1|n3|false", "2|n1|false", "3|n3|true", "5|n7|false", "6|n5|true", "7|n7|true");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"'deletes': 'HARD'", "'mergePredicate': {}"})
+  void andThroughARepair(String setting) {
+    replicate(largeNotes(1, 3).with(setting));
+    atTarget("UPDATE $T SET status = 'damaged' WHERE id = 1");
+    operations.verify("{'partitions': ['all']}");
+    table.ask("pause");
+    move(1, 2);
+    move(3, 1);
+    awaitPending(2);
+
+    operations.run("repair", "");
+    mergeAll();
+
+    assertThat(table.rows(NOTES + ", status")).containsExactly("1|n3|new", "2|n1|new");
+  }
+
+  @Test
+  void andWhenItIsMadeJustBeforeTheFirstCopyReadsItsRow() {
+    TestTable orders = largeNotes(1, 3);
+    long id;
+    try (ArmedFault outage =
+        inject(Fault.of(FaultKind.UNAVAILABLE).containing("_side_").always(), orders)) {
+      id = add(orders);
+      await().until(() -> outage.fired() > 0);
+      move(1, 2);
+      move(3, 1);
+    }
+
+    operations.awaitState(id, "DONE");
+    source.awaitEqual(table);
+  }
+
+  @Test
+  void aFullInboxTakesTheChangesThatABackfillWaitsFor() {
+    replicate(largeNotes(1));
+    long id;
+    try (ArmedFault stall = inject(Fault.of(FaultKind.STALL_AFTER).job("LOAD"), table)) {
+      id = operations.start("backfill", "");
+      await().until(() -> stall.fired() > 0);
+      jdbc.sql("UPDATE inbox SET pending_bytes = ? WHERE table_id = ?")
+          .params(inbox.capacity(), tables.get(table.name).id())
+          .update();
+      move(1, 2);
+      await().until(() -> table.alerts().contains("INBOX_NEARLY_FULL"));
+    }
+
+    operations.awaitState(id, "DONE");
+    source.awaitEqual(table);
+  }
+
+  @Test
+  void aColumnThatOnlyTheTargetHasFollowsItsRowToAnotherKey() {
+    replicate(largeNotes(1, 3));
+    atTarget("ALTER TABLE $T ADD COLUMN label STRING");
+    atTarget("UPDATE $T SET label = CONCAT('was ', CAST(id AS STRING)) WHERE TRUE");
+    table.ask("pause");
+    move(1, 2);
+    move(3, 1);
+    awaitPending(2);
+
+    operations.run("backfill", "");
+    mergeAll();
+
+    assertThat(table.rows(NOTES + ", label")).containsExactly("1|n3|was 3", "2|n1|was 1");
+  }
+
+  @Test
+  void aSoftlyDeletedRowKeepsItsLastValuesWhenInsertsAreTrusted() {
+    replicate(largeNotes(1).with("'deletes': 'SOFT', 'trustInserts': true"));
+    table.ask("pause");
+    atSource("UPDATE $T SET status = 'last'");
+    atSource("DELETE FROM $T");
+    atSource("INSERT INTO $T VALUES (2, '2010-01-01Z', 'new', 'n2')");
+    awaitPending(3);
+
+    operations.run("backfill", "");
+    mergeAll();
+
+    assertThat(table.rows(MARKED + ", status")).containsExactly("1|n1|true|last", "2|n2|false|new");
+  }
+
+  @Test
+  void andAfterAGapInWhichOneRowWasDeletedAndAnotherUpdated() {
+    replicate(largeNotes(1, 2, 3).with("'deletes': 'SOFT'"));
+    long tableId = tables.get(table.name).id();
+    table.ask("pause");
+    atSource("UPDATE $T SET status = 'last'");
+    atSource("DELETE FROM $T WHERE id = 1");
+    awaitPending(4);
+    long beforeGap = inbox.lastNumber(tableId);
+    atSource("DELETE FROM $T WHERE id = 2");
+    atSource("UPDATE $T SET status = 'newer'");
+    awaitPending(6);
+    jdbc.sql(
+            """
+            WITH missed AS (DELETE FROM segment WHERE table_id = :id AND number > :last RETURNING *)
+            UPDATE inbox SET pending_changes = 4,
+                pending_bytes = pending_bytes - (SELECT sum(raw_bytes) FROM missed)
+            WHERE table_id = :id
+            """)
+        .param("id", tableId)
+        .param("last", beforeGap)
+        .update();
+
+    backfills.request(tables.get(table.name), "Changes were missed.");
+    operations.awaitState(operations.newest(), "DONE");
+    mergeAll();
+
+    assertThat(table.rows(MARKED + ", status"))
+        .containsExactly("1|n1|true|last", "2|n2|true|last", "3|n3|false|newer");
+  }
+}

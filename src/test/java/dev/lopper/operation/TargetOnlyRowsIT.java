@@ -1,0 +1,100 @@
+package dev.lopper.operation;
+
+import static dev.lopper.operation.TableOperations.summary;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.lopper.source.Backfills;
+import dev.lopper.table.Tables;
+import dev.lopper.testing.TestTable;
+import org.junit.jupiter.api.Test;
+import org.springframework.beans.factory.annotation.Autowired;
+import tools.jackson.databind.JsonNode;
+
+/** What a backfill does with the rows whose keys the source lacks. */
+class TargetOnlyRowsIT extends SourcedIT {
+  @Autowired private Tables tables;
+  @Autowired private Backfills backfills;
+
+  private JsonNode resync() {
+    backfills.request(tables.get(table.name), "Changes were missed.");
+    return operations.awaitState(operations.newest(), "DONE");
+  }
+
+  @Test
+  void anAdoptedTargetKeepsThemUntilAUserChoosesOtherwise() {
+    TestTable adopted = source.orders(1, 1).with("'mergePredicate': {}");
+    bigQuery.createTable(adopted.name, "orders", "id INT64, status STRING");
+    bigQuery.execute(
+        "INSERT INTO %s VALUES (1, 'stale'), (8, 'history'), (9, 'one'), (9, 'two')"
+            .formatted(adopted.target()));
+
+    assertThat(summary(replicate(adopted))).contains("0 deleted", "Kept 3 rows");
+    assertThat(summary(operations.run("backfill", ""))).contains("Kept 3 rows");
+    assertThat(summary(resync())).contains("Kept 3 rows");
+    assertThat(table.rows("id, status")).containsExactly("1|new", "8|history", "9|one", "9|two");
+    assertThat(table.alerts()).contains("DELETE_DISCARDED");
+
+    assertThat(api.post(table.route() + "/backfill", "{\"targetOnlyRows\": \"DROP\"}").text())
+        .contains("targetOnlyRows", "KEEP");
+    JsonNode deleted = operations.run("backfill", "{'targetOnlyRows': 'DELETE'}");
+    assertThat(summary(deleted)).contains("3 deleted").doesNotContain("Kept");
+    assertThat(table.rows("id")).containsExactly("1");
+    assertThat(table.alerts()).isEmpty();
+  }
+
+  @Test
+  void aTargetThatLopperAloneFilledLosesThemUnlessAUserOnceKeptThem() {
+    replicate(source.orders(1, 1).with("'deletes': 'SOFT'"));
+    operations.run("repartition", "{'column': 'created_at', 'granularity': 'YEARLY'}");
+    atTarget("INSERT INTO $T (id) VALUES (8)");
+    resync();
+    atTarget("INSERT INTO $T (id) VALUES (9)");
+
+    assertThat(summary(operations.run("backfill", "{'targetOnlyRows': 'KEEP'}")))
+        .contains("Kept 1 row ");
+    resync();
+
+    assertThat(table.rows("id, _lopper_deleted_at IS NOT NULL"))
+        .containsExactly("1|false", "8|true", "9|false");
+  }
+
+  @Test
+  void thoseOfAnIgnoredTruncateStayAndSoDoesItsAlert() {
+    replicate(source.orders(2, 1).with("'onTruncate': 'IGNORE'"));
+    atSource("TRUNCATE $T");
+    table.awaitStatus(status -> status.get("pendingChanges").asInt() == 1);
+    table.ask("flush").drained();
+
+    assertThat(summary(operations.run("backfill", ""))).contains("Kept 2 rows");
+
+    assertThat(table.rows("id")).containsExactly("1", "2");
+    assertThat(table.alerts()).contains("TRUNCATE_IGNORED");
+  }
+
+  @Test
+  void softlyDeletedRowsStayOnceDeletesAreHard() {
+    replicate(source.orders(1, 1).with("'deletes': 'SOFT'"));
+    atTarget("INSERT INTO $T (id, _lopper_deleted_at) VALUES (9, CURRENT_TIMESTAMP())");
+    table.with("'deletes': 'HARD'").save();
+
+    resync();
+
+    assertThat(table.rows("id")).containsExactly("1", "9");
+  }
+
+  @Test
+  void pendingChangesStillReachTheRowsThatAreKept() {
+    replicate(source.orders(3, 1).with("'onTruncate': 'IGNORE'"));
+    table.ask("pause");
+    atSource("DELETE FROM $T WHERE id = 1");
+    atSource("UPDATE $T SET status = 'last' WHERE id = 2");
+    atSource("INSERT INTO $T (id, status) VALUES (4, 'brief')");
+    atSource("TRUNCATE $T");
+    table.awaitStatus(status -> status.get("pendingChanges").asInt() == 4);
+
+    operations.run("backfill", "");
+    table.ask("resume").drained();
+
+    assertThat(table.rows("id, status")).containsExactly("2|last", "3|new", "4|brief");
+  }
+}

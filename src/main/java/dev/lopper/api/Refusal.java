@@ -34,9 +34,13 @@ public final class Refusal extends RuntimeException {
   }
 
   public static Refusal invalid(List<FieldProblem> problems) {
+    return of(HttpStatus.UNPROCESSABLE_CONTENT, problems);
+  }
+
+  private static Refusal of(HttpStatus status, List<FieldProblem> problems) {
     String summary =
         problems.stream().limit(3).map(FieldProblem::message).collect(Collectors.joining(" "));
-    return new Refusal(HttpStatus.UNPROCESSABLE_CONTENT, summary, problems, null);
+    return new Refusal(status, summary, problems, null);
   }
 
   public static Refusal notFound(String kind, String name) {
@@ -45,6 +49,10 @@ public final class Refusal extends RuntimeException {
 
   public static Refusal conflict(String message) {
     return of(HttpStatus.CONFLICT, message);
+  }
+
+  public static Refusal conflict(List<FieldProblem> problems) {
+    return of(HttpStatus.CONFLICT, problems);
   }
 
   public static Refusal tryLater(String message, Duration retryAfter) {

@@ -5,7 +5,9 @@ import dev.lopper.schema.LiveTable;
 import dev.lopper.schema.TableDefinition;
 import dev.lopper.table.ReplicatedTable;
 import dev.lopper.table.TableSettings;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -14,6 +16,7 @@ import org.jspecify.annotations.Nullable;
  * @param before the table as it is stored, or null for a new one
  * @param target the BigQuery table as the save leaves it
  * @param live the BigQuery table as it is, or null if the save creates it
+ * @param steps all of it, in words for the user
  */
 public record SavePlan(
     String name,
@@ -21,4 +24,25 @@ public record SavePlan(
     TableSettings settings,
     TableDefinition target,
     @Nullable LiveTable live,
-    List<FieldProblem> warnings) {}
+    Refill refill,
+    List<PlanStep> steps,
+    List<FieldProblem> warnings) {
+
+  /** What the request has consented to, for the audit log. */
+  Map<String, String> consents() {
+    Map<String, String> consents = new LinkedHashMap<>();
+    for (PlanStep step : steps) {
+      if (step.confirm() != null) {
+        consents.put(step.confirm(), step.message());
+      } else if (step.kind() == PlanStep.Kind.DELETE_TARGET_ONLY_ROWS) {
+        consents.put("targetOnlyRows", step.message());
+      }
+    }
+    return consents;
+  }
+
+  /** The steps that are taken only with consent. */
+  List<PlanStep> questions() {
+    return steps.stream().filter(step -> step.confirm() != null).toList();
+  }
+}

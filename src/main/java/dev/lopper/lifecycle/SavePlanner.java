@@ -1,12 +1,18 @@
 package dev.lopper.lifecycle;
 
 import dev.lopper.api.Refusal;
+import dev.lopper.lifecycle.PlanStep.Kind;
+import dev.lopper.operation.Words;
 import dev.lopper.schema.LiveTable;
+import dev.lopper.schema.Partitioning;
+import dev.lopper.schema.TableDefinition;
 import dev.lopper.table.Proposal;
 import dev.lopper.table.ReplicatedTable;
 import dev.lopper.table.TableRequest;
+import dev.lopper.table.TableStates;
 import dev.lopper.table.TableValidator;
 import dev.lopper.table.Tables;
+import java.util.ArrayList;
 import java.util.List;
 import org.springframework.stereotype.Component;
 
@@ -14,30 +20,91 @@ import org.springframework.stereotype.Component;
 @Component
 class SavePlanner {
   private final Tables tables;
+  private final TableStates states;
   private final TableValidator validator;
+  private final UnmergedChanges unmerged;
+  private final KeyCheck keys;
+  private final Refills refills;
 
-  SavePlanner(Tables tables, TableValidator validator) {
+  SavePlanner(
+      Tables tables,
+      TableStates states,
+      TableValidator validator,
+      UnmergedChanges unmerged,
+      KeyCheck keys,
+      Refills refills) {
     this.tables = tables;
+    this.states = states;
     this.validator = validator;
+    this.unmerged = unmerged;
+    this.keys = keys;
+    this.refills = refills;
   }
 
   SaveReview review(String name, TableRequest request) {
     ReplicatedTable before = tables.find(name).orElse(null);
+    LiveTable lastSeen = before == null ? null : states.lastSeen(before.id()).orElse(null);
     TableValidator.Outcome outcome = validator.examine(name, request);
     Proposal proposal = outcome.proposal();
     if (proposal == null) {
       return new SaveReview(outcome.errors(), outcome.warnings(), null);
     }
-    return new SaveReview(
-        List.of(),
-        outcome.warnings(),
+    Edit edit = new Edit(before, lastSeen, proposal);
+    ColumnChanges columns = new ColumnChanges(edit);
+    Refill refill = refills.plan(edit, columns.toFill(), request.targetOnlyRows());
+
+    List<PlanStep> steps = new ArrayList<>(targetSteps(edit, columns.target()));
+    steps.addAll(columns.steps());
+    try {
+      steps.addAll(keys.steps(edit));
+    } catch (Refusal notUnique) {
+      return new SaveReview(notUnique.problems(), outcome.warnings(), null);
+    }
+    steps.addAll(unmerged.steps(edit, columns.target()));
+    steps.addAll(refills.steps(edit, columns.toFill(), refill));
+    return SaveReview.of(
         new SavePlan(
             name,
             before,
-            proposal.settings(),
-            proposal.definition(),
-            proposal.live(),
-            outcome.warnings()));
+            edit.settings(),
+            columns.target(),
+            edit.live(),
+            refill,
+            List.copyOf(steps),
+            outcome.warnings()),
+        request.confirm());
+  }
+
+  private List<PlanStep> targetSteps(Edit edit, TableDefinition target) {
+    long waiting = unmerged.count(edit);
+    String receives =
+        waiting == 0 ? "" : " It gets the " + Words.count(waiting, "unmerged change") + ".";
+    LiveTable seen = edit.lastSeen();
+    String leaves =
+        seen == null || edit.keepsTargetName()
+            ? ""
+            : " " + seen.definition().name() + " keeps its rows, and is no longer written.";
+    PlanStep step;
+    if (edit.live() == null) {
+      Partitioning by = target.partitioning();
+      String creates =
+          "Creates the table %s%s, empty, with %s, %s."
+              .formatted(
+                  target.name(),
+                  edit.keepsTargetName() ? " again" : "",
+                  Words.count(target.columns().size(), "column"),
+                  by == null ? "not partitioned" : "partitioned " + by);
+      step = PlanStep.of(Kind.CREATE_TARGET, creates + receives + leaves);
+    } else if (!edit.keepsTargetName()) {
+      String adopts =
+          "Writes to the existing table %s, which has %s."
+              .formatted(target.name(), Words.count(edit.rows(), "row"));
+      step = PlanStep.of(Kind.ADOPT_TARGET, adopts + receives + leaves);
+    } else {
+      return List.of();
+    }
+    boolean asks = edit.namesAnotherTarget() && (edit.live() == null || waiting > 0);
+    return List.of(asks ? step.asking("new-target", target.name().toString()) : step);
   }
 
   /** The plan that leaves the target as it is. */
@@ -54,10 +121,23 @@ class SavePlanner {
           proposal.definition().name()
               + " no longer exists in BigQuery. Restore it, or save the table's settings to create it again.");
     }
-    return new SaveReview(
-        List.of(),
-        outcome.warnings(),
+    if (states
+        .lastSeen(before.id())
+        .filter(seen -> !seen.definition().name().equals(live.definition().name()))
+        .isPresent()) {
+      throw Refusal.conflict(
+          "The destination has another project now. Save the table's settings first.");
+    }
+    return SaveReview.of(
         new SavePlan(
-            name, before, proposal.settings(), live.definition(), live, outcome.warnings()));
+            name,
+            before,
+            proposal.settings(),
+            live.definition(),
+            live,
+            Refill.NONE,
+            List.of(),
+            outcome.warnings()),
+        null);
   }
 }

@@ -2,10 +2,18 @@ package dev.lopper.lifecycle;
 
 import dev.lopper.api.FieldProblem;
 import dev.lopper.api.Refusal;
+import dev.lopper.api.Texts;
 import java.util.List;
+import java.util.Set;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
-/** What is wrong with some settings, and if nothing is, the plan for saving them. */
+/**
+ * The verdict on a request to save.
+ *
+ * @param errors why it would be refused; with a plan, only for want of consent
+ * @param plan null if the settings are invalid
+ */
 public record SaveReview(
     List<FieldProblem> errors, List<FieldProblem> warnings, @Nullable SavePlan plan) {
 
@@ -13,15 +21,45 @@ public record SaveReview(
     return new SaveReview(errors, List.of(), null);
   }
 
-  public Validation validation() {
-    return new Validation(errors, warnings);
+  static SaveReview of(SavePlan plan, @Nullable List<@Nullable String> confirm) {
+    Set<String> given =
+        confirm == null
+            ? Set.of()
+            : confirm.stream().map(Texts::orEmpty).collect(Collectors.toSet());
+    List<FieldProblem> unanswered =
+        plan.questions().stream()
+            .filter(step -> !given.contains(step.confirm()))
+            .map(
+                step ->
+                    new FieldProblem(
+                        "confirm",
+                        "%s To go ahead, add \"confirm\": [\"%s\"]."
+                            .formatted(step.message(), step.confirm())))
+            .toList();
+    return new SaveReview(unanswered, plan.warnings(), plan);
   }
 
-  /** The plan, unless a save would be refused. */
-  public SavePlan accepted() {
+  public List<PlanStep> steps() {
+    return plan == null ? List.of() : plan.steps();
+  }
+
+  public Validation validation() {
+    return new Validation(errors, warnings, steps());
+  }
+
+  /** The plan, whether or not it has the consent that it needs. */
+  public SavePlan valid() {
     if (plan == null) {
       throw Refusal.invalid(errors);
     }
     return plan;
+  }
+
+  /** The plan, unless a save would be refused. */
+  public SavePlan accepted() {
+    if (plan != null && !errors.isEmpty()) {
+      throw Refusal.conflict(errors);
+    }
+    return valid();
   }
 }

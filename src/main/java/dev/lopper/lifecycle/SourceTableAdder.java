@@ -39,7 +39,11 @@ public class SourceTableAdder {
    * @param origin its name at the source
    * @param plan null if an earlier request has added it
    */
-  public record Entry(String name, String origin, @Nullable SavePlan plan) {}
+  public record Entry(String name, String origin, @Nullable SavePlan plan) {
+    public List<PlanStep> steps() {
+      return plan == null ? List.of() : plan.steps();
+    }
+  }
 
   private final OfferedTables offered;
   private final Tables tables;
@@ -120,7 +124,12 @@ public class SourceTableAdder {
             ? Texts.orNull(item.partitionColumn())
             : offer.map(Offer::suggestedPartitionColumn).orElse(null);
     TableRequest request = request(source, choice, name, origin, column);
-    return new Entry(name, origin, lifecycle.review(name, request).accepted());
+    SavePlan plan = lifecycle.review(name, request).valid();
+    if (!plan.questions().isEmpty()) {
+      throw Refusal.conflict(
+          plan.questions().get(0).message() + " To consent to that, add this table on its own.");
+    }
+    return new Entry(name, origin, plan);
   }
 
   private static boolean writesInto(TableSettings settings, TableChoice choice) {
@@ -159,6 +168,8 @@ public class SourceTableAdder {
         null,
         null,
         null,
+        null,
+        choice.targetOnlyRows(),
         null);
   }
 }

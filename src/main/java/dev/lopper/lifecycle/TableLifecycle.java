@@ -1,12 +1,12 @@
 package dev.lopper.lifecycle;
 
+import dev.lopper.access.AuditLog;
 import dev.lopper.bigquery.BigQueryFailure;
 import dev.lopper.inbox.Inbox;
 import dev.lopper.merge.Flushes;
 import dev.lopper.merge.HoldReview;
 import dev.lopper.operation.SettingsUpdates;
 import dev.lopper.operation.TableWatch;
-import dev.lopper.operation.backfill.BackfillRequests;
 import dev.lopper.operation.fill.Adoptions;
 import dev.lopper.schema.LiveTable;
 import dev.lopper.source.Positions;
@@ -60,7 +60,8 @@ public class TableLifecycle implements SettingsUpdates {
   private final Subscriptions subscriptions;
   private final TableWatch operations;
   private final Adoptions adoptions;
-  private final BackfillRequests backfills;
+  private final Refills refills;
+  private final AuditLog audit;
   private final Optional<DemoTables> demo;
   private final TransactionTemplate transaction;
   private final ApplicationEventPublisher events;
@@ -80,7 +81,8 @@ public class TableLifecycle implements SettingsUpdates {
       Subscriptions subscriptions,
       TableWatch operations,
       Adoptions adoptions,
-      BackfillRequests backfills,
+      Refills refills,
+      AuditLog audit,
       Optional<DemoTables> demo,
       TransactionTemplate transaction,
       ApplicationEventPublisher events) {
@@ -98,7 +100,8 @@ public class TableLifecycle implements SettingsUpdates {
     this.subscriptions = subscriptions;
     this.operations = operations;
     this.adoptions = adoptions;
-    this.backfills = backfills;
+    this.refills = refills;
+    this.audit = audit;
     this.demo = demo;
     this.transaction = transaction;
     this.events = events;
@@ -176,6 +179,9 @@ public class TableLifecycle implements SettingsUpdates {
       throw new StalePlanException();
     }
     ReplicatedTable table = store.save(plan.name(), plan.settings(), live);
+    if (!plan.consents().isEmpty()) {
+      audit.record("confirm", "table", table.name(), null, plan.consents());
+    }
     inbox.open(table.id());
     // It may refuse, and must not see the operations that this very save asks for.
     operations.saved(before, table);
@@ -188,7 +194,7 @@ public class TableLifecycle implements SettingsUpdates {
     demo.ifPresent(examples -> examples.handOver(before, table));
 
     adoptions.saved(before, table);
-    backfills.saved(before, table);
+    refills.start(before, table, plan.refill());
     holds.afterSave(before, table);
     return new Saved(table, plan);
   }

@@ -3,5 +3,6 @@ package dev.lopper.lifecycle;
 import dev.lopper.api.FieldProblem;
 import java.util.List;
 
-/** What is wrong with some settings, and what is allowed but unwise. */
-public record Validation(List<FieldProblem> errors, List<FieldProblem> warnings) {}
+/** Why a save would be refused, what is allowed but unwise, and what the save would do. */
+public record Validation(
+    List<FieldProblem> errors, List<FieldProblem> warnings, List<PlanStep> plan) {}

@@ -1,6 +1,7 @@
 package dev.lopper.source;
 
 import dev.lopper.schema.Granularity;
+import dev.lopper.table.TargetOnlyRows;
 import io.swagger.v3.oas.annotations.media.Schema;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -11,7 +12,9 @@ public record TableChoice(
     @Schema(requiredMode = Schema.RequiredMode.REQUIRED) @Nullable String dataset,
     @Nullable Granularity granularity,
     @Schema(example = "PT5M") @Nullable String flushInterval,
-    @Schema(requiredMode = Schema.RequiredMode.REQUIRED) @Nullable List<@Nullable Item> tables) {
+    @Schema(requiredMode = Schema.RequiredMode.REQUIRED) @Nullable List<@Nullable Item> tables,
+    @Schema(description = "For BigQuery tables that exist and have rows. KEEP unless set.")
+        @Nullable TargetOnlyRows targetOnlyRows) {
 
   /** One of them. */
   @Schema(name = "ChosenTable")

@@ -13,6 +13,8 @@ public enum AlertKind {
   COSTLY_MERGE,
   PARTITIONING_CHANGED,
   TARGET_RECREATED,
+  /** A pushed table writes to another BigQuery table than the one that has its earlier rows. */
+  TARGET_INCOMPLETE,
   NEAR_PARTITION_LIMIT,
   EXPIRED_PARTITION,
   INTERVAL_STRETCHED,

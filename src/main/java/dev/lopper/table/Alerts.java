@@ -81,7 +81,8 @@ public class Alerts {
       raise(
           tableId,
           AlertKind.TARGET_RECREATED,
-          name + " was dropped and created again. Check that it has all its rows.");
+          name
+              + " was dropped and created again, so it may be incomplete. Check that it has all its rows.");
     }
   }
 

@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
  * A table's settings as its user gives them, from the API, a form or a file: unchecked, and with
  * anything left out. What a GET adds may be sent back, and is ignored.
  */
-@JsonIgnoreProperties({"name", "version", "warnings"})
+@JsonIgnoreProperties({"name", "version", "warnings", "plan"})
 @JsonInclude(JsonInclude.Include.NON_NULL)
 public record TableRequest(
     @Schema(requiredMode = Schema.RequiredMode.REQUIRED) @Nullable String destination,
@@ -39,7 +39,11 @@ public record TableRequest(
     @Schema(description = "Used only to create the table.", example = "P90D")
         @Nullable String partitionExpiry,
     @Schema(description = "Used only to create the table.")
-        @Nullable Boolean requirePartitionFilter) {
+        @Nullable Boolean requirePartitionFilter,
+    @Schema(description = "For a backfill that this save starts. KEEP unless set. Not stored.")
+        @Nullable TargetOnlyRows targetOnlyRows,
+    @Schema(description = "Consents to the steps of the plan that ask for it. Not stored.")
+        @Nullable List<@Nullable String> confirm) {
 
   /** The switch, and the partitioning that it relies on. */
   @Schema(name = "MergePredicateRequest")
@@ -77,6 +81,8 @@ public record TableRequest(
         onSchemaChange,
         clustering,
         expiry,
-        requirePartitionFilter);
+        requirePartitionFilter,
+        targetOnlyRows,
+        confirm);
   }
 }

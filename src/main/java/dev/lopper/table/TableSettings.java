@@ -151,6 +151,8 @@ public record TableSettings(
         onSchemaChange,
         new ArrayList<>(clustering),
         partitionExpiry == null ? null : partitionExpiry.toString(),
-        requirePartitionFilter);
+        requirePartitionFilter,
+        null,
+        null);
   }
 }

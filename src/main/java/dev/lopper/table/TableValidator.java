@@ -69,7 +69,11 @@ public class TableValidator {
         warnings.forExisting(live, tables.find(name).map(ReplicatedTable::settings).orElse(null));
       }
     }
-    return findings.result(proposal);
+    if (proposal != null) {
+      TableSettings saved = tables.find(name).map(ReplicatedTable::settings).orElse(null);
+      new ExclusionRules(findings, shape, live).check(proposal.settings(), saved);
+    }
+    return findings.result(findings.failed() ? null : proposal);
   }
 
   private Optional<TableName> target(TableRequest request, Findings findings) {

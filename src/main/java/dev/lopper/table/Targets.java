@@ -3,6 +3,7 @@ package dev.lopper.table;
 import dev.lopper.bigquery.Warehouse;
 import dev.lopper.bigquery.Warehouses;
 import dev.lopper.schema.LiveTable;
+import dev.lopper.schema.TableName;
 import java.util.Optional;
 import org.springframework.stereotype.Service;
 
@@ -12,11 +13,13 @@ public class Targets {
   private final Warehouses warehouses;
   private final TableStates states;
   private final Alerts alerts;
+  private final Suspensions suspensions;
 
-  Targets(Warehouses warehouses, TableStates states, Alerts alerts) {
+  Targets(Warehouses warehouses, TableStates states, Alerts alerts, Suspensions suspensions) {
     this.warehouses = warehouses;
     this.states = states;
     this.alerts = alerts;
+    this.suspensions = suspensions;
   }
 
   /** Empty if the target is gone. Runs no job, and throws if BigQuery does not answer. */
@@ -28,12 +31,36 @@ public class Targets {
     return found;
   }
 
+  /** Says on the table's status that its target lacks rows or values, and how to get them. */
+  public void markIncomplete(ReplicatedTable table, String message) {
+    if (table.settings().source() != null) {
+      suspensions.suspend(table.id(), SuspensionCause.NEEDS_BACKFILL, message);
+    } else {
+      alerts.raise(table.id(), AlertKind.TARGET_INCOMPLETE, message);
+    }
+  }
+
+  /** A destination that is given another project may find a table of the same name there. */
+  private void ifInAnotherProject(ReplicatedTable table, LiveTable before, LiveTable now) {
+    TableName old = before.definition().name();
+    TableName name = now.definition().name();
+    if (!old.equals(name)
+        && old.dataset().equals(name.dataset())
+        && old.table().equals(name.table())) {
+      markIncomplete(
+          table,
+          "%s may be incomplete: earlier changes were merged into %s. Copy or send those rows again."
+              .formatted(name, old));
+    }
+  }
+
   private void note(ReplicatedTable table, LiveTable live) {
     Optional<LiveTable> before = states.lastSeen(table.id());
     if (before.filter(live::equals).isPresent()) {
       return;
     }
     before.ifPresent(old -> alerts.ifRecreated(table.id(), old, live));
+    before.ifPresent(old -> ifInAnotherProject(table, old, live));
     Alerts.nearPartitionLimit(live)
         .ifPresentOrElse(
             message -> alerts.raise(table.id(), AlertKind.NEAR_PARTITION_LIMIT, message),

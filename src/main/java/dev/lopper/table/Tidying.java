@@ -55,7 +55,9 @@ final class Tidying {
         typed.onSchemaChange(),
         names(typed.clustering()),
         Texts.orNull(typed.partitionExpiry()),
-        typed.requirePartitionFilter());
+        typed.requirePartitionFilter(),
+        typed.targetOnlyRows(),
+        typed.confirm());
   }
 
   // No column's name can hold a backtick, a double quote or a comma.

@@ -69,7 +69,7 @@ class RecoveryIT extends MergeTesting {
     // A new turn has dropped the staging table, and now waits for the failed flush's job.
     await().until(() -> bigQuery.tables(table.name).size() == 1);
 
-    table.with("'table': 'successor'").save().push(insert(2, "2026-03-01", "late")).ask("flush");
+    table.movedTo("successor").save().push(insert(2, "2026-03-01", "late")).ask("flush");
     stall.release();
     table.drained();
     assertThat(table.rows("status")).containsExactly("early", "late");

@@ -276,7 +276,7 @@ class WorkerIT extends MergeTesting {
         "created_at",
         TimePartitioning.Type.DAY);
     assertThat(table.ask("flush").held()).contains("[status]", "excludedColumns");
-    table.save().drained();
+    table.with("'confirm': ['add-column:status', 'add-column:note']").save().drained();
     assertThat(table.rows("id, status")).containsExactly("1|new");
   }
 }

@@ -338,7 +338,7 @@ class BackfillIT extends SourcedIT {
     replicate(source.orders(2, 1));
 
     try (ArmedFault stall = inject(Fault.of(FaultKind.STALL_AFTER).job("LOAD"), table)) {
-      long id = add(table.with("'table': 'elsewhere'"));
+      long id = add(table.movedTo("elsewhere"));
       await().until(() -> stall.fired() > 0);
       operations.ask(id, "cancel", 202);
     }

@@ -44,6 +44,12 @@ public final class TestTable {
     return this;
   }
 
+  /** Names another BigQuery table, with the consent that this needs. */
+  public TestTable movedTo(String table) {
+    return with(
+        "'table': '%1$s', 'confirm': ['new-target:sandbox.%2$s.%1$s']".formatted(table, name));
+  }
+
   /** Each is a name, a type and perhaps a mode. */
   public TestTable columns(String... columns) {
     var array = settings.putArray("columns");

@@ -3,8 +3,8 @@ package dev.lopper.console.web;
 import dev.lopper.access.Requires;
 import dev.lopper.access.Role;
 import dev.lopper.api.Refusal;
-import dev.lopper.api.web.Forms;
 import dev.lopper.lifecycle.TableLifecycle;
+import dev.lopper.lifecycle.web.PlanForms;
 import dev.lopper.table.Precondition;
 import dev.lopper.table.Tables;
 import dev.lopper.table.web.TableForm;
@@ -70,10 +70,14 @@ class AddTablePage {
       if (picker.wouldAlterByMistake(form)) {
         throw Refusal.invalid("table", "BigQuery has this table. Pick it, or give another name.");
       }
+      if (form.on("preview")) {
+        PlanForms.preview(lifecycle.review(name, form.toRequest()), model);
+        return draw(form, model);
+      }
       SettingsPage.announce(
           lifecycle.save(name, form.toRequest(), Precondition.CREATE_ONLY), redirect);
     } catch (Refusal refusal) {
-      Forms.refuse(TableForm.byField(refusal), model, response);
+      PlanForms.refuse(refusal, () -> lifecycle.review(name, form.toRequest()), model, response);
       return draw(form, model);
     }
     redirect.addAttribute("name", name);

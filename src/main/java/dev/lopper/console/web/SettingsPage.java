@@ -8,13 +8,17 @@ import dev.lopper.api.web.Forms;
 import dev.lopper.bigquery.Destination;
 import dev.lopper.bigquery.Destinations;
 import dev.lopper.inbox.Inbox;
+import dev.lopper.lifecycle.PlanStep;
 import dev.lopper.lifecycle.TableLifecycle;
+import dev.lopper.lifecycle.web.PlanForms;
 import dev.lopper.table.Precondition;
 import dev.lopper.table.ReplicatedTable;
 import dev.lopper.table.Tables;
 import dev.lopper.table.web.TableForm;
 import jakarta.servlet.http.HttpServletResponse;
 import java.util.ArrayList;
+import java.util.Set;
+import java.util.stream.Stream;
 import org.springframework.stereotype.Controller;
 import org.springframework.ui.Model;
 import org.springframework.util.MultiValueMap;
@@ -29,6 +33,9 @@ import org.springframework.web.servlet.mvc.support.RedirectAttributes;
 @Controller
 @RequestMapping("/tables/{name}")
 class SettingsPage {
+  private static final Set<PlanStep.Kind> PART_OF_ADDING =
+      Set.of(PlanStep.Kind.CREATE_TARGET, PlanStep.Kind.ADOPT_TARGET, PlanStep.Kind.COPY_ROWS);
+
   private final Tables tables;
   private final TableLifecycle lifecycle;
   private final Destinations destinations;
@@ -51,9 +58,14 @@ class SettingsPage {
   static void announce(TableLifecycle.Saved saved, RedirectAttributes redirect) {
     redirect.addFlashAttribute(
         "flash", (saved.created() ? "Added " : "Saved ") + saved.table().name() + ".");
+    Stream<String> effects =
+        saved.plan().steps().stream()
+            .filter(step -> step.confirm() == null)
+            .filter(step -> !saved.created() || !PART_OF_ADDING.contains(step.kind()))
+            .map(PlanStep::message);
+    Stream<String> warnings = saved.plan().warnings().stream().map(FieldProblem::message);
     redirect.addFlashAttribute(
-        "warnings",
-        new ArrayList<>(saved.plan().warnings().stream().map(FieldProblem::message).toList()));
+        "warnings", new ArrayList<>(Stream.concat(effects, warnings).toList()));
   }
 
   @GetMapping("/settings")
@@ -75,9 +87,13 @@ class SettingsPage {
     ReplicatedTable table = tables.get(name);
     TableForm form = sources.tidy(TableForm.of(table.settings()).typed(posted));
     try {
+      if (form.on("preview")) {
+        PlanForms.preview(lifecycle.review(name, form.toRequest()), model);
+        return page(table, form, version, model);
+      }
       announce(lifecycle.save(name, form.toRequest(), Precondition.atVersion(version)), redirect);
     } catch (Refusal refusal) {
-      Forms.refuse(TableForm.byField(refusal), model, response);
+      PlanForms.refuse(refusal, () -> lifecycle.review(name, form.toRequest()), model, response);
       return page(table, form, version, model);
     }
     return "redirect:/tables/{name}/settings";

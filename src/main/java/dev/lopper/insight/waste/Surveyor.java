@@ -2,14 +2,14 @@ package dev.lopper.insight.waste;
 
 import dev.lopper.bigquery.BigQueryFailure;
 import dev.lopper.bigquery.Destination;
-import dev.lopper.bigquery.FailureKind;
 import dev.lopper.bigquery.JobStatus;
+import dev.lopper.bigquery.JobWait;
+import dev.lopper.bigquery.Jobs;
 import dev.lopper.bigquery.Warehouse;
 import dev.lopper.bigquery.sql.InformationSchemaSql;
 import dev.lopper.insight.FullScan;
 import dev.lopper.insight.Price;
 import dev.lopper.insight.Quote;
-import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
@@ -23,8 +23,6 @@ import java.util.stream.Stream;
 record Surveyor(Warehouse warehouse, int days) {
   private static final int MOST_TABLES = 200;
   private static final int CALLS_AT_ONCE = 8;
-  private static final Duration PATIENCE = Duration.ofMinutes(2);
-  private static final long POLL_MILLIS = 250;
 
   Quote quote() {
     return Quote.of(warehouse, sql(), jobProjects().size());
@@ -32,11 +30,9 @@ record Surveyor(Warehouse warehouse, int days) {
 
   Survey survey(Instant now) {
     String jobId = "lopper_survey_" + UUID.randomUUID();
-    JobStatus status = await(jobId, warehouse.jobs().query(jobId, sql(), null));
-    BigQueryFailure failure = status.failure();
-    if (failure != null) {
-      throw failure;
-    }
+    Jobs jobs = warehouse.jobs();
+    JobStatus status =
+        JobWait.untilSuccess(jobs, jobId, jobs.query(jobId, sql(), null), "Try fewer days.");
     List<MergeSpend> spends = new ArrayList<>();
     warehouse
         .jobs()
@@ -65,24 +61,6 @@ record Surveyor(Warehouse warehouse, int days) {
         days,
         !Price.of(destination).onDemand(),
         MOST_TABLES);
-  }
-
-  private JobStatus await(String jobId, JobStatus first) {
-    long deadline = System.nanoTime() + PATIENCE.toNanos();
-    JobStatus status = first;
-    try {
-      while (!status.done() && System.nanoTime() - deadline < 0) {
-        Thread.sleep(POLL_MILLIS);
-        status = warehouse.jobs().status(jobId).orElse(status);
-      }
-    } catch (InterruptedException e) {
-      Thread.currentThread().interrupt();
-    }
-    if (!status.done()) {
-      throw new BigQueryFailure(
-          FailureKind.UNAVAILABLE, "The job " + jobId + " is taking too long. Try fewer days.");
-    }
-    return status;
   }
 
   private List<Survey.Entry> diagnoseAll(List<MergeSpend> spends) {

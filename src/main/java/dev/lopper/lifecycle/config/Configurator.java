@@ -75,7 +75,7 @@ public class Configurator {
           settled.addAll(plan.unchanged());
           for (Plan.Step step : plan.steps()) {
             String path = step.difference().path();
-            if (plan.attempt(path, step.action())) {
+            if (!plan.problems().anyErrorIn(path) && plan.attempt(path, step.action())) {
               settled.add(path);
             } else if (step.difference().kind() != Section.TABLE) {
               // The tables were checked on the assumption that this step is taken.

@@ -2,6 +2,7 @@ package dev.lopper.lifecycle.config;
 
 import dev.lopper.access.FieldChange;
 import dev.lopper.api.Refusal;
+import dev.lopper.lifecycle.PlanStep;
 import dev.lopper.lifecycle.config.ConfigurationFile.Entry;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -39,18 +40,29 @@ final class Plan {
     }
   }
 
-  /** What is unchanged is not saved, since saving a table would lift its hold. */
   void save(Entry<?> entry, boolean exists, List<FieldChange> fields, Runnable action) {
+    save(entry, exists, fields, List.of(), action);
+  }
+
+  /** What is unchanged is not saved, since saving a table could create its target again. */
+  void save(
+      Entry<?> entry,
+      boolean exists,
+      List<FieldChange> fields,
+      List<PlanStep> effects,
+      Runnable action) {
     if (fields.isEmpty()) {
       unchanged.add(entry.path());
     } else {
       Difference.Action what = exists ? Difference.Action.UPDATE : Difference.Action.CREATE;
-      add(new Difference(entry.section(), entry.name(), what, List.copyOf(fields)), action);
+      add(
+          new Difference(entry.section(), entry.name(), what, List.copyOf(fields), effects),
+          action);
     }
   }
 
   void delete(Section section, String name, Runnable action) {
-    add(new Difference(section, name, Difference.Action.DELETE, List.of()), action);
+    add(new Difference(section, name, Difference.Action.DELETE, List.of(), List.of()), action);
   }
 
   private void add(Difference difference, Runnable action) {

@@ -69,7 +69,7 @@ class TablePlanner {
     review
         .warnings()
         .forEach(each -> plan.problems().warn(Problems.within(entry.path(), each), each.message()));
-    SavePlan save = review.accepted();
+    SavePlan save = review.valid();
     TableSettings next = save.settings();
     TableName target = save.target().name();
     String rival = writers.putIfAbsent(target, entry.name());
@@ -81,10 +81,16 @@ class TablePlanner {
     }
     Precondition asCompared =
         old == null ? Precondition.CREATE_ONLY : Precondition.atVersion(old.version());
+    List<FieldChange> fields = FieldChange.between(before, Views.of(next.toRequest()));
+    if (!fields.isEmpty() && !review.errors().isEmpty()) {
+      // It only lacks consent, so it is listed all the same, with the plan to consent to.
+      plan.problems().refused(entry.path(), Refusal.invalid(review.errors()));
+    }
     plan.save(
         entry,
         old != null,
-        FieldChange.between(before, Views.of(next.toRequest())),
+        fields,
+        save.steps(),
         () -> lifecycle.save(entry.name(), entry.request(), asCompared));
   }
 

@@ -27,7 +27,7 @@ final class Views {
   }
 
   static ObjectNode of(TableRequest table) {
-    return tree(table);
+    return tree(table).remove(List.of("targetOnlyRows", "confirm"));
   }
 
   private static ObjectNode tree(Object settings) {

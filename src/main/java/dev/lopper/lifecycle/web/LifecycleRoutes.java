@@ -3,8 +3,10 @@ package dev.lopper.lifecycle.web;
 import dev.lopper.access.Requires;
 import dev.lopper.access.Role;
 import dev.lopper.api.Page;
+import dev.lopper.api.PageRequest;
 import dev.lopper.api.Refusal;
 import dev.lopper.api.web.StrictJson;
+import dev.lopper.lifecycle.PlanStep;
 import dev.lopper.lifecycle.SaveReview;
 import dev.lopper.lifecycle.SourceTableAdder;
 import dev.lopper.lifecycle.TableLifecycle;
@@ -12,17 +14,20 @@ import dev.lopper.lifecycle.Validation;
 import dev.lopper.source.Sources;
 import dev.lopper.source.TableChoice;
 import dev.lopper.table.Precondition;
+import dev.lopper.table.ReplicatedTable;
 import dev.lopper.table.TableRequest;
 import dev.lopper.table.Tables;
-import dev.lopper.table.web.TableView;
 import io.swagger.v3.oas.annotations.Operation;
 import io.swagger.v3.oas.annotations.media.Schema;
 import io.swagger.v3.oas.annotations.responses.ApiResponse;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
+import org.springdoc.core.annotations.ParameterObject;
 import org.springframework.http.HttpHeaders;
 import org.springframework.http.HttpStatus;
 import org.springframework.http.ResponseEntity;
 import org.springframework.web.bind.annotation.DeleteMapping;
+import org.springframework.web.bind.annotation.GetMapping;
 import org.springframework.web.bind.annotation.PathVariable;
 import org.springframework.web.bind.annotation.PostMapping;
 import org.springframework.web.bind.annotation.PutMapping;
@@ -37,7 +42,7 @@ import tools.jackson.databind.JsonNode;
 @RestController
 @RequestMapping("/api/v1")
 class LifecycleRoutes {
-  record AddedTable(String name, String table) {}
+  record AddedTable(String name, String table, List<PlanStep> plan) {}
 
   private final Tables tables;
   private final Sources sources;
@@ -52,11 +57,27 @@ class LifecycleRoutes {
     this.adder = adder;
   }
 
+  @GetMapping("/tables")
+  @Requires(Role.VIEWER)
+  @Operation(tags = "Tables", summary = "List the tables' settings, by name")
+  Page<TableView> listTables(@ParameterObject PageRequest page) {
+    return tables.page(page).map(TableView::of);
+  }
+
+  @GetMapping("/tables/{name}")
+  @Requires(Role.VIEWER)
+  @Operation(tags = "Tables", summary = "Read a table's settings, with their ETag")
+  ResponseEntity<TableView> getTable(@PathVariable String name) {
+    ReplicatedTable table = tables.get(name);
+    return ResponseEntity.ok().eTag(table.etag()).body(TableView.of(table));
+  }
+
   @PutMapping("/tables/{name}")
   @Requires(Role.EDITOR)
   @Operation(
       tags = "Tables",
-      summary = "Create or replace a table's settings, and create its target if need be")
+      summary = "Create or replace a table's settings, and create its target if need be",
+      description = "Answers 409 if a step of its plan needs a consent that confirm lacks.")
   @ApiResponse(responseCode = "200", description = "Replaced")
   @ApiResponse(responseCode = "201", description = "Created")
   ResponseEntity<TableView> putTable(
@@ -69,12 +90,14 @@ class LifecycleRoutes {
         lifecycle.save(name, request, new Precondition(ifMatch, ifNoneMatch));
     return ResponseEntity.status(saved.created() ? HttpStatus.CREATED : HttpStatus.OK)
         .eTag(saved.table().etag())
-        .body(TableView.of(saved.table(), saved.plan().warnings()));
+        .body(TableView.of(saved.table(), saved.plan()));
   }
 
   @PostMapping("/tables/{name}/validate")
   @Requires(Role.EDITOR)
-  @Operation(tags = "Tables", summary = "Check settings, and save nothing")
+  @Operation(
+      tags = "Tables",
+      summary = "Check settings and show the plan for saving them, but save nothing")
   Validation validateTable(
       @PathVariable String name,
       @RequestBody @Schema(implementation = TableRequest.class) JsonNode body) {
@@ -119,6 +142,6 @@ class LifecycleRoutes {
       description = "One that is replicated into that dataset already is left as it is.")
   Page<AddedTable> addSourceTables(@PathVariable String name, @RequestBody TableChoice choice) {
     return Page.whole(adder.add(sources.get(name), choice))
-        .map(entry -> new AddedTable(entry.name(), entry.origin()));
+        .map(entry -> new AddedTable(entry.name(), entry.origin(), entry.steps()));
   }
 }

@@ -13,6 +13,7 @@ import dev.lopper.source.Source;
 import dev.lopper.source.SourceType;
 import dev.lopper.source.Sources;
 import dev.lopper.source.TableChoice;
+import dev.lopper.table.TargetOnlyRows;
 import jakarta.servlet.http.HttpServletResponse;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -60,6 +61,7 @@ class SourceTablePages {
   String add(
       @PathVariable String name,
       @RequestParam Granularity granularity,
+      @RequestParam(required = false) @Nullable TargetOnlyRows targetOnlyRows,
       @RequestParam Map<String, String> typed,
       Model model,
       RedirectAttributes redirect,
@@ -75,15 +77,22 @@ class SourceTablePages {
       items.add(
           new TableChoice.Item(table, typed.get("name:" + table), typed.get("column:" + table)));
     }
+    TableChoice choice =
+        new TableChoice(
+            typed.get("destination"),
+            typed.get("dataset"),
+            granularity,
+            typed.get("flushInterval"),
+            items,
+            targetOnlyRows);
     try {
-      adder.add(
-          source,
-          new TableChoice(
-              typed.get("destination"),
-              typed.get("dataset"),
-              granularity,
-              typed.get("flushInterval"),
-              items));
+      if (typed.containsKey("preview")) {
+        List<SourceTableAdder.Entry> entries = adder.plan(source, choice);
+        model.addAttribute(
+            "plan", entries.stream().flatMap(each -> each.steps().stream()).toList());
+        return page(source, typed, model);
+      }
+      adder.add(source, choice);
     } catch (Refusal refusal) {
       Forms.refuse(refusal, model, response);
       return page(source, typed, model.addAttribute("ticked", ticked));

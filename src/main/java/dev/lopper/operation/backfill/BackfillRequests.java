@@ -22,7 +22,7 @@ import org.jspecify.annotations.Nullable;
 import org.springframework.stereotype.Service;
 import org.springframework.transaction.annotation.Transactional;
 
-/** Starts backfills, for users, for sources and for new tables, and prices them. */
+/** Starts backfills, for users, for sources and for saves, and prices them. */
 @Service
 public class BackfillRequests implements Backfills {
   private static final int SAMPLE_ROWS = 1000;
@@ -68,18 +68,6 @@ public class BackfillRequests implements Backfills {
   private void remember(ReplicatedTable table, @Nullable TargetOnlyRows chosen) {
     if (chosen == TargetOnlyRows.KEEP) {
       ownRows.expect(table.id());
-    }
-  }
-
-  public void saved(@Nullable ReplicatedTable before, ReplicatedTable table) {
-    ownRows.saved(before, table);
-    if (!table.settings().startsBackfill(before == null ? null : before.settings())) {
-      return;
-    }
-    if (before == null) {
-      start(table, "The table is new.", null);
-    } else {
-      request(table, "The table has another source, target or key.");
     }
   }
 

@@ -119,7 +119,8 @@ class PostgresConnector implements SourceConnector {
           relation.storedKey(),
           relation.columns().stream().map(SourceColumn::stored).toList(),
           errors,
-          warnings);
+          warnings,
+          relation.unsent());
     }
   }
 

@@ -11,6 +11,7 @@ import dev.lopper.table.MergePredicate;
 import dev.lopper.table.SourceRef;
 import dev.lopper.table.TableRequest;
 import dev.lopper.table.TableSettings;
+import dev.lopper.table.TargetOnlyRows;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -161,7 +162,9 @@ public final class TableForm {
         choice("onSchemaChange", TableSettings.OnSchemaChange.class),
         new ArrayList<>(list("clustering")),
         text("partitionExpiry"),
-        flag("requirePartitionFilter"));
+        flag("requirePartitionFilter"),
+        choice("targetOnlyRows", TargetOnlyRows.class),
+        new ArrayList<>(list("confirm")));
   }
 
   /** The same refusal, with each problem of one column put on the field that holds them all. */

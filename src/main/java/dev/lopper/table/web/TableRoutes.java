@@ -3,18 +3,14 @@ package dev.lopper.table.web;
 import dev.lopper.access.Requires;
 import dev.lopper.access.Role;
 import dev.lopper.api.Page;
-import dev.lopper.api.PageRequest;
 import dev.lopper.table.AlertKind;
 import dev.lopper.table.Alerts;
-import dev.lopper.table.ReplicatedTable;
 import dev.lopper.table.SuspensionCause;
 import dev.lopper.table.Suspensions;
 import dev.lopper.table.Tables;
 import io.swagger.v3.oas.annotations.Operation;
 import io.swagger.v3.oas.annotations.tags.Tag;
-import org.springdoc.core.annotations.ParameterObject;
 import org.springframework.http.HttpStatus;
-import org.springframework.http.ResponseEntity;
 import org.springframework.web.bind.annotation.DeleteMapping;
 import org.springframework.web.bind.annotation.GetMapping;
 import org.springframework.web.bind.annotation.PathVariable;
@@ -34,21 +30,6 @@ class TableRoutes {
     this.tables = tables;
     this.alerts = alerts;
     this.suspensions = suspensions;
-  }
-
-  @GetMapping
-  @Requires(Role.VIEWER)
-  @Operation(summary = "List the tables' settings, by name")
-  Page<TableView> listTables(@ParameterObject PageRequest page) {
-    return tables.page(page).map(table -> TableView.of(table, null));
-  }
-
-  @GetMapping("/{name}")
-  @Requires(Role.VIEWER)
-  @Operation(summary = "Read a table's settings, with their ETag")
-  ResponseEntity<TableView> getTable(@PathVariable String name) {
-    ReplicatedTable table = tables.get(name);
-    return ResponseEntity.ok().eTag(table.etag()).body(TableView.of(table, null));
   }
 
   @GetMapping("/{name}/revisions")

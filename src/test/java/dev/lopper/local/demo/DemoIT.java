@@ -98,6 +98,7 @@ class DemoIT {
             "/api/v1/tables/invoices",
             """
             {"destination": "sandbox", "dataset": "mine", "table": "invoices",
+             "confirm": ["new-target:sandbox.mine.invoices"],
              "primaryKey": ["number"], "columns": [{"name": "number", "type": "INT64"}]}""")
         .expect(200);
     int otherToolsMerges = LOPPER.bigQuery().queryJobs("MERGE INTO demo.page_views").size();

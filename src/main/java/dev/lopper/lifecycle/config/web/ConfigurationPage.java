@@ -6,6 +6,7 @@ import dev.lopper.api.FieldProblem;
 import dev.lopper.api.Refusal;
 import dev.lopper.api.StoredJson;
 import dev.lopper.api.web.BodyText;
+import dev.lopper.lifecycle.PlanStep;
 import dev.lopper.lifecycle.config.ConfigurationFile;
 import dev.lopper.lifecycle.config.ConfigurationReport;
 import dev.lopper.lifecycle.config.Configurator;
@@ -118,7 +119,19 @@ class ConfigurationPage {
   }
 
   private static String fingerprint(List<Difference> changes) {
-    return UUID.nameUUIDFromBytes(StoredJson.write(changes).getBytes(StandardCharsets.UTF_8))
+    // A plan's messages count pending changes, which come and go.
+    List<List<Object>> lasting =
+        changes.stream()
+            .map(
+                each ->
+                    List.<Object>of(
+                        each.kind(),
+                        each.name(),
+                        each.action(),
+                        each.fields(),
+                        each.plan().stream().map(PlanStep::kind).toList()))
+            .toList();
+    return UUID.nameUUIDFromBytes(StoredJson.write(lasting).getBytes(StandardCharsets.UTF_8))
         .toString();
   }
 }

@@ -1,0 +1,63 @@
+package dev.lopper.bigquery.sql;
+
+import dev.lopper.schema.Column;
+import dev.lopper.schema.Columns;
+import dev.lopper.schema.TableDefinition;
+import dev.lopper.schema.Type;
+import java.util.List;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** The query that tells whether some columns could be a table's key. */
+public final class KeyCheckSql {
+  /** Its one row: the key's values that several rows have, and the rows that have none. */
+  public static final Columns RESULT =
+      Columns.of(
+          List.of(Column.of("shared_keys", Type.INT64), Column.of("rows_without_key", Type.INT64)));
+
+  private KeyCheckSql() {}
+
+  /**
+   * {@code pending} holds rows that are yet to be merged, with the columns of this key and of the
+   * one before it. Each counts as a row of its own, unless the target has one alike in all of them.
+   */
+  public static String of(
+      TableDefinition table, List<String> key, @Nullable TableDefinition pending) {
+    List<String> names =
+        pending == null ? key : pending.columns().stream().map(Column::name).toList();
+    List<String> keyAliases = key.stream().map(name -> "c" + names.indexOf(name)).toList();
+    return """
+        SELECT COUNTIF(K.keyed AND K.holders > 1) AS shared_keys,
+          COALESCE(SUM(IF(K.keyed, 0, K.stored_rows)), 0) AS rows_without_key FROM (
+        SELECT %1$s AS keyed,
+          SUM(GREATEST(R.stored_rows, 1)) AS holders, SUM(R.stored_rows) AS stored_rows FROM (
+        SELECT %2$s, SUM(U.stored_rows) AS stored_rows FROM (
+        %3$s%4$s) AS U
+        GROUP BY %2$s) AS R
+        GROUP BY %5$s) AS K"""
+        .formatted(
+            joined(keyAliases.stream(), "R.%s IS NOT NULL", " AND "),
+            joined(IntStream.range(0, names.size()).boxed(), "U.c%s", ", "),
+            select(table, names, 1),
+            pending == null ? "" : "\nUNION ALL\n" + select(pending, names, 0),
+            joined(keyAliases.stream(), "R.%s", ", "));
+  }
+
+  private static String select(TableDefinition table, List<String> names, int storedRows) {
+    Aliased rows = Aliased.target(table);
+    return "SELECT %s, %d AS stored_rows FROM %s%s"
+        .formatted(
+            IntStream.range(0, names.size())
+                .mapToObj(i -> rows.column(names.get(i)) + " AS c" + i)
+                .collect(Collectors.joining(", ")),
+            storedRows,
+            rows.from(),
+            Aliased.where(Stream.of(rows.filter(null))));
+  }
+
+  private static String joined(Stream<?> items, String format, String separator) {
+    return items.map(format::formatted).collect(Collectors.joining(separator));
+  }
+}

@@ -1,0 +1,142 @@
+package dev.lopper.lifecycle;
+
+import dev.lopper.api.Refusal;
+import dev.lopper.lifecycle.PlanStep.Kind;
+import dev.lopper.operation.Words;
+import dev.lopper.schema.Column;
+import dev.lopper.schema.Columns;
+import dev.lopper.schema.LiveTable;
+import dev.lopper.source.SourceFailure;
+import dev.lopper.source.postgres.SourceKeys;
+import dev.lopper.table.ReplicatedTable;
+import dev.lopper.table.SourceRef;
+import dev.lopper.table.TableSettings;
+import java.util.ArrayList;
+import java.util.List;
+import org.springframework.stereotype.Component;
+
+/** Checks that a new key tells all rows apart: at the source, in changes, and in the target. */
+@Component
+class KeyCheck {
+  private final SourceKeys sourceKeys;
+  private final UnmergedChanges unmerged;
+  private final TargetKeys targetKeys;
+
+  KeyCheck(SourceKeys sourceKeys, UnmergedChanges unmerged, TargetKeys targetKeys) {
+    this.sourceKeys = sourceKeys;
+    this.unmerged = unmerged;
+    this.targetKeys = targetKeys;
+  }
+
+  /** Throws a {@link Refusal} if rows share the key, or if that cannot be checked. */
+  List<PlanStep> steps(Edit edit) {
+    boolean narrows = edit.changesKey() && !edit.keepsKeyColumns();
+    boolean atSource = (narrows || !edit.keepsSource()) && checkSource(edit);
+    ReplicatedTable before = edit.before();
+    if (before == null || !edit.changesKey()) {
+      return List.of();
+    }
+
+    LiveTable live = edit.live();
+    Columns known = Columns.of(edit.proposal().definition().columns());
+    PendingKeys pending = new PendingKeys(known, before.settings().primaryKey(), edit.key());
+    unmerged.forEach(before.id(), pending::add);
+    if (narrows && pending.tooMany()) {
+      throw refusal(edit, "cannot be checked among so many pending changes. Merge them first.");
+    }
+    if (narrows && pending.shared() > 0) {
+      throw notUnique(edit, pending.shared(), "among the pending and quarantined changes");
+    }
+
+    // The target is read last, so that a change which a flush takes meanwhile is seen there.
+    TargetKeys.Result stored = TargetKeys.Result.UNREAD;
+    if (live != null && hasKeyColumns(live, edit) && (narrows || mayLackValues(live, edit))) {
+      stored = targetKeys.check(edit.settings(), live, narrows ? pending : null);
+    }
+    if (narrows && stored.sharedKeys() > 0) {
+      throw notUnique(
+          edit,
+          stored.sharedKeys(),
+          "in " + edit.target() + (pending.isEmpty() ? "" : " with its pending changes"));
+    }
+    return describe(edit, before.settings(), atSource, stored, pending.withoutKey());
+  }
+
+  /** Says whether there is a source that can be asked. */
+  private boolean checkSource(Edit edit) {
+    SourceRef source = edit.settings().source();
+    if (source == null || source.table() == null) {
+      return false;
+    }
+    List<String> own = edit.proposal().source().key();
+    if (own.isEmpty() || !edit.key().containsAll(own)) {
+      try {
+        long shared = sourceKeys.countShared(source, edit.key());
+        if (shared > 0) {
+          throw notUnique(edit, shared, "at the source");
+        }
+      } catch (SourceFailure failure) {
+        throw refusal(edit, "could not be checked at the source. " + failure.explanation());
+      }
+    }
+    return true;
+  }
+
+  private static boolean hasKeyColumns(LiveTable live, Edit edit) {
+    return edit.key().stream().allMatch(name -> live.definition().column(name).isPresent());
+  }
+
+  private static boolean mayLackValues(LiveTable live, Edit edit) {
+    return live.rows() > 0
+        && edit.key().stream()
+            .anyMatch(name -> live.definition().column(name).filter(Column::required).isEmpty());
+  }
+
+  private static List<PlanStep> describe(
+      Edit edit, TableSettings old, boolean atSource, TargetKeys.Result stored, long unkeyed) {
+    String changes =
+        "Changes the key from %s to %s".formatted(words(old.primaryKey()), words(edit.key()));
+    List<PlanStep> steps = new ArrayList<>();
+    steps.add(
+        PlanStep.of(
+            Kind.CHANGE_KEY,
+            changes
+                + (edit.keepsKeyColumns()
+                    ? "."
+                    : ", which is unique in the target and its pending changes"
+                        + (atSource ? ", and at the source." : "."))
+                + stored.cost()));
+    if (stored.rowsWithoutKey() > 0) {
+      steps.add(
+          PlanStep.of(
+                  Kind.CHANGE_KEY,
+                  "The new key is NULL in %s of %s, which no change will find again."
+                      .formatted(Words.count(stored.rowsWithoutKey(), "row"), edit.target()))
+              .asking("null-keys", String.join("+", edit.key())));
+    }
+    if (unkeyed > 0) {
+      steps.add(
+          PlanStep.of(
+              Kind.QUARANTINE_CHANGES,
+              "Quarantines %s without a value for the new key. To avoid that, merge first."
+                  .formatted(Words.count(unkeyed, "unmerged change"))));
+    }
+    return steps;
+  }
+
+  private static Refusal notUnique(Edit edit, long shared, String where) {
+    return refusal(
+        edit,
+        "is not unique %s: several rows share %s, and would become one row. Choose another key, or remove those rows first."
+            .formatted(
+                where, shared == 1 ? "one value" : "each of " + Words.count(shared, "value")));
+  }
+
+  private static Refusal refusal(Edit edit, String fault) {
+    return Refusal.invalid("primaryKey", "The key " + words(edit.key()) + " " + fault);
+  }
+
+  private static String words(List<String> key) {
+    return "(" + String.join(", ", key) + ")";
+  }
+}

@@ -1,0 +1,161 @@
+package dev.lopper.lifecycle;
+
+import dev.lopper.change.Deletes;
+import dev.lopper.lifecycle.PlanStep.Kind;
+import dev.lopper.operation.Words;
+import dev.lopper.operation.backfill.BackfillRequests;
+import dev.lopper.source.kafka.Subscriptions;
+import dev.lopper.table.OwnRows;
+import dev.lopper.table.ReplicatedTable;
+import dev.lopper.table.SourceRef;
+import dev.lopper.table.TableSettings;
+import dev.lopper.table.TargetOnlyRows;
+import dev.lopper.table.Targets;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+import org.springframework.stereotype.Component;
+
+/** Plans and starts the copy that a save calls for, or says that the target is incomplete. */
+@Component
+class Refills {
+  private final BackfillRequests backfills;
+  private final Subscriptions subscriptions;
+  private final OwnRows ownRows;
+  private final Targets targets;
+
+  Refills(
+      BackfillRequests backfills, Subscriptions subscriptions, OwnRows ownRows, Targets targets) {
+    this.backfills = backfills;
+    this.subscriptions = subscriptions;
+    this.ownRows = ownRows;
+    this.targets = targets;
+  }
+
+  /** {@code columns} are written from now on, and empty in the rows so far. */
+  Refill plan(Edit edit, List<String> columns, @Nullable TargetOnlyRows chosen) {
+    SourceRef source = edit.settings().source();
+    if (source == null) {
+      // A table of the same name gets the alert TARGET_RECREATED.
+      return edit.losesMergedRows() && !edit.keepsTargetName()
+          ? new Refill(null, null, false, incomplete(edit, "Push those rows again as upserts."))
+          : Refill.NONE;
+    }
+    if (source.table() == null) {
+      return forTopic(edit, columns);
+    }
+    String reason = backfillReason(edit, columns);
+    if (reason != null) {
+      return new Refill(reason, chosen, false, null);
+    }
+    if (edit.live() == null || edit.losesMergedRows()) {
+      String lacks =
+          " is incomplete: source.backfill is false, so the source's rows are not copied.";
+      return new Refill(null, null, false, edit.target() + lacks + " Run a backfill to copy them.");
+    }
+    return Refill.NONE;
+  }
+
+  private static @Nullable String backfillReason(Edit edit, List<String> columns) {
+    if (edit.settings().startsBackfill(edit.oldSettings())) {
+      return edit.before() == null
+          ? "The table is new."
+          : "The table has another source, target or key.";
+    }
+    if (edit.losesMergedRows() && !edit.settings().adoptsTarget()) {
+      return "The target is new.";
+    }
+    return columns.isEmpty() ? null : "Older rows lack values for " + quoted(columns) + ".";
+  }
+
+  // A topic keeps only so many messages, so reading it again is not known to be a whole copy.
+  private static Refill forTopic(Edit edit, List<String> columns) {
+    String remedy = "Unless the topic still has them all, have Debezium take a snapshot.";
+    if (edit.losesMergedRows()) {
+      return new Refill(null, null, true, incomplete(edit, remedy));
+    }
+    if (!columns.isEmpty()) {
+      String lacks = "%s is incomplete: older rows lack values for %s. %s";
+      return new Refill(null, null, true, lacks.formatted(edit.target(), quoted(columns), remedy));
+    }
+    return Refill.NONE;
+  }
+
+  private static String incomplete(Edit edit, String remedy) {
+    return edit.target() + " is incomplete: the rows merged before now were not copied. " + remedy;
+  }
+
+  List<PlanStep> steps(Edit edit, List<String> columns, Refill refill) {
+    List<PlanStep> steps = new ArrayList<>();
+    SourceRef source = edit.settings().source();
+    TableSettings old = edit.oldSettings();
+    if (refill.backfillReason() != null) {
+      String copies = "Copies the source's rows to " + edit.target() + ", in a backfill";
+      String fills = columns.isEmpty() ? "" : " that fills " + quoted(columns) + " in older rows";
+      String overwrites = edit.rows() == 0 ? "" : " Rows with the same keys are overwritten.";
+      steps.add(PlanStep.of(Kind.COPY_ROWS, copies + fills + "." + overwrites));
+      targetOnlyRows(edit, refill.targetOnlyRows()).ifPresent(steps::add);
+    } else if (source != null && source.topic() != null) {
+      if (refill.rewindsTopic()
+          || !edit.keepsSource()
+          || (old != null && !old.sameTarget(edit.settings()))) {
+        steps.add(PlanStep.of(Kind.COPY_ROWS, "Reads the topic from its oldest message."));
+      }
+    } else if (!columns.isEmpty() && edit.rows() > 0) {
+      steps.add(
+          PlanStep.of(
+              Kind.LEAVE_INCOMPLETE,
+              "Older rows get values for " + quoted(columns) + " only if they are pushed again."));
+    }
+    if (refill.incomplete() != null) {
+      steps.add(PlanStep.of(Kind.LEAVE_INCOMPLETE, refill.incomplete()));
+    }
+    return steps;
+  }
+
+  private Optional<PlanStep> targetOnlyRows(Edit edit, @Nullable TargetOnlyRows chosen) {
+    if (edit.rows() == 0 || (chosen == null && holdsOnlyItsSourcesRows(edit))) {
+      return Optional.empty();
+    }
+    String rows =
+        "the rows whose keys the source lacks, among the %s of %s."
+            .formatted(Words.count(edit.rows(), "row"), edit.target());
+    if (chosen != TargetOnlyRows.DELETE) {
+      return Optional.of(PlanStep.of(Kind.KEEP_TARGET_ONLY_ROWS, "Keeps " + rows));
+    }
+    String verb = edit.settings().deletes() == Deletes.SOFT ? "Marks as deleted " : "Deletes ";
+    return Optional.of(PlanStep.of(Kind.DELETE_TARGET_ONLY_ROWS, verb + rows));
+  }
+
+  private boolean holdsOnlyItsSourcesRows(Edit edit) {
+    ReplicatedTable before = edit.before();
+    return before != null
+        && edit.keepsSource()
+        && edit.keepsTargetName()
+        && before.settings().deletes() == edit.settings().deletes()
+        && !ownRows.possible(before);
+  }
+
+  /** In the save's transaction. */
+  void start(@Nullable ReplicatedTable before, ReplicatedTable table, Refill refill) {
+    ownRows.saved(before, table);
+    String reason = refill.backfillReason();
+    if (reason != null && before == null) {
+      backfills.start(table, reason, refill.targetOnlyRows());
+    } else if (reason != null) {
+      backfills.request(table, reason, refill.targetOnlyRows());
+    }
+    if (refill.rewindsTopic()) {
+      subscriptions.rewind(table);
+    }
+    if (refill.incomplete() != null) {
+      targets.markIncomplete(table, refill.incomplete());
+    }
+  }
+
+  private static String quoted(List<String> columns) {
+    return columns.stream().collect(Collectors.joining("', '", "'", "'"));
+  }
+}

@@ -1,0 +1,119 @@
+package dev.lopper.lifecycle;
+
+import dev.lopper.api.Formats;
+import dev.lopper.bigquery.Cells;
+import dev.lopper.bigquery.JobStatus;
+import dev.lopper.bigquery.JobWait;
+import dev.lopper.bigquery.Jobs;
+import dev.lopper.bigquery.Warehouse;
+import dev.lopper.bigquery.Warehouses;
+import dev.lopper.bigquery.sql.KeyCheckSql;
+import dev.lopper.change.Row;
+import dev.lopper.schema.Columns;
+import dev.lopper.schema.LiveTable;
+import dev.lopper.schema.TableDefinition;
+import dev.lopper.schema.TableName;
+import dev.lopper.table.TableSettings;
+import java.nio.charset.StandardCharsets;
+import java.time.Clock;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.UUID;
+import java.util.concurrent.ConcurrentHashMap;
+import org.jspecify.annotations.Nullable;
+import org.springframework.stereotype.Component;
+
+/** Asks BigQuery whether a key is unique in a target. The query reads only the keys' columns. */
+@Component
+class TargetKeys {
+  private static final Duration STAGING_LIFETIME = Duration.ofHours(1);
+
+  /** {@code cost} is a sentence on what the check billed, or empty. */
+  record Result(long sharedKeys, long rowsWithoutKey, String cost) {
+    static final Result UNREAD = new Result(0, 0, "");
+  }
+
+  private record Answer(UUID question, Result result) {}
+
+  // A preview, its save, and a startup file that is tried every minute all ask the same.
+  private final Map<TableName, Answer> lastAnswers = new ConcurrentHashMap<>();
+
+  private final Warehouses warehouses;
+  private final Clock clock;
+
+  TargetKeys(Warehouses warehouses, Clock clock) {
+    this.warehouses = warehouses;
+    this.clock = clock;
+  }
+
+  /** A pending row counts unless the target has it under the same old key. */
+  Result check(TableSettings settings, LiveTable live, @Nullable PendingKeys pending) {
+    Warehouse warehouse = warehouses.open(settings.destination());
+    TableDefinition target = live.definition();
+    List<Row> rows = pending == null ? List.of() : pending.rows();
+    Optional<UUID> question =
+        warehouse
+            .catalog()
+            .modifiedAt(target.name())
+            .map(modified -> digest(List.of(live, modified, settings.primaryKey()), rows));
+    Answer last = lastAnswers.get(target.name());
+    if (last != null && question.filter(last.question()::equals).isPresent()) {
+      return last.result();
+    }
+    Result result = ask(warehouse, settings, target, rows);
+    question.ifPresent(asked -> lastAnswers.put(target.name(), new Answer(asked, result)));
+    return result;
+  }
+
+  private Result ask(
+      Warehouse warehouse, TableSettings settings, TableDefinition target, List<Row> pending) {
+    String id = "lopper_keys_" + UUID.randomUUID().toString().replace("-", "");
+    if (pending.isEmpty()) {
+      return query(warehouse, settings, id, KeyCheckSql.of(target, settings.primaryKey(), null));
+    }
+    Columns shared =
+        Columns.of(
+            pending.get(0).columns().list().stream()
+                .filter(column -> target.column(column.name()).isPresent())
+                .toList());
+    TableDefinition staging =
+        TableDefinition.unpartitioned(
+            warehouse.scratchTable(target.name(), "_" + id), shared.list());
+    warehouse.catalog().createExpiring(staging, clock.instant().plus(STAGING_LIFETIME));
+    try {
+      Jobs jobs = warehouse.jobs();
+      List<Row> rows = pending.stream().map(row -> row.only(shared)).toList();
+      succeeded(jobs, id + "_load", jobs.load(id + "_load", staging.name(), rows));
+      return query(warehouse, settings, id, KeyCheckSql.of(target, settings.primaryKey(), staging));
+    } finally {
+      warehouse.catalog().drop(staging.name());
+    }
+  }
+
+  private Result query(Warehouse warehouse, TableSettings settings, String id, String sql) {
+    Jobs jobs = warehouse.jobs();
+    JobStatus status = succeeded(jobs, id, jobs.query(id, sql, settings.maximumBytesBilled()));
+    List<Row> rows = new ArrayList<>();
+    jobs.read(id, KeyCheckSql.RESULT, rows::add);
+    Cells counts = new Cells(rows.get(0));
+    return new Result(
+        counts.number("shared_keys"),
+        counts.number("rows_without_key"),
+        " Checking the target billed %s%s."
+            .formatted(
+                new Formats(clock.instant()).bytes(status.figures().bytesBilled()),
+                warehouse.destination().modelled() ? " (modelled)" : ""));
+  }
+
+  private static JobStatus succeeded(Jobs jobs, String id, JobStatus first) {
+    return JobWait.untilSuccess(jobs, id, first, "It checks the new key.");
+  }
+
+  private static UUID digest(List<?> facts, List<Row> pending) {
+    String text = facts.toString() + pending.stream().map(Row::values).toList();
+    return UUID.nameUUIDFromBytes(text.getBytes(StandardCharsets.UTF_8));
+  }
+}

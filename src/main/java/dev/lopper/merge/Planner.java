@@ -24,6 +24,7 @@ import dev.lopper.table.SuspensionCause;
 import dev.lopper.table.Suspensions;
 import dev.lopper.table.TableSettings;
 import dev.lopper.table.Targets;
+import dev.lopper.table.UniqueKeys;
 import java.time.Clock;
 import java.util.ArrayList;
 import java.util.List;
@@ -40,6 +41,7 @@ class Planner {
   private final Alerts alerts;
   private final Clock clock;
   private final Suspensions suspensions;
+  private final UniqueKeys uniqueKeys;
 
   Planner(
       Targets targets,
@@ -48,7 +50,8 @@ class Planner {
       FlushStore flushes,
       Alerts alerts,
       Clock clock,
-      Suspensions suspensions) {
+      Suspensions suspensions,
+      UniqueKeys uniqueKeys) {
     this.targets = targets;
     this.warehouses = warehouses;
     this.quarantine = quarantine;
@@ -56,6 +59,7 @@ class Planner {
     this.alerts = alerts;
     this.clock = clock;
     this.suspensions = suspensions;
+    this.uniqueKeys = uniqueKeys;
   }
 
   Plan plan(ReplicatedTable table, Flush flush, List<Segment> segments) {
@@ -105,6 +109,7 @@ class Planner {
         predicate.enabled()
             && predicate.stable()
             && !suspended.contains(SuspensionCause.COLUMN_NOT_STABLE),
+        !uniqueKeys.known(table.id()),
         flush.hasFormerRows(),
         flushes
             .habit(table.id())
@@ -123,6 +128,9 @@ class Planner {
     if (!live.definition().equals(plan.target())
         || !live.createdAt().equals(plan.live().createdAt())) {
       throw new Outdated(plan.target().name() + " was altered or created again meanwhile.");
+    }
+    if (!plan.keysInDoubt() && !uniqueKeys.known(table.id())) {
+      throw new Outdated("It relied on unique keys, which the target may not have.");
     }
   }
 

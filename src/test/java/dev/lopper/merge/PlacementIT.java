@@ -224,7 +224,8 @@ class PlacementIT extends MergeTesting {
   void withThePartitionColumnInTheKeyEveryPlaceIsCertain() {
     TestTable table = filled(table().with("'primaryKey': ['id', 'created_at']"));
     JsonNode merge = table.merge(upsert(4, DEC, "new"), delete(77, JAN), update(2, AUG, "paid"));
-    assertThat(kinds(merge)).containsExactly("LOAD", "MERGE");
+    assertThat(kinds(merge)).containsExactly("LOAD", "MERGE", "LOOKUP");
+    assertThat(sql(merge, 2)).as("The proof that 77 needs nothing").contains(JAN, AUG, DEC);
     assertThat(table.rows("id, status")).containsExactly("1|new", "2|paid", "3|new", "4|new");
   }
 
@@ -242,7 +243,7 @@ class PlacementIT extends MergeTesting {
   void aKeyThatIsNowhereIsInsertedUnlessItIsAHardDelete() {
     TestTable table = filled(table());
     JsonNode merge = table.merge(update(8, "no date"), update(9, AUG, "dated"), delete(10));
-    assertThat(kinds(merge)).containsExactly("LOAD", "MERGE", "LOOKUP", "MERGE");
+    assertThat(kinds(merge)).containsExactly("LOAD", "MERGE", "LOOKUP", "MERGE", "LOOKUP");
     assertThat(sql(merge, 2)).doesNotContain("`status`", "`note`");
     assertThat(table.rows(ROW)).hasSize(5).contains("8|null|no date", "9|" + AUG + "|dated");
   }

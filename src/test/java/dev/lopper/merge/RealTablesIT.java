@@ -243,7 +243,7 @@ class RealTablesIT extends MergeTesting {
     table.merge(noted(1, "kept"));
     // The look-up fails, and then the MERGE that stands in for it, so a second flush repeats it
     // all.
-    try (ArmedFault lookUp = inject(table, Fault.of(FaultKind.JOB_INVALID).job("SELECT").always());
+    try (ArmedFault lookUp = inject(table, Fault.of(FaultKind.JOB_INVALID).job("SELECT").times(2));
         ArmedFault merge =
             inject(table, Fault.of(FaultKind.JOB_ACCESS_DENIED).job("MERGE").after(1))) {
       table.push(update(1, DAY, "paid"), delete(1), delete(9)).ask("flush").held();

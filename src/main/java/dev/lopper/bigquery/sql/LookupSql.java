@@ -20,14 +20,19 @@ public final class LookupSql {
     return select(List.of(), rows, partitions, "NOT " + join.inSource(Staging.CERTAIN));
   }
 
-  /** Gives the same for each key that has values but cannot become a new row. */
-  public String locateUninsertable(RowNumbers rows, @Nullable PartitionSet partitions) {
-    String condition =
-        join.inSource(Staging.WRITES) + " AND NOT " + join.inSource(Staging.INSERTABLE);
-    return select(List.of(), rows, partitions, condition);
+  /** Gives the same for every stored row of every key. */
+  public String locateAll(RowNumbers rows, @Nullable PartitionSet partitions) {
+    return select(List.of(), rows, partitions, null);
   }
 
-  /** Gives the same for every key, followed by the stored values of some columns. */
+  /** Gives only the number of each row that cannot become a new one, if its key is stored. */
+  public String findUninsertable(RowNumbers rows, @Nullable PartitionSet partitions) {
+    return "SELECT "
+        + join.inSource(Staging.NUMBER)
+        + from(rows, partitions, "NOT " + join.inSource(Staging.INSERTABLE));
+  }
+
+  /** Like {@link #locateAll}, followed by the stored values of some columns. */
   public String read(List<Column> columns, @Nullable PartitionSet partitions) {
     return select(columns, join.staging().all(), partitions, null);
   }
@@ -49,13 +54,17 @@ public final class LookupSql {
       selected.add(column + " AS " + Sql.name(Column.OWN_PREFIX + "partition"));
     }
     columns.forEach(column -> selected.add(join.inTarget().column(column.name())));
+    return "SELECT " + String.join(", ", selected) + from(rows, partitions, condition);
+  }
+
+  private String from(
+      RowNumbers rows, @Nullable PartitionSet partitions, @Nullable String condition) {
     List<String> conditions = new ArrayList<>(join.inTarget().filter(partitions).stream().toList());
     if (condition != null) {
       conditions.add(condition);
     }
-    return "SELECT %s\nFROM %s\nJOIN %s ON %s%s"
+    return "\nFROM %s\nJOIN %s ON %s%s"
         .formatted(
-            String.join(", ", selected),
             join.inTarget().from(),
             join.aliasedSource(rows),
             join.keysMatch(),

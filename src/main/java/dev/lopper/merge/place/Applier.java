@@ -114,14 +114,20 @@ public final class Applier {
   private void place(Stager.Staged staged) {
     List<Part> parts = Part.split(staged.guesses(), plan.target().partitioning());
     report.staged(staged.guesses(), parts);
-    Placer placer = new Placer(plan, steps, report, staged.join());
-    Partitioning pruning = plan.pruning();
-    for (Part part : parts) {
-      if (pruning == null || seeker == null) {
-        placer.withoutPredicate(part);
-      } else {
-        placer.withPredicate(part, pruning, seeker);
+    List<Placer> placers =
+        parts.stream().map(part -> new Placer(plan, steps, report, staged.join(), part)).toList();
+    for (Placer placer : placers) {
+      if (countsReliable()) {
+        placer.byCounts(seeker);
       }
     }
+    // One duplicate puts the counts of the parts before it in doubt too.
+    if (!countsReliable()) {
+      placers.forEach(Placer::byLocation);
+    }
+  }
+
+  private boolean countsReliable() {
+    return !plan.keysInDoubt() && !report.sawDuplicates();
   }
 }

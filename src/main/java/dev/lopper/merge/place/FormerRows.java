@@ -18,6 +18,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** Reads the stored rows from which changes of key take their unsent columns. */
@@ -73,13 +74,8 @@ final class FormerRows {
       if (!hinted.partitions().empty()) {
         readFrom(hinted.partitions());
       }
-      int missing = wanted.size() - found.size();
       RowNumbers all = RowNumbers.between(0, wanted.size() - 1);
-      readEach(
-          partitioning,
-          seeker
-              .seek(sql, all, hinted.partitions(), located -> located.size() >= missing)
-              .values());
+      readEach(partitioning, seeker.seek(sql, all, hinted.partitions(), this::allMet).values());
       return true;
     } catch (BigQueryFailure failure) {
       if (!steps.endedAs(failure, FailureKind.INVALID)) {
@@ -87,6 +83,12 @@ final class FormerRows {
       }
       return false;
     }
+  }
+
+  /** By key and not by count, since a key that has been read may have another row. */
+  private boolean allMet(Map<Integer, Partition> located) {
+    return IntStream.range(0, wanted.size())
+        .allMatch(number -> found.containsKey(number) || located.containsKey(number));
   }
 
   private void readEach(Partitioning partitioning, Collection<Partition> partitions) {

@@ -34,6 +34,10 @@ record Guess(
     return basis != Basis.NONE;
   }
 
+  boolean trustedInsert() {
+    return basis == Basis.TRUSTED_INSERT && insertable;
+  }
+
   boolean writes() {
     return change.written() && !removes;
   }

@@ -16,6 +16,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param trustInserts whether this flush relies on the promise that an inserted key is new
  * @param stable whether it relies on the promise that a key keeps its partition value
+ * @param keysInDoubt whether a key may have several rows, so that counts cannot be relied on
  * @param formerRowsKnown whether an earlier flush has read the rows that changes of key need
  * @param habit where earlier flushes found the keys that they missed
  * @param batchTime the same for every flush of these changes, and different for any other
@@ -26,6 +27,7 @@ public record Plan(
     LiveTable live,
     boolean trustInserts,
     boolean stable,
+    boolean keysInDoubt,
     boolean formerRowsKnown,
     @Nullable Habit habit,
     Instant madeAt,

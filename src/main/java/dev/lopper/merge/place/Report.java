@@ -9,6 +9,7 @@ import dev.lopper.schema.Partition;
 import dev.lopper.schema.PartitionSet;
 import dev.lopper.schema.Partitioning;
 import dev.lopper.table.AlertKind;
+import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.EnumMap;
 import java.util.HashMap;
@@ -64,17 +65,32 @@ final class Report {
     }
   }
 
-  void sought(Part part, Shortfall before, Map<Integer, Partition> hits, Shortfall after) {
-    missed += before.doubled() ? hits.size() : before.keys();
-    nowhere += before.doubled() ? 0 : after.keys();
-    hits.forEach(
-        (number, at) -> {
-          found.merge(at, 1, Integer::sum);
-          Guess guess = part.row(number);
-          if (guess.destination() != null && !at.equals(guess.destination())) {
-            moved(guess.change().key());
-          }
-        });
+  /** Where a key's rows are, which the guess did not name. A certain key was never missed. */
+  void located(Guess guess, List<Partition> places) {
+    if (places.isEmpty()) {
+      notFound(guess.certain() ? 0 : 1);
+      return;
+    }
+    missed++;
+    places.stream().distinct().forEach(at -> found.merge(at, 1, Integer::sum));
+    if (guess.destination() != null && !places.contains(guess.destination())) {
+      moved(guess.change().key());
+    }
+  }
+
+  void notFound(int keys) {
+    missed += keys;
+    nowhere += keys;
+  }
+
+  /** A change whose key has no row is quarantined if it has values but cannot make one. */
+  void notInTarget(Guess guess) {
+    if (guess.writes() && !guess.insertable()) {
+      unwritable(
+          guess.change(),
+          "The table has no row with this key, and the change cannot make one: "
+              + Guesser.lacking(guess.change().row()).orElseThrow());
+    }
   }
 
   void metByHabit(Partition partition, int keys) {
@@ -118,8 +134,12 @@ final class Report {
     alerts.put(
         AlertKind.DUPLICATE_KEYS,
         plan.target().name()
-            + " holds more than one row for some key. Lopper changes each copy that it meets, but"
-            + " cannot be sure to meet them all. Find and remove the duplicates.");
+            + " holds more than one row for some key. Lopper changes every copy, for which each"
+            + " merge now scans all keys. Find and remove the duplicates.");
+  }
+
+  boolean sawDuplicates() {
+    return alerts.containsKey(AlertKind.DUPLICATE_KEYS);
   }
 
   void unwritable(NetChange change, String reason) {
@@ -157,12 +177,20 @@ final class Report {
             moved.size(),
             guessed.union(PartitionSet.of(found.keySet())),
             setAside.size(),
-            List.copyOf(alerts.values()));
+            notes());
     String reason =
         whyUnpruned == null && parts.isEmpty() ? "The changes left nothing to merge." : whyUnpruned;
     int partitions = (int) Math.max(admitted.size(), readUnpruned);
     return new Outcome(
         whyUnpruned == null, reason, partitions, placement, habit, setAside, Map.copyOf(alerts));
+  }
+
+  private List<String> notes() {
+    List<String> notes = new ArrayList<>(alerts.values());
+    if (plan.keysInDoubt()) {
+      notes.add("The target's keys were not known to be unique, so rows were looked up first.");
+    }
+    return List.copyOf(notes);
   }
 
   private Placement.Found describe(Map.Entry<Partition, Integer> hits) {

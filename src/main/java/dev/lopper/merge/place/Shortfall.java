@@ -3,42 +3,46 @@ package dev.lopper.merge.place;
 import dev.lopper.bigquery.JobFigures;
 
 /**
- * The count: every staged row must affect exactly one row. Deletes are counted apart from the rest,
- * so that a doubled key among the one cannot hide a missed key among the other.
+ * How many staged rows no statement has affected yet, where each key has at most one row. Hard
+ * deletes are counted apart from the rest. A figure below zero shows a key with several rows.
  *
- * @param doubled whether more rows were affected than staged, which only duplicates can cause
+ * @param exact false if BigQuery gave only a total, so that either kind may be what is short
  */
-record Shortfall(int writes, int deletes, boolean doubled) {
+record Shortfall(long writes, long deletes, boolean exact) {
   static Shortfall all(Part part) {
     int deletes = part.count(Guess::removes);
-    return new Shortfall(part.guesses().size() - deletes, deletes, false);
+    return new Shortfall(part.guesses().size() - deletes, deletes, true);
   }
 
-  /** What is still missing after a MERGE that could have met these keys. */
-  Shortfall after(JobFigures merge) {
-    long written = merge.inserted() + merge.updated();
-    if (written + merge.deleted() < merge.rows()) {
-      // Only the total is known, so either kind may be what is short.
-      int missed = (int) (keys() - merge.rows());
-      return missed < 0
-          ? new Shortfall(writes, deletes, true)
-          : new Shortfall(Math.min(missed, writes), Math.min(missed, deletes), false);
+  /** What is still missing after a statement that could have met these keys. */
+  Shortfall after(JobFigures job) {
+    long written = job.inserted() + job.updated();
+    if (written + job.deleted() >= job.rows()) {
+      return new Shortfall(writes - written, deletes - job.deleted(), exact);
     }
-    long writesLeft = writes - written;
-    long deletesLeft = deletes - merge.deleted();
-    // With duplicates about, the count says nothing of which keys were found.
-    return writesLeft < 0 || deletesLeft < 0
-        ? new Shortfall(writes, deletes, true)
-        : new Shortfall((int) writesLeft, (int) deletesLeft, false);
+    long missed = keys() - job.rows();
+    Shortfall most = new Shortfall(Math.min(missed, writes), Math.min(missed, deletes), exact);
+    return new Shortfall(most.writes, most.deletes, exact && most.keys() == missed);
   }
 
-  int keys() {
+  long keys() {
     return writes + deletes;
   }
 
+  boolean doubled() {
+    return writes < 0 || deletes < 0;
+  }
+
+  /** Whether these figures say which keys are left. */
+  boolean reliable() {
+    return exact && !doubled();
+  }
+
   Shortfall less(Guess found) {
-    return found.removes()
-        ? new Shortfall(writes, Math.max(0, deletes - 1), doubled)
-        : new Shortfall(Math.max(0, writes - 1), deletes, doubled);
+    return found.removes() ? new Shortfall(writes, deletes - 1, exact) : lessWrites(1);
+  }
+
+  Shortfall lessWrites(long written) {
+    return new Shortfall(writes - written, deletes, exact);
   }
 }

@@ -6,6 +6,7 @@ import dev.lopper.bigquery.JobFigures;
 import dev.lopper.bigquery.sql.StagedJoin;
 import dev.lopper.bigquery.sql.Staging;
 import dev.lopper.change.Row;
+import dev.lopper.merge.HoldException;
 import dev.lopper.merge.run.Job;
 import dev.lopper.merge.run.Journal;
 import dev.lopper.merge.run.Outdated;
@@ -16,6 +17,7 @@ import dev.lopper.schema.PartitionSet;
 import dev.lopper.schema.TableDefinition;
 import dev.lopper.schema.TableName;
 import dev.lopper.schema.Value;
+import dev.lopper.table.HoldCause;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -48,7 +50,7 @@ final class Steps {
     TableDefinition table = TableDefinition.unpartitioned(name, staging.columns().list());
     long loaded = journal.stage(step, table, summary, staging.content()).figures().rows();
     if (loaded != staging.size()) {
-      throw new Outdated("Its load wrote " + loaded + " of " + staging.size() + " rows.");
+      throw mismatch("The staging load wrote %s of %s rows.".formatted(loaded, staging.size()));
     }
     StagedJoin join = new StagedJoin(plan.target(), plan.settings().primaryKey(), staging, name);
     staged.add(join);
@@ -66,6 +68,15 @@ final class Steps {
     }
   }
 
+  /** Holds the table, unless a damaged staging table is the cause: that is simply staged again. */
+  HoldException mismatch(String counts) {
+    checkStagingIsWhole();
+    return new HoldException(
+        HoldCause.ROW_COUNT_MISMATCH,
+        "The row counts of a merge do not add up. %s Check that nothing else writes to %s, then resume to merge the changes again."
+            .formatted(counts, plan.target().name()));
+  }
+
   /** {@code reach} is how many partitions the job may touch, if it has a predicate. */
   JobFigures write(String kind, String sql, @Nullable PartitionSet admitted, int reach) {
     Statement statement =
@@ -75,15 +86,24 @@ final class Steps {
     return job.figures();
   }
 
+  /** Only a look-up with a predicate has something to fall back on, and so gives up. */
   List<Row> lookUp(String sql, @Nullable PartitionSet admitted, Columns columns) {
+    return query(sql, admitted, columns, admitted == null ? Integer.MAX_VALUE : LOOKUP_ATTEMPTS);
+  }
+
+  /** A look-up that the flush cannot do without. */
+  List<Row> check(String sql, @Nullable PartitionSet admitted, Columns columns) {
+    return query(sql, admitted, columns, Integer.MAX_VALUE);
+  }
+
+  private List<Row> query(
+      String sql, @Nullable PartitionSet admitted, Columns columns, int mostAttempts) {
     Statement statement =
         Statement.reading(Job.LOOKUP, sql, plan.settings().maximumBytesBilled())
-            .admitting(admitted);
+            .admitting(admitted)
+            .givingUpAfter(mostAttempts);
     String step = next();
-    // Only a look-up with a predicate has something to fall back on.
-    List<Row> rows =
-        journal.query(
-            step, admitted == null ? statement : statement.givingUpAfter(LOOKUP_ATTEMPTS), columns);
+    List<Row> rows = journal.query(step, statement, columns);
     ran(journal.recorded(step).orElseThrow(), admitted == null ? 0 : admitted.size());
     return rows;
   }

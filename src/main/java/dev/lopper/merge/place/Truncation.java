@@ -1,7 +1,9 @@
 package dev.lopper.merge.place;
 
 import dev.lopper.bigquery.BigQueryFailure;
+import dev.lopper.bigquery.Cells;
 import dev.lopper.bigquery.FailureKind;
+import dev.lopper.bigquery.sql.CountSql;
 import dev.lopper.bigquery.sql.MergeSql;
 import dev.lopper.schema.PartitionSet;
 import dev.lopper.schema.Partitioning;
@@ -12,19 +14,34 @@ record Truncation(Plan plan, Steps steps) {
   private static final String KIND = "TRUNCATE";
 
   void run() {
-    if (plan.softDeletes()) {
-      mark(null);
-    } else {
-      steps.write(KIND, MergeSql.truncate(plan.target()), null, 0);
+    long affected =
+        plan.softDeletes()
+            ? mark(null)
+            : RowCounts.affected(steps.write(KIND, MergeSql.truncate(plan.target()), null, 0));
+    // The target's own count is free, but includes the rows that were marked before.
+    long left = affected == plan.live().rows() ? 0 : rowsLeft();
+    if (left > 0) {
+      throw steps.mismatch("A TRUNCATE deleted %s rows, and left %s.".formatted(affected, left));
     }
+  }
+
+  private long rowsLeft() {
+    String sql =
+        plan.softDeletes()
+            ? CountSql.alive(plan.target(), null)
+            : CountSql.all(plan.target(), null);
+    return steps.check(sql, null, CountSql.RESULT).stream()
+        .mapToLong(row -> new Cells(row).number("total"))
+        .sum();
   }
 
   /**
    * Marking is DML, which modifies only so many partitions at once; past that, it goes by halves.
    */
-  private void mark(@Nullable PartitionSet partitions) {
+  private long mark(@Nullable PartitionSet partitions) {
     try {
-      steps.write(KIND, MergeSql.markAll(plan.target(), partitions, plan.batchTime()), null, 0);
+      String sql = MergeSql.markAll(plan.target(), partitions, plan.batchTime());
+      return RowCounts.affected(steps.write(KIND, sql, null, 0));
     } catch (BigQueryFailure failure) {
       Partitioning partitioning = plan.target().partitioning();
       if (partitioning == null || !steps.endedAs(failure, FailureKind.TOO_MANY_MODIFIED)) {
@@ -36,8 +53,7 @@ record Truncation(Plan plan, Steps steps) {
       }
       PartitionSet.Run run = failed.runs().get(0);
       PartitionSet later = failed.from((run.from() + run.to()) / 2);
-      mark(failed.minus(later));
-      mark(later);
+      return mark(failed.minus(later)) + mark(later);
     }
   }
 }

@@ -218,6 +218,7 @@ class GuaranteeIT extends LopperIT {
             true,
             false,
             false,
+            false,
             null,
             Instant.now(),
             Instant.now());

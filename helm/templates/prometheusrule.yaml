@@ -32,7 +32,14 @@ spec:
           labels: {severity: warning}
           annotations:
             summary: Table {{ $table }} is stale.
-            description: Its oldest pending change has waited {{ "{{ $value | humanizeDuration }}" }}.
+            description: BigQuery is {{ "{{ $value | humanizeDuration }}" }} behind its source.
+        - alert: LopperTableNotSynced
+          expr: max by (namespace, job, table) (lopper_table_synced_through_known{ {{- $ours -}} }) == 0
+          for: {{ int64 $limits.staleSeconds }}s
+          labels: {severity: warning}
+          annotations:
+            summary: Table {{ $table }} is not known to be complete.
+            description: It is being copied, needs a backfill, or has never been read. Its page says which.
         - alert: LopperInboxFilling
           expr: max by (namespace, job, table) (lopper_table_inbox_fill_ratio{ {{- $ours -}} }) > {{ $limits.inboxFillRatio }}
           for: 5m
@@ -68,7 +75,7 @@ spec:
           labels: {severity: critical}
           annotations:
             summary: Source {{ $source }} is not being read.
-            description: Its tables fall behind, though they look fresh. The source's page shows the error.
+            description: Its tables fall behind, and its lag is unknown. The source's page shows the error.
         - alert: LopperSourceLagging
           expr: >-
             max by (namespace, job, source) (lopper_source_lag_bytes{ {{- $ours -}} }) > {{ int64 $limits.lagBytes }}

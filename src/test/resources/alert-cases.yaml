@@ -15,6 +15,8 @@ tests:
         values: 1x30
       - series: 'lopper_table_freshness_seconds{namespace="data", job="lopper-metrics", pod="a", table="t"}'
         values: 1800x30
+      - series: 'lopper_table_synced_through_known{namespace="data", job="lopper-metrics", pod="a", table="t"}'
+        values: 1x5 0x25
       - series: 'lopper_table_inbox_fill_ratio{namespace="data", job="lopper-metrics", pod="a", table="t"}'
         values: 0.5x30
       - series: 'lopper_table_inbox_fill_ratio{namespace="data", job="lopper-metrics", pod="b", table="t"}'
@@ -77,6 +79,10 @@ tests:
         values: 1x30
       - series: 'lopper_table_freshness_seconds{namespace="data", job="lopper-metrics", pod="a", table="t"}'
         values: 1200+60x30
+      - series: 'lopper_table_synced_through_known{namespace="data", job="lopper-metrics", pod="a", table="u"}'
+        values: 0x30
+      - series: 'lopper_table_synced_through_known{namespace="data", job="lopper-metrics", pod="b", table="u"}'
+        values: 0x30
       - series: 'lopper_table_freshness_seconds{namespace="data", job="lopper-metrics", pod="b", table="t"}'
         values: 1200+60x30
       - series: 'lopper_table_inbox_fill_ratio{namespace="data", job="lopper-metrics", pod="a", table="t"}'
@@ -103,6 +109,7 @@ tests:
         exp_samples:
           - {labels: '{alertname="LopperTableHeld", table="t"}', value: 1}
           - {labels: '{alertname="LopperTableStale", table="t"}', value: 1}
+          - {labels: '{alertname="LopperTableNotSynced", table="u"}', value: 1}
           - {labels: '{alertname="LopperInboxFilling", table="t"}', value: 1}
           - {labels: '{alertname="LopperChangesQuarantined", table="t"}', value: 1}
           - {labels: '{alertname="LopperTableNeedsAttention", table="t", kind="DUPLICATE_KEYS"}', value: 1}

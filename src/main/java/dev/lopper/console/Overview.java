@@ -4,6 +4,7 @@ import static java.util.Comparator.comparing;
 import static java.util.Comparator.comparingDouble;
 import static java.util.Comparator.comparingLong;
 import static java.util.Comparator.naturalOrder;
+import static java.util.Comparator.nullsFirst;
 import static java.util.Comparator.nullsLast;
 import static java.util.Comparator.reverseOrder;
 
@@ -49,7 +50,11 @@ public record Overview(List<TableSummary> items, @Nullable String next, Totals t
       return switch (this) {
         case ATTENTION -> comparing(TableSummary::attention, nullsLast(naturalOrder()));
         case NAME -> comparing(TableSummary::name, String.CASE_INSENSITIVE_ORDER);
-        case FRESHNESS -> comparing(TableSummary::oldestPendingAt, nullsLast(naturalOrder()));
+        case FRESHNESS ->
+            comparing(TableSummary::upToDate)
+                .thenComparing(
+                    table -> table.upToDate() ? null : table.syncedThrough(),
+                    nullsFirst(naturalOrder()));
         case BACKLOG -> comparingLong(TableSummary::pendingChanges).reversed();
         case BYTES -> comparing(TableSummary::lastMergeBytesProcessed, nullsLast(reverseOrder()));
         case COST -> comparingDouble((TableSummary table) -> table.cost().dollars()).reversed();

@@ -12,6 +12,9 @@ import dev.lopper.table.ReplicatedTable;
 import dev.lopper.table.Suspensions;
 import dev.lopper.table.TableState;
 import dev.lopper.table.TableStates;
+import java.time.Clock;
+import java.time.Instant;
+import org.springframework.jdbc.core.simple.JdbcClient;
 import org.springframework.stereotype.Service;
 import org.springframework.transaction.annotation.Isolation;
 import org.springframework.transaction.annotation.Transactional;
@@ -27,6 +30,8 @@ public class TableStatuses {
   private final Operations operations;
   private final Holds holds;
   private final Suspensions suspensions;
+  private final JdbcClient jdbc;
+  private final Clock clock;
 
   TableStatuses(
       TableStates states,
@@ -36,7 +41,9 @@ public class TableStatuses {
       Alerts alerts,
       Operations operations,
       Holds holds,
-      Suspensions suspensions) {
+      Suspensions suspensions,
+      JdbcClient jdbc,
+      Clock clock) {
     this.states = states;
     this.inbox = inbox;
     this.quarantine = quarantine;
@@ -45,20 +52,31 @@ public class TableStatuses {
     this.operations = operations;
     this.holds = holds;
     this.suspensions = suspensions;
+    this.jdbc = jdbc;
+    this.clock = clock;
   }
 
   /** From one snapshot, so that no change is seen as neither pending nor quarantined nor merged. */
   @Transactional(readOnly = true, isolation = Isolation.REPEATABLE_READ)
   public TableStatus of(ReplicatedTable table) {
+    Instant now = clock.instant();
     TableState state =
         states.find(table.id()).orElseThrow(() -> Refusal.notFound("table", table.name()));
+    Freshness freshness =
+        jdbc.sql("SELECT f.* FROM replicated_table t " + Freshness.JOIN + "WHERE t.id = ?")
+            .param(table.id())
+            .query((row, index) -> Freshness.read(row, now))
+            .single();
     Backlog backlog = inbox.backlog(table.id());
     Quarantine.Counts quarantined = quarantine.counts(table.id());
     return new TableStatus(
         state.summary(),
         backlog.changes() + quarantined.retrying(),
         quarantined.staying(),
-        state.lastError(),
+        freshness.lastError(state.lastError()),
+        freshness.syncedThrough(),
+        freshness.sourceState(),
+        freshness.sourceError(),
         backlog.bytes(),
         backlog.oldestAt(),
         backlog.lastChangeAt(),

@@ -1,15 +1,17 @@
 package dev.lopper.console;
 
+import static dev.lopper.console.Freshness.instant;
+
 import dev.lopper.api.Refusal;
 import dev.lopper.insight.cost.Cost;
 import dev.lopper.insight.cost.Costs;
+import dev.lopper.source.SourceStatus;
 import dev.lopper.table.Alert;
 import dev.lopper.table.AlertKind;
 import dev.lopper.table.ReplicatedTable;
 import dev.lopper.table.TableState;
 import java.sql.ResultSet;
 import java.sql.SQLException;
-import java.sql.Timestamp;
 import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
@@ -39,9 +41,7 @@ public class TableSummaries {
           s.paused, h.holds IS NOT NULL AS held, coalesce(h.holds, s.last_error) AS last_error,
           s.operation, s.failures, i.pending_bytes,
           i.pending_changes + coalesce(q.retrying, 0) AS pending_changes, q.staying AS quarantined,
-          (SELECT accepted_at FROM segment WHERE table_id = t.id ORDER BY number LIMIT 1)
-              AS oldest_pending_at,
-          latest.ended_at, latest.bytes_processed
+          latest.ended_at, latest.bytes_processed, f.*
       FROM replicated_table t
       JOIN destination d ON d.name = t.destination
       JOIN table_state s ON s.table_id = t.id
@@ -57,7 +57,8 @@ public class TableSummaries {
           SELECT ended_at, bytes_processed FROM run
           WHERE table_id = t.id AND kind = 'FLUSH' AND state = 'DONE'
           ORDER BY id DESC LIMIT 1) latest ON true
-      """;
+      """
+          + Freshness.JOIN;
 
   private final JdbcClient jdbc;
   private final Costs costs;
@@ -80,6 +81,7 @@ public class TableSummaries {
   }
 
   private List<TableSummary> summaries(@Nullable ReplicatedTable only) {
+    Instant now = clock.instant();
     Map<Long, Cost> spent = costs.ofLastDay(only);
     Map<Long, List<Alert>> alerts = alerts(only);
     return select(SELECT, "t.id", only)
@@ -87,6 +89,7 @@ public class TableSummaries {
             (row, index) ->
                 read(
                     row,
+                    now,
                     alerts.getOrDefault(row.getLong("id"), List.of()),
                     spent.getOrDefault(row.getLong("id"), Cost.NONE)))
         .list();
@@ -115,7 +118,8 @@ public class TableSummaries {
         : jdbc.sql(sql + " WHERE " + idColumn + " = ?").param(only.id());
   }
 
-  private TableSummary read(ResultSet row, List<Alert> alerts, Cost cost) throws SQLException {
+  private TableSummary read(ResultSet row, Instant now, List<Alert> alerts, Cost cost)
+      throws SQLException {
     TableState state =
         new TableState(
             row.getBoolean("paused"),
@@ -125,10 +129,8 @@ public class TableSummaries {
             row.getInt("failures"),
             null);
     Duration interval = Duration.ofSeconds(row.getLong("flush_seconds"));
-    Instant oldest = instant(row, "oldest_pending_at");
-    boolean late =
-        oldest != null
-            && oldest.plus(interval.multipliedBy(2)).plus(GRACE).isBefore(clock.instant());
+    Freshness freshness = Freshness.read(row, now);
+    boolean late = freshness.behindByMoreThan(interval.multipliedBy(2).plus(GRACE), now);
     long quarantined = row.getLong("quarantined");
     return new TableSummary(
         row.getString("name"),
@@ -137,9 +139,13 @@ public class TableSummaries {
         row.getString("table_name"),
         row.getString("source_name"),
         state.summary(),
-        attention(state, late, quarantined, alerts),
-        state.lastError(),
+        attention(state, freshness.sourceState(), late, quarantined, alerts),
+        freshness.lastError(state.lastError()),
         state.failures(),
+        freshness.syncedThrough(),
+        freshness.upToDate(now),
+        freshness.behindSince(),
+        freshness.sourceState(),
         row.getBoolean("partitioned"),
         row.getBoolean("use_merge_predicate"),
         interval,
@@ -147,7 +153,7 @@ public class TableSummaries {
         row.getLong("pending_bytes"),
         quarantined,
         alerts,
-        oldest,
+        instant(row, "waiting_since"),
         instant(row, "ended_at"),
         row.getObject("bytes_processed", Long.class),
         cost,
@@ -155,9 +161,19 @@ public class TableSummaries {
   }
 
   private static @Nullable Attention attention(
-      TableState state, boolean late, long quarantined, List<Alert> alerts) {
+      TableState state,
+      SourceStatus.@Nullable State source,
+      boolean late,
+      long quarantined,
+      List<Alert> alerts) {
     if (state.held()) {
       return Attention.HELD;
+    }
+    if (source == SourceStatus.State.NEEDS_RESYNC) {
+      return Attention.SOURCE_NEEDS_RESYNC;
+    }
+    if (source == SourceStatus.State.FAILING) {
+      return Attention.SOURCE_FAILING;
     }
     if (state.lastError() != null) {
       return Attention.FAILING;
@@ -169,10 +185,5 @@ public class TableSummaries {
       return Attention.QUARANTINE;
     }
     return alerts.isEmpty() ? null : Attention.ALERT;
-  }
-
-  private static @Nullable Instant instant(ResultSet row, String column) throws SQLException {
-    Timestamp time = row.getTimestamp(column);
-    return time == null ? null : time.toInstant();
   }
 }

@@ -1,6 +1,7 @@
 package dev.lopper.console;
 
 import dev.lopper.insight.cost.Cost;
+import dev.lopper.source.SourceStatus;
 import dev.lopper.table.Alert;
 import dev.lopper.table.TableState;
 import io.swagger.v3.oas.annotations.media.Schema;
@@ -20,6 +21,15 @@ public record TableSummary(
     @Nullable Attention attention,
     @Nullable String lastError,
     @Schema(description = "How many attempts in a row have failed.") int failedAttempts,
+    @Schema(description = "The source time up to which BigQuery is known to be complete.")
+        @Nullable Instant syncedThrough,
+    @Schema(description = "Whether that is within seconds of now, with nothing left to merge.")
+        boolean upToDate,
+    @Schema(
+            description =
+                "syncedThrough, or if that is unknown, the time since which it has waited.")
+        @Nullable Instant behindSince,
+    SourceStatus.@Nullable State sourceState,
     boolean partitioned,
     boolean mergePredicate,
     @Schema(type = "string", example = "PT5M") Duration flushInterval,

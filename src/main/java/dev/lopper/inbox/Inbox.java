@@ -5,11 +5,13 @@ import dev.lopper.change.Change;
 import dev.lopper.schema.Column;
 import java.sql.Timestamp;
 import java.time.Clock;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import org.springframework.beans.factory.annotation.Value;
 import org.springframework.http.HttpStatus;
 import org.springframework.jdbc.core.JdbcTemplate;
@@ -54,6 +56,12 @@ public class Inbox {
    */
   @Transactional
   public void append(long tableId, List<Segment> segments) {
+    append(tableId, segments, null);
+  }
+
+  /** {@code sourceTime} is when a source committed the oldest of the changes. A push has none. */
+  @Transactional
+  public void append(long tableId, List<Segment> segments, @Nullable Instant sourceTime) {
     if (segments.isEmpty()) {
       return;
     }
@@ -74,14 +82,22 @@ public class Inbox {
             .optional()
             .orElseThrow(() -> Refusal.of(HttpStatus.NOT_FOUND, "The table has been deleted."));
     long number = last - segments.size();
-    List<Object[]> rows = new ArrayList<>();
+    Timestamp committed = sourceTime == null ? null : Timestamp.from(sourceTime);
+    List<@Nullable Object[]> rows = new ArrayList<>();
     for (Segment one : segments) {
       rows.add(
-          new Object[] {
-            tableId, ++number, one.changes(), one.rawBytes(), one.heapBytes(), now, one.body()
+          new @Nullable Object[] {
+            tableId,
+            ++number,
+            one.changes(),
+            one.rawBytes(),
+            one.heapBytes(),
+            now,
+            one.body(),
+            committed
           });
     }
-    batches.batchUpdate("INSERT INTO segment VALUES (?, ?, ?, ?, ?, ?, ?)", rows);
+    batches.batchUpdate("INSERT INTO segment VALUES (?, ?, ?, ?, ?, ?, ?, ?)", rows);
   }
 
   public Backlog backlog(long tableId) {

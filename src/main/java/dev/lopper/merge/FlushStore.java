@@ -6,6 +6,7 @@ import dev.lopper.inbox.Backlog;
 import dev.lopper.inbox.Inbox;
 import dev.lopper.inbox.QuarantineClaims;
 import dev.lopper.inbox.Segment;
+import dev.lopper.inbox.SourceTimes;
 import dev.lopper.merge.place.Applier;
 import dev.lopper.merge.place.Habit;
 import dev.lopper.merge.place.Outcome;
@@ -37,6 +38,7 @@ class FlushStore {
   private final JdbcClient jdbc;
   private final Runs runs;
   private final Inbox inbox;
+  private final SourceTimes sourceTimes;
   private final QuarantineClaims quarantine;
   private final TableStates states;
   private final Alerts alerts;
@@ -47,6 +49,7 @@ class FlushStore {
       JdbcClient jdbc,
       Runs runs,
       Inbox inbox,
+      SourceTimes sourceTimes,
       QuarantineClaims quarantine,
       TableStates states,
       Alerts alerts,
@@ -55,6 +58,7 @@ class FlushStore {
     this.jdbc = jdbc;
     this.runs = runs;
     this.inbox = inbox;
+    this.sourceTimes = sourceTimes;
     this.quarantine = quarantine;
     this.states = states;
     this.alerts = alerts;
@@ -227,8 +231,10 @@ class FlushStore {
         .param(habit == null ? null : StoredJson.write(habit))
         .param(flush.runId())
         .update();
+    Instant oldest = sourceTimes.oldestThrough(flush.tableId(), flush.lastSegment()).orElse(null);
     inbox.removeThrough(flush.tableId(), flush.lastSegment());
-    quarantine.settle(flush.tableId(), outcome.setAside());
+    sourceTimes.quarantineAt(
+        flush.tableId(), oldest, () -> quarantine.settle(flush.tableId(), outcome.setAside()));
     outcome.alerts().forEach((kind, message) -> raise(flush.tableId(), kind, message));
     states.succeeded(flush.tableId());
     holds.flushSucceeded(flush.tableId());

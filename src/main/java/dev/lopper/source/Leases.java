@@ -75,8 +75,8 @@ class Leases {
 
   void report(UUID holder, Lag lag) {
     jdbc.sql(
-            "UPDATE source_state SET lag_bytes = ?, retained_wal_bytes = ?, lag_messages = ?"
-                + " WHERE holder = ?")
+            "UPDATE source_state SET lag_bytes = ?, retained_wal_bytes = ?, lag_messages = ?,"
+                + " measured_at = now() WHERE holder = ?")
         .param(lag.bytes())
         .param(lag.retainedWalBytes())
         .param(lag.messages())

@@ -1,5 +1,6 @@
 package dev.lopper.source;
 
+import dev.lopper.api.Refusal;
 import dev.lopper.table.ReplicatedTable;
 import dev.lopper.table.Tables;
 import java.time.Duration;
@@ -12,6 +13,7 @@ import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
+import org.springframework.core.NestedExceptionUtils;
 
 /** One replica's turn at one version of a source. Any thread may use it. */
 public final class SourceRun {
@@ -25,6 +27,7 @@ public final class SourceRun {
   private final CountDownLatch stop = new CountDownLatch(1);
   private SourceStatus.@Nullable State state;
   private @Nullable String error;
+  private @Nullable RuntimeException shownFailure;
 
   SourceRun(Source source, UUID holder, Leases leases, Tables tables) {
     this.source = source;
@@ -87,6 +90,29 @@ public final class SourceRun {
       if (why != null && newState != SourceStatus.State.STARTING) {
         LOG.warn("Source {} is {}: {}", source.name(), newState, why.replaceAll("\\p{Cntrl}", " "));
       }
+    }
+  }
+
+  /**
+   * Shows a failure, with the figures that can still be read. A connector whose clean-up is slow
+   * calls it before it throws, and the same failure is then not shown again.
+   */
+  @SuppressWarnings("ReferenceEquality")
+  public synchronized void fail(RuntimeException failure, Lag lag) {
+    if (stopping() || failure == shownFailure) {
+      return;
+    }
+    shownFailure = failure;
+    boolean worded = failure instanceof SourceFailure || failure instanceof Refusal;
+    if (!worded) {
+      LOG.warn("Source {} failed", source.name(), failure);
+    }
+    Throwable shown = worded ? failure : NestedExceptionUtils.getMostSpecificCause(failure);
+    try {
+      report(lag);
+      report(SourceStatus.State.FAILING, String.valueOf(shown.getMessage()).replace('\0', ' '));
+    } catch (RuntimeException e) {
+      LOG.warn("Cannot record the failure of source {}: {}", source.name(), e.getMessage());
     }
   }
 

@@ -4,7 +4,7 @@ import com.fasterxml.jackson.annotation.JsonProperty;
 import org.jspecify.annotations.Nullable;
 
 /**
- * How a source is doing, as its replica last reported.
+ * How a source is doing, as its replica last reported. A figure that could not be read is null.
  *
  * @param error why it is failing, waiting or in need of a resync
  * @param repeatsDropped changes that were delivered again, and recognised
@@ -29,7 +29,12 @@ public record SourceStatus(
     /** It is tried again by itself. */
     FAILING,
     /** Changes are lost at the source, and only a user can agree to copy everything again. */
-    NEEDS_RESYNC
+    NEEDS_RESYNC;
+
+    /** Whether changes are not being read, and somebody may have to act. */
+    public boolean failed() {
+      return this == FAILING || this == NEEDS_RESYNC;
+    }
   }
 
   @JsonProperty

@@ -10,13 +10,17 @@ import org.springframework.stereotype.Service;
 @Service
 public class SourceStatuses {
   // What a replica said before it died is no longer true, unless it was bad news.
-  private static final String SELECT =
+  // Figures are read every few seconds, so an older one could not be read again.
+  public static final String SELECT =
       """
-      SELECT source_name AS name, error, lag_bytes, retained_wal_bytes, lag_messages,
-          repeats_dropped,
+      SELECT source_name AS name, error, repeats_dropped,
+          CASE WHEN measured THEN lag_bytes END AS lag_bytes,
+          CASE WHEN measured THEN retained_wal_bytes END AS retained_wal_bytes,
+          CASE WHEN measured THEN lag_messages END AS lag_messages,
           CASE WHEN held_until > now() OR state IN ('FAILING', 'NEEDS_RESYNC') THEN state
                ELSE 'STARTING' END AS state
-      FROM source_state
+      FROM source_state, LATERAL (
+          SELECT held_until > now() AND measured_at > now() - interval '30 seconds' AS measured) m
       """;
 
   private final JdbcClient jdbc;

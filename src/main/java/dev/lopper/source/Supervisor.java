@@ -1,6 +1,5 @@
 package dev.lopper.source;
 
-import dev.lopper.api.Refusal;
 import dev.lopper.table.Tables;
 import java.time.Clock;
 import java.time.Duration;
@@ -13,7 +12,6 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import org.springframework.context.SmartLifecycle;
-import org.springframework.core.NestedExceptionUtils;
 import org.springframework.scheduling.concurrent.ThreadPoolTaskScheduler;
 import org.springframework.stereotype.Component;
 
@@ -122,26 +120,10 @@ class Supervisor implements SmartLifecycle {
       } catch (RuntimeException failure) {
         boolean ranWell = began.plus(LONGEST_RETRY).isBefore(clock.instant());
         wait = ranWell ? FIRST_RETRY : wait;
-        show(run, failure);
+        run.fail(failure, Lag.UNKNOWN);
         run.pause(wait);
         wait = Duration.ofSeconds(Math.min(2 * wait.toSeconds(), LONGEST_RETRY.toSeconds()));
       }
-    }
-  }
-
-  private static void show(SourceRun run, RuntimeException failure) {
-    if (run.stopping()) {
-      return;
-    }
-    boolean worded = failure instanceof SourceFailure || failure instanceof Refusal;
-    if (!worded) {
-      LOG.warn("Source {} failed", run.source().name(), failure);
-    }
-    Throwable shown = worded ? failure : NestedExceptionUtils.getMostSpecificCause(failure);
-    try {
-      run.report(SourceStatus.State.FAILING, String.valueOf(shown.getMessage()).replace('\0', ' '));
-    } catch (RuntimeException e) {
-      LOG.warn("Cannot record the failure of source {}: {}", run.source().name(), e.getMessage());
     }
   }
 }

@@ -7,6 +7,7 @@ import dev.lopper.api.StoredJson;
 import dev.lopper.schema.LiveTable;
 import java.sql.Timestamp;
 import java.time.Clock;
+import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import org.springframework.jdbc.core.simple.JdbcClient;
@@ -68,6 +69,21 @@ public class SettingsStore {
     states.ready(id, live);
     alerts.clear(id, AlertKind.PARTITIONING_CHANGED);
     return table;
+  }
+
+  /**
+   * For a source that has renamed an excluded column, which changes no row and so needs no plan.
+   * False if the table has been saved or deleted since it was read.
+   */
+  public boolean replaceExcludedColumns(ReplicatedTable table, List<String> names) {
+    lock();
+    TableEntity entity = entities.findById(table.id()).orElse(null);
+    if (entity == null || entity.toValue().version() != table.version()) {
+      return false;
+    }
+    entity.exclude(names);
+    recordRevision(table, entities.saveAndFlush(entity).toValue());
+    return true;
   }
 
   public void delete(ReplicatedTable table) {

@@ -103,6 +103,10 @@ class TableEntity {
     requirePartitionFilter = settings.requirePartitionFilter();
   }
 
+  void exclude(List<String> columns) {
+    excludedColumns = List.copyOf(columns);
+  }
+
   private void apply(MergePredicate predicate) {
     useMergePredicate = predicate.enabled();
     partitionColumn = predicate.column();

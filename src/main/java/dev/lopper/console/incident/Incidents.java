@@ -38,7 +38,7 @@ class Incidents {
       unmatched.put(open.trouble().key(), open);
     }
     for (Trouble trouble : troubles) {
-      if (unmatched.remove(trouble.key()) == null) {
+      if (unmatched.remove(trouble.key()) == null && trouble.confirmed()) {
         open(new Incident(UUID.randomUUID(), trouble, clock.instant()));
       }
     }

@@ -1,7 +1,15 @@
 package dev.lopper.console.incident;
 
-/** Something that is wrong now. It stays the same trouble while only its message changes. */
-record Trouble(Scope scope, String name, String kind, String message) {
+/**
+ * Something that is wrong now. It stays the same trouble while only its message changes.
+ *
+ * @param confirmed false if its figure could not be read, which neither opens nor ends an incident
+ */
+record Trouble(Scope scope, String name, String kind, String message, boolean confirmed) {
+  Trouble(Scope scope, String name, String kind, String message) {
+    this(scope, name, kind, message, true);
+  }
+
   /** What the name is the name of. */
   enum Scope {
     TABLE,

@@ -59,13 +59,13 @@ class Troubles {
           "%d attempts in a row have failed. %s".formatted(table.failedAttempts(), error);
       troubles.add(new Trouble(Scope.TABLE, table.name(), "FAILING", message));
     }
-    Instant oldest = table.oldestPendingAt();
+    Instant behind = table.behindSince();
     Instant overdue = clock.instant().minus(table.flushInterval()).minus(staleAfter);
     // A table that is paused, held or backfilling is known to be behind.
-    if (table.state() == TableState.Summary.RUNNING && oldest != null && oldest.isBefore(overdue)) {
+    if (table.state() == TableState.Summary.RUNNING && behind != null && behind.isBefore(overdue)) {
       String message =
-          "A change has waited %d minutes. %s"
-              .formatted(Duration.between(oldest, clock.instant()).toMinutes(), error);
+          "BigQuery is %d minutes behind. %s"
+              .formatted(Duration.between(behind, clock.instant()).toMinutes(), error);
       troubles.add(new Trouble(Scope.TABLE, table.name(), "STALE", message.strip()));
     }
     table.alerts().stream()
@@ -83,10 +83,14 @@ class Troubles {
           "Its slot keeps %d MiB of log on the source's disk, and can fill it."
               .formatted(DataSize.ofBytes(retained).toMegabytes());
       troubles.add(new Trouble(Scope.SOURCE, source.name(), "SLOT_GROWING", message));
+    } else if (retained == null
+        && (source.state() == SourceStatus.State.FAILING
+            || source.state() == SourceStatus.State.STARTING)) {
+      troubles.add(new Trouble(Scope.SOURCE, source.name(), "SLOT_GROWING", "", false));
     }
-    if (source.state() == SourceStatus.State.NEEDS_RESYNC) {
+    if (source.state().failed()) {
       String error = Objects.requireNonNullElse(source.error(), "");
-      troubles.add(new Trouble(Scope.SOURCE, source.name(), "NEEDS_RESYNC", error));
+      troubles.add(new Trouble(Scope.SOURCE, source.name(), source.state().name(), error));
     }
     return troubles;
   }

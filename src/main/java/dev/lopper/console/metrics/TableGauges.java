@@ -29,17 +29,22 @@ class TableGauges {
 
   private MetricSnapshots collect() {
     Gauges gauges = new Gauges();
-    summaries.all().forEach(summary -> add(gauges, summary));
+    Instant now = clock.instant();
+    summaries.all().forEach(summary -> add(gauges, summary, now));
     return gauges.snapshots();
   }
 
-  private void add(Gauges gauges, TableSummary summary) {
+  private void add(Gauges gauges, TableSummary summary, Instant now) {
     Labels table = Labels.of("table", summary.name());
-    Instant oldest = summary.oldestPendingAt();
-    gauges.add(
-        "lopper_table_freshness_seconds",
-        table,
-        oldest == null ? 0 : Math.max(0, Duration.between(oldest, clock.instant()).toSeconds()));
+    Instant synced = summary.syncedThrough();
+    gauges.add("lopper_table_synced_through_known", table, synced == null ? 0 : 1);
+    if (synced != null) {
+      gauges.add("lopper_table_synced_through_seconds", table, synced.toEpochMilli() / 1000.0);
+      gauges.add(
+          "lopper_table_freshness_seconds",
+          table,
+          Math.max(0, Duration.between(synced, now).toSeconds()));
+    }
     gauges.add("lopper_table_pending_changes", table, summary.pendingChanges());
     gauges.add("lopper_table_pending_bytes", table, summary.pendingBytes());
     gauges.add(

@@ -18,13 +18,17 @@ public record TableHeader(
     boolean modelled,
     TableState.Summary state,
     @Nullable String error,
+    @Nullable SourceProblem sourceProblem,
     String tab,
     List<Tab> tabs) {
+  /** Why the table's source is not being read. */
+  public record SourceProblem(String source, String state, @Nullable String error) {}
+
   /** A tab, with a count of what waits behind it. */
   public record Tab(String part, String label, long count) {}
 
   /** The same on every replica, so that a poll is answered only when something has changed. */
   public int fingerprint() {
-    return Objects.hash(destination, target, origin, state.name(), error, tabs);
+    return Objects.hash(destination, target, origin, state.name(), error, sourceProblem, tabs);
   }
 }

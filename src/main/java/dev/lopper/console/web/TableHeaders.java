@@ -4,6 +4,7 @@ import dev.lopper.api.Refusal;
 import dev.lopper.bigquery.Destination;
 import dev.lopper.bigquery.Destinations;
 import dev.lopper.inbox.Quarantine;
+import dev.lopper.source.SourceStatuses;
 import dev.lopper.table.ReplicatedTable;
 import dev.lopper.table.SourceRef;
 import dev.lopper.table.TableSettings;
@@ -14,6 +15,7 @@ import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
 import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import org.springframework.stereotype.Component;
 import org.springframework.web.servlet.HandlerInterceptor;
@@ -45,13 +47,19 @@ class TableHeaders implements WebMvcConfigurer, HandlerInterceptor {
   private final TableStates states;
   private final Destinations destinations;
   private final Quarantine quarantine;
+  private final SourceStatuses sources;
 
   TableHeaders(
-      Tables tables, TableStates states, Destinations destinations, Quarantine quarantine) {
+      Tables tables,
+      TableStates states,
+      Destinations destinations,
+      Quarantine quarantine,
+      SourceStatuses sources) {
     this.tables = tables;
     this.states = states;
     this.destinations = destinations;
     this.quarantine = quarantine;
+    this.sources = sources;
   }
 
   @Override
@@ -94,6 +102,7 @@ class TableHeaders implements WebMvcConfigurer, HandlerInterceptor {
         destination.modelled(),
         state.summary(),
         state.lastError(),
+        sourceProblem(settings.source()),
         tab,
         TABS.stream()
             .map(
@@ -103,6 +112,17 @@ class TableHeaders implements WebMvcConfigurer, HandlerInterceptor {
                         part.isEmpty() ? "overview" : part,
                         part.equals("quarantine") ? quarantined : 0))
             .toList());
+  }
+
+  private TableHeader.@Nullable SourceProblem sourceProblem(@Nullable SourceRef source) {
+    return Optional.ofNullable(source)
+        .map(SourceRef::name)
+        .map(sources::of)
+        .filter(status -> status.state().failed())
+        .map(
+            status ->
+                new TableHeader.SourceProblem(status.name(), status.state().name(), status.error()))
+        .orElse(null);
   }
 
   private static String origin(@Nullable SourceRef source) {

@@ -4,6 +4,7 @@ import dev.lopper.api.FieldProblem;
 import dev.lopper.api.JsonSyntax;
 import dev.lopper.change.Row;
 import dev.lopper.schema.Column;
+import dev.lopper.schema.Columns;
 import dev.lopper.schema.Spaces;
 import dev.lopper.schema.TableDefinition;
 import dev.lopper.schema.Type;
@@ -11,10 +12,12 @@ import dev.lopper.table.TableSettings;
 import java.nio.charset.CharacterCodingException;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.core.JacksonException;
@@ -34,11 +37,15 @@ public final class ChangeReader {
   private final boolean hasJsonColumn;
   private final LastSchema valueSchema = new LastSchema();
   private final LastSchema keySchema = new LastSchema();
+  private final Set<List<String>> columnLists = new LinkedHashSet<>();
+  private final boolean fromTopic;
+  private List<String> lastColumnList = List.of();
   private boolean fromDebezium;
 
   /** {@code pending} are the columns that earlier changes brought, which the target may lack. */
   public ChangeReader(TableSettings settings, TableDefinition target, List<Column> pending) {
     keyColumns = settings.primaryKey();
+    fromTopic = settings.source() != null;
     targetColumns = target.columns();
     known = new KnownColumns(settings, target, pending);
     images = new ImageReader(known, keyColumns);
@@ -52,6 +59,11 @@ public final class ChangeReader {
   /** The columns that the messages read so far have brought. */
   public List<Column> addedColumns() {
     return known.added();
+  }
+
+  /** The lists of names that Debezium's rows have had, in the order in which they first came. */
+  Set<List<String>> columnLists() {
+    return columnLists;
   }
 
   /** Whether a message had a column that was not known, which the target may have gained since. */
@@ -68,10 +80,22 @@ public final class ChangeReader {
           if (fields.op == null && fields.payload != null) {
             fields = fields(fields.payload, valueSchema.read(fields.schema));
           }
+          if (fromTopic || fields.source.containsKey("connector")) {
+            noteColumnList(images.names());
+          }
           return fields.nullPayload && fields.op == null
               ? Optional.empty()
               : Optional.of(fields.toEnvelope(keyColumns));
         });
+  }
+
+  private void noteColumnList(List<String> names) {
+    if (!names.isEmpty() && !names.equals(lastColumnList)) {
+      lastColumnList = List.copyOf(names);
+      if (columnLists.size() < ColumnLists.MOST && names.size() <= Columns.MOST) {
+        columnLists.add(lastColumnList.stream().map(Spaces::strip).toList());
+      }
+    }
   }
 
   /** Reads the key of a Kafka message, with or without its schema. */

@@ -18,11 +18,14 @@ import org.springframework.stereotype.Service;
 public class ChangeReaders {
   private final TableStates states;
   private final FreshLooks looks;
+  private final MessageExclusions exclusions;
   private final JdbcClient jdbc;
 
-  ChangeReaders(TableStates states, FreshLooks looks, JdbcClient jdbc) {
+  ChangeReaders(
+      TableStates states, FreshLooks looks, MessageExclusions exclusions, JdbcClient jdbc) {
     this.states = states;
     this.looks = looks;
+    this.exclusions = exclusions;
     this.jdbc = jdbc;
   }
 
@@ -52,6 +55,19 @@ public class ChangeReaders {
         .param(table.id())
         .query((row, index) -> StoredJson.read(row.getString(1), Column.class))
         .list();
+  }
+
+  /**
+   * The table anew, if it excludes other columns than it did for {@code reader}, as it does once
+   * the messages have renamed one. They must then be read again. Call it outside a transaction.
+   */
+  public Optional<ReplicatedTable> followRenames(ReplicatedTable table, ChangeReader reader) {
+    List<String> excluded = table.settings().excludedColumns();
+    return reader.columnLists().isEmpty()
+        ? Optional.empty()
+        : exclusions
+            .follow(table, reader.columnLists())
+            .filter(now -> !now.settings().excludedColumns().equals(excluded));
   }
 
   /** A new reader, if BigQuery now shows other columns than those that {@code stale} knows. */

@@ -8,6 +8,7 @@ import dev.lopper.schema.Spaces;
 import dev.lopper.schema.Type;
 import dev.lopper.schema.Value;
 import dev.lopper.table.TableSettings.NewColumns;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import tools.jackson.core.JsonParser;
@@ -21,6 +22,8 @@ final class ImageReader {
   private final KnownColumns known;
   private final List<String> keyColumns;
   private final ValueReader values = new ValueReader();
+  private final List<String> namesBefore = new ArrayList<>();
+  private final List<String> namesAfter = new ArrayList<>();
   private boolean metUnknownColumn;
 
   ImageReader(KnownColumns known, List<String> keyColumns) {
@@ -37,6 +40,13 @@ final class ImageReader {
 
   void startChange() {
     values.startChange();
+    namesBefore.clear();
+    namesAfter.clear();
+  }
+
+  /** The names in the current change's new row, or else in its old one. The list is reused. */
+  List<String> names() {
+    return namesAfter.isEmpty() ? namesBefore : namesAfter;
   }
 
   boolean metUnknownColumn() {
@@ -58,6 +68,7 @@ final class ImageReader {
     Value[] row = Row.unsent(known.columns());
     int position = -1;
     for (String name = parser.nextName(); name != null; name = parser.nextName()) {
+      (hint ? namesBefore : namesAfter).add(name);
       parser.nextToken();
       WireType wire = schema.field(name);
       position = known.indexOf(name, position + 1);

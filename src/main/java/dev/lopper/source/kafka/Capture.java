@@ -119,13 +119,20 @@ final class Capture implements AutoCloseable {
       }
     }
     long lag = 0;
+    Map<UUID, Instant> readThrough = new HashMap<>();
     for (Available one : readable) {
       TopicReader reader = Objects.requireNonNull(readers.get(one.identity()));
       reader.review(one.table(), one.topic());
       reader.obstacle().ifPresent(why -> troubles.add(new Trouble(State.WAITING, why)));
       lag += reader.lag(one.topic());
+      reader
+          .readThrough()
+          .ifPresent(time -> readThrough.put(one.subscription().generation(), time));
     }
-    run.report(Lag.ofMessages(lag));
+    subscriptions.readThrough(readThrough);
+    // A sum without the topics that cannot be read would be too low.
+    boolean partial = troubles.stream().anyMatch(trouble -> trouble.state().failed());
+    run.report(partial ? Lag.UNKNOWN : Lag.ofMessages(lag));
     troubles.stream()
         .max(Comparator.comparing(Trouble::state))
         .ifPresentOrElse(

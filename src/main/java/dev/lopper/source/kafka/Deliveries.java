@@ -5,12 +5,14 @@ import dev.lopper.inbox.Inbox;
 import dev.lopper.inbox.Quarantine;
 import dev.lopper.inbox.QuarantineClaims;
 import dev.lopper.inbox.Segment;
+import dev.lopper.inbox.SourceTimes;
 import dev.lopper.source.Backpressure;
 import dev.lopper.source.Positions;
 import dev.lopper.source.Snapshots;
 import dev.lopper.source.SourceRun;
 import dev.lopper.source.json.ChangeReader;
 import dev.lopper.source.json.ChangeReaders;
+import dev.lopper.source.json.Redaction;
 import dev.lopper.table.ReplicatedTable;
 import dev.lopper.table.SuspensionCause;
 import dev.lopper.table.Suspensions;
@@ -38,6 +40,7 @@ class Deliveries {
   private final Inbox inbox;
   private final Quarantine quarantine;
   private final QuarantineClaims claims;
+  private final SourceTimes sourceTimes;
   private final Positions positions;
   private final Subscriptions subscriptions;
   private final Backpressure backpressure;
@@ -49,6 +52,7 @@ class Deliveries {
       Inbox inbox,
       Quarantine quarantine,
       QuarantineClaims claims,
+      SourceTimes sourceTimes,
       Positions positions,
       Subscriptions subscriptions,
       Backpressure backpressure,
@@ -58,6 +62,7 @@ class Deliveries {
     this.inbox = inbox;
     this.quarantine = quarantine;
     this.claims = claims;
+    this.sourceTimes = sourceTimes;
     this.positions = positions;
     this.subscriptions = subscriptions;
     this.backpressure = backpressure;
@@ -111,16 +116,14 @@ class Deliveries {
         () -> {
           Snapshots side = snapshots.getIfAvailable();
           if (!rows.isEmpty() && (side == null || !side.accept(table, rows))) {
-            inbox.append(table.id(), rows);
+            inbox.append(table.id(), rows, intake.sourceTime);
             diverted.set(true);
           }
-          inbox.append(table.id(), changes);
+          inbox.append(table.id(), changes, intake.sourceTime);
           if (!subscriptions.isCurrent(table.id(), subscription)) {
             throw new Outdated();
           }
-          intake.unreadable.forEach(
-              one ->
-                  quarantine.addUnreadable(table.id(), one.origin(), one.message(), one.reason()));
+          quarantineUnreadable(table, intake);
           if (reader != null) {
             readers.keepAddedColumns(table, reader);
           }
@@ -133,6 +136,22 @@ class Deliveries {
           run.countRepeats(intake.repeats);
         });
     return !diverted.get();
+  }
+
+  private void quarantineUnreadable(ReplicatedTable table, Intake intake) {
+    if (!intake.unreadable.isEmpty()) {
+      sourceTimes.quarantineAt(
+          table.id(),
+          intake.sourceTime,
+          () ->
+              intake.unreadable.forEach(
+                  one ->
+                      quarantine.addUnreadable(
+                          table.id(),
+                          one.origin(),
+                          Redaction.of(one.message(), table.settings().excludedColumns()),
+                          one.reason())));
+    }
   }
 
   void endSnapshot(long tableId) {

@@ -1,9 +1,11 @@
 package dev.lopper.source.kafka;
 
 import dev.lopper.change.Change;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.jspecify.annotations.Nullable;
 
 /** What a run of records comes to, to be stored in one transaction. */
 final class Intake {
@@ -26,8 +28,17 @@ final class Intake {
   final List<Refused> unreadable = new ArrayList<>();
   long repeats;
 
+  /** When the oldest of its changes and unreadable records was committed, if it has any. */
+  @Nullable Instant sourceTime;
+
   /** A snapshot's last row is among them, or a change from the log, which comes after it. */
   boolean snapshotEnded;
+
+  void includes(Instant committedAt) {
+    if (sourceTime == null || committedAt.isBefore(sourceTime)) {
+      sourceTime = committedAt;
+    }
+  }
 
   void refuse(ConsumerRecord<byte[], byte[]> record, String reason) {
     unreadable.add(new Refused(record, reason));

@@ -6,19 +6,29 @@ import dev.lopper.source.json.ChangeReader;
 import dev.lopper.source.json.Message;
 import dev.lopper.source.json.UnreadableChange;
 import dev.lopper.source.kafka.Redelivery.Verdict;
+import java.time.Instant;
 import java.util.ArrayDeque;
 import java.util.Base64;
 import java.util.Deque;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.clients.consumer.LogTruncationException;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
+import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
 
 /** The records of one partition that are fetched and not yet taken, and how far it has got. */
 final class PartitionQueue {
   /** A record, what it is, and when it was sent, in milliseconds. */
-  record Entry(ConsumerRecord<byte[], byte[]> record, Event event, long sentAt) {}
+  record Entry(ConsumerRecord<byte[], byte[]> record, Event event, long sentAt) {
+    /** When the database committed it, if it says so, and otherwise when it was sent. */
+    long committedAt() {
+      long said = event instanceof Event.Changed changed ? changed.position().millis() : 0;
+      return said > 0 ? Math.min(said, sentAt) : sentAt;
+    }
+  }
 
   private final Deque<Entry> entries = new ArrayDeque<>();
   private final String topicId;
@@ -29,6 +39,13 @@ final class PartitionQueue {
   private @Nullable String lastDelete;
   private boolean lastDropped;
   private Redelivery redelivery;
+  private PartitionState.@Nullable LastRead lastRead;
+
+  /** Whether the last record is being fetched again, to see that it is still the same. */
+  private boolean checking;
+
+  /** Everything that was committed by this time has been taken; 0 if that is not known. */
+  private long takenThrough;
 
   /** Everything that was sent before this time has been fetched. */
   private long fetchedThrough;
@@ -42,11 +59,20 @@ final class PartitionQueue {
     lastDelete = state.lastDelete();
     lastDropped = state.lastDropped();
     redelivery = new Redelivery(state.marks());
+    lastRead = state.lastRead();
   }
 
   PartitionState state() {
     return new PartitionState(
-        topicId, offset, epoch, adoptedUntil, inInbox, lastDelete, lastDropped, redelivery.marks());
+        topicId,
+        offset,
+        epoch,
+        adoptedUntil,
+        inInbox,
+        lastDelete,
+        lastDropped,
+        redelivery.marks(),
+        lastRead);
   }
 
   void add(Entry entry) {
@@ -56,6 +82,18 @@ final class PartitionQueue {
 
   void fetchedThrough(long millis) {
     fetchedThrough = Math.max(fetchedThrough, millis);
+  }
+
+  /** Says that the partition had no more to fetch at this time. */
+  void atEnd(long millis) {
+    fetchedThrough(millis);
+    if (entries.isEmpty()) {
+      takenThrough = Math.max(takenThrough, millis);
+    }
+  }
+
+  long takenThrough() {
+    return takenThrough;
   }
 
   boolean mayYetBring(long sentBefore) {
@@ -78,9 +116,26 @@ final class PartitionQueue {
     return offset;
   }
 
-  /** With the epoch, the consumer notices if a new leader has replaced what was read. */
-  OffsetAndMetadata position() {
-    return new OffsetAndMetadata(offset, Optional.ofNullable(epoch), "");
+  /**
+   * Where to fetch from: at the last record that was taken, while the partition holds it. With the
+   * epoch, the consumer notices if a new leader has replaced what was read.
+   */
+  OffsetAndMetadata startFetching(long firstOffset) {
+    long from = lastRead != null && lastRead.offset() >= firstOffset ? lastRead.offset() : offset;
+    checking = from < offset;
+    return new OffsetAndMetadata(from, Optional.ofNullable(epoch), "");
+  }
+
+  /** False for the record that was fetched only to be checked. Throws if it is another now. */
+  boolean isNew(ConsumerRecord<byte[], byte[]> record) {
+    checking &= record.offset() < offset;
+    if (checking && !PartitionState.LastRead.of(record).equals(lastRead)) {
+      throw new LogTruncationException(
+          "The log was written anew",
+          Map.of(new TopicPartition(record.topic(), record.partition()), record.offset()),
+          Map.of());
+    }
+    return !checking;
   }
 
   /** Passes offsets that hold no record, such as the markers of a producer's transactions. */
@@ -116,6 +171,9 @@ final class PartitionQueue {
     lastDropped = true;
     redelivery = new Redelivery(Redelivery.Marks.NONE);
     fetchedThrough = 0;
+    takenThrough = 0;
+    lastRead = null;
+    checking = false;
   }
 
   /** Takes the first record, and returns its change unless it is a repeat or has none. */
@@ -124,6 +182,17 @@ final class PartitionQueue {
     ConsumerRecord<byte[], byte[]> record = entry.record();
     offset = record.offset() + 1;
     epoch = record.leaderEpoch().orElse(null);
+    lastRead = PartitionState.LastRead.of(record);
+    takenThrough = Math.max(takenThrough, entry.committedAt() - 1);
+    Optional<Change> change = changeOf(entry, reader, intake);
+    if (!lastDropped) {
+      intake.includes(Instant.ofEpochMilli(entry.committedAt()));
+    }
+    return change;
+  }
+
+  private Optional<Change> changeOf(Entry entry, ChangeReader reader, Intake intake) {
+    ConsumerRecord<byte[], byte[]> record = entry.record();
     if (entry.event() instanceof Event.Changed changed) {
       return takeChange(record, changed, intake);
     }

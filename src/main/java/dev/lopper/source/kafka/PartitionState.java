@@ -1,5 +1,6 @@
 package dev.lopper.source.kafka;
 
+import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -12,6 +13,7 @@ import org.jspecify.annotations.Nullable;
  * @param inInbox whether changes from here may be pending, which a snapshot must not overtake
  * @param lastDelete the message key, in base64, of the last record if that was a delete
  * @param lastDropped whether the last record was a repeat
+ * @param lastRead null before the first record, and in a state that release 0.1.0 stored
  */
 record PartitionState(
     String topicId,
@@ -21,15 +23,23 @@ record PartitionState(
     boolean inInbox,
     @Nullable String lastDelete,
     boolean lastDropped,
-    Redelivery.Marks marks) {
+    Redelivery.Marks marks,
+    @Nullable LastRead lastRead) {
+
+  /** The last record that was taken. A restored log can hold another at its offset. */
+  record LastRead(long offset, long timestamp) {
+    static LastRead of(ConsumerRecord<?, ?> record) {
+      return new LastRead(record.offset(), record.timestamp());
+    }
+  }
 
   static PartitionState start(String topicId, long offset, long adoptedUntil, boolean inInbox) {
     return new PartitionState(
-        topicId, offset, null, adoptedUntil, inInbox, null, false, Redelivery.Marks.NONE);
+        topicId, offset, null, adoptedUntil, inInbox, null, false, Redelivery.Marks.NONE, null);
   }
 
   PartitionState withChangesInInbox() {
     return new PartitionState(
-        topicId, offset, epoch, adoptedUntil, true, lastDelete, lastDropped, marks);
+        topicId, offset, epoch, adoptedUntil, true, lastDelete, lastDropped, marks, lastRead);
   }
 }

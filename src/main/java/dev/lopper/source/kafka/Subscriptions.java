@@ -12,6 +12,9 @@ import dev.lopper.table.SuspensionCause;
 import dev.lopper.table.Suspensions;
 import dev.lopper.table.TableSettings.OnTruncate;
 import dev.lopper.table.TableStates;
+import java.time.Instant;
+import java.util.Collection;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.UUID;
@@ -70,6 +73,26 @@ public class Subscriptions {
         .optional()
         .filter(current -> current.generation().equals(subscription.generation()))
         .isPresent();
+  }
+
+  /** Saves, by generation, the time through which each topic is stored. It waits for no lock. */
+  void readThrough(Map<UUID, Instant> times) {
+    jdbc.sql(
+            """
+            UPDATE kafka_subscription s SET read_through = given.time
+            FROM unnest(?::uuid[], ?::timestamptz[]) given (generation, time)
+            WHERE s.generation = given.generation AND s.table_id IN (
+                SELECT table_id FROM kafka_subscription WHERE generation = ANY (?::uuid[])
+                FOR NO KEY UPDATE SKIP LOCKED)
+            """)
+        .param(texts(times.keySet()))
+        .param(texts(times.values()))
+        .param(texts(times.keySet()))
+        .update();
+  }
+
+  private static String[] texts(Collection<?> values) {
+    return values.stream().map(Object::toString).toArray(String[]::new);
   }
 
   /** Has the topic read again from its oldest message. */
@@ -137,7 +160,8 @@ public class Subscriptions {
     }
     jdbc.sql(
             "INSERT INTO kafka_subscription VALUES (?, ?, ?) ON CONFLICT (table_id) DO UPDATE"
-                + " SET generation = excluded.generation, adopted = excluded.adopted, has_gap = false")
+                + " SET generation = excluded.generation, adopted = excluded.adopted, has_gap = false,"
+                + " read_through = NULL, subscribed_at = now()")
         .params(table.id(), UUID.randomUUID(), adopted)
         .update();
     positions.forget(table.id());

@@ -17,14 +17,17 @@ record Topic(String name, String id, Map<Integer, Span> partitions, long seenAt)
   enum Complaint {
     NONE,
     OUT_OF_RANGE,
-    /** A new leader lacks messages that were read, and has put others at their offsets. */
+    /**
+     * A new leader or a restored log lacks messages that were read, and has others in their place.
+     */
     DIVERGED
   }
 
   /** Says what is gone, if a reader that stands at these offsets cannot go on without a gap. */
   Optional<String> gap(Map<Integer, PartitionState> states, Complaint complaint) {
     if (complaint == Complaint.DIVERGED) {
-      return Optional.of("A new leader of '" + name + "' has replaced messages that were read.");
+      return Optional.of(
+          "A new leader or a restore of '" + name + "' has replaced messages that were read.");
     }
     for (Map.Entry<Integer, PartitionState> entry : states.entrySet()) {
       Span span = partitions.get(entry.getKey());
@@ -45,6 +48,11 @@ record Topic(String name, String id, Map<Integer, Span> partitions, long seenAt)
   /** Brokers before Kafka 2.8 give a topic no ID, so it gets its first when they are upgraded. */
   private boolean mayBe(String knownId) {
     return knownId.equals(id) || knownId.equals(Uuid.ZERO_UUID.toString());
+  }
+
+  long first(int partition) {
+    Span span = partitions.get(partition);
+    return span == null ? 0 : span.first();
   }
 
   long end(int partition) {

@@ -5,6 +5,7 @@ import dev.lopper.source.json.ChangeReader;
 import dev.lopper.source.json.ChangeReaders;
 import dev.lopper.table.ReplicatedTable;
 import java.time.Clock;
+import java.time.Instant;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -29,6 +30,7 @@ final class TopicReader {
   private final Consumer<byte[], byte[]> consumer;
   private final Subscriptions.Subscription subscription;
   private final String topic;
+  private final Topic opened;
   private final Map<Integer, PartitionQueue> queues = new TreeMap<>();
   private final Map<Integer, PartitionState> saved;
   private ReplicatedTable table;
@@ -48,6 +50,7 @@ final class TopicReader {
     this.table = table;
     this.subscription = subscription;
     this.topic = topic.name();
+    this.opened = topic;
     catchingUp = subscription.adopted();
     saved = context.deliveries().saved(table.id());
     boolean adopting = subscription.adopted() && saved.isEmpty();
@@ -81,7 +84,18 @@ final class TopicReader {
 
   /** Call it once the consumer has been assigned the partitions. */
   void seek() {
-    queues.forEach((number, queue) -> consumer.seek(partition(number), queue.position()));
+    queues.forEach(
+        (number, queue) ->
+            consumer.seek(partition(number), queue.startFetching(opened.first(number))));
+  }
+
+  /** The time by which all that the topic held is stored, once every partition has shown that. */
+  Optional<Instant> readThrough() {
+    return queues.values().stream()
+        .map(PartitionQueue::takenThrough)
+        .min(Long::compare)
+        .filter(millis -> millis > 0)
+        .map(Instant::ofEpochMilli);
   }
 
   long lag(Topic now) {
@@ -96,7 +110,7 @@ final class TopicReader {
     queues.forEach(
         (number, queue) -> {
           if (consumer.position(partition(number)) >= now.end(number)) {
-            queue.fetchedThrough(now.seenAt());
+            queue.atEnd(now.seenAt());
           }
         });
     if (queues.values().stream().anyMatch(PartitionQueue::inInbox)
@@ -118,7 +132,9 @@ final class TopicReader {
     }
   }
 
-  void take(List<ConsumerRecord<byte[], byte[]>> records) {
+  void take(List<ConsumerRecord<byte[], byte[]>> fetched) {
+    List<ConsumerRecord<byte[], byte[]>> records =
+        fetched.stream().filter(record -> queueOf(record).isNew(record)).toList();
     boolean work = !records.isEmpty() || queues.values().stream().anyMatch(q -> q.size() > 0);
     ChangeReader reader = work ? enqueue(records) : null;
     Intake intake =
@@ -157,13 +173,19 @@ final class TopicReader {
     obstacle = context.deliveries().obstacle(table);
   }
 
-  /** Reads the records, and once more if they do not fit a target that has since been altered. */
+  /** Reads the records, and again if they rename an excluded column or the target was altered. */
   private ChangeReader enqueue(List<ConsumerRecord<byte[], byte[]>> records) {
     long now = context.clock().millis();
     Function<ChangeReader, List<PartitionQueue.Entry>> reading =
         with -> records.stream().map(record -> entry(record, with, now)).toList();
     ChangeReader reader = context.readers().open(table);
     List<PartitionQueue.Entry> entries = reading.apply(reader);
+    Optional<ReplicatedTable> renamed = context.readers().followRenames(table, reader);
+    if (renamed.isPresent()) {
+      table = renamed.get();
+      reader = context.readers().open(table);
+      entries = reading.apply(reader);
+    }
     if (reader.metUnknownColumn()
         || entries.stream().anyMatch(entry -> entry.event() instanceof Event.Unreadable)) {
       Optional<ChangeReader> fresher = context.readers().reopenIfAltered(table, reader);
@@ -173,9 +195,13 @@ final class TopicReader {
       }
     }
     for (PartitionQueue.Entry entry : entries) {
-      Objects.requireNonNull(queues.get(entry.record().partition())).add(entry);
+      queueOf(entry.record()).add(entry);
     }
     return reader;
+  }
+
+  private PartitionQueue queueOf(ConsumerRecord<byte[], byte[]> record) {
+    return Objects.requireNonNull(queues.get(record.partition()));
   }
 
   private PartitionQueue.Entry entry(

@@ -28,13 +28,21 @@ class Capture {
   private final Feeds feeds;
   private final Publisher publisher;
   private final Intake intake;
+  private final Exclusions exclusions;
 
-  Capture(Databases databases, Slots slots, Feeds feeds, Publisher publisher, Intake intake) {
+  Capture(
+      Databases databases,
+      Slots slots,
+      Feeds feeds,
+      Publisher publisher,
+      Intake intake,
+      Exclusions exclusions) {
     this.databases = databases;
     this.slots = slots;
     this.feeds = feeds;
     this.publisher = publisher;
     this.intake = intake;
+    this.exclusions = exclusions;
   }
 
   /** Takes the step that the stored state calls for, and returns when that state has changed. */
@@ -121,10 +129,11 @@ class Capture {
   }
 
   private void awaitResync(SourceRun run, Replication replication, Position reached, String loss) {
+    run.report(replication.lag(reached.commit()));
     run.report(
         State.NEEDS_RESYNC,
         loss + " Nothing is captured until you resync, which copies every table again.");
-    for (int glance = 0; undisturbed(run, feeds.of(run.source().name())); glance++) {
+    for (int glance = 1; undisturbed(run, feeds.of(run.source().name())); glance++) {
       if (glance % GLANCES_PER_REVIEW == 0) {
         run.report(replication.lag(reached.commit()));
       }
@@ -142,8 +151,7 @@ class Capture {
     Replication replication = new Replication(database, source);
     run.report(replication.lag(start.commit()));
     replication.takeSlot();
-    Publication publication = new Publication(database, source);
-    publication.update();
+    new Publication(database, source).update();
     // It is opened first, so that a server which is replaced after the check breaks it.
     try (Database advancing = databases.open(source)) {
       if (noteLoss(run, new LogHistory(run, databases, start).divergence(replication))) {
@@ -151,41 +159,69 @@ class Capture {
       }
       patiently(run, advancing, () -> new Replication(advancing, source).advanceTo(start.commit()));
     }
-    publisher.review(run, database);
+    review(run, database);
     replication.beat();
     Properties driver = databases.driverProperties(source);
     try (ChangeStream stream =
         new ChangeStream(run, intake, driver, start, () -> replication.loss(start.commit()))) {
-      List<Feed> current = feeds.of(source.name());
-      for (int glance = 1; undisturbed(run, current); glance++) {
-        Optional<Throwable> ending = stream.engine().ending();
-        current = feeds.of(source.name());
-        if (ending.isPresent() && !current.isEmpty()) {
-          explain(run, replication, ending.get());
-          return;
-        }
-        boolean due = glance % GLANCES_PER_REVIEW == 0;
-        if (due || current.stream().anyMatch(feed -> !feed.published() && feed.fault() == null)) {
-          if (!publication.exists()) {
-            return;
-          }
-          publisher.review(run, database);
-        }
-        if (due) {
-          measure(run, replication, stream);
-        }
-        if (stream.flowing() || stream.fullTable().isPresent()) {
-          show(run, stream.fullTable());
-        }
+      try {
+        watch(run, database, stream);
+      } catch (SourceFailure failure) {
+        // Closing an engine whose server is silent takes half a minute.
+        run.fail(failure, lagIfReadable(replication, stream));
+        throw failure;
       }
     }
   }
 
-  private static void measure(SourceRun run, Replication replication, ChangeStream stream) {
-    Lag lag = replication.lag(stream.stored().commit());
-    run.report(lag);
-    if (lag.bytes() != null && lag.bytes() > 0) {
-      replication.beat();
+  private void watch(SourceRun run, Database database, ChangeStream stream) {
+    Source source = run.source();
+    Replication replication = new Replication(database, source);
+    List<Feed> current = feeds.of(source.name());
+    for (int glance = 1; undisturbed(run, current); glance++) {
+      Optional<Throwable> ending = stream.engine().ending();
+      current = feeds.of(source.name());
+      if (ending.isPresent() && !current.isEmpty()) {
+        explain(run, replication, ending.get());
+        return;
+      }
+      boolean due = glance % GLANCES_PER_REVIEW == 0;
+      if (due || current.stream().anyMatch(feed -> !feed.published() && feed.fault() == null)) {
+        database.ping();
+        if (!new Publication(database, source).exists()) {
+          return;
+        }
+        review(run, database);
+      }
+      if (due) {
+        measure(run, replication, stream);
+      }
+      if (stream.flowing() || stream.fullTable().isPresent()) {
+        show(run, stream.fullTable());
+      }
+    }
+  }
+
+  private void review(SourceRun run, Database database) {
+    publisher.review(run, database);
+    exclusions.review(run, database);
+  }
+
+  /** A beat's commit time tells how far idle tables are complete, once the stream has passed it. */
+  private void measure(SourceRun run, Replication replication, ChangeStream stream) {
+    long reached = stream.stored().commit();
+    run.report(replication.lag(reached));
+    replication
+        .timeIfIdleSince(reached)
+        .ifPresentOrElse(
+            time -> run.commit(() -> slots.idleAt(run.source().name(), time)), replication::beat);
+  }
+
+  private static Lag lagIfReadable(Replication replication, ChangeStream stream) {
+    try {
+      return replication.lag(stream.stored().commit());
+    } catch (SourceFailure unreadable) {
+      return Lag.UNKNOWN;
     }
   }
 

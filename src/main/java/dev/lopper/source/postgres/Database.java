@@ -19,6 +19,8 @@ import java.util.concurrent.TimeUnit;
 import org.postgresql.Driver;
 import org.postgresql.PGConnection;
 import org.postgresql.copy.CopyOut;
+import org.postgresql.core.BaseConnection;
+import org.postgresql.core.TransactionState;
 import org.postgresql.replication.PGReplicationStream;
 import org.postgresql.replication.fluent.logical.ChainedLogicalStreamBuilder;
 
@@ -38,6 +40,7 @@ final class Database implements AutoCloseable {
       "SET row_security = off; SET statement_timeout = '45s'; SET lock_timeout = '3s';"
           + " SET synchronous_commit = local; SET default_transaction_read_only = off";
   private static final Duration LONGEST_SILENCE = Duration.ofHours(1);
+  private static final int PING_TIMEOUT_SECONDS = 15;
 
   /** Reads one row of a result. */
   interface Mapper<T> {
@@ -101,6 +104,29 @@ final class Database implements AutoCloseable {
       throw failure(e);
     }
     return this;
+  }
+
+  /** Finds a server that has gone silent well before a statement's timeout would. */
+  void ping() {
+    try {
+      if (!connection.isValid(PING_TIMEOUT_SECONDS)) {
+        connection.abort(Runnable::run);
+        throw new SourceFailure("The connection to PostgreSQL at " + address + " is lost.");
+      }
+    } catch (SQLException e) {
+      throw failure(e);
+    }
+  }
+
+  /** Ends the transaction that a statement has begun, if any has. */
+  void endTransaction() {
+    try {
+      if (connection.unwrap(BaseConnection.class).getTransactionState() != TransactionState.IDLE) {
+        execute("ROLLBACK");
+      }
+    } catch (SQLException e) {
+      throw failure(e);
+    }
   }
 
   void execute(String sql) {

@@ -8,6 +8,7 @@ import dev.lopper.inbox.SegmentWriter;
 import dev.lopper.schema.Columns;
 import dev.lopper.schema.Value;
 import dev.lopper.table.ReplicatedTable;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
@@ -31,10 +32,13 @@ final class Delivery {
   private final ReplicatedTable table;
   private final Feed feed;
   private final Columns target;
+  private final Exclusions exclusions;
+  private final ColumnHistory history;
   private final Supplier<Database> database;
   private final SchemaChanges schemaChanges;
   private final List<Segment> segments = new ArrayList<>();
   private final List<Reader> readers = new ArrayList<>();
+  private final @Nullable Instant sourceTime;
   private List<SourceColumn> known;
 
   /** The database is asked for only if the columns have changed, or a value must be fetched. */
@@ -42,14 +46,18 @@ final class Delivery {
       ReplicatedTable table,
       Feed feed,
       Columns target,
+      Exclusions exclusions,
       Supplier<Database> database,
       List<Event> events) {
     this.table = table;
     this.feed = feed;
     this.target = target;
+    this.exclusions = exclusions;
+    this.history = exclusions.of(table);
     this.database = database;
     this.schemaChanges = new SchemaChanges(table.settings(), target);
     this.known = feed.known();
+    this.sourceTime = events.stream().map(Event::committedAt).min(Instant::compareTo).orElse(null);
     SegmentWriter writer = new SegmentWriter(segments::add);
     events.forEach(event -> writer.add(change(event)));
     writer.finish();
@@ -61,6 +69,11 @@ final class Delivery {
 
   List<Segment> segments() {
     return segments;
+  }
+
+  /** When its oldest change was committed, if it has any. */
+  @Nullable Instant sourceTime() {
+    return sourceTime;
   }
 
   List<SourceColumn> known() {
@@ -104,7 +117,8 @@ final class Delivery {
     if (relation.isEmpty() || !RowQuery.hasKey(relation.get(), table)) {
       return row;
     }
-    RowQuery query = new RowQuery(relation.get(), table, target);
+    RowQuery query =
+        new RowQuery(exclusions.lockWithoutExcluded(source, table, relation.get()), table, target);
     Value[] values = row.values().toArray(Value[]::new);
     CopyReading current = query.withKeys(List.of(row)).read(source, clamped -> {});
     while (current.hasNext()) {
@@ -116,6 +130,7 @@ final class Delivery {
         }
       }
     }
+    source.endTransaction();
     return Row.of(row.columns(), values);
   }
 
@@ -125,10 +140,10 @@ final class Delivery {
     if (readers.isEmpty() || readers.get(readers.size() - 1).schema() != schema) {
       if (!describesKnown(schema)) {
         List<SourceColumn> sent = columnsOf(schema);
-        schemaChanges.compare(known, sent);
+        schemaChanges.compare(history.replicated(known), history.replicated(sent));
         known = sent;
       }
-      Layout layout = new Layout(known, table.settings(), target);
+      Layout layout = new Layout(history.replicated(known), table.settings(), target);
       List<Field> fields =
           layout.sources().stream().map(known::indexOf).map(schema.fields()::get).toList();
       readers.add(new Reader(schema, layout, fields));

@@ -4,7 +4,12 @@ import dev.lopper.change.Op;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.apache.kafka.connect.data.Schema;
 import org.apache.kafka.connect.data.Struct;
 import org.apache.kafka.connect.source.SourceRecord;
 import org.jspecify.annotations.Nullable;
@@ -14,9 +19,11 @@ import org.jspecify.annotations.Nullable;
  * stored commit, so only the beginning of one transaction can come again.
  */
 final class Events {
-  record Batch(List<Event> events, long repeats, Position end) {}
+  /** {@code described} are the tables whose columns the stream has sent anew, changed or not. */
+  record Batch(List<Event> events, Set<Long> described, long repeats, Position end) {}
 
   private final Position stored;
+  private final Map<Long, Schema> schemas = new HashMap<>();
   private Position position;
 
   Events(Position stored) {
@@ -37,6 +44,7 @@ final class Events {
 
   Batch read(List<SourceRecord> records) {
     List<Event> events = new ArrayList<>(records.size());
+    Set<Long> described = new HashSet<>();
     long repeats = 0;
     for (SourceRecord record : records) {
       Long commit = commitBefore(record);
@@ -48,12 +56,21 @@ final class Events {
         position = new Position(position.commit(), position.events() + 1, committedAt(record));
         if (position.after(stored)) {
           events.add(event);
+          if (isDescribedAnew(event)) {
+            described.add(event.relationOid());
+          }
         } else {
           repeats++;
         }
       }
     }
-    return new Batch(events, repeats, position.after(stored) ? position : stored);
+    return new Batch(events, described, repeats, position.after(stored) ? position : stored);
+  }
+
+  @SuppressWarnings("ReferenceEquality") // Debezium keeps one schema until then.
+  private boolean isDescribedAnew(Event event) {
+    Struct row = event.after() != null ? event.after() : event.before();
+    return row != null && schemas.put(event.relationOid(), row.schema()) != row.schema();
   }
 
   // Debezium knows no alias's key, so a change of key comes as one UPDATE with its old row.
@@ -71,6 +88,7 @@ final class Events {
         Aliases.relationOid(source.getString("table")),
         op,
         source.getInt64("lsn"),
+        Instant.EPOCH.plus(source.getInt64("ts_us"), ChronoUnit.MICROS),
         envelope.getStruct("before"),
         envelope.getStruct("after"));
   }

@@ -40,6 +40,7 @@ class Intake {
   private final Databases databases;
   private final Suspensions suspensions;
   private final Holds holds;
+  private final Exclusions exclusions;
 
   Intake(
       Feeds feeds,
@@ -51,7 +52,8 @@ class Intake {
       Backpressure backpressure,
       Databases databases,
       Suspensions suspensions,
-      Holds holds) {
+      Holds holds,
+      Exclusions exclusions) {
     this.feeds = feeds;
     this.slots = slots;
     this.tables = tables;
@@ -62,6 +64,7 @@ class Intake {
     this.databases = databases;
     this.suspensions = suspensions;
     this.holds = holds;
+    this.exclusions = exclusions;
   }
 
   /** Returns the name of a table whose inbox is full, in which case nothing was stored. */
@@ -104,6 +107,12 @@ class Intake {
     for (Feed feed : byRelation.isEmpty() ? List.<Feed>of() : feeds.of(run.source().name())) {
       boolean wanted = byRelation.containsKey(feed.relationOid());
       ReplicatedTable table = wanted ? tables.find(feed.tableId()).orElse(null) : null;
+      if (table != null
+          && batch.described().contains(feed.relationOid())
+          && !table.settings().excludedColumns().isEmpty()) {
+        exclusions.follow(run, database.get(), feed);
+        table = tables.refresh(table).orElse(null);
+      }
       if (table == null) {
         continue;
       }
@@ -125,7 +134,8 @@ class Intake {
               byRelation.getOrDefault(feed.relationOid(), List.of()).stream()
                   .filter(event -> event.lsn() >= feed.publishedFrom())
                   .toList();
-          deliveries.put(feed, new Delivery(table, feed, targetOf(table), database, events));
+          deliveries.put(
+              feed, new Delivery(table, feed, targetOf(table), exclusions, database, events));
         });
     run.commit(
         () -> {
@@ -149,7 +159,7 @@ class Intake {
     changes
         .needForBackfill()
         .ifPresent(words -> suspensions.suspend(table.id(), SuspensionCause.NEEDS_BACKFILL, words));
-    inbox.append(table.id(), delivery.segments());
+    inbox.append(table.id(), delivery.segments(), delivery.sourceTime());
     confirm(feed);
     if (!delivery.known().equals(feed.known())) {
       feeds.know(table.id(), delivery.known());

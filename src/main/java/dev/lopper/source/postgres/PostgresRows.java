@@ -37,6 +37,7 @@ class PostgresRows implements SourceRows {
   private final Feeds feeds;
   private final Slots slots;
   private final Intake intake;
+  private final Exclusions exclusions;
 
   PostgresRows(
       Sources sources,
@@ -44,13 +45,15 @@ class PostgresRows implements SourceRows {
       Databases databases,
       Feeds feeds,
       Slots slots,
-      Intake intake) {
+      Intake intake,
+      Exclusions exclusions) {
     this.sources = sources;
     this.statuses = statuses;
     this.databases = databases;
     this.feeds = feeds;
     this.slots = slots;
     this.intake = intake;
+    this.exclusions = exclusions;
   }
 
   @Override
@@ -168,7 +171,8 @@ class PostgresRows implements SourceRows {
   private RowQuery query(Database database, ReplicatedTable table) {
     Relation relation = relationOf(database, table);
     database.patient();
-    return new RowQuery(relation, table, intake.targetOf(table));
+    return new RowQuery(
+        exclusions.lockWithoutExcluded(database, table, relation), table, intake.targetOf(table));
   }
 
   private static Relation relationOf(Database database, ReplicatedTable table) {

@@ -46,6 +46,11 @@ record Relation(
     }
   }
 
+  Relation with(List<SourceColumn> fewer) {
+    return new Relation(
+        oid, name, traits, estimatedRows, fewer, unsent, primaryKey, identities, unlogged);
+  }
+
   /** The primary key, unless a replica identity index stands in for it. */
   List<String> key() {
     return traits.partitioned() || identities.isEmpty() || identities.get(0).columns().isEmpty()

@@ -94,6 +94,30 @@ final class Relations {
     return find(text).orElseThrow(() -> new SourceFailure(missing(text)));
   }
 
+  /** Each table's columns in the order of their numbers, the dropped ones too. */
+  Map<Long, List<ColumnHistory.Attribute>> attributes(long... oids) {
+    return database
+        .list(
+            "SELECT attrelid::int8, attname, attisdropped, attgenerated::text FROM pg_attribute"
+                + " WHERE attrelid = ANY (?::oid[]) AND attnum > 0 ORDER BY attnum",
+            row ->
+                Map.entry(
+                    row.getLong(1),
+                    row.getBoolean(3)
+                        ? new ColumnHistory.Attribute(null, false)
+                        : new ColumnHistory.Attribute(
+                            SourceColumn.storedName(row.getString(2)), isSent(row.getString(4)))),
+            oids)
+        .stream()
+        .collect(
+            Collectors.groupingBy(
+                Map.Entry::getKey, Collectors.mapping(Map.Entry::getValue, Collectors.toList())));
+  }
+
+  private boolean isSent(String generated) {
+    return generated.isEmpty() || (generated.equals("s") && database.version() >= SENDS_GENERATED);
+  }
+
   static String missing(String text) {
     return "The source has no table '" + text + "'. Name a table, not a view, as schema.table.";
   }
@@ -149,7 +173,6 @@ final class Relations {
   }
 
   private Attribute attribute(ResultSet row) throws SQLException {
-    String generated = row.getString("attgenerated");
     return new Attribute(
         row.getLong("attrelid"),
         new SourceColumn(
@@ -157,7 +180,7 @@ final class Relations {
             type(row.getLong("atttypid"), row.getInt("atttypmod")),
             row.getBoolean("attnotnull"),
             row.getBoolean("filled")),
-        generated.isEmpty() || (generated.equals("s") && database.version() >= SENDS_GENERATED));
+        isSent(row.getString("attgenerated")));
   }
 
   private static Leaf leaf(ResultSet row) throws SQLException {

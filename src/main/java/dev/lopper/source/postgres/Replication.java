@@ -3,8 +3,10 @@ package dev.lopper.source.postgres;
 import dev.lopper.source.Lag;
 import dev.lopper.source.Source;
 import dev.lopper.source.SourceFailure;
+import java.time.Instant;
 import java.util.Locale;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 import org.postgresql.replication.LogSequenceNumber;
 
 /** A source's slot and the log that it reads, at the source. */
@@ -12,8 +14,10 @@ final class Replication {
   private static final int LONGEST_NAME_PART = 40;
   private static final int RELEASE_CHECKS = 50;
 
-  /** {@code confirmed} is 0 while the slot is still being created. */
-  record Slot(long confirmed, long retainedBytes, boolean invalid) {}
+  /**
+   * {@code confirmed} is 0 while the slot is being created. An invalid one has no retained size.
+   */
+  record Slot(long confirmed, @Nullable Long retainedBytes, boolean invalid) {}
 
   private final Database database;
   private final String name;
@@ -51,15 +55,24 @@ final class Replication {
 
   Optional<Slot> slot() {
     return database.first(
-        "SELECT confirmed_flush_lsn - '0/0', pg_current_wal_lsn() - restart_lsn, wal_status = 'lost'"
+        "SELECT confirmed_flush_lsn - '0/0', (pg_current_wal_lsn() - restart_lsn)::int8, wal_status = 'lost'"
             + " FROM pg_replication_slots WHERE slot_name = ? AND database = current_database()",
-        row -> new Slot(row.getLong(1), row.getLong(2), row.getBoolean(3)),
+        row -> new Slot(row.getLong(1), row.getObject(2, Long.class), row.getBoolean(3)),
         name);
   }
 
   Lag lag(long reached) {
-    return new Lag(
-        Math.max(0, logEnd() - reached), slot().map(Slot::retainedBytes).orElse(null), null);
+    long unread = logEnd() - reached;
+    // A log that ends before the position is another log.
+    return new Lag(unread < 0 ? null : unread, slot().map(Slot::retainedBytes).orElse(null), null);
+  }
+
+  /** The server's time, if it has written nothing after a position. */
+  Optional<Instant> timeIfIdleSince(long reached) {
+    return database.first(
+        "SELECT now() WHERE pg_current_wal_insert_lsn() - '0/0' <= ?",
+        row -> row.getTimestamp(1).toInstant(),
+        reached);
   }
 
   /** Why the stream cannot go on from a position without a gap, if it cannot. */

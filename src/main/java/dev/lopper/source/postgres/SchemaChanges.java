@@ -22,13 +22,11 @@ final class SchemaChanges {
     this.target = target;
   }
 
+  /** Neither list has the excluded columns. */
   void compare(List<SourceColumn> before, List<SourceColumn> after) {
     boolean lost = false;
     for (SourceColumn old : before) {
       Optional<SourceColumn> now = named(after, old);
-      if (settings.excludes(old.stored())) {
-        continue;
-      }
       if (now.isEmpty()) {
         lost = true;
         breaksRows |= settings.inKey(old.stored());
@@ -43,7 +41,7 @@ final class SchemaChanges {
       }
     }
     for (SourceColumn column : after) {
-      if (named(before, column).isEmpty() && !settings.excludes(column.stored())) {
+      if (named(before, column).isEmpty()) {
         added(column, after, lost);
       }
     }

@@ -6,6 +6,7 @@ import dev.lopper.source.SourceFailure;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Timestamp;
+import java.time.Instant;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import org.springframework.jdbc.core.simple.JdbcClient;
@@ -68,17 +69,28 @@ public class Slots {
   }
 
   void advance(String source, Position from, Position to) {
+    Timestamp committedAt = to.committedAt() == null ? null : Timestamp.from(to.committedAt());
     int moved =
         jdbc.sql(
-                "UPDATE postgres_slot SET commit_lsn = ?, events = ?, committed_at = ?"
+                "UPDATE postgres_slot SET commit_lsn = ?, events = ?, committed_at = ?, read_through ="
+                    + " greatest(read_through, ?::timestamptz - interval '1 microsecond')"
                     + " WHERE source_name = ? AND commit_lsn = ? AND events = ?")
             .params(to.commit(), to.events())
-            .param(to.committedAt() == null ? null : Timestamp.from(to.committedAt()))
+            .param(committedAt)
+            .param(committedAt)
             .params(source, from.commit(), from.events())
             .update();
     if (moved == 0) {
       throw new SourceFailure("The stored position has moved, so the stream is opened again.");
     }
+  }
+
+  /** Notes a time at which the source had written nothing after the stored position. */
+  void idleAt(String source, Instant time) {
+    jdbc.sql(
+            "UPDATE postgres_slot SET read_through = greatest(read_through, ?) WHERE source_name = ?")
+        .params(Timestamp.from(time), source)
+        .update();
   }
 
   void lose(String source, String loss) {

@@ -11,6 +11,10 @@ record SourceColumn(String name, PgType type, boolean notNull, boolean filled) {
 
   /** Its name in BigQuery. It depends on nothing but its own name, so it never shifts. */
   String storedName() {
+    return storedName(name);
+  }
+
+  static String storedName(String name) {
     if (Column.faultInName(name).isEmpty()) {
       return name;
     }

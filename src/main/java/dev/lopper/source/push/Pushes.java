@@ -132,6 +132,7 @@ public class Pushes {
       ChangeReader reader,
       boolean mayBeStale)
       throws IOException {
+    Optional<ReplicatedTable> renamed;
     Optional<ChangeReader> fresher;
     // The turns last until the commit, since a segment is in memory again while it is appended.
     try (Turns.Turn turn = (body.isSmall() ? smallBodies : largeBodies).ticket();
@@ -143,7 +144,11 @@ public class Pushes {
           BatchReader.read(new MessageCutter(body.read(), largeChange::take), reader, writer::add);
       writer.finish();
       boolean doubt = mayBeStale && (!problems.isEmpty() || reader.metUnknownColumn());
-      fresher = doubt ? readers.reopenIfAltered(table, reader) : Optional.empty();
+      renamed = readers.followRenames(table, reader);
+      fresher =
+          renamed
+              .map(readers::open)
+              .or(() -> doubt ? readers.reopenIfAltered(table, reader) : Optional.empty());
       if (fresher.isEmpty()) {
         if (!problems.isEmpty()) {
           throw Refusal.invalid(problems);
@@ -152,7 +157,8 @@ public class Pushes {
             transaction.execute(status -> append(table, segments, receipt, reader)));
       }
     }
-    return readAndAppend(table, body, receipt, fresher.get(), false);
+    return readAndAppend(
+        renamed.orElse(table), body, receipt, fresher.get(), mayBeStale && renamed.isPresent());
   }
 
   private AcceptedChanges append(

@@ -11,6 +11,7 @@ import dev.lopper.source.SourceStatus;
 import dev.lopper.testing.LopperIT;
 import dev.lopper.testing.TestTable;
 import java.time.Clock;
+import java.time.Instant;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AutoClose;
@@ -128,6 +129,44 @@ class IncidentsIT extends LopperIT {
     assertThat(receiver.newsOf(name))
         .containsExactly("SLOT_GROWING FIRING", "SLOT_GROWING RESOLVED");
     assertThat(receiver.about(name).get(0).get("source").asString()).isEqualTo(name);
+  }
+
+  @Test
+  void aFailingSourceIsToldOfAndItsUnknownSlotIsNotCalledSmall() {
+    for (SourceStatus source :
+        List.of(
+            new SourceStatus(name, SourceStatus.State.STARTING, null, null, null, null, 0),
+            new SourceStatus(name, SourceStatus.State.RUNNING, null, 0L, 9000L, null, 0),
+            new SourceStatus(name, SourceStatus.State.FAILING, "Refused", null, null, null, 0),
+            new SourceStatus(name, SourceStatus.State.RUNNING, null, 0L, 9000L, null, 0))) {
+      incidents.reconcile(Troubles.of(source, DataSize.ofKilobytes(1)));
+    }
+    outbox.deliverTo(webhook);
+
+    assertThat(receiver.newsOf(name))
+        .containsExactly("SLOT_GROWING FIRING", "FAILING FIRING", "FAILING RESOLVED");
+  }
+
+  @Test
+  void aPushedTableIsSyncedThroughNowUnlessAChangeIsPendingOrQuarantined() {
+    TestTable table = new TestTable(api, bigQuery).save();
+    Instant before = Instant.now();
+    assertThat(syncedThrough(table)).isAfter(before);
+
+    table.push("{'op': 'update', 'after': {'id': 1, 'note': '__debezium_unavailable_value'}}");
+    Instant accepted = Instant.parse(table.status().get("oldestPendingAt").asString());
+    assertThat(syncedThrough(table)).isAfter(before).isBefore(accepted);
+    backdatePending(table, 95);
+    table.ask("flush").drained();
+
+    assertThat(table.status().get("quarantinedChanges").asInt()).isOne();
+    assertThat(syncedThrough(table)).isBefore(before);
+    assertThat(watch(table)).containsExactly("STALE FIRING");
+    api.delete(table.route() + "?force=true");
+  }
+
+  private static Instant syncedThrough(TestTable table) {
+    return Instant.parse(table.status().required("syncedThrough").asString());
   }
 
   @Test

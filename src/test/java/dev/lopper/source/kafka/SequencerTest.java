@@ -81,9 +81,10 @@ class SequencerTest {
 
     PartitionQueue restarted = new PartitionQueue(queues.get(0).state());
     restarted.skipTo(5);
-    assertThat(restarted.position()).isEqualTo(new OffsetAndMetadata(5, Optional.of(7), ""));
+    assertThat(restarted.startFetching(0)).isEqualTo(new OffsetAndMetadata(4, Optional.of(7), ""));
+    assertThat(restarted.startFetching(5)).isEqualTo(new OffsetAndMetadata(5, Optional.of(7), ""));
     restarted.skipTo(6);
-    assertThat(restarted.position()).isEqualTo(new OffsetAndMetadata(6));
+    assertThat(restarted.startFetching(5)).isEqualTo(new OffsetAndMetadata(6));
   }
 
   private Intake drain() {

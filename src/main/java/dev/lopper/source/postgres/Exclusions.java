@@ -1,0 +1,216 @@
+package dev.lopper.source.postgres;
+
+import static dev.lopper.source.ExcludedColumns.among;
+
+import dev.lopper.api.StoredJson;
+import dev.lopper.schema.Column;
+import dev.lopper.source.ExcludedColumns;
+import dev.lopper.source.PossibleRenames;
+import dev.lopper.source.SourceFailure;
+import dev.lopper.source.SourceRun;
+import dev.lopper.table.ReplicatedTable;
+import dev.lopper.table.TableStates;
+import dev.lopper.table.Tables;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.springframework.dao.OptimisticLockingFailureException;
+import org.springframework.jdbc.core.simple.JdbcClient;
+import org.springframework.stereotype.Component;
+
+/** Has each exclusion follow its column when the source renames it. */
+@Component
+class Exclusions {
+  /** A table's settings, and the history that was stored with them. */
+  private record Stored(ReplicatedTable table, Feed feed, @Nullable ColumnHistory history) {
+    List<String> listed() {
+      return table.settings().excludedColumns();
+    }
+  }
+
+  /** What both become. {@code guessed} are the names that are excluded only to be safe. */
+  private record Followed(ColumnHistory history, List<String> names, List<String> guessed) {}
+
+  private final JdbcClient jdbc;
+  private final Feeds feeds;
+  private final Tables tables;
+  private final TableStates states;
+  private final ExcludedColumns excludedColumns;
+
+  Exclusions(
+      JdbcClient jdbc,
+      Feeds feeds,
+      Tables tables,
+      TableStates states,
+      ExcludedColumns excludedColumns) {
+    this.jdbc = jdbc;
+    this.feeds = feeds;
+    this.tables = tables;
+    this.states = states;
+    this.excludedColumns = excludedColumns;
+  }
+
+  /** Brings every table of the source up to date, in a few queries if no column has changed. */
+  void review(SourceRun run, Database database) {
+    List<Feed> published = feeds.of(run.source().name()).stream().filter(Feed::published).toList();
+    Map<Long, ColumnHistory> histories = histories("source_name", run.source().name());
+    Map<Long, List<ColumnHistory.Attribute>> catalogs =
+        new Relations(database)
+            .attributes(published.stream().mapToLong(Feed::relationOid).toArray());
+    Map<Long, List<String>> listed = new HashMap<>();
+    run.tables().forEach(table -> listed.put(table.id(), table.settings().excludedColumns()));
+    for (Feed feed : published) {
+      ColumnHistory history = histories.get(feed.tableId());
+      List<String> names = listed.getOrDefault(feed.tableId(), List.of());
+      List<ColumnHistory.Attribute> catalog = catalogs.getOrDefault(feed.relationOid(), List.of());
+      if (history == null
+          || history.relationOid() != feed.relationOid()
+          || !history.following(catalog, names).equals(history)
+          || !history.excludedNames(names).equals(names)) {
+        follow(run, database, feed);
+      }
+    }
+  }
+
+  /** Once this returns, the stored history is no older than any event that was read before. */
+  void follow(SourceRun run, Database database, Feed feed) {
+    while (true) {
+      Stored stored = stored(feed.tableId()).orElse(null);
+      List<ColumnHistory.Attribute> catalog = catalog(database, feed.relationOid());
+      // The catalog no longer knows a table that was dropped.
+      if (stored == null || catalog.isEmpty()) {
+        return;
+      }
+      Followed followed = followed(stored, feed.relationOid(), catalog);
+      try {
+        if (!followed.history().equals(stored.history())
+            || !followed.names().equals(stored.listed())) {
+          run.commit(() -> save(stored, followed));
+        }
+        return;
+      } catch (OptimisticLockingFailureException savedMeanwhile) {
+        if (run.stopping()) {
+          throw savedMeanwhile;
+        }
+      }
+    }
+  }
+
+  /** The history by which to read a table's events. */
+  ColumnHistory of(ReplicatedTable table) {
+    if (table.settings().excludedColumns().isEmpty()) {
+      return ColumnHistory.none(0);
+    }
+    return stored(table.id())
+        .flatMap(
+            stored -> Optional.ofNullable(stored.history()).map(h -> h.excluding(stored.listed())))
+        .orElse(ColumnHistory.none(0));
+  }
+
+  /**
+   * The relation without its excluded columns. If it has any, this begins a transaction, and no
+   * column can be renamed until that ends.
+   */
+  Relation lockWithoutExcluded(Database database, ReplicatedTable table, Relation seen) {
+    if (table.settings().excludedColumns().isEmpty()) {
+      return seen;
+    }
+    database.execute("BEGIN; LOCK ONLY " + seen.name().sql() + " IN ACCESS SHARE MODE");
+    Relation relation = new Relations(database).find(seen.name()).orElseThrow();
+    Stored stored =
+        stored(table.id()).orElseThrow(() -> new SourceFailure("The table has been deleted."));
+    Followed followed = followed(stored, relation.oid(), catalog(database, relation.oid()));
+    return relation.with(followed.history().replicated(relation.columns()));
+  }
+
+  private Followed followed(Stored stored, long oid, List<ColumnHistory.Attribute> catalog) {
+    ColumnHistory history = stored.history();
+    List<String> guessed = List.of();
+    if (history == null || history.relationOid() != oid) {
+      history = ColumnHistory.none(oid);
+      guessed = guess(stored, history.following(catalog, List.of()).sentNames());
+    }
+    List<String> listed = Stream.concat(stored.listed().stream(), guessed.stream()).toList();
+    ColumnHistory now = history.following(catalog, listed);
+    return new Followed(now, now.excludedNames(listed), guessed);
+  }
+
+  /** No numbers are known of a new or replaced table, or of one that release 0.1.0 stored. */
+  private List<String> guess(Stored stored, List<String> now) {
+    List<String> before =
+        stored.history() != null
+            ? stored.history().sentNames()
+            : stored.feed().known().stream().map(SourceColumn::storedName).toList();
+    Stream<String> possible =
+        before.isEmpty()
+            ? renamedSinceSave(stored, now)
+            : PossibleRenames.of(before, now, name -> among(stored.listed(), name)).stream();
+    return possible.filter(name -> !among(stored.table().settings().primaryKey(), name)).toList();
+  }
+
+  /** At the save, each excluded name was a column of the source or of the target. */
+  private Stream<String> renamedSinceSave(Stored stored, List<String> now) {
+    List<String> inTarget =
+        states.lastSeen(stored.table().id()).stream()
+            .flatMap(live -> live.definition().columns().stream())
+            .map(Column::name)
+            .toList();
+    return stored.listed().stream().allMatch(name -> among(now, name) || among(inTarget, name))
+        ? Stream.empty()
+        : now.stream().filter(name -> !among(inTarget, name) && !among(stored.listed(), name));
+  }
+
+  private void save(Stored stored, Followed followed) {
+    long tableId = stored.table().id();
+    boolean current =
+        excludedColumns.replace(stored.table(), followed.names(), followed.guessed())
+            && feeds.confirm(stored.feed())
+            && Objects.equals(histories("table_id", tableId).get(tableId), stored.history());
+    if (!current) {
+      throw new OptimisticLockingFailureException("The table has changed");
+    }
+    jdbc.sql(
+            "INSERT INTO postgres_columns VALUES (?, ?)"
+                + " ON CONFLICT (table_id) DO UPDATE SET history = excluded.history")
+        .params(tableId, StoredJson.write(followed.history()))
+        .update();
+  }
+
+  /**
+   * A rename changes the settings and the history together, so one is never read without the other.
+   */
+  private Optional<Stored> stored(long tableId) {
+    while (true) {
+      ReplicatedTable table = tables.find(tableId).orElse(null);
+      Feed feed = feeds.find(tableId).orElse(null);
+      if (table == null || feed == null) {
+        return Optional.empty();
+      }
+      Stored stored = new Stored(table, feed, histories("table_id", tableId).get(tableId));
+      if (tables.refresh(table).equals(Optional.of(table))) {
+        return Optional.of(stored);
+      }
+    }
+  }
+
+  private Map<Long, ColumnHistory> histories(String column, Object value) {
+    Map<Long, ColumnHistory> histories = new HashMap<>();
+    jdbc.sql(
+            "SELECT table_id, history FROM postgres_columns JOIN postgres_feed USING (table_id)"
+                + " WHERE %s = ?".formatted(column))
+        .param(value)
+        .query(
+            row -> {
+              histories.put(row.getLong(1), StoredJson.read(row.getString(2), ColumnHistory.class));
+            });
+    return histories;
+  }
+
+  private static List<ColumnHistory.Attribute> catalog(Database database, long oid) {
+    return new Relations(database).attributes(oid).getOrDefault(oid, List.of());
+  }
+}

@@ -1,0 +1,117 @@
+package dev.lopper.source.postgres;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import dev.lopper.source.SourceRows;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.springframework.beans.factory.annotation.Autowired;
+import org.springframework.jdbc.core.simple.JdbcClient;
+
+/** An exclusion follows its column, whatever the source comes to call it. */
+class ExcludedColumnsIT extends ShopIT {
+  private static final String SWAP =
+      "ALTER TABLE $T RENAME ssn TO other; ALTER TABLE $T RENAME note TO ssn;"
+          + " ALTER TABLE $T RENAME other TO note;";
+
+  @Autowired private SourceRows rows;
+  @Autowired private JdbcClient lopper;
+
+  @Test
+  void aRenamedColumnStaysOutOfTheStreamAndOfCopies() {
+    Shop.Copy people = people("'onSchemaChange': 'HOLD'");
+
+    people.run(
+        "ALTER TABLE $T RENAME ssn TO tax_id; INSERT INTO $T VALUES (2, 'secret', 'b', 0),"
+            + " (3, 'secret', 'quarantined', 'NaN')");
+    people.merge(
+        "ALTER TABLE $T ADD ssn text; INSERT INTO $T VALUES (4, 'secret', 'd', 0, 'secret')");
+    assertThat(api.get(people.path() + "/quarantine").text())
+        .contains("quarantined")
+        .doesNotContain("secret");
+    api.post(people.path() + "/backfill").expect(202);
+    people.merge();
+
+    assertThat(people.rows("id, note")).containsExactly("1|a", "2|b", "4|d");
+    assertNoLeak(people);
+    assertThat(excluded(people)).containsExactlyInAnyOrder("tax_id", "ssn");
+    assertThat(api.get("/api/v1/audit").text()).contains("excludedColumns", "tax_id");
+  }
+
+  @Test
+  void renamesSwapsAndDropsWhileLopperIsAwayLeakNothingAndLoseNothingElse() {
+    Shop.Copy twice = people("'onSchemaChange': 'CONTINUE'");
+    Shop.Copy swapped = people("'onSchemaChange': 'CONTINUE'");
+    Shop.Copy dropped = people("'onSchemaChange': 'HOLD'");
+    Shop.Copy upgraded = people("'onSchemaChange': 'HOLD'");
+    shop.connectAs("nobody", "wrong").expect(200);
+    shop.awaitState("FAILING");
+
+    twice.run("INSERT INTO $T VALUES (2, 'secret', 'b')");
+    twice.run("ALTER TABLE $T RENAME ssn TO sin; INSERT INTO $T VALUES (3, 'secret', 'c')");
+    twice.run("ALTER TABLE $T RENAME sin TO tax_id; INSERT INTO $T VALUES (4, 'secret', 'd')");
+    swapped.run(SWAP + "INSERT INTO $T VALUES (2, 'secret', 'b')");
+    dropped.run("ALTER TABLE $T RENAME ssn TO tax_id; INSERT INTO $T VALUES (2, 'secret', 'b')");
+    dropped.run(
+        "ALTER TABLE $T DROP tax_id, ADD tier text; INSERT INTO $T VALUES (3, 'c', 0, 'gold')");
+    upgraded.run("ALTER TABLE $T RENAME ssn TO tax_id; INSERT INTO $T VALUES (2, 'secret', 'b')");
+    // Release 0.1.0 kept no column's number.
+    lopper
+        .sql("DELETE FROM postgres_columns WHERE table_id = ?")
+        .param(settingsOf(upgraded).id())
+        .update();
+    List<Shop.Copy> all = List.of(twice, swapped, dropped, upgraded);
+    all.forEach(table -> api.post(table.path() + "/pause").expect(202));
+    shop.connectAs(shop.server.user(), shop.server.password()).expect(200);
+    twice.awaitCapture();
+
+    for (Shop.Copy table : all) {
+      assertThat(pending(table).toString()).contains("b").doesNotContain("secret");
+      api.post(table.path() + "/resume").expect(202);
+      table.merge();
+      assertNoLeak(table);
+    }
+    assertThat(twice.rows("note")).containsExactly("a", "b", "c", "d");
+    assertThat(excluded(twice)).containsExactly("tax_id");
+    assertThat(swapped.rows("id, ssn")).endsWith("2|b");
+    assertThat(excluded(swapped)).containsExactly("note");
+    assertThat(dropped.rows("note, tier")).containsExactly("a|null", "b|null", "c|gold");
+    assertThat(upgraded.rows("note")).containsExactly("a", "b");
+    assertThat(excluded(upgraded)).contains("tax_id").doesNotContain("note");
+  }
+
+  @Test
+  void aReadWithTheSettingsOfBeforeASwapSkipsTheColumnAndAnIdleTableShowsIt() {
+    Shop.Copy people = people("'onSchemaChange': 'CONTINUE'");
+    var before = settingsOf(people);
+
+    people.run(SWAP);
+
+    // Backfill, verify and repair all read through this.
+    try (SourceRows.Reading reading = rows.read(before, null, null, null)) {
+      assertThat(reading.next().row().toString()).doesNotContain("secret");
+    }
+    await().untilAsserted(() -> assertThat(excluded(people)).containsExactly("note"));
+    try (SourceRows.Reading reading = rows.read(before, null, null, null)) {
+      assertThat(reading.next().row().toString()).doesNotContain("secret");
+    }
+  }
+
+  private Shop.Copy people(String setting) {
+    Shop.Copy people = shop.create("(id int PRIMARY KEY, ssn text, note text, amount numeric)");
+    people.run("INSERT INTO $T VALUES (1, 'secret', 'a')");
+    people.save(true, ("'excludedColumns': ['ssn'], " + setting).replace('\'', '"')).expect(201);
+    people.merge();
+    return people;
+  }
+
+  private void assertNoLeak(Shop.Copy table) {
+    assertThat(table.rows("*").toString()).doesNotContain("secret");
+    assertThat(api.get(table.path() + "/quarantine").text()).doesNotContain("secret");
+  }
+
+  private List<String> excluded(Shop.Copy table) {
+    return settingsOf(table).settings().excludedColumns();
+  }
+}

@@ -101,6 +101,9 @@ class OperationPagesIT extends SourcedIT {
     open("/operations");
     click("Price a backfill");
     browser.screenshot("backfill");
+    assertThat(page.getByLabel("Rows that only the target has")).hasValue("DELETE");
+    page.selectOption("#targetOnlyRows", "KEEP");
+    atTarget("INSERT INTO $T (id) VALUES (99)");
     try (ArmedFault stall = inject(Fault.of(FaultKind.STALL_AFTER).job("MERGE"), table)) {
       confirm("Start the backfill", "Start it");
       await().until(() -> stall.fired() > 0);
@@ -108,7 +111,7 @@ class OperationPagesIT extends SourcedIT {
       assertThat(page.locator("progress")).hasAttribute("value", "85");
       browser.screenshot("backfill-progress");
     }
-    awaitOutcome("1 inserted");
+    awaitOutcome("1 inserted, 0 updated, 0 deleted. Kept 1 row");
   }
 
   @Test

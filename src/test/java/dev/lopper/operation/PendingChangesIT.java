@@ -10,6 +10,14 @@ import dev.lopper.sandbox.fault.FaultKind;
 import dev.lopper.source.Backfills;
 import dev.lopper.table.Tables;
 import dev.lopper.testing.TestTable;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.Set;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -102,6 +110,49 @@ class PendingChangesIT extends SourcedIT {
 
     operations.awaitState(id, "DONE");
     source.awaitEqual(table);
+  }
+
+  @ParameterizedTest
+  @ValueSource(ints = {1, 2})
+  void anyRunOfChangesGivesTheRowsThatItGivesWithoutABackfill(int seed) {
+    replicate(largeNotes(1, 2, 3, 4, 5, 6, 7, 8).with("'deletes': 'SOFT'"));
+    table.ask("pause");
+    Map<Integer, String> notes = new HashMap<>();
+    IntStream.rangeClosed(1, 8).forEach(id -> notes.put(id, "n" + id));
+    Set<Integer> alive = new HashSet<>(notes.keySet());
+    Random random = new Random(seed);
+    int changes = 40;
+    for (int i = 0; i < changes; i++) {
+      int id = 1 + random.nextInt(16);
+      int other = 1 + random.nextInt(16);
+      String note = Integer.toString(10 + i);
+      String large = "'%s' || repeat('.', 9000)".formatted(note);
+      if (!alive.contains(id)) {
+        atSource("INSERT INTO $T VALUES (%d, '2010-01-02Z', 'new', %s)".formatted(id, large));
+        alive.add(id);
+        notes.put(id, note);
+      } else if (alive.add(other)) {
+        move(id, other);
+        alive.remove(id);
+        notes.put(other, notes.get(id));
+      } else if (other % 3 == 0) {
+        atSource("UPDATE $T SET note = %s WHERE id = %d".formatted(large, id));
+        notes.put(id, note);
+      } else if (other % 3 == 1) {
+        atSource("UPDATE $T SET created_at = created_at + '1 day' WHERE id = " + id);
+      } else {
+        atSource("DELETE FROM $T WHERE id = " + id);
+        alive.remove(id);
+      }
+    }
+    awaitPending(changes);
+
+    operations.run("backfill", "");
+    mergeAll();
+
+    List<String> expected = new ArrayList<>();
+    notes.forEach((id, note) -> expected.add(id + "|" + note + "|" + !alive.contains(id)));
+    assertThat(table.rows(MARKED)).containsExactlyInAnyOrderElementsOf(expected);
   }
 
   @Test

@@ -51,3 +51,9 @@ INSERT INTO table_suspension
 SELECT table_id, kind, message, since FROM table_alert
 WHERE kind IN ('INSERTS_NOT_NEW', 'TRUNCATE_IGNORED', 'DELETE_DISCARDED', 'CATCHING_UP',
                'NEEDS_BACKFILL', 'COLUMN_NOT_STABLE');
+
+-- What a user chose for the TRUNCATEs that were pending, in place of the table's onTruncate.
+ALTER TABLE segment ADD truncate_answer text;
+
+-- Their places in the source's log, so that reading the topic again passes over them.
+ALTER TABLE kafka_subscription ADD ignored_truncates bigint[] NOT NULL DEFAULT '{}';

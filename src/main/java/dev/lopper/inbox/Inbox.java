@@ -131,9 +131,12 @@ public class Inbox {
     return jdbc.sql(
             """
             SELECT coalesce(max(number), 0) FROM (
-              SELECT number, sum(heap_bytes) OVER (ORDER BY number) - heap_bytes AS before
-              FROM segment WHERE table_id = ? ORDER BY number LIMIT ?) oldest
-            WHERE before < ?
+              SELECT number, sum(heap_bytes) OVER so_far - heap_bytes AS before,
+                  min(coalesce(truncate_answer, '')) OVER so_far
+                      = max(coalesce(truncate_answer, '')) OVER so_far AS one_answer
+              FROM segment WHERE table_id = ? WINDOW so_far AS (ORDER BY number)
+              ORDER BY number LIMIT ?) oldest
+            WHERE before < ? AND one_answer
             """)
         .params(tableId, MOST_SEGMENTS_IN_BATCH, heapBytes)
         .query(Long.class)
@@ -185,10 +188,6 @@ public class Inbox {
   /** Passes on the changes that are pending, a segment in memory at a time. */
   public void forEach(long tableId, Consumer<Change> reader) {
     pending(tableId).forEachOrdered(segment -> segment.forEach(reader));
-  }
-
-  public boolean holdsTruncate(long tableId) {
-    return pending(tableId).anyMatch(segment -> segment.contents().truncates());
   }
 
   /** The columns that pending changes have values for. */

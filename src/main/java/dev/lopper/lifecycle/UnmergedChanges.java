@@ -4,6 +4,7 @@ import dev.lopper.change.Change;
 import dev.lopper.change.Deletes;
 import dev.lopper.change.Row;
 import dev.lopper.inbox.Inbox;
+import dev.lopper.inbox.PendingTruncates;
 import dev.lopper.inbox.QuarantineClaims;
 import dev.lopper.lifecycle.PlanStep.Kind;
 import dev.lopper.operation.Words;
@@ -25,10 +26,12 @@ import org.springframework.stereotype.Component;
 class UnmergedChanges {
   private final Inbox inbox;
   private final QuarantineClaims quarantine;
+  private final PendingTruncates truncates;
 
-  UnmergedChanges(Inbox inbox, QuarantineClaims quarantine) {
+  UnmergedChanges(Inbox inbox, QuarantineClaims quarantine, PendingTruncates truncates) {
     this.inbox = inbox;
     this.quarantine = quarantine;
+    this.truncates = truncates;
   }
 
   long count(Edit edit) {
@@ -61,7 +64,7 @@ class UnmergedChanges {
     }
     if (old.onTruncate() != OnTruncate.APPLY
         && settings.onTruncate() == OnTruncate.APPLY
-        && inbox.holdsTruncate(before.id())) {
+        && truncates.of(before).contains(old.onTruncate())) {
       steps.add(
           PlanStep.of(
               Kind.APPLY_TRUNCATE,

@@ -2,6 +2,7 @@ package dev.lopper.merge;
 
 import dev.lopper.bigquery.BigQueryFailure;
 import dev.lopper.inbox.Inbox;
+import dev.lopper.inbox.PendingTruncates;
 import dev.lopper.inbox.QuarantineClaims;
 import dev.lopper.schema.LiveTable;
 import dev.lopper.schema.TableDefinition;
@@ -33,6 +34,7 @@ public class HoldReview {
   private final Targets targets;
   private final Inbox inbox;
   private final QuarantineClaims quarantine;
+  private final PendingTruncates truncates;
 
   HoldReview(
       Holds holds,
@@ -40,13 +42,15 @@ public class HoldReview {
       TableStates states,
       Targets targets,
       Inbox inbox,
-      QuarantineClaims quarantine) {
+      QuarantineClaims quarantine,
+      PendingTruncates truncates) {
     this.holds = holds;
     this.tables = tables;
     this.states = states;
     this.targets = targets;
     this.inbox = inbox;
     this.quarantine = quarantine;
+    this.truncates = truncates;
   }
 
   /** In the save's transaction, once the target that the save saw is stored. */
@@ -101,9 +105,7 @@ public class HoldReview {
       case PARTITIONING_CHANGED -> TargetChecks.partitioning(settings, target).isEmpty();
       case UNKNOWN_COLUMNS ->
           TargetChecks.columns(settings, target, inbox.sentColumns(table.id())).isEmpty();
-      case TRUNCATE ->
-          settings.onTruncate() != TableSettings.OnTruncate.HOLD
-              || !inbox.holdsTruncate(table.id());
+      case TRUNCATE -> !truncates.of(table).contains(TableSettings.OnTruncate.HOLD);
       case QUARANTINE_FULL -> quarantine.anyAsked(table.id()) || !quarantine.full(table.id());
       case ACCESS_DENIED, BYTES_LIMIT, JOB_REFUSED -> inbox.unmerged(table.id()) == 0;
       default -> false;

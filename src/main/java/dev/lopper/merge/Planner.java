@@ -5,6 +5,7 @@ import dev.lopper.change.Change;
 import dev.lopper.change.Deletes;
 import dev.lopper.change.Op;
 import dev.lopper.change.Row;
+import dev.lopper.inbox.PendingTruncates;
 import dev.lopper.inbox.QuarantineClaims;
 import dev.lopper.inbox.Segment;
 import dev.lopper.merge.place.Plan;
@@ -42,6 +43,7 @@ class Planner {
   private final Clock clock;
   private final Suspensions suspensions;
   private final UniqueKeys uniqueKeys;
+  private final PendingTruncates truncates;
 
   Planner(
       Targets targets,
@@ -51,7 +53,8 @@ class Planner {
       Alerts alerts,
       Clock clock,
       Suspensions suspensions,
-      UniqueKeys uniqueKeys) {
+      UniqueKeys uniqueKeys,
+      PendingTruncates truncates) {
     this.targets = targets;
     this.warehouses = warehouses;
     this.quarantine = quarantine;
@@ -60,10 +63,12 @@ class Planner {
     this.clock = clock;
     this.suspensions = suspensions;
     this.uniqueKeys = uniqueKeys;
+    this.truncates = truncates;
   }
 
   Plan plan(ReplicatedTable table, Flush flush, List<Segment> segments) {
-    TableSettings settings = table.settings();
+    TableSettings settings =
+        table.settings().withOnTruncate(truncates.inBatch(table, flush.lastSegment()));
     List<Segment.Contents> contents = segments.stream().map(Segment::contents).toList();
     List<Column> sent = new ArrayList<>();
     contents.forEach(each -> sent.addAll(each.sentColumns()));
@@ -72,7 +77,7 @@ class Planner {
     TargetChecks.partitioning(settings, live.definition()).ifPresent(Planner::hold);
     noteNewGranularity(table, live.definition());
     if (contents.stream().anyMatch(Segment.Contents::truncates)) {
-      meetTruncate(table);
+      meetTruncate(table, settings.onTruncate());
     }
     TargetChecks.columns(settings, live.definition(), sent).ifPresent(Planner::hold);
     if (quarantine.anyClaimed(table.id())) {
@@ -158,12 +163,9 @@ class Planner {
     }
   }
 
-  private void meetTruncate(ReplicatedTable table) {
-    switch (table.settings().onTruncate()) {
-      case HOLD ->
-          throw new HoldException(
-              HoldCause.TRUNCATE,
-              "The source table was truncated. Set onTruncate to APPLY to empty the target too, or to IGNORE to keep its rows.");
+  private void meetTruncate(ReplicatedTable table, TableSettings.OnTruncate answer) {
+    switch (answer) {
+      case HOLD -> throw new HoldException(HoldCause.TRUNCATE, PendingTruncates.QUESTION);
       case IGNORE ->
           suspensions.suspend(
               table.id(),

@@ -3,8 +3,6 @@ package dev.lopper.schema;
 import java.io.StringWriter;
 import java.math.BigDecimal;
 import java.math.BigInteger;
-import java.math.MathContext;
-import java.math.RoundingMode;
 import java.util.function.Consumer;
 import tools.jackson.core.JacksonException;
 import tools.jackson.core.JsonGenerator;
@@ -12,12 +10,20 @@ import tools.jackson.core.JsonParser;
 import tools.jackson.core.JsonToken;
 import tools.jackson.core.ObjectReadContext;
 import tools.jackson.core.ObjectWriteContext;
+import tools.jackson.core.StreamReadConstraints;
+import tools.jackson.core.io.NumberOutput;
 import tools.jackson.core.json.JsonFactory;
 
 /** The text of JSON values, with every number kept digit for digit. */
 public final class JsonText {
-  private static final JsonFactory JSON = new JsonFactory();
+  // PostgreSQL writes out every digit of a number in jsonb, and here they stay text.
+  private static final JsonFactory JSON =
+      JsonFactory.builder()
+          .streamReadConstraints(
+              StreamReadConstraints.builder().maxNumberLength(Integer.MAX_VALUE).build())
+          .build();
   private static final int DIGITS_THAT_ALWAYS_FIT = 15;
+  private static final int LONGEST_THAT_MAY_FIT = 400;
 
   private JsonText() {}
 
@@ -70,48 +76,59 @@ public final class JsonText {
     return text.toString();
   }
 
-  /** How many numbers BigQuery must round: its JSON holds 64-bit integers and FLOAT64 only. */
-  public static int roundedNumbers(String json) {
-    if (!hasLongDigitRun(json)) {
-      return 0;
+  /**
+   * The same value with each number that BigQuery would change written as a string, digit for
+   * digit. Its JSON holds 64-bit integers and FLOAT64 only.
+   */
+  public static String quoteWideNumbers(String json) {
+    if (!mayHaveWideNumber(json)) {
+      return json;
     }
-    int rounded = 0;
     try (JsonParser parser = JSON.createParser(ObjectReadContext.empty(), json)) {
-      for (JsonToken token = parser.nextToken(); token != null; token = parser.nextToken()) {
-        if (token.isNumeric() && !fits(token, parser.getString())) {
-          rounded++;
-        }
-      }
+      return write(
+          out -> {
+            for (JsonToken token = parser.nextToken(); token != null; token = parser.nextToken()) {
+              if (!token.isNumeric()) {
+                out.copyCurrentEvent(parser);
+              } else if (fits(token, parser.getString())) {
+                out.writeNumber(parser.getString());
+              } else {
+                out.writeString(parser.getString());
+              }
+            }
+          });
     }
-    return rounded;
   }
 
-  private static boolean hasLongDigitRun(String json) {
+  /** Spares most values a second parse: a wide number has many digits, or an exponent. */
+  private static boolean mayHaveWideNumber(String json) {
     int run = 0;
-    for (int i = 0; i < json.length() && run <= DIGITS_THAT_ALWAYS_FIT; i++) {
+    for (int i = 0; i < json.length(); i++) {
       char c = json.charAt(i);
+      if (run > 0 && (c == 'e' || c == 'E')) {
+        return true;
+      }
       run = (c >= '0' && c <= '9') || c == '.' ? run + 1 : 0;
-    }
-    return run > DIGITS_THAT_ALWAYS_FIT;
-  }
-
-  private static boolean fits(JsonToken token, String digits) {
-    if (token == JsonToken.VALUE_NUMBER_INT) {
-      BigInteger whole = new BigInteger(digits);
-      if (whole.bitLength() <= (whole.signum() < 0 ? 63 : 64)) {
+      if (run > DIGITS_THAT_ALWAYS_FIT) {
         return true;
       }
     }
-    double nearest = Double.parseDouble(digits);
-    if (Double.isInfinite(nearest)) {
+    return false;
+  }
+
+  private static boolean fits(JsonToken token, String digits) {
+    if (digits.length() > LONGEST_THAT_MAY_FIT) {
       return false;
     }
+    if (token == JsonToken.VALUE_NUMBER_INT) {
+      BigInteger whole = new BigInteger(digits);
+      return whole.bitLength() <= (whole.signum() < 0 ? 63 : 64);
+    }
     try {
-      BigDecimal exact = new BigDecimal(digits).stripTrailingZeros();
-      MathContext sameDigits = new MathContext(exact.precision(), RoundingMode.HALF_EVEN);
-      return exact.precision() <= 17
-          && new BigDecimal(nearest).round(sameDigits).compareTo(exact) == 0;
-    } catch (NumberFormatException | ArithmeticException exponentOutOfRange) {
+      // A FLOAT64 is read back as the shortest text that names it.
+      String readBack = NumberOutput.toString(Double.parseDouble(digits), true);
+      return new BigDecimal(readBack).compareTo(new BigDecimal(digits)) == 0;
+    } catch (NumberFormatException infiniteOrExponentOutOfRange) {
       return false;
     }
   }

@@ -2,6 +2,7 @@ package dev.lopper.schema;
 
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import tools.jackson.core.JsonGenerator;
 
@@ -53,6 +54,30 @@ public final class Values {
       converted.add(value);
     }
     return new Value.Items(converted);
+  }
+
+  /** The values of a row as they are loaded, so that BigQuery changes no number in their JSON. */
+  public static List<Value> withoutWideNumbers(List<Column> columns, List<Value> values) {
+    List<Value> loaded = new ArrayList<>(values.size());
+    for (int i = 0; i < values.size(); i++) {
+      loaded.add(withoutWideNumbers(columns.get(i), values.get(i)));
+    }
+    return loaded;
+  }
+
+  private static Value withoutWideNumbers(Column column, Value value) {
+    if (column.type() == Type.JSON && value instanceof Value.Scalar json) {
+      return new Value.Scalar(JsonText.quoteWideNumbers(json.text()));
+    }
+    if (!(value instanceof Value.Items nested)
+        || (column.type() != Type.JSON && column.type() != Type.STRUCT)) {
+      return value;
+    }
+    List<Column> columns =
+        column.repeated()
+            ? Collections.nCopies(nested.items().size(), column.withMode(Column.Mode.REQUIRED))
+            : column.fields();
+    return new Value.Items(withoutWideNumbers(columns, nested.items()));
   }
 
   /** Writes a value as BigQuery loads it. Numbers are quoted, so that no reader rounds them. */

@@ -19,9 +19,11 @@ public enum AlertKind {
   EXPIRED_PARTITION,
   INTERVAL_STRETCHED,
   SLOW_JOB,
+  /** Raised only by release 0.1.0. */
   JSON_ROUNDED,
   INBOX_NEARLY_FULL,
   SCHEMA_CHANGED,
   NEEDS_BACKFILL,
+  /** Raised only by release 0.1.0. */
   IDEMPOTENCY_KEY_REUSED
 }

@@ -69,6 +69,28 @@ public record TableSettings(
     return warehouse.table(dataset, table);
   }
 
+  public TableSettings withOnTruncate(OnTruncate other) {
+    return new TableSettings(
+        destination,
+        dataset,
+        table,
+        primaryKey,
+        columns,
+        source,
+        mergePredicate,
+        trustInserts,
+        deletes,
+        flushInterval,
+        maximumBytesBilled,
+        excludedColumns,
+        newColumns,
+        other,
+        onSchemaChange,
+        clustering,
+        partitionExpiry,
+        requirePartitionFilter);
+  }
+
   public boolean inKey(Column column) {
     return primaryKey.stream().anyMatch(column::named);
   }

@@ -23,7 +23,9 @@ class OpenApiIT extends LopperIT {
     }
 
     assertThat(Release.all())
-        .flatMap(release -> ApiBreaks.between(release.promised(Promise.OPENAPI), served))
+        .flatMap(
+            release ->
+                release.unexplained(ApiBreaks.between(release.promised(Promise.OPENAPI), served)))
         .isEmpty();
     assertThat(JsonFiles.read(Promise.API_DOCUMENT).equals(served))
         .withFailMessage("Run ./mvnw test -Dquick -Dtest=OpenApiIT -Drefresh, and commit the file")

@@ -19,7 +19,8 @@ class PromisesTest {
     for (Release release : releases) {
       JsonNode promised = release.promised(promise);
       assertThat(promised).isNotEmpty();
-      assertThat(promise.breaks(promised, now))
+      List<String> breaks = promise.breaks(promised, now);
+      assertThat(promise == Promise.OPENAPI ? release.unexplained(breaks) : breaks)
           .as("Breaks of %s since %s; see CONTRIBUTING.md", promise, release)
           .isEmpty();
     }

@@ -113,14 +113,27 @@ class RealTablesIT extends MergeTesting {
   }
 
   @Test
-  void numbersThatJsonCannotHoldAreCountedAndAStringColumnKeepsThem() {
+  void numbersThatJsonCannotHoldAreStoredAsStringsDigitForDigit() {
     TestTable table =
-        table().columns("id INT64", "created_at DATE", "j JSON", "exact STRING").save();
-    String wide = "{'ref':98765432109876543210123,'r':0.12345678901234567891}";
-    table.merge("{'op': 'insert', 'after': {'id': 1, 'j': " + wide + ", 'exact': " + wide + "}}");
-    assertThat(table.rows("exact, j IS NULL")).containsExactly(wide.replace('\'', '"') + "|false");
-    assertThat(table.status().get("alerts").get(0).get("message").asString())
-        .contains("rounded in one merge: 2");
+        table()
+            .with(
+                """
+                'columns': [{'name': 'id', 'type': 'INT64'}, {'name': 'created_at', 'type': 'DATE'},
+                  {'name': 'j', 'type': 'JSON'}, {'name': 'exact', 'type': 'STRING'},
+                  {'name': 'many', 'type': 'ARRAY<JSON>'}, {'name': 's', 'type': 'STRUCT<j JSON>'}]""")
+            .save();
+    String wide = "{'big':1e400,'n':7,'r':0.12345678901234567891,'ref':98765432109876543210123}";
+    table.merge(
+        "{'op': 'insert', 'after': {'id': 1, 'j': %1$s, 'exact': %1$s, 'many': [%1$s], 's': {'j': %1$s}}}"
+            .formatted(wide));
+
+    String stored =
+        "{'big':'1e400','n':7,'r':'0.12345678901234567891','ref':'98765432109876543210123'}";
+    assertThat(table.rows("j, s.j, exact"))
+        .containsExactly(String.join("|", stored, stored, wide).replace('\'', '"'));
+    assertThat(table.rows("TO_JSON_STRING(many)"))
+        .containsExactly("[" + stored.replace('\'', '"') + "]");
+    assertThat(table.alerts()).isEmpty();
   }
 
   @Test

@@ -71,7 +71,7 @@ class RecoveryIT extends MergeTesting {
 
     table.movedTo("successor").save().push(insert(2, "2026-03-01", "late")).ask("flush");
     stall.release();
-    table.drained();
+    table.awaitStatus(status -> status.get("pendingChanges").asInt() == 0);
     assertThat(table.rows("status")).containsExactly("early", "late");
   }
 }

@@ -181,7 +181,7 @@ class WorkerIT extends MergeTesting {
     TestTable table = table().with("'maximumBytesBilled': 1000").save();
     assertThat(table.push(upsert(1, DAY, "new")).ask("flush").held())
         .contains("maximumBytesBilled");
-    table.with("'maximumBytesBilled': null").save().drained();
+    table.with("'maximumBytesBilled': null").save().awaitStatus(s -> s.get("holds").isEmpty());
     assertThat(table.rows("id")).containsExactly("1");
   }
 

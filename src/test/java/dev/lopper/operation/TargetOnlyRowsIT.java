@@ -6,7 +6,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.lopper.source.Backfills;
 import dev.lopper.table.Tables;
 import dev.lopper.testing.TestTable;
+import java.util.List;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 import org.springframework.beans.factory.annotation.Autowired;
 import tools.jackson.databind.JsonNode;
 
@@ -69,6 +72,25 @@ class TargetOnlyRowsIT extends SourcedIT {
 
     assertThat(table.rows("id")).containsExactly("1", "2");
     assertThat(table.alerts()).contains("TRUNCATE_IGNORED");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"apply", "ignore"})
+  void aBackfillWaitsForTheAnswerToATruncate(String answer) {
+    replicate(source.orders(2, 1));
+    atSource("TRUNCATE $T; INSERT INTO $T (id) VALUES (3)");
+    table.awaitStatus(status -> status.get("pendingChanges").asInt() == 2);
+    assertThat(api.post(table.route() + "/backfill", "").expect(409).text()).contains("TRUNCATE");
+
+    backfills.request(tables.get(table.name), "Changes were missed.");
+    assertThat(table.held()).contains("truncated");
+    assertThat(table.rows("id")).containsExactly("1", "2");
+
+    table.ask("truncate/" + answer);
+    operations.awaitState(operations.newest(), "DONE");
+    table.drained();
+    assertThat(table.rows("id"))
+        .isEqualTo(answer.equals("apply") ? List.of("3") : List.of("1", "2", "3"));
   }
 
   @Test

@@ -108,13 +108,37 @@ class ScalarsTest {
         .hasMessageContaining(cause);
   }
 
-  @Test
-  void countsTheNumbersInJsonThatBigQueryWillRound() {
-    assertThat(
-            JsonText.roundedNumbers(
-                "{\"ref\":98765432109876543210123,\"r\":0.12345678901234567891,"
-                    + "\"id\":9223372036854775807,\"f\":0.1,\"s\":\"0.12345678901234567891\"}"))
-        .isEqualTo(2);
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "18446744073709551616",
+        "-9223372036854775809",
+        "100000000000000000000",
+        "9007199254740993.0",
+        "0.10000000000000001",
+        "1e400",
+        "-1E+400",
+        "1e-400",
+        "1e99999999999"
+      })
+  void quotesANumberThatBigQuerysJsonWouldChange(String number) {
+    assertThat(JsonText.quoteWideNumbers("{\"n\":[" + number + "]}"))
+        .isEqualTo("{\"n\":[\"" + number + "\"]}");
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "18446744073709551615",
+        "-9223372036854775808",
+        "0.30000000000000004",
+        "1.50",
+        "1e308",
+        "-0.0",
+        "\"0.12345678901234567891\""
+      })
+  void leavesWhatBigQuerysJsonHolds(String json) {
+    assertThat(JsonText.quoteWideNumbers(json)).isEqualTo(json);
   }
 
   @ParameterizedTest

@@ -109,6 +109,17 @@ final class Failures {
           Refusal.of(
               HttpStatus.SERVICE_UNAVAILABLE, "Lopper cannot reach its database. Try again soon."));
     }
+    // 25006 is a database that is read-only, as after a failover; 57014 and 55P03 are a statement
+    // and a wait for a lock that timed out; class 53 is a lack of disk, memory or connections.
+    Optional<String> busy =
+        states.stream().filter(state -> state.matches("25006|57014|55P03|53.*")).findFirst();
+    if (busy.isPresent()) {
+      log.warn("A request failed because the database answered with SQLSTATE {}", busy.get());
+      return Optional.of(
+          Refusal.of(
+              HttpStatus.SERVICE_UNAVAILABLE,
+              "Lopper's database is read-only or overloaded. Try again soon."));
+    }
     if (cause(failure, ConcurrencyFailureException.class).isPresent()
         || cause(failure, OptimisticLockException.class).isPresent()
         || states.contains("23505")) {

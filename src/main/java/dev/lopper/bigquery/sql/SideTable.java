@@ -7,6 +7,7 @@ import dev.lopper.schema.TableDefinition;
 import dev.lopper.schema.TableName;
 import dev.lopper.schema.Type;
 import dev.lopper.schema.Value;
+import dev.lopper.schema.Values;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -69,7 +70,9 @@ public final class SideTable {
 
   /** A row to load, from values in the order of {@link #source}. */
   public Row row(List<Value> values) {
-    return content == Content.ROWS ? new Row(columns, values) : marked(values, "false");
+    return content == Content.ROWS
+        ? new Row(columns, Values.withoutWideNumbers(source.list(), values))
+        : marked(values, "false");
   }
 
   public Row version(List<Value> values, long number) {
@@ -83,7 +86,7 @@ public final class SideTable {
   }
 
   private Row marked(List<Value> values, String... marks) {
-    List<Value> all = new ArrayList<>(values);
+    List<Value> all = new ArrayList<>(Values.withoutWideNumbers(source.list(), values));
     for (String mark : marks) {
       all.add(new Value.Scalar(mark));
     }

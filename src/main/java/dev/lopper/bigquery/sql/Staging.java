@@ -5,6 +5,7 @@ import dev.lopper.schema.Column;
 import dev.lopper.schema.Columns;
 import dev.lopper.schema.Type;
 import dev.lopper.schema.Value;
+import dev.lopper.schema.Values;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.List;
@@ -129,7 +130,7 @@ public final class Staging {
         new boolean[] {staged.writes(), staged.deletes(), staged.insertable(), staged.certain()}) {
       values.add(flag ? TRUE : FALSE);
     }
-    values.addAll(staged.row().values());
+    values.addAll(Values.withoutWideNumbers(source.list(), staged.row().values()));
     sometimesKept.stream().forEach(i -> values.add(keep(staged, i)));
     return new Row(columns, values);
   }

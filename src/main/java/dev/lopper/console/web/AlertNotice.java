@@ -1,27 +1,35 @@
 package dev.lopper.console.web;
 
 import dev.lopper.table.Alert;
-import dev.lopper.table.AlertKind;
-import java.util.Map;
+import dev.lopper.table.ReplicatedTable;
+import dev.lopper.table.Suspension;
+import dev.lopper.table.SuspensionCause;
+import java.util.ArrayList;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** An alert as a table's page shows it, with the page on which it is mended if there is one. */
-public record AlertNotice(Alert alert, @Nullable Remedy remedy) {
-  /** A link; {@code path} follows the table's own address. */
-  public record Remedy(String label, String path) {}
+/**
+ * An alert as a table's page shows it.
+ *
+ * @param suspension the one that it tells of, which stays on the page once the alert is dismissed
+ */
+public record AlertNotice(
+    Alert alert, boolean dismissed, @Nullable SuspensionCause suspension, List<Remedy> remedies) {
 
-  private static final Remedy DUPLICATES = new Remedy("Find duplicates", "/verify?duplicates=true");
-  private static final Remedy BACKFILL = new Remedy("Backfill", "/operations/backfill");
-  private static final Map<AlertKind, Remedy> REMEDIES =
-      Map.of(
-          AlertKind.DUPLICATE_KEYS, DUPLICATES,
-          AlertKind.INSERTS_NOT_NEW, DUPLICATES,
-          AlertKind.COLUMN_NOT_STABLE, DUPLICATES,
-          AlertKind.NEEDS_BACKFILL, BACKFILL,
-          AlertKind.DIFFERS_FROM_SOURCE, new Remedy("Verify", "/verify"),
-          AlertKind.NEAR_PARTITION_LIMIT, new Remedy("Repartition", "/repartition"));
-
-  static AlertNotice of(Alert alert) {
-    return new AlertNotice(alert, REMEDIES.get(alert.kind()));
+  static List<AlertNotice> of(
+      ReplicatedTable table, List<Alert> alerts, List<Suspension> suspensions) {
+    Remedies remedies = new Remedies(table);
+    List<AlertNotice> notices = new ArrayList<>();
+    for (Alert alert : alerts) {
+      SuspensionCause cause = SuspensionCause.shownAs(alert.kind()).orElse(null);
+      notices.add(new AlertNotice(alert, false, cause, remedies.of(alert.kind())));
+    }
+    for (Suspension suspension : suspensions) {
+      Alert alert = suspension.asAlert();
+      if (alerts.stream().noneMatch(shown -> shown.kind() == alert.kind())) {
+        notices.add(new AlertNotice(alert, true, suspension.cause(), remedies.of(alert.kind())));
+      }
+    }
+    return notices;
   }
 }

@@ -4,6 +4,7 @@ import dev.lopper.access.Requires;
 import dev.lopper.access.Role;
 import dev.lopper.inbox.Inbox;
 import dev.lopper.lifecycle.TableLifecycle;
+import dev.lopper.lifecycle.TruncateDecisions;
 import dev.lopper.merge.Flushes;
 import dev.lopper.table.ReplicatedTable;
 import dev.lopper.table.TableStates;
@@ -30,6 +31,7 @@ class TableActions {
   private final Inbox inbox;
   private final Flushes flushes;
   private final TableLifecycle lifecycle;
+  private final TruncateDecisions truncates;
 
   TableActions(
       Tables tables,
@@ -37,13 +39,15 @@ class TableActions {
       TableHeaders headers,
       Inbox inbox,
       Flushes flushes,
-      TableLifecycle lifecycle) {
+      TableLifecycle lifecycle,
+      TruncateDecisions truncates) {
     this.tables = tables;
     this.states = states;
     this.headers = headers;
     this.inbox = inbox;
     this.flushes = flushes;
     this.lifecycle = lifecycle;
+    this.truncates = truncates;
   }
 
   @GetMapping("/header")
@@ -86,6 +90,22 @@ class TableActions {
   String resume(@PathVariable String name, @RequestParam String tab, Model model) {
     ReplicatedTable table = tables.get(name);
     lifecycle.resume(table);
+    return header(table, tab, model);
+  }
+
+  @PostMapping("/truncate/apply")
+  @Requires(Role.EDITOR)
+  String applyTruncate(@PathVariable String name, @RequestParam String tab, Model model) {
+    ReplicatedTable table = tables.get(name);
+    truncates.apply(table);
+    return header(table, tab, model);
+  }
+
+  @PostMapping("/truncate/ignore")
+  @Requires(Role.EDITOR)
+  String ignoreTruncate(@PathVariable String name, @RequestParam String tab, Model model) {
+    ReplicatedTable table = tables.get(name);
+    truncates.ignore(table);
     return header(table, tab, model);
   }
 

@@ -19,8 +19,12 @@ public record TableHeader(
     TableState.Summary state,
     @Nullable String error,
     @Nullable SourceProblem sourceProblem,
+    List<HoldNotice> holds,
     String tab,
     List<Tab> tabs) {
+  /** Why the table is held, and what can be done about it. */
+  public record HoldNotice(String message, List<Remedy> remedies) {}
+
   /** Why the table's source is not being read. */
   public record SourceProblem(String source, String state, @Nullable String error) {}
 
@@ -29,6 +33,7 @@ public record TableHeader(
 
   /** The same on every replica, so that a poll is answered only when something has changed. */
   public int fingerprint() {
-    return Objects.hash(destination, target, origin, state.name(), error, sourceProblem, tabs);
+    return Objects.hash(
+        destination, target, origin, state.name(), error, sourceProblem, holds, tabs);
   }
 }

@@ -5,6 +5,7 @@ import dev.lopper.bigquery.Destination;
 import dev.lopper.bigquery.Destinations;
 import dev.lopper.inbox.Quarantine;
 import dev.lopper.source.SourceStatuses;
+import dev.lopper.table.Holds;
 import dev.lopper.table.ReplicatedTable;
 import dev.lopper.table.SourceRef;
 import dev.lopper.table.TableSettings;
@@ -48,18 +49,21 @@ class TableHeaders implements WebMvcConfigurer, HandlerInterceptor {
   private final Destinations destinations;
   private final Quarantine quarantine;
   private final SourceStatuses sources;
+  private final Holds holds;
 
   TableHeaders(
       Tables tables,
       TableStates states,
       Destinations destinations,
       Quarantine quarantine,
-      SourceStatuses sources) {
+      SourceStatuses sources,
+      Holds holds) {
     this.tables = tables;
     this.states = states;
     this.destinations = destinations;
     this.quarantine = quarantine;
     this.sources = sources;
+    this.holds = holds;
   }
 
   @Override
@@ -103,6 +107,12 @@ class TableHeaders implements WebMvcConfigurer, HandlerInterceptor {
         state.summary(),
         state.lastError(),
         sourceProblem(settings.source()),
+        holds.of(table.id()).stream()
+            .map(
+                hold ->
+                    new TableHeader.HoldNotice(
+                        hold.message(), new Remedies(table).of(hold.cause())))
+            .toList(),
         tab,
         TABS.stream()
             .map(

@@ -12,6 +12,8 @@ import dev.lopper.merge.MergeHistory;
 import dev.lopper.table.AlertKind;
 import dev.lopper.table.Alerts;
 import dev.lopper.table.ReplicatedTable;
+import dev.lopper.table.SuspensionCause;
+import dev.lopper.table.Suspensions;
 import dev.lopper.table.Tables;
 import java.util.List;
 import org.springframework.stereotype.Controller;
@@ -34,18 +36,21 @@ class TablePage {
   private final PredicateSwitch predicate;
   private final MergeHistory history;
   private final Alerts alerts;
+  private final Suspensions suspensions;
 
   TablePage(
       Tables tables,
       TableSummaries summaries,
       PredicateSwitch predicate,
       MergeHistory history,
-      Alerts alerts) {
+      Alerts alerts,
+      Suspensions suspensions) {
     this.tables = tables;
     this.summaries = summaries;
     this.predicate = predicate;
     this.history = history;
     this.alerts = alerts;
+    this.suspensions = suspensions;
   }
 
   @GetMapping
@@ -74,13 +79,21 @@ class TablePage {
     return activity(name, model);
   }
 
+  @PostMapping("/suspensions/{cause}/lift")
+  @Requires(Role.EDITOR)
+  String trustAgain(@PathVariable String name, @PathVariable SuspensionCause cause, Model model) {
+    suspensions.trustAgain(tables.get(name), cause);
+    return activity(name, model);
+  }
+
   private void addActivity(ReplicatedTable table, Model model) {
     List<Merge> merges = history.pageWithoutJobs(table.id(), PageRequest.first(CHARTED)).items();
     MergeTrend trend = new MergeTrend(merges);
     model.addAttribute("replicated", table);
     TableSummary summary = summaries.of(table);
     model.addAttribute("summary", summary);
-    model.addAttribute("alerts", summary.alerts().stream().map(AlertNotice::of).toList());
+    model.addAttribute(
+        "alerts", AlertNotice.of(table, summary.alerts(), suspensions.of(table.id())));
     model.addAttribute("trend", trend);
     model.addAttribute("bytesChart", trend.chart(tables.revisions(table.id())));
     model.addAttribute("merges", merges.subList(0, Math.min(LISTED, merges.size())));

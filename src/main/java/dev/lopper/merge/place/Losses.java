@@ -1,11 +1,7 @@
 package dev.lopper.merge.place;
 
-import dev.lopper.change.Row;
-import dev.lopper.schema.JsonText;
 import dev.lopper.schema.Partition;
 import dev.lopper.schema.Partitioning;
-import dev.lopper.schema.Type;
-import dev.lopper.schema.Value;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
@@ -34,26 +30,5 @@ final class Losses {
         : Optional.of(
             "Rows that one merge wrote to expired partitions, such as %s: %s. BigQuery drops them at once. Lengthen the table's partition expiry to keep such rows."
                 .formatted(example, rows));
-  }
-
-  static Optional<String> toRounding(List<Guess> guesses) {
-    long rounded =
-        guesses.stream().filter(Guess::writes).mapToLong(g -> rounded(g.change().row())).sum();
-    return rounded == 0
-        ? Optional.empty()
-        : Optional.of(
-            "Numbers in JSON columns that BigQuery rounded in one merge: "
-                + rounded
-                + ". Its JSON holds only 64-bit integers and FLOAT64; a STRING column keeps every digit.");
-  }
-
-  private static long rounded(Row row) {
-    long rounded = 0;
-    for (int i = 0; i < row.columns().size(); i++) {
-      if (row.columns().get(i).type() == Type.JSON && row.get(i) instanceof Value.Scalar json) {
-        rounded += JsonText.roundedNumbers(json.text());
-      }
-    }
-    return rounded;
   }
 }

@@ -46,7 +46,6 @@ final class Report {
   void staged(List<Guess> guesses, List<Part> inParts) {
     parts = inParts;
     Losses.toExpiry(plan, guesses).ifPresent(text -> alerts.put(AlertKind.EXPIRED_PARTITION, text));
-    Losses.toRounding(guesses).ifPresent(text -> alerts.put(AlertKind.JSON_ROUNDED, text));
   }
 
   void ran(Job job, int reach) {

@@ -2,7 +2,9 @@ package dev.lopper.operation.backfill;
 
 import dev.lopper.change.Deletes;
 import dev.lopper.inbox.Inbox;
+import dev.lopper.inbox.PendingTruncates;
 import dev.lopper.inbox.Quarantine;
+import dev.lopper.operation.Interruption;
 import dev.lopper.operation.OperationKind;
 import dev.lopper.operation.OperationQueue;
 import dev.lopper.operation.Operations;
@@ -21,9 +23,12 @@ import dev.lopper.operation.fill.UnfitRows;
 import dev.lopper.source.SourceRows;
 import dev.lopper.table.Alert;
 import dev.lopper.table.AlertKind;
+import dev.lopper.table.HoldCause;
+import dev.lopper.table.Holds;
 import dev.lopper.table.OwnRows;
 import dev.lopper.table.ReplicatedTable;
 import dev.lopper.table.TableSettings;
+import dev.lopper.table.TableSettings.OnTruncate;
 import dev.lopper.table.TargetOnlyRows;
 import dev.lopper.table.Targets;
 import java.util.List;
@@ -83,6 +88,8 @@ class Backfill implements Procedure<Backfill.Request> {
   private final Adoptions adoptions;
   private final OperationQueue queue;
   private final Operations operations;
+  private final PendingTruncates truncates;
+  private final Holds holds;
 
   Backfill(
       SourceRows source,
@@ -98,7 +105,9 @@ class Backfill implements Procedure<Backfill.Request> {
       OwnRows ownRows,
       Adoptions adoptions,
       OperationQueue queue,
-      Operations operations) {
+      Operations operations,
+      PendingTruncates truncates,
+      Holds holds) {
     this.source = source;
     this.copies = copies;
     this.arrivals = arrivals;
@@ -113,6 +122,8 @@ class Backfill implements Procedure<Backfill.Request> {
     this.adoptions = adoptions;
     this.queue = queue;
     this.operations = operations;
+    this.truncates = truncates;
+    this.holds = holds;
   }
 
   @Override
@@ -168,6 +179,7 @@ class Backfill implements Procedure<Backfill.Request> {
   }
 
   private Before before(ReplicatedTable table, Request request) {
+    awaitAnswerToTruncate(table);
     // Looking raises the alert for a target that was created again, which this then answers.
     targets.look(table);
     List<Alert> standing = warnings.standing(table.id());
@@ -185,6 +197,7 @@ class Backfill implements Procedure<Backfill.Request> {
   }
 
   private Choice choose(Work work, Request request, Before before, SourceCopy.Copy copy) {
+    awaitAnswerToTruncate(work.table());
     TableSettings settings = work.table().settings();
     TargetOnlyRows rows = targetOnlyRows(work.table(), request);
     // A change of key also carries the columns that only the target has.
@@ -195,14 +208,24 @@ class Backfill implements Procedure<Backfill.Request> {
   }
 
   private TargetOnlyRows targetOnlyRows(ReplicatedTable table, Request request) {
-    return request.chosen() == null && unappliedTruncate(table)
+    // A user's answer to this very TRUNCATE outranks a choice that may be older than it.
+    boolean answered = table.settings().onTruncate() != OnTruncate.IGNORE;
+    return (request.chosen() == null || answered) && unappliedTruncate(table)
         ? TargetOnlyRows.KEEP
         : ownRows.choose(table, request.chosen());
   }
 
   private boolean unappliedTruncate(ReplicatedTable table) {
-    return table.settings().onTruncate() != TableSettings.OnTruncate.APPLY
-        && inbox.holdsTruncate(table.id());
+    return truncates.of(table).stream().anyMatch(answer -> answer != OnTruncate.APPLY);
+  }
+
+  /** The copy lacks the rows that a TRUNCATE removed, so going on would answer for the user. */
+  private void awaitAnswerToTruncate(ReplicatedTable table) {
+    if (truncates.of(table).contains(OnTruncate.HOLD)) {
+      holds.place(table.id(), HoldCause.TRUNCATE, PendingTruncates.QUESTION);
+      throw Interruption.waiting("Waiting for the TRUNCATE to be applied or ignored");
+    }
+    holds.release(table.id(), HoldCause.TRUNCATE);
   }
 
   private void finish(Work work, Before before, boolean onlySourceKeys, boolean unique) {

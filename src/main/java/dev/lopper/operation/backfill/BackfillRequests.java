@@ -3,6 +3,7 @@ package dev.lopper.operation.backfill;
 import dev.lopper.api.Refusal;
 import dev.lopper.bigquery.sql.CountSql;
 import dev.lopper.change.Row;
+import dev.lopper.inbox.PendingTruncates;
 import dev.lopper.operation.OperationKind;
 import dev.lopper.operation.OperationQueue;
 import dev.lopper.operation.OperationView;
@@ -31,12 +32,19 @@ public class BackfillRequests implements Backfills {
   private final OperationQueue queue;
   private final OwnRows ownRows;
   private final Pricer pricer;
+  private final PendingTruncates truncates;
 
-  BackfillRequests(SourceRows source, OperationQueue queue, OwnRows ownRows, Pricer pricer) {
+  BackfillRequests(
+      SourceRows source,
+      OperationQueue queue,
+      OwnRows ownRows,
+      Pricer pricer,
+      PendingTruncates truncates) {
     this.source = source;
     this.queue = queue;
     this.ownRows = ownRows;
     this.pricer = pricer;
+    this.truncates = truncates;
   }
 
   public boolean possible(ReplicatedTable table) {
@@ -48,6 +56,7 @@ public class BackfillRequests implements Backfills {
   public OperationView start(
       ReplicatedTable table, String reason, @Nullable TargetOnlyRows chosen) {
     requireSource(table);
+    truncates.refuseWhileUnanswered(table);
     OperationView started =
         queue.add(table, OperationKind.BACKFILL, Backfill.Request.of(false, chosen), reason);
     remember(table, chosen);

@@ -20,6 +20,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
 import org.springframework.beans.factory.ObjectProvider;
@@ -77,6 +78,10 @@ class Deliveries {
         .of(tableId)
         .forEach((part, text) -> states.put(part, StoredJson.read(text, PartitionState.class)));
     return states;
+  }
+
+  Set<Long> ignoredTruncates(long tableId) {
+    return subscriptions.ignoredTruncates(tableId);
   }
 
   /** Only then may a snapshot go past the inbox: an older change would be applied over its row. */

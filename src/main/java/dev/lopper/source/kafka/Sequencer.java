@@ -14,6 +14,7 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -35,6 +36,7 @@ final class Sequencer {
 
   private final Map<Integer, PartitionQueue> queues;
   private final TableSettings settings;
+  private final Set<Long> ignoredTruncates;
   private final ChangeReader reader;
   private final Rewinder rewinder;
   private final Intake intake = new Intake();
@@ -42,10 +44,12 @@ final class Sequencer {
   private Sequencer(
       Map<Integer, PartitionQueue> queues,
       TableSettings settings,
+      Set<Long> ignoredTruncates,
       ChangeReader reader,
       Rewinder rewinder) {
     this.queues = queues;
     this.settings = settings;
+    this.ignoredTruncates = ignoredTruncates;
     this.reader = reader;
     this.rewinder = rewinder;
   }
@@ -54,9 +58,10 @@ final class Sequencer {
   static Intake drain(
       Map<Integer, PartitionQueue> queues,
       TableSettings settings,
+      Set<Long> ignoredTruncates,
       ChangeReader reader,
       Rewinder rewinder) {
-    Sequencer sequencer = new Sequencer(queues, settings, reader, rewinder);
+    Sequencer sequencer = new Sequencer(queues, settings, ignoredTruncates, reader, rewinder);
     boolean moved = true;
     while (moved) {
       moved = sequencer.takeReady() || sequencer.takeLoneHalf();
@@ -100,8 +105,10 @@ final class Sequencer {
     } else if (event.envelope().snapshot()) {
       snapshotRow(queue, event, adopting);
     } else if (change.op() == Op.TRUNCATE) {
-      emit(queue, change);
-      truncate(entry, event.position());
+      if (!ignoredTruncates.contains(event.position().order())) {
+        emit(queue, change);
+        truncate(entry, event.position());
+      }
     } else {
       boolean lacksValues = change.op() != Op.DELETE && !isWhole(change.subject());
       Row former = lacksValues ? event.otherKey() : null;

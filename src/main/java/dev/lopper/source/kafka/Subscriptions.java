@@ -2,7 +2,8 @@ package dev.lopper.source.kafka;
 
 import dev.lopper.access.AuditLog;
 import dev.lopper.api.Refusal;
-import dev.lopper.inbox.Inbox;
+import dev.lopper.api.StoredJson;
+import dev.lopper.inbox.PendingTruncates;
 import dev.lopper.source.Positions;
 import dev.lopper.table.HoldCause;
 import dev.lopper.table.Holds;
@@ -17,6 +18,7 @@ import java.util.Collection;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 import org.springframework.jdbc.core.simple.JdbcClient;
@@ -37,7 +39,7 @@ public class Subscriptions {
   private final TableStates states;
   private final Suspensions suspensions;
   private final AuditLog audit;
-  private final Inbox inbox;
+  private final PendingTruncates truncates;
   private final Holds holds;
 
   Subscriptions(
@@ -46,9 +48,9 @@ public class Subscriptions {
       TableStates states,
       Suspensions suspensions,
       AuditLog audit,
-      Inbox inbox,
+      PendingTruncates truncates,
       Holds holds) {
-    this.inbox = inbox;
+    this.truncates = truncates;
     this.jdbc = jdbc;
     this.positions = positions;
     this.states = states;
@@ -116,6 +118,41 @@ public class Subscriptions {
     }
   }
 
+  /**
+   * Has the topic read again without its last TRUNCATE, since the other partitions have dropped
+   * what was older than that.
+   */
+  public void ignoreTruncate(ReplicatedTable table) {
+    if (jdbc.sql(SELECT + " FOR UPDATE")
+        .param(table.id())
+        .query(Subscription.class)
+        .optional()
+        .isEmpty()) {
+      return;
+    }
+    long last =
+        positions.of(table.id()).values().stream()
+            .mapToLong(text -> StoredJson.read(text, PartitionState.class).marks().truncated())
+            .max()
+            .orElse(0);
+    if (last > 0) {
+      jdbc.sql(
+              "UPDATE kafka_subscription SET ignored_truncates = ignored_truncates || ? WHERE table_id = ?")
+          .params(last, table.id())
+          .update();
+      start(table, true);
+    }
+  }
+
+  /** Their places in the source's log. They change only with the subscription. */
+  Set<Long> ignoredTruncates(long tableId) {
+    return Set.copyOf(
+        jdbc.sql("SELECT unnest(ignored_truncates) FROM kafka_subscription WHERE table_id = ?")
+            .param(tableId)
+            .query((row, index) -> row.getLong(1))
+            .list());
+  }
+
   public void goOnPastAGap(ReplicatedTable table) {
     if (find(table.id()).filter(Subscription::hasGap).isPresent()) {
       start(table, true);
@@ -146,7 +183,7 @@ public class Subscriptions {
   private boolean ignoresHeldTruncate(ReplicatedTable before, ReplicatedTable table) {
     return before.settings().onTruncate() != OnTruncate.IGNORE
         && table.settings().onTruncate() == OnTruncate.IGNORE
-        && inbox.holdsTruncate(table.id());
+        && truncates.of(before).stream().anyMatch(answer -> answer != OnTruncate.IGNORE);
   }
 
   private void start(ReplicatedTable table, boolean adopted) {

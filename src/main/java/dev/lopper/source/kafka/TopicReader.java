@@ -11,6 +11,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Function;
 import org.apache.kafka.clients.consumer.Consumer;
@@ -30,6 +31,7 @@ final class TopicReader {
   private final Consumer<byte[], byte[]> consumer;
   private final Subscriptions.Subscription subscription;
   private final String topic;
+  private final Set<Long> ignoredTruncates;
   private final Topic opened;
   private final Map<Integer, PartitionQueue> queues = new TreeMap<>();
   private final Map<Integer, PartitionState> saved;
@@ -53,6 +55,7 @@ final class TopicReader {
     this.opened = topic;
     catchingUp = subscription.adopted();
     saved = context.deliveries().saved(table.id());
+    ignoredTruncates = context.deliveries().ignoredTruncates(table.id());
     boolean adopting = subscription.adopted() && saved.isEmpty();
     boolean pending = !context.deliveries().nothingPending(table.id());
     topic
@@ -140,7 +143,7 @@ final class TopicReader {
     Intake intake =
         reader == null
             ? new Intake()
-            : Sequencer.drain(queues, table.settings(), reader, this::rewind);
+            : Sequencer.drain(queues, table.settings(), ignoredTruncates, reader, this::rewind);
     Map<Integer, PartitionState> moved = new HashMap<>();
     queues.forEach(
         (number, queue) -> {

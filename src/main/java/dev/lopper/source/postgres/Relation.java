@@ -35,6 +35,7 @@ record Relation(
       boolean partition,
       boolean deferrableKey,
       String owner,
+      boolean ownerIsSuperuser,
       boolean owned,
       boolean readable,
       boolean rowSecurity) {}

@@ -7,28 +7,38 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
-/** What stands in the way of replicating a table, with the SQL that removes it. */
+/**
+ * What stands in the way of replicating a table, with the SQL that removes it. People paste that
+ * SQL unread, so a remedy that could break their application or widen access is given in words
+ * only.
+ */
 final class RelationChecks {
+  /** An ALTER TABLE that waits for its lock makes every later query of the table wait too. */
+  private static final String PATIENCE = "SET lock_timeout = '3s';\n";
+
   private final Relation relation;
   private final String table;
   private final String user;
+  private final int version;
   private final List<Finding> findings = new ArrayList<>();
 
-  private RelationChecks(Relation relation, String user) {
+  private RelationChecks(Relation relation, String user, int version) {
     this.relation = relation;
+    this.version = version;
     this.table = relation.name().sql();
     this.user = Database.identifier(user);
   }
 
   /** {@code storedKey} is the key that the user has given, or empty for the table's own. */
   static List<Finding> of(Relation relation, List<String> storedKey, String user, int version) {
-    RelationChecks checks = new RelationChecks(relation, user);
+    RelationChecks checks = new RelationChecks(relation, user, version);
     checks.kind();
     checks.rights();
     checks.key(storedKey.isEmpty() ? relation.storedKey() : storedKey);
     checks.names();
-    checks.generated(version);
+    checks.generated();
     return checks.findings;
   }
 
@@ -37,12 +47,15 @@ final class RelationChecks {
     if (!relation.unlogged().isEmpty()) {
       error(
           "Table",
-          traits.partitioned()
-              ? "has unlogged partitions, which send no changes."
-              : "is unlogged, so it sends no changes.",
-          relation.unlogged().stream()
-              .map(part -> "ALTER TABLE " + part.sql() + " SET LOGGED;")
-              .collect(Collectors.joining("\n")));
+          (traits.partitioned()
+                  ? "has unlogged partitions, which send no changes."
+                  : "is unlogged, so it sends no changes.")
+              + " Make %s logged at a quiet time, since that rewrites it and blocks its users meanwhile."
+                  .formatted(
+                      relation.unlogged().stream()
+                          .map(RelationName::toString)
+                          .collect(Collectors.joining(", "))),
+          null);
     }
     if (traits.partition()) {
       findings.add(Finding.error("Table", about("is a partition. Replicate its parent."), null));
@@ -64,7 +77,12 @@ final class RelationChecks {
           "GRANT USAGE ON SCHEMA %s TO %s;\nGRANT SELECT ON %s TO %s;"
               .formatted(Database.identifier(relation.name().schema()), user, table, user));
     }
-    if (!traits.owned()) {
+    if (!traits.owned() && traits.ownerIsSuperuser()) {
+      error(
+          "Rights",
+          "can be published only by its owner, which is a superuser. Give the table to an ordinary role, and make this user a member of that role.",
+          null);
+    } else if (!traits.owned()) {
       error(
           "Rights",
           "can be published only by its owner, or by a member of the role that owns it.",
@@ -73,18 +91,20 @@ final class RelationChecks {
     if (traits.rowSecurity()) {
       error(
           "Rights",
-          "has row security, which would hide rows from a copy.",
-          "ALTER ROLE " + user + " BYPASSRLS;");
+          "has row security, which would hide rows from a copy. Connect as a user that has BYPASSRLS, and that no application uses.",
+          null);
     }
   }
 
   private void key(List<String> storedKey) {
     if (storedKey.isEmpty() || (relation.traits().partitioned() && relation.key().isEmpty())) {
-      String column = relation.columns().isEmpty() ? "id" : relation.columns().get(0).name();
       error(
           "Key",
-          "has no primary key. Add one, on the columns that identify a row.",
-          alter("ADD PRIMARY KEY (" + Database.identifier(column) + ")"));
+          "has no primary key. Add one on the columns that identify a row"
+              + (relation.traits().partitioned()
+                  ? "."
+                  : ", or give those columns as its primaryKey in Lopper."),
+          null);
       return;
     }
     List<String> key = new ArrayList<>();
@@ -97,17 +117,14 @@ final class RelationChecks {
                   findings.add(
                       Finding.error("Key", about("does not send a column '" + name + "'."), null)));
     }
-    String remedy =
-        relation.identities().stream()
-            .filter(identity -> !identity.covers(key))
-            .map(identity -> "ALTER TABLE " + identity.table().sql() + identityFor(key))
-            .collect(Collectors.joining("\n"));
-    if (!remedy.isEmpty()) {
+    List<Relation.Identity> lacking =
+        relation.identities().stream().filter(identity -> !identity.covers(key)).toList();
+    if (!lacking.isEmpty()) {
       error(
           "Replica identity",
           "has no replica identity that holds the key, so its updates and deletes cannot be"
               + " published.",
-          remedy);
+          identify(lacking, key));
     }
     if (!relation.key().isEmpty() && !key.containsAll(relation.key())) {
       warning("Key", "has another key than the one given. Rows that share it become one.");
@@ -117,9 +134,23 @@ final class RelationChecks {
     }
   }
 
-  private String identityFor(List<String> key) {
-    boolean usual = relation.primaryKey().containsAll(key) && !relation.traits().deferrableKey();
-    return " REPLICA IDENTITY " + (usual ? "DEFAULT;" : "FULL;");
+  /** Null if every identity that holds the key would make a published table refuse updates. */
+  private @Nullable String identify(List<Relation.Identity> tables, List<String> key) {
+    boolean byPrimaryKey =
+        !key.isEmpty()
+            && relation.primaryKey().containsAll(key)
+            && !relation.traits().deferrableKey();
+    if (!byPrimaryKey && hasVirtualColumn()) {
+      return null;
+    }
+    String action = " REPLICA IDENTITY " + (byPrimaryKey ? "DEFAULT;" : "FULL;");
+    return tables.stream()
+        .map(identity -> "ALTER TABLE " + identity.table().sql() + action)
+        .collect(Collectors.joining("\n", PATIENCE, ""));
+  }
+
+  private boolean hasVirtualColumn() {
+    return version >= Relations.SENDS_GENERATED && !relation.unsent().isEmpty();
   }
 
   private void names() {
@@ -129,13 +160,9 @@ final class RelationChecks {
       if (rival != null) {
         error(
             "Names",
-            "has the columns '%s' and '%s', which are one name to BigQuery."
+            "has the columns '%s' and '%s', which are one name to BigQuery. Rename one, in the table and in the application."
                 .formatted(rival, column.name()),
-            alter(
-                "RENAME %s TO %s"
-                    .formatted(
-                        Database.identifier(column.name()),
-                        Database.identifier(column.storedName() + "_2"))));
+            null);
       } else if (!column.storedName().equals(column.name())) {
         warning(
             "Names",
@@ -145,7 +172,7 @@ final class RelationChecks {
     }
   }
 
-  private void generated(int version) {
+  private void generated() {
     if (relation.unsent().isEmpty()) {
       return;
     }
@@ -153,28 +180,21 @@ final class RelationChecks {
     warning(
         "Generated columns",
         "has generated columns that are not sent, and left out: " + columns + ".");
-    String remedy =
-        relation.identities().stream()
-            .filter(Relation.Identity::full)
-            .map(identity -> "ALTER TABLE " + identity.table().sql() + " REPLICA IDENTITY DEFAULT;")
-            .collect(Collectors.joining("\n"));
-    if (version >= Relations.SENDS_GENERATED && !remedy.isEmpty()) {
+    List<Relation.Identity> full =
+        relation.identities().stream().filter(Relation.Identity::full).toList();
+    if (hasVirtualColumn() && !full.isEmpty()) {
       error(
           "Replica identity",
-          "has a virtual column in its replica identity. Published, it would refuse every UPDATE.",
-          remedy);
+          "has a virtual column in its replica identity. Published, it would refuse every UPDATE. It needs a primary key as its identity.",
+          identify(full, relation.primaryKey()));
     }
-  }
-
-  private String alter(String action) {
-    return "ALTER TABLE " + table + " " + action + ";";
   }
 
   private String about(String words) {
     return relation.name() + " " + words;
   }
 
-  private void error(String check, String words, String sql) {
+  private void error(String check, String words, @Nullable String sql) {
     findings.add(Finding.error(check, about(words), sql));
   }
 

@@ -34,6 +34,8 @@ final class Relations {
       SELECT c.oid::int8, n.nspname, c.relname, c.relkind = 'p' AS partitioned, c.relispartition,
           pg_has_role(c.relowner, 'USAGE') AS owned,
           pg_get_userbyid(c.relowner) AS owner,
+          EXISTS (SELECT FROM pg_roles WHERE rolsuper AND pg_has_role(c.relowner, oid, 'MEMBER'))
+              AS owner_is_superuser,
           has_table_privilege(c.oid, 'SELECT') AND has_schema_privilege(n.oid, 'USAGE') AS readable,
           row_security_active(c.oid) AS row_security, %s AS primary_key,
           EXISTS (SELECT FROM pg_index WHERE indrelid = c.oid AND indisprimary AND NOT indimmediate)
@@ -166,6 +168,7 @@ final class Relations {
             row.getBoolean("relispartition"),
             row.getBoolean("deferrable_key"),
             row.getString("owner"),
+            row.getBoolean("owner_is_superuser"),
             row.getBoolean("owned"),
             row.getBoolean("readable"),
             row.getBoolean("row_security")),

@@ -11,7 +11,7 @@ final class ServerChecks {
   /** The first release that publishes a partitioned table as one. */
   private static final int OLDEST_VERSION = 13;
 
-  private static final String RESTART = "\n-- Then restart PostgreSQL.";
+  private static final String RESTART = "\n/* Then restart PostgreSQL. */";
 
   // Amazon RDS grants replication through a role instead of the attribute.
   private static final String FACTS =
@@ -91,8 +91,11 @@ final class ServerChecks {
             ? Finding.warning(
                 "Retained WAL",
                 "While Lopper is stopped, its slot keeps WAL without limit, and can fill the disk."
-                    + " With a limit, a long outage costs a resync instead.",
-                "ALTER SYSTEM SET max_slot_wal_keep_size = '50GB';\nSELECT pg_reload_conf();")
+                    + " With max_slot_wal_keep_size, a long outage costs a resync instead.",
+                // A limit would also invalidate the slots of others that are further behind.
+                facts.getInt("used_slots") > 0
+                    ? null
+                    : "ALTER SYSTEM SET max_slot_wal_keep_size = '50GB';\nSELECT pg_reload_conf();")
             : Finding.ok("Retained WAL", "A slot keeps at most " + keep + " of WAL."));
     if (facts.getString("encoding").equals("SQL_ASCII")) {
       findings.add(
@@ -110,6 +113,7 @@ final class ServerChecks {
         : Finding.error(
             check,
             "None is free: others use all %d that %s allows.".formatted(most, setting),
-            "ALTER SYSTEM SET %s = %d;%s".formatted(setting, most + 4, RESTART));
+            "/* On each standby first. */\nALTER SYSTEM SET %s = %d;%s"
+                .formatted(setting, most + 4, RESTART));
   }
 }

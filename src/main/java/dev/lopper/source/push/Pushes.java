@@ -13,8 +13,6 @@ import dev.lopper.source.json.ChangeReader;
 import dev.lopper.source.json.ChangeReaders;
 import dev.lopper.source.push.IdempotencyKeys.FirstUse;
 import dev.lopper.source.push.IdempotencyKeys.Receipt;
-import dev.lopper.table.AlertKind;
-import dev.lopper.table.Alerts;
 import dev.lopper.table.ReplicatedTable;
 import dev.lopper.table.SourceRef;
 import dev.lopper.table.Tables;
@@ -39,7 +37,6 @@ public class Pushes {
   private final Backpressure backpressure;
   private final ChangeReaders readers;
   private final IdempotencyKeys keys;
-  private final Alerts alerts;
   private final TransactionTemplate transaction;
   private final AtomicLong bytesOfAllBodies = new AtomicLong();
 
@@ -56,14 +53,12 @@ public class Pushes {
       Backpressure backpressure,
       ChangeReaders readers,
       IdempotencyKeys keys,
-      Alerts alerts,
       TransactionTemplate transaction) {
     this.tables = tables;
     this.inbox = inbox;
     this.backpressure = backpressure;
     this.readers = readers;
     this.keys = keys;
-    this.alerts = alerts;
     this.transaction = transaction;
   }
 
@@ -97,17 +92,15 @@ public class Pushes {
     return keys.firstUse(receipt).map(first -> answerRepeat(receipt, first));
   }
 
-  private AcceptedChanges answerRepeat(Receipt receipt, FirstUse first) {
-    if (first.bodySha256().equals(receipt.digest())) {
-      return new AcceptedChanges(first.accepted(), null);
+  private static AcceptedChanges answerRepeat(Receipt receipt, FirstUse first) {
+    if (!first.bodySha256().equals(receipt.digest())) {
+      throw Refusal.invalid(
+          IdempotencyKeys.HEADER,
+          ("The Idempotency-Key '%s' was already used with another body, so nothing was added. If"
+                  + " these changes are new, send them with a key of their own.")
+              .formatted(receipt.key()));
     }
-    // A sender may read only the status, so the table's owner is told as well.
-    String warning =
-        ("The Idempotency-Key '%s' was already used with another body, so nothing was added. If"
-                + " these changes are new, send them again with a key of their own.")
-            .formatted(receipt.key());
-    alerts.raise(receipt.tableId(), AlertKind.IDEMPOTENCY_KEY_REUSED, warning);
-    return new AcceptedChanges(0, warning);
+    return new AcceptedChanges(first.accepted());
   }
 
   private void checkOpen(ReplicatedTable table) {
@@ -175,6 +168,6 @@ public class Pushes {
     segments.inGroups(group -> inbox.append(table.id(), group));
     readers.keepAddedColumns(table, reader);
     backpressure.check(table.id());
-    return new AcceptedChanges(segments.changes(), null);
+    return new AcceptedChanges(segments.changes());
   }
 }

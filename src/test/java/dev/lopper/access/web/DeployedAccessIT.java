@@ -14,6 +14,9 @@ import dev.lopper.testing.Reply;
 import dev.lopper.testing.Scratch;
 import dev.lopper.testing.TestPostgres;
 import dev.lopper.testing.Visitor;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.sql.Statement;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -34,6 +37,7 @@ import org.junit.jupiter.api.TestMethodOrder;
 class DeployedAccessIT {
   private static final int MANAGEMENT_PORT = Scratch.freePort();
   private static TestPostgres postgres;
+  private static String database;
   private static LoopbackProvider provider;
   private static LopperProcess first;
   private static LopperProcess second;
@@ -46,7 +50,7 @@ class DeployedAccessIT {
     postgres = new TestPostgres();
     provider = new LoopbackProvider();
     provider.setAvailable(false);
-    String database = postgres.createDatabase();
+    database = postgres.createDatabase();
     receiver = new Receiver();
     first =
         replica(database)
@@ -226,6 +230,50 @@ class DeployedAccessIT {
     second.kill();
 
     assertThat(visitor.movedTo(first.url()).isSignedIn()).isTrue();
+  }
+
+  @Test
+  @Order(Integer.MAX_VALUE - 2)
+  void aDatabaseThatIsReadOnlyOrTimesAStatementOutAsksForARetry() throws Exception {
+    String user = "{\"role\": \"VIEWER\", \"password\": \"" + Visitor.PASSWORD + "\"}";
+    try (Connection connection = postgres.connect(database);
+        Statement sql = connection.createStatement()) {
+      whileSet(
+          sql,
+          "default_transaction_read_only = on",
+          () -> expectOutage(first.api().put("/api/v1/users/late", user)));
+      try (Connection other = postgres.connect(database);
+          Statement locking = other.createStatement()) {
+        locking.execute("BEGIN; LOCK destination");
+        whileSet(
+            sql,
+            "statement_timeout = '2s'",
+            () -> expectOutage(first.api().get("/api/v1/destinations")));
+      }
+    }
+    await().untilAsserted(() -> first.api().put("/api/v1/users/late", user).expect(201));
+  }
+
+  private static void whileSet(Statement sql, String setting, Runnable check) throws SQLException {
+    String name = setting.split(" ", -1)[0];
+    String before = shown(name);
+    sql.execute("ALTER SYSTEM SET " + setting);
+    sql.execute("SELECT pg_reload_conf()");
+    try {
+      await().until(() -> !shown(name).equals(before));
+      check.run();
+    } finally {
+      sql.execute("ALTER SYSTEM RESET " + name);
+      sql.execute("SELECT pg_reload_conf()");
+    }
+  }
+
+  private static String shown(String setting) {
+    return postgres.jdbc(database).sql("SHOW " + setting).query(String.class).single();
+  }
+
+  private static void expectOutage(Reply reply) {
+    assertThat(reply.expect(503).header("Retry-After")).isNotNull();
   }
 
   @Test

@@ -179,10 +179,15 @@ class TablePageIT extends ConsoleIT {
     assertThat(page.getByText("Find duplicates"))
         .hasAttribute("href", address + "/verify?duplicates=true");
     button(page, "Dismiss").click();
-    assertThat(page.locator("dialog")).containsText("rows can be duplicated");
-    button(page, "Dismiss alert").click();
-    assertThat(page.getByText("Key 7 was inserted twice.")).hasCount(0);
+    assertThat(button(page, "Dismiss")).hasCount(0);
     assertThat(status().get("alerts")).isEmpty();
+    assertThat(status().get("suspensions")).hasSize(1);
+
+    button(page, "Trust again").click();
+    assertThat(page.locator("dialog")).containsText("rows can be duplicated");
+    button(page, "Trust it").click();
+    assertThat(page.getByText("Key 7 was inserted twice.")).hasCount(0);
+    assertThat(status().get("suspensions")).isEmpty();
   }
 
   @Test

@@ -23,6 +23,8 @@ import org.apache.kafka.common.TopicPartition;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 import org.springframework.beans.factory.annotation.Autowired;
 import org.springframework.jdbc.core.simple.JdbcClient;
 import tools.jackson.databind.JsonNode;
@@ -97,20 +99,26 @@ class KafkaIT extends LopperIT {
     assertThat(api.post(table.route() + "/changes", "[]").expect(409).text()).contains("source");
   }
 
-  @Test
-  void ignoringATruncateThatHeldTheTableKeepsTheOlderRowsOfEveryPartition() {
+  @ParameterizedTest
+  @ValueSource(booleans = {true, false})
+  void ignoringATruncateThatHeldTheTableKeepsTheOlderRowsOfEveryPartition(boolean always) {
     topic = kafka.createTopic(2);
     String at = "'source':{'lsn':%d,'txId':%<d,'sequence':'[%<d,0]'}}";
     kafka.send(new ProducerRecord<>(topic, 0, null, json("{'op':'t'," + at.formatted(20))));
     source.feed(table, topic).awaitStatus(status -> status.get("pendingChanges").asInt() == 1);
-    assertThat(table.ask("flush").held()).contains("IGNORE");
+    assertThat(table.ask("flush").held()).contains("TRUNCATE");
     String insert = "{'op':'c','after':{'id':1}," + at.formatted(10);
     kafka.send(new ProducerRecord<>(topic, 1, json("{'id':1}"), json(insert)));
     source.awaitStatus(status -> status.get("repeatsDropped").asInt() == 1);
 
-    table.with("'onTruncate': 'IGNORE'").save();
+    if (always) {
+      table.with("'onTruncate': 'IGNORE'").save();
+    } else {
+      table.ask("truncate/ignore");
+    }
 
     awaitRows(table, "id", List.of("1"));
+    assertThat(table.status().get("holds")).isEmpty();
   }
 
   @Test

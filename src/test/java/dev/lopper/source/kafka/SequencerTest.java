@@ -15,6 +15,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
@@ -91,6 +92,7 @@ class SequencerTest {
     return Sequencer.drain(
         queues,
         settings,
+        Set.of(),
         reader,
         (partition, millis, atMost) -> {
           rewound.add(partition);

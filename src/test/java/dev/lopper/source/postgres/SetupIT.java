@@ -33,7 +33,8 @@ class SetupIT extends LopperIT {
   @Test
   void theSqlOfThePreflightIsAllThatAPlainUserNeeds() {
     Shop.Copy orders = shop.create(ORDERS);
-    Shop.Copy keyless = shop.create("(id int)");
+    Shop.Copy keyless = shop.create("(id int PRIMARY KEY)");
+    keyless.run("ALTER TABLE $T REPLICA IDENTITY NOTHING");
     String user = uniqueName();
     shop.run(
         "CREATE ROLE %s LOGIN PASSWORD ' a ''b\" ${c} '; CREATE ROLE %1$s_app".formatted(user));
@@ -49,7 +50,7 @@ class SetupIT extends LopperIT {
             .toList();
     assertThat(mendable)
         .extracting(finding -> finding.get("check").asString())
-        .containsOnly("Replication", "Publication", "Rights", "Key");
+        .containsOnly("Replication", "Publication", "Rights", "Replica identity");
     assertThat(orders.save(false).expect(422).text()).contains("REPLICATION");
     mendable.forEach(finding -> shop.run(finding.get("sql").asString()));
 
@@ -62,6 +63,32 @@ class SetupIT extends LopperIT {
     api.delete(keyless.path()).expect(204);
     api.delete(shop.path()).expect(204);
     assertThat(shop.value(LEFT_BEHIND)).isEqualTo("0");
+  }
+
+  @Test
+  void thePreflightOffersNoSqlThatWouldBreakTheApplicationOrOpenTheServer() {
+    Shop.Copy visits = shop.create("(customer int, page text)");
+    Shop.Copy clashing = shop.create("(id int PRIMARY KEY, \"Sku\" int, sku int)");
+    Shop.Copy guarded = shop.create("(id int PRIMARY KEY)");
+    guarded.run("ALTER TABLE $T ENABLE ROW LEVEL SECURITY");
+    String user = uniqueName();
+    shop.run("CREATE ROLE " + user + " LOGIN PASSWORD 'p'");
+    shop.connectAs(user, "p").expect(200);
+
+    List<JsonNode> findings = findings();
+    findings.stream()
+        .filter(finding -> finding.has("sql") && !finding.toString().contains("ALTER SYSTEM"))
+        .forEach(finding -> shop.run(finding.get("sql").asString()));
+
+    assertThat(findings.toString()).contains("has no primary key", "row security", "superuser");
+    visits.run("INSERT INTO $T VALUES (1, '/'), (1, '/cart'), (NULL, '/')");
+    clashing.run("INSERT INTO $T (id, \"Sku\", sku) VALUES (1, 2, 3)");
+    assertThat(
+            shop.value(
+                ("SELECT count(*) FROM pg_roles WHERE pg_has_role('%s', oid, 'MEMBER')"
+                        + " AND (rolsuper OR rolbypassrls)")
+                    .formatted(user)))
+        .isEqualTo("0");
   }
 
   @Test

@@ -154,8 +154,7 @@ class StreamingIT extends ShopIT {
         "CREATE TABLE $T_1 PARTITION OF $T FOR VALUES FROM ('2026-01-01') TO ('2026-02-01')");
     events.run("ALTER TABLE $T_1 REPLICA IDENTITY NOTHING, SET UNLOGGED");
     assertThat(events.save(false, DAILY).expect(422).text())
-        .contains(
-            events.name + "_1\\\" REPLICA IDENTITY DEFAULT", events.name + "_1\\\" SET LOGGED");
+        .contains(events.name + "_1\\\" REPLICA IDENTITY DEFAULT", events.name + "_1 logged");
     events.run("ALTER TABLE $T_1 REPLICA IDENTITY DEFAULT, SET LOGGED");
     assertThat(events.save(false, DAILY).expect(201).text()).contains("Attaching, detaching");
     events.merge("INSERT INTO $T VALUES (1, '2026-01-05'), (2, '2026-01-06')");

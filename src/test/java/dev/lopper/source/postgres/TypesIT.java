@@ -116,6 +116,17 @@ class TypesIT extends ShopIT {
   }
 
   @Test
+  void wideNumbersInJsonKeepEveryDigitInACopyAndInTheStream() {
+    Shop.Copy docs = shop.create("(id int PRIMARY KEY, doc jsonb)");
+    docs.run("INSERT INTO $T VALUES (1, '[1e2000, 0.10000000000000001, 0.1]')");
+    docs.save(true).expect(201);
+    docs.merge("INSERT INTO $T SELECT 2, doc FROM $T");
+
+    String doc = "[\"1" + "0".repeat(2000) + "\",\"0.10000000000000001\",0.1]";
+    assertThat(docs.rows("id, doc")).containsExactly("1|" + doc, "2|" + doc);
+  }
+
+  @Test
   void aDeclaredTypeWins() {
     Shop.Copy declared =
         shop.stream(
@@ -161,7 +172,9 @@ class TypesIT extends ShopIT {
             """
             (id int PRIMARY KEY, "window" text, "unit price" int, unit_price int, "Sku" text, sku text,
              "_PARTITIONTIME" text, "a`b.c" text, "q""?" text)""");
-    assertThat(odd.save(false).expect(422).text()).contains("'Sku' and 'sku'", "RENAME");
+    assertThat(odd.save(false).expect(422).text())
+        .contains("'Sku' and 'sku'")
+        .doesNotContain("RENAME");
     odd.run("ALTER TABLE $T DROP sku");
     odd.save(false).expect(201);
 

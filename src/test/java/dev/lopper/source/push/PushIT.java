@@ -36,7 +36,6 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.springframework.beans.factory.annotation.Autowired;
 import org.springframework.jdbc.core.simple.JdbcClient;
-import tools.jackson.databind.JsonNode;
 
 class PushIT extends LopperIT {
   private static final String INSERT = "{'op':'insert','after':{'id':1,'status':'new'}}";
@@ -148,29 +147,30 @@ class PushIT extends LopperIT {
     table.save();
     Api keyed = api.withHeader("Idempotency-Key", "batch-1");
 
-    List<JsonNode> replies = atOnce(Collections.nCopies(16, () -> push(keyed, INSERT)));
+    List<Reply> replies = atOnce(Collections.nCopies(16, () -> push(keyed, INSERT)));
 
-    assertThat(replies).extracting(JsonNode::toString).containsOnly("{\"accepted\":1}");
+    assertThat(replies)
+        .extracting(reply -> reply.expect(202).text())
+        .containsOnly("{\"accepted\":1}");
     assertThat(pending()).isEqualTo(1);
     assertThat(table.alerts()).isEmpty();
   }
 
   @Test
-  void aKeyRepeatedWithAnotherBodyAddsNothingAndTellsSenderAndOwner() {
+  void aKeyRepeatedWithAnotherBodyIsRefusedAndAddsNothing() {
     table.save().ask("pause");
     Api keyed = api.withHeader("Idempotency-Key", "batch-1");
     push(keyed, INSERT).expect(202);
 
-    Reply reply = push(keyed, INSERT + INSERT).expect(202);
+    Reply reply = push(keyed, INSERT + INSERT).expect(422);
 
-    assertThat(reply.json().get("accepted").asInt()).isZero();
-    assertThat(reply.json().get("warning").asString()).contains("'batch-1'", "another body");
+    assertThat(reply.text()).contains("Idempotency-Key", "'batch-1'", "another body");
     assertThat(pending()).isEqualTo(1);
-    assertThat(table.alerts()).containsExactly("IDEMPOTENCY_KEY_REUSED");
+    assertThat(push(keyed, INSERT).expect(202).json().get("accepted").asInt()).isEqualTo(1);
   }
 
   @Test
-  void ofBodiesThatRaceWithOneKeyOneIsTakenAndTheOthersAreTold() throws Exception {
+  void ofBodiesThatRaceWithOneKeyOneIsTakenAndTheOthersAreRefused() throws Exception {
     table.save().ask("pause");
     Api keyed = api.withHeader("Idempotency-Key", "batch-1");
     List<Callable<Reply>> sendings =
@@ -178,21 +178,22 @@ class PushIT extends LopperIT {
             .<Callable<Reply>>mapToObj(count -> () -> push(keyed, INSERT.repeat(count)))
             .toList();
 
-    List<JsonNode> replies = atOnce(sendings);
+    List<Reply> replies = atOnce(sendings);
 
     assertThat(replies)
-        .filteredOn(reply -> !reply.has("warning"))
+        .filteredOn(reply -> reply.status() != 422)
         .singleElement()
-        .satisfies(taken -> assertThat(pending()).isEqualTo(taken.get("accepted").asInt()));
-    assertThat(table.alerts()).containsExactly("IDEMPOTENCY_KEY_REUSED");
+        .satisfies(
+            taken ->
+                assertThat(pending()).isEqualTo(taken.expect(202).json().get("accepted").asInt()));
   }
 
-  private static List<JsonNode> atOnce(List<Callable<Reply>> sendings) throws Exception {
+  private static List<Reply> atOnce(List<Callable<Reply>> sendings) throws Exception {
     ExecutorService senders = Executors.newFixedThreadPool(8);
     try {
-      List<JsonNode> replies = new ArrayList<>();
+      List<Reply> replies = new ArrayList<>();
       for (Future<Reply> reply : senders.invokeAll(sendings)) {
-        replies.add(reply.get().expect(202).json());
+        replies.add(reply.get());
       }
       return replies;
     } finally {

@@ -49,7 +49,7 @@ class PushRoutes {
   @ApiResponse(
       responseCode = "202",
       description =
-          "Every change is durable, or the Idempotency-Key is a repeat and nothing is added.")
+          "Every change is durable. A body that is sent again with its Idempotency-Key adds nothing.")
   ResponseEntity<AcceptedChanges> pushChanges(
       @PathVariable String name,
       @RequestHeader(name = "Idempotency-Key", required = false) @Nullable String idempotencyKey,

@@ -1,0 +1,74 @@
+package dev.lopper.inbox;
+
+import dev.lopper.api.Refusal;
+import dev.lopper.table.HoldCause;
+import dev.lopper.table.ReplicatedTable;
+import dev.lopper.table.TableSettings.OnTruncate;
+import java.util.EnumSet;
+import java.util.Set;
+import org.springframework.jdbc.core.simple.JdbcClient;
+import org.springframework.stereotype.Service;
+
+/** What is to become of each pending TRUNCATE: a user's answer, or else the table's setting. */
+@Service
+public class PendingTruncates {
+  /** The words of a {@link HoldCause#TRUNCATE} hold. */
+  public static final String QUESTION =
+      "The source table was truncated. Apply this TRUNCATE to empty the target too, or ignore it to"
+          + " keep the target's rows. The setting onTruncate answers for every TRUNCATE.";
+
+  private final JdbcClient jdbc;
+
+  PendingTruncates(JdbcClient jdbc) {
+    this.jdbc = jdbc;
+  }
+
+  /** Empty if none is pending. {@code HOLD} stands for one that awaits an answer. */
+  public Set<OnTruncate> of(ReplicatedTable table) {
+    Set<OnTruncate> found = EnumSet.noneOf(OnTruncate.class);
+    jdbc
+        .sql("SELECT number, coalesce(truncate_answer, ?) FROM segment WHERE table_id = ?")
+        .params(table.settings().onTruncate().name(), table.id())
+        .query((row, index) -> new Answered(row.getLong(1), OnTruncate.valueOf(row.getString(2))))
+        .list()
+        .stream()
+        .filter(each -> !found.contains(each.answer()) && truncates(table.id(), each.segment()))
+        .forEach(each -> found.add(each.answer()));
+    return found;
+  }
+
+  /** For work that a user asks for, and that would delete the rows in question. */
+  public void refuseWhileUnanswered(ReplicatedTable table) {
+    if (of(table).contains(OnTruncate.HOLD)) {
+      throw Refusal.conflict(
+          "The source table was truncated. First apply that TRUNCATE or ignore it, on the table's page or with POST /truncate/apply or /truncate/ignore.");
+    }
+  }
+
+  private record Answered(long segment, OnTruncate answer) {}
+
+  private boolean truncates(long tableId, long segment) {
+    return jdbc.sql("SELECT body FROM segment WHERE table_id = ? AND number = ?")
+        .params(tableId, segment)
+        .query((row, index) -> new SegmentDecoder(row.getBytes(1)).contents().truncates())
+        .optional()
+        .orElse(false);
+  }
+
+  /** For the batch that ends at this segment; {@link Inbox#endOfBatch} never mixes two answers. */
+  public OnTruncate inBatch(ReplicatedTable table, long lastSegment) {
+    return jdbc.sql("SELECT truncate_answer FROM segment WHERE table_id = ? AND number = ?")
+        .params(table.id(), lastSegment)
+        .query(OnTruncate.class)
+        .optional()
+        .orElse(table.settings().onTruncate());
+  }
+
+  /** Answers for those that are pending now, and for no later one. */
+  public void answer(long tableId, OnTruncate answer) {
+    jdbc.sql(
+            "UPDATE segment SET truncate_answer = ? WHERE table_id = ? AND truncate_answer IS NULL")
+        .params(answer.name(), tableId)
+        .update();
+  }
+}

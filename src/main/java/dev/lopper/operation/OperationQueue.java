@@ -64,6 +64,19 @@ public class OperationQueue {
     }
   }
 
+  /** For work that only reads. It keeps no merge, edit or other operation waiting. */
+  public void startInBackground(
+      ReplicatedTable table, OperationKind kind, Object request, String reason) {
+    lock(table);
+    long id = record(table, kind, StoredJson.write(request), reason);
+    transitions.startInBackground(table, kind, id);
+  }
+
+  public void cancelBackground(ReplicatedTable table, String why) {
+    lock(table);
+    store.inBackground(table.id()).forEach(operation -> stop(table, operation, why));
+  }
+
   /** Locks the table, and says whether one of a kind has yet to get to its end. */
   public boolean has(ReplicatedTable table, OperationKind kind) {
     return !open(table, kind).isEmpty();
@@ -102,11 +115,16 @@ public class OperationQueue {
 
   private OperationView enqueue(
       ReplicatedTable table, OperationKind kind, String request, String reason) {
+    long id = record(table, kind, request, reason);
+    transitions.startNext(table);
+    return operations.get(table, id);
+  }
+
+  private long record(ReplicatedTable table, OperationKind kind, String request, String reason) {
     long id = store.add(table.id(), kind, request, reason, Actor.currentName());
     audit.record(
         "start " + kind.word(), "table", table.name(), null, Map.of("id", id, "reason", reason));
-    transitions.startNext(table);
-    return operations.get(table, id);
+    return id;
   }
 
   private void stop(ReplicatedTable table, Operation operation, String why) {

@@ -27,8 +27,8 @@ class OperationStore {
   private static final String SELECT =
       """
       SELECT id, table_id, kind, request, reason, requested_by, requested_at, state, run_id, holder,
-          stopping, ending, doing, fraction, reported_at, paced_from, paced_fraction, error,
-          failures, started_at, ended_at, summary
+          background, stopping, ending, doing, fraction, reported_at, paced_from, paced_fraction,
+          error, failures, started_at, ended_at, summary
       FROM operation WHERE\s""";
 
   private final JdbcClient jdbc;
@@ -45,7 +45,12 @@ class OperationStore {
 
   /** The one that has the table, and then those that wait for it. */
   List<Operation> unfinished(long tableId) {
-    return select("table_id = ? AND ended_at IS NULL ORDER BY id", tableId);
+    return select("table_id = ? AND ended_at IS NULL AND NOT background ORDER BY id", tableId);
+  }
+
+  /** Those that run beside the table's queue, and have not begun to end. */
+  List<Operation> inBackground(long tableId) {
+    return select("table_id = ? AND background AND ending IS NULL", tableId);
   }
 
   List<Operation> before(long tableId, long id, int limit) {
@@ -71,7 +76,7 @@ class OperationStore {
             """
             SELECT id FROM operation WHERE state = 'RUNNING' AND due_at <= ?
               AND id::text NOT IN (SELECT task_instance FROM scheduled_tasks WHERE task_name = ?)
-              AND (doing IS NULL OR ending IS NOT NULL
+              AND (doing IS NULL OR ending IS NOT NULL OR background
                 OR table_id NOT IN (SELECT table_id FROM run WHERE NOT closed AND kind = 'FLUSH'))
             ORDER BY due_at LIMIT ?
             """)
@@ -108,6 +113,10 @@ class OperationStore {
 
   void start(long id, long runId) {
     set(id, "state = 'RUNNING', run_id = ?, started_at = ?", runId, now());
+  }
+
+  void moveToBackground(long id) {
+    set(id, "background = true");
   }
 
   Optional<Operation> takeUp(long id) {

@@ -82,10 +82,12 @@ class OperationWorker {
         end(table, operation, run);
         return;
       }
-      if (!flushes.idle(table.id())) {
-        throw Interruption.waiting("Waiting for a merge to finish");
+      if (!operation.background()) {
+        if (!flushes.idle(table.id())) {
+          throw Interruption.waiting("Waiting for a merge to finish");
+        }
+        lockTarget(table, operation, run);
       }
-      lockTarget(table, operation, run);
       work = new Work(operation, table, run, runs.journal(run), tools);
       finish(operation, procedures.run(operation, work));
     } catch (RunOver over) {

@@ -16,7 +16,8 @@ import org.springframework.transaction.support.TransactionTemplate;
 
 /**
  * Changes an operation and its table's state together. A table stays reserved from the moment an
- * operation is asked for until the last one in its queue has ended.
+ * operation is asked for until the last one in its queue has ended. One that runs in the
+ * background is in no queue, and leaves the table's state alone.
  */
 @Service
 class Transitions {
@@ -77,13 +78,22 @@ class Transitions {
     }
   }
 
+  void startInBackground(ReplicatedTable table, OperationKind kind, long id) {
+    store.moveToBackground(id);
+    store.start(id, runs.start(table, kind.name()));
+    events.publishEvent(new DueTurns.Changed());
+  }
+
   void failed(Operation operation, String error, Instant retryAt) {
     store.failed(operation.id(), error, retryAt);
-    states.failed(operation.tableId(), error, retryAt);
+    if (!operation.background()) {
+states.failed(operation.tableId(), error, retryAt);
+}
   }
 
   void hold(ReplicatedTable table, Operation operation, HoldCause cause, String error) {
     store.hold(operation.id(), cause, error);
+if (operation.background()) { return; }
     holds.place(
         table.id(),
         cause,
@@ -96,13 +106,15 @@ class Transitions {
       holds.release(table.id(), HoldCause.REPEATED_FAILURE);
     }
     store.proceed(operation.id());
+    if (!operation.background()) {
     states.succeeded(table.id());
     holds.release(table.id(), HoldCause.OPERATION_FAILED);
+    }
   }
 
   void end(ReplicatedTable table, Operation operation) {
     store.end(operation);
-    if (operation.state() != OperationState.QUEUED) {
+    if (operation.state() != OperationState.QUEUED && !operation.background()) {
       states.release(table.id(), operation.kind().word());
       states.succeeded(table.id());
       events.publishEvent(new DueTurns.Changed());

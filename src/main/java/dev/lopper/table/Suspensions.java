@@ -25,13 +25,15 @@ public class Suspensions {
   private final OwnRows ownRows;
   private final AuditLog audit;
   private final Clock clock;
+  private final UniqueKeys keys;
 
-  Suspensions(JdbcClient jdbc, Alerts alerts, OwnRows ownRows, AuditLog audit, Clock clock) {
+  Suspensions(JdbcClient jdbc, Alerts alerts, OwnRows ownRows, AuditLog audit, Clock clock, UniqueKeys keys) {
     this.jdbc = jdbc;
     this.alerts = alerts;
     this.ownRows = ownRows;
     this.audit = audit;
     this.clock = clock;
+    this.keys = keys;
   }
 
   public List<Suspension> of(long tableId) {
@@ -63,6 +65,10 @@ public class Suspensions {
         .params(cause.name(), message.replace('\0', ' '), Timestamp.from(now), tableId)
         .update();
     alerts.raise(tableId, cause.alert(), message);
+    // Merges relied on the promise until now.
+    if (cause == SuspensionCause.INSERTS_NOT_NEW || cause == SuspensionCause.COLUMN_NOT_STABLE) {
+      keys.doubt(tableId);
+    }
     if (cause == SuspensionCause.TRUNCATE_IGNORED) {
       ownRows.expect(tableId);
     }

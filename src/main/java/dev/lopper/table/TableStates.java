@@ -29,11 +29,13 @@ public class TableStates {
   private final JdbcClient jdbc;
   private final AuditLog audit;
   private final Holds holds;
+  private final UniqueKeys keys;
 
-  TableStates(JdbcClient jdbc, AuditLog audit, Holds holds) {
+  TableStates(JdbcClient jdbc, AuditLog audit, Holds holds, UniqueKeys keys) {
     this.jdbc = jdbc;
     this.audit = audit;
     this.holds = holds;
+    this.keys = keys;
   }
 
   /** Empty once the table is deleted. */
@@ -61,12 +63,14 @@ public class TableStates {
   }
 
   void saw(long tableId, LiveTable live) {
+ keys.saw(tableId, lastSeen(tableId), live);
     jdbc.sql("UPDATE table_state SET last_seen = ? WHERE table_id = ?")
         .params(StoredJson.write(live), tableId)
         .update();
   }
 
   void ready(long tableId, LiveTable live) {
+ keys.saw(tableId, lastSeen(tableId), live);
     jdbc.sql(
             "INSERT INTO table_state (table_id, last_seen) VALUES (?, ?) ON CONFLICT (table_id)"
                 + " DO UPDATE SET last_seen = excluded.last_seen")

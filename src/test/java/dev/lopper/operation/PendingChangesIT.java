@@ -189,6 +189,27 @@ class PendingChangesIT extends SourcedIT {
     assertThat(table.rows(NOTES + ", label")).containsExactly("1|n3|was 3", "2|n1|was 1");
   }
 
+  @ParameterizedTest
+  @ValueSource(strings = {"backfill", "repair"})
+  void andStaysOnARowThatIsUpdatedAndThenDeletedSoftly(String operation) {
+    replicate(largeNotes(1, 2).with("'deletes': 'SOFT'"));
+    atTarget("ALTER TABLE $T ADD COLUMN label STRING");
+    atTarget("UPDATE $T SET label = 'kept', status = 'damaged' WHERE TRUE");
+    if (operation.equals("repair")) {
+      operations.verify("{'partitions': ['all']}");
+    }
+    table.ask("pause");
+    atSource("UPDATE $T SET status = 'last'");
+    atSource("DELETE FROM $T WHERE id = 1");
+    awaitPending(3);
+
+    operations.run(operation, "");
+    mergeAll();
+
+    assertThat(table.rows(MARKED + ", status, label"))
+        .containsExactly("1|n1|true|last|kept", "2|n2|false|last|kept");
+  }
+
   @Test
   void aSoftlyDeletedRowKeepsItsLastValuesWhenInsertsAreTrusted() {
     replicate(largeNotes(1).with("'deletes': 'SOFT', 'trustInserts': true"));
@@ -205,8 +226,30 @@ class PendingChangesIT extends SourcedIT {
   }
 
   @Test
+  void theQuarantinedChangesOfASoftlyDeletedRowStayAndThoseOfALiveOneAreSuperseded() {
+    TestTable narrow = source.create("(id int PRIMARY KEY, price text)");
+    source.run(narrow, "INSERT INTO $T VALUES (1, '5'), (2, '6')");
+    narrow.with("'mergePredicate': {}, 'columns': [{'name': 'price', 'type': 'INT64'}]");
+    replicate(narrow.with("'deletes': 'SOFT'"));
+    atSource("UPDATE $T SET price = 'bad'");
+    atSource("UPDATE $T SET price = '7'");
+    atSource("DELETE FROM $T WHERE id = 1");
+    awaitPending(5);
+    table.ask("flush").drained();
+
+    operations.run("backfill", "");
+    assertThat(table.status().get("quarantinedChanges").asInt()).isEqualTo(3);
+    table.ask("quarantine/discard").awaitStatus(s -> s.get("quarantinedChanges").asInt() == 0);
+
+    assertThat(table.rows("id, price, _lopper_deleted_at IS NOT NULL"))
+        .containsExactly("1|7|true", "2|7|false");
+  }
+
+  @Test
   void andAfterAGapInWhichOneRowWasDeletedAndAnotherUpdated() {
     replicate(largeNotes(1, 2, 3).with("'deletes': 'SOFT'"));
+    atTarget("ALTER TABLE $T ADD COLUMN label STRING");
+    atTarget("UPDATE $T SET label = 'kept' WHERE TRUE");
     long tableId = tables.get(table.name).id();
     table.ask("pause");
     atSource("UPDATE $T SET status = 'last'");
@@ -233,5 +276,6 @@ class PendingChangesIT extends SourcedIT {
 
     assertThat(table.rows(MARKED + ", status"))
         .containsExactly("1|n1|true|last", "2|n2|true|last", "3|n3|false|newer");
+    assertThat(table.rows("label")).containsOnly("kept");
   }
 }

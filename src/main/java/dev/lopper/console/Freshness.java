@@ -42,7 +42,7 @@ record Freshness(
                          WHERE table_id = t.id AND cause = 'NEEDS_BACKFILL')
               OR EXISTS (SELECT FROM table_hold WHERE table_id = t.id AND cause = 'TARGET_MISSING')
               OR EXISTS (SELECT FROM table_alert WHERE table_id = t.id
-                         AND kind IN ('TARGET_RECREATED', 'DIFFERS_FROM_SOURCE'))
+                         AND kind IN ('TARGET_RECREATED', 'TARGET_INCOMPLETE', 'DIFFERS_FROM_SOURCE'))
               OR EXISTS (SELECT FROM snapshot_segment WHERE table_id = t.id)
               OR EXISTS (SELECT FROM operation WHERE table_id = t.id AND ended_at IS NULL
                          AND kind IN ('BACKFILL', 'SNAPSHOT')) AS incomplete,

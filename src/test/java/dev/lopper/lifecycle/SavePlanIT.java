@@ -159,6 +159,35 @@ class SavePlanIT extends LopperIT {
   }
 
   @Test
+  void aKeyIsRefusedIfItsCheckIsOverTheCapOrMissesPendingRows() {
+    table.save().merge(upsert(1, "a"));
+    table.push(upsert(2, "a")).with("'primaryKey': ['status']");
+
+    Fault dropped = Fault.of(FaultKind.DROPPED_WRITES).dataset(table.name).job("LOAD");
+    try (ArmedFault fault = sandbox.faults().inject(dropped)) {
+      table.put().expect(502);
+      assertThat(fault.fired()).isOne();
+    }
+
+    table.with("'maximumBytesBilled': 1");
+    assertThat(refusal(422)).contains("(status) could not be checked in");
+  }
+
+  @Test
+  void aKeyThatAPendingChangeAltersNeedsConsentSinceItsRowWouldBeDoubled() {
+    table.save().merge(upsert(1, "a"), upsert(2, "b"));
+    table.push(upsert(1, "a"), upsert(3, "c"));
+    table.with("'primaryKey': ['status']");
+    assertThat(validation().get("errors")).isEmpty();
+
+    table.push(upsert(2, "d"));
+
+    assertThat(refusal(409)).contains("1 row", "split-rows:status");
+    table.with("'primaryKey': ['id', 'status']");
+    assertThat(refusal(409)).contains("split-rows:id+status");
+  }
+
+  @Test
   void aKeyThatStoredRowsHaveNoValueForNeedsConsent() {
     table.save().merge("{'op':'insert','after':{'id':1}}");
 

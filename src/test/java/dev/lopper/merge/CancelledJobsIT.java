@@ -149,22 +149,13 @@ class CancelledJobsIT extends MergeTesting {
     outage.release();
     successor().merge(update(1, DAY, "new"));
 
-    JobInfo lateRequest =
-        JobInfo.of(
-            JobId.of(job.get("jobId").asString()),
-            QueryJobConfiguration.of(job.get("sql").asString()));
-    Job underThatId = bigQuery.google().create(lateRequest);
-    assertThat(underThatId.getStatus().getError()).asString().contains("Lopper withdrew");
+    assertCannotStart(job);
     assertThat(table.rows("status")).containsExactly("new");
   }
 
   @Test
   void aMergeIsCancelledAlsoAfterItsDestinationIsDeleted() {
-    String destination = "/api/v1/destinations/" + table.name;
-    Map<String, Object> settings =
-        Map.of("project", "sandbox", "location", "US", "serviceAccountKey", account.key());
-    api.put(destination, JsonMapper.shared().writeValueAsString(settings)).expect(201);
-    table.with("'destination': '" + table.name + "'").save();
+    String destination = useDestinationPaidBy("sandbox");
     stallMerge(() -> table.push(update(1, DAY, "old")).ask("flush"));
     String job = newestMergeJob().get("jobId").asString();
     ArmedFault outage = arm(Fault.of(FaultKind.UNAVAILABLE).call("jobs.cancel").always());
@@ -175,6 +166,46 @@ class CancelledJobsIT extends MergeTesting {
     successor().merge(update(1, DAY, "new"));
 
     assertCancelled(job);
+  }
+
+  @Test
+  void aMergeInDoubtCannotStartInTheProjectThatPaidBefore() {
+    useDestinationPaidBy("sandbox");
+    ArmedFault outage = arm(Fault.of(FaultKind.UNAVAILABLE).job("MERGE").always());
+    table.push(update(1, DAY, "new")).ask("flush").awaitStatus(s -> s.hasNonNull("lastError"));
+    JsonNode job = newestMergeJob();
+
+    useDestinationPaidBy("payer");
+    await().until(() -> table.ask("flush").merges().at("/0/jobs").size() > 2);
+    outage.release();
+    table.ask("flush").drained();
+
+    assertCannotStart(job);
+    assertThat(table.rows("status")).containsExactly("new");
+  }
+
+  /** Gives the destination's route. */
+  private String useDestinationPaidBy(String project) {
+    String route = "/api/v1/destinations/" + table.name;
+    Map<String, Object> settings =
+        Map.of(
+            "project", "sandbox",
+            "billingProject", project,
+            "location", "US",
+            "serviceAccountKey", account.key());
+    api.put(route, JsonMapper.shared().writeValueAsString(settings));
+    table.with("'destination': '" + table.name + "'").save();
+    return route;
+  }
+
+  /** Sends the job's request, as if it had been on its way all this time. */
+  private void assertCannotStart(JsonNode job) {
+    JobInfo lateRequest =
+        JobInfo.of(
+            JobId.of(job.get("jobId").asString()),
+            QueryJobConfiguration.of(job.get("sql").asString()));
+    Job underThatId = bigQuery.google().create(lateRequest);
+    assertThat(underThatId.getStatus().getError()).asString().contains("Lopper withdrew");
   }
 
   private ArmedFault arm(Fault fault) {

@@ -4,6 +4,8 @@ import static dev.lopper.testing.TestTable.kinds;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import dev.lopper.merge.run.Journal;
+import dev.lopper.merge.run.Runs;
 import dev.lopper.sandbox.fault.ArmedFault;
 import dev.lopper.sandbox.fault.Fault;
 import dev.lopper.sandbox.fault.FaultKind;
@@ -21,6 +23,7 @@ class SlowJobsIT extends MergeTesting {
   private static final int OPERATIONS = 5;
 
   @Autowired private JdbcClient jdbc;
+  @Autowired private Runs runs;
 
   @Value("${db-scheduler.threads}")
   private int threads;
@@ -53,6 +56,24 @@ class SlowJobsIT extends MergeTesting {
     verified.forEach(table -> table.awaitStatus(status -> !status.hasNonNull("operation")));
     assertThat(bigQuery.lines("SELECT status FROM " + dataset + ".t" + OPERATIONS))
         .containsExactly("slow");
+  }
+
+  @Test
+  void aWaitingFlushGoesOnWhenAStalledReplicaRecordsTheEndOfItsJob() {
+    TestTable table = table().save();
+    String pollAt =
+        "UPDATE open_job SET poll_at = ?::timestamptz WHERE target LIKE ? AND poll_at IS NOT NULL";
+    String target = "%" + table.name + "%";
+    try (ArmedFault unused = inject(table, Fault.of(FaultKind.STALL_BEFORE).job("MERGE"))) {
+      table.push(insert(1, DAY, "new")).ask("flush");
+      await().until(() -> jdbc.sql(pollAt).params("infinity", target).update() == 1);
+    }
+
+    Journal ofStalledReplica = runs.journal(table.merges().at("/0/id").asLong());
+    ofStalledReplica.execute("2", ofStalledReplica.recorded("2").orElseThrow().statement());
+    jdbc.sql(pollAt).params("now", target).update();
+
+    assertThat(kinds(table.drained())).containsExactly("LOAD", "MERGE");
   }
 
   private long turnsOfTablesIn(String dataset) {

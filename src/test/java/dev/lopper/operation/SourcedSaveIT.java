@@ -1,7 +1,9 @@
 package dev.lopper.operation;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
 
+import com.microsoft.playwright.Locator;
 import com.microsoft.playwright.Page;
 import dev.lopper.sandbox.fault.ArmedFault;
 import dev.lopper.sandbox.fault.Fault;
@@ -101,6 +103,7 @@ class SourcedSaveIT extends SourcedIT {
       assertThat(addAll(a.name, "", a, b, c).expect(201).json().findValuesAsString("name"))
           .containsExactly(a.name, b.name, c.name);
     }
+    addAll("sandbox." + a.name, "", a).expect(201);
     api.get("/api/v1/tables/" + source.name + "_" + a.name).expect(404);
   }
 
@@ -115,6 +118,39 @@ class SourcedSaveIT extends SourcedIT {
 
     source.awaitEqual(table);
     assertThat(table.alerts()).isEmpty();
+  }
+
+  @Test
+  void aTargetThatSomeoneCreatesAgainWithoutItsRowsSaysThatItNeedsABackfill() {
+    replicate(source.orders(3, 2));
+    bigQuery.dropTable(table.name, "orders");
+    atTarget(
+        "CREATE TABLE $T (id INT64, created_at TIMESTAMP, status STRING, note STRING) PARTITION BY DATE(created_at)");
+    atSource("UPDATE $T SET status = 'paid' WHERE id = 1");
+    table.awaitStatus(status -> status.get("pendingChanges").asLong() == 1);
+
+    table.ask("flush").drained();
+
+    assertThat(table.alerts()).contains("NEEDS_BACKFILL");
+  }
+
+  @Test
+  void theFormForOneTableShowsItsPlanAndCanDeleteRowsThatOnlyTheTargetHas() {
+    TestTable orders = oneRowBesideAFilledTarget();
+    Page page =
+        browser.open(
+            "/tables/new?destination=sandbox&mode=existing&dataset=%1$s&table=%1$s&source.name=%2$s&source.table=public.%1$s"
+                .formatted(orders.name, source.name));
+    Locator preview = page.getByText("Preview", new Page.GetByTextOptions().setExact(true));
+
+    preview.click();
+    page.getByText("Keeps the rows whose keys the source lacks, among the 3 rows").waitFor();
+    browser.screenshot("add-table-plan");
+    page.selectOption("#targetOnlyRows", "DELETE");
+    page.getByText("Add table", new Page.GetByTextOptions().setExact(true)).click();
+
+    page.getByText("Deletes the rows whose keys the source lacks").waitFor();
+    assertThat(rowsOnceCopied(orders)).containsExactly("1|new");
   }
 
   @Test
@@ -141,6 +177,23 @@ class SourcedSaveIT extends SourcedIT {
 
     table.ask("flush").drained();
     assertThat(SourceDatabase.copiedRows(table)).isEqualTo(source.rows(table));
+  }
+
+  @Test
+  void settingsFromBeforeARenameDoNotUndoItsExclusion() {
+    replicate(source.orders(1, 1));
+    table.with("'excludedColumns': ['note'], 'onSchemaChange': 'CONTINUE'").save();
+    atSource("UPDATE $T SET status = 'paid'");
+    table.awaitStatus(status -> status.get("pendingChanges").asLong() == 1);
+    atSource("ALTER TABLE $T RENAME note TO remark");
+    atSource("UPDATE $T SET status = 'sent'");
+    await().until(() -> api.get(table.route()).text().contains("remark"));
+
+    assertThat(table.put().expect(409).text()).contains("include-column:remark");
+
+    table.with("'confirm': ['include-column:remark']");
+    saveAndAwaitCopy();
+    assertThat(table.rows("note = remark")).containsExactly("true");
   }
 
   @Test

@@ -207,8 +207,8 @@ class ReplicasIT {
     ArmedFault cannotCancel = cluster.sandbox.faults().inject(outage.always());
     Fault slow = Fault.of(FaultKind.STALL_BEFORE).dataset(deleted.name).job("MERGE");
     ArmedFault abandoned = cluster.sandbox.faults().inject(slow);
-    deleted.push("{'op': 'upsert', 'after': {'id': 1}}").ask("flush");
-    await().until(() -> abandoned.fired() > 0);
+    deleted.push("{'op': 'insert', 'after': {'id': 1, 'created_at': '2026-03-01T09:00:00Z'}}");
+    await().until(deleted.ask("flush")::merges, merges -> abandoned.fired() > 0);
     String job = deleted.merges().at("/0/jobs/1/jobId").asString();
     second.api().delete(deleted.route() + "?force=true").expect(204);
     cluster.admit(first);

@@ -103,7 +103,10 @@ public class JobStore {
         .orElseThrow(RunOver::new);
   }
 
-  /** Records a job's end and adds it to its run's sums, unless that has been done already. */
+  /**
+   * Records a job's end and adds it to its run's sums, unless that has been done already. A job that
+   * is being polled stays open, so that the run which waits for it is still woken.
+   */
   Job end(
       Run run,
       Job job,
@@ -121,10 +124,7 @@ public class JobStore {
                   RETURNING %s),
                 closed AS (
                   DELETE FROM open_job o USING ended e
-                  WHERE o.job_id = e.job_id AND o.staging_table IS NULL),
-                staged AS (
-                  UPDATE open_job o SET waiting_since = NULL, poll_at = NULL FROM ended e
-                  WHERE o.job_id = e.job_id AND o.staging_table IS NOT NULL)
+                  WHERE o.job_id = e.job_id AND o.staging_table IS NULL AND o.poll_at IS NULL)
                 UPDATE run r SET bytes_processed = r.bytes_processed + e.bytes_processed,
                     bytes_billed = r.bytes_billed + e.bytes_billed,
                     slot_millis = r.slot_millis + e.slot_millis, inserted = r.inserted + e.inserted,

@@ -33,7 +33,8 @@ class SlowJobAlerts {
       LEFT JOIN run r ON r.id = o.run_id
       LEFT JOIN job j ON j.run_id = o.run_id AND j.job_id = o.job_id
       JOIN %s t ON t.id = r.table_id OR o.writes AND t.target = o.target
-      WHERE o.waiting_since < ? ORDER BY t.id, o.waiting_since
+      WHERE o.waiting_since < ? AND coalesce(j.state, 'RUNNING') = 'RUNNING'
+      ORDER BY t.id, o.waiting_since
       """
           .formatted(TargetLocks.TARGETS);
 

@@ -13,6 +13,8 @@ import org.jspecify.annotations.Nullable;
  * changes or reuses a number, so it tells a column whatever its name. All names are BigQuery's.
  */
 record ColumnHistory(long relationOid, List<Entry> entries) {
+  static final long NO_RELATION = 0;
+
   /**
    * One column, dropped or not.
    *

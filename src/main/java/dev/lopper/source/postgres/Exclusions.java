@@ -100,15 +100,23 @@ class Exclusions {
     }
   }
 
+  /** After a resync, the same OID may be another database's table, with other numbers. */
+  void forgetNumbers(String source) {
+    histories("source_name", source)
+        .forEach(
+            (tableId, history) ->
+                store(tableId, new ColumnHistory(ColumnHistory.NO_RELATION, history.entries())));
+  }
+
   /** The history by which to read a table's events. */
   ColumnHistory of(ReplicatedTable table) {
     if (table.settings().excludedColumns().isEmpty()) {
-      return ColumnHistory.none(0);
+      return ColumnHistory.none(ColumnHistory.NO_RELATION);
     }
     return stored(table.id())
         .flatMap(
             stored -> Optional.ofNullable(stored.history()).map(h -> h.excluding(stored.listed())))
-        .orElse(ColumnHistory.none(0));
+        .orElse(ColumnHistory.none(ColumnHistory.NO_RELATION));
   }
 
   /**
@@ -173,10 +181,14 @@ class Exclusions {
     if (!current) {
       throw new OptimisticLockingFailureException("The table has changed");
     }
+    store(tableId, followed.history());
+  }
+
+  private void store(long tableId, ColumnHistory history) {
     jdbc.sql(
             "INSERT INTO postgres_columns VALUES (?, ?)"
                 + " ON CONFLICT (table_id) DO UPDATE SET history = excluded.history")
-        .params(tableId, StoredJson.write(followed.history()))
+        .params(tableId, StoredJson.write(history))
         .update();
   }
 

@@ -32,6 +32,7 @@ class Publisher {
   private final Inbox inbox;
   private final ObjectProvider<Backfills> backfills;
   private final Holds holds;
+  private final Exclusions exclusions;
 
   Publisher(
       Feeds feeds,
@@ -40,7 +41,8 @@ class Publisher {
       Suspensions suspensions,
       Inbox inbox,
       ObjectProvider<Backfills> backfills,
-      Holds holds) {
+      Holds holds,
+      Exclusions exclusions) {
     this.feeds = feeds;
     this.tables = tables;
     this.states = states;
@@ -48,6 +50,7 @@ class Publisher {
     this.inbox = inbox;
     this.backfills = backfills;
     this.holds = holds;
+    this.exclusions = exclusions;
   }
 
   void review(SourceRun run, Database database) {
@@ -80,6 +83,7 @@ class Publisher {
 
   /** Call it in the commit that gives up a slot. */
   void copyAllAgain(SourceRun run) {
+    exclusions.forgetNumbers(run.source().name());
     for (ReplicatedTable table : run.tables()) {
       feeds.unpublished(table.id(), null);
       copyAgain(table, "The source was resynced.");

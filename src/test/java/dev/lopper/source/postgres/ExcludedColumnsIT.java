@@ -98,6 +98,34 @@ class ExcludedColumnsIT extends ShopIT {
     }
   }
 
+  @Test
+  void aResyncTrustsNoColumnsNumberSinceTheDatabaseMayBeAnother() {
+    Shop.Copy people = shop.create("(id int PRIMARY KEY, gone text, ssn text, note text)");
+    people.run("ALTER TABLE $T DROP gone");
+    people.save(true, "\"excludedColumns\": [\"ssn\"]").expect(201);
+    people.merge();
+    shop.connectAs("nobody", "wrong").expect(200);
+    shop.awaitState("FAILING");
+
+    // A dump leaves out dropped columns, and its restore may give the table the same OID.
+    people.run("DROP TABLE $T; CREATE TABLE $T (id int PRIMARY KEY, ssn text, note text)");
+    people.run("INSERT INTO $T VALUES (1, 'secret', 'a')");
+    lopper
+        .sql(
+            "UPDATE postgres_columns SET history ="
+                + " jsonb_set(history::jsonb, '{value,relationOid}', ?::jsonb) WHERE table_id = ?")
+        .param(shop.value("SELECT '%s'::regclass::oid".formatted(people.name)))
+        .param(settingsOf(people).id())
+        .update();
+    api.post(shop.path() + "/resync").expect(202);
+    shop.connectAs(shop.server.user(), shop.server.password()).expect(200);
+    shop.awaitState("RUNNING");
+    people.merge();
+
+    assertThat(people.rows("*")).containsExactly("1|a");
+    assertThat(excluded(people)).containsExactly("ssn");
+  }
+
   private Shop.Copy people(String setting) {
     Shop.Copy people = shop.create("(id int PRIMARY KEY, ssn text, note text, amount numeric)");
     people.run("INSERT INTO $T VALUES (1, 'secret', 'a')");

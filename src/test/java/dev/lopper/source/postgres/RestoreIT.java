@@ -57,6 +57,8 @@ class RestoreIT extends LopperIT {
     orders.run(WRITE_FAR_AHEAD);
     assertThat(reconnect()).contains("NEEDS_RESYNC", "restored");
 
+    assertThat(api.get("/api/v1/overview?q=" + orders.name).text()).contains("SOURCE_NEEDS_RESYNC");
+
     // Release 0.1.0 stored no commit time with its position.
     lockOut();
     lopper

@@ -15,9 +15,10 @@ import tools.jackson.databind.JsonNode;
 class SyncedThroughIT extends ShopIT {
   @Test
   void itPassesAnIdleTableButNoPendingOrQuarantinedChange() {
-    Shop.Copy idle = shop.stream(Shop.ORDERS);
-    Shop.Copy prices =
-        shop.stream("(id int PRIMARY KEY, amount numeric)", "\"flushInterval\": \"PT1H\"");
+    Shop.Copy idle = shop.copyAndStream(Shop.ORDERS);
+    Shop.Copy prices = shop.create("(id int PRIMARY KEY, amount numeric)");
+    prices.save(true, "\"flushInterval\": \"PT1H\"").expect(201);
+    prices.merge();
     Instant before = Instant.now();
     prices.run("INSERT INTO $T VALUES (1, 1), (2, 'NaN')");
     Instant written = Instant.now();
@@ -34,7 +35,7 @@ class SyncedThroughIT extends ShopIT {
 
   @Test
   void itIsUnknownUntilTheFirstCopyIsDone() throws SQLException {
-    Shop.Copy other = shop.stream(Shop.ORDERS);
+    Shop.Copy other = shop.copyAndStream(Shop.ORDERS);
     Shop.Copy orders = shop.create(Shop.ORDERS);
     orders.run("INSERT INTO $T (id) VALUES (1)");
     try (Connection open = shop.server.connect(shop.name)) {
@@ -52,7 +53,7 @@ class SyncedThroughIT extends ShopIT {
 
   @Test
   void aRefusedLoginShowsOnTheTableAndLeavesNoFigureStanding() {
-    Shop.Copy orders = shop.stream(Shop.ORDERS);
+    Shop.Copy orders = shop.copyAndStream(Shop.ORDERS);
     shop.run("CREATE ROLE %s LOGIN SUPERUSER PASSWORD 'a password'".formatted(shop.name));
     shop.connectAs(shop.name, "a password").expect(200);
     await()

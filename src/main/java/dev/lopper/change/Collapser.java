@@ -45,24 +45,30 @@ public final class Collapser {
     this.stored = stored;
   }
 
-  public void add(Change change) {
+  /** For a change of key, gives the row that the new key gets, with what it takes from the old. */
+  public Optional<Row> add(Change change) {
     switch (change.op()) {
       case TRUNCATE -> truncate();
       case DELETE -> delete(change.subject());
       case INSERT, UPDATE, UPSERT, MOVE_IN -> {
         Optional<Row> former = Key.formerImage(change, keyColumns);
         if (former.isPresent()) {
-          move(change, former.get());
-        } else {
-          write(change.op(), change.before(), change.subject());
+          return Optional.of(move(change, former.get()));
         }
+        write(change.op(), change.before(), change.subject());
       }
     }
+    return Optional.empty();
   }
 
-  /** Says that a key's stored row may bear the mark of a delete which follows its changes here. */
+  /** Says, before a key's changes, that its stored row bears the mark of a delete after them. */
   public void markedEarly(Key key) {
     markedEarly.add(key);
+  }
+
+  /** Has the stored row of an image's key read too. */
+  public void want(Row image) {
+    wanted.putIfAbsent(Key.of(image, keyColumns), image);
   }
 
   public Collapsed result() {
@@ -102,7 +108,7 @@ public final class Collapser {
     history.write(after, op == Op.INSERT);
   }
 
-  private void move(Change change, Row former) {
+  private Row move(Change change, Row former) {
     Key formerKey = Key.of(former, keyColumns);
     History old = histories.get(formerKey);
     // An UPDATE of a key that is gone has nothing to take; a MOVE_IN always follows its delete.
@@ -113,6 +119,7 @@ public final class Collapser {
       delete(former);
     }
     write(Op.UPSERT, null, after);
+    return after;
   }
 
   private Row inherit(Row after, Row former, @Nullable History old) {
@@ -156,7 +163,10 @@ public final class Collapser {
     if (row == null) {
       return writtenSince ? Value.NULL : Value.UNSENT;
     }
-    boolean revived = writtenSince && row.get(Column.DELETED_AT.name()) instanceof Value.Scalar;
+    boolean revived =
+        writtenSince
+            && !markedEarly.contains(key)
+            && row.get(Column.DELETED_AT.name()) instanceof Value.Scalar;
     return revived && !column.required() ? Value.NULL : row.get(column.name());
   }
 

@@ -28,6 +28,13 @@ public record Key(List<String> parts) {
     return new Key(parts);
   }
 
+  /** A key of one column. */
+  public static Key of(Column column, Value value) {
+    List<String> parts = new ArrayList<>();
+    addParts(parts, column, value);
+    return new Key(parts);
+  }
+
   /**
    * Throws as {@link #of} would for this part, without building a key for each row that is read.
    */

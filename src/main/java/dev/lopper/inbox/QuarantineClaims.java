@@ -1,12 +1,14 @@
 package dev.lopper.inbox;
 
 import dev.lopper.change.Change;
+import dev.lopper.inbox.Settlement.Kept;
 import java.sql.Timestamp;
 import java.time.Clock;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
+import java.util.UUID;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.springframework.jdbc.core.simple.JdbcClient;
@@ -22,7 +24,6 @@ import org.springframework.transaction.annotation.Transactional;
 public class QuarantineClaims {
   private static final int MOST_CLAIMED = 20_000;
   private static final int MOST_KEPT = 100_000;
-  private static final int PAGE = 500;
   private static final int LONGEST_KEY_TEXT = 300;
 
   /** What the current flush does with an entry. */
@@ -33,18 +34,18 @@ public class QuarantineClaims {
   }
 
   /** A quarantined change. */
-  public record Entry(long id, Change change, Claim claim) {}
-
-  /** A change to keep: an entry that stays, in its old place, or with no {@code id} a new one. */
-  public record SetAside(
-      @Nullable Long id, Change change, @Nullable String key, String reason, boolean waiting) {}
+  public record Entry(long id, Change change, QuarantineCause cause, Claim claim) {}
 
   private final JdbcClient jdbc;
   private final Clock clock;
+  private final QuarantineIndex index;
+  private final KeyNotes notes;
 
-  QuarantineClaims(JdbcClient jdbc, Clock clock) {
+  QuarantineClaims(JdbcClient jdbc, Clock clock, QuarantineIndex index, KeyNotes notes) {
     this.jdbc = jdbc;
     this.clock = clock;
+    this.index = index;
+    this.notes = notes;
   }
 
   /** Takes up what users have asked for, with the changes that waited behind it. */
@@ -53,6 +54,7 @@ public class QuarantineClaims {
     if (!any(tableId, "asked")) {
       return;
     }
+    index.lock(tableId);
     jdbc.sql(
             """
             UPDATE quarantined_change SET asked = 'RETRY'
@@ -94,78 +96,120 @@ public class QuarantineClaims {
         .single();
   }
 
-  /** Every flush reads every quarantined change, so their number must be bounded. */
+  /** So many show that something is wrong with the table, and would fill Lopper's database. */
   public boolean full(long tableId) {
-    return jdbc.sql(
-            "SELECT count(*) >= ? FROM quarantined_change WHERE table_id = ? AND body IS NOT NULL")
-        .params(MOST_KEPT, tableId)
+    return jdbc.sql("SELECT EXISTS (SELECT FROM quarantine WHERE table_id = ? AND changes >= ?)")
+        .params(tableId, MOST_KEPT)
         .query(Boolean.class)
         .single();
   }
 
-  /** Passes on every quarantined change, oldest first. */
-  public void forEach(long tableId, Consumer<Entry> reader) {
-    long after = 0;
-    List<Entry> page;
-    do {
-      page =
-          jdbc.sql(
-                  "SELECT id, body, coalesce(claimed, 'NONE') AS claim FROM quarantined_change"
-                      + " WHERE table_id = ? AND id > ? AND body IS NOT NULL ORDER BY id LIMIT ?")
-              .params(tableId, after, PAGE)
-              .query(
-                  (row, index) ->
-                      new Entry(
-                          row.getLong("id"),
-                          Segment.decode(row.getBytes("body")).get(0),
-                          Claim.valueOf(row.getString("claim"))))
-              .list();
-      for (Entry entry : page) {
-        reader.accept(entry);
-        after = entry.id();
-      }
-    } while (page.size() == PAGE);
+  public List<Long> allIds(long tableId) {
+    return ids(tableId, "body");
   }
 
-  /** Ends the claims: what is set aside stays or joins, and every other claimed entry goes. */
+  public List<Long> claimedIds(long tableId) {
+    return ids(tableId, "claimed");
+  }
+
+  private List<Long> ids(long tableId, String column) {
+    return jdbc.sql(
+            "SELECT id FROM quarantined_change WHERE table_id = ? AND %s IS NOT NULL ORDER BY id"
+                .formatted(column))
+        .param(tableId)
+        .query((row, number) -> row.getLong(1))
+        .list();
+  }
+
+  /** Passes on every quarantined change, oldest first. */
+  public void forEach(long tableId, Consumer<Entry> reader) {
+    forEach(allIds(tableId), reader);
+  }
+
+  /** Passes on the changes with these IDs, which are in order. */
+  public void forEach(List<Long> ids, Consumer<Entry> reader) {
+    for (int from = 0; from < ids.size(); from += Statements.PAGE) {
+      List<Long> page = ids.subList(from, Math.min(from + Statements.PAGE, ids.size()));
+      jdbc.sql(
+              "SELECT id, body, cause, coalesce(claimed, 'NONE') AS claim FROM quarantined_change"
+                  + " WHERE id = ANY (?) ORDER BY id")
+          .param(page.toArray(Long[]::new))
+          .query(
+              (row, number) ->
+                  new Entry(
+                      row.getLong("id"),
+                      Segment.decode(row.getBytes("body")).get(0),
+                      QuarantineCause.valueOf(row.getString("cause")),
+                      Claim.valueOf(row.getString("claim"))))
+          .list()
+          .forEach(reader);
+    }
+  }
+
+  /** Gives entries a cause for which they will never be written. The quarantine must be locked. */
+  public void retire(List<Long> ids, QuarantineCause cause, long revision) {
+    index.remove(ids);
+    jdbc.sql(
+            "UPDATE quarantined_change SET cause = ?, reason = ?, waiting = false, revision ="
+                + " CASE WHEN waiting THEN ? ELSE revision END WHERE id = ANY (?)")
+        .params(cause.name(), cause.words(), revision, ids.toArray(Long[]::new))
+        .update();
+  }
+
+  /** Ends the claims: what is kept stays or joins, and every other claimed entry goes. */
   @Transactional(propagation = Propagation.MANDATORY)
-  public void settle(long tableId, List<SetAside> setAside) {
-    Timestamp now = Timestamp.from(clock.instant());
-    List<SetAside> staying = new ArrayList<>();
-    List<SetAside> joining = new ArrayList<>();
-    setAside.forEach(item -> (item.id() == null ? joining : staying).add(item));
+  public void settle(long tableId, Settlement settlement) {
+    List<Long> claimed = claimedIds(tableId);
+    if (!claimed.isEmpty() || !settlement.kept().isEmpty() || !settlement.superseded().isEmpty()) {
+      replace(tableId, claimed, settlement);
+    }
+    notes.remove(tableId, settlement.endedNotes());
+    notes.add(tableId, settlement.newNotes());
+    if (settlement.forgetsEarlierKeys()) {
+      index.forgetUnusedKeys(tableId);
+    }
+  }
+
+  private void replace(long tableId, List<Long> claimed, Settlement settlement) {
+    long revision = index.lock(tableId).revision();
+    retire(settlement.superseded(), QuarantineCause.SUPERSEDED, revision);
+    index.remove(claimed);
+    List<Kept> staying = new ArrayList<>();
+    List<Kept> joining = new ArrayList<>();
+    settlement.kept().forEach(item -> (item.id() == null ? joining : staying).add(item));
     write(
-        "UPDATE quarantined_change SET body = ?, key_text = ?, reason = ?, waiting = ?,"
-            + " quarantined_at = ?, claimed = NULL WHERE id = ?",
-        staying,
-        now,
-        tableId);
+        "UPDATE quarantined_change SET (%s) = (?, ?, ?, ?, ?, ?, ?), claimed = NULL WHERE id = ?",
+        staying, revision, tableId);
     jdbc.sql("DELETE FROM quarantined_change WHERE table_id = ? AND claimed IS NOT NULL")
         .param(tableId)
         .update();
     write(
-        "INSERT INTO quarantined_change (body, key_text, reason, waiting, quarantined_at, table_id)"
-            + " VALUES (?, ?, ?, ?, ?, ?)",
-        joining,
-        now,
-        tableId);
+        "INSERT INTO quarantined_change (%s, table_id) VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
+        joining, revision, tableId);
+    index.resize(tableId, settlement.kept().size() - claimed.size(), settlement.keyLayout());
   }
 
-  private void write(String sql, List<SetAside> items, Timestamp now, long tableId) {
-    for (int from = 0; from < items.size(); from += PAGE) {
-      JdbcClient.BatchSpec batch = jdbc.sql(sql).batch();
-      for (SetAside item : items.subList(from, Math.min(from + PAGE, items.size()))) {
-        batch.entry(
+  private void write(String statement, List<Kept> items, long revision, long tableId) {
+    Timestamp now = Timestamp.from(clock.instant());
+    Statements.forEach(
+        jdbc,
+        "WITH entry AS ("
+            + statement.formatted(
+                "body, key_text, cause, reason, waiting, revision, quarantined_at")
+            + " RETURNING table_id, id)"
+            + " INSERT INTO quarantined_key SELECT table_id, unnest(?), id FROM entry",
+        items,
+        item ->
             Arrays.asList(
                 Segment.encode(List.of(item.change())),
                 keyText(item.key()),
+                item.cause().name(),
                 item.reason().replace('\0', ' '),
-                item.waiting(),
+                item.cause().waits(),
+                revision,
                 now,
-                Objects.requireNonNullElse(item.id(), tableId)));
-      }
-      batch.update();
-    }
+                Objects.requireNonNullElse(item.id(), tableId),
+                item.digests().toArray(UUID[]::new)));
   }
 
   private static @Nullable String keyText(@Nullable String key) {

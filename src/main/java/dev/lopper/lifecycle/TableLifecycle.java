@@ -3,6 +3,7 @@ package dev.lopper.lifecycle;
 import dev.lopper.access.AuditLog;
 import dev.lopper.bigquery.BigQueryFailure;
 import dev.lopper.inbox.Inbox;
+import dev.lopper.inbox.QuarantineIndex;
 import dev.lopper.merge.Flushes;
 import dev.lopper.merge.HoldReview;
 import dev.lopper.operation.SettingsUpdates;
@@ -65,6 +66,7 @@ public class TableLifecycle implements SettingsUpdates {
   private final Optional<DemoTables> demo;
   private final TransactionTemplate transaction;
   private final ApplicationEventPublisher events;
+  private final QuarantineIndex quarantine;
 
   TableLifecycle(
       SavePlanner planner,
@@ -85,7 +87,8 @@ public class TableLifecycle implements SettingsUpdates {
       AuditLog audit,
       Optional<DemoTables> demo,
       TransactionTemplate transaction,
-      ApplicationEventPublisher events) {
+      ApplicationEventPublisher events,
+      QuarantineIndex quarantine) {
     this.planner = planner;
     this.targets = targets;
     this.store = store;
@@ -105,6 +108,7 @@ public class TableLifecycle implements SettingsUpdates {
     this.demo = demo;
     this.transaction = transaction;
     this.events = events;
+    this.quarantine = quarantine;
   }
 
   /** Changes nothing. */
@@ -183,6 +187,7 @@ public class TableLifecycle implements SettingsUpdates {
       audit.record("confirm", "table", table.name(), null, plan.consents());
     }
     inbox.open(table.id());
+    quarantine.saved(before, table);
     // It may refuse, and must not see the operations that this very save asks for.
     operations.saved(before, table);
     suspensions.settingsSaved(before, table, live);

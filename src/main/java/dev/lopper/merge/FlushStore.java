@@ -234,7 +234,7 @@ class FlushStore {
     Instant oldest = sourceTimes.oldestThrough(flush.tableId(), flush.lastSegment()).orElse(null);
     inbox.removeThrough(flush.tableId(), flush.lastSegment());
     sourceTimes.quarantineAt(
-        flush.tableId(), oldest, () -> quarantine.settle(flush.tableId(), outcome.setAside()));
+        flush.tableId(), oldest, () -> quarantine.settle(flush.tableId(), outcome.quarantine()));
     outcome.alerts().forEach((kind, message) -> raise(flush.tableId(), kind, message));
     states.succeeded(flush.tableId());
     holds.flushSucceeded(flush.tableId());

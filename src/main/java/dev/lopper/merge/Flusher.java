@@ -3,9 +3,9 @@ package dev.lopper.merge;
 import dev.lopper.bigquery.BigQueryFailure;
 import dev.lopper.bigquery.FailureKind;
 import dev.lopper.inbox.Inbox;
-import dev.lopper.inbox.QuarantineClaims;
 import dev.lopper.inbox.Segment;
 import dev.lopper.merge.batch.Batch;
+import dev.lopper.merge.batch.Batches;
 import dev.lopper.merge.place.Applier;
 import dev.lopper.merge.place.Outcome;
 import dev.lopper.merge.place.Plan;
@@ -30,7 +30,7 @@ class Flusher {
   private final Planner planner;
   private final Runs runs;
   private final Inbox inbox;
-  private final QuarantineClaims quarantine;
+  private final Batches batches;
   private final Setbacks setbacks;
   private final ApplicationEventPublisher events;
   private final long firstWindowBytes;
@@ -40,7 +40,7 @@ class Flusher {
       Planner planner,
       Runs runs,
       Inbox inbox,
-      QuarantineClaims quarantine,
+      Batches batches,
       Setbacks setbacks,
       ApplicationEventPublisher events,
       @Value("${lopper.first-lookup-size:10MB}") DataSize firstLookupSize) {
@@ -48,7 +48,7 @@ class Flusher {
     this.planner = planner;
     this.runs = runs;
     this.inbox = inbox;
-    this.quarantine = quarantine;
+    this.batches = batches;
     this.setbacks = setbacks;
     this.events = events;
     this.firstWindowBytes = firstLookupSize.toBytes();
@@ -100,12 +100,7 @@ class Flusher {
     } else {
       planner.confirm(table, plan);
     }
-    Batch batch =
-        new Batch(
-            plan.settings(),
-            plan.target(),
-            reader -> quarantine.forEach(table.id(), reader),
-            segments);
+    Batch batch = batches.of(table.id(), plan.settings(), plan.target(), segments);
     Journal journal = runs.journal(run);
     try {
       Outcome outcome =

@@ -81,7 +81,7 @@ class Planner {
     }
     TargetChecks.columns(settings, live.definition(), sent).ifPresent(Planner::hold);
     if (quarantine.anyClaimed(table.id())) {
-      quarantine.forEach(table.id(), entry -> meetClaim(table, entry, sent));
+      quarantine.forEach(quarantine.claimedIds(table.id()), entry -> meetClaim(table, entry, sent));
     } else if (quarantine.full(table.id())) {
       throw new HoldException(
           HoldCause.QUARANTINE_FULL,

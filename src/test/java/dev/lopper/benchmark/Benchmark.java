@@ -9,6 +9,7 @@ import dev.lopper.benchmark.rig.Budget;
 import dev.lopper.benchmark.rig.Report;
 import dev.lopper.benchmark.rig.Rig;
 import dev.lopper.benchmark.speed.Flushing;
+import dev.lopper.benchmark.speed.FullQuarantine;
 import dev.lopper.benchmark.speed.Growth;
 import dev.lopper.benchmark.speed.ManyTables;
 import dev.lopper.benchmark.speed.Memory;
@@ -33,7 +34,7 @@ public final class Benchmark {
   private static final double SCALE_ON_A_REAL_PROJECT = 0.01;
   private static final double LARGEST_CAP = 10_000;
   private static final List<String> SPEED =
-      List.of("push", "stream", "backfill", "drain", "flush", "tables", "slow-jobs");
+      List.of("push", "stream", "backfill", "drain", "flush", "tables", "slow-jobs", "quarantine");
   private static final List<String> MEMORY = List.of("big-backfill", "big-transaction");
   private static final Map<String, List<String>> GROUPS = Map.of("speed", SPEED, "memory", MEMORY);
   private static final List<String> ALL =
@@ -93,6 +94,7 @@ public final class Benchmark {
           case "flush" -> rig -> Flushing.measure(rig, scale, report);
           case "tables" -> rig -> ManyTables.measure(rig, scale, report);
           case "slow-jobs" -> rig -> SlowJobs.measure(rig, scale, report);
+          case "quarantine" -> rig -> FullQuarantine.measure(rig, scale, report);
           case "limits" -> rig -> Growth.measure(rig, scale, report);
           case "real" -> real(options, scale, report);
           default ->

@@ -125,6 +125,7 @@ class QuarantineIT extends MergeTesting {
   void aDiscardedDeleteSuspendsTrustInInserts() {
     TestTable table = withABadChange();
     table.merge(delete(1));
+    api.delete(table.route() + "/quarantine/" + quarantine(table).get(2).get("id")).expect(200);
     api.delete(table.route() + "/quarantine").expect(200);
     table.merge(insert(1, "2026-06-06", "9"));
     assertThat(table.alerts()).contains("DELETE_DISCARDED");
@@ -248,12 +249,15 @@ class QuarantineIT extends MergeTesting {
   }
 
   @Test
-  void aFullQuarantineHoldsTheTable(@Autowired JdbcClient jdbc) {
+  void aFullQuarantineHoldsTheTable(@Autowired JdbcClient jdbc, @Autowired Tables tables) {
     TestTable table = withABadChange();
     jdbc.sql(
             "INSERT INTO quarantined_change (table_id, body, reason, quarantined_at) SELECT table_id,"
                 + " body, reason, now() FROM quarantined_change, generate_series(1, 99998) WHERE id = ?")
         .param(quarantine(table).get(0).get("id").asLong())
+        .update();
+    jdbc.sql("UPDATE quarantine SET changes = changes + 99998 WHERE table_id = ?")
+        .param(tables.get(table.name).id())
         .update();
     assertThat(table.push(update(2, "7")).ask("flush").held()).contains("quarantine is full");
     assertThat(table.status().get("pendingChanges").asInt()).isEqualTo(1);
@@ -316,7 +320,7 @@ class QuarantineIT extends MergeTesting {
   }
 
   @Test
-  void retriedChangesThatAreSummedStayAheadOfLaterOnesToTheirKey() {
+  void retriedChangesThatFailTogetherStayAheadOfLaterOnesToTheirKey() {
     TestTable table = withABadChange();
     table.push(
         delete(1),
@@ -337,7 +341,7 @@ class QuarantineIT extends MergeTesting {
   }
 
   @Test
-  void aSumOfMoreEntriesThanItHasPlacesAlsoStaysAheadOfLaterOnes() {
+  void aChangeOfKeyThatFailsOnItsRetryAlsoStaysAheadOfLaterOnes() {
     TestTable table =
         table().columns("id INT64", "created_at DATE", "place GEOGRAPHY", "status STRING").save();
     table.push(
@@ -354,10 +358,10 @@ class QuarantineIT extends MergeTesting {
         TimePartitioning.Type.DAY);
     table.ask("flush").drained();
 
-    discardAndAwait(table, 0, 4);
+    discardAndAwait(table, 0, 3);
 
     assertThat(quarantine(table).findValuesAsString("op"))
-        .containsExactly("upsert", "delete", "upsert", "update");
+        .containsExactly("update", "insert", "update");
   }
 
   @Test

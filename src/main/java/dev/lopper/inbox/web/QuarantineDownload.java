@@ -39,8 +39,9 @@ class QuarantineDownload {
   }
 
   @GetMapping({"/api/v1/tables/{name}/quarantine/download", "/tables/{name}/quarantine/download"})
-  @Requires(Role.VIEWER)
-  @Operation(summary = "Download the quarantined changes, as lines that can be mended and pushed")
+  @Requires(Role.EDITOR)
+  @Operation(
+      summary = "Download the quarantined changes, as lines that can be corrected and pushed")
   @ApiResponse(
       responseCode = "200",
       description = "One change a line, oldest first",

@@ -37,8 +37,9 @@ class QuarantinePage {
       @RequestParam(required = false) @Nullable String cursor,
       Model model) {
     ReplicatedTable table = tables.get(name);
-    model.addAttribute("counts", quarantine.counts(table.id()));
-    model.addAttribute("changes", quarantine.list(table, new PageRequest(cursor, PAGE_SIZE)));
+    Quarantine.View view = quarantine.view(table, new PageRequest(cursor, PAGE_SIZE));
+    model.addAttribute("counts", view.summary());
+    model.addAttribute("changes", view.page());
     return "table/quarantine";
   }
 
@@ -58,12 +59,23 @@ class QuarantinePage {
 
   @PostMapping("/discard")
   @Requires(Role.EDITOR)
-  String discard(
-      @PathVariable String name,
-      @RequestParam(required = false) @Nullable Long id,
-      RedirectAttributes redirect) {
-    int count = quarantine.discard(tables.get(name), id);
-    redirect.addFlashAttribute("flash", "Discarded " + changes(count) + ".");
+  String discard(@PathVariable String name, @RequestParam long id, RedirectAttributes redirect) {
+    quarantine.discard(tables.get(name), id);
+    redirect.addFlashAttribute("flash", "Discarded 1 change.");
+    return BACK;
+  }
+
+  /** {@code revision} is that of the page that was shown. */
+  @PostMapping("/discard-rejected")
+  @Requires(Role.EDITOR)
+  String discardRejected(
+      @PathVariable String name, @RequestParam long revision, RedirectAttributes redirect) {
+    Quarantine.Discarded done = quarantine.discardAll(tables.get(name), revision, false);
+    String released =
+        done.released() == 0
+            ? ""
+            : " The next merge retries " + changes(done.released()) + " that waited.";
+    redirect.addFlashAttribute("flash", "Discarded " + changes(done.changes()) + "." + released);
     return BACK;
   }
 

@@ -1,80 +1,112 @@
 package dev.lopper.merge.batch;
 
 import dev.lopper.change.Change;
+import dev.lopper.change.Deletes;
 import dev.lopper.change.Key;
 import dev.lopper.change.Op;
 import dev.lopper.change.Row;
-import dev.lopper.schema.BadValue;
+import dev.lopper.merge.batch.RowIdentities.Identity;
+import dev.lopper.merge.batch.RowIdentities.Side;
+import dev.lopper.schema.Column;
+import dev.lopper.schema.Value;
 import dev.lopper.table.TableSettings;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
-import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.function.BiConsumer;
-import org.jspecify.annotations.Nullable;
 
-/** The keys of the changes that are set aside so far, behind which later changes must wait. */
+/** The rows of the changes that are quarantined so far, behind which later changes must wait. */
 final class BlockedKeys {
   private final TableSettings settings;
-  private final Conformer conformer;
+  private final RowIdentities identities;
+  private final Set<Identity> blocked = new HashSet<>();
   private final Set<Key> keys = new HashSet<>();
 
-  /** Those whose last change is not a delete. */
-  private final Map<Key, Row> alive = new LinkedHashMap<>();
+  /** Writes that lack the present key. A later change that replaces their values need not wait. */
+  private final Map<Identity, Map<Place, Change>> keyless = new HashMap<>();
 
-  /** Keys that no longer fit their columns. No later change can have the same. */
-  private final Set<Row> unfit = new LinkedHashSet<>();
+  /** The rows whose last change is not a delete, by their first identity or else their image. */
+  private final Map<Object, Row> alive = new LinkedHashMap<>();
 
-  BlockedKeys(TableSettings settings, Conformer conformer) {
+  BlockedKeys(TableSettings settings, RowIdentities identities) {
     this.settings = settings;
-    this.conformer = conformer;
+    this.identities = identities;
   }
 
-  /** Blocks a change's keys, and gives the one that it leaves behind, if that fits. */
-  @Nullable Key add(Change change) {
-    try {
-      Change fitted = conformer.fitKeys(change);
-      Optional<Row> former = Key.formerImage(fitted, settings.primaryKey());
-      Key key = add(fitted.subject());
-      former.ifPresent(this::add);
-      if (change.op() == Op.DELETE) {
-        alive.remove(key);
-      }
-      return key;
-    } catch (BadValue fault) {
-      Row key = settings.keyOf(change.subject());
-      if (change.op() == Op.DELETE) {
-        unfit.remove(key);
+  void add(Place place, Change change) {
+    List<Side> sides = identities.sides(change);
+    boolean replaceable =
+        sides.size() == 1 && sides.get(0).key() == null && change.op() != Op.DELETE;
+    for (Identity identity : identities.blockedBy(sides)) {
+      if (replaceable) {
+        keyless.computeIfAbsent(identity, none -> new HashMap<>()).put(place, change);
       } else {
-        unfit.add(key);
+        blocked.add(identity);
       }
-      return null;
     }
-  }
-
-  private Key add(Row row) {
-    Key key = Key.of(row, settings.primaryKey());
-    keys.add(key);
-    alive.computeIfAbsent(key, absent -> settings.keyOf(row));
-    return key;
+    for (Side side : sides) {
+      Object row = side.identities().isEmpty() ? side.image() : side.identities().get(0);
+      if (change.op() == Op.DELETE) {
+        alive.remove(row);
+      } else {
+        alive.putIfAbsent(row, side.image());
+      }
+      if (side.key() != null) {
+        keys.add(side.key());
+      }
+    }
   }
 
   Set<Key> keys() {
     return keys;
   }
 
-  boolean anyOf(List<Key> touched) {
-    return !keys.isEmpty() && touched.stream().anyMatch(keys::contains);
+  /** Empty if the change must wait. Otherwise, the quarantined changes that it supersedes. */
+  Optional<Map<Place, Change>> pass(Change change) {
+    if (blocked.isEmpty() && keyless.isEmpty()) {
+      return Optional.of(Map.of());
+    }
+    List<Side> sides = identities.sides(change);
+    Map<Place, Change> superseded = new HashMap<>();
+    for (Identity identity : identities.awaitedBy(sides)) {
+      Map<Place, Change> older = keyless.getOrDefault(identity, Map.of());
+      boolean sameRow = sides.size() == 1 && !identity.parts().isEmpty();
+      if (blocked.contains(identity)
+          || !older.values().stream().allMatch(old -> sameRow && replaces(change, old))) {
+        return Optional.empty();
+      }
+      superseded.putAll(older);
+    }
+    return Optional.of(superseded);
   }
 
-  /** Passes on a delete of each that does not end in one already, with its key if that fits. */
-  void deleteAll(BiConsumer<Change, @Nullable Key> user) {
-    alive.forEach((key, row) -> user.accept(Change.delete(row), key));
-    unfit.forEach(row -> user.accept(Change.delete(row), null));
-    alive.clear();
-    unfit.clear();
+  /** Unblocks what a superseded change blocked. */
+  void remove(Place place, Change change) {
+    for (Identity identity : identities.blockedBy(identities.sides(change))) {
+      keyless.getOrDefault(identity, new HashMap<>()).remove(place);
+    }
+  }
+
+  /** Whether the older write would leave no trace if the newer change came after it. */
+  private boolean replaces(Change newer, Change older) {
+    if (newer.op() == Op.INSERT || newer.op() == Op.DELETE) {
+      return newer.op() == Op.INSERT || settings.deletes() == Deletes.HARD;
+    }
+    // An insert that meets a row also makes NULL what it leaves out.
+    boolean setsAll = older.op() == Op.INSERT && !settings.trustInserts();
+    Row old = older.subject();
+    return old.columns().list().stream()
+        .map(Column::name)
+        .allMatch(
+            name ->
+                newer.subject().get(name).known() || (old.get(name) == Value.UNSENT && !setsAll));
+  }
+
+  /** A delete of each row that does not end in one already. */
+  List<Change> deletes() {
+    return alive.values().stream().map(Change::delete).toList();
   }
 }

@@ -33,11 +33,6 @@ final class Conformer {
     return new Change(change.op(), hint(change.before()), after);
   }
 
-  /** Leaves out whatever does not fit, so that at least the change's keys can be read. */
-  Change fitKeys(Change change) {
-    return new Change(change.op(), hint(change.before()), hint(change.after()));
-  }
-
   private @Nullable Row hint(@Nullable Row row) {
     return row == null ? null : fit(row, false);
   }

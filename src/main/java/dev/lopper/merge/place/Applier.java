@@ -64,7 +64,7 @@ public final class Applier {
   }
 
   private Collapsed collapse(Batch batch, FormerRowStore formerRows) {
-    Collapsed collapsed = batch.collapse(Map.of());
+    Collapsed collapsed = batch.collapse();
     // Rows that a soft truncate has marked would read as if they had been deleted all along.
     if (plan.softDeletes()) {
       Collapsed whole = withFormerRows(batch, collapsed, formerRows);

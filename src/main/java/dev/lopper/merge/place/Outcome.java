@@ -1,8 +1,7 @@
 package dev.lopper.merge.place;
 
-import dev.lopper.inbox.QuarantineClaims.SetAside;
+import dev.lopper.inbox.Settlement;
 import dev.lopper.table.AlertKind;
-import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
@@ -19,5 +18,5 @@ public record Outcome(
     int partitions,
     Placement placement,
     @Nullable Habit habit,
-    List<SetAside> setAside,
+    Settlement quarantine,
     Map<AlertKind, String> alerts) {}

@@ -2,7 +2,8 @@ package dev.lopper.merge.place;
 
 import dev.lopper.change.Key;
 import dev.lopper.change.NetChange;
-import dev.lopper.inbox.QuarantineClaims.SetAside;
+import dev.lopper.inbox.QuarantineCause;
+import dev.lopper.inbox.Settlement;
 import dev.lopper.merge.batch.Batch;
 import dev.lopper.merge.run.Job;
 import dev.lopper.schema.Partition;
@@ -142,7 +143,11 @@ final class Report {
   }
 
   void unwritable(NetChange change, String reason) {
-    unwritable.put(change.key(), new Batch.Unwritable(change, reason));
+    unwritable(change, QuarantineCause.INCOMPLETE_ROW, reason);
+  }
+
+  void unwritable(NetChange change, QuarantineCause cause, String reason) {
+    unwritable.put(change.key(), new Batch.Unwritable(change, cause, reason));
   }
 
   void unpruned(String why) {
@@ -159,7 +164,7 @@ final class Report {
   }
 
   Outcome outcome(Batch batch) {
-    List<SetAside> setAside = batch.setAside(unwritable);
+    Settlement quarantine = batch.settle(unwritable, plan.batchTime());
     PartitionSet guessed =
         parts.stream().map(Part::named).reduce(PartitionSet.NONE, PartitionSet::union);
     Placement placement =
@@ -175,13 +180,13 @@ final class Report {
             nowhere,
             moved.size(),
             guessed.union(PartitionSet.of(found.keySet())),
-            setAside.size(),
+            quarantine.kept().size(),
             notes());
     String reason =
         whyUnpruned == null && parts.isEmpty() ? "The changes left nothing to merge." : whyUnpruned;
     int partitions = (int) Math.max(admitted.size(), readUnpruned);
     return new Outcome(
-        whyUnpruned == null, reason, partitions, placement, habit, setAside, Map.copyOf(alerts));
+        whyUnpruned == null, reason, partitions, placement, habit, quarantine, Map.copyOf(alerts));
   }
 
   private List<String> notes() {

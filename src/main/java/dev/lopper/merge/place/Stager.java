@@ -6,6 +6,7 @@ import dev.lopper.bigquery.sql.StagedJoin;
 import dev.lopper.bigquery.sql.StagedRow;
 import dev.lopper.bigquery.sql.Staging;
 import dev.lopper.change.Row;
+import dev.lopper.inbox.QuarantineCause;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -15,7 +16,7 @@ import java.util.Optional;
  * such as a GEOGRAPHY, so such rows are found by halving, with loads that cost nothing.
  */
 final class Stager {
-  /** Loads have a daily quota. Past this, a group that fails is set aside whole. */
+  /** Loads have a daily quota. Past this, a group that fails is quarantined whole. */
   private static final int MOST_PROBES = 100;
 
   /** The rows that were loaded, in the order of their numbers, and where. */
@@ -74,14 +75,15 @@ final class Stager {
     }
     if (guesses.size() == 1) {
       report.unwritable(
-          guesses.get(0).change(), "BigQuery would not load the row: " + failure.detail());
+          guesses.get(0).change(),
+          QuarantineCause.REJECTED_BY_BIGQUERY,
+          "BigQuery would not load the row: " + failure.detail());
       return List.of();
     }
     if (exhausted) {
-      String reason =
-          "BigQuery would not load a group of rows with this one. A retry narrows it down. "
-              + failure.detail();
-      guesses.forEach(guess -> report.unwritable(guess.change(), reason));
+      String reason = QuarantineCause.UNCHECKED.words() + " " + failure.detail();
+      guesses.forEach(
+          guess -> report.unwritable(guess.change(), QuarantineCause.UNCHECKED, reason));
       return List.of();
     }
     // Depth first, so that each try settles some rows before its probes run out.

@@ -10,6 +10,7 @@ import dev.lopper.bigquery.sql.Staging;
 import dev.lopper.change.Collapsed;
 import dev.lopper.inbox.Inbox;
 import dev.lopper.merge.batch.Batch;
+import dev.lopper.merge.batch.Quarantined;
 import dev.lopper.merge.run.Runs;
 import dev.lopper.schema.Partition;
 import dev.lopper.schema.PartitionSet;
@@ -23,7 +24,6 @@ import dev.lopper.testing.TestTable;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import java.util.Random;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
@@ -226,9 +226,9 @@ class GuaranteeIT extends LopperIT {
         new Batch(
                 plan.settings(),
                 plan.target(),
-                none -> {},
+                Quarantined.NOTHING,
                 inbox.readThrough(table.id(), Long.MAX_VALUE))
-            .collapse(Map.of());
+            .collapse();
     Report report = new Report(plan);
     List<Guess> guesses = new Guesser(plan, report).guess(batch);
     if (!guesses.isEmpty()) {

@@ -1,0 +1,187 @@
+package dev.lopper.merge.batch;
+
+import dev.lopper.change.Change;
+import dev.lopper.change.Key;
+import dev.lopper.change.Op;
+import dev.lopper.change.Row;
+import dev.lopper.schema.BadValue;
+import dev.lopper.schema.Column;
+import dev.lopper.schema.Columns;
+import dev.lopper.schema.Value;
+import dev.lopper.schema.Values;
+import java.nio.charset.StandardCharsets;
+import java.util.ArrayList;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.UUID;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Tells which rows a change is about, by the table's primary key and by each that it had before:
+ * that may come back, and the changes must then still be in order.
+ */
+final class RowIdentities {
+  /** A row's key by some key columns. With no parts, it stands for any row. */
+  record Identity(List<String> columns, List<String> parts) {
+    /** Stored, so its form must never change. */
+    UUID digest() {
+      StringBuilder text = new StringBuilder();
+      Stream.concat(columns.stream(), parts.stream())
+          .forEach(word -> text.append(word.length()).append(':').append(word));
+      text.append('/').append(columns.size());
+      return UUID.nameUUIDFromBytes(text.toString().getBytes(StandardCharsets.UTF_8));
+    }
+  }
+
+  /**
+   * One of the rows that a change is about.
+   *
+   * @param image its values in every column of any key
+   * @param key null if the present key is missing from it, or does not fit
+   */
+  record Side(Row image, @Nullable Key key, List<Identity> identities) {}
+
+  private final List<String> present;
+  private final List<List<String>> earlier;
+  private final List<List<String>> all;
+  private final List<String> names;
+  private final Columns target;
+
+  RowIdentities(List<String> primaryKey, List<List<String>> earlierKeys, Columns target) {
+    this.present = folded(primaryKey);
+    this.all =
+        Stream.concat(Stream.of(present), earlierKeys.stream().map(RowIdentities::folded))
+            .distinct()
+            .toList();
+    this.earlier = all.subList(1, all.size());
+    this.names = all.stream().flatMap(List::stream).distinct().toList();
+    this.target = target;
+  }
+
+  private static List<String> folded(List<String> key) {
+    return key.stream().map(Column::fold).toList();
+  }
+
+  /** Differs whenever the same change would get other identities. */
+  String layout() {
+    return all
+        + " "
+        + names.stream()
+            .map(name -> target.find(name).map(RowIdentities::form).orElse(""))
+            .toList();
+  }
+
+  private static String form(Column column) {
+    Column.Traits traits = column.traits();
+    return "%s(%s %s %s %s)"
+            .formatted(
+                column.typeName(),
+                traits.maxLength(),
+                traits.precision(),
+                traits.scale(),
+                traits.ignoresCase())
+        + column.fields().stream().map(RowIdentities::form).collect(Collectors.joining());
+  }
+
+  Identity of(Key key) {
+    return new Identity(present, key.parts());
+  }
+
+  /** The row that the change leaves or deletes, and for a change of any key the one before it. */
+  List<Side> sides(Change change) {
+    Side last = side(change.subject(), change.subject());
+    Row before = change.before();
+    if (before == null || change.after() == null || change.op() == Op.INSERT) {
+      return List.of(last);
+    }
+    Side first = side(before, change.subject());
+    return first.identities().equals(last.identities()) ? List.of(last) : List.of(last, first);
+  }
+
+  /** What a quarantined change blocks. Without the present key, that may be any row. */
+  Set<Identity> blockedBy(List<Side> sides) {
+    Set<Identity> blocked = new LinkedHashSet<>();
+    for (Side side : sides) {
+      for (Identity identity : side.identities()) {
+        blocked.add(identity);
+        if (side.key() == null) {
+          blocked.add(new Identity(identity.columns(), List.of()));
+        }
+      }
+    }
+    return blocked;
+  }
+
+  /** What a change must wait for. Without an earlier key, it may be about any row by that key. */
+  Set<Identity> awaitedBy(List<Side> sides) {
+    Set<Identity> awaited = new LinkedHashSet<>();
+    for (Side side : sides) {
+      awaited.addAll(side.identities());
+      for (List<String> key : earlier) {
+        if (side.identities().stream().noneMatch(identity -> identity.columns().equals(key))) {
+          awaited.add(new Identity(key, List.of()));
+        }
+      }
+    }
+    return awaited;
+  }
+
+  Set<UUID> digestsBlockedBy(Change change) {
+    return blockedBy(sides(change)).stream().map(Identity::digest).collect(Collectors.toSet());
+  }
+
+  /** Whether a part of the present key is left out or NULL, as opposed to not fitting. */
+  boolean lacksKey(Side side) {
+    return present.stream().anyMatch(name -> side.image().get(name) instanceof Value.Absent);
+  }
+
+  /** Whether nothing can keep later changes behind this row's, though a new key could admit it. */
+  boolean untraceable(Side side) {
+    return side.identities().isEmpty() && lacksKey(side);
+  }
+
+  /** A part that an image before leaves out is unchanged. */
+  private Side side(Row image, Row otherwise) {
+    List<Column> columns = new ArrayList<>();
+    List<Value> values = new ArrayList<>();
+    for (String name : names) {
+      Row from = image.get(name) instanceof Value.Absent ? otherwise : image;
+      from.columns()
+          .find(name)
+          .ifPresent(
+              column -> {
+                columns.add(column);
+                values.add(from.get(name));
+              });
+    }
+    Row row = new Row(Columns.of(columns), values);
+    Optional<Key> key = read(row, present);
+    List<Identity> identities = new ArrayList<>();
+    key.ifPresent(found -> identities.add(of(found)));
+    for (List<String> other : earlier) {
+      read(row, other).ifPresent(found -> identities.add(new Identity(other, found.parts())));
+    }
+    return new Side(row, key.orElse(null), identities);
+  }
+
+  private Optional<Key> read(Row row, List<String> key) {
+    List<String> parts = new ArrayList<>();
+    try {
+      for (String name : key) {
+        Column sent = row.columns().find(name).orElse(null);
+        if (sent == null) {
+          return Optional.empty();
+        }
+        Column stored = target.find(name).orElse(sent);
+        parts.addAll(Key.of(stored, Values.convert(row.get(name), sent, stored)).parts());
+      }
+      return Optional.of(new Key(parts));
+    } catch (BadValue unusable) {
+      return Optional.empty();
+    }
+  }
+}

@@ -60,7 +60,8 @@
   // A double click must not post twice. The mark lapses, since a download never leaves the page.
   document.addEventListener("submit", (event) => {
     const form = /** @type {HTMLFormElement} */ (event.target);
-    if (event.defaultPrevented || form.getAttribute("method") !== "post") return;
+    const method = event.submitter?.getAttribute("formmethod") ?? form.getAttribute("method");
+    if (event.defaultPrevented || method !== "post") return;
     if (form.ariaBusy === "true") return event.preventDefault();
     form.ariaBusy = "true";
     setTimeout(() => (form.ariaBusy = null), 3000);
@@ -88,6 +89,14 @@
     const field = /** @type {HTMLInputElement} */ (event.target);
     if (field.closest("[data-submit-on-change]") && (loaded || !field.form?.matches("[hx-post]"))) {
       field.form?.requestSubmit();
+    }
+  });
+
+  // After Back, a field would show the choice that led away from this page, beside this page's figures.
+  addEventListener("pageshow", (event) => {
+    const [visit] = /** @type {PerformanceNavigationTiming[]} */ (performance.getEntriesByType("navigation"));
+    if (event.persisted || visit?.type === "back_forward") {
+      document.querySelectorAll("[data-submit-on-change]").forEach((element) => element.closest("form")?.reset());
     }
   });
 

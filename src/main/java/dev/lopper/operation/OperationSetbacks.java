@@ -35,6 +35,9 @@ class OperationSetbacks {
   /** After this many failures in a row, an operation that the table can do without gives way. */
   private static final int MOST_FAILURES = 12;
 
+  /** Fewer, because merges could go on without the source, as they cannot without BigQuery. */
+  private static final int MOST_SOURCE_FAILURES = 2;
+
   private final OperationStore store;
   private final StepStore steps;
   private final Transitions transitions;
@@ -70,16 +73,7 @@ class OperationSetbacks {
         transitions.asHolder(
             operation, () -> store.postpone(operation.id(), clock.instant().plus(BETWEEN_LOOKS)));
       }
-      case RETRY ->
-          transitions.asHolder(
-              operation,
-              () ->
-                  retry(
-                      table,
-                      operation,
-                      words,
-                      Backoff.after(Backoff.firstWait(problem), failures),
-                      failures));
+      case RETRY -> transitions.asHolder(operation, () -> retry(table, operation, words, problem, failures));
       case FAIL -> transitions.asHolder(operation, () -> fail(table, operation, words));
       case KEEPS_FAILING -> transitions.asHolder(operation, () -> giveUp(table, operation, words));
       case START_OVER -> transitions.asHolder(operation, () -> startOver(table, operation, words));
@@ -114,8 +108,10 @@ class OperationSetbacks {
   }
 
   private void retry(
-      ReplicatedTable table, Operation operation, String error, Duration wait, int failures) {
-    if (failures >= MOST_FAILURES && operation.ending() == null && !mustFinish(operation)) {
+      ReplicatedTable table, Operation operation, String error, RuntimeException problem, int failures) {
+    int most = problem instanceof SourceFailure ? MOST_SOURCE_FAILURES : MOST_FAILURES;
+    Duration wait = Backoff.after(Backoff.firstWait(problem), failures);
+    if (failures >= most && operation.ending() == null && !mustFinish(operation)) {
       fail(table, operation, "It gave way to waiting changes after repeated failures. " + error);
     } else {
       transitions.failed(operation, error, clock.instant().plus(wait));

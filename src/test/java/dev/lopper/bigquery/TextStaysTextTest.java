@@ -1,5 +1,6 @@
 package dev.lopper.bigquery;
 
+import dev.lopper.bigquery.sql.Ranking;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.lopper.bigquery.sql.CompareSql;
@@ -180,7 +181,8 @@ class TextStaysTextTest {
     LookupSql lookups = new LookupSql(staged);
     FillSql filling = new FillSql(comparison.join(), Deletes.SOFT);
     DuplicateSql duplicates = new DuplicateSql(target, key);
-    TableName saved = name.sibling("saved" + seed);
+    Ranking ranking = new Ranking(new DuplicateSql.Preference(names.get(5), true), comparison.join(), true);
+ TableName saved = name.sibling("saved" + seed);
     warehouse.catalog().create(duplicates.savedRows(saved));
     RepartitionSql repartition = new RepartitionSql(target, target);
     Stream.of(
@@ -197,8 +199,11 @@ class TextStaysTextTest {
             new SurplusSql(List.of(comparison.join()), Deletes.SOFT).remove(day),
             CountSql.alive(target, daily),
             duplicates.find(10),
-            duplicates.save(saved, day, new DuplicateSql.Preference(names.get(5), true)),
-            duplicates.keepFirst(saved, day),
+            duplicates.save(saved, day, ranking),
+            duplicates.count(ranking),
+            duplicates.countFirst(saved, ranking),
+            duplicates.preview(names, day, ranking, 10),
+            duplicates.keepFirst(saved, day, ranking),
             repartition.insert(day),
             repartition.mismatches())
         .forEach(warehouse.jobs()::dryRun);

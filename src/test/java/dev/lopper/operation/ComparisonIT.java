@@ -57,7 +57,7 @@ class ComparisonIT extends SourcedIT {
     assertThat(table.alerts()).containsExactlyInAnyOrder("DUPLICATE_KEYS", "DIFFERS_FROM_SOURCE");
 
     api.get(table.route() + "/repair/price").expect(200);
-    operations.run("repair", "");
+    operations.run("repair", "{'targetOnlyRows': 'DELETE'}");
 
     assertThat(table.alerts()).isEmpty();
     assertThat(
@@ -156,17 +156,6 @@ class ComparisonIT extends SourcedIT {
     api.post(table.route() + "/repair").expect(409);
   }
 
-  @Test
-  void aKeyThatTheSourceCouldNotHaveFailsARepairAtOnce() {
-    replicate(source.create("(id int PRIMARY KEY)").with("'mergePredicate': {}"));
-    atTarget("INSERT INTO $T VALUES (3000000000)");
-    operations.verify("{}");
-
-    JsonNode failed = operations.awaitState(operations.start("repair", ""), "FAILED");
-
-    assertThat(summary(failed)).contains("Run a backfill", "3000000000");
-  }
-
   @ParameterizedTest
   @CsvSource({
     "text, aBc, Abc, other",
@@ -237,12 +226,12 @@ class ComparisonIT extends SourcedIT {
     replicate(source.orders(3, 1).with("'mergePredicate': {}, 'deletes': 'SOFT'"));
     atTarget("INSERT INTO $T (id, _lopper_deleted_at) VALUES (8, CURRENT_TIMESTAMP())");
     JsonNode equal = operations.run("verify", "{'duplicates': false}");
-    assertThat(summary(equal)).endsWith("no differences.");
+    assertThat(summary(equal)).startsWith("Counted 3 rows in the source, and 3 in the target.");
     assertThat(operations.jobKinds(equal)).containsExactly("COUNT");
     atTarget("INSERT INTO $T (id) VALUES (9)");
     atTarget("INSERT INTO $T SELECT * FROM $T WHERE id = 1");
 
-    JsonNode found = operations.verify("{'duplicates': false, 'repair': true}");
+    JsonNode found = operations.verify("{'duplicates': false, 'repair': true, 'targetOnlyRows': 'DELETE'}");
     operations.awaitState(operations.newest(), "DONE");
 
     assertThat(found.at("/comparison/differences").findValuesAsString("fault"))

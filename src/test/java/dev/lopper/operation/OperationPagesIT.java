@@ -50,7 +50,8 @@ class OperationPagesIT extends SourcedIT {
     awaitOutcome("1 duplicate key");
     browser.screenshot("operations-duplicates");
     click("Price a repair");
-    page.selectOption("#column", "created_at");
+    page.selectOption("#keep", "HIGHEST");
+ page.selectOption("#column", "created_at");
     browser.screenshot("operations-repair");
     confirm("Start the repair", "Start it");
 

@@ -49,8 +49,13 @@ record Aliased(TableDefinition table, String alias) {
     return table.column(Column.DELETED_AT.name()).map(mark -> column(mark.name()) + " IS NULL");
   }
 
-  /** A window with one key's rows. Windows cannot be cut by a FLOAT64 or a STRUCT. */
+  /** A window with one key's rows. */
   String perKey(List<String> key) {
+    return "PARTITION BY " + keyTerms(key);
+  }
+
+  /** Windows cannot be cut by a FLOAT64 or a STRUCT, nor rows ordered by a STRUCT. */
+  String keyTerms(List<String> key) {
     return key.stream()
         .map(name -> table.column(name).orElseThrow())
         .map(
@@ -58,7 +63,7 @@ record Aliased(TableDefinition table, String alias) {
                 part.type() == Type.FLOAT64 || part.type() == Type.STRUCT
                     ? "TO_JSON_STRING(" + column(part.name()) + ")"
                     : column(part.name()))
-        .collect(Collectors.joining(", ", "PARTITION BY ", ""));
+        .collect(Collectors.joining(", "));
   }
 
   /** The ordinal of a row's {@link Partition}. An unpartitioned table is all NULL partition. */

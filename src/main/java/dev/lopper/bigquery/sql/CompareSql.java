@@ -39,6 +39,7 @@ public record CompareSql(SideJoin join) {
     return Columns.of(columns);
   }
 
+  /** The keys that the source lacks come last, so that many of them hide no other fault. */
   public String differences(@Nullable PartitionSet partitions, long limit) {
     Aliased target = join.inTarget();
     List<String> selected = new ArrayList<>();
@@ -62,7 +63,8 @@ public record CompareSql(SideJoin join) {
         SELECT %s
         FROM (SELECT %s, COUNT(*) OVER (%s) AS %s FROM %s%s) AS %s
         FULL JOIN %s ON %s) AS %s
-        WHERE %s != 1 OR NOT %s OR %s != '' LIMIT %d"""
+        WHERE %s != 1 OR NOT %s OR %s != ''
+        ORDER BY %s DESC LIMIT %d"""
         .formatted(
             String.join(", ", selected),
             target.columns(join.side().source().list().stream().map(Column::name).toList()),
@@ -76,7 +78,7 @@ public record CompareSql(SideJoin join) {
             pairs.alias(),
             pairs.column(IN_TARGET.name()),
             pairs.column(IN_SOURCE.name()),
-            pairs.column(DIFFERING.name()),
+            pairs.column(DIFFERING.name()), pairs.column(IN_SOURCE.name()),
             limit);
   }
 }

@@ -23,7 +23,7 @@ public final class DuplicateSql {
   public static final Column ALL_COPIES = own("all_copies");
 
   /** In the table of saved rows, 1 for the row that stays in the target. */
-  private static final Column RANK = own("rank");
+  public static final Column RANK = own("rank");
 
   private static final Column INGESTED_AT =
       Column.of(Column.OWN_PREFIX + "partition_time", Type.TIMESTAMP);
@@ -84,7 +84,13 @@ public final class DuplicateSql {
 
   /** Gives {@link CountSql#RESULT} for the rows that share their key. */
   public String count() {
-    return CountSql.grouped(target, target.from() + keyedRows(null) + sharingTheirKey());
+    return count(Ranking.byRule(null));
+  }
+
+  /** The same for the keys that a ranking settles. */
+  public String count(Ranking ranking) {
+    String join = ranking.onlySourceKeys() ? ranking.join() : "";
+    return CountSql.grouped(target, target.from() + join + keyedRows(null) + sharingTheirKey());
   }
 
   /** The table that {@link #save} fills, for people to query. */
@@ -99,60 +105,107 @@ public final class DuplicateSql {
   }
 
   /** Copies and ranks every row that shares its key. The partitions must hold all of them. */
-  public String save(
-      TableName saved, @Nullable PartitionSet partitions, @Nullable Preference preference) {
-    List<String> order = new ArrayList<>();
-    if (preference != null) {
-      order.add(target.column(preference.column()) + " IS NULL");
-      order.add(target.column(preference.column()) + (preference.highest() ? " DESC" : ""));
-    }
-    target.alive().ifPresent(alive -> order.add(alive + " DESC"));
-    return "INSERT INTO %s %s\nSELECT %s, ROW_NUMBER() OVER (%s%s)\nFROM %s%s%s"
+  public String save(TableName saved, @Nullable PartitionSet partitions, Ranking ranking) {
+    return "INSERT INTO %s %s\n%s"
         .formatted(
             Sql.name(saved),
             Sql.list(savedRows(saved).columns().stream().map(c -> Sql.name(c.name())).toList()),
-            target.columns(storedNames(Partitioning.INGESTION_TIME)),
+            ranked(partitions, ranking));
+  }
+
+  /** Gives these columns and {@link #RANK} for the first rows that {@link #save} would copy. */
+  public String preview(
+      List<String> columns, @Nullable PartitionSet partitions, Ranking ranking, int limit) {
+    Aliased rows = new Aliased(table, Sql.alias("G", table.columns()));
+    return "SELECT %1$s, %2$s FROM (\n%3$s) AS %4$s\nORDER BY %5$s, %2$s LIMIT %6$d"
+        .formatted(
+            rows.columns(columns),
+            rows.column(RANK.name()),
+            ranked(partitions, ranking),
+            rows.alias(),
+            rows.keyTerms(key),
+            limit);
+  }
+
+  private String ranked(@Nullable PartitionSet partitions, Ranking ranking) {
+    List<String> stored = storedNames(Partitioning.INGESTION_TIME);
+    return "SELECT %s%s,\n  ROW_NUMBER() OVER (%s ORDER BY %s) AS %s\nFROM %s%s%s%s"
+        .formatted(
+            target.columns(stored),
+            byIngestionTime ? " AS " + INGESTED_AT.name() : "",
             target.perKey(key),
-            order.isEmpty() ? "" : " ORDER BY " + String.join(", ", order),
+            ranking.order(target, stored),
+            RANK.name(),
             target.from(),
+            ranking.join(),
             keyedRows(partitions),
             sharingTheirKey());
+  }
+
+  /** Gives {@link CountSql#RESULT} for the rows that {@link #keepFirst} puts back. */
+  public String countFirst(TableName saved, Ranking ranking) {
+    return CountSql.grouped(copies(saved), firstRows(saved, ranking));
   }
 
   /**
    * Deletes the saved keys' rows in some partitions, and puts back those ranked first. Rows that
    * are alike in every column cannot be told apart in any other way.
    */
-  public String keepFirst(TableName saved, @Nullable PartitionSet partitions) {
-    Aliased copies = new Aliased(savedRows(saved), Sql.alias("S", table.columns()));
-    Partitioning by = table.partitioning();
-    Aliased placed =
-        copies.cutBy(
-            by != null && byIngestionTime
-                ? new Partitioning(INGESTED_AT.name(), by.type(), by.granularity(), null)
-                : by);
+  public String keepFirst(TableName saved, @Nullable PartitionSet partitions, Ranking ranking) {
+    Aliased copies = copies(saved);
     return """
         MERGE INTO %1$s
-        USING (SELECT %2$s.*, %3$s FROM %4$s CROSS JOIN UNNEST([TRUE, FALSE]) AS %3$s
-          WHERE %5$s = 1) AS %2$s
-        ON %6$s AND %2$s.%3$s%7$s
+        USING (SELECT %2$s.*, %3$s FROM %4$s
+          CROSS JOIN UNNEST([TRUE, FALSE]) AS %3$s) AS %2$s
+        ON %5$s AND %2$s.%3$s%6$s
         WHEN MATCHED THEN DELETE
-        WHEN NOT MATCHED AND NOT %2$s.%3$s%8$s THEN
-          INSERT %9$s
-          VALUES (%10$s)"""
+        WHEN NOT MATCHED AND NOT %2$s.%3$s%7$s THEN
+          INSERT %8$s
+          VALUES (%9$s)"""
         .formatted(
             target.from(),
             copies.alias(),
             REMOVES,
-            copies.from(),
-            copies.column(RANK.name()),
+            firstRows(saved, ranking),
             key.stream()
                 .map(name -> target.column(name) + " = " + copies.column(name))
                 .collect(Collectors.joining(" AND ")),
             Aliased.and(target.filter(partitions)),
-            Aliased.and(placed.filter(partitions)),
+            Aliased.and(copies.filter(partitions)),
             Sql.list(storedNames(Partitioning.INGESTION_TIME).stream().map(Sql::name).toList()),
             copies.columns(storedNames(INGESTED_AT.name())));
+  }
+
+  /** The saved rows, cut as the target is. */
+  private Aliased copies(TableName saved) {
+    Partitioning by = table.partitioning();
+    return new Aliased(savedRows(saved), Sql.alias("S", table.columns()))
+        .cutBy(
+            by != null && byIngestionTime
+                ? new Partitioning(INGESTED_AT.name(), by.type(), by.granularity(), null)
+                : by);
+  }
+
+  /** A FROM item. A column that only the target has gets the best-ranked value that there is. */
+  private String firstRows(TableName saved, Ranking ranking) {
+    Aliased copies = copies(saved);
+    String values =
+        copies.table().columns().stream()
+            .map(c -> ranking.targetOnly(c) ? firstValue(copies, c) : copies.column(c.name()))
+            .collect(Collectors.joining(", "));
+    return "(SELECT * FROM (SELECT %1$s FROM %2$s) AS %3$s\n  WHERE %4$s = 1) AS %3$s"
+        .formatted(values, copies.from(), copies.alias(), copies.column(RANK.name()));
+  }
+
+  private String firstValue(Aliased copies, Column column) {
+    String value = copies.column(column.name());
+    return "FIRST_VALUE(%s) OVER (%s ORDER BY %s, %s) AS %s"
+        .formatted(
+            value,
+            copies.perKey(key),
+            column.repeated() ? "IFNULL(ARRAY_LENGTH(" + value + "), 0) = 0" : value + " IS NULL",
+            copies.column(RANK.name()),
+            Sql.name(column.name()));
   }
 
   private List<String> storedNames(String ingestionTime) {

@@ -1,5 +1,6 @@
 package dev.lopper.insight.details;
 
+import dev.lopper.merge.run.RequestQueries;
 import dev.lopper.api.Refusal;
 import dev.lopper.api.StoredJson;
 import dev.lopper.bigquery.BigQueryFailure;
@@ -29,17 +30,13 @@ import org.springframework.stereotype.Service;
  */
 @Service
 class SizeReadings {
-  private static final Logger log = LoggerFactory.getLogger(SizeReadings.class);
-  private static final String KIND = "SIZES";
-  private static final Duration ABANDONED_AFTER = Duration.ofMinutes(10);
-
   private final JdbcClient jdbc;
-  private final Runs runs;
+  private final RequestQueries queries;
   private final Clock clock;
 
-  SizeReadings(JdbcClient jdbc, Runs runs, Clock clock) {
+  SizeReadings(JdbcClient jdbc, RequestQueries queries, Clock clock) {
     this.jdbc = jdbc;
-    this.runs = runs;
+    this.queries = queries;
     this.clock = clock;
   }
 
@@ -56,7 +53,7 @@ class SizeReadings {
     if (partitioning == null) {
       throw Refusal.conflict(live.definition().name() + " is not partitioned.");
     }
-    List<Row> rows = query(table, InformationSchemaSql.partitions(live.definition().name()));
+    List<Row> rows = queries.query(table, RequestQueries.Purpose.SIZES, InformationSchemaSql.partitions(live.definition().name()), InformationSchemaSql.PARTITION_COLUMNS, null);
     jdbc.sql(
             "INSERT INTO partition_sizes VALUES (?, ?)"
                 + " ON CONFLICT (table_id) DO UPDATE SET content = excluded.content")
@@ -64,44 +61,5 @@ class SizeReadings {
             table.id(),
             StoredJson.write(PartitionSizes.of(live, partitioning, clock.instant(), rows)))
         .update();
-  }
-
-  /** Closes the runs of requests that were cut off, so that their cost is booked. */
-  void closeAbandoned() {
-    jdbc.sql("SELECT id FROM run WHERE NOT closed AND kind = ? AND started_at < ?")
-        .params(KIND, Timestamp.from(clock.instant().minus(ABANDONED_AFTER)))
-        .query((row, index) -> row.getLong(1))
-        .list()
-        .forEach(runId -> finish(runId, "It was interrupted."));
-  }
-
-  private List<Row> query(ReplicatedTable table, String sql) {
-    long runId = runs.start(table, KIND);
-    try {
-      List<Row> rows =
-          runs.journalOfRequest(runId)
-              .query(
-                  "sizes",
-                  Statement.reading(KIND, sql, null),
-                  InformationSchemaSql.PARTITION_COLUMNS);
-      finish(runId, null);
-      return rows;
-    } catch (BigQueryFailure failure) {
-      finish(runId, failure.detail());
-      throw failure;
-    } catch (StillRunning slow) {
-      throw new BigQueryFailure(FailureKind.UNAVAILABLE, "The query is taking too long.");
-    } catch (RunOver deleted) {
-      throw Refusal.notFound("table", table.name());
-    }
-  }
-
-  private void finish(long runId, @Nullable String error) {
-    try {
-      runs.end(runId, error);
-      runs.close(runId);
-    } catch (BigQueryFailure | StillRunning | RunOver notNow) {
-      log.debug("Cannot close the run {} yet", runId, notNow);
-    }
   }
 }

@@ -1,5 +1,6 @@
 package dev.lopper.insight.details;
 
+import dev.lopper.merge.run.RequestQueries;
 import com.github.kagkarlsson.scheduler.task.helper.RecurringTask;
 import com.github.kagkarlsson.scheduler.task.helper.Tasks;
 import com.github.kagkarlsson.scheduler.task.schedule.FixedDelay;
@@ -9,8 +10,8 @@ import org.springframework.context.annotation.Configuration;
 @Configuration(proxyBeanMethods = false)
 class SizeTasks {
   @Bean
-  RecurringTask<Void> closeAbandonedReadings(SizeReadings readings) {
+  RecurringTask<Void> closeAbandonedReadings(RequestQueries queries) {
     return Tasks.recurring("close-abandoned-readings", FixedDelay.ofMinutes(10))
-        .execute((instance, context) -> readings.closeAbandoned());
+        .execute((instance, context) -> queries.closeAbandoned());
   }
 }

@@ -1,5 +1,6 @@
 package dev.lopper.operation.backfill;
 
+import dev.lopper.operation.Obstacles;
 import dev.lopper.api.Refusal;
 import dev.lopper.bigquery.sql.CountSql;
 import dev.lopper.change.Row;
@@ -33,22 +34,26 @@ public class BackfillRequests implements Backfills {
   private final OwnRows ownRows;
   private final Pricer pricer;
   private final PendingTruncates truncates;
+  private final Obstacles obstacles;
 
-  BackfillRequests(
-      SourceRows source,
-      OperationQueue queue,
-      OwnRows ownRows,
-      Pricer pricer,
-      PendingTruncates truncates) {
+  BackfillRequests(SourceRows source, OperationQueue queue, OwnRows ownRows, Pricer pricer, PendingTruncates truncates, Obstacles obstacles) {
     this.source = source;
     this.queue = queue;
     this.ownRows = ownRows;
     this.pricer = pricer;
     this.truncates = truncates;
+    this.obstacles = obstacles;
   }
 
   public boolean possible(ReplicatedTable table) {
     return source.readable(table);
+  }
+
+  /** Call it before starting one for a user. A new table's backfill waits instead. */
+  public void requireFeasible(ReplicatedTable table) {
+    requireSource(table);
+    obstacles.refuse(table, OperationKind.BACKFILL);
+    Obstacles.refuseOverLimit(table, pricer.with(table, quote -> quote.live().bytes()));
   }
 
   /** With no choice made, only a target that may hold rows of its own keeps them. */
@@ -82,6 +87,7 @@ public class BackfillRequests implements Backfills {
 
   public Price price(ReplicatedTable table) {
     requireSource(table);
+    obstacles.refuseKnown(table, OperationKind.BACKFILL);
     return pricer.with(table, quote -> quote.price(parts(table, quote)));
   }
 

@@ -1,5 +1,7 @@
 package dev.lopper.operation.fill;
 
+import dev.lopper.operation.Obstacles;
+import dev.lopper.operation.OperationKind;
 import dev.lopper.inbox.Inbox;
 import dev.lopper.inbox.PendingSegments;
 import dev.lopper.operation.Interruption;
@@ -22,11 +24,13 @@ public class Arrivals {
   private final SourceRows source;
   private final Inbox inbox;
   private final PendingSegments segments;
+  private final Obstacles obstacles;
 
-  Arrivals(SourceRows source, Inbox inbox, PendingSegments segments) {
+  Arrivals(SourceRows source, Inbox inbox, PendingSegments segments, Obstacles obstacles) {
     this.source = source;
     this.inbox = inbox;
     this.segments = segments;
+    this.obstacles = obstacles;
   }
 
   /** Call it after a copy's last read. All segments after the one it gives are newer than that. */
@@ -47,6 +51,9 @@ public class Arrivals {
         () -> {
           if (reached(work, read)) {
             return inbox.lastNumber(work.table().id());
+          }
+          if (briefly) {
+            obstacles.interrupt(work.table(), OperationKind.VERIFICATION);
           }
           throw briefly && overdue(work, read)
               ? Interruption.failure(

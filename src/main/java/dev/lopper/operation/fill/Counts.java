@@ -1,5 +1,6 @@
 package dev.lopper.operation.fill;
 
+import dev.lopper.schema.PartitionSet;
 import dev.lopper.bigquery.Cells;
 import dev.lopper.bigquery.sql.CountSql;
 import dev.lopper.change.Row;
@@ -19,14 +20,17 @@ public record Counts(Map<Integer, Long> rows) {
     return work.step(
         step,
         Counts.class,
-        () -> {
-          Map<Integer, Long> rows = new TreeMap<>();
-          for (Row row : work.query(step, "COUNT", sql.get(), CountSql.RESULT)) {
-            Cells cells = new Cells(row);
-            rows.put((int) cells.number("ordinal"), cells.number("total"));
-          }
-          return new Counts(rows);
-        });
+        () -> of(work.query(step, "COUNT", sql.get(), CountSql.RESULT)));
+  }
+
+  /** From the result of such a query. */
+  public static Counts of(List<Row> result) {
+    Map<Integer, Long> rows = new TreeMap<>();
+    for (Row row : result) {
+      Cells cells = new Cells(row);
+      rows.put((int) cells.number("ordinal"), cells.number("total"));
+    }
+    return new Counts(rows);
   }
 
   public List<Partition> partitions() {
@@ -35,6 +39,11 @@ public record Counts(Map<Integer, Long> rows) {
 
   public long in(Partition partition) {
     return rows.getOrDefault(partition.ordinal(), 0L);
+  }
+
+  long in(Share share) {
+    PartitionSet some = share.partitions();
+    return partitions().stream().filter(p -> some == null || some.contains(p)).mapToLong(this::in).sum();
   }
 
   public long total() {

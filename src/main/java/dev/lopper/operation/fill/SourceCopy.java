@@ -1,5 +1,8 @@
 package dev.lopper.operation.fill;
 
+import dev.lopper.operation.Obstacles;
+import dev.lopper.operation.OperationKind;
+import java.util.stream.Stream;
 import dev.lopper.bigquery.sql.SideTable;
 import dev.lopper.change.Key;
 import dev.lopper.change.Row;
@@ -62,13 +65,14 @@ public class SourceCopy {
   private final Arrivals arrivals;
   private final KeyChanges keyChanges;
   private final long chunkRows;
+  private final Obstacles obstacles;
 
   SourceCopy(
       SourceRows source,
       UnfitRows unfit,
       Arrivals arrivals,
       KeyChanges keyChanges,
-      @Value("${lopper.backfill-chunk-rows:500000}") long chunkRows) {
+      @Value("${lopper.backfill-chunk-rows:500000}") long chunkRows, Obstacles obstacles) {
     if (chunkRows < 1) {
       throw new IllegalArgumentException("LOPPER_BACKFILL_CHUNK_ROWS must be at least 1.");
     }
@@ -77,6 +81,7 @@ public class SourceCopy {
     this.arrivals = arrivals;
     this.keyChanges = keyChanges;
     this.chunkRows = chunkRows;
+    this.obstacles = obstacles;
   }
 
   /** Waits until every change that a read might miss is captured, and inserts come as upserts. */
@@ -90,10 +95,7 @@ public class SourceCopy {
     work.step(
         "capture",
         () -> {
-          if (source.overflowed(work.table())) {
-            throw Interruption.failure(
-                "Changes were dropped while the inbox was full, so the table needs a backfill.");
-          }
+          obstacles.interrupt(work.table(), OperationKind.REPAIR);
           beginCopy(work, since.plus(BRIEFLY));
         });
   }
@@ -120,11 +122,11 @@ public class SourceCopy {
 
   /**
    * The rows of some keys, and a mark for each that has none. A row that does not fit has neither.
-   * The pending changes can then be merged over them.
+   * The pending changes can then be merged over them. The source is not asked for the {@code lacking} keys.
    */
-  public Copy keys(Work work, List<Row> keys) {
+  public Copy keys(Work work, List<Row> keys, List<Row> lacking) {
     SideTable side = side(work, SideTable.Content.ROWS_OR_ABSENCE, asItIs(work));
-    Loaded loaded = work.step("load", Loaded.class, () -> loadKeys(work, side, keys));
+    Loaded loaded = work.step("load", Loaded.class, () -> loadKeys(work, side, keys, lacking));
     Copy copy = released(work, complete(work, side, loaded));
     keyChanges.complete(work, 0, arrivals.awaitBriefly(work));
     return copy;
@@ -175,10 +177,10 @@ public class SourceCopy {
     return complete(work, side, loaded);
   }
 
-  private Loaded loadKeys(Work work, SideTable side, List<Row> keys) {
+  private Loaded loadKeys(Work work, SideTable side, List<Row> keys, List<Row> lacking) {
     List<String> key = work.table().settings().primaryKey();
     Map<Key, Row> unseen = new LinkedHashMap<>();
-    keys.forEach(row -> unseen.put(Key.of(row, key), row));
+    Stream.concat(keys.stream(), lacking.stream()).forEach(row -> unseen.put(Key.of(row, key), row));
     SideLoad load =
         new SideLoad(work, work.target().definition(), side, unfit)
             .noting(row -> unseen.remove(Key.of(row, key)))
@@ -190,9 +192,7 @@ public class SourceCopy {
     try {
       return source.read(work.table(), keys);
     } catch (BadValue stray) {
-      throw Interruption.failure(
-          "The target has a key that the source could not have. Run a backfill, or delete its row and verify the same partitions again. "
-              + stray.reason());
+      throw Interruption.startOver("The type of the source's key was altered.");
     }
   }
 

@@ -1,5 +1,6 @@
 package dev.lopper.operation.fill;
 
+import dev.lopper.bigquery.sql.Ranking;
 import dev.lopper.bigquery.sql.SideJoin;
 import dev.lopper.bigquery.sql.SideTable;
 import dev.lopper.bigquery.sql.SurplusSql;
@@ -61,13 +62,13 @@ public final class Surplus {
     } else {
       Attempts.untilComplete(work, "remove", attempt -> remove(sql, attempt));
     }
-    if (kept > 0 || !unfitKeys.isEmpty()) {
-      return new Settled(written, kept, false);
+    // The source cannot say which row is right for a key that it lacks, or whose row does not fit.
+    boolean undecided = kept > 0 || !unfitKeys.isEmpty();
+    if (rows > kept) {
+      Ranking ranking = new Ranking(null, join, undecided);
+      written = written.plusDeleted(new Deduplication(work, target, ranking, 0.97).keepOne().rows());
     }
-    if (rows > 0) {
-      written = written.plusDeleted(new Deduplication(work, target, 0.97).keepOne(null).rows());
-    }
-    return new Settled(written, 0, true);
+    return new Settled(written, kept, !undecided);
   }
 
   private SurplusSql sql() {

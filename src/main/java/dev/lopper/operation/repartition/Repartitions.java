@@ -1,5 +1,6 @@
 package dev.lopper.operation.repartition;
 
+import dev.lopper.operation.Obstacles;
 import dev.lopper.api.Refusal;
 import dev.lopper.bigquery.sql.CountSql;
 import dev.lopper.bigquery.sql.RepartitionSql;
@@ -47,6 +48,7 @@ public class Repartitions {
   public OperationView start(ReplicatedTable table, RepartitionRequest asked) {
     TableDefinition old = pricer.with(table, Repartitions::renamable);
     Repartition.Request request = asked.check(table.settings(), old);
+    Obstacles.refuseOverLimit(table, pricer.with(table, quote -> quote.live().bytes()));
     String reason = "From %s to %s.".formatted(describe(old), request.partitioning());
     return queue.add(table, OperationKind.REPARTITION, request, reason);
   }

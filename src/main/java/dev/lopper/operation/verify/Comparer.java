@@ -1,5 +1,11 @@
 package dev.lopper.operation.verify;
 
+import dev.lopper.operation.Obstacles;
+import dev.lopper.operation.fill.UnfitRows;
+import dev.lopper.operation.fill.Arrivals;
+import dev.lopper.operation.OperationKind;
+import java.util.function.Predicate;
+import java.util.Set;
 import dev.lopper.bigquery.Cells;
 import dev.lopper.bigquery.sql.CompareSql;
 import dev.lopper.bigquery.sql.CountSql;
@@ -46,9 +52,6 @@ class Comparer {
   static final long MOST_UNASKED_ROWS = 1_000_000;
 
   private static final long MOST_IN_FLIGHT = 100_000;
-  private static final Duration LONGEST_CATCH_UP = Duration.ofMinutes(10);
-
-  record Position(long value, Instant at) {}
 
   record Rows(List<Difference> differences, long inFlight, boolean complete) {}
 
@@ -56,12 +59,20 @@ class Comparer {
   private final SourceCopy copies;
   private final Inbox inbox;
   private final Pending pending;
+  private final Arrivals arrivals;
+  private final UnfitRows unfit;
+  private final Obstacles obstacles;
+  private final KnownFaults known;
 
-  Comparer(SourceRows source, SourceCopy copies, Inbox inbox, Pending pending) {
+  Comparer(SourceRows source, SourceCopy copies, Inbox inbox, Pending pending, Arrivals arrivals, UnfitRows unfit, Obstacles obstacles, KnownFaults known) {
     this.pending = pending;
     this.source = source;
     this.copies = copies;
     this.inbox = inbox;
+    this.arrivals = arrivals;
+    this.unfit = unfit;
+    this.obstacles = obstacles;
+    this.known = known;
   }
 
   /** The partitioning that source and target share: none, where rows do not say their place. */
@@ -71,6 +82,7 @@ class Comparer {
   }
 
   Comparison run(Work work, PartitionSet chosen) {
+    work.step("obstacles", () -> obstacles.interrupt(work.table(), OperationKind.VERIFICATION));
     TableDefinition target = work.target().definition();
     Partitioning by = sharedPartitioning(target);
     work.stage("Counting the target's rows", 0.1);
@@ -90,7 +102,7 @@ class Comparer {
     Rows rows = new Rows(List.of(), 0, true);
     long rowsCompared = 0;
     if (scope.empty()) {
-      awaitSource(work, !unequal.isEmpty());
+      if (!unequal.isEmpty()) { awaitSource(work); }
     } else {
       long expected = all.stream().filter(scope::contains).mapToLong(inSource::in).sum();
       SourceCopy.Copy copy =
@@ -98,7 +110,7 @@ class Comparer {
               work,
               by == null ? null : new SourceRows.Within(by, scope),
               new SourceCopy.Pace(0.2, 0.85, expected));
-      awaitSource(work, true);
+      awaitSource(work);
       work.stage("Comparing rows", 0.9);
       SideJoin join = new SideJoin(target, work.table().settings().primaryKey(), copy.side());
       rows = work.step("compare", Rows.class, () -> compare(work, join, by == null ? null : scope));
@@ -125,7 +137,7 @@ class Comparer {
         rowsCompared,
         rows.differences(),
         rows.inFlight(),
-        rows.complete());
+        rows.complete(), unfit.count(work.id()));
   }
 
   private Counts count(Work work, TableDefinition target) {
@@ -161,27 +173,9 @@ class Comparer {
     return taken;
   }
 
-  private void awaitSource(Work work, boolean needed) {
-    if (!needed) {
-      return;
-    }
+  private void awaitSource(Work work) {
     work.stage("Waiting for the source's changes to arrive", 0.85);
-    Position position =
-        work.step(
-            "position",
-            Position.class,
-            () -> new Position(source.position(work.table()), work.now()));
-    work.step(
-        "caught-up",
-        () -> {
-          if (!source.reached(work.table(), position.value())) {
-            throw work.now().isBefore(position.at().plus(LONGEST_CATCH_UP))
-                ? Interruption.waiting("Waiting for the source's changes to arrive")
-                : Interruption.failure(
-                    "The source is too far behind to tell differences from changes in flight."
-                        + " Verify again once it has caught up.");
-          }
-        });
+    arrivals.awaitBriefly(work);
   }
 
   private Rows compare(Work work, SideJoin join, @Nullable PartitionSet scope) {
@@ -201,8 +195,18 @@ class Comparer {
         keyless.add(difference);
       }
     }
+    for (Row row : unfit.keys(work.id())) {
+      List<String> parts = Findings.keyOf(row, join.key().size());
+      differing.put(Key.of(row, join.key()), new Difference(parts, Fault.DOES_NOT_FIT, List.of()));
+    }
     int before = differing.size();
-    pending.keys(work.table(), differing::remove);
+    Set<List<String>> knownWrong = known.wrongKeys(work.table());
+    // A pending change explains neither a row that does not fit, nor what was wrong before it.
+    Predicate<Difference> stands =
+        found -> found.fault() == Fault.DOES_NOT_FIT || knownWrong.contains(found.key());
+    pending.keys(
+        work.table(),
+        key -> differing.computeIfPresent(key, (same, found) -> stands.test(found) ? found : null));
     List<Difference> wrong = Stream.concat(differing.values().stream(), keyless.stream()).toList();
     return new Rows(
         wrong.subList(0, Math.min(wrong.size(), Findings.MOST_KEYS)),

@@ -1,5 +1,8 @@
 package dev.lopper.operation.verify;
 
+import dev.lopper.table.TargetOnlyRows;
+import java.util.stream.Collectors;
+import java.util.TreeMap;
 import dev.lopper.change.Row;
 import dev.lopper.operation.Words;
 import dev.lopper.schema.Value;
@@ -17,6 +20,8 @@ public record Findings(@Nullable Duplicates duplicates, @Nullable Comparison com
   /** Past this many keys a backfill is the better repair, so no more are listed. */
   static final int MOST_KEYS = 10_000;
 
+  static final Findings NOTHING = new Findings(null, null);
+
   /** The keys that have several rows, the rows that are too many, and how the target was cut. */
   public record Duplicates(
       long keys, long extraRows, @Nullable String partitioning, List<DuplicateKey> listed) {}
@@ -30,6 +35,7 @@ public record Findings(@Nullable Duplicates duplicates, @Nullable Comparison com
    * @param counts the partitions whose counts are not equal
    * @param keysInFlight the keys that differ only while their changes wait to be merged
    * @param complete whether {@code differences} lists every key that was found to differ
+   * @param rowsNotFitting the source's rows in the compared partitions that the target cannot store
    */
   public record Comparison(
       long sourceRows,
@@ -38,10 +44,46 @@ public record Findings(@Nullable Duplicates duplicates, @Nullable Comparison com
       long rowsCompared,
       List<Difference> differences,
       long keysInFlight,
-      boolean complete) {
+      boolean complete,
+      long rowsNotFitting) {
+
+    /** How many of the listed keys have each fault. */
+    public Map<Fault, Long> faults() {
+      return differences.stream()
+          .collect(Collectors.groupingBy(Difference::fault, TreeMap::new, Collectors.counting()));
+    }
+
+    long count(Fault fault) {
+      return faults().getOrDefault(fault, 0L);
+    }
+
+    long count(Verdict verdict) {
+      return counts.stream().filter(each -> each.verdict() == verdict).count();
+    }
+
+    /** Whether changes in flight kept it from judging some of what it counted or read. */
+    boolean unsettled() {
+      return count(Verdict.UNSETTLED) > 0 || (!complete && differences.isEmpty());
+    }
+
+    /** The rows whose keys do not fit either, and so cannot be listed. */
+    private long unlistedRows() {
+      return Math.max(0, rowsNotFitting - count(Fault.DOES_NOT_FIT));
+    }
+
+    /** What still differs once a repair has left only these keys as they were. */
+    Comparison leaving(List<Difference> left) {
+      return new Comparison(
+          sourceRows, targetRows, List.of(), rowsCompared, left, 0, true, unlistedRows());
+    }
+
+    private Comparison listing(List<Difference> listed, boolean all, long notFitting) {
+      return new Comparison(
+          sourceRows, targetRows, counts, rowsCompared, listed, keysInFlight, all, notFitting);
+    }
 
     public boolean differs() {
-      return !differences.isEmpty()
+      return !differences.isEmpty() || rowsNotFitting > 0
           || counts.stream().anyMatch(count -> count.verdict() == Verdict.DIFFERS);
     }
 
@@ -49,14 +91,7 @@ public record Findings(@Nullable Duplicates duplicates, @Nullable Comparison com
       Map<List<String>, Difference> byKey = new LinkedHashMap<>();
       Stream.concat(differences.stream(), earlier.differences().stream())
           .forEach(difference -> byKey.putIfAbsent(difference.key(), difference));
-      return new Comparison(
-          sourceRows,
-          targetRows,
-          counts,
-          rowsCompared,
-          byKey.values().stream().limit(MOST_KEYS).toList(),
-          keysInFlight,
-          complete && (earlier.complete() || !earlier.differs()) && byKey.size() <= MOST_KEYS);
+      return listing(byKey.values().stream().limit(MOST_KEYS).toList(), complete && (earlier.complete() || !earlier.differs()) && byKey.size() <= MOST_KEYS, Math.max(rowsNotFitting, earlier.unlistedRows()));
     }
   }
 
@@ -81,7 +116,9 @@ public record Findings(@Nullable Duplicates duplicates, @Nullable Comparison com
     MISSING,
     EXTRA,
     DIFFERENT,
-    DUPLICATED
+    DUPLICATED,
+    /** The target cannot store the source's row. */
+    DOES_NOT_FIT
   }
 
   /** The key at the start of a query's row, as text. */
@@ -89,7 +126,7 @@ public record Findings(@Nullable Duplicates duplicates, @Nullable Comparison com
     return row.values().subList(0, parts).stream().map(Findings::text).toList();
   }
 
-  private static String text(Value value) {
+  static String text(Value value) {
     if (value instanceof Value.Items struct) {
       return struct.items().stream().map(Findings::text).toList().toString();
     }
@@ -109,45 +146,42 @@ public record Findings(@Nullable Duplicates duplicates, @Nullable Comparison com
                 && comparison.counts().stream().noneMatch(c -> c.verdict() == Verdict.DIFFERS)));
   }
 
-  String summary() {
-    List<String> sentences = new ArrayList<>();
-    if (duplicates != null) {
-      sentences.add(
-          duplicates.keys() == 0
-              ? "No key has more than one row."
-              : "Found %s, with %s too many."
-                  .formatted(
-                      Words.count(duplicates.keys(), "duplicate key"),
-                      Words.count(duplicates.extraRows(), "row")));
+  /** Whether a repair has anything to change, so that an unattended one is worth its price. */
+  boolean worthRepairing(TargetOnlyRows choice) {
+    boolean deleting = choice == TargetOnlyRows.DELETE;
+    if (duplicates != null && duplicates.keys() > 0) {
+      return true;
     }
-    if (comparison != null) {
-      sentences.add(comparisonSummary(comparison));
-    }
-    return String.join(" ", sentences);
+    return comparison != null
+        && (comparison.faults().keySet().stream()
+                .anyMatch(fault -> fault == Fault.EXTRA ? deleting : fault != Fault.DOES_NOT_FIT)
+            || comparison.counts().stream()
+                .filter(count -> count.verdict() == Verdict.DIFFERS)
+                .anyMatch(count -> deleting || count.source() > count.target()));
   }
 
-  static String comparisonSummary(Comparison comparison) {
-    long differing = count(comparison, Verdict.DIFFERS);
-    long unsettled = count(comparison, Verdict.UNSETTLED);
-    String compared =
-        "Counted every partition, and compared %s with the source: "
-            .formatted(Words.count(comparison.rowsCompared(), "row"));
-    List<String> found = new ArrayList<>();
-    if (!comparison.differences().isEmpty()) {
-      found.add(
-          (comparison.complete() ? "" : "at least ")
-              + Words.count(comparison.differences().size(), "wrong key"));
-    }
-    if (differing > 0) {
-      found.add(Words.count(differing, "large partition") + " with the wrong count");
-    }
-    boolean inDoubt = unsettled > 0 || (!comparison.complete() && found.isEmpty());
-    return compared
-        + (found.isEmpty() ? "no differences" : String.join(", and ", found))
-        + (inDoubt ? ". Changes in flight left some of it unsettled." : ".");
+  /** Whether a comparison, if there was one, left no row out. */
+  public boolean conclusive() {
+    return comparison == null
+        || (comparison.rowsCompared() >= comparison.sourceRows()
+            && comparison.keysInFlight() == 0
+            && !comparison.unsettled());
   }
 
-  private static long count(Comparison comparison, Verdict verdict) {
-    return comparison.counts().stream().filter(each -> each.verdict() == verdict).count();
+  /** The counts and causes alone, for those who may not read row data. */
+  Findings withoutKeys() {
+    return new Findings(
+        duplicates == null
+            ? null
+            : new Duplicates(
+                duplicates.keys(), duplicates.extraRows(), duplicates.partitioning(), List.of()),
+        comparison == null
+            ? null
+            : comparison.listing(
+                comparison.differences().stream()
+                    .map(each -> new Difference(List.of(), each.fault(), each.columns()))
+                    .toList(),
+                comparison.complete(),
+                comparison.rowsNotFitting()));
   }
 }

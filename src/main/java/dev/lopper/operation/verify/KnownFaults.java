@@ -1,5 +1,9 @@
 package dev.lopper.operation.verify;
 
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import java.util.stream.Collectors;
+import java.util.Set;
 import dev.lopper.operation.OperationKind;
 import dev.lopper.operation.OperationView;
 import dev.lopper.operation.Operations;
@@ -11,11 +15,20 @@ import java.util.Map;
 import org.springframework.stereotype.Component;
 
 /**
- * What verifications have found since a table was last mended. A finding stands until a later one
+ * What verifications have found since a table was last repaired. A finding stands until a later one
  * looks in the same place, since equal counts say nothing of values.
  */
 @Component
 class KnownFaults {
+  /**
+   * Where repairs have left a table. Each repair stores it, since only the last is sure to stay in
+   * the history.
+   *
+   * @param through the last operation that gave wrong keys the source's rows
+   * @param left what was known then, and could not be repaired
+   */
+  record Repaired(long through, Findings left) {}
+
   private final Operations operations;
 
   KnownFaults(Operations operations) {
@@ -23,18 +36,26 @@ class KnownFaults {
   }
 
   Findings of(ReplicatedTable table) {
-    return after(table, new Findings(null, null), Verification.Request.NOTHING);
+    return after(table, Findings.NOTHING, Verification.Request.NOTHING);
   }
 
-  /** The same with a verification that is about to end. */
+  Set<List<String>> wrongKeys(ReplicatedTable table) {
+    Findings.Comparison comparison = of(table).comparison();
+    return comparison == null
+        ? Set.of()
+        : comparison.differences().stream().map(Findings.Difference::key).collect(Collectors.toSet());
+  }
+
+  /** What is known with a verification that is about to end. */
   Findings after(ReplicatedTable table, Findings newest, Verification.Request request) {
-    long mended = lastMended(table);
-    long deduplicated = Math.max(mended, lastDone(table, OperationKind.REPAIR));
+    Repaired repaired = lastRepaired(table);
+    long since = repaired.through();
+    long deduplicated = Math.max(since, lastDone(table, OperationKind.REPAIR));
     Map<Long, Verification.Request> earlier =
         operations.doneAfter(
-            table.id(), OperationKind.VERIFICATION, mended, Verification.Request.class);
+            table.id(), OperationKind.VERIFICATION, since, Verification.Request.class);
     Deque<Long> repartitions =
-        new ArrayDeque<>(operations.idsDoneAfter(table.id(), OperationKind.REPARTITION, mended));
+        new ArrayDeque<>(operations.idsDoneAfter(table.id(), OperationKind.REPARTITION, since));
     Findings.Duplicates duplicates = newest.duplicates();
     Findings.Comparison comparison = newest.comparison();
     PartitionSet seen = request.chosen();
@@ -49,22 +70,49 @@ class KnownFaults {
       if (duplicates == null && asked.duplicates() && each.getKey() > deduplicated) {
         duplicates = findings(each.getKey()).duplicates();
       }
-      boolean lookedAgain = seenAll || asked.chosen().minus(seen).empty();
-      if (comparison == null ? asked.compare() : !lookedAgain) {
+      if (asked.compare() && !seenAll) {
         Findings.Comparison found = findings(each.getKey()).comparison();
-        if (found != null) {
-          comparison = comparison == null ? found : comparison.withKeysOf(found);
+        if (comparison == null || !lookedAgain(asked, found, seen)) {
+          comparison = joined(comparison, found);
         }
       }
       seen = seen.union(asked.chosen());
       seenAll |= asked.allChosen();
     }
-    return new Findings(duplicates, comparison);
+    Findings left = repaired.left();
+    return new Findings(
+        duplicates == null ? left.duplicates() : duplicates,
+        seenAll ? comparison : joined(comparison, left.comparison()));
   }
 
-  /** The last operation that gave wrong keys the source's rows. */
-  private long lastMended(ReplicatedTable table) {
+  // Partitions that were compared unasked are compared again only while their counts are unequal.
+  private static boolean lookedAgain(
+      Verification.Request asked, Findings.@Nullable Comparison found, PartitionSet seen) {
+    return asked.chosen().empty()
+        ? found == null || found.count(Findings.Fault.DIFFERENT) == 0
+        : asked.chosen().minus(seen).empty();
+  }
+
+  private static Findings.@Nullable Comparison joined(
+      Findings.@Nullable Comparison later, Findings.@Nullable Comparison earlier) {
+    return later == null ? earlier : earlier == null ? later : later.withKeysOf(earlier);
+  }
+
+  Findings leftBy(long repairId) {
+    return operations.result(repairId, Repaired.class).map(Repaired::left).orElse(Findings.NOTHING);
+  }
+
+  Repaired lastRepaired(ReplicatedTable table) {
     long backfill = lastDone(table, OperationKind.BACKFILL);
+    long repair = lastDone(table, OperationKind.REPAIR);
+    return operations
+        .result(repair, Repaired.class)
+        .filter(stored -> repair > backfill)
+        .orElseGet(() -> new Repaired(lastWithKeys(table, backfill), Findings.NOTHING));
+  }
+
+  /** The repairs of release 0.1.0 stored no result. */
+  private long lastWithKeys(ReplicatedTable table, long backfill) {
     return operations
         .doneAfter(table.id(), OperationKind.REPAIR, backfill, Repair.Request.class)
         .entrySet()
@@ -76,7 +124,7 @@ class KnownFaults {
   }
 
   private Findings findings(long verificationId) {
-    return operations.result(verificationId, Findings.class).orElse(new Findings(null, null));
+    return operations.result(verificationId, Findings.class).orElse(Findings.NOTHING);
   }
 
   long lastDone(ReplicatedTable table, OperationKind kind) {

@@ -1,5 +1,12 @@
 package dev.lopper.operation.verify;
 
+import java.util.stream.Collectors;
+import java.util.HashSet;
+import java.util.Set;
+import dev.lopper.bigquery.sql.SideJoin;
+import dev.lopper.bigquery.sql.Ranking;
+import dev.lopper.table.OwnRows;
+import dev.lopper.operation.Obstacles;
 import dev.lopper.bigquery.sql.DuplicateSql;
 import dev.lopper.change.Key;
 import dev.lopper.change.Row;
@@ -34,9 +41,19 @@ import org.springframework.stereotype.Component;
 /** Leaves one row of each duplicate key, and gives wrong keys the rows that the source has now. */
 @Component
 class Repair implements Procedure<Repair.Request> {
-  /** {@code keys} are those to read besides the duplicates, and null if there is no source. */
-  record Request(@Nullable List<List<String>> keys, DuplicateSql.@Nullable Preference preference) {
-    /** False if it mends duplicates alone. */
+  /**
+   * What to repair, and how.
+   *
+   * @param keys those to read besides the duplicates, and null if there is no source
+   * @param byRule whether the preference, or with none any row, settles what the source cannot
+   * @param deletesAbsent whether the rows of keys that the source lacks are deleted
+   */
+  record Request(
+      @Nullable List<List<String>> keys,
+      DuplicateSql.@Nullable Preference preference,
+      boolean byRule,
+      boolean deletesAbsent) {
+    /** False if it repairs duplicates alone. */
     boolean namesKeys() {
       return keys != null && !keys.isEmpty();
     }
@@ -51,6 +68,9 @@ class Repair implements Procedure<Repair.Request> {
   private final Alerts alerts;
   private final Adoptions adoptions;
   private final Suspensions suspensions;
+  private final KnownFaults known;
+  private final Obstacles obstacles;
+  private final OwnRows ownRows;
 
   Repair(
       SourceRows source,
@@ -59,7 +79,7 @@ class Repair implements Procedure<Repair.Request> {
       Pending pending,
       Alerts alerts,
       Adoptions adoptions,
-      Suspensions suspensions) {
+      Suspensions suspensions, KnownFaults known, Obstacles obstacles, OwnRows ownRows) {
     this.source = source;
     this.copies = copies;
     this.unfit = unfit;
@@ -67,6 +87,9 @@ class Repair implements Procedure<Repair.Request> {
     this.alerts = alerts;
     this.adoptions = adoptions;
     this.suspensions = suspensions;
+    this.known = known;
+    this.obstacles = obstacles;
+    this.ownRows = ownRows;
   }
 
   @Override
@@ -82,27 +105,18 @@ class Repair implements Procedure<Repair.Request> {
   @Override
   public Done run(Work work, Request request) {
     List<List<String>> keys = request.keys();
-    String summary =
-        keys != null
-            ? fromSource(work, keys)
-            : new Deduplication(work, work.target().definition(), 0.3)
-                .keepOne(request.preference())
-                .words();
-    long tableId = work.table().id();
-    return new Done(
-        summary,
-        null,
-        () -> {
-          adoptions.checked(tableId);
-          alerts.clear(tableId, AlertKind.DUPLICATE_KEYS);
-          if (request.namesKeys() && unfit.count(work.id()) == 0) {
-            alerts.clear(tableId, AlertKind.DIFFERS_FROM_SOURCE);
-          }
-        });
+    if (keys != null) {
+      return fromSource(work, request, keys);
+    }
+    Ranking ranking = Ranking.byRule(request.preference());
+    String words = new Deduplication(work, work.target().definition(), ranking, 0.3).keepOne().words();
+    return new Done(words, null, () -> reportDuplicates(work.table(), null));
   }
 
-  private String fromSource(Work work, List<List<String>> wrong) {
+  private Done fromSource(Work work, Request request, List<List<String>> wrong) {
+    ReplicatedTable table = work.table();
     TableDefinition target = work.target().definition();
+    work.step("obstacles", () -> obstacles.interrupt(table, kind()));
     Findings.Duplicates duplicates = DuplicateCheck.run(work);
     if (duplicates.keys() > Findings.MOST_KEYS) {
       throw Interruption.failure(
@@ -110,46 +124,104 @@ class Repair implements Procedure<Repair.Request> {
     }
     work.stage("Reading the source", 0.3);
     copies.awaitCaptureBriefly(work);
-    List<List<String>> asked =
-        Stream.concat(wrong.stream(), duplicates.listed().stream().map(Findings.DuplicateKey::key))
-            .toList();
-    List<Row> keys =
-        work.step("keys", Keys.class, () -> withoutInserts(work, target, asked)).keys().stream()
-            .map(parts -> keyRow(work, target, parts))
-            .toList();
-    SourceCopy.Copy copy = copies.keys(work, keys);
-    String removed = "";
+    RepairKeys keys = new RepairKeys(work, target);
+    Map<Key, List<String>> asked =
+        keys.byKey(
+            Stream.concat(wrong.stream(), duplicates.listed().stream().map(Findings.DuplicateKey::key))
+                .toList());
+    List<List<String>> free = work.step("keys", Keys.class, () -> withoutInserts(table, asked)).keys();
+    Map<Key, List<String>> lacking =
+        keys.byKey(work.step("lacking", Keys.class, () -> new Keys(keys.lackedBy(source, free))).keys());
+    Map<Key, List<String>> present = keys.byKey(free);
+    present.keySet().removeAll(lacking.keySet());
+    List<Row> deleted = request.deletesAbsent() ? keys.rows(lacking.values()) : List.of();
+    SourceCopy.Copy copy = copies.keys(work, keys.rows(present.values()), deleted);
+
+    Deduplication.Removed removed = Deduplication.Removed.none(target.name());
     if (duplicates.keys() > 0) {
       work.commit("removing", Stopping.WHEN_HELD);
-      removed = " " + new Deduplication(work, target, 0.6).keepOne(null).words();
+      SideJoin join = new SideJoin(target, table.settings().primaryKey(), copy.side());
+      Ranking ranking = new Ranking(request.preference(), join, !request.byRule());
+      removed = new Deduplication(work, target, ranking, 0.6).keepOne();
     }
     Written written = new Filling(work, copy.side(), copy.loaded()).merge();
-    long left = unfit.count(work.id());
-    return "Read %s from the source: %s.%s%s"
-        .formatted(
-            Words.count(keys.size(), "key"),
-            written.words(),
-            removed,
-            left == 0
-                ? ""
-                : " Left %s alone, for which the source has values that do not fit the target."
-                    .formatted(Words.count(left, "key")));
+
+    Set<Key> waiting = new HashSet<>(asked.keySet());
+    waiting.removeAll(keys.byKey(free).keySet());
+    Leftovers left =
+        new Leftovers(
+            waiting,
+            request.deletesAbsent() ? Set.of() : lacking.keySet(),
+            unfit.keys(work.id()).stream().map(keys::key).collect(Collectors.toSet()),
+            keys::key);
+    String summary =
+        "Read %s from the source: %s.%s"
+            .formatted(
+                Words.count(free.size(), "key"),
+                written.words(),
+                removed.rows() == 0 ? "" : " " + removed.words());
+    return done(work, request, summary, left, left.of(duplicates, removed));
   }
 
   // A waiting insert is trusted to be new, so it would double a row that was written here first.
-  private Keys withoutInserts(Work work, TableDefinition target, List<List<String>> keys) {
-    Map<Key, List<String>> remaining = new LinkedHashMap<>();
-    List<String> key = work.table().settings().primaryKey();
-    keys.forEach(parts -> remaining.put(Key.of(keyRow(work, target, parts), key), parts));
-    pending.inserts(work.table(), remaining::remove);
+  private Keys withoutInserts(ReplicatedTable table, Map<Key, List<String>> asked) {
+    Map<Key, List<String>> remaining = new LinkedHashMap<>(asked);
+    pending.inserts(table, remaining::remove);
     return new Keys(List.copyOf(remaining.values()));
   }
 
-  private static Row keyRow(Work work, TableDefinition target, List<String> parts) {
-    List<String> key = work.table().settings().primaryKey();
-    return new Row(
-        Columns.of(key.stream().map(name -> target.column(name).orElseThrow()).toList()),
-        parts.stream().<Value>map(Value.Scalar::new).toList());
+  private Done done(
+      Work work,
+      Request request,
+      String summary,
+      Leftovers left,
+      Findings.@Nullable Duplicates duplicates) {
+    ReplicatedTable table = work.table();
+    KnownFaults.Repaired before = known.lastRepaired(table);
+    Findings.Comparison found = request.namesKeys() ? known.of(table).comparison() : null;
+    Findings.Comparison differing = found == null ? before.left().comparison() : left.of(found);
+    return new Done(
+        summary + left.words() + (duplicates == null ? "" : " " + stillDuplicated(duplicates)),
+        new KnownFaults.Repaired(
+            request.namesKeys() ? work.id() : before.through(), new Findings(duplicates, differing)),
+        () -> {
+          reportDuplicates(table, duplicates);
+          if (!left.kept().isEmpty()) {
+            rememberOwnRows(table);
+          }
+          if (request.namesKeys() && differing != null && differing.differs()) {
+            alerts.raise(
+                table.id(),
+                AlertKind.DIFFERS_FROM_SOURCE,
+                "The target still differs from its source after a repair." + left.words());
+          } else if (request.namesKeys()) {
+            alerts.clear(table.id(), AlertKind.DIFFERS_FROM_SOURCE);
+          }
+        });
+  }
+
+  private void reportDuplicates(ReplicatedTable table, Findings.@Nullable Duplicates left) {
+    if (left == null) {
+      adoptions.checked(table.id());
+      alerts.clear(table.id(), AlertKind.DUPLICATE_KEYS);
+    } else {
+      alerts.raise(table.id(), AlertKind.DUPLICATE_KEYS, stillDuplicated(left));
+    }
+  }
+
+  private static String stillDuplicated(Findings.Duplicates left) {
+    return "%s still %s several rows, which the source could not settle. Repair again with a rule for them."
+        .formatted(Words.count(left.keys(), "key"), left.keys() == 1 ? "has" : "have");
+  }
+
+  private void rememberOwnRows(ReplicatedTable table) {
+    ownRows.expect(table.id());
+    if (table.settings().trustInserts()) {
+      suspensions.suspend(
+          table.id(),
+          SuspensionCause.DELETE_DISCARDED,
+          "A repair kept rows whose keys the source lacks and may yet insert, so inserts are not trusted. To remove those rows, run a backfill with targetOnlyRows set to DELETE.");
+    }
   }
 
   @Override
@@ -158,7 +230,9 @@ class Repair implements Procedure<Repair.Request> {
       suspensions.suspend(
           table.id(),
           SuspensionCause.NEEDS_BACKFILL,
-          "A repair was cancelled part-way, so some rows may be stale. Run a backfill.");
+          request.keys() != null
+              ? "A repair was cancelled part-way, so some rows may be stale. Run a backfill."
+              : "A repair was cancelled part-way, so duplicate keys may have lost all their rows. Those are kept in the table whose name has _duplicates_ in it, beside the target.");
     }
   }
 

@@ -20,34 +20,53 @@ final class RepairPrice {
   static List<Price.Part> parts(
       ReplicatedTable table, Pricer.Quote quote, Findings findings, boolean fromSource) {
     TableDefinition target = quote.live().definition();
-    long keys = quote.dryRun(new DuplicateSql(target, table.settings().primaryKey()).count());
+    long keys = keyBytes(table, quote);
     PartitionSet affected = affected(findings, target.partitioning());
     long rewritten = quote.dryRun(CompareSql.measure(target, affected));
-    String method =
-        affected == null
-            ? "A dry run that reads the whole table, which is the most that it can take."
-            : "A dry run that reads the partitions in which duplicates were found.";
+    String method = method(affected);
     List<Price.Part> parts = new ArrayList<>();
     int searches = fromSource ? 3 : 1;
     parts.add(
         Price.Part.of(
             "Find the keys",
-            searches * keys,
-            fromSource ? 5 : 1,
+            searches * keys, fromSource ? 6 : 1,
             (fromSource ? "Three times a" : "A") + " dry run that reads all keys."));
     Findings.Duplicates duplicates = findings.duplicates();
     if (!fromSource || duplicates == null || duplicates.keys() > 0) {
       for (Price.Part part :
           List.of(
-              Price.Part.of("Save the rows of duplicate keys", rewritten, 1, method),
+              Price.Part.of("Save the rows of duplicate keys", rewritten, fromSource ? 2 : 1, method),
+              Price.Part.of("Count the rows that stay", 0, 1, "It reads only the saved keys."),
               Price.Part.of("Remove the duplicates", rewritten, 2, method))) {
         parts.add(fromSource && duplicates == null ? part.onlyIfNeeded() : part);
       }
     }
     if (fromSource) {
       parts.add(Price.Part.of("Write the source's rows", rewritten, 2, method));
+      parts.add(Price.Part.of("Check that every row was written", rewritten, 2, method));
     }
     return parts;
+  }
+
+  static List<Price.Part> ofPreview(ReplicatedTable table, Pricer.Quote quote, Findings findings) {
+    TableDefinition target = quote.live().definition();
+    PartitionSet affected = affected(findings, target.partitioning());
+    long read = quote.dryRun(CompareSql.measure(target, affected));
+    return List.of(
+        Price.Part.of("Find the keys", keyBytes(table, quote), 1, "A dry run that reads all keys."),
+        Price.Part.of("Read their rows", read, 1, method(affected)));
+  }
+
+  /** What looking for duplicate keys reads. */
+  static long keyBytes(ReplicatedTable table, Pricer.Quote quote) {
+    return quote.dryRun(
+        new DuplicateSql(quote.live().definition(), table.settings().primaryKey()).count());
+  }
+
+  private static String method(@Nullable PartitionSet affected) {
+    return affected == null
+        ? "A dry run that reads the whole table, which is the most that it can take."
+        : "A dry run that reads the partitions in which duplicates were found.";
   }
 
   /** Null unless the findings say where everything is. */

@@ -1,5 +1,8 @@
 package dev.lopper.operation.verify;
 
+import java.util.Objects;
+import dev.lopper.table.TargetOnlyRows;
+import dev.lopper.operation.Obstacles;
 import dev.lopper.api.Refusal;
 import dev.lopper.api.Texts;
 import dev.lopper.bigquery.sql.DuplicateSql;
@@ -21,6 +24,9 @@ import org.springframework.stereotype.Service;
 /** Prices and starts the repair of what verifications have found. */
 @Service
 public class Repairs {
+  static final String TARGET_ONLY_ROWS =
+      "What a repair does with rows whose keys the source lacks. KEEP unless set.";
+
   /** Which of a duplicate key's rows stays. */
   public enum Keep {
     HIGHEST,
@@ -28,23 +34,26 @@ public class Repairs {
     ANY
   }
 
-  /** The rule for a table without a PostgreSQL source; one that has a source takes none. */
+  /** A table without a PostgreSQL source needs {@code keep}. One with a source may have it. */
   public record RepairRule(
-      @Nullable Keep keep,
-      @Schema(description = "The column that HIGHEST or LOWEST goes by.") @Nullable String column) {
-    public static final RepairRule NONE = new RepairRule(null, null);
+      @Schema(description = "Which row stays of a duplicate key that no source settles.") @Nullable Keep keep,
+      @Schema(description = "The column that HIGHEST or LOWEST goes by.") @Nullable String column,
+      @Schema(description = TARGET_ONLY_ROWS) @Nullable TargetOnlyRows targetOnlyRows) {
+    public static final RepairRule NONE = new RepairRule(null, null, null);
   }
 
   private final KnownFaults known;
   private final OperationQueue queue;
   private final BackfillRequests backfills;
   private final Pricer pricer;
+  private final Obstacles obstacles;
 
-  Repairs(KnownFaults known, OperationQueue queue, BackfillRequests backfills, Pricer pricer) {
+  Repairs(KnownFaults known, OperationQueue queue, BackfillRequests backfills, Pricer pricer, Obstacles obstacles) {
     this.known = known;
     this.queue = queue;
     this.backfills = backfills;
     this.pricer = pricer;
+    this.obstacles = obstacles;
   }
 
   /** The columns that a rule can go by. */
@@ -56,47 +65,62 @@ public class Repairs {
         .toList();
   }
 
-  /** Whether the source has too much to mend for anything but a backfill. */
+  /** Whether the source has too much to repair for anything but a backfill. */
   public boolean takesBackfill(ReplicatedTable table) {
     return backfills.possible(table) && !known.of(table).repairableByKey();
   }
 
-  /** Whether this is the last verification, and something is known to need repair. */
-  public boolean awaitsRepair(ReplicatedTable table, long verificationId) {
-    return known.lastDone(table, OperationKind.VERIFICATION) == verificationId
-        && known.of(table).needRepair();
+  /** Whether this is a repair that had to leave something as it was. */
+  public boolean leftFaults(OperationView operation) {
+    return operation.kind() == OperationKind.REPAIR && known.leftBy(operation.id()).needRepair();
+  }
+
+  /** Whether this is the last verification or repair, and something is known to need repair. */
+  public boolean awaitsRepair(ReplicatedTable table, long id) {
+    return (known.lastDone(table, OperationKind.VERIFICATION) == id || known.lastDone(table, OperationKind.REPAIR) == id) && known.of(table).needRepair();
   }
 
   public OperationView start(ReplicatedTable table, RepairRule rule) {
-    if (!backfills.possible(table)) {
-      DuplicateSql.Preference preference =
-          preference(table, pricer.with(table, quote -> quote.live().definition()), rule);
-      String reason =
-          preference == null
-              ? "Keep any one row of each key."
-              : "Keep each key's row with the %s %s."
-                  .formatted(preference.highest() ? "highest" : "lowest", preference.column());
-      return queue.add(table, OperationKind.REPAIR, new Repair.Request(null, preference), reason);
+    boolean readable = backfills.possible(table);
+    boolean byRule = !readable || rule.keep() != null || Texts.orNull(rule.column()) != null;
+    TableDefinition target = pricer.with(table, quote -> quote.live().definition());
+    DuplicateSql.Preference preference = byRule ? preference(table, target, rule) : null;
+    Obstacles.refuseOverLimit(table, pricer.with(table, quote -> RepairPrice.keyBytes(table, quote)));
+    // No backfill settles the duplicates of keys that the source lacks, so a rule then acts alone.
+    if (!readable || (byRule && takesBackfill(table))) {
+      if (rule.targetOnlyRows() == TargetOnlyRows.DELETE) {
+        throw Refusal.invalid("targetOnlyRows", "This repair removes duplicates by the rule, and does not ask a source.");
+      }
+      Repair.Request request = new Repair.Request(null, preference, true, false);
+      return queue.add(table, OperationKind.REPAIR, request, words(preference));
     }
-    if (rule.keep() != null) {
-      throw Refusal.invalid("keep", "This table is repaired from its source, and takes no rule.");
-    }
-    // What that one finds would count as mended by this.
+    obstacles.refuse(table, OperationKind.REPAIR);
+    // What that one finds would count as repaired by this.
     if (queue.has(table, OperationKind.VERIFICATION)) {
       throw Refusal.conflict("A verification is under way. Repair once it has ended.");
     }
-    return fromSource(table, needingRepair(table));
+    Findings findings = needingRepair(table);
+    TargetOnlyRows choice = Objects.requireNonNullElse(rule.targetOnlyRows(), TargetOnlyRows.KEEP);
+    if (!findings.repairableByKey()) {
+      backfills.requireFeasible(table);
+    }
+    return fromSource(table, findings, choice, byRule, preference);
   }
 
-  void fromSourceUnlessUnderWay(ReplicatedTable table, Findings findings) {
+  void fromSourceUnlessUnderWay(ReplicatedTable table, Findings findings, TargetOnlyRows choice) {
     if (!queue.has(table, OperationKind.REPAIR)) {
-      fromSource(table, findings);
+      fromSource(table, findings, choice, false, null);
     }
   }
 
-  private OperationView fromSource(ReplicatedTable table, Findings findings) {
+  private OperationView fromSource(
+      ReplicatedTable table,
+      Findings findings,
+      TargetOnlyRows choice,
+      boolean byRule,
+      DuplicateSql.@Nullable Preference preference) {
     if (!findings.repairableByKey()) {
-      return backfills.start(table, "A verification found too much to repair key by key.", null);
+      return backfills.start(table, "A verification found too much to repair key by key.", choice);
     }
     Findings.Comparison comparison = findings.comparison();
     List<List<String>> keys =
@@ -106,20 +130,33 @@ public class Repairs {
     return queue.add(
         table,
         OperationKind.REPAIR,
-        new Repair.Request(keys, null),
-        "Mend from the source what a verification found.");
+        new Repair.Request(keys, preference, byRule, choice == TargetOnlyRows.DELETE),
+        "Repair from the source what a verification found.");
+  }
+
+  private static String words(DuplicateSql.@Nullable Preference preference) {
+    return preference == null
+        ? "Keep any one row of each key."
+        : "Keep each key's row with the %s %s."
+            .formatted(preference.highest() ? "highest" : "lowest", preference.column());
+  }
+
+  /** What {@link RepairPreviews} would bill. */
+  public Price previewPrice(ReplicatedTable table) {
+    return pricer.with(table, quote -> quote.price(RepairPrice.ofPreview(table, quote, known.of(table))));
   }
 
   public Price price(ReplicatedTable table) {
     boolean fromSource = backfills.possible(table);
-    Findings findings = fromSource ? needingRepair(table) : known.of(table);
+    if (fromSource) { obstacles.refuseKnown(table, OperationKind.REPAIR); }
+ Findings findings = fromSource ? needingRepair(table) : known.of(table);
     return fromSource && !findings.repairableByKey()
         ? backfills.price(table)
         : pricer.with(
             table, quote -> quote.price(RepairPrice.parts(table, quote, findings, fromSource)));
   }
 
-  private static DuplicateSql.@Nullable Preference preference(
+  static DuplicateSql.@Nullable Preference preference(
       ReplicatedTable table, TableDefinition target, RepairRule rule) {
     if (rule.keep() == null) {
       throw Refusal.invalid(

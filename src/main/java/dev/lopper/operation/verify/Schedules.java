@@ -1,5 +1,7 @@
 package dev.lopper.operation.verify;
 
+import dev.lopper.table.TargetOnlyRows;
+import dev.lopper.operation.Obstacles;
 import dev.lopper.access.AuditLog;
 import dev.lopper.api.Refusal;
 import dev.lopper.api.Texts;
@@ -35,7 +37,7 @@ public class Schedules {
       @Schema(example = "P1D", requiredMode = Schema.RequiredMode.REQUIRED) @Nullable String every,
       @Nullable Boolean duplicates,
       @Nullable Boolean compare,
-      @Nullable Boolean repair) {}
+      @Nullable Boolean repair, @Schema(description = Repairs.TARGET_ONLY_ROWS) @Nullable TargetOnlyRows targetOnlyRows) {}
 
   /** A table's schedule. */
   public record VerificationSchedule(
@@ -43,7 +45,7 @@ public class Schedules {
       boolean duplicates,
       boolean compare,
       boolean repair,
-      Instant nextAt) {}
+      Instant nextAt, TargetOnlyRows targetOnlyRows, @Schema(description = "Why a run that is due has not begun.") @Nullable String postponed) {}
 
   private final JdbcClient jdbc;
   private final Tables tables;
@@ -52,6 +54,7 @@ public class Schedules {
   private final OperationQueue queue;
   private final AuditLog audit;
   private final Clock clock;
+  private final Obstacles obstacles;
 
   Schedules(
       JdbcClient jdbc,
@@ -60,7 +63,7 @@ public class Schedules {
       SourceRows source,
       OperationQueue queue,
       AuditLog audit,
-      Clock clock) {
+      Clock clock, Obstacles obstacles) {
     this.jdbc = jdbc;
     this.tables = tables;
     this.verifications = verifications;
@@ -68,6 +71,7 @@ public class Schedules {
     this.queue = queue;
     this.audit = audit;
     this.clock = clock;
+    this.obstacles = obstacles;
   }
 
   public Optional<VerificationSchedule> find(long tableId) {
@@ -80,7 +84,7 @@ public class Schedules {
                     row.getBoolean("duplicates"),
                     row.getBoolean("compare"),
                     row.getBoolean("repair"),
-                    row.getTimestamp("next_at").toInstant()))
+                    row.getTimestamp("next_at").toInstant(), TargetOnlyRows.valueOf(row.getString("target_only_rows")), row.getString("postponed")))
         .optional();
   }
 
@@ -91,7 +95,7 @@ public class Schedules {
     Verification.Request request =
         verifications.check(
             table,
-            new VerificationRequest(asked.duplicates(), asked.compare(), null, asked.repair()),
+            new VerificationRequest(asked.duplicates(), asked.compare(), null, asked.repair(), asked.targetOnlyRows()),
             null);
     VerificationSchedule before = find(table.id()).orElse(null);
     Instant next =
@@ -100,12 +104,13 @@ public class Schedules {
             : clock.instant().plus(every);
     jdbc.sql(
             """
-            INSERT INTO verification_schedule VALUES (?, ?, ?, ?, ?, ?) ON CONFLICT (table_id)
+            INSERT INTO verification_schedule VALUES (?, ?, ?, ?, ?, ?, ?) ON CONFLICT (table_id)
             DO UPDATE SET every_seconds = excluded.every_seconds, duplicates = excluded.duplicates,
-                compare = excluded.compare, repair = excluded.repair, next_at = excluded.next_at
+                compare = excluded.compare, repair = excluded.repair, next_at = excluded.next_at,
+                target_only_rows = excluded.target_only_rows, postponed = NULL
             """)
         .params(table.id(), every.toSeconds(), request.duplicates(), request.compare())
-        .params(request.repair(), Timestamp.from(next))
+        .params(request.repair(), Timestamp.from(next), request.choice().name())
         .update();
     VerificationSchedule saved = find(table.id()).orElseThrow();
     audit.record("schedule verification", "table", table.name(), before, saved);
@@ -137,13 +142,20 @@ public class Schedules {
     if (schedule == null || schedule.nextAt().isAfter(clock.instant())) {
       return;
     }
-    jdbc.sql("UPDATE verification_schedule SET next_at = ? WHERE table_id = ?")
-        .params(Timestamp.from(clock.instant().plus(schedule.every())), tableId)
-        .update();
+    
     // The table may have lost its source since.
     boolean readable = source.readable(table);
     boolean compare = schedule.compare() && readable;
-    if (schedule.duplicates() || compare) {
+    Optional<String> obstacle =
+        compare ? obstacles.known(table, OperationKind.VERIFICATION) : Optional.empty();
+    // A run that cannot succeed stays due, and so begins as soon as it can.
+    Instant next = obstacle.isEmpty() ? clock.instant().plus(schedule.every()) : schedule.nextAt();
+    jdbc.sql("UPDATE verification_schedule SET next_at = ?, postponed = ? WHERE table_id = ?")
+        .param(Timestamp.from(next))
+        .param(obstacle.orElse(null))
+        .param(tableId)
+        .update();
+    if (obstacle.isEmpty() && (schedule.duplicates() || compare)) {
       queue.add(
           table,
           OperationKind.VERIFICATION,
@@ -152,7 +164,7 @@ public class Schedules {
               compare,
               PartitionSet.NONE,
               false,
-              schedule.repair() && readable),
+              schedule.repair() && readable, schedule.targetOnlyRows()),
           "On schedule.");
     }
   }

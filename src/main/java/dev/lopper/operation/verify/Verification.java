@@ -1,5 +1,10 @@
 package dev.lopper.operation.verify;
 
+import dev.lopper.operation.Obstacles;
+import dev.lopper.table.TargetOnlyRows;
+import org.jspecify.annotations.Nullable;
+import java.util.Optional;
+import java.util.Objects;
 import dev.lopper.operation.OperationKind;
 import dev.lopper.operation.Procedure;
 import dev.lopper.operation.Words;
@@ -16,8 +21,12 @@ import org.springframework.stereotype.Component;
 class Verification implements Procedure<Verification.Request> {
   /** {@code allChosen} outlasts a repartition, unlike the ordinals in {@code chosen}. */
   record Request(
-      boolean duplicates, boolean compare, PartitionSet chosen, boolean allChosen, boolean repair) {
-    static final Request NOTHING = new Request(false, false, PartitionSet.NONE, false, false);
+      boolean duplicates, boolean compare, PartitionSet chosen, boolean allChosen, boolean repair, @Nullable TargetOnlyRows targetOnlyRows) {
+    static final Request NOTHING = new Request(false, false, PartitionSet.NONE, false, false, null);
+
+    TargetOnlyRows choice() {
+      return Objects.requireNonNullElse(targetOnlyRows, TargetOnlyRows.KEEP);
+    }
   }
 
   private final Comparer comparer;
@@ -52,32 +61,44 @@ class Verification implements Procedure<Verification.Request> {
             request.duplicates() ? DuplicateCheck.run(work) : null,
             request.compare() ? comparer.run(work, request.chosen()) : null);
     Findings all = known.after(work.table(), findings, request);
-    String summary = findings.summary();
+    String summary = Summary.of(findings);
     if (all.needRepair() && !findings.needRepair()) {
       summary += " What an earlier verification found was not looked at, and still needs repair.";
     }
-    return new Done(summary, findings, () -> follow(work.table(), request, all));
+    Findings asked =
+        new Findings(
+            request.duplicates() ? all.duplicates() : null,
+            request.compare() ? all.comparison() : null);
+    // Other known keys go along, unless that would take a backfill which nobody asked for.
+    Findings toRepair = all.repairableByKey() ? all : asked;
+    boolean wanted = request.repair() && asked.worthRepairing(request.choice());
+    Optional<String> obstacle =
+        wanted && !toRepair.repairableByKey()
+            ? Obstacles.overLimit(work.table(), work.target().bytes())
+            : Optional.empty();
+    return new Done(
+        summary + obstacle.map(why -> " Its repair takes a backfill. " + why).orElse(""),
+        findings,
+        () -> {
+          alert(work.table(), asked);
+          if (wanted && obstacle.isEmpty()) {
+            repairs.fromSourceUnlessUnderWay(work.table(), toRepair, request.choice());
+          }
+        });
   }
 
-  private void follow(ReplicatedTable table, Request request, Findings findings) {
-    Findings.Duplicates duplicates = request.duplicates() ? findings.duplicates() : null;
+  private void alert(ReplicatedTable table, Findings findings) { Findings.Duplicates duplicates = findings.duplicates();
     if (duplicates != null) {
       adoptions.checked(table.id());
       String found = Words.count(duplicates.keys(), "duplicate key");
       alertIf(duplicates.keys() > 0, table, AlertKind.DUPLICATE_KEYS, "The target has " + found);
     }
-    Findings.Comparison comparison = request.compare() ? findings.comparison() : null;
-    if (comparison != null) {
+    Findings.Comparison comparison = findings.comparison(); if (comparison != null && (comparison.differs() || !comparison.unsettled())) {
       alertIf(
           comparison.differs(),
           table,
           AlertKind.DIFFERS_FROM_SOURCE,
           "The target differs from its source");
-    }
-    Findings asked = new Findings(duplicates, comparison);
-    if (request.repair() && asked.needRepair()) {
-      // Other known keys go along, unless that would take a backfill which nobody asked for.
-      repairs.fromSourceUnlessUnderWay(table, findings.repairableByKey() ? findings : asked);
     }
   }
 

@@ -1,5 +1,10 @@
 package dev.lopper.operation.verify;
 
+import dev.lopper.access.Role;
+import dev.lopper.access.Actor;
+import java.util.Optional;
+import dev.lopper.table.TargetOnlyRows;
+import dev.lopper.operation.Obstacles;
 import dev.lopper.api.Refusal;
 import dev.lopper.bigquery.sql.CompareSql;
 import dev.lopper.bigquery.sql.CountSql;
@@ -36,20 +41,23 @@ public class Verifications {
       @Schema(description = "Whose rows to compare: 2026-05-20, 2026-01 to 2026-03, __NULL__, all.")
           @Nullable List<@Nullable String> partitions,
       @Schema(description = "Repair from the source whatever is found. False unless set.")
-          @Nullable Boolean repair) {
-    public static final VerificationRequest USUAL = new VerificationRequest(null, null, null, null);
+          @Nullable Boolean repair,
+      @Schema(description = Repairs.TARGET_ONLY_ROWS) @Nullable TargetOnlyRows targetOnlyRows) {
+    public static final VerificationRequest USUAL = new VerificationRequest(null, null, null, null, null);
   }
 
   private final SourceRows source;
   private final Operations operations;
   private final OperationQueue queue;
   private final Pricer pricer;
+  private final Obstacles obstacles;
 
-  Verifications(SourceRows source, Operations operations, OperationQueue queue, Pricer pricer) {
+  Verifications(SourceRows source, Operations operations, OperationQueue queue, Pricer pricer, Obstacles obstacles) {
     this.source = source;
     this.operations = operations;
     this.queue = queue;
     this.pricer = pricer;
+    this.obstacles = obstacles;
   }
 
   public OperationView start(ReplicatedTable table, VerificationRequest asked, String reason) {
@@ -60,6 +68,10 @@ public class Verifications {
       throw Refusal.conflict(
           "The table is being repartitioned. Choose its partitions once that has ended.");
     }
+    if (request.compare() || request.repair()) {
+      obstacles.refuse(table, OperationKind.VERIFICATION);
+    }
+    Obstacles.refuseOverLimit(table, request.duplicates() ? pricer.with(table, quote -> RepairPrice.keyBytes(table, quote)) : 0);
     return queue.add(table, OperationKind.VERIFICATION, request, reason);
   }
 
@@ -67,10 +79,13 @@ public class Verifications {
     return pricer.with(table, quote -> quote.price(parts(table, asked, quote)));
   }
 
-  public Findings findings(ReplicatedTable table, long id) {
-    return operations
-        .result(operations.get(table, id).id(), Findings.class)
-        .orElseThrow(() -> Refusal.conflict("Only a verification that is done has findings."));
+  /** Empty unless it is a verification that is done. Keys are row data, and only for editors. */
+  public Optional<Findings> findings(OperationView operation) {
+    boolean withKeys = Actor.current().filter(who -> who.role().grants(Role.EDITOR)).isPresent();
+    return Optional.of(operation)
+        .filter(each -> each.kind() == OperationKind.VERIFICATION)
+        .flatMap(each -> operations.result(each.id(), Findings.class))
+        .map(findings -> withKeys ? findings : findings.withoutKeys());
   }
 
   Verification.Request check(
@@ -93,7 +108,7 @@ public class Verifications {
       throw Refusal.invalid("partitions", "Partitions are chosen only to compare with the source.");
     }
     boolean allChosen = chosen.equals(ChosenPartitions.all(partitioning));
-    return new Verification.Request(duplicates, compare, chosen, allChosen, repair);
+    return new Verification.Request(duplicates, compare, chosen, allChosen, repair, asked.targetOnlyRows());
   }
 
   private List<Price.Part> parts(
@@ -110,6 +125,7 @@ public class Verifications {
     if (!request.compare()) {
       return parts;
     }
+    obstacles.refuseKnown(table, OperationKind.VERIFICATION);
     parts.add(quote.dryRun("Count each partition's rows", CountSql.alive(target, by)));
     if (!request.chosen().empty()) {
       parts.add(

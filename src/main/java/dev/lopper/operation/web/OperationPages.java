@@ -1,5 +1,6 @@
 package dev.lopper.operation.web;
 
+import dev.lopper.operation.verify.Verifications;
 import dev.lopper.access.Requires;
 import dev.lopper.access.Role;
 import dev.lopper.api.PageRequest;
@@ -48,6 +49,7 @@ class OperationPages {
   private final Adoptions adoptions;
   private final OwnRows ownRows;
   private final Alerts alerts;
+  private final Verifications verifications;
 
   OperationPages(
       Tables tables,
@@ -58,7 +60,7 @@ class OperationPages {
       Schedules schedules,
       Adoptions adoptions,
       OwnRows ownRows,
-      Alerts alerts) {
+      Alerts alerts, Verifications verifications) {
     this.tables = tables;
     this.operations = operations;
     this.queue = queue;
@@ -68,6 +70,7 @@ class OperationPages {
     this.adoptions = adoptions;
     this.ownRows = ownRows;
     this.alerts = alerts;
+    this.verifications = verifications;
   }
 
   static String redirectTo(OperationView operation) {
@@ -115,13 +118,11 @@ class OperationPages {
     // Before the operation is read: if it ends in between, the page reloads.
     watch(table, model);
     OperationView operation = operations.get(table, id);
-    Optional<Findings> findings =
-        Optional.of(operation)
-            .filter(each -> each.kind() == OperationKind.VERIFICATION && each.state().over())
-            .flatMap(each -> operations.result(id, Findings.class));
+    Optional<Findings> findings = verifications.findings(operation);
     model.addAttribute("operation", operation).addAttribute("jobs", operations.jobs(table, id));
     model.addAttribute("findings", findings.orElse(null));
-    model.addAttribute("repairable", repairs.awaitsRepair(table, id));
+    model.addAttribute("unrepaired", repairs.leftFaults(operation));
+ model.addAttribute("repairable", repairs.awaitsRepair(table, id));
     if (operation.startedAt() != null && operation.endedAt() != null) {
       model.addAttribute("took", Duration.between(operation.startedAt(), operation.endedAt()));
     }
@@ -157,9 +158,15 @@ class OperationPages {
   @PostMapping("/backfill")
   @Requires(Role.EDITOR)
   String startBackfill(
-      @PathVariable String name, @RequestParam @Nullable TargetOnlyRows targetOnlyRows) {
-    return redirectTo(
-        backfills.start(tables.get(name), OperationRoutes.ON_REQUEST, targetOnlyRows));
+      @PathVariable String name, @RequestParam @Nullable TargetOnlyRows targetOnlyRows, Model model, HttpServletResponse response) {
+    ReplicatedTable table = tables.get(name);
+    try {
+      backfills.requireFeasible(table);
+      return redirectTo(backfills.start(table, OperationRoutes.ON_REQUEST, targetOnlyRows));
+    } catch (Refusal refusal) {
+      Forms.refuse(refusal, model.addAttribute("chosen", targetOnlyRows), response);
+      return priceBackfill(name, model, response);
+    }
   }
 
   private void watch(ReplicatedTable table, Model model) {

@@ -1,5 +1,6 @@
 package dev.lopper.operation.web;
 
+import dev.lopper.table.ReplicatedTable;
 import dev.lopper.access.Requires;
 import dev.lopper.access.Role;
 import dev.lopper.api.Page;
@@ -101,7 +102,8 @@ class OperationRoutes {
   @Operation(summary = "Copy the source's rows again")
   OperationView startBackfill(
       @PathVariable String name, @RequestBody(required = false) @Nullable BackfillRequest request) {
-    return backfills.start(
-        tables.get(name), ON_REQUEST, request == null ? null : request.targetOnlyRows());
+    ReplicatedTable table = tables.get(name);
+ backfills.requireFeasible(table);
+ return backfills.start(table, ON_REQUEST, request == null ? null : request.targetOnlyRows());
   }
 }

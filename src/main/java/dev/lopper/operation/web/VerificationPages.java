@@ -1,5 +1,6 @@
 package dev.lopper.operation.web;
 
+import dev.lopper.table.TargetOnlyRows;
 import dev.lopper.access.Requires;
 import dev.lopper.access.Role;
 import dev.lopper.api.Formats;
@@ -57,34 +58,28 @@ class VerificationPages {
         labels.addAll(List.of(partitions.split(",", -1)));
       }
       return new VerificationRequest(
-          untouched || Objects.equals(duplicates, true), comparing, labels, false);
+          untouched || Objects.equals(duplicates, true), comparing, labels, false, null);
     }
   }
 
   private final Tables tables;
-  private final TableStates states;
   private final Operations operations;
   private final BackfillRequests backfills;
   private final Verifications verifications;
-  private final Repairs repairs;
   private final Schedules schedules;
   private final Clock clock;
 
   VerificationPages(
       Tables tables,
-      TableStates states,
       Operations operations,
       BackfillRequests backfills,
       Verifications verifications,
-      Repairs repairs,
       Schedules schedules,
       Clock clock) {
     this.tables = tables;
-    this.states = states;
     this.operations = operations;
     this.backfills = backfills;
     this.verifications = verifications;
-    this.repairs = repairs;
     this.schedules = schedules;
     this.clock = clock;
   }
@@ -101,9 +96,9 @@ class VerificationPages {
     model.addAttribute("schedule", schedule).addAttribute("intervals", intervals(schedule));
     model.addAttribute(
         "last", operations.lastDone(table.id(), OperationKind.VERIFICATION).orElse(null));
-    try {
-      model.addAttribute("scheduleHint", scheduleHint(table));
-      model.addAttribute("price", verifications.price(table, asked));
+    model.addAttribute("scheduleHint", scheduleHint(table));
+ try { model.addAttribute("price", verifications.price(table, asked));
+      
     } catch (Refusal refusal) {
       Forms.refuse(refusal, model, response);
     }
@@ -112,10 +107,15 @@ class VerificationPages {
 
   @PostMapping
   @Requires(Role.EDITOR)
-  String verify(@PathVariable String name, Choice choice) {
+  String verify(@PathVariable String name, Choice choice, Model model, HttpServletResponse response) {
     ReplicatedTable table = tables.get(name);
     VerificationRequest asked = choice.toRequest(backfills.possible(table));
-    return OperationPages.redirectTo(verifications.start(table, asked, OperationRoutes.ON_REQUEST));
+    try {
+      return OperationPages.redirectTo(verifications.start(table, asked, OperationRoutes.ON_REQUEST));
+    } catch (Refusal refusal) {
+      Forms.refuse(refusal, model, response);
+      return price(name, choice, model, response);
+    }
   }
 
   @PostMapping("/schedule")
@@ -123,61 +123,36 @@ class VerificationPages {
   String schedule(
       @PathVariable String name,
       @RequestParam String every,
+      @RequestParam(defaultValue = "false") boolean eachDuplicates,
+      @RequestParam(defaultValue = "false") boolean eachCompare,
       @RequestParam @Nullable Boolean repair,
+      @RequestParam @Nullable TargetOnlyRows targetOnlyRows,
       RedirectAttributes redirect) {
     ReplicatedTable table = tables.get(name);
-    if (every.isEmpty()) {
-      schedules.remove(table);
-    } else {
-      schedules.save(table, new ScheduleRequest(every, null, null, repair));
+    try {
+      if (every.isEmpty()) {
+        schedules.remove(table);
+      } else {
+        schedules.save(table, new ScheduleRequest(every, eachDuplicates, eachCompare, repair, targetOnlyRows));
+      }
+      redirect.addFlashAttribute("flash", "Saved the schedule.");
+    } catch (Refusal refusal) {
+      redirect.addFlashAttribute("flashError", refusal.detail());
     }
-    redirect.addFlashAttribute("flash", "Saved the schedule.");
     return "redirect:/tables/{name}/verify";
   }
 
-  @GetMapping("/repair")
-  String priceRepair(@PathVariable String name, Model model, HttpServletResponse response) {
-    ReplicatedTable table = tables.get(name);
-    List<String> columns =
-        Repairs.orderingColumns(table, states.lastSeen(table.id()).orElseThrow().definition());
-    Map<Keep, String> rules = new LinkedHashMap<>();
-    if (!columns.isEmpty()) {
-      rules.put(Keep.HIGHEST, "The highest value");
-      rules.put(Keep.LOWEST, "The lowest value");
-    }
-    rules.put(Keep.ANY, "Any value");
-    model.addAttribute("rules", rules).addAttribute("columns", columns);
-    model.addAttribute("readable", backfills.possible(table));
-    model.addAttribute("byBackfill", repairs.takesBackfill(table));
-    model.addAttribute("savedDays", Deduplication.SAVED_FOR.toDays());
-    try {
-      model.addAttribute("price", repairs.price(table));
-    } catch (Refusal refusal) {
-      Forms.refuse(refusal, model, response);
-    }
-    return "operations/repair";
-  }
-
-  @PostMapping("/repair")
-  @Requires(Role.EDITOR)
-  String repair(
-      @PathVariable String name, RepairRule rule, Model model, HttpServletResponse response) {
-    ReplicatedTable table = tables.get(name);
-    try {
-      return OperationPages.redirectTo(repairs.start(table, rule));
-    } catch (Refusal refusal) {
-      Forms.refuse(refusal, model, response);
-      return priceRepair(name, model.addAttribute("rule", rule), response);
-    }
-  }
-
   private String scheduleHint(ReplicatedTable table) {
-    Price price = verifications.price(table, VerificationRequest.USUAL);
-    return "Each run looks for duplicates%s, for about %s%s by today's dry runs."
-        .formatted(
-            backfills.possible(table) ? " and compares counts" : "",
-            new Formats(clock.instant()).bytes(price.estimatedBytes()),
-            price.modelled() ? " (modelled)" : "");
+    try {
+      Price price = verifications.price(table, VerificationRequest.USUAL);
+      return "A run that looks for duplicates%s bills about %s%s by today's dry runs."
+          .formatted(
+              backfills.possible(table) ? " and compares counts" : "",
+              new Formats(clock.instant()).bytes(price.estimatedBytes()),
+              price.modelled() ? " (modelled)" : "");
+    } catch (Refusal refusal) {
+      return refusal.detail();
+    }
   }
 
   private Map<String, String> intervals(@Nullable VerificationSchedule schedule) {

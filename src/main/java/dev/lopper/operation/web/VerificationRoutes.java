@@ -1,5 +1,8 @@
 package dev.lopper.operation.web;
 
+import dev.lopper.operation.verify.RepairPreviews.RepairPreview;
+import dev.lopper.operation.verify.RepairPreviews;
+import dev.lopper.operation.Operations;
 import dev.lopper.access.Requires;
 import dev.lopper.access.Role;
 import dev.lopper.api.Refusal;
@@ -40,13 +43,17 @@ class VerificationRoutes {
   private final Verifications verifications;
   private final Repairs repairs;
   private final Schedules schedules;
+  private final Operations operations;
+  private final RepairPreviews previews;
 
   VerificationRoutes(
-      Tables tables, Verifications verifications, Repairs repairs, Schedules schedules) {
+      Tables tables, Verifications verifications, Repairs repairs, Schedules schedules, Operations operations, RepairPreviews previews) {
     this.tables = tables;
     this.verifications = verifications;
     this.repairs = repairs;
     this.schedules = schedules;
+    this.operations = operations;
+    this.previews = previews;
   }
 
   @PostMapping("/verify/price")
@@ -74,9 +81,11 @@ class VerificationRoutes {
 
   @GetMapping("/operations/{id}/findings")
   @Requires(Role.VIEWER)
-  @Operation(summary = "Read what a verification found")
+  @Operation(summary = "Read what a verification found; its keys only as an editor")
   Findings getFindings(@PathVariable String name, @PathVariable long id) {
-    return verifications.findings(tables.get(name), id);
+    return verifications
+        .findings(operations.get(tables.get(name), id))
+        .orElseThrow(() -> Refusal.conflict("Only a verification that is done has findings."));
   }
 
   @GetMapping("/repair/price")
@@ -84,6 +93,20 @@ class VerificationRoutes {
   @Operation(summary = "Estimate what a repair would bill, free of charge")
   Price priceRepair(@PathVariable String name) {
     return repairs.price(tables.get(name));
+  }
+
+  @GetMapping("/repair/preview/price")
+  @Requires(Role.VIEWER)
+  @Operation(summary = "Estimate what the preview of a repair would bill, free of charge")
+  Price priceRepairPreview(@PathVariable String name) {
+    return repairs.previewPrice(tables.get(name));
+  }
+
+  @PostMapping("/repair/preview")
+  @Requires(Role.EDITOR)
+  @Operation(summary = "Read which rows of duplicate keys a rule would keep, by a billed query")
+  RepairPreview previewRepair(@PathVariable String name, @RequestBody RepairRule rule) {
+    return previews.of(tables.get(name), rule);
   }
 
   @PostMapping("/repair")

@@ -1,0 +1,77 @@
+package dev.lopper.operation.verify;
+
+import dev.lopper.schema.Columns;
+import dev.lopper.change.Key;
+import dev.lopper.change.Row;
+import dev.lopper.operation.Interruption;
+import dev.lopper.operation.Work;
+import dev.lopper.schema.BadValue;
+import dev.lopper.schema.TableDefinition;
+import dev.lopper.schema.Value;
+import dev.lopper.source.SourceRows;
+import java.util.ArrayDeque;
+import java.util.Collection;
+import java.util.Deque;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+
+/** The keys of one repair, which findings hold as text, and which of them the source lacks. */
+final class RepairKeys {
+  private static final int MOST_READS = 500;
+
+  private final Work work;
+  private final List<String> names;
+  private final Columns columns;
+
+  RepairKeys(Work work, TableDefinition target) {
+    this.work = work;
+    this.names = work.table().settings().primaryKey();
+    this.columns = Columns.of(names.stream().map(n -> target.column(n).orElseThrow()).toList());
+  }
+
+  Key key(Row row) {
+    return Key.of(row, names);
+  }
+
+  Key key(List<String> parts) {
+    return key(row(parts));
+  }
+
+  /** In their order, each once. */
+  Map<Key, List<String>> byKey(List<List<String>> keys) {
+    Map<Key, List<String>> byKey = new LinkedHashMap<>();
+    keys.forEach(parts -> byKey.put(key(parts), parts));
+    return byKey;
+  }
+
+  List<Row> rows(Collection<List<String>> keys) {
+    return keys.stream().map(this::row).toList();
+  }
+
+  /** One key that the source's type cannot hold fails a whole read, which is then halved. */
+  List<List<String>> lackedBy(SourceRows source, List<List<String>> keys) {
+    Map<Key, List<String>> unseen = byKey(keys);
+    Deque<List<Row>> toRead = new ArrayDeque<>(List.of(rows(keys)));
+    for (int reads = 0; !toRead.isEmpty(); reads++) {
+      if (reads == MOST_READS) {
+        throw Interruption.failure(
+            "The target has many keys that the source could not have. Run a backfill instead.");
+      }
+      List<Row> some = toRead.pop();
+      try (SourceRows.Reading reading = source.read(work.table(), some)) {
+        reading.forEachRemaining(found -> unseen.remove(key(found.row())));
+      } catch (BadValue stray) {
+        if (some.size() > 1) {
+          toRead.push(some.subList(0, some.size() / 2));
+          toRead.push(some.subList(some.size() / 2, some.size()));
+        }
+      }
+    }
+    return List.copyOf(unseen.values());
+  }
+
+  private Row row(List<String> parts) {
+    return new Row(columns, parts.stream().<Value>map(Value.Scalar::new).toList());
+  }
+}

@@ -136,9 +136,17 @@ logging:
     org.springdoc.core.events: error
     # A stream that stops shows as its source's error, in one line.
     io.debezium: "off"
-    org.apache.kafka.connect: error
+    org.apache.kafka.connect: "off"
     # It warns at every attempt to reconnect; a source's status says it once.
     org.apache.kafka.clients: error
+    # Below these levels they log rows, so a lower level for the root must not reach them.
+    org.postgresql: warn
+    com.google.api.client: warn
+    org.springframework.jdbc: warn
+    org.springframework.web: warn
+    org.apache.coyote: warn
+    org.apache.tomcat: warn
+    org.thymeleaf: warn
 
 db-scheduler:
   threads: 16

@@ -47,6 +47,11 @@ public record Actor(Kind kind, String name, Role role, List<String> tables, Stri
     return current().map(Actor::getName).orElse("system");
   }
 
+  /** Whether whoever is acting on this thread may see the keys and values of rows. */
+  public static boolean maySeeRows() {
+    return current().filter(actor -> actor.role().grants(Role.EDITOR)).isPresent();
+  }
+
   @Override
   public String getName() {
     return kind == Kind.TOKEN ? "token:" + name : name;

@@ -2,6 +2,7 @@ package dev.lopper.bigquery;
 
 import com.google.api.client.http.HttpResponseException;
 import com.google.cloud.bigquery.BigQueryException;
+import dev.lopper.api.RowData;
 import java.util.Objects;
 import java.util.function.Supplier;
 import java.util.regex.Matcher;
@@ -9,28 +10,45 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** A call that BigQuery refused or did not answer, or a job that failed. */
-public final class BigQueryFailure extends RuntimeException {
+public final class BigQueryFailure extends RuntimeException implements RowData.WithoutRowData {
   private static final int LONGEST_MESSAGE = 1000;
   private static final Pattern REASON = Pattern.compile("\"reason\"\\s*:\\s*\"(\\w+)\"");
 
   private final FailureKind kind;
+  private final String verbatim;
 
   public BigQueryFailure(FailureKind kind, String message) {
-    this(kind, message, null);
+    this(kind, message, message, null);
   }
 
-  private BigQueryFailure(FailureKind kind, String message, @Nullable Throwable cause) {
-    super(
-        message.substring(0, Math.min(message.length(), LONGEST_MESSAGE)).replace('\0', ' '),
-        cause);
+  private BigQueryFailure(
+      FailureKind kind, String message, String verbatim, @Nullable Throwable cause) {
+    super(storable(message), cause);
     this.kind = kind;
+    this.verbatim = storable(verbatim);
+  }
+
+  /** The failure of a job that had rows to work on, and may quote them. */
+  public static BigQueryFailure ofJob(FailureKind kind, String words) {
+    String safe = kind.mayQuoteRows() ? RowData.removeFrom(words) : words;
+    String note = " (an editor finds the whole error with its job)";
+    return new BigQueryFailure(kind, safe.equals(words) ? words : safe + note, words, null);
+  }
+
+  private static String storable(String text) {
+    return text.substring(0, Math.min(text.length(), LONGEST_MESSAGE)).replace('\0', ' ');
+  }
+
+  /** BigQuery's words in full. They may hold row data, so they are for editors only. */
+  public String verbatim() {
+    return verbatim;
   }
 
   public FailureKind kind() {
     return kind;
   }
 
-  /** BigQuery's own words. */
+  /** BigQuery's words, without row data. */
   public String detail() {
     return String.valueOf(getMessage());
   }
@@ -51,6 +69,14 @@ public final class BigQueryFailure extends RuntimeException {
     if (kind.temporary()) {
       throw this;
     }
+  }
+
+  /** Throws itself again unless it is of this kind. */
+  BigQueryFailure unless(FailureKind expected) {
+    if (kind != expected) {
+      throw this;
+    }
+    return this;
   }
 
   static <T> T translating(Supplier<T> call) {
@@ -77,7 +103,7 @@ public final class BigQueryFailure extends RuntimeException {
     }
     String message = Objects.requireNonNullElse(e.getMessage(), e.toString());
     FailureKind kind = FailureKind.ofCall(status, reason, message);
-    return new BigQueryFailure(
-        kind, status <= 0 ? "BigQuery could not be reached: " + message : message, e);
+    String words = status <= 0 ? "BigQuery could not be reached: " + message : message;
+    return new BigQueryFailure(kind, words, words, e);
   }
 }

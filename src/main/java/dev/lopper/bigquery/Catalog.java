@@ -11,21 +11,20 @@ import com.google.cloud.bigquery.BigQuery;
 import com.google.cloud.bigquery.BigQueryOptions;
 import com.google.cloud.bigquery.Dataset;
 import com.google.cloud.bigquery.DatasetId;
-import com.google.cloud.bigquery.DatasetInfo;
 import com.google.cloud.bigquery.TableId;
 import com.google.cloud.bigquery.spi.v2.BigQueryRpc;
 import dev.lopper.schema.Column;
-import dev.lopper.schema.Columns;
 import dev.lopper.schema.LiveTable;
 import dev.lopper.schema.TableDefinition;
 import dev.lopper.schema.TableName;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.function.Supplier;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** A destination's datasets and tables. These calls run no job and cost nothing. */
@@ -37,11 +36,20 @@ public final class Catalog {
 
   // The typed Table hides the count of partitions, and would drop field attributes on a patch.
   private final BigQueryRpc rest;
+  private final TableCreator creator;
+  private final Protection protection;
 
   Catalog(Destination destination, BigQueryOptions options) {
     this.destination = destination;
     this.client = options.getService();
     this.rest = (BigQueryRpc) options.getRpc();
+    this.creator = new TableCreator(destination, rest);
+    this.protection =
+        new Protection(destination, this, creator, new SecurityCalls(destination, options));
+  }
+
+  public Protection protection() {
+    return protection;
   }
 
   public List<String> datasets() {
@@ -73,19 +81,6 @@ public final class Catalog {
         () -> Optional.ofNullable(client.getDataset(id(dataset))).map(Dataset::getLocation));
   }
 
-  /**
-   * How long a dataset lets a new table, and each of its time partitions, live; null is for ever.
-   */
-  public record Lifetimes(@Nullable Duration table, @Nullable Duration partition) {}
-
-  public Lifetimes lifetimesIn(String dataset) {
-    Optional<Dataset> found =
-        translating(() -> Optional.ofNullable(client.getDataset(id(dataset))));
-    return new Lifetimes(
-        found.map(Dataset::getDefaultTableLifetime).map(Duration::ofMillis).orElse(null),
-        found.map(Dataset::getDefaultPartitionExpirationMs).map(Duration::ofMillis).orElse(null));
-  }
-
   /** Why renaming a table would fail or could lose it, and what to do about that. */
   public Optional<String> obstacleToRenaming(TableName name) {
     Table table = existing(name);
@@ -101,7 +96,8 @@ public final class Catalog {
               .formatted(name));
     }
     // A renamed table is created anew, but keeps the creation time from which that expiry runs.
-    return Optional.ofNullable(lifetimesIn(name.dataset()).table())
+    return translating(() -> Optional.ofNullable(client.getDataset(id(name.dataset()))))
+        .map(Dataset::getDefaultTableLifetime)
         .map(
             lifetime ->
                 "The dataset %s has a default table expiry, under which BigQuery may delete a renamed table at once. Remove that default, and set it again afterwards."
@@ -122,12 +118,12 @@ public final class Catalog {
 
   /** Creates a table, and its dataset if need be. One that exists is left as it is. */
   public void create(TableDefinition definition) {
-    create(TableModels.model(definition));
+    creator.create(TableModels.model(definition));
   }
 
-  /** The same for a table that BigQuery drops by itself, should Lopper never come back to it. */
+  /** The same for a table that will hold no rows of a target, and that BigQuery drops by itself. */
   public void createExpiring(TableDefinition definition, Instant expiry) {
-    create(TableModels.model(definition).setExpirationTime(expiry.toEpochMilli()));
+    creator.create(TableModels.model(definition).setExpirationTime(expiry.toEpochMilli()));
   }
 
   /**
@@ -136,7 +132,7 @@ public final class Catalog {
    */
   public void createLike(TableName original, TableDefinition definition, Instant expiry) {
     Table from = existing(original);
-    create(
+    creator.create(
         TableModels.model(definition)
             .setSchema(from.getSchema())
             .setDescription(from.getDescription())
@@ -165,40 +161,28 @@ public final class Catalog {
     translating(() -> rest.patch(fields.setTableReference(TableModels.reference(name)), Map.of()));
   }
 
-  private Table existing(TableName name) {
+  Table existing(TableName name) {
     return model(name)
         .orElseThrow(() -> new BigQueryFailure(FailureKind.NOT_FOUND, name + " does not exist."));
   }
 
-  private void create(Table table) {
-    try {
-      unlessItExists(() -> rest.create(table, Map.of()));
-    } catch (BigQueryFailure failure) {
-      if (failure.kind() != FailureKind.NOT_FOUND) {
-        throw failure;
-      }
-      DatasetInfo dataset =
-          DatasetInfo.newBuilder(id(table.getTableReference().getDatasetId()))
-              .setLocation(destination.location())
-              .build();
-      unlessItExists(() -> client.create(dataset));
-      unlessItExists(() -> rest.create(table, Map.of()));
-    }
-  }
-
   /** Adds the columns that the table lacks, never as REQUIRED, which BigQuery does not allow. */
   public void addColumns(TableName name, List<Column> columns) {
+    addFields(name, TableModels.fields(columns.stream().map(Column::optional).toList()));
+  }
+
+  void addFields(TableName name, List<TableFieldSchema> wanted) {
     Table table = existing(name);
     List<TableFieldSchema> fields = new ArrayList<>();
     if (table.getSchema() != null && table.getSchema().getFields() != null) {
       fields.addAll(table.getSchema().getFields());
     }
-    List<Column> lacking =
-        Columns.of(TableModels.read(name, table).definition().columns()).lacking(columns).stream()
-            .map(Column::optional)
-            .toList();
+    Set<String> names = new HashSet<>();
+    fields.forEach(field -> names.add(Column.fold(field.getName())));
+    List<TableFieldSchema> lacking =
+        wanted.stream().filter(field -> names.add(Column.fold(field.getName()))).toList();
     if (!lacking.isEmpty()) {
-      fields.addAll(TableModels.fields(lacking));
+      fields.addAll(lacking);
       patch(name, new Table().setSchema(new TableSchema().setFields(fields)));
     }
   }
@@ -219,16 +203,6 @@ public final class Catalog {
         () ->
             Optional.ofNullable(
                 rest.getTable(name.project(), name.dataset(), name.table(), Map.of())));
-  }
-
-  private static void unlessItExists(Supplier<?> creation) {
-    try {
-      translating(creation);
-    } catch (BigQueryFailure failure) {
-      if (failure.kind() != FailureKind.DUPLICATE) {
-        throw failure;
-      }
-    }
   }
 
   private DatasetId id(String dataset) {

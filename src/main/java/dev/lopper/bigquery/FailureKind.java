@@ -25,6 +25,16 @@ public enum FailureKind {
       null,
       "Grant roles/bigquery.jobUser on the project that runs jobs, and roles/bigquery.dataEditor on"
           + " the target and staging datasets."),
+  /** Masking or a row filter hides some of what Lopper must read. */
+  PARTIAL_ACCESS(
+      null,
+      "Make Lopper's account a Fine-Grained Reader of the table's policy tags, and if the table has row access policies, grant it one with FILTER USING (TRUE)."),
+  UNPROTECTED_STAGING(
+      null,
+      "Give the destination a stagingDataset, other than the target's dataset, that only Lopper can read."),
+  POLICIES_DENIED(
+      null,
+      "Grant Lopper's account roles/bigquery.dataOwner on the dataset while it copies the table."),
   DISABLED(null, "Turn on billing and the BigQuery API for the project that runs jobs."),
   TOO_LONG(null, "A statement names each column several times, so replicate fewer columns."),
   BYTES_LIMIT(
@@ -51,6 +61,16 @@ public enum FailureKind {
 
   public boolean temporary() {
     return firstWait != null;
+  }
+
+  /** Whether Lopper itself refused, because of how the target is protected. */
+  public boolean protective() {
+    return this == PARTIAL_ACCESS || this == UNPROTECTED_STAGING || this == POLICIES_DENIED;
+  }
+
+  /** Whether a job that fails so can have stumbled on a value. */
+  boolean mayQuoteRows() {
+    return this == INVALID || this == UNAVAILABLE;
   }
 
   public String advice() {

@@ -11,6 +11,7 @@ import com.google.api.services.bigquery.model.JobStatistics2;
 import java.util.List;
 import java.util.Objects;
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /** Reads the REST model of a job, any part of which may be absent. */
 final class JobModels {
@@ -22,10 +23,27 @@ final class JobModels {
       return JobStatus.RUNNING;
     }
     ErrorProto error = status.getErrorResult();
+    JobStatistics statistics = requireNonNullElse(job.getStatistics(), new JobStatistics());
     return new JobStatus(
         true,
-        figures(requireNonNullElse(job.getStatistics(), new JobStatistics())),
-        error == null ? null : failure(error, requireNonNullElse(status.getErrors(), List.of())));
+        figures(statistics),
+        error == null
+            ? masking(statistics)
+            : failure(error, requireNonNullElse(status.getErrors(), List.of())));
+  }
+
+  /** Access can be withdrawn after it was checked, and a masked result must never be used. */
+  private static @Nullable BigQueryFailure masking(JobStatistics statistics) {
+    boolean masked =
+        statistics.getDataMaskingStatistics() != null
+            && Objects.equals(statistics.getDataMaskingStatistics().getDataMaskingApplied(), true);
+    // A dry run has no start, and a write that succeeded must not be taken for one that did not.
+    return masked
+            && statistics.getStartTime() != null
+            && statistics.getQuery() != null
+            && "SELECT".equals(statistics.getQuery().getStatementType())
+        ? new BigQueryFailure(FailureKind.PARTIAL_ACCESS, "BigQuery masked what a query read.")
+        : null;
   }
 
   private static BigQueryFailure failure(ErrorProto error, List<ErrorProto> details) {
@@ -39,7 +57,7 @@ final class JobModels {
             .filter(message -> !message.contains("encountered too many errors, giving up"))
             .distinct()
             .collect(Collectors.joining(" "));
-    return new BigQueryFailure(
+    return BigQueryFailure.ofJob(
         kind, summary.contains("errors[]") && !causes.isEmpty() ? causes : summary);
   }
 

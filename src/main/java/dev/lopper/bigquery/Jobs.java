@@ -34,7 +34,7 @@ public final class Jobs {
   static final String WITHDRAWN = "Lopper withdrew this job before it started.";
 
   private static final int LONGEST_SQL_BYTES = 1 << 20;
-  private static final Map<String, String> LABELS = Map.of("tool", "lopper");
+  static final Map<String, String> LABELS = Map.of("tool", "lopper");
 
   private final String project;
   private final String location;
@@ -153,7 +153,8 @@ public final class Jobs {
     JobStatus status = JobModels.status(translating(() -> rest.create(request, Map.of())));
     BigQueryFailure failure = status.failure();
     if (failure != null) {
-      throw failure;
+      // A dry run reads no rows.
+      throw new BigQueryFailure(failure.kind(), failure.verbatim());
     }
     return status.figures().bytesProcessed();
   }

@@ -70,6 +70,11 @@ class TargetKeys {
 
   private Result ask(
       Warehouse warehouse, TableSettings settings, TableDefinition target, List<Row> pending) {
+    warehouse
+        .catalog()
+        .protection()
+        .requireFullAccess(
+            target.name(), target.columns().stream().filter(settings::inKey).toList());
     String id = "lopper_keys_" + UUID.randomUUID().toString().replace("-", "");
     if (pending.isEmpty()) {
       return query(warehouse, settings, id, KeyCheckSql.of(target, settings.primaryKey(), null));
@@ -82,7 +87,10 @@ class TargetKeys {
     TableDefinition staging =
         TableDefinition.unpartitioned(
             warehouse.scratchTable(target.name(), "_" + id), shared.list());
-    warehouse.catalog().createExpiring(staging, clock.instant().plus(STAGING_LIFETIME));
+    warehouse
+        .catalog()
+        .protection()
+        .createStaging(target.name(), staging, clock.instant().plus(STAGING_LIFETIME));
     try {
       Jobs jobs = warehouse.jobs();
       List<Row> rows = pending.stream().map(row -> row.only(shared)).toList();

@@ -1,5 +1,6 @@
 package dev.lopper.merge;
 
+import dev.lopper.access.Actor;
 import dev.lopper.bigquery.BigQueryFailure;
 import dev.lopper.bigquery.Destination;
 import dev.lopper.bigquery.JobFigures;
@@ -13,6 +14,7 @@ import org.jspecify.annotations.Nullable;
  * One job in the history, with the figures from its own statistics.
  *
  * @param kind LOAD, LOOKUP, MERGE, INSERT, TRUNCATE or PROBE in a flush
+ * @param error whole for an editor; for a viewer, without the values that it quotes
  * @param partitionsAdmitted how many its predicate admits; null if it has none
  * @param rows the rows that it loaded or affected
  * @param link its page in Google's console; null for the sandbox's
@@ -46,7 +48,7 @@ public record JobSummary(
         job.jobId(),
         job.statement().sql(),
         job.state(),
-        failure == null ? null : failure.detail(),
+        failure == null ? null : Actor.maySeeRows() ? failure.verbatim() : failure.detail(),
         job.createdAt(),
         figures.bytesProcessed(),
         figures.bytesBilled(),

@@ -1,6 +1,7 @@
 package dev.lopper.merge;
 
 import dev.lopper.api.NewerFormat;
+import dev.lopper.api.RowData;
 import dev.lopper.bigquery.BigQueryFailure;
 import dev.lopper.inbox.Inbox;
 import dev.lopper.merge.run.Outdated;
@@ -81,7 +82,8 @@ class Worker {
       Duration wait = Backoff.firstWait(failure);
       setbacks.retryLater(table, failure.kind().name(), failure.explanation(), wait);
     } catch (DataAccessException | TransactionException failure) {
-      String error = "Lopper's database failed: " + failure.getMostSpecificCause().getMessage();
+      String error =
+          "Lopper's database failed: " + RowData.messageOf(failure.getMostSpecificCause());
       setbacks.retryLater(table, "DATABASE", error, Backoff.SHORTEST);
     } catch (NewerFormat newer) {
       String error = newer.getMessage() + " The changes are kept.";

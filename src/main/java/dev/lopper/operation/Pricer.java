@@ -5,6 +5,7 @@ import dev.lopper.bigquery.BigQueryFailure;
 import dev.lopper.bigquery.Catalog;
 import dev.lopper.bigquery.Warehouse;
 import dev.lopper.bigquery.Warehouses;
+import dev.lopper.schema.Column;
 import dev.lopper.schema.LiveTable;
 import dev.lopper.schema.TableName;
 import dev.lopper.source.SourceFailure;
@@ -67,10 +68,12 @@ public class Pricer {
               .catalog()
               .find(name)
               .orElseThrow(() -> Refusal.conflict(name + " does not exist at the moment."));
+      List<Column> key = live.definition().columns().stream().filter(settings::inKey).toList();
+      warehouse.catalog().protection().requireFullAccess(name, key);
       return action.apply(new Quote(table, warehouse, live));
     } catch (BigQueryFailure failure) {
       throw Refusal.of(
-          HttpStatus.BAD_GATEWAY,
+          failure.kind().protective() ? HttpStatus.CONFLICT : HttpStatus.BAD_GATEWAY,
           failure.kind().temporary() ? failure.detail() + " Try again." : failure.explanation());
     } catch (SourceFailure failure) {
       throw Refusal.of(HttpStatus.BAD_GATEWAY, failure.explanation());

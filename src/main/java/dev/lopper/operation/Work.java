@@ -9,6 +9,7 @@ import dev.lopper.merge.run.Job;
 import dev.lopper.merge.run.Journal;
 import dev.lopper.merge.run.Run;
 import dev.lopper.merge.run.Statement;
+import dev.lopper.schema.Column;
 import dev.lopper.schema.Columns;
 import dev.lopper.schema.LiveTable;
 import dev.lopper.schema.TableName;
@@ -104,7 +105,14 @@ public final class Work {
           ? Interruption.startOver(why)
           : Interruption.failure(why + " " + insteadOfStartingOver);
     }
+    requireFullAccess(
+        live.definition().columns().stream().filter(table.settings()::inKey).toList());
     return live;
+  }
+
+  /** Fails unless Lopper sees every row of the target, and these columns unmasked. */
+  public void requireFullAccess(List<Column> columns) {
+    catalog().protection().requireFullAccess(targetName(), columns);
   }
 
   /**

@@ -1,6 +1,7 @@
 package dev.lopper.source;
 
 import dev.lopper.api.Refusal;
+import dev.lopper.api.RowData;
 import dev.lopper.table.ReplicatedTable;
 import dev.lopper.table.Tables;
 import java.time.Duration;
@@ -110,7 +111,10 @@ public final class SourceRun {
     Throwable shown = worded ? failure : NestedExceptionUtils.getMostSpecificCause(failure);
     try {
       report(lag);
-      report(SourceStatus.State.FAILING, String.valueOf(shown.getMessage()).replace('\0', ' '));
+      report(
+          SourceStatus.State.FAILING,
+          (worded ? String.valueOf(shown.getMessage()) : RowData.messageOf(shown))
+              .replace('\0', ' '));
     } catch (RuntimeException e) {
       LOG.warn("Cannot record the failure of source {}: {}", source.name(), e.getMessage());
     }

@@ -1,10 +1,6 @@
 package dev.lopper.table;
 
-import dev.lopper.bigquery.Catalog;
 import dev.lopper.schema.LiveTable;
-import dev.lopper.schema.Partitioning;
-import dev.lopper.schema.TableDefinition;
-import java.time.Duration;
 import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 
@@ -20,24 +16,5 @@ record RowLossWarnings(Findings findings, TableSettings settings) {
               live.definition().name(),
               live.rows()));
     }
-  }
-
-  // A partitioned table takes its dataset's default for partitions in place of that for tables.
-  void forNew(TableDefinition wanted, Catalog.Lifetimes defaults) {
-    Partitioning by = wanted.partitioning();
-    if (by != null && by.range() == null && defaults.partition() != null) {
-      if (wanted.partitionExpiry() == null) {
-        warnOfDefault("partition", defaults.partition(), "older rows");
-      }
-    } else if (defaults.table() != null) {
-      warnOfDefault("table", defaults.table(), "the whole table");
-    }
-  }
-
-  private void warnOfDefault(String kind, Duration lifetime, String lost) {
-    findings.warn(
-        "dataset",
-        "The dataset has a default %s expiry of %s, after which BigQuery deletes %s. Remove the expiry from the table once it is created, unless you want that."
-            .formatted(kind, lifetime.toDays() > 1 ? lifetime.toDays() + " days" : lifetime, lost));
   }
 }

@@ -61,17 +61,14 @@ public class TableValidator {
             ? null
             : new SettingsReader(findings, request, target.get(), live, shape).read().orElse(null);
     if (proposal != null) {
-      RowLossWarnings warnings = new RowLossWarnings(findings, proposal.settings());
-      if (live == null) {
-        warnings.forNew(
-            proposal.definition(), warehouse.catalog().lifetimesIn(target.get().dataset()));
-      } else {
-        warnings.forExisting(live, tables.find(name).map(ReplicatedTable::settings).orElse(null));
-      }
-    }
-    if (proposal != null) {
       TableSettings saved = tables.find(name).map(ReplicatedTable::settings).orElse(null);
       new ExclusionRules(findings, shape, live).check(proposal.settings(), saved);
+      if (live != null) {
+        new RowLossWarnings(findings, proposal.settings()).forExisting(live, saved);
+        if (saved == null || !saved.sameTarget(proposal.settings())) {
+          warehouse.catalog().protection().requireStageable(live.definition());
+        }
+      }
     }
     return findings.result(findings.failed() ? null : proposal);
   }

@@ -142,7 +142,10 @@ class RepliesTest {
       reply(200, failed.formatted(result, cause));
       BigQueryFailure failure = jobs.status("j").orElseThrow().failure();
 
-      assertThat(failure.detail()).isEqualTo(cause);
+      assertThat(failure.verbatim()).isEqualTo(cause);
+      assertThat(failure.explanation())
+          .startsWith("Error while reading data")
+          .doesNotContain("concurrent");
       assertThat(failure.kind()).isEqualTo(FailureKind.INVALID);
     }
   }

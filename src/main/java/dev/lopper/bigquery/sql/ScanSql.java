@@ -15,6 +15,13 @@ public final class ScanSql {
     return of(table, columns.stream().map(Column::name).toList(), null);
   }
 
+  /** Names the table, and is free because it reads nothing. */
+  public static String nothing(TableDefinition table) {
+    Aliased rows = Aliased.target(table);
+    return "SELECT 1 FROM %s%s LIMIT 0"
+        .formatted(rows.from(), Aliased.where(Stream.of(rows.filter(null))));
+  }
+
   static String of(TableDefinition table, List<String> columns, @Nullable PartitionSet partitions) {
     Aliased rows = Aliased.target(table);
     return "SELECT %s FROM %s%s"

@@ -26,6 +26,7 @@ public final class Staging {
   static final Column CERTAIN = flag("certain");
 
   private static final Pattern PLAIN_NAME = Pattern.compile("[A-Za-z_][A-Za-z0-9_]*");
+  private static final String RENAMED = Column.OWN_PREFIX + "column_";
   private static final Value TRUE = new Value.Scalar("true");
   private static final Value FALSE = new Value.Scalar("false");
 
@@ -75,12 +76,18 @@ public final class Staging {
         : staged;
   }
 
+  /** Whether a target's column has another name in a staging table. */
+  public static boolean renames(String column) {
+    return !PLAIN_NAME.matcher(column).matches();
+  }
+
+  public static boolean renamed(Column staged) {
+    return staged.name().startsWith(RENAMED);
+  }
+
   Column valueColumn(int position) {
     Column column = source.get(position);
-    String name =
-        PLAIN_NAME.matcher(column.name()).matches()
-            ? column.name()
-            : Column.OWN_PREFIX + "column_" + position;
+    String name = renames(column.name()) ? RENAMED + position : column.name();
     return travelsAsText(column) ? Column.of(name, Type.STRING) : loosened(column).withName(name);
   }
 

@@ -36,6 +36,7 @@ final class FormerRows {
     this.wanted = wanted;
     this.read =
         Columns.of(plan.target().columns().stream().filter(c -> needs(plan, columns, c)).toList());
+    steps.requireFullAccess(read);
     Columns key = Columns.of(read.list().stream().filter(plan.settings()::inKey).toList());
     List<StagedRow> keys =
         wanted.stream()

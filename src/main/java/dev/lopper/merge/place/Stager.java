@@ -77,11 +77,11 @@ final class Stager {
       report.unwritable(
           guesses.get(0).change(),
           QuarantineCause.REJECTED_BY_BIGQUERY,
-          "BigQuery would not load the row: " + failure.detail());
+          "BigQuery would not load the row: " + failure.verbatim());
       return List.of();
     }
     if (exhausted) {
-      String reason = QuarantineCause.UNCHECKED.words() + " " + failure.detail();
+      String reason = QuarantineCause.UNCHECKED.words() + " " + failure.verbatim();
       guesses.forEach(
           guess -> report.unwritable(guess.change(), QuarantineCause.UNCHECKED, reason));
       return List.of();

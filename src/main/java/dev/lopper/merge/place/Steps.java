@@ -48,7 +48,11 @@ final class Steps {
     TableName name = journal.stagingTable(step, plan.target().name());
     String summary = "%s rows (checksum %x)".formatted(staging.size(), checksum(staging));
     TableDefinition table = TableDefinition.unpartitioned(name, staging.columns().list());
-    long loaded = journal.stage(step, table, summary, staging.content()).figures().rows();
+    long loaded =
+        journal
+            .stage(step, plan.target().name(), table, summary, staging.content())
+            .figures()
+            .rows();
     if (loaded != staging.size()) {
       throw mismatch("The staging load wrote %s of %s rows.".formatted(loaded, staging.size()));
     }
@@ -106,6 +110,10 @@ final class Steps {
     List<Row> rows = journal.query(step, statement, columns);
     ran(journal.recorded(step).orElseThrow(), admitted == null ? 0 : admitted.size());
     return rows;
+  }
+
+  void requireFullAccess(Columns read) {
+    journal.warehouse().catalog().protection().requireFullAccess(plan.target().name(), read.list());
   }
 
   /** By all the steps so far. */

@@ -134,7 +134,7 @@ public class JobStore {
                     .formatted(COLUMNS))
             .param((failure == null ? Progress.DONE : Progress.FAILED).name())
             .param(failure == null ? null : failure.kind().name())
-            .param(failure == null ? null : failure.detail())
+            .param(failure == null ? null : failure.verbatim())
             .param(result)
             .params(figures.bytesProcessed(), figures.bytesBilled(), figures.slotMillis())
             .params(figures.durationMillis(), figures.partitionsProcessed(), figures.rows())
@@ -194,7 +194,7 @@ public class JobStore {
         Progress.valueOf(row.getString("state")),
         failureKind == null
             ? null
-            : new BigQueryFailure(FailureKind.valueOf(failureKind), row.getString("error")),
+            : BigQueryFailure.ofJob(FailureKind.valueOf(failureKind), row.getString("error")),
         new JobFigures(
             row.getLong("bytes_processed"),
             row.getLong("bytes_billed"),

@@ -95,12 +95,16 @@ public final class Journal {
    * must differ whenever the rows do, because BigQuery does not compare the content of a repeated
    * ID.
    */
-  public Job stage(String step, TableDefinition table, String summary, Iterable<Row> rows) {
+  public Job stage(
+      String step, TableName target, TableDefinition table, String summary, Iterable<Row> rows) {
     String text = "-- Load " + summary + " into " + Sql.name(table.name());
     Function<Job, JobStatus> sender =
         job -> {
           staged.add(table.name());
-          warehouse.catalog().createExpiring(table, clock.instant().plus(STAGING_LIFETIME));
+          warehouse
+              .catalog()
+              .protection()
+              .createStaging(target, table, clock.instant().plus(STAGING_LIFETIME));
           return warehouse.jobs().load(job.jobId(), table.name(), rows);
         };
     return take(step, Statement.writing(Job.LOAD, text, null), table.name(), sender, null);

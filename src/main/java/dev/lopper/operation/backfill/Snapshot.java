@@ -240,7 +240,7 @@ class Snapshot implements Procedure<Snapshot.Request> {
     if (work.catalog().find(wanted.name()).filter(live -> live.rows() >= rows).isEmpty()) {
       throw Interruption.failure("Its side table has lost rows. " + TAKE_ANOTHER);
     }
-    work.catalog().addColumns(wanted.name(), wanted.columns());
+    work.catalog().protection().extendStaging(work.targetName(), wanted);
   }
 
   private void finish(Work work) {

@@ -65,6 +65,9 @@ public final class Filling {
     this.join = new SideJoin(target, settings.primaryKey(), side);
     this.sql = new FillSql(join, settings.deletes());
     this.empty = work.step(name("empty"), Boolean.class, () -> live.rows() == 0);
+    if (!empty) {
+      work.requireFullAccess(side.source().list());
+    }
     work.stage("Planning the statements", BEGINS_AT);
   }
 

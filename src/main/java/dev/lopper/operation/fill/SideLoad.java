@@ -1,5 +1,6 @@
 package dev.lopper.operation.fill;
 
+import dev.lopper.api.RowData;
 import dev.lopper.bigquery.sql.SideTable;
 import dev.lopper.change.Row;
 import dev.lopper.operation.Words;
@@ -174,7 +175,7 @@ public final class SideLoad {
         notes.forget();
         throw BadLoad.tooManyDoNotFit(
             "More than %s do not fit the target. %s Correct the rows, or the column's type."
-                .formatted(Words.count(MOST_UNFIT, "row"), fault));
+                .formatted(Words.count(MOST_UNFIT, "row"), withoutValue(fault)));
       }
       noted.accept(found.row());
       notes.add(found.row(), keys.image(found.row()), fault);
@@ -203,5 +204,13 @@ public final class SideLoad {
         progress.accept(read);
       }
     }
+  }
+
+  // A fault names its column, then quotes the value.
+  private static String withoutValue(String fault) {
+    int end = fault.indexOf("': ");
+    return end < 0
+        ? RowData.removeFrom(fault)
+        : fault.substring(0, end + 1) + ", a value does not fit.";
   }
 }

@@ -59,7 +59,10 @@ public final class SideTables {
 
   public static void create(Work work, SideTable side) {
     work.dropAtEnd(side.definition().name());
-    work.catalog().createExpiring(side.definition(), work.now().plus(Work.SCRATCH_LIFETIME));
+    work.catalog()
+        .protection()
+        .createStaging(
+            work.targetName(), side.definition(), work.now().plus(Work.SCRATCH_LIFETIME));
   }
 
   /** Empty if it is gone, as after it has expired. */

@@ -91,6 +91,7 @@ class Repartition implements Procedure<Repartition.Request> {
 
     Swap swap = new Swap(work, name, copy.name(), kept);
     work.step("renamable", swap::requireRenamable);
+    work.step("copyable", () -> work.catalog().protection().requireCopyable(old));
     Counts counts = count(work, before, request.partitioning());
     copy(work, sql, counts);
     verify(work, sql, before);
@@ -151,10 +152,7 @@ class Repartition implements Procedure<Repartition.Request> {
           work.dropAtEnd(name);
           work.catalog()
               .createLike(sql.old().name(), sql.copy(), work.now().plus(Work.SCRATCH_LIFETIME));
-          // A new table takes its dataset's default.
-          if (work.catalog().find(name).map(t -> t.definition().partitionExpiry()).isPresent()) {
-            work.catalog().expirePartitions(name, null);
-          }
+          work.catalog().protection().copyRowPolicies(sql.old(), name);
         });
     List<Share> shares = Share.ofTable(counts.partitions());
     long copied = 0;
@@ -181,6 +179,7 @@ class Repartition implements Procedure<Repartition.Request> {
           boolean written = sql.old().partitionExpiry() == null && now.bytes() != before.bytes();
           if (new Cells(rows.get(0)).number("total") > 0
               || written
+              || !work.catalog().protection().same(sql.old(), sql.copy())
               || !now.definition().equals(sql.old())) {
             throw Interruption.failure(
                 "The copy does not match the table, so nothing was changed. Stop whatever else"

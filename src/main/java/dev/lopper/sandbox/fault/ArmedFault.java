@@ -60,9 +60,13 @@ public final class ArmedFault implements AutoCloseable {
 
   public ApiError error(Subject subject) {
     String permission = fault.setting("permission");
-    return kind()
-        .error(
-            subject.tables().isEmpty() ? "" : subject.tables().get(0).toString(),
-            permission.isEmpty() ? subject.permissions().get(0) : permission);
+    ApiError usual =
+        kind()
+            .error(
+                subject.tables().isEmpty() ? "" : subject.tables().get(0).toString(),
+                permission.isEmpty() ? subject.permissions().get(0) : permission);
+    return fault.setting("saying").isEmpty()
+        ? usual
+        : new ApiError(usual.reason(), fault.setting("saying"));
   }
 }

@@ -20,6 +20,7 @@ public final class Fault {
           "job",
           "call",
           "permission",
+          "saying",
           "after",
           "times",
           "keeping");
@@ -91,6 +92,11 @@ public final class Fault {
   /** The permission that is denied. */
   public Fault permission(String permission) {
     return with("permission", permission);
+  }
+
+  /** The error's message, in place of its kind's. */
+  public Fault saying(String message) {
+    return with("saying", message);
   }
 
   /** Lets this many matches pass first. */

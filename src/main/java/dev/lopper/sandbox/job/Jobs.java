@@ -6,6 +6,7 @@ import dev.lopper.sandbox.fault.Faults;
 import dev.lopper.sandbox.fault.Subject;
 import dev.lopper.sandbox.model.ApiError;
 import dev.lopper.sandbox.model.Json;
+import dev.lopper.sandbox.model.Security;
 import dev.lopper.sandbox.model.TableId;
 import dev.lopper.sandbox.store.Database;
 import dev.lopper.sandbox.store.JobRecords;
@@ -161,7 +162,8 @@ public final class Jobs {
         work.writesRows() ? faults.strike(Moment.WRITING, () -> subject) : Optional.empty();
     return new RunOptions(
         faults.strike(Moment.PLANNING, () -> subject).isEmpty(),
-        drop.map(armed -> armed.fault().keptRows()).orElse(RunOptions.NORMAL.rowLimit()));
+        drop.map(armed -> armed.fault().keptRows()).orElse(RunOptions.NORMAL.rowLimit()),
+        faults.denies(Security.FINE_GRAINED_READ, subject));
   }
 
   private void stall(Running run, Moment moment, Subject subject) {

@@ -5,8 +5,8 @@ package dev.lopper.sandbox.job;
  *
  * @param rowLimit the most rows that it inserts, updates or deletes; the other writes are dropped
  */
-record RunOptions(boolean prunes, long rowLimit) {
-  static final RunOptions NORMAL = new RunOptions(true, Long.MAX_VALUE);
+record RunOptions(boolean prunes, long rowLimit, boolean masks) {
+  static final RunOptions NORMAL = new RunOptions(true, Long.MAX_VALUE, false);
 
   boolean dropsWrites() {
     return rowLimit != NORMAL.rowLimit;

@@ -3,10 +3,12 @@ package dev.lopper.sandbox.job;
 import dev.lopper.sandbox.model.ApiError;
 import dev.lopper.sandbox.model.Json;
 import dev.lopper.sandbox.model.Schemas;
+import dev.lopper.sandbox.model.Security;
 import dev.lopper.sandbox.model.Table;
 import dev.lopper.sandbox.model.TableId;
 import dev.lopper.sandbox.plan.MergePlan;
 import dev.lopper.sandbox.plan.Planner;
+import dev.lopper.sandbox.plan.Scan;
 import dev.lopper.sandbox.store.Session;
 import dev.lopper.sandbox.store.TableWriter;
 import dev.lopper.sandbox.store.Tables;
@@ -43,7 +45,7 @@ final class StatementRun {
     this.dryRun = Json.flag(job.path("configuration"), "dryRun");
     this.options = options;
     this.tables = tables;
-    this.planner = new Planner(tables);
+    this.planner = new Planner(tables, options.masks());
   }
 
   void run(Statement statement, List<TableId> written) {
@@ -95,6 +97,7 @@ final class StatementRun {
 
   private void insert(Statement.Insert insert) {
     Table table = tables.apply(insert.target());
+    new Security(table).requireAllRows();
     String rows = planner.insert(table, insert);
     estimate(null, List.of(table.id()));
     if (!dryRun) {
@@ -106,6 +109,10 @@ final class StatementRun {
 
   private void merge(Statement.Merge merge) {
     MergePlan plan = planner.merge(merge);
+    new Security(tables.apply(merge.target())).requireAllRows();
+    if (options.masks()) {
+      planner.scans().forEach(scan -> new Security(scan.table()).requireUntagged(scan.columns()));
+    }
     Meter meter = estimate(plan, List.of());
     if (!dryRun) {
       Outcome outcome = new MergeRun(session, plan, options).run();
@@ -157,7 +164,19 @@ final class StatementRun {
       statistics.put("estimatedBytesProcessed", Long.toString(bytes));
     }
     charge(meter, bytes);
+    planner.scans().forEach(this::noteSecurity);
     return meter;
+  }
+
+  private void noteSecurity(Scan scan) {
+    Security security = new Security(scan.table());
+    ObjectNode all = job.withObjectProperty("statistics");
+    if (!security.policies().isEmpty()) {
+      all.putObject("rowLevelSecurityStatistics").put("rowLevelSecurityApplied", true);
+    }
+    if (options.masks() && security.taggedColumns().intersects(scan.columns())) {
+      all.putObject("dataMaskingStatistics").put("dataMaskingApplied", true);
+    }
   }
 
   private void charge(Meter meter, long bytes) {

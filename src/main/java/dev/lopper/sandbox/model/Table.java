@@ -94,6 +94,12 @@ public record Table(
     return !resource.at("/tableConstraints/primaryKey/columns").isEmpty();
   }
 
+  public boolean ignoresCase(int column) {
+    return fields.get(column).type().is(Kind.STRING)
+        && Json.text(resource.path("schema").path("fields").path(column), "collation")
+            .equals("und:ci");
+  }
+
   public boolean isIngestionTime() {
     return partitioning != null && partitioning.column() < 0;
   }

@@ -27,13 +27,20 @@ public final class Planner {
   }
 
   private final Function<List<String>, Table> tables;
+  private final boolean masks;
   private final List<Scan> scans = new ArrayList<>();
   private final Value now =
       Casts.literal(Type.TIMESTAMP, Instant.now().truncatedTo(ChronoUnit.MICROS).toString());
   private int names;
 
-  public Planner(Function<List<String>, Table> tables) {
+  /** With {@code masks}, columns that have a policy tag read as NULL. */
+  public Planner(Function<List<String>, Table> tables, boolean masks) {
     this.tables = tables;
+    this.masks = masks;
+  }
+
+  boolean masks() {
+    return masks;
   }
 
   public List<Scan> scans() {

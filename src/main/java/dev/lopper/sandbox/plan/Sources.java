@@ -4,10 +4,12 @@ import dev.lopper.sandbox.model.ApiError;
 import dev.lopper.sandbox.model.Field;
 import dev.lopper.sandbox.model.Kind;
 import dev.lopper.sandbox.model.Partitioning;
+import dev.lopper.sandbox.model.Security;
 import dev.lopper.sandbox.model.Table;
 import dev.lopper.sandbox.model.Type;
 import dev.lopper.sandbox.plan.Column.Visibility;
 import dev.lopper.sandbox.syntax.Expr;
+import dev.lopper.sandbox.syntax.Parser;
 import dev.lopper.sandbox.syntax.Query;
 import java.util.ArrayList;
 import java.util.List;
@@ -39,9 +41,32 @@ record Sources(Planner planner) {
     }
     Scan scan = planner.scan(named.path());
     String prefix = planner.newName();
-    return new Relation(
-        renamed(scan.table(), scan.table().liveRows(), prefix),
-        columns(scan, named.alias(), prefix));
+    return new Relation(visibleRows(scan.table(), prefix), columns(scan, named.alias(), prefix));
+  }
+
+  /**
+   * What the caller sees of a table: the rows that its policies let through, with masks as NULL.
+   */
+  private String visibleRows(Table table, String prefix) {
+    Security security = new Security(table);
+    String rows = renamed(table, table.liveRows(), prefix);
+    if (security.filtersRows()) {
+      Expressions filters =
+          new Expressions(planner, Scope.EMPTY.with(columns(new Scan(table), "", prefix)));
+      StringJoiner any = new StringJoiner(" OR ").add("false");
+      security.filters().forEach(filter -> any.add(filters.condition(Parser.expression(filter))));
+      rows = "(FROM %s WHERE %s)".formatted(rows, any);
+    }
+    if (!planner.masks() || security.taggedColumns().isEmpty()) {
+      return rows;
+    }
+    StringJoiner masks = new StringJoiner(", ");
+    security.taggedColumns().stream()
+        .forEach(
+            i ->
+                masks.add(
+                    Value.nullOf(table.fields().get(i).type()).sql() + " AS " + prefix + "c" + i));
+    return "(SELECT * REPLACE (%s) FROM %s)".formatted(masks, rows);
   }
 
   /** Stored rows, with each column's name prefixed to make it unique in the statement. */
@@ -49,7 +74,8 @@ record Sources(Planner planner) {
     StringJoiner names =
         new StringJoiner(", ").add("n AS " + prefix + "n").add("pt AS " + prefix + "pt");
     for (int i = 0; i < table.fields().size(); i++) {
-      names.add("c" + i + " AS " + prefix + "c" + i);
+      names.add(
+          "c" + i + (table.ignoresCase(i) ? " COLLATE NOCASE" : "") + " AS " + prefix + "c" + i);
     }
     return "(SELECT " + names + " FROM " + rows + ")";
   }

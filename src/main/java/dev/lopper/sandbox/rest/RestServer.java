@@ -31,7 +31,8 @@ public final class RestServer implements AutoCloseable {
     Router router = new Router(faults);
     new DatasetsApi(database).addTo(router);
     new TablesApi(database, faults).addTo(router);
-    new TableDataApi(database, jobs).addTo(router);
+    new TableDataApi(database, jobs, faults).addTo(router);
+    new RowPoliciesApi(database).addTo(router);
     new JobsApi(database, jobs).addTo(router);
     new FaultsApi(faults).addTo(router);
     uploads = new UploadsApi(router, jobs, uploadDirectory);

@@ -1,5 +1,6 @@
 package dev.lopper.sandbox.rest;
 
+import dev.lopper.sandbox.fault.Faults;
 import dev.lopper.sandbox.fault.Subject;
 import dev.lopper.sandbox.job.Jobs;
 import dev.lopper.sandbox.model.ApiError;
@@ -7,6 +8,7 @@ import dev.lopper.sandbox.model.Field;
 import dev.lopper.sandbox.model.Json;
 import dev.lopper.sandbox.model.Kind;
 import dev.lopper.sandbox.model.Scalars;
+import dev.lopper.sandbox.model.Security;
 import dev.lopper.sandbox.model.Table;
 import dev.lopper.sandbox.model.TableId;
 import dev.lopper.sandbox.store.Database;
@@ -15,6 +17,7 @@ import dev.lopper.sandbox.store.TableData;
 import dev.lopper.sandbox.store.TableWriter;
 import dev.lopper.sandbox.store.Tables;
 import java.time.Duration;
+import java.util.BitSet;
 import java.util.List;
 import java.util.Set;
 import tools.jackson.databind.JsonNode;
@@ -22,7 +25,7 @@ import tools.jackson.databind.node.ObjectNode;
 import tools.jackson.databind.util.RawValue;
 
 /** The methods that list and stream a table's rows. */
-record TableDataApi(Database database, Jobs jobs) {
+record TableDataApi(Database database, Jobs jobs, Faults faults) {
   private static final String TABLE = TablesApi.TABLES + "/*";
 
   void addTo(Router router) {
@@ -43,18 +46,39 @@ record TableDataApi(Database database, Jobs jobs) {
   }
 
   private Reply listRows(Request request) {
-    if (request.parameters().has("selectedFields")) {
-      throw ApiError.invalid("The sandbox does not support selectedFields");
-    }
     return database.read(
-        session ->
-            Reply.of(
-                new TableData(session, new Tables(session).get(request.table()))
-                    .page(
-                        request.start(),
-                        request.count("maxResults", Long.MAX_VALUE),
-                        Json.flag(request.parameters(), "formatOptions.useInt64Timestamp"))
-                    .put("kind", "bigquery#tableDataList")));
+        session -> {
+          Table table = new Tables(session).get(request.table());
+          BitSet columns = selected(table, Json.text(request.parameters(), "selectedFields"));
+          new Security(table).requireAllRows();
+          if (faults.denies(Security.FINE_GRAINED_READ, Subject.of(table.id()))) {
+            new Security(table).requireUntagged(columns);
+          }
+          return Reply.of(
+              new TableData(session, table)
+                  .page(
+                      columns,
+                      request.start(),
+                      request.count("maxResults", Long.MAX_VALUE),
+                      Json.flag(request.parameters(), "formatOptions.useInt64Timestamp"))
+                  .put("kind", "bigquery#tableDataList"));
+        });
+  }
+
+  private static BitSet selected(Table table, String names) {
+    BitSet columns = new BitSet();
+    if (names.isEmpty()) {
+      columns.set(0, table.fields().size());
+      return columns;
+    }
+    for (String name : names.split(",", -1)) {
+      int at = Field.indexOf(table.fields(), name);
+      if (at < 0) {
+        throw ApiError.invalid("Selected field " + name + " is not a column of " + table.id());
+      }
+      columns.set(at);
+    }
+    return columns;
   }
 
   private Reply insertRows(Request request) {

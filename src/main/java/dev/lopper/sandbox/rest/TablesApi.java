@@ -4,6 +4,7 @@ import dev.lopper.sandbox.fault.Faults;
 import dev.lopper.sandbox.fault.Subject;
 import dev.lopper.sandbox.model.ApiError;
 import dev.lopper.sandbox.model.Json;
+import dev.lopper.sandbox.model.Security;
 import dev.lopper.sandbox.model.Table;
 import dev.lopper.sandbox.model.TableId;
 import dev.lopper.sandbox.store.Database;
@@ -56,7 +57,7 @@ record TablesApi(Database database, Faults faults) {
           List<ObjectNode> tables =
               new Tables(session)
                   .list(request.project(), request.variable(1)).stream()
-                      .map(table -> table.resource().remove(List.of("schema")))
+                      .map(table -> table.resource().remove(List.of("schema", Security.POLICIES)))
                       .toList();
           return Reply.page(request, "bigquery#tableList", "tables", tables);
         });
@@ -64,6 +65,7 @@ record TablesApi(Database database, Faults faults) {
 
   private Reply insertTable(Request request) {
     TableId id = newTable(request);
+    checkRightToTag(id, request);
     return database.write(
         Set.of(id),
         session ->
@@ -77,7 +79,18 @@ record TablesApi(Database database, Faults faults) {
             Reply.of(new TableData(session, new Tables(session).get(request.table())).describe()));
   }
 
+  private void checkRightToTag(TableId id, Request request) {
+    String permission = "bigquery.tables.setCategory";
+    if (Security.tagged(request.json().path("schema"))
+        && faults.denies(permission, Subject.of(id))) {
+      throw new ApiError(
+          "accessDenied",
+          "Access Denied: Table %s: Permission %s denied.".formatted(id, permission));
+    }
+  }
+
   private Reply changeTable(Request request, boolean patch) {
+    checkRightToTag(request.table(), request);
     return database.write(
         Set.of(request.table()),
         session -> {
@@ -89,7 +102,7 @@ record TablesApi(Database database, Faults faults) {
           }
           ObjectNode resource =
               patch ? Json.patched(table.resource().deepCopy(), request.json()) : request.json();
-          resource.set("creationTime", table.resource().get("creationTime"));
+          resource.setAll(table.resource().deepCopy().retain("creationTime", Security.POLICIES));
           if (request.json().hasNonNull("requirePartitionFilter")
               && resource.path("timePartitioning") instanceof ObjectNode time) {
             time.remove("requirePartitionFilter");

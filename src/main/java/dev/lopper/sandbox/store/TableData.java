@@ -2,7 +2,9 @@ package dev.lopper.sandbox.store;
 
 import dev.lopper.sandbox.model.Json;
 import dev.lopper.sandbox.model.Rendering;
+import dev.lopper.sandbox.model.Security;
 import dev.lopper.sandbox.model.Table;
+import java.util.BitSet;
 import java.util.List;
 import tools.jackson.databind.node.ArrayNode;
 import tools.jackson.databind.node.ObjectNode;
@@ -17,7 +19,7 @@ public record TableData(Session session, Table table) {
   public ObjectNode describe() {
     List<Partition> partitions = new Partitions(session, table).live();
     String bytes = Long.toString(partitions.stream().mapToLong(Partition::bytes).sum());
-    ObjectNode resource = table.resource().deepCopy();
+    ObjectNode resource = table.resource().deepCopy().without(Security.POLICIES);
     resource.put("numRows", Long.toString(partitions.stream().mapToLong(Partition::rows).sum()));
     resource.put("numBytes", bytes).put("numTotalLogicalBytes", bytes).put("modelled", true);
     if (table.partitioning() != null) {
@@ -28,6 +30,13 @@ public record TableData(Session session, Table table) {
 
   /** A page of rows in the order written. A page's token is the index of its first row. */
   public ObjectNode page(long start, long maxResults, boolean int64Timestamps) {
+    BitSet all = new BitSet();
+    all.set(0, table.fields().size());
+    return page(all, start, maxResults, int64Timestamps);
+  }
+
+  /** The same with only some columns. */
+  public ObjectNode page(BitSet columns, long start, long maxResults, boolean int64Timestamps) {
     List<Partition> partitions = new Partitions(session, table).live();
     long total = partitions.stream().mapToLong(Partition::rows).sum();
     long bytes = Math.max(1, partitions.stream().mapToLong(Partition::bytes).sum());
@@ -35,7 +44,12 @@ public record TableData(Session session, Table table) {
     long count = Math.min(Math.min(maxResults, fitting), total - start);
     ObjectNode page = Json.object().put("totalRows", Long.toString(total));
     if (count > 0) {
-      String row = Rendering.row(table.fields(), i -> "c" + i, int64Timestamps);
+      int[] positions = columns.stream().toArray();
+      String row =
+          Rendering.row(
+              columns.stream().mapToObj(table.fields()::get).toList(),
+              i -> "c" + positions[i],
+              int64Timestamps);
       ArrayNode rows = page.putArray("rows");
       session
           .texts(

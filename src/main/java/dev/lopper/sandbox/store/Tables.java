@@ -86,6 +86,14 @@ public record Tables(Session session) {
   }
 
   private static void inherit(JsonNode dataset, ObjectNode resource, long now) {
+    if (!resource.hasNonNull("defaultCollation") && dataset.hasNonNull("defaultCollation")) {
+      resource.set("defaultCollation", dataset.get("defaultCollation"));
+    }
+    resource.at("/schema/fields").forEach(field -> collate(field, resource));
+    if (!resource.hasNonNull("encryptionConfiguration")
+        && dataset.hasNonNull("defaultEncryptionConfiguration")) {
+      resource.set("encryptionConfiguration", dataset.get("defaultEncryptionConfiguration"));
+    }
     long partitionLife = Json.number(dataset, "defaultPartitionExpirationMs", 0);
     long tableLife = Json.number(dataset, "defaultTableExpirationMs", 0);
     if (partitionLife > 0 && resource.path("timePartitioning") instanceof ObjectNode time) {
@@ -93,6 +101,17 @@ public record Tables(Session session) {
     } else if (tableLife > 0) {
       resource.put("expirationTime", Json.number(resource, "expirationTime", now + tableLife));
     }
+  }
+
+  /** A new STRING field that names no collation, not even the empty one, takes its table's. */
+  private static void collate(JsonNode field, JsonNode table) {
+    String collation = Json.text(table, "defaultCollation");
+    if (!collation.isEmpty()
+        && Json.text(field, "type").equalsIgnoreCase("STRING")
+        && !field.hasNonNull("collation")) {
+      ((ObjectNode) field).put("collation", collation);
+    }
+    field.path("fields").forEach(inner -> collate(inner, table));
   }
 
   private static Table define(TableId id, String storage, ObjectNode resource) {
@@ -106,6 +125,11 @@ public record Tables(Session session) {
   public Table update(Table old, ObjectNode resource) {
     resource.set(
         "schema", Schemas.evolve(old.id(), old.resource().path("schema"), resource.path("schema")));
+    resource
+        .at("/schema/fields")
+        .valueStream()
+        .skip(old.fields().size())
+        .forEach(field -> collate(field, resource));
     Table table = define(old.id(), old.storage(), resource);
     if (!old.layout().equals(table.layout())) {
       throw ApiError.invalid("Cannot change the partitioning of table " + old.id());

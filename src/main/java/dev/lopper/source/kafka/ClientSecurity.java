@@ -1,6 +1,7 @@
 package dev.lopper.source.kafka;
 
 import dev.lopper.source.Credentials;
+import dev.lopper.source.SourceFailure;
 import dev.lopper.source.SourceSettings;
 import dev.lopper.source.Tls;
 import dev.lopper.source.TlsContexts;
@@ -37,6 +38,9 @@ record ClientSecurity(Map<String, Object> config, boolean encrypted) {
           settings.tls() == Tls.VERIFY_FULL ? "https" : "");
     }
     String mechanism = settings.saslMechanism();
+    if (!encrypted && settings.tls() != Tls.DISABLE && "PLAIN".equals(mechanism)) {
+      throw SourceFailure.passwordInClear("Kafka at " + settings.address());
+    }
     if (mechanism != null) {
       Class<?> module = mechanism.equals("PLAIN") ? PlainLoginModule.class : ScramLoginModule.class;
       config.put(SaslConfigs.SASL_MECHANISM, mechanism);

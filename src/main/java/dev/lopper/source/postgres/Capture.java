@@ -1,5 +1,6 @@
 package dev.lopper.source.postgres;
 
+import dev.lopper.api.RowData;
 import dev.lopper.source.Finding;
 import dev.lopper.source.Lag;
 import dev.lopper.source.Source;
@@ -232,9 +233,9 @@ class Capture {
   }
 
   private void explain(SourceRun run, Replication replication, Throwable ending) {
-    String words = ending.toString();
+    String words = RowData.messageOf(ending);
     for (Throwable cause = ending; cause != null; cause = cause.getCause()) {
-      words = cause.getMessage() == null ? words : cause.getMessage();
+      words = cause.getMessage() == null ? words : RowData.messageOf(cause);
     }
     Optional<String> loss =
         slots

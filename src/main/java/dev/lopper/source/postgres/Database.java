@@ -1,5 +1,6 @@
 package dev.lopper.source.postgres;
 
+import dev.lopper.api.RowData;
 import dev.lopper.source.SourceFailure;
 import dev.lopper.source.SourceSettings;
 import java.net.URLEncoder;
@@ -214,7 +215,7 @@ final class Database implements AutoCloseable {
   }
 
   SourceFailure failure(SQLException e) {
-    return new SourceFailure("PostgreSQL at " + address + " says: " + e.getMessage(), e);
+    return new SourceFailure("PostgreSQL at " + address + " says: " + RowData.messageOf(e), e);
   }
 
   @Override

@@ -32,7 +32,9 @@ class KafkaSecurityIT extends LopperIT {
         "user",
         TestKafka.USER,
         "password",
-        password);
+        password,
+        "tls",
+        "DISABLE");
   }
 
   private String preflight(Map<String, String> settings) {
@@ -57,6 +59,17 @@ class KafkaSecurityIT extends LopperIT {
     assertThat(preflight(scram("127.0.0.1", null, null)))
         .contains("is encrypted")
         .doesNotContain("ERROR");
+    assertThat(preflight(Map.of("bootstrapServers", "127.0.0.1:" + kafka.plainPort)))
+        .contains("is not encrypted")
+        .doesNotContain("ERROR");
+  }
+
+  @Test
+  void aPasswordIsSentInClearOnlyIfTlsIsDisabled() {
+    Map<String, String> byDefault = new HashMap<>(plain(TestKafka.PASSWORD));
+    byDefault.remove("tls");
+
+    assertThat(preflight(byDefault)).contains("ERROR", "in clear", "DISABLE");
     assertThat(preflight(plain(TestKafka.PASSWORD)))
         .contains("not encrypted, nor is the password")
         .doesNotContain("ERROR");

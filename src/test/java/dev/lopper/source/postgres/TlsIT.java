@@ -32,19 +32,26 @@ class TlsIT extends LopperIT {
         Shop shop = new Shop(api, bigQuery, postgres)) {
       assertThat(preflight(shop, "prefer", Map.of())).contains("without TLS");
       assertThat(preflight(shop, "require", Map.of())).contains("does not support SSL");
+      Path hba = Path.of(shop.value("SHOW hba_file"));
+      Files.writeString(hba, "host all all 127.0.0.1/32 password\n");
+      shop.restartServer();
+      assertThat(preflight(shop, "prefer", Map.of())).contains("ERROR", "in clear", "DISABLE");
+      assertThat(preflight(shop, "disable", Map.of())).contains("without TLS");
       Path data = Path.of(shop.value("SHOW data_directory"));
       Files.writeString(data.resolve("server.crt"), server.certificate());
       Files.writeString(data.resolve("server.key"), server.key());
       Files.setPosixFilePermissions(
           data.resolve("server.key"), PosixFilePermissions.fromString("rw-------"));
       Files.writeString(data.resolve("client.crt"), client.certificate());
+      shop.run("ALTER SYSTEM SET ssl = on");
+      shop.restartServer();
+      assertThat(preflight(shop, "prefer", Map.of())).contains("with TLS");
       Files.writeString(
-          Path.of(shop.value("SHOW hba_file")),
+          hba,
           """
           hostssl all all 127.0.0.1/32 scram-sha-256 clientcert=verify-ca
           hostnossl all all 127.0.0.1/32 scram-sha-256
           """);
-      shop.run("ALTER SYSTEM SET ssl = on");
       shop.run("ALTER SYSTEM SET ssl_ca_file = 'client.crt'");
       shop.restartServer();
 

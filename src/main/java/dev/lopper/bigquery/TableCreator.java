@@ -1,0 +1,114 @@
+package dev.lopper.bigquery;
+
+import static dev.lopper.bigquery.BigQueryFailure.translating;
+
+import com.google.api.client.util.Data;
+import com.google.api.services.bigquery.model.Dataset;
+import com.google.api.services.bigquery.model.DatasetReference;
+import com.google.api.services.bigquery.model.Table;
+import com.google.api.services.bigquery.model.TableFieldSchema;
+import com.google.api.services.bigquery.model.TableReference;
+import com.google.api.services.bigquery.model.TimePartitioning;
+import com.google.cloud.bigquery.spi.v2.BigQueryRpc;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.function.Supplier;
+
+/** Creates tables that take neither expiry nor collation from their dataset. */
+record TableCreator(Destination destination, BigQueryRpc rest) {
+  // BigQuery cannot create a table with "no expiry", only remove one afterwards. Until then these
+  // override the dataset's defaults, so a failure between the two calls loses nothing.
+  private static final Long DISTANT_TIME = Instant.parse("2999-01-01T00:00:00Z").toEpochMilli();
+  private static final Long DISTANT_AGE = Duration.ofDays(365_000).toMillis();
+
+  private static final String CASE_SENSITIVE = "";
+
+  /** Creates the dataset too, if need be. A table that exists is left as it is. */
+  void create(Table table) {
+    table.setDefaultCollation(
+        Objects.requireNonNullElse(table.getDefaultCollation(), CASE_SENSITIVE));
+    nameCollations(table.getSchema().getFields());
+    TimePartitioning time = table.getTimePartitioning();
+    boolean lasts = table.getExpirationTime() == null;
+    boolean partitionsLast = time != null && time.getExpirationMs() == null;
+    Table removal = new Table();
+    TableReference name = table.getTableReference();
+    Dataset defaults =
+        lasts || partitionsLast ? dataset(name).orElseGet(Dataset::new) : new Dataset();
+    if (lasts && defaults.getDefaultTableExpirationMs() != null) {
+      table.setExpirationTime(DISTANT_TIME);
+      removal.setExpirationTime(Data.NULL_LONG);
+    }
+    if (time != null && partitionsLast && defaults.getDefaultPartitionExpirationMs() != null) {
+      removal.setTimePartitioning(time.clone().setExpirationMs(Data.NULL_LONG));
+      time.setExpirationMs(DISTANT_AGE);
+    }
+    boolean created = insert(table);
+    if (!removal.isEmpty() && (created || leftByEarlierAttempt(name))) {
+      translating(() -> rest.patch(removal.setTableReference(name), Map.of()));
+    }
+  }
+
+  private static void nameCollations(List<TableFieldSchema> fields) {
+    for (TableFieldSchema field : fields) {
+      if (field.getFields() != null) {
+        nameCollations(field.getFields());
+      } else if (field.getType().equals("STRING") && field.getCollation() == null) {
+        field.setCollation(CASE_SENSITIVE);
+      }
+    }
+  }
+
+  private Optional<Dataset> dataset(TableReference name) {
+    return Optional.ofNullable(
+        translating(() -> rest.getDataset(name.getProjectId(), name.getDatasetId(), Map.of())));
+  }
+
+  private boolean leftByEarlierAttempt(TableReference name) {
+    Table found =
+        translating(
+            () ->
+                rest.getTable(
+                    name.getProjectId(), name.getDatasetId(), name.getTableId(), Map.of()));
+    return found != null
+        && (DISTANT_TIME.equals(found.getExpirationTime())
+            || (found.getTimePartitioning() != null
+                && DISTANT_AGE.equals(found.getTimePartitioning().getExpirationMs())));
+  }
+
+  private boolean insert(Table table) {
+    try {
+      return unlessItExists(() -> rest.create(table, Map.of()));
+    } catch (BigQueryFailure failure) {
+      if (failure.kind() != FailureKind.NOT_FOUND) {
+        throw failure;
+      }
+      TableReference name = table.getTableReference();
+      Dataset dataset =
+          new Dataset()
+              .setDatasetReference(
+                  new DatasetReference()
+                      .setProjectId(name.getProjectId())
+                      .setDatasetId(name.getDatasetId()))
+              .setLocation(destination.location());
+      unlessItExists(() -> rest.create(dataset, Map.of()));
+      return unlessItExists(() -> rest.create(table, Map.of()));
+    }
+  }
+
+  private static boolean unlessItExists(Supplier<?> creation) {
+    try {
+      translating(creation);
+      return true;
+    } catch (BigQueryFailure failure) {
+      if (failure.kind() != FailureKind.DUPLICATE) {
+        throw failure;
+      }
+      return false;
+    }
+  }
+}

@@ -1,0 +1,87 @@
+package dev.lopper.sandbox.rest;
+
+import dev.lopper.sandbox.fault.Subject;
+import dev.lopper.sandbox.model.ApiError;
+import dev.lopper.sandbox.model.Json;
+import dev.lopper.sandbox.model.Security;
+import dev.lopper.sandbox.model.Table;
+import dev.lopper.sandbox.store.Database;
+import dev.lopper.sandbox.store.Tables;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Function;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ObjectNode;
+
+/** The methods of row access policies. */
+record RowPoliciesApi(Database database) {
+  private static final String POLICIES = TablesApi.TABLES + "/*/rowAccessPolicies";
+
+  void addTo(Router router) {
+    Function<Request, Subject> inPath = request -> Subject.of(request.table());
+    router.add("GET " + POLICIES, "rowAccessPolicies.list", inPath, this::listPolicies);
+    router.add("POST " + POLICIES, "rowAccessPolicies.insert", inPath, this::insertPolicy);
+    router.add(
+        "POST " + POLICIES + "/*:getIamPolicy",
+        "rowAccessPolicies.getIamPolicy",
+        inPath,
+        this::getGrantees);
+  }
+
+  private Table table(Request request) {
+    return database.lookUp(session -> new Tables(session).get(request.table()));
+  }
+
+  private Reply listPolicies(Request request) {
+    List<ObjectNode> policies =
+        new Security(table(request)).policies().stream().map(RowPoliciesApi::shown).toList();
+    return Reply.page(request, "bigquery#rowAccessPolicyList", "rowAccessPolicies", policies);
+  }
+
+  private Reply insertPolicy(Request request) {
+    ObjectNode policy = request.json();
+    String id = Json.required(policy.path("rowAccessPolicyReference"), "policyId");
+    Json.required(policy, "filterPredicate");
+    database.change(
+        Set.of(request.table()),
+        session -> {
+          Tables tables = new Tables(session);
+          Table table = tables.get(request.table());
+          if (find(table, id).isPresent()) {
+            throw ApiError.duplicate("Row access policy " + id);
+          }
+          ObjectNode resource = table.resource().deepCopy();
+          resource.withArrayProperty(Security.POLICIES).add(policy);
+          tables.redefine(table, resource);
+        });
+    return Reply.of(shown(policy));
+  }
+
+  private Reply getGrantees(Request request) {
+    String id = request.variable(3);
+    JsonNode policy =
+        find(table(request), id).orElseThrow(() -> ApiError.notFound("Row access policy " + id));
+    ObjectNode reply = Json.object();
+    if (!policy.path("grantees").isEmpty()) {
+      reply
+          .putArray("bindings")
+          .addObject()
+          .put("role", "roles/bigquery.filteredDataViewer")
+          .set("members", policy.get("grantees"));
+    }
+    return Reply.of(reply);
+  }
+
+  private static Optional<JsonNode> find(Table table, String id) {
+    return new Security(table)
+        .policies().stream()
+            .filter(policy -> policy.at("/rowAccessPolicyReference/policyId").asString().equals(id))
+            .findFirst();
+  }
+
+  // Grantees are input only.
+  private static ObjectNode shown(JsonNode policy) {
+    return ((ObjectNode) policy.deepCopy()).without("grantees");
+  }
+}

@@ -1,6 +1,7 @@
 -- A table whose keys are not known to be unique in its target. UniqueKeys names the states.
 ALTER TABLE unchecked_adoption RENAME TO key_doubt;
 ALTER TABLE key_doubt ADD COLUMN state text NOT NULL DEFAULT 'CHECK_DUE';
+ALTER TABLE key_doubt ADD COLUMN since timestamptz NOT NULL DEFAULT now();
 
 -- 0.1.0 kept other doubts only as alerts, which users could dismiss.
 INSERT INTO key_doubt (table_id)

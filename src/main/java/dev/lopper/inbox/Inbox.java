@@ -97,7 +97,9 @@ public class Inbox {
             committed
           });
     }
-    batches.batchUpdate("INSERT INTO segment VALUES (?, ?, ?, ?, ?, ?, ?, ?)", rows);
+    batches.batchUpdate(
+        "INSERT INTO segment (table_id, number, changes, raw_bytes, heap_bytes, accepted_at, body, source_time) VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
+        rows);
   }
 
   public Backlog backlog(long tableId) {

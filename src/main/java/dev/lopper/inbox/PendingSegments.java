@@ -76,7 +76,11 @@ public class PendingSegments {
         .update();
   }
 
-  /** Whether that was said a moment ago. */
+  public void stopAwaiting(long tableId) {
+    jdbc.sql("UPDATE inbox SET awaited_until = NULL WHERE table_id = ?").param(tableId).update();
+  }
+
+  /** Whether an operation has asked for more a moment ago. */
   public boolean moreAwaited(long tableId) {
     return jdbc.sql("SELECT EXISTS (SELECT FROM inbox WHERE table_id = ? AND awaited_until > ?)")
         .params(tableId, Timestamp.from(clock.instant()))

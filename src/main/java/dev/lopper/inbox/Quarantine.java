@@ -211,12 +211,13 @@ public class Quarantine {
 
   /** Forgets the entries that a copy of the source has overtaken. No flush may be under way. */
   @Transactional
-  public void removeThrough(long tableId, long lastId) {
+  public void removeThrough(long tableId, long lastId, List<Long> except) {
     index.lock(tableId);
-    jdbc.sql("DELETE FROM quarantined_change WHERE table_id = ? AND id <= ?")
+    jdbc.sql("DELETE FROM quarantined_change WHERE table_id = ? AND id <= ? AND id <> ALL (?)")
         .params(tableId, lastId)
+        .param(except.toArray(Long[]::new))
         .update();
-    index.removeThrough(tableId, lastId);
+    index.removeThrough(tableId, lastId, except);
     releaseWaiting(tableId);
   }
 

@@ -136,9 +136,11 @@ public class QuarantineIndex {
   }
 
   /** Follows a removal of many changes at once. */
-  void removeThrough(long tableId, long lastId) {
-    jdbc.sql("DELETE FROM quarantined_key WHERE table_id = ? AND change_id <= ?")
+  void removeThrough(long tableId, long lastId, List<Long> except) {
+    jdbc.sql(
+            "DELETE FROM quarantined_key WHERE table_id = ? AND change_id <= ? AND change_id <> ALL (?)")
         .params(tableId, lastId)
+        .param(except.toArray(Long[]::new))
         .update();
     jdbc.sql(
             """

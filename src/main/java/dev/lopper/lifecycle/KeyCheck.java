@@ -1,6 +1,8 @@
 package dev.lopper.lifecycle;
 
 import dev.lopper.api.Refusal;
+import dev.lopper.bigquery.BigQueryFailure;
+import dev.lopper.bigquery.FailureKind;
 import dev.lopper.lifecycle.PlanStep.Kind;
 import dev.lopper.operation.Words;
 import dev.lopper.schema.Column;
@@ -41,7 +43,7 @@ class KeyCheck {
     Columns known = Columns.of(edit.proposal().definition().columns());
     PendingKeys pending = new PendingKeys(known, before.settings().primaryKey(), edit.key());
     unmerged.forEach(before.id(), pending::add);
-    if (narrows && pending.tooMany()) {
+    if (pending.tooMany()) {
       throw refusal(edit, "cannot be checked among so many pending changes. Merge them first.");
     }
     if (narrows && pending.shared() > 0) {
@@ -49,9 +51,11 @@ class KeyCheck {
     }
 
     // The target is read last, so that a change which a flush takes meanwhile is seen there.
-    TargetKeys.Result stored = TargetKeys.Result.UNREAD;
-    if (live != null && hasKeyColumns(live, edit) && (narrows || mayLackValues(live, edit))) {
-      stored = targetKeys.check(edit.settings(), live, narrows ? pending : null);
+    TargetKeys.Result stored = new TargetKeys.Result(0, 0, pending.split(), "");
+    if (live != null
+        && hasKeyColumns(live, edit)
+        && (narrows || !pending.isEmpty() || mayLackValues(live, edit))) {
+      stored = checkTarget(edit, live, pending);
     }
     if (narrows && stored.sharedKeys() > 0) {
       throw notUnique(
@@ -60,6 +64,20 @@ class KeyCheck {
           "in " + edit.target() + (pending.isEmpty() ? "" : " with its pending changes"));
     }
     return describe(edit, before.settings(), atSource, stored, pending.withoutKey());
+  }
+
+  private TargetKeys.Result checkTarget(Edit edit, LiveTable live, PendingKeys pending) {
+    try {
+      return targetKeys.check(edit.settings(), live, pending);
+    } catch (BigQueryFailure failure) {
+      if (failure.kind() != FailureKind.BYTES_LIMIT) {
+        throw failure;
+      }
+      throw refusal(
+          edit,
+          "could not be checked in %s. %s Raise or remove maximumBytesBilled."
+              .formatted(edit.target(), failure.detail()));
+    }
   }
 
   /** Says whether there is a source that can be asked. */
@@ -113,6 +131,14 @@ class KeyCheck {
                   "The new key is NULL in %s of %s, which no change will find again."
                       .formatted(Words.count(stored.rowsWithoutKey(), "row"), edit.target()))
               .asking("null-keys", String.join("+", edit.key())));
+    }
+    if (stored.splitRows() > 0) {
+      steps.add(
+          PlanStep.of(
+                  Kind.CHANGE_KEY,
+                  "Unmerged changes give %s another value of the new key, and would add a row beside the old one. To avoid that, merge first."
+                      .formatted(Words.count(stored.splitRows(), "row")))
+              .asking("split-rows", String.join("+", edit.key())));
     }
     if (unkeyed > 0) {
       steps.add(

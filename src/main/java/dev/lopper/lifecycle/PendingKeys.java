@@ -20,6 +20,7 @@ import java.util.stream.Stream;
 final class PendingKeys {
   private static final int MOST = 250_000;
 
+  private final List<String> oldKey;
   private final List<String> newKey;
   private final List<String> bothKeys;
   private final Columns columns;
@@ -28,6 +29,7 @@ final class PendingKeys {
 
   /** {@code known} are the target's columns, which may have lost one of the old key's. */
   PendingKeys(Columns known, List<String> oldKey, List<String> newKey) {
+    this.oldKey = oldKey;
     this.newKey = newKey;
     this.columns =
         Columns.of(
@@ -56,6 +58,10 @@ final class PendingKeys {
     return columns;
   }
 
+  List<String> oldKey() {
+    return oldKey;
+  }
+
   List<Row> rows() {
     return List.copyOf(rows.values());
   }
@@ -71,8 +77,18 @@ final class PendingKeys {
 
   /** How many values of the new key belong to more than one old key. */
   long shared() {
+    return repeated(newKey);
+  }
+
+  /** How many values of the old key have more than one new key. */
+  long split() {
+    return repeated(oldKey);
+  }
+
+  private long repeated(List<String> key) {
     return rows.values().stream()
-        .collect(Collectors.groupingBy(row -> Key.of(row, newKey), Collectors.counting()))
+        .flatMap(row -> keyOf(row, key).stream())
+        .collect(Collectors.groupingBy(each -> each, Collectors.counting()))
         .values()
         .stream()
         .filter(count -> count > 1)

@@ -5,6 +5,7 @@ import dev.lopper.lifecycle.PlanStep.Kind;
 import dev.lopper.operation.Words;
 import dev.lopper.operation.backfill.BackfillRequests;
 import dev.lopper.source.kafka.Subscriptions;
+import dev.lopper.source.postgres.SourceKeys;
 import dev.lopper.table.OwnRows;
 import dev.lopper.table.ReplicatedTable;
 import dev.lopper.table.SourceRef;
@@ -25,13 +26,19 @@ class Refills {
   private final Subscriptions subscriptions;
   private final OwnRows ownRows;
   private final Targets targets;
+  private final SourceKeys sourceKeys;
 
   Refills(
-      BackfillRequests backfills, Subscriptions subscriptions, OwnRows ownRows, Targets targets) {
+      BackfillRequests backfills,
+      Subscriptions subscriptions,
+      OwnRows ownRows,
+      Targets targets,
+      SourceKeys sourceKeys) {
     this.backfills = backfills;
     this.subscriptions = subscriptions;
     this.ownRows = ownRows;
     this.targets = targets;
+    this.sourceKeys = sourceKeys;
   }
 
   /** {@code columns} are written from now on, and empty in the rows so far. */
@@ -50,7 +57,7 @@ class Refills {
     if (reason != null) {
       return new Refill(reason, chosen, false, null);
     }
-    if (edit.live() == null || edit.losesMergedRows()) {
+    if (edit.losesMergedRows() || (edit.live() == null && !sourceKeys.knownToBeEmpty(source))) {
       String lacks =
           " is incomplete: source.backfill is false, so the source's rows are not copied.";
       return new Refill(null, null, false, edit.target() + lacks + " Run a backfill to copy them.");

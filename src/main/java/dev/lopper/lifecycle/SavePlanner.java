@@ -6,6 +6,7 @@ import dev.lopper.operation.Words;
 import dev.lopper.schema.LiveTable;
 import dev.lopper.schema.Partitioning;
 import dev.lopper.schema.TableDefinition;
+import dev.lopper.table.AutomaticExclusions;
 import dev.lopper.table.Proposal;
 import dev.lopper.table.ReplicatedTable;
 import dev.lopper.table.TableRequest;
@@ -25,6 +26,7 @@ class SavePlanner {
   private final UnmergedChanges unmerged;
   private final KeyCheck keys;
   private final Refills refills;
+  private final AutomaticExclusions automaticExclusions;
 
   SavePlanner(
       Tables tables,
@@ -32,13 +34,15 @@ class SavePlanner {
       TableValidator validator,
       UnmergedChanges unmerged,
       KeyCheck keys,
-      Refills refills) {
+      Refills refills,
+      AutomaticExclusions automaticExclusions) {
     this.tables = tables;
     this.states = states;
     this.validator = validator;
     this.unmerged = unmerged;
     this.keys = keys;
     this.refills = refills;
+    this.automaticExclusions = automaticExclusions;
   }
 
   SaveReview review(String name, TableRequest request) {
@@ -55,6 +59,7 @@ class SavePlanner {
 
     List<PlanStep> steps = new ArrayList<>(targetSteps(edit, columns.target()));
     steps.addAll(columns.steps());
+    steps.addAll(inclusionSteps(edit));
     try {
       steps.addAll(keys.steps(edit));
     } catch (Refusal notUnique) {
@@ -73,6 +78,23 @@ class SavePlanner {
             List.copyOf(steps),
             outcome.warnings()),
         request.confirm());
+  }
+
+  // A script or a file that is older than a rename at the source would undo its exclusion.
+  private List<PlanStep> inclusionSteps(Edit edit) {
+    ReplicatedTable before = edit.before();
+    if (before == null) {
+      return List.of();
+    }
+    return automaticExclusions.missingFrom(before.id(), edit.settings()).stream()
+        .map(
+            name ->
+                PlanStep.of(
+                        Kind.INCLUDE_COLUMN,
+                        "Replicates '%s', which Lopper excluded because it may be an excluded column under a new name. To leave it out, add it to excludedColumns. To replicate it, remove its old name from there too."
+                            .formatted(name))
+                    .asking("include-column", name))
+        .toList();
   }
 
   private List<PlanStep> targetSteps(Edit edit, TableDefinition target) {

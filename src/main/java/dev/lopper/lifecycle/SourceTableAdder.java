@@ -16,6 +16,7 @@ import dev.lopper.table.TableRequest;
 import dev.lopper.table.TableSettings;
 import dev.lopper.table.TableValidator;
 import dev.lopper.table.Tables;
+import dev.lopper.table.TargetNames;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
@@ -134,7 +135,7 @@ public class SourceTableAdder {
 
   private static boolean writesInto(TableSettings settings, TableChoice choice) {
     return settings.destination().equals(Texts.orEmpty(choice.destination()))
-        && settings.dataset().equals(Texts.orEmpty(choice.dataset()));
+        && TargetNames.namesDataset(Texts.orEmpty(choice.dataset()), settings.dataset());
   }
 
   private static List<FieldProblem> placed(Refusal refusal, String item) {

@@ -8,7 +8,6 @@ import dev.lopper.merge.Flushes;
 import dev.lopper.merge.HoldReview;
 import dev.lopper.operation.SettingsUpdates;
 import dev.lopper.operation.TableWatch;
-import dev.lopper.operation.fill.Adoptions;
 import dev.lopper.schema.LiveTable;
 import dev.lopper.source.Positions;
 import dev.lopper.source.kafka.Subscriptions;
@@ -21,6 +20,7 @@ import dev.lopper.table.TableRequest;
 import dev.lopper.table.TableStates;
 import dev.lopper.table.TableValidator;
 import dev.lopper.table.Tables;
+import dev.lopper.table.UniqueKeys;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
@@ -60,7 +60,7 @@ public class TableLifecycle implements SettingsUpdates {
   private final NewFeeds feeds;
   private final Subscriptions subscriptions;
   private final TableWatch operations;
-  private final Adoptions adoptions;
+  private final UniqueKeys uniqueKeys;
   private final Refills refills;
   private final AuditLog audit;
   private final Optional<DemoTables> demo;
@@ -82,7 +82,7 @@ public class TableLifecycle implements SettingsUpdates {
       NewFeeds feeds,
       Subscriptions subscriptions,
       TableWatch operations,
-      Adoptions adoptions,
+      UniqueKeys uniqueKeys,
       Refills refills,
       AuditLog audit,
       Optional<DemoTables> demo,
@@ -102,7 +102,7 @@ public class TableLifecycle implements SettingsUpdates {
     this.feeds = feeds;
     this.subscriptions = subscriptions;
     this.operations = operations;
-    this.adoptions = adoptions;
+    this.uniqueKeys = uniqueKeys;
     this.refills = refills;
     this.audit = audit;
     this.demo = demo;
@@ -198,7 +198,7 @@ public class TableLifecycle implements SettingsUpdates {
     positions.forgetThoseOfAnotherFeed(before, table);
     demo.ifPresent(examples -> examples.handOver(before, table));
 
-    adoptions.saved(before, table);
+    uniqueKeys.saved(before, table, live);
     refills.start(before, table, plan.refill());
     holds.afterSave(before, table);
     return new Saved(table, plan);

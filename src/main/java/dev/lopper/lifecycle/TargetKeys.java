@@ -1,7 +1,9 @@
 package dev.lopper.lifecycle;
 
 import dev.lopper.api.Formats;
+import dev.lopper.bigquery.BigQueryFailure;
 import dev.lopper.bigquery.Cells;
+import dev.lopper.bigquery.FailureKind;
 import dev.lopper.bigquery.JobStatus;
 import dev.lopper.bigquery.JobWait;
 import dev.lopper.bigquery.Jobs;
@@ -23,7 +25,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
-import org.jspecify.annotations.Nullable;
 import org.springframework.stereotype.Component;
 
 /** Asks BigQuery whether a key is unique in a target. The query reads only the keys' columns. */
@@ -32,9 +33,7 @@ class TargetKeys {
   private static final Duration STAGING_LIFETIME = Duration.ofHours(1);
 
   /** {@code cost} is a sentence on what the check billed, or empty. */
-  record Result(long sharedKeys, long rowsWithoutKey, String cost) {
-    static final Result UNREAD = new Result(0, 0, "");
-  }
+  record Result(long sharedKeys, long rowsWithoutKey, long splitRows, String cost) {}
 
   private record Answer(UUID question, Result result) {}
 
@@ -50,10 +49,10 @@ class TargetKeys {
   }
 
   /** A pending row counts unless the target has it under the same old key. */
-  Result check(TableSettings settings, LiveTable live, @Nullable PendingKeys pending) {
+  Result check(TableSettings settings, LiveTable live, PendingKeys pending) {
     Warehouse warehouse = warehouses.open(settings.destination());
     TableDefinition target = live.definition();
-    List<Row> rows = pending == null ? List.of() : pending.rows();
+    List<Row> rows = pending.rows();
     Optional<UUID> question =
         warehouse
             .catalog()
@@ -63,13 +62,17 @@ class TargetKeys {
     if (last != null && question.filter(last.question()::equals).isPresent()) {
       return last.result();
     }
-    Result result = ask(warehouse, settings, target, rows);
+    Result result = ask(warehouse, settings, target, pending.oldKey(), rows);
     question.ifPresent(asked -> lastAnswers.put(target.name(), new Answer(asked, result)));
     return result;
   }
 
   private Result ask(
-      Warehouse warehouse, TableSettings settings, TableDefinition target, List<Row> pending) {
+      Warehouse warehouse,
+      TableSettings settings,
+      TableDefinition target,
+      List<String> oldKey,
+      List<Row> pending) {
     warehouse
         .catalog()
         .protection()
@@ -77,7 +80,8 @@ class TargetKeys {
             target.name(), target.columns().stream().filter(settings::inKey).toList());
     String id = "lopper_keys_" + UUID.randomUUID().toString().replace("-", "");
     if (pending.isEmpty()) {
-      return query(warehouse, settings, id, KeyCheckSql.of(target, settings.primaryKey(), null));
+      return query(
+          warehouse, settings, id, KeyCheckSql.of(target, settings.primaryKey(), oldKey, null));
     }
     Columns shared =
         Columns.of(
@@ -94,8 +98,18 @@ class TargetKeys {
     try {
       Jobs jobs = warehouse.jobs();
       List<Row> rows = pending.stream().map(row -> row.only(shared)).toList();
-      succeeded(jobs, id + "_load", jobs.load(id + "_load", staging.name(), rows));
-      return query(warehouse, settings, id, KeyCheckSql.of(target, settings.primaryKey(), staging));
+      long loaded =
+          succeeded(jobs, id + "_load", jobs.load(id + "_load", staging.name(), rows))
+              .figures()
+              .rows();
+      if (loaded != rows.size()) {
+        throw new BigQueryFailure(
+            FailureKind.UNAVAILABLE,
+            "The check of the new key loaded %d of %d pending rows."
+                .formatted(loaded, rows.size()));
+      }
+      return query(
+          warehouse, settings, id, KeyCheckSql.of(target, settings.primaryKey(), oldKey, staging));
     } finally {
       warehouse.catalog().drop(staging.name());
     }
@@ -110,6 +124,7 @@ class TargetKeys {
     return new Result(
         counts.number("shared_keys"),
         counts.number("rows_without_key"),
+        counts.number("split_rows"),
         " Checking the target billed %s%s."
             .formatted(
                 new Formats(clock.instant()).bytes(status.figures().bytesBilled()),

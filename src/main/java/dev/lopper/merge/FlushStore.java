@@ -21,6 +21,7 @@ import dev.lopper.table.ReplicatedTable;
 import dev.lopper.table.SuspensionCause;
 import dev.lopper.table.Suspensions;
 import dev.lopper.table.TableStates;
+import dev.lopper.table.UniqueKeys;
 import java.sql.Timestamp;
 import java.time.Instant;
 import java.util.Collection;
@@ -44,6 +45,7 @@ class FlushStore {
   private final Alerts alerts;
   private final Holds holds;
   private final Suspensions suspensions;
+  private final UniqueKeys uniqueKeys;
 
   FlushStore(
       JdbcClient jdbc,
@@ -54,7 +56,8 @@ class FlushStore {
       TableStates states,
       Alerts alerts,
       Holds holds,
-      Suspensions suspensions) {
+      Suspensions suspensions,
+      UniqueKeys uniqueKeys) {
     this.jdbc = jdbc;
     this.runs = runs;
     this.inbox = inbox;
@@ -64,6 +67,7 @@ class FlushStore {
     this.alerts = alerts;
     this.holds = holds;
     this.suspensions = suspensions;
+    this.uniqueKeys = uniqueKeys;
   }
 
   Optional<Flush> running(long tableId) {
@@ -241,6 +245,10 @@ class FlushStore {
   }
 
   private void raise(long tableId, AlertKind kind, String message) {
+    if (kind == AlertKind.DUPLICATE_KEYS) {
+      uniqueKeys.foundDuplicates(tableId, message);
+      return;
+    }
     SuspensionCause.shownAs(kind)
         .ifPresentOrElse(
             cause -> suspensions.suspend(tableId, cause, message),

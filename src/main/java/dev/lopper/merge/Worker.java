@@ -13,6 +13,7 @@ import dev.lopper.merge.run.StillRunning;
 import dev.lopper.merge.run.TargetLocks;
 import dev.lopper.table.ReplicatedTable;
 import dev.lopper.table.Tables;
+import dev.lopper.table.UniqueKeys;
 import java.time.Duration;
 import java.util.Optional;
 import org.slf4j.Logger;
@@ -36,6 +37,7 @@ class Worker {
   private final Setbacks setbacks;
   private final FlushWaits waits;
   private final TargetLocks locks;
+  private final UniqueKeys uniqueKeys;
 
   Worker(
       Tables tables,
@@ -47,7 +49,8 @@ class Worker {
       Inbox inbox,
       Setbacks setbacks,
       FlushWaits waits,
-      TargetLocks locks) {
+      TargetLocks locks,
+      UniqueKeys uniqueKeys) {
     this.tables = tables;
     this.timetable = timetable;
     this.flushes = flushes;
@@ -58,6 +61,7 @@ class Worker {
     this.setbacks = setbacks;
     this.waits = waits;
     this.locks = locks;
+    this.uniqueKeys = uniqueKeys;
   }
 
   void takeTurn(long tableId) {
@@ -69,8 +73,13 @@ class Worker {
       closeEnded(table);
       // A turn can be scheduled on a view that is a moment old, so the timetable is asked again.
       if (timetable.isDue(table.id())) {
-        Optional<Flush> flush =
-            flushes.running(table.id()).or(() -> flushes.start(table, memory.batchBytes()));
+        Optional<Flush> running = flushes.running(table.id());
+        // Until the check has ended, a flush would pay for a scan of all keys.
+        if (running.isEmpty() && uniqueKeys.checkIsRecent(table.id())) {
+          setbacks.yieldTurn(table);
+          return;
+        }
+        Optional<Flush> flush = running.or(() -> flushes.start(table, memory.batchBytes()));
         flush.ifPresentOrElse(begun -> carryOut(table, begun), () -> setbacks.recovered(table));
         closeEnded(table);
       }

@@ -1,8 +1,8 @@
 package dev.lopper.operation;
 
 import dev.lopper.api.Refusal;
-import dev.lopper.inbox.Inbox;
 import dev.lopper.bigquery.MinimumBill;
+import dev.lopper.inbox.PendingTruncates;
 import dev.lopper.source.SourceFailure;
 import dev.lopper.source.SourceRows;
 import dev.lopper.source.SourceStatus;
@@ -15,19 +15,21 @@ import java.util.Objects;
 import java.util.Optional;
 import org.springframework.stereotype.Service;
 
-/** What keeps an operation from succeeding, so that it is refused before any change waits for it. */
+/**
+ * What keeps an operation from succeeding, so that it is refused before any change waits for it.
+ */
 @Service
 public class Obstacles {
   private final SourceRows source;
   private final SourceStatuses statuses;
   private final Holds holds;
-  private final Inbox inbox;
+  private final PendingTruncates truncates;
 
-  Obstacles(SourceRows source, SourceStatuses statuses, Holds holds, Inbox inbox) {
+  Obstacles(SourceRows source, SourceStatuses statuses, Holds holds, PendingTruncates truncates) {
     this.source = source;
     this.statuses = statuses;
     this.holds = holds;
-    this.inbox = inbox;
+    this.truncates = truncates;
   }
 
   /** What Lopper knows, without calling it, against an operation that reads the table's source. */
@@ -87,7 +89,8 @@ public class Obstacles {
     SourceStatus status = statuses.of(name);
     return switch (status.state()) {
       case NEEDS_RESYNC ->
-          Optional.of("The source '%s' needs a resync, which copies the table again.".formatted(name));
+          Optional.of(
+              "The source '%s' needs a resync, which copies the table again.".formatted(name));
       case FAILING ->
           Optional.of(
               "The source '%s' is failing. %s"
@@ -108,7 +111,7 @@ public class Obstacles {
       return Optional.of(
           "Changes were dropped while the inbox was full, so the table needs a backfill.");
     }
-    return kind != OperationKind.BACKFILL && inbox.holdsTruncate(table.id())
+    return kind != OperationKind.BACKFILL && !truncates.of(table).isEmpty()
         ? Optional.of("A TRUNCATE is waiting to be merged. Try again after it.")
         : Optional.empty();
   }

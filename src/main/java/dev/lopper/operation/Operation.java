@@ -16,7 +16,7 @@ record Operation(
     OperationState state,
     @Nullable Long runId,
     boolean background,
- long holder,
+    long holder,
     Stopping stopping,
     @Nullable OperationState ending,
     @Nullable String doing,

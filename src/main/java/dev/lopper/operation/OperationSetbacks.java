@@ -73,7 +73,8 @@ class OperationSetbacks {
         transitions.asHolder(
             operation, () -> store.postpone(operation.id(), clock.instant().plus(BETWEEN_LOOKS)));
       }
-      case RETRY -> transitions.asHolder(operation, () -> retry(table, operation, words, problem, failures));
+      case RETRY ->
+          transitions.asHolder(operation, () -> retry(table, operation, words, problem, failures));
       case FAIL -> transitions.asHolder(operation, () -> fail(table, operation, words));
       case KEEPS_FAILING -> transitions.asHolder(operation, () -> giveUp(table, operation, words));
       case START_OVER -> transitions.asHolder(operation, () -> startOver(table, operation, words));
@@ -108,7 +109,11 @@ class OperationSetbacks {
   }
 
   private void retry(
-      ReplicatedTable table, Operation operation, String error, RuntimeException problem, int failures) {
+      ReplicatedTable table,
+      Operation operation,
+      String error,
+      RuntimeException problem,
+      int failures) {
     int most = problem instanceof SourceFailure ? MOST_SOURCE_FAILURES : MOST_FAILURES;
     Duration wait = Backoff.after(Backoff.firstWait(problem), failures);
     if (failures >= most && operation.ending() == null && !mustFinish(operation)) {

@@ -16,8 +16,8 @@ import org.springframework.transaction.support.TransactionTemplate;
 
 /**
  * Changes an operation and its table's state together. A table stays reserved from the moment an
- * operation is asked for until the last one in its queue has ended. One that runs in the
- * background is in no queue, and leaves the table's state alone.
+ * operation is asked for until the last one in its queue has ended. One that runs in the background
+ * is in no queue, and leaves the table's state alone.
  */
 @Service
 class Transitions {
@@ -87,13 +87,15 @@ class Transitions {
   void failed(Operation operation, String error, Instant retryAt) {
     store.failed(operation.id(), error, retryAt);
     if (!operation.background()) {
-states.failed(operation.tableId(), error, retryAt);
-}
+      states.failed(operation.tableId(), error, retryAt);
+    }
   }
 
   void hold(ReplicatedTable table, Operation operation, HoldCause cause, String error) {
     store.hold(operation.id(), cause, error);
-if (operation.background()) { return; }
+    if (operation.background()) {
+      return;
+    }
     holds.place(
         table.id(),
         cause,
@@ -107,8 +109,8 @@ if (operation.background()) { return; }
     }
     store.proceed(operation.id());
     if (!operation.background()) {
-    states.succeeded(table.id());
-    holds.release(table.id(), HoldCause.OPERATION_FAILED);
+      states.succeeded(table.id());
+      holds.release(table.id(), HoldCause.OPERATION_FAILED);
     }
   }
 

@@ -69,6 +69,11 @@ public final class Work {
     return operation.id();
   }
 
+  /** Whether merges and other operations go on beside it. */
+  public boolean background() {
+    return operation.background();
+  }
+
   public ReplicatedTable table() {
     return table;
   }
@@ -256,7 +261,7 @@ public final class Work {
     return name;
   }
 
-  /** Whether a step's first job was seen to fail, in a way that waiting does not mend. */
+  /** Whether a step's first job was seen to fail, in a way that waiting does not fix. */
   public boolean failedForGood(String step) {
     return journal
         .recorded(step)

@@ -26,6 +26,7 @@ public class SettingsStore {
   private final AuditLog audit;
   private final JdbcClient jdbc;
   private final Clock clock;
+  private final AutomaticExclusions automaticExclusions;
 
   SettingsStore(
       Tables tables,
@@ -34,7 +35,8 @@ public class SettingsStore {
       Alerts alerts,
       AuditLog audit,
       JdbcClient jdbc,
-      Clock clock) {
+      Clock clock,
+      AutomaticExclusions automaticExclusions) {
     this.tables = tables;
     this.entities = entities;
     this.states = states;
@@ -42,6 +44,7 @@ public class SettingsStore {
     this.audit = audit;
     this.jdbc = jdbc;
     this.clock = clock;
+    this.automaticExclusions = automaticExclusions;
   }
 
   /** Edits are rare and short. One at a time, two names can never claim one target. */
@@ -63,6 +66,7 @@ public class SettingsStore {
       entity.apply(settings);
       table = entities.saveAndFlush(entity).toValue();
       recordRevision(before, table);
+      automaticExclusions.forgetUnlisted(table);
     }
     long id = table.id();
     states.lastSeen(id).ifPresent(seen -> alerts.ifRecreated(id, seen, live));
@@ -81,8 +85,13 @@ public class SettingsStore {
     if (entity == null || entity.toValue().version() != table.version()) {
       return false;
     }
+    names.stream()
+        .filter(name -> !table.settings().excludedColumns().contains(name))
+        .forEach(name -> automaticExclusions.add(table.id(), name));
     entity.exclude(names);
-    recordRevision(table, entities.saveAndFlush(entity).toValue());
+    ReplicatedTable saved = entities.saveAndFlush(entity).toValue();
+    automaticExclusions.forgetUnlisted(saved);
+    recordRevision(table, saved);
     return true;
   }
 

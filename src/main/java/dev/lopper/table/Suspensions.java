@@ -27,7 +27,13 @@ public class Suspensions {
   private final Clock clock;
   private final UniqueKeys keys;
 
-  Suspensions(JdbcClient jdbc, Alerts alerts, OwnRows ownRows, AuditLog audit, Clock clock, UniqueKeys keys) {
+  Suspensions(
+      JdbcClient jdbc,
+      Alerts alerts,
+      OwnRows ownRows,
+      AuditLog audit,
+      Clock clock,
+      UniqueKeys keys) {
     this.jdbc = jdbc;
     this.alerts = alerts;
     this.ownRows = ownRows;

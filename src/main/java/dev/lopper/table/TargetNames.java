@@ -7,7 +7,7 @@ import java.util.Optional;
 import java.util.regex.Pattern;
 
 /** Reads a target's dataset and table, also as pasted whole from SQL, the console or bq. */
-final class TargetNames {
+public final class TargetNames {
   private static final int LONGEST_PATH = 2_500;
   private static final Pattern BRACKETED = Pattern.compile("\\[(.*)]|\"(.*)\"");
 
@@ -17,6 +17,11 @@ final class TargetNames {
   TargetNames(String project, Findings findings) {
     this.project = project;
     this.findings = findings;
+  }
+
+  /** Whether a dataset as it was typed, perhaps in quotes or after its project, has this name. */
+  public static boolean namesDataset(String typed, String dataset) {
+    return unquoted(typed).replaceFirst(".*[.:]", "").equals(dataset);
   }
 
   /** Empty if it has found an error. */

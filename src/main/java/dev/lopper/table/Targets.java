@@ -54,6 +54,19 @@ public class Targets {
     }
   }
 
+  // A repartition replaces the target itself, and a backfill starts over.
+  private void ifRecreatedWithoutRows(ReplicatedTable table, LiveTable before, LiveTable now) {
+    TableName name = now.definition().name();
+    if (table.settings().source() != null
+        && before.definition().name().equals(name)
+        && !before.createdAt().equals(now.createdAt())
+        && now.rows() < Math.max(1, before.rows())
+        && states.find(table.id()).map(TableState::operation).isEmpty()) {
+      markIncomplete(
+          table, name + " was created again without its rows. Copy them from the source again.");
+    }
+  }
+
   private void note(ReplicatedTable table, LiveTable live) {
     Optional<LiveTable> before = states.lastSeen(table.id());
     if (before.filter(live::equals).isPresent()) {
@@ -61,6 +74,7 @@ public class Targets {
     }
     before.ifPresent(old -> alerts.ifRecreated(table.id(), old, live));
     before.ifPresent(old -> ifInAnotherProject(table, old, live));
+    before.ifPresent(old -> ifRecreatedWithoutRows(table, old, live));
     Alerts.nearPartitionLimit(live)
         .ifPresentOrElse(
             message -> alerts.raise(table.id(), AlertKind.NEAR_PARTITION_LIMIT, message),

@@ -33,6 +33,18 @@ public class UniqueKeys {
     return of(tableId) == State.UNIQUE;
   }
 
+  /** Whether the automatic check has only just been asked for, and may well end in a moment. */
+  public boolean checkIsRecent(long tableId) {
+    return jdbc.sql(
+            """
+            SELECT EXISTS (SELECT FROM key_doubt
+                WHERE table_id = ? AND state <> 'DUPLICATES' AND since > now() - interval '20 seconds')
+            """)
+        .param(tableId)
+        .query(Boolean.class)
+        .single();
+  }
+
   public State of(long tableId) {
     return select("", tableId);
   }
@@ -108,7 +120,7 @@ public class UniqueKeys {
     jdbc.sql(
             """
             INSERT INTO key_doubt SELECT id, ? FROM replicated_table WHERE id = ?
-            ON CONFLICT (table_id) DO UPDATE SET state = excluded.state
+            ON CONFLICT (table_id) DO UPDATE SET state = excluded.state, since = now()
             """)
         .params(state.name(), tableId)
         .update();

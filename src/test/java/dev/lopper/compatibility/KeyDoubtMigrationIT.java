@@ -41,7 +41,8 @@ class KeyDoubtMigrationIT {
       Flyway.configure().dataSource(pool).load().migrate();
     }
 
-    assertThat(jdbc.sql("SELECT table_id || ' ' || state FROM key_doubt").query(String.class).list())
+    assertThat(
+            jdbc.sql("SELECT table_id || ' ' || state FROM key_doubt").query(String.class).list())
         .containsExactly(expected);
   }
 }

@@ -9,12 +9,6 @@ import org.junit.jupiter.params.provider.EnumSource;
 import tools.jackson.databind.JsonNode;
 
 class PromisesTest {
-  /** Breaks that were made on purpose. Each has an upgrade step in the changelog. */
-  private static final List<String> DECLARED =
-      List.of(
-          """
-          /api/v1/tables/{name}/quarantine/download get was open to ["VIEWER","EDITOR","ADMIN"], \
-          and is to ["EDITOR","ADMIN"]""");
 
   @ParameterizedTest
   @EnumSource
@@ -29,7 +23,7 @@ class PromisesTest {
       List<String> breaks = promise.breaks(promised, now);
       assertThat(promise == Promise.OPENAPI ? release.unexplained(breaks) : breaks)
           .as("Breaks of %s since %s; see CONTRIBUTING.md", promise, release)
-          .isSubsetOf(DECLARED);
+          .isEmpty();
     }
   }
 }

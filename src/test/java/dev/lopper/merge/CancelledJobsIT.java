@@ -112,7 +112,11 @@ class CancelledJobsIT extends MergeTesting {
     ArmedFault stall = stallMerge(() -> table.push(upsert(1, DAY, "old")).ask("flush"));
     denyCancellingAndDropping();
 
-    table.with("'table': 'elsewhere'").save();
+    table
+        .with(
+            "'table': 'elsewhere', 'confirm': ['new-target:sandbox.%s.elsewhere']"
+                .formatted(table.name))
+        .save();
     await().until(() -> table.merges().at("/0/state").asString().equals("FAILED"));
     TestTable successor = successor().push(update(1, DAY, "new")).ask("flush");
     assertWaits(successor);
@@ -189,10 +193,14 @@ class CancelledJobsIT extends MergeTesting {
     String route = "/api/v1/destinations/" + table.name;
     Map<String, Object> settings =
         Map.of(
-            "project", "sandbox",
-            "billingProject", project,
-            "location", "US",
-            "serviceAccountKey", account.key());
+            "project",
+            "sandbox",
+            "billingProject",
+            project,
+            "location",
+            "US",
+            "serviceAccountKey",
+            account.key());
     api.put(route, JsonMapper.shared().writeValueAsString(settings));
     table.with("'destination': '" + table.name + "'").save();
     return route;

@@ -39,6 +39,8 @@ class RecoveryIT extends MergeTesting {
         SELECT id, TIMESTAMP_SECONDS(id * 86400), 'new', CONCAT('of ', CAST(id AS STRING))
         FROM UNNEST([1, 3, 5]) AS id"""
             .formatted(table.target()));
+    // The save has the new table checked for duplicates, so that the flush merges by counts.
+    table.save();
     try (ArmedFault unused =
         inject(
             table, Fault.of(FaultKind.ACCESS_DENIED).call("jobs.insert").job("MERGE").after(1))) {

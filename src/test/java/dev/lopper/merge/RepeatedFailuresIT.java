@@ -3,6 +3,7 @@ package dev.lopper.merge;
 import static dev.lopper.testing.TestTable.kinds;
 import static dev.lopper.testing.Turns.awaitTurns;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
 
 import dev.lopper.sandbox.fault.ArmedFault;
 import dev.lopper.sandbox.fault.Fault;
@@ -56,12 +57,19 @@ class RepeatedFailuresIT extends MergeTesting {
 
   @Test
   void aFlushThatKeepsStartingAgainHoldsTheTable() {
-    try (ArmedFault fault =
-        inject(table, Fault.of(FaultKind.DROPPED_WRITES).job("LOAD").always())) {
-      table.push(insert(1, DAY, "new")).ask("flush");
-      skipWaitsUntil(() -> !causes().isEmpty() || fault.fired() > MORE_THAN_A_HOLD_TAKES);
-      assertThat(causes()).containsExactly(HoldCause.REPEATED_FAILURE);
+    table.push(insert(1, DAY, "new"));
+    for (int starts = 0; causes().isEmpty() && starts < MORE_THAN_A_HOLD_TAKES; starts++) {
+      try (ArmedFault stall = inject(table, Fault.of(FaultKind.STALL_BEFORE).job("MERGE"))) {
+        table.ask("flush");
+        await().until(() -> stall.fired() == 1);
+        bigQuery.tables(table.name).stream()
+            .filter(name -> name.startsWith("_lopper_"))
+            .forEach(name -> bigQuery.dropTable(table.name, name));
+      }
+      await().until(() -> table.merges().at("/0/state").asString().equals("FAILED"));
     }
+
+    assertThat(causes()).containsExactly(HoldCause.REPEATED_FAILURE);
     table.ask("resume").drained();
     assertThat(table.rows("status")).containsExactly("new");
   }

@@ -231,7 +231,8 @@ class ComparisonIT extends SourcedIT {
     atTarget("INSERT INTO $T (id) VALUES (9)");
     atTarget("INSERT INTO $T SELECT * FROM $T WHERE id = 1");
 
-    JsonNode found = operations.verify("{'duplicates': false, 'repair': true, 'targetOnlyRows': 'DELETE'}");
+    JsonNode found =
+        operations.verify("{'duplicates': false, 'repair': true, 'targetOnlyRows': 'DELETE'}");
     operations.awaitState(operations.newest(), "DONE");
 
     assertThat(found.at("/comparison/differences").findValuesAsString("fault"))

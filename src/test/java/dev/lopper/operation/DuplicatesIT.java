@@ -105,7 +105,8 @@ class DuplicatesIT extends LopperIT {
 
     JsonNode done = operations.run("repair", "{'keep': 'HIGHEST', 'column': 'created_at'}");
 
-    assertThat(operations.jobKinds(done)).containsExactly("COUNT", "SAVE", "COUNT", "MERGE", "MERGE");
+    assertThat(operations.jobKinds(done))
+        .containsExactly("COUNT", "SAVE", "COUNT", "MERGE", "MERGE");
     assertThat(table.rows("COUNT(*), COUNT(DISTINCT id), MIN(created_at)"))
         .containsExactly("2150|2150|2015-11-22T00:00:00Z");
   }

@@ -96,7 +96,7 @@ class FillAccountingIT extends SourcedIT {
     operations.verify("{'partitions': ['all']}");
     long id;
     try (ArmedFault fault = inject(dropping("MERGE", 0), table)) {
-      id = operations.start("repair", "");
+      id = operations.start("repair", "{'targetOnlyRows': 'DELETE'}");
       assertThat(heldFor(id)).contains("2 of the 2 rows");
     }
     assertThat(table.alerts()).contains("DIFFERS_FROM_SOURCE");

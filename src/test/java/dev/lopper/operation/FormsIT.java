@@ -8,7 +8,6 @@ import dev.lopper.testing.TestTable;
 import org.assertj.core.api.Assertions;
 import org.junit.jupiter.api.Test;
 
-
 /** A button acts on what the fields show, whether or not the page has caught up with them. */
 class FormsIT extends SourcedIT {
   /** As on a slow network, where the click comes before any answer to the edit. */
@@ -42,14 +41,14 @@ class FormsIT extends SourcedIT {
     page.click("button:text-is('Verify at this price')");
 
     assertThat(page.locator("#operation .notice")).containsText("1 wrong key");
-    
   }
 
   @Test
   void aRepartitionStartsWithTheRangeThatWasTypedLast() {
     table = new TestTable(api, bigQuery).with("'mergePredicate': {}").save();
     Page page =
-        browser.open("/tables/" + table.name + "/repartition?column=id&start=0&end=100&interval=10");
+        browser.open(
+            "/tables/" + table.name + "/repartition?column=id&start=0&end=100&interval=10");
 
     page.fill("#end", "200");
     assertThat(page.locator("#plan h2")).containsText("200");

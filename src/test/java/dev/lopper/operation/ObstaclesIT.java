@@ -1,7 +1,6 @@
 package dev.lopper.operation;
 
 import static dev.lopper.operation.TableOperations.summary;
-import static dev.lopper.testing.TestTable.json;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
@@ -10,19 +9,11 @@ import dev.lopper.sandbox.fault.ArmedFault;
 import dev.lopper.sandbox.fault.Fault;
 import dev.lopper.sandbox.fault.FaultKind;
 import dev.lopper.table.Tables;
-import dev.lopper.testing.Api;
 import dev.lopper.testing.LopperIT;
 import dev.lopper.testing.TestTable;
-import com.microsoft.playwright.Page;
-import java.util.List;
-import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.ValueSource;
 import org.springframework.beans.factory.annotation.Autowired;
 import org.springframework.jdbc.core.simple.JdbcClient;
-import tools.jackson.databind.JsonNode;
-
 
 /** An operation that cannot succeed is refused, and keeps no change waiting. */
 class ObstaclesIT extends LopperIT {
@@ -55,7 +46,12 @@ class ObstaclesIT extends LopperIT {
       replicateWithAWrongKey(source);
       String route = "/api/v1/sources/" + source.name;
       String publication =
-          source.server.jdbc(source.name).sql("SELECT pubname FROM pg_publication").query(String.class).single();
+          source
+              .server
+              .jdbc(source.name)
+              .sql("SELECT pubname FROM pg_publication")
+              .query(String.class)
+              .single();
       source.run(table, "DROP PUBLICATION " + publication);
       source.run(table, "DELETE FROM $T WHERE id = 2");
       await().until(() -> api.get(route + "/status").text().contains("NEEDS_RESYNC"));
@@ -83,7 +79,9 @@ class ObstaclesIT extends LopperIT {
       replicateWithAWrongKey(source);
       table.with("'maximumBytesBilled': 1000").save();
       assertRefused("maximumBytesBilled", "verify", "repair", "backfill");
-      api.post(table.route() + "/repartition", "{\"column\": \"created_at\", \"granularity\": \"YEARLY\"}")
+      api.post(
+              table.route() + "/repartition",
+              "{\"column\": \"created_at\", \"granularity\": \"YEARLY\"}")
           .expect(409);
       table.with("'maximumBytesBilled': null").save();
 

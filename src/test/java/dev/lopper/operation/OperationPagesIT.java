@@ -36,22 +36,25 @@ class OperationPagesIT extends SourcedIT {
     bigQuery.createTable(table.name, "orders", "id INT64, created_at TIMESTAMP, status STRING");
     atTarget("INSERT INTO $T VALUES (1, '2025-01-05', '<b>old'), (1, '2025-08-20', 'new')");
     table.save();
+    operations = new TableOperations(api, table.route());
+    await().until(() -> table.alerts().contains("DUPLICATE_KEYS"));
+    operations.awaitState(operations.newest(), "DONE");
   }
 
   @Test
-  void anAdoptedTableOffersTheCheckWhichLeadsToARepairByRule() {
+  void anAdoptedTablesDuplicatesLeadToARepairByRule() {
     adoptWithDuplicates();
     open("/operations");
     browser.screenshot("operations-empty");
 
-    click("Check for duplicate keys");
+    click("Find and repair them");
     assertThat(page.getByLabel("Price")).containsText("Modelled");
     click("Verify at this price");
     awaitOutcome("1 duplicate key");
     browser.screenshot("operations-duplicates");
     click("Price a repair");
     page.selectOption("#keep", "HIGHEST");
- page.selectOption("#column", "created_at");
+    page.selectOption("#column", "created_at");
     browser.screenshot("operations-repair");
     confirm("Start the repair", "Start it");
 
@@ -73,7 +76,7 @@ class OperationPagesIT extends SourcedIT {
     assertThat(page.locator(".field-error")).containsText("a greater end");
 
     open("/repartition?column=created_at&granularity=MONTHLY");
-    assertThat(page.locator("#plan")).containsText("row-level policies");
+    assertThat(page.locator("#plan")).containsText("Access granted on the table itself");
     browser.screenshot("repartition-plan");
     page.setViewportSize(390, 800);
     browser.screenshot("repartition-phone");

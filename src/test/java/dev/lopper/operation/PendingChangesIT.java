@@ -238,8 +238,10 @@ class PendingChangesIT extends SourcedIT {
     table.ask("flush").drained();
 
     operations.run("backfill", "");
-    assertThat(table.status().get("quarantinedChanges").asInt()).isEqualTo(3);
-    table.ask("quarantine/discard").awaitStatus(s -> s.get("quarantinedChanges").asInt() == 0);
+    assertThat(api.get(table.route() + "/quarantine").json().findValuesAsString("key"))
+        .containsExactly("1", "1", "1");
+    api.delete(table.route() + "/quarantine").expect(200);
+    await().until(() -> api.get(table.route() + "/quarantine").json().get("items").isEmpty());
 
     assertThat(table.rows("id, price, _lopper_deleted_at IS NOT NULL"))
         .containsExactly("1|7|true", "2|7|false");

@@ -70,7 +70,8 @@ class ProtectionIT extends SourcedIT {
     deny(FINE_GRAINED_READ);
     JsonNode failed =
         operations.awaitState(
-            operations.start("verify", "{'partitions': ['2010-01-01']}"), "FAILED");
+            operations.start("verify", "{'duplicates': false, 'partitions': ['2010-01-01']}"),
+            "FAILED");
 
     assertThat(summary(failed)).contains("Fine-Grained Reader");
     assertThat(operations.jobKinds(failed)).doesNotContain("VERIFY");

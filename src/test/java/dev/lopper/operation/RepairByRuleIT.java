@@ -1,28 +1,21 @@
 package dev.lopper.operation;
 
 import static dev.lopper.operation.TableOperations.summary;
-import static dev.lopper.testing.TestTable.json;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.awaitility.Awaitility.await;
 
-import dev.lopper.operation.verify.Schedules;
+import com.microsoft.playwright.Page;
 import dev.lopper.sandbox.fault.ArmedFault;
 import dev.lopper.sandbox.fault.Fault;
 import dev.lopper.sandbox.fault.FaultKind;
-import dev.lopper.table.Tables;
 import dev.lopper.testing.Api;
 import dev.lopper.testing.LopperIT;
 import dev.lopper.testing.TestTable;
-import com.microsoft.playwright.Page;
 import java.util.List;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
-import org.springframework.beans.factory.annotation.Autowired;
-import org.springframework.jdbc.core.simple.JdbcClient;
 import tools.jackson.databind.JsonNode;
-
 
 class RepairByRuleIT extends LopperIT {
   private static final String NEWEST = "{'keep': 'HIGHEST', 'column': 'created_at'}";

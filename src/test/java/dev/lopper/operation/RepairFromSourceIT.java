@@ -5,24 +5,15 @@ import static dev.lopper.testing.TestTable.json;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
-import dev.lopper.operation.verify.Schedules;
-import dev.lopper.sandbox.fault.ArmedFault;
-import dev.lopper.sandbox.fault.Fault;
-import dev.lopper.sandbox.fault.FaultKind;
-import dev.lopper.table.Tables;
-import dev.lopper.testing.Api;
-import dev.lopper.testing.LopperIT;
-import dev.lopper.testing.TestTable;
 import com.microsoft.playwright.Page;
+import dev.lopper.operation.verify.Schedules;
+import dev.lopper.table.Tables;
+import dev.lopper.testing.TestTable;
 import java.util.List;
-import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.ValueSource;
 import org.springframework.beans.factory.annotation.Autowired;
 import org.springframework.jdbc.core.simple.JdbcClient;
 import tools.jackson.databind.JsonNode;
-
 
 class RepairFromSourceIT extends SourcedIT {
   private static final String ALL = "{'partitions': ['all']}";
@@ -101,10 +92,11 @@ class RepairFromSourceIT extends SourcedIT {
 
     assertThat(table.rows("id")).containsExactly("1", "3000000000", "8", "8");
     assertThat(summary(kept)).contains("Kept the rows of 2 keys that only the target has");
-    assertThat(table.alerts()).containsExactlyInAnyOrder("DUPLICATE_KEYS", "DIFFERS_FROM_SOURCE");
+    assertThat(table.alerts())
+        .containsExactlyInAnyOrder("DUPLICATE_KEYS", "DIFFERS_FROM_SOURCE", "DELETE_DISCARDED");
     operations.run("repair", "{'targetOnlyRows': 'DELETE'}");
     assertThat(table.rows("id")).containsExactly("1");
-    assertThat(table.alerts()).isEmpty();
+    assertThat(table.alerts()).containsExactly("DELETE_DISCARDED");
   }
 
   @Test
@@ -193,7 +185,9 @@ class RepairFromSourceIT extends SourcedIT {
     replicate(source.orders(2, 1));
     atTarget("INSERT INTO $T (id) VALUES (86753090123), (86753090123)");
     String path = "/operations/" + operations.run("verify", "{}").get("id");
-    api.put("/api/v1/users/" + table.name, "{\"role\": \"VIEWER\", \"password\": \"a-viewers-password\"}")
+    api.put(
+            "/api/v1/users/" + table.name,
+            "{\"role\": \"VIEWER\", \"password\": \"a-viewers-password\"}")
         .expect(201);
 
     JsonNode seen =

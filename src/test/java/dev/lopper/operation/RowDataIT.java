@@ -104,7 +104,7 @@ class RowDataIT extends SourcedIT {
     replicate(source.create("(id uuid PRIMARY KEY, created_at timestamptz)"));
     atTarget("INSERT INTO $T VALUES ('%s', '2025-01-01')".formatted(marker));
     assertThat(operations.verify("{}").toString()).contains(marker);
-    operations.awaitState(operations.start("repair", "{}"), "FAILED");
+    operations.run("repair", "{}");
     seek();
 
     table = source.create(SourceDatabase.ORDERS);

@@ -191,7 +191,7 @@ class SourcedSaveIT extends SourcedIT {
 
     assertThat(table.put().expect(409).text()).contains("include-column:remark");
 
-    table.with("'confirm': ['include-column:remark']");
+    table.with("'excludedColumns': [], 'confirm': ['include-column:remark']");
     saveAndAwaitCopy();
     assertThat(table.rows("note = remark")).containsExactly("true");
   }

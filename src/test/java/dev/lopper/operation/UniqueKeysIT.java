@@ -1,8 +1,5 @@
 package dev.lopper.operation;
 
-import org.springframework.test.util.ReflectionTestUtils;
-import org.springframework.beans.factory.annotation.Qualifier;
-import org.springframework.beans.factory.annotation.Autowired;
 import static dev.lopper.testing.TestTable.kinds;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
@@ -16,6 +13,10 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
+import org.springframework.beans.factory.annotation.Autowired;
+import org.springframework.beans.factory.annotation.Qualifier;
+import org.springframework.jdbc.core.simple.JdbcClient;
+import org.springframework.test.util.ReflectionTestUtils;
 import tools.jackson.databind.JsonNode;
 
 /** Merges rely on counts only while a table's keys are known to be unique. */
@@ -32,6 +33,7 @@ class UniqueKeysIT extends MergeTesting {
   @Qualifier("flusher")
   private Object flusher;
 
+  @Autowired private JdbcClient jdbc;
   private TestTable table;
   private TableOperations operations;
 
@@ -54,7 +56,15 @@ class UniqueKeysIT extends MergeTesting {
     ArmedFault stall = inject(table, STALLED_CHECK);
     table.save();
     await().until(() -> stall.fired() == 1);
+    skipTheWaitForTheCheck();
     return stall;
+  }
+
+  private void skipTheWaitForTheCheck() {
+    jdbc.sql(
+            "UPDATE key_doubt SET since = since - interval '1 minute' FROM replicated_table t WHERE t.id = table_id AND t.name = ?")
+        .param(table.name)
+        .update();
   }
 
   /** Waits until the table has had so many operations, and the newest is done. */
@@ -136,6 +146,7 @@ class UniqueKeysIT extends MergeTesting {
       await().until(() -> operations.all().size() == 1);
       operations.awaitState(operations.newest(), "FAILED");
     }
+    skipTheWaitForTheCheck();
 
     assertThat(reliesOnCounts()).isFalse();
     assertThat(operations.all()).hasSize(1);
@@ -202,11 +213,22 @@ class UniqueKeysIT extends MergeTesting {
     Object usualWindow = ReflectionTestUtils.getField(flusher, WINDOW);
     ReflectionTestUtils.setField(flusher, WINDOW, 16L);
     try {
-    table.merge(
-        "{'op': 'u', 'before': %s, 'after': {'id': 12}}".formatted(image(2, AUG, "")),
-        "{'op': 'u', 'before': {'id': 1}, 'after': {'id': 11}}");
-    } finally { ReflectionTestUtils.setField(flusher, WINDOW, usualWindow); }
+      table.merge(
+          "{'op': 'u', 'before': %s, 'after': {'id': 12}}".formatted(image(2, AUG, "")),
+          "{'op': 'u', 'before': {'id': 1}, 'after': {'id': 11}}");
+    } finally {
+      ReflectionTestUtils.setField(flusher, WINDOW, usualWindow);
+    }
 
     assertThat(table.rows("id, note")).containsExactly("11|kept", "12|kept");
+  }
+
+  @Test
+  void aFlushRightAfterAdoptionWaitsForTheCheckAndSoScansNoKeys() {
+    create(UNIQUE);
+
+    table.save();
+
+    assertThat(reliesOnCounts()).isTrue();
   }
 }

@@ -2,7 +2,6 @@ package dev.lopper.table;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import com.google.cloud.bigquery.DatasetInfo;
 import com.google.cloud.bigquery.StandardTableDefinition;
 import com.google.cloud.bigquery.TimePartitioning;
 import dev.lopper.sandbox.fault.ArmedFault;
@@ -11,7 +10,6 @@ import dev.lopper.sandbox.fault.FaultKind;
 import dev.lopper.testing.LopperIT;
 import dev.lopper.testing.Reply;
 import dev.lopper.testing.TestTable;
-import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -270,23 +268,6 @@ class SettingsIT extends LopperIT {
         .with("'deletes': 'hard', 'mergePredicate': {'enabled': true, 'column': '`Created_At`'}");
 
     assertThat(table.put().expect(200).header("ETag")).isEqualTo(clean);
-  }
-
-  @Test
-  void aDatasetThatWouldExpireANewTableOrItsPartitionsIsWarnedOf() {
-    TestTable table = table();
-    bigQuery
-        .google()
-        .create(
-            DatasetInfo.newBuilder(table.name)
-                .setDefaultTableLifetime(Duration.ofDays(60).toMillis())
-                .setDefaultPartitionExpirationMs(Duration.ofDays(30).toMillis())
-                .build());
-
-    assertThat(warnings(table)).contains("partition expiry of 30 days");
-    assertThat(warnings(table.with("'partitionExpiry': '2 weeks'"))).isEqualTo("[]");
-    assertThat(warnings(table.with("'partitionExpiry': null, 'mergePredicate': {}")))
-        .contains("table expiry of 60 days");
   }
 
   private String warnings(TestTable table) {

@@ -78,7 +78,8 @@ public record CompareSql(SideJoin join) {
             pairs.alias(),
             pairs.column(IN_TARGET.name()),
             pairs.column(IN_SOURCE.name()),
-            pairs.column(DIFFERING.name()), pairs.column(IN_SOURCE.name()),
+            pairs.column(DIFFERING.name()),
+            pairs.column(IN_SOURCE.name()),
             limit);
   }
 }

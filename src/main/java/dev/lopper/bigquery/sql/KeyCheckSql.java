@@ -12,10 +12,16 @@ import org.jspecify.annotations.Nullable;
 
 /** The query that tells whether some columns could be a table's key. */
 public final class KeyCheckSql {
-  /** Its one row: the key's values that several rows have, and the rows that have none. */
+  /**
+   * Its one row: the key's values that several rows have, the rows that have none, and the pending
+   * rows that have another under the same old key.
+   */
   public static final Columns RESULT =
       Columns.of(
-          List.of(Column.of("shared_keys", Type.INT64), Column.of("rows_without_key", Type.INT64)));
+          List.of(
+              Column.of("shared_keys", Type.INT64),
+              Column.of("rows_without_key", Type.INT64),
+              Column.of("split_rows", Type.INT64)));
 
   private KeyCheckSql() {}
 
@@ -24,25 +30,38 @@ public final class KeyCheckSql {
    * one before it. Each counts as a row of its own, unless the target has one alike in all of them.
    */
   public static String of(
-      TableDefinition table, List<String> key, @Nullable TableDefinition pending) {
+      TableDefinition table,
+      List<String> key,
+      List<String> oldKey,
+      @Nullable TableDefinition pending) {
     List<String> names =
         pending == null ? key : pending.columns().stream().map(Column::name).toList();
     List<String> keyAliases = key.stream().map(name -> "c" + names.indexOf(name)).toList();
+    List<Integer> old =
+        IntStream.range(0, names.size())
+            .filter(i -> oldKey.stream().anyMatch(names.get(i)::equalsIgnoreCase))
+            .boxed()
+            .toList();
     return """
         SELECT COUNTIF(K.keyed AND K.holders > 1) AS shared_keys,
-          COALESCE(SUM(IF(K.keyed, 0, K.stored_rows)), 0) AS rows_without_key FROM (
-        SELECT %1$s AS keyed,
+          COALESCE(SUM(IF(K.keyed, 0, K.stored_rows)), 0) AS rows_without_key,
+          COALESCE(SUM(K.split_rows), 0) AS split_rows FROM (
+        SELECT %1$s AS keyed, COUNTIF(R.stored_rows = 0 AND R.versions > 1) AS split_rows,
           SUM(GREATEST(R.stored_rows, 1)) AS holders, SUM(R.stored_rows) AS stored_rows FROM (
+        SELECT B.*, %6$s AS versions FROM (
         SELECT %2$s, SUM(U.stored_rows) AS stored_rows FROM (
         %3$s%4$s) AS U
-        GROUP BY %2$s) AS R
+        GROUP BY %2$s) AS B) AS R
         GROUP BY %5$s) AS K"""
         .formatted(
             joined(keyAliases.stream(), "R.%s IS NOT NULL", " AND "),
             joined(IntStream.range(0, names.size()).boxed(), "U.c%s", ", "),
             select(table, names, 1),
             pending == null ? "" : "\nUNION ALL\n" + select(pending, names, 0),
-            joined(keyAliases.stream(), "R.%s", ", "));
+            joined(keyAliases.stream(), "R.%s", ", "),
+            pending == null || old.size() < oldKey.size()
+                ? "1"
+                : "COUNT(*) OVER (PARTITION BY " + joined(old.stream(), "B.c%s", ", ") + ")");
   }
 
   private static String select(TableDefinition table, List<String> names, int storedRows) {

@@ -1,7 +1,6 @@
 package dev.lopper.bigquery.sql;
 
 import dev.lopper.schema.Column;
-import dev.lopper.schema.TableDefinition;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Collectors;

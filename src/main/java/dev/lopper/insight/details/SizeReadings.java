@@ -1,27 +1,16 @@
 package dev.lopper.insight.details;
 
-import dev.lopper.merge.run.RequestQueries;
 import dev.lopper.api.Refusal;
 import dev.lopper.api.StoredJson;
-import dev.lopper.bigquery.BigQueryFailure;
-import dev.lopper.bigquery.FailureKind;
 import dev.lopper.bigquery.sql.InformationSchemaSql;
 import dev.lopper.change.Row;
-import dev.lopper.merge.run.RunOver;
-import dev.lopper.merge.run.Runs;
-import dev.lopper.merge.run.Statement;
-import dev.lopper.merge.run.StillRunning;
+import dev.lopper.merge.run.RequestQueries;
 import dev.lopper.schema.LiveTable;
 import dev.lopper.schema.Partitioning;
 import dev.lopper.table.ReplicatedTable;
-import java.sql.Timestamp;
 import java.time.Clock;
-import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
-import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 import org.springframework.jdbc.core.simple.JdbcClient;
 import org.springframework.stereotype.Service;
 
@@ -53,7 +42,13 @@ class SizeReadings {
     if (partitioning == null) {
       throw Refusal.conflict(live.definition().name() + " is not partitioned.");
     }
-    List<Row> rows = queries.query(table, RequestQueries.Purpose.SIZES, InformationSchemaSql.partitions(live.definition().name()), InformationSchemaSql.PARTITION_COLUMNS, null);
+    List<Row> rows =
+        queries.query(
+            table,
+            RequestQueries.Purpose.SIZES,
+            InformationSchemaSql.partitions(live.definition().name()),
+            InformationSchemaSql.PARTITION_COLUMNS,
+            null);
     jdbc.sql(
             "INSERT INTO partition_sizes VALUES (?, ?)"
                 + " ON CONFLICT (table_id) DO UPDATE SET content = excluded.content")

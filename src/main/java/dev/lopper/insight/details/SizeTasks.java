@@ -1,9 +1,9 @@
 package dev.lopper.insight.details;
 
-import dev.lopper.merge.run.RequestQueries;
 import com.github.kagkarlsson.scheduler.task.helper.RecurringTask;
 import com.github.kagkarlsson.scheduler.task.helper.Tasks;
 import com.github.kagkarlsson.scheduler.task.schedule.FixedDelay;
+import dev.lopper.merge.run.RequestQueries;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
 

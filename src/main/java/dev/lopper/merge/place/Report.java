@@ -113,9 +113,7 @@ final class Report {
     if (moved.add(key) && moved.size() == 1 && plan.stable()) {
       alerts.put(
           AlertKind.COLUMN_NOT_STABLE,
-          "The partition column is declared stable, but the row with key "
-              + key
-              + " changed partition. Lopper no longer relies on that. Turn 'stable' off, and check the table for duplicate keys.");
+          "The partition column is declared stable, but a row changed partition. Lopper no longer relies on that. Turn 'stable' off, and check the table for duplicate keys.");
     }
   }
 

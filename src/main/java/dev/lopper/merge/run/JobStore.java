@@ -104,8 +104,8 @@ public class JobStore {
   }
 
   /**
-   * Records a job's end and adds it to its run's sums, unless that has been done already. A job that
-   * is being polled stays open, so that the run which waits for it is still woken.
+   * Records a job's end and adds it to its run's sums, unless that has been done already. A job
+   * that is being polled stays open, so that the run which waits for it is still woken.
    */
   Job end(
       Run run,

@@ -1,6 +1,7 @@
 package dev.lopper.operation.backfill;
 
 import dev.lopper.change.Deletes;
+import dev.lopper.change.Row;
 import dev.lopper.inbox.Inbox;
 import dev.lopper.inbox.PendingTruncates;
 import dev.lopper.inbox.Quarantine;
@@ -12,7 +13,6 @@ import dev.lopper.operation.Procedure;
 import dev.lopper.operation.Stopping;
 import dev.lopper.operation.Words;
 import dev.lopper.operation.Work;
-import dev.lopper.operation.fill.Adoptions;
 import dev.lopper.operation.fill.Arrivals;
 import dev.lopper.operation.fill.Filling;
 import dev.lopper.operation.fill.KeyChanges;
@@ -31,6 +31,7 @@ import dev.lopper.table.TableSettings;
 import dev.lopper.table.TableSettings.OnTruncate;
 import dev.lopper.table.TargetOnlyRows;
 import dev.lopper.table.Targets;
+import dev.lopper.table.UniqueKeys;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import org.springframework.stereotype.Component;
@@ -85,11 +86,12 @@ class Backfill implements Procedure<Backfill.Request> {
   private final BackfillWarnings warnings;
   private final Targets targets;
   private final OwnRows ownRows;
-  private final Adoptions adoptions;
+  private final UniqueKeys uniqueKeys;
   private final OperationQueue queue;
   private final Operations operations;
   private final PendingTruncates truncates;
   private final Holds holds;
+  private final SoftDeletedRows softDeleted;
 
   Backfill(
       SourceRows source,
@@ -103,11 +105,12 @@ class Backfill implements Procedure<Backfill.Request> {
       BackfillWarnings warnings,
       Targets targets,
       OwnRows ownRows,
-      Adoptions adoptions,
+      UniqueKeys uniqueKeys,
       OperationQueue queue,
       Operations operations,
       PendingTruncates truncates,
-      Holds holds) {
+      Holds holds,
+      SoftDeletedRows softDeleted) {
     this.source = source;
     this.copies = copies;
     this.arrivals = arrivals;
@@ -119,11 +122,12 @@ class Backfill implements Procedure<Backfill.Request> {
     this.warnings = warnings;
     this.targets = targets;
     this.ownRows = ownRows;
-    this.adoptions = adoptions;
+    this.uniqueKeys = uniqueKeys;
     this.queue = queue;
     this.operations = operations;
     this.truncates = truncates;
     this.holds = holds;
+    this.softDeleted = softDeleted;
   }
 
   @Override
@@ -155,10 +159,24 @@ class Backfill implements Procedure<Backfill.Request> {
     }
     keyChanges.complete(work, choice.keepsEarlierChanges() ? 0 : before.lastSegment(), arrived);
 
+    boolean soft = table.settings().deletes() == Deletes.SOFT;
+    SoftDeletedRows.QuarantineIds stillNeeded =
+        work.step(
+            "quarantine-kept",
+            SoftDeletedRows.QuarantineIds.class,
+            () ->
+                soft && before.unbroken()
+                    ? softDeleted.quarantined(table.id(), keys, arrived)
+                    : new SoftDeletedRows.QuarantineIds(List.of()));
+    Iterable<Row> spared =
+        soft && choice.targetOnlyRows() == TargetOnlyRows.DELETE && hasOwnColumns(work, copy)
+            ? softDeleted.writtenKeys(table.id(), keys, arrived, stillNeeded)
+            : List.of();
+
     Filling.Whole filled = new Filling(work, copy.side(), copy.loaded()).mergeWhole();
     Surplus.Settled settled =
         new Surplus(work, copy.side(), unfit.keys(work.id()), filled)
-            .settle(choice.targetOnlyRows());
+            .settle(choice.targetOnlyRows(), spared);
     work.step("look", () -> targets.look(table));
     return new Done(
         "Copied %s: %s".formatted(Words.count(copy.loaded().rows(), "row"), settled.words())
@@ -174,6 +192,7 @@ class Backfill implements Procedure<Backfill.Request> {
           } else {
             inbox.removeThrough(table.id(), before.lastSegment());
           }
+          quarantine.removeThrough(table.id(), before.lastQuarantined(), stillNeeded.ids());
           finish(work, before, settled.kept() == 0 && !keepsPendingRows, settled.unique());
         });
   }
@@ -200,11 +219,15 @@ class Backfill implements Procedure<Backfill.Request> {
     awaitAnswerToTruncate(work.table());
     TableSettings settings = work.table().settings();
     TargetOnlyRows rows = targetOnlyRows(work.table(), request);
-    // A change of key also carries the columns that only the target has.
-    boolean ownColumns =
-        settings.writtenColumns(work.target().definition()).size() > copy.side().source().size();
+
     boolean wanted = rows == TargetOnlyRows.KEEP || settings.deletes() == Deletes.SOFT;
-    return new Choice(rows, before.unbroken() && (wanted || ownColumns));
+    // A change of key also carries the columns that only the target has.
+    return new Choice(rows, before.unbroken() && (wanted || hasOwnColumns(work, copy)));
+  }
+
+  private static boolean hasOwnColumns(Work work, SourceCopy.Copy copy) {
+    return work.table().settings().writtenColumns(work.target().definition()).size()
+        > copy.side().source().size();
   }
 
   private TargetOnlyRows targetOnlyRows(ReplicatedTable table, Request request) {
@@ -230,10 +253,10 @@ class Backfill implements Procedure<Backfill.Request> {
 
   private void finish(Work work, Before before, boolean onlySourceKeys, boolean unique) {
     long tableId = work.table().id();
-    quarantine.removeThrough(tableId, before.lastQuarantined());
+
     unfit.quarantine(work.id(), tableId);
     if (unique) {
-      adoptions.checked(tableId);
+      uniqueKeys.confirm(tableId);
     }
     if (onlySourceKeys) {
       ownRows.ruleOut(tableId);

@@ -1,10 +1,10 @@
 package dev.lopper.operation.backfill;
 
-import dev.lopper.operation.Obstacles;
 import dev.lopper.api.Refusal;
 import dev.lopper.bigquery.sql.CountSql;
 import dev.lopper.change.Row;
 import dev.lopper.inbox.PendingTruncates;
+import dev.lopper.operation.Obstacles;
 import dev.lopper.operation.OperationKind;
 import dev.lopper.operation.OperationQueue;
 import dev.lopper.operation.OperationView;
@@ -36,7 +36,13 @@ public class BackfillRequests implements Backfills {
   private final PendingTruncates truncates;
   private final Obstacles obstacles;
 
-  BackfillRequests(SourceRows source, OperationQueue queue, OwnRows ownRows, Pricer pricer, PendingTruncates truncates, Obstacles obstacles) {
+  BackfillRequests(
+      SourceRows source,
+      OperationQueue queue,
+      OwnRows ownRows,
+      Pricer pricer,
+      PendingTruncates truncates,
+      Obstacles obstacles) {
     this.source = source;
     this.queue = queue;
     this.ownRows = ownRows;

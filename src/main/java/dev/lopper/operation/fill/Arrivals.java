@@ -1,10 +1,10 @@
 package dev.lopper.operation.fill;
 
-import dev.lopper.operation.Obstacles;
-import dev.lopper.operation.OperationKind;
 import dev.lopper.inbox.Inbox;
 import dev.lopper.inbox.PendingSegments;
 import dev.lopper.operation.Interruption;
+import dev.lopper.operation.Obstacles;
+import dev.lopper.operation.OperationKind;
 import dev.lopper.operation.Work;
 import dev.lopper.source.SourceRows;
 import java.time.Duration;
@@ -81,6 +81,7 @@ public class Arrivals {
 
   private boolean reached(Work work, Position position) {
     if (source.reached(work.table(), position.value())) {
+      segments.stopAwaiting(work.table().id());
       return true;
     }
     segments.awaitMore(work.table().id());

@@ -1,11 +1,11 @@
 package dev.lopper.operation.fill;
 
-import dev.lopper.schema.PartitionSet;
 import dev.lopper.bigquery.Cells;
 import dev.lopper.bigquery.sql.CountSql;
 import dev.lopper.change.Row;
 import dev.lopper.operation.Work;
 import dev.lopper.schema.Partition;
+import dev.lopper.schema.PartitionSet;
 import dev.lopper.schema.Partitioning;
 import java.util.List;
 import java.util.Map;
@@ -18,9 +18,7 @@ public record Counts(Map<Integer, Long> rows) {
   /** A step that runs one of {@link CountSql}'s queries. */
   public static Counts query(Work work, String step, Supplier<String> sql) {
     return work.step(
-        step,
-        Counts.class,
-        () -> of(work.query(step, "COUNT", sql.get(), CountSql.RESULT)));
+        step, Counts.class, () -> of(work.query(step, "COUNT", sql.get(), CountSql.RESULT)));
   }
 
   /** From the result of such a query. */
@@ -43,7 +41,10 @@ public record Counts(Map<Integer, Long> rows) {
 
   long in(Share share) {
     PartitionSet some = share.partitions();
-    return partitions().stream().filter(p -> some == null || some.contains(p)).mapToLong(this::in).sum();
+    return partitions().stream()
+        .filter(p -> some == null || some.contains(p))
+        .mapToLong(this::in)
+        .sum();
   }
 
   public long total() {

@@ -1,6 +1,7 @@
 package dev.lopper.operation.fill;
 
 import dev.lopper.bigquery.JobFigures;
+import dev.lopper.bigquery.Protection;
 import dev.lopper.bigquery.sql.DuplicateSql;
 import dev.lopper.bigquery.sql.Ranking;
 import dev.lopper.merge.run.Job;
@@ -37,7 +38,7 @@ public final class Deduplication {
   }
 
   private final Work work;
-  private final TableName target;
+  private final TableDefinition target;
   private final DuplicateSql sql;
   private final Ranking ranking;
   private final double fraction;
@@ -48,17 +49,17 @@ public final class Deduplication {
 
   public Deduplication(Work work, TableDefinition target, Ranking ranking, double fraction) {
     this.work = work;
-    this.target = target.name();
+    this.target = target;
     this.sql = new DuplicateSql(target, work.table().settings().primaryKey());
     this.ranking = ranking;
     this.fraction = fraction;
-    this.saved = savedName("");
+    this.saved = target.name();
   }
 
   public Removed keepOne() {
     Attempts.untilComplete(work, "save", this::save);
     if (duplicates.total() == 0) {
-      return Removed.none(target);
+      return Removed.none(target.name());
     }
     work.stage("Removing duplicate rows", fraction);
     Counts staying = Counts.query(work, "staying", () -> sql.countFirst(saved, ranking));
@@ -83,10 +84,19 @@ public final class Deduplication {
       return Optional.empty();
     }
     work.stage("Saving the rows of duplicate keys", fraction);
-    saved = savedName(attempt);
+    work.requireFullAccess(target.columns());
+    Protection protection = work.catalog().protection();
+    String name = target.name().table() + "_duplicates_" + work.tag() + attempt.replace('-', '_');
+    saved =
+        work.step(
+            "name-saved" + attempt,
+            TableName.class,
+            () -> protection.placeForSavedRows(target, name));
     work.step(
         "create-saved" + attempt,
-        () -> work.catalog().createExpiring(sql.savedRows(saved), work.now().plus(SAVED_FOR)));
+        () ->
+            protection.createStaging(
+                target.name(), sql.savedRows(saved), work.now().plus(SAVED_FOR)));
     PartitionSet partitions = Share.covering(duplicates.partitions());
     long rows =
         work.execute("save" + attempt, "SAVE", () -> sql.save(saved, partitions, ranking)).rows();
@@ -120,10 +130,5 @@ public final class Deduplication {
                 Words.number(figures.inserted()),
                 Words.number(putBack),
                 saved));
-  }
-
-  private TableName savedName(String attempt) {
-    return target.sibling(
-        target.table() + "_duplicates_" + work.tag() + attempt.replace('-', '_'));
   }
 }

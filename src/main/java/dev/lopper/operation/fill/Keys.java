@@ -10,9 +10,9 @@ import dev.lopper.operation.Work;
 import dev.lopper.schema.BadValue;
 import dev.lopper.schema.Columns;
 import dev.lopper.schema.TableDefinition;
-import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.StreamSupport;
 
 /** Keys in the target's types, whichever types their rows came with. */
 public final class Keys {
@@ -57,13 +57,18 @@ public final class Keys {
   }
 
   /** Loads images into a table of their own, once. Call it within a step. */
-  void load(Work work, String purpose, Collection<Row> images) {
+  void load(Work work, String purpose, Iterable<Row> images) {
     SideTable table = joined(work, purpose).side();
     SideTables.create(work, table);
-    List<Row> rows = images.stream().map(image -> table.row(image.values())).toList();
+    Iterable<Row> rows =
+        () ->
+            StreamSupport.stream(images.spliterator(), false)
+                .map(image -> table.row(image.values()))
+                .iterator();
+    long sent = StreamSupport.stream(images.spliterator(), false).count();
     long written = work.load(purpose, table.definition().name(), rows);
-    if (written != rows.size()) {
-      throw Interruption.startOver(SideLoad.shortfall(written, rows.size()));
+    if (written != sent) {
+      throw Interruption.startOver(SideLoad.shortfall(written, sent));
     }
   }
 

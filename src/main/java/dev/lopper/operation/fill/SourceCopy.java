@@ -1,12 +1,11 @@
 package dev.lopper.operation.fill;
 
-import dev.lopper.operation.Obstacles;
-import dev.lopper.operation.OperationKind;
-import java.util.stream.Stream;
 import dev.lopper.bigquery.sql.SideTable;
 import dev.lopper.change.Key;
 import dev.lopper.change.Row;
 import dev.lopper.operation.Interruption;
+import dev.lopper.operation.Obstacles;
+import dev.lopper.operation.OperationKind;
 import dev.lopper.operation.Words;
 import dev.lopper.operation.Work;
 import dev.lopper.schema.BadValue;
@@ -23,6 +22,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.beans.factory.annotation.Value;
 import org.springframework.stereotype.Service;
@@ -72,7 +72,8 @@ public class SourceCopy {
       UnfitRows unfit,
       Arrivals arrivals,
       KeyChanges keyChanges,
-      @Value("${lopper.backfill-chunk-rows:500000}") long chunkRows, Obstacles obstacles) {
+      @Value("${lopper.backfill-chunk-rows:500000}") long chunkRows,
+      Obstacles obstacles) {
     if (chunkRows < 1) {
       throw new IllegalArgumentException("LOPPER_BACKFILL_CHUNK_ROWS must be at least 1.");
     }
@@ -122,7 +123,8 @@ public class SourceCopy {
 
   /**
    * The rows of some keys, and a mark for each that has none. A row that does not fit has neither.
-   * The pending changes can then be merged over them. The source is not asked for the {@code lacking} keys.
+   * The pending changes can then be merged over them. The source is not asked for the {@code
+   * lacking} keys.
    */
   public Copy keys(Work work, List<Row> keys, List<Row> lacking) {
     SideTable side = side(work, SideTable.Content.ROWS_OR_ABSENCE, asItIs(work));
@@ -180,7 +182,8 @@ public class SourceCopy {
   private Loaded loadKeys(Work work, SideTable side, List<Row> keys, List<Row> lacking) {
     List<String> key = work.table().settings().primaryKey();
     Map<Key, Row> unseen = new LinkedHashMap<>();
-    Stream.concat(keys.stream(), lacking.stream()).forEach(row -> unseen.put(Key.of(row, key), row));
+    Stream.concat(keys.stream(), lacking.stream())
+        .forEach(row -> unseen.put(Key.of(row, key), row));
     SideLoad load =
         new SideLoad(work, work.target().definition(), side, unfit)
             .noting(row -> unseen.remove(Key.of(row, key)))

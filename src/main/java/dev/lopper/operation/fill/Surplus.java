@@ -49,13 +49,14 @@ public final class Surplus {
     this.rows = filled.surplus();
   }
 
-  public Settled settle(TargetOnlyRows choice) {
+  /** Rows with {@code sparedKeys} are never removed, since a pending delete will remove them. */
+  public Settled settle(TargetOnlyRows choice, Iterable<Row> sparedKeys) {
     // Every loaded key has a row, so a target with no more rows than that has nothing else.
     if (rows <= 0) {
       return new Settled(written, 0, true);
     }
     work.stage("Looking for rows that the source lacks", 0.95);
-    SurplusSql sql = sql();
+    SurplusSql sql = sql(sparedKeys);
     long kept = 0;
     if (choice == TargetOnlyRows.KEEP) {
       kept = Counts.query(work, "kept", sql::count).total();
@@ -66,18 +67,23 @@ public final class Surplus {
     boolean undecided = kept > 0 || !unfitKeys.isEmpty();
     if (rows > kept) {
       Ranking ranking = new Ranking(null, join, undecided);
-      written = written.plusDeleted(new Deduplication(work, target, ranking, 0.97).keepOne().rows());
+      written =
+          written.plusDeleted(new Deduplication(work, target, ranking, 0.97).keepOne().rows());
     }
     return new Settled(written, kept, !undecided);
   }
 
-  private SurplusSql sql() {
+  private SurplusSql sql(Iterable<Row> sparedKeys) {
     TableSettings settings = work.table().settings();
     List<SideJoin> atSource = new ArrayList<>(List.of(join));
+    Keys keys = new Keys(target, settings.primaryKey());
     if (!unfitKeys.isEmpty()) {
-      Keys keys = new Keys(target, settings.primaryKey());
       work.step("keys-left-out", () -> keys.load(work, "keys", unfitKeys));
       atSource.add(keys.joined(work, "keys"));
+    }
+    if (work.step("any-spared", Boolean.class, () -> sparedKeys.iterator().hasNext())) {
+      work.step("keys-spared", () -> keys.load(work, "spared", sparedKeys));
+      atSource.add(keys.joined(work, "spared"));
     }
     return new SurplusSql(atSource, settings.deletes());
   }

@@ -25,6 +25,7 @@ import dev.lopper.table.ReplicatedTable;
 import dev.lopper.table.TableRequest;
 import dev.lopper.table.Tables;
 import dev.lopper.table.Targets;
+import dev.lopper.table.UniqueKeys;
 import java.time.Duration;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -56,14 +57,21 @@ class Repartition implements Procedure<Repartition.Request> {
   private final Alerts alerts;
   private final Targets targets;
   private final OwnRows ownRows;
+  private final UniqueKeys uniqueKeys;
 
   Repartition(
-      Tables tables, SettingsUpdates updates, Alerts alerts, Targets targets, OwnRows ownRows) {
+      Tables tables,
+      SettingsUpdates updates,
+      Alerts alerts,
+      Targets targets,
+      OwnRows ownRows,
+      UniqueKeys uniqueKeys) {
     this.tables = tables;
     this.updates = updates;
     this.alerts = alerts;
     this.targets = targets;
     this.ownRows = ownRows;
+    this.uniqueKeys = uniqueKeys;
   }
 
   @Override
@@ -83,6 +91,7 @@ class Repartition implements Procedure<Repartition.Request> {
     boolean wasRecreated = work.step("alerts", Boolean.class, () -> recreated(work.table()));
     boolean mayHaveOwnRows =
         work.step("own-rows", Boolean.class, () -> ownRows.possible(work.table()));
+    boolean unique = work.step("unique-keys", Boolean.class, () -> uniqueKeys.known(tableId));
     TableDefinition old = before.definition();
     TableName name = old.name();
     TableDefinition copy = request.copyOf(old, name.sibling(name.table() + "_new_" + work.tag()));
@@ -114,6 +123,9 @@ class Repartition implements Procedure<Repartition.Request> {
           alerts.clear(tableId, AlertKind.NOT_PRUNED);
           if (!mayHaveOwnRows) {
             ownRows.ruleOut(tableId);
+          }
+          if (unique) {
+            uniqueKeys.confirm(tableId);
           }
           if (!wasRecreated) {
             alerts.clear(tableId, AlertKind.TARGET_RECREATED);

@@ -1,9 +1,9 @@
 package dev.lopper.operation.repartition;
 
-import dev.lopper.operation.Obstacles;
 import dev.lopper.api.Refusal;
 import dev.lopper.bigquery.sql.CountSql;
 import dev.lopper.bigquery.sql.RepartitionSql;
+import dev.lopper.operation.Obstacles;
 import dev.lopper.operation.OperationKind;
 import dev.lopper.operation.OperationQueue;
 import dev.lopper.operation.OperationView;
@@ -59,6 +59,7 @@ public class Repartitions {
     if (obstacle.isPresent()) {
       throw Refusal.conflict(obstacle.get());
     }
+    quote.catalog().protection().requireCopyable(table);
     return table;
   }
 
@@ -103,7 +104,7 @@ public class Repartitions {
 
   private static List<String> carriedOver(TableDefinition old, Repartition.Request request) {
     List<String> kept = new ArrayList<>();
-    kept.add("The table's name, description, labels and encryption key.");
+    kept.add("The table's name, description, labels, encryption key and row access policies.");
     kept.add("Every column, with its description, default, collation and policy tags.");
     if (!old.clustering().isEmpty()) {
       kept.add("The clustering on " + String.join(", ", old.clustering()) + ".");
@@ -132,7 +133,7 @@ public class Repartitions {
     if (settings.mergePredicate().stable() && !request.keepsColumnOf(old)) {
       lost.add("The promise that the partition column is stable.");
     }
-    lost.add("Access granted on the table itself, and row-level policies. Grant them again.");
+    lost.add("Access granted on the table itself. Grant it again.");
     lost.add("Foreign keys, search and vector indexes, tags, and an expiry of the table itself.");
     lost.add("Materialized views over the table, which must be created again.");
     lost.add(

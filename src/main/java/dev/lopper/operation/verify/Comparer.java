@@ -1,11 +1,5 @@
 package dev.lopper.operation.verify;
 
-import dev.lopper.operation.Obstacles;
-import dev.lopper.operation.fill.UnfitRows;
-import dev.lopper.operation.fill.Arrivals;
-import dev.lopper.operation.OperationKind;
-import java.util.function.Predicate;
-import java.util.Set;
 import dev.lopper.bigquery.Cells;
 import dev.lopper.bigquery.sql.CompareSql;
 import dev.lopper.bigquery.sql.CountSql;
@@ -13,11 +7,14 @@ import dev.lopper.bigquery.sql.SideJoin;
 import dev.lopper.change.Key;
 import dev.lopper.change.Row;
 import dev.lopper.inbox.Inbox;
-import dev.lopper.operation.Interruption;
+import dev.lopper.operation.Obstacles;
+import dev.lopper.operation.OperationKind;
 import dev.lopper.operation.Work;
+import dev.lopper.operation.fill.Arrivals;
 import dev.lopper.operation.fill.Counts;
 import dev.lopper.operation.fill.Share;
 import dev.lopper.operation.fill.SourceCopy;
+import dev.lopper.operation.fill.UnfitRows;
 import dev.lopper.operation.verify.Findings.Comparison;
 import dev.lopper.operation.verify.Findings.Difference;
 import dev.lopper.operation.verify.Findings.Fault;
@@ -31,13 +28,14 @@ import dev.lopper.schema.TableDefinition;
 import dev.lopper.schema.Value;
 import dev.lopper.source.SourceRows;
 import java.time.Duration;
-import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.stereotype.Component;
@@ -64,7 +62,15 @@ class Comparer {
   private final Obstacles obstacles;
   private final KnownFaults known;
 
-  Comparer(SourceRows source, SourceCopy copies, Inbox inbox, Pending pending, Arrivals arrivals, UnfitRows unfit, Obstacles obstacles, KnownFaults known) {
+  Comparer(
+      SourceRows source,
+      SourceCopy copies,
+      Inbox inbox,
+      Pending pending,
+      Arrivals arrivals,
+      UnfitRows unfit,
+      Obstacles obstacles,
+      KnownFaults known) {
     this.pending = pending;
     this.source = source;
     this.copies = copies;
@@ -102,8 +108,11 @@ class Comparer {
     Rows rows = new Rows(List.of(), 0, true);
     long rowsCompared = 0;
     if (scope.empty()) {
-      if (!unequal.isEmpty()) { awaitSource(work); }
+      if (!unequal.isEmpty()) {
+        awaitSource(work);
+      }
     } else {
+      work.requireFullAccess(work.table().settings().writtenColumns(target).list());
       long expected = all.stream().filter(scope::contains).mapToLong(inSource::in).sum();
       SourceCopy.Copy copy =
           copies.some(
@@ -137,7 +146,8 @@ class Comparer {
         rowsCompared,
         rows.differences(),
         rows.inFlight(),
-        rows.complete(), unfit.count(work.id()));
+        rows.complete(),
+        unfit.count(work.id()));
   }
 
   private Counts count(Work work, TableDefinition target) {

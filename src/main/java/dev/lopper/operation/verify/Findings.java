@@ -1,16 +1,14 @@
 package dev.lopper.operation.verify;
 
-import dev.lopper.table.TargetOnlyRows;
-import java.util.stream.Collectors;
-import java.util.TreeMap;
 import dev.lopper.change.Row;
-import dev.lopper.operation.Words;
 import dev.lopper.schema.Value;
+import dev.lopper.table.TargetOnlyRows;
 import io.swagger.v3.oas.annotations.media.Schema;
-import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -83,7 +81,8 @@ public record Findings(@Nullable Duplicates duplicates, @Nullable Comparison com
     }
 
     public boolean differs() {
-      return !differences.isEmpty() || rowsNotFitting > 0
+      return !differences.isEmpty()
+          || rowsNotFitting > 0
           || counts.stream().anyMatch(count -> count.verdict() == Verdict.DIFFERS);
     }
 
@@ -91,7 +90,10 @@ public record Findings(@Nullable Duplicates duplicates, @Nullable Comparison com
       Map<List<String>, Difference> byKey = new LinkedHashMap<>();
       Stream.concat(differences.stream(), earlier.differences().stream())
           .forEach(difference -> byKey.putIfAbsent(difference.key(), difference));
-      return listing(byKey.values().stream().limit(MOST_KEYS).toList(), complete && (earlier.complete() || !earlier.differs()) && byKey.size() <= MOST_KEYS, Math.max(rowsNotFitting, earlier.unlistedRows()));
+      return listing(
+          byKey.values().stream().limit(MOST_KEYS).toList(),
+          complete && (earlier.complete() || !earlier.differs()) && byKey.size() <= MOST_KEYS,
+          Math.max(rowsNotFitting, earlier.unlistedRows()));
     }
   }
 

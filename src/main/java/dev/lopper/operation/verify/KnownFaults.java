@@ -1,9 +1,5 @@
 package dev.lopper.operation.verify;
 
-import java.util.List;
-import org.jspecify.annotations.Nullable;
-import java.util.stream.Collectors;
-import java.util.Set;
 import dev.lopper.operation.OperationKind;
 import dev.lopper.operation.OperationView;
 import dev.lopper.operation.Operations;
@@ -11,7 +7,11 @@ import dev.lopper.schema.PartitionSet;
 import dev.lopper.table.ReplicatedTable;
 import java.util.ArrayDeque;
 import java.util.Deque;
+import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 import org.springframework.stereotype.Component;
 
 /**
@@ -43,7 +43,9 @@ class KnownFaults {
     Findings.Comparison comparison = of(table).comparison();
     return comparison == null
         ? Set.of()
-        : comparison.differences().stream().map(Findings.Difference::key).collect(Collectors.toSet());
+        : comparison.differences().stream()
+            .map(Findings.Difference::key)
+            .collect(Collectors.toSet());
   }
 
   /** What is known with a verification that is about to end. */

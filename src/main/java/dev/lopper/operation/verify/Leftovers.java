@@ -31,7 +31,8 @@ record Leftovers(
   }
 
   /** Null if every key now has one row. */
-  @Nullable Duplicates of(Duplicates found, Deduplication.Removed removed) { return removed.keys() >= found.keys()
+  @Nullable Duplicates of(Duplicates found, Deduplication.Removed removed) {
+    return removed.keys() >= found.keys()
         ? null
         : new Duplicates(
             found.keys() - removed.keys(),

@@ -1,39 +1,37 @@
 package dev.lopper.operation.verify;
 
-import java.util.stream.Collectors;
-import java.util.HashSet;
-import java.util.Set;
-import dev.lopper.bigquery.sql.SideJoin;
-import dev.lopper.bigquery.sql.Ranking;
-import dev.lopper.table.OwnRows;
-import dev.lopper.operation.Obstacles;
 import dev.lopper.bigquery.sql.DuplicateSql;
+import dev.lopper.bigquery.sql.Ranking;
+import dev.lopper.bigquery.sql.SideJoin;
 import dev.lopper.change.Key;
 import dev.lopper.change.Row;
 import dev.lopper.operation.Interruption;
+import dev.lopper.operation.Obstacles;
 import dev.lopper.operation.OperationKind;
 import dev.lopper.operation.Procedure;
 import dev.lopper.operation.Stopping;
 import dev.lopper.operation.Words;
 import dev.lopper.operation.Work;
-import dev.lopper.operation.fill.Adoptions;
 import dev.lopper.operation.fill.Deduplication;
 import dev.lopper.operation.fill.Filling;
 import dev.lopper.operation.fill.SourceCopy;
 import dev.lopper.operation.fill.UnfitRows;
 import dev.lopper.operation.fill.Written;
-import dev.lopper.schema.Columns;
 import dev.lopper.schema.TableDefinition;
-import dev.lopper.schema.Value;
 import dev.lopper.source.SourceRows;
 import dev.lopper.table.AlertKind;
 import dev.lopper.table.Alerts;
+import dev.lopper.table.OwnRows;
 import dev.lopper.table.ReplicatedTable;
 import dev.lopper.table.SuspensionCause;
 import dev.lopper.table.Suspensions;
+import dev.lopper.table.UniqueKeys;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.stereotype.Component;
@@ -66,7 +64,7 @@ class Repair implements Procedure<Repair.Request> {
   private final UnfitRows unfit;
   private final Pending pending;
   private final Alerts alerts;
-  private final Adoptions adoptions;
+  private final UniqueKeys uniqueKeys;
   private final Suspensions suspensions;
   private final KnownFaults known;
   private final Obstacles obstacles;
@@ -78,14 +76,17 @@ class Repair implements Procedure<Repair.Request> {
       UnfitRows unfit,
       Pending pending,
       Alerts alerts,
-      Adoptions adoptions,
-      Suspensions suspensions, KnownFaults known, Obstacles obstacles, OwnRows ownRows) {
+      UniqueKeys uniqueKeys,
+      Suspensions suspensions,
+      KnownFaults known,
+      Obstacles obstacles,
+      OwnRows ownRows) {
     this.source = source;
     this.copies = copies;
     this.unfit = unfit;
     this.pending = pending;
     this.alerts = alerts;
-    this.adoptions = adoptions;
+    this.uniqueKeys = uniqueKeys;
     this.suspensions = suspensions;
     this.known = known;
     this.obstacles = obstacles;
@@ -109,7 +110,8 @@ class Repair implements Procedure<Repair.Request> {
       return fromSource(work, request, keys);
     }
     Ranking ranking = Ranking.byRule(request.preference());
-    String words = new Deduplication(work, work.target().definition(), ranking, 0.3).keepOne().words();
+    String words =
+        new Deduplication(work, work.target().definition(), ranking, 0.3).keepOne().words();
     return new Done(words, null, () -> reportDuplicates(work.table(), null));
   }
 
@@ -127,11 +129,14 @@ class Repair implements Procedure<Repair.Request> {
     RepairKeys keys = new RepairKeys(work, target);
     Map<Key, List<String>> asked =
         keys.byKey(
-            Stream.concat(wrong.stream(), duplicates.listed().stream().map(Findings.DuplicateKey::key))
+            Stream.concat(
+                    wrong.stream(), duplicates.listed().stream().map(Findings.DuplicateKey::key))
                 .toList());
-    List<List<String>> free = work.step("keys", Keys.class, () -> withoutInserts(table, asked)).keys();
+    List<List<String>> free =
+        work.step("keys", Keys.class, () -> withoutInserts(table, asked)).keys();
     Map<Key, List<String>> lacking =
-        keys.byKey(work.step("lacking", Keys.class, () -> new Keys(keys.lackedBy(source, free))).keys());
+        keys.byKey(
+            work.step("lacking", Keys.class, () -> new Keys(keys.lackedBy(source, free))).keys());
     Map<Key, List<String>> present = keys.byKey(free);
     present.keySet().removeAll(lacking.keySet());
     List<Row> deleted = request.deletesAbsent() ? keys.rows(lacking.values()) : List.of();
@@ -183,7 +188,8 @@ class Repair implements Procedure<Repair.Request> {
     return new Done(
         summary + left.words() + (duplicates == null ? "" : " " + stillDuplicated(duplicates)),
         new KnownFaults.Repaired(
-            request.namesKeys() ? work.id() : before.through(), new Findings(duplicates, differing)),
+            request.namesKeys() ? work.id() : before.through(),
+            new Findings(duplicates, differing)),
         () -> {
           reportDuplicates(table, duplicates);
           if (!left.kept().isEmpty()) {
@@ -202,10 +208,9 @@ class Repair implements Procedure<Repair.Request> {
 
   private void reportDuplicates(ReplicatedTable table, Findings.@Nullable Duplicates left) {
     if (left == null) {
-      adoptions.checked(table.id());
-      alerts.clear(table.id(), AlertKind.DUPLICATE_KEYS);
+      uniqueKeys.confirm(table.id());
     } else {
-      alerts.raise(table.id(), AlertKind.DUPLICATE_KEYS, stillDuplicated(left));
+      uniqueKeys.foundDuplicates(table.id(), stillDuplicated(left));
     }
   }
 

@@ -1,11 +1,11 @@
 package dev.lopper.operation.verify;
 
-import dev.lopper.schema.Columns;
 import dev.lopper.change.Key;
 import dev.lopper.change.Row;
 import dev.lopper.operation.Interruption;
 import dev.lopper.operation.Work;
 import dev.lopper.schema.BadValue;
+import dev.lopper.schema.Columns;
 import dev.lopper.schema.TableDefinition;
 import dev.lopper.schema.Value;
 import dev.lopper.source.SourceRows;

@@ -4,14 +4,13 @@ import dev.lopper.bigquery.Cells;
 import dev.lopper.bigquery.sql.CountSql;
 import dev.lopper.bigquery.sql.DuplicateSql;
 import dev.lopper.bigquery.sql.Ranking;
-import dev.lopper.schema.Columns;
 import dev.lopper.change.Row;
 import dev.lopper.merge.run.RequestQueries;
-import dev.lopper.operation.Obstacles;
 import dev.lopper.operation.Pricer;
 import dev.lopper.operation.fill.Counts;
 import dev.lopper.operation.fill.Share;
 import dev.lopper.schema.Column;
+import dev.lopper.schema.Columns;
 import dev.lopper.schema.TableDefinition;
 import dev.lopper.schema.Value;
 import dev.lopper.table.ReplicatedTable;
@@ -47,7 +46,13 @@ public class RepairPreviews {
   }
 
   public RepairPreview of(ReplicatedTable table, Repairs.RepairRule rule) {
-    return pricer.with(table, quote -> read(table, quote.live().definition(), rule));
+    return pricer.with(
+        table,
+        quote -> {
+          TableDefinition target = quote.live().definition();
+          quote.catalog().protection().requireFullAccess(target.name(), target.columns());
+          return read(table, target, rule);
+        });
   }
 
   private RepairPreview read(

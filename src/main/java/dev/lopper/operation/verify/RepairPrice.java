@@ -29,13 +29,15 @@ final class RepairPrice {
     parts.add(
         Price.Part.of(
             "Find the keys",
-            searches * keys, fromSource ? 6 : 1,
+            searches * keys,
+            fromSource ? 6 : 1,
             (fromSource ? "Three times a" : "A") + " dry run that reads all keys."));
     Findings.Duplicates duplicates = findings.duplicates();
     if (!fromSource || duplicates == null || duplicates.keys() > 0) {
       for (Price.Part part :
           List.of(
-              Price.Part.of("Save the rows of duplicate keys", rewritten, fromSource ? 2 : 1, method),
+              Price.Part.of(
+                  "Save the rows of duplicate keys", rewritten, fromSource ? 2 : 1, method),
               Price.Part.of("Count the rows that stay", 0, 1, "It reads only the saved keys."),
               Price.Part.of("Remove the duplicates", rewritten, 2, method))) {
         parts.add(fromSource && duplicates == null ? part.onlyIfNeeded() : part);

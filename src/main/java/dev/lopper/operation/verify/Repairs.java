@@ -1,11 +1,9 @@
 package dev.lopper.operation.verify;
 
-import java.util.Objects;
-import dev.lopper.table.TargetOnlyRows;
-import dev.lopper.operation.Obstacles;
 import dev.lopper.api.Refusal;
 import dev.lopper.api.Texts;
 import dev.lopper.bigquery.sql.DuplicateSql;
+import dev.lopper.operation.Obstacles;
 import dev.lopper.operation.OperationKind;
 import dev.lopper.operation.OperationQueue;
 import dev.lopper.operation.OperationView;
@@ -16,8 +14,10 @@ import dev.lopper.schema.Column;
 import dev.lopper.schema.TableDefinition;
 import dev.lopper.schema.Type;
 import dev.lopper.table.ReplicatedTable;
+import dev.lopper.table.TargetOnlyRows;
 import io.swagger.v3.oas.annotations.media.Schema;
 import java.util.List;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 import org.springframework.stereotype.Service;
 
@@ -36,7 +36,8 @@ public class Repairs {
 
   /** A table without a PostgreSQL source needs {@code keep}. One with a source may have it. */
   public record RepairRule(
-      @Schema(description = "Which row stays of a duplicate key that no source settles.") @Nullable Keep keep,
+      @Schema(description = "Which row stays of a duplicate key that no source settles.")
+          @Nullable Keep keep,
       @Schema(description = "The column that HIGHEST or LOWEST goes by.") @Nullable String column,
       @Schema(description = TARGET_ONLY_ROWS) @Nullable TargetOnlyRows targetOnlyRows) {
     public static final RepairRule NONE = new RepairRule(null, null, null);
@@ -48,7 +49,12 @@ public class Repairs {
   private final Pricer pricer;
   private final Obstacles obstacles;
 
-  Repairs(KnownFaults known, OperationQueue queue, BackfillRequests backfills, Pricer pricer, Obstacles obstacles) {
+  Repairs(
+      KnownFaults known,
+      OperationQueue queue,
+      BackfillRequests backfills,
+      Pricer pricer,
+      Obstacles obstacles) {
     this.known = known;
     this.queue = queue;
     this.backfills = backfills;
@@ -77,7 +83,9 @@ public class Repairs {
 
   /** Whether this is the last verification or repair, and something is known to need repair. */
   public boolean awaitsRepair(ReplicatedTable table, long id) {
-    return (known.lastDone(table, OperationKind.VERIFICATION) == id || known.lastDone(table, OperationKind.REPAIR) == id) && known.of(table).needRepair();
+    return (known.lastDone(table, OperationKind.VERIFICATION) == id
+            || known.lastDone(table, OperationKind.REPAIR) == id)
+        && known.of(table).needRepair();
   }
 
   public OperationView start(ReplicatedTable table, RepairRule rule) {
@@ -85,11 +93,14 @@ public class Repairs {
     boolean byRule = !readable || rule.keep() != null || Texts.orNull(rule.column()) != null;
     TableDefinition target = pricer.with(table, quote -> quote.live().definition());
     DuplicateSql.Preference preference = byRule ? preference(table, target, rule) : null;
-    Obstacles.refuseOverLimit(table, pricer.with(table, quote -> RepairPrice.keyBytes(table, quote)));
+    Obstacles.refuseOverLimit(
+        table, pricer.with(table, quote -> RepairPrice.keyBytes(table, quote)));
     // No backfill settles the duplicates of keys that the source lacks, so a rule then acts alone.
     if (!readable || (byRule && takesBackfill(table))) {
       if (rule.targetOnlyRows() == TargetOnlyRows.DELETE) {
-        throw Refusal.invalid("targetOnlyRows", "This repair removes duplicates by the rule, and does not ask a source.");
+        throw Refusal.invalid(
+            "targetOnlyRows",
+            "This repair removes duplicates by the rule, and does not ask a source.");
       }
       Repair.Request request = new Repair.Request(null, preference, true, false);
       return queue.add(table, OperationKind.REPAIR, request, words(preference));
@@ -143,13 +154,16 @@ public class Repairs {
 
   /** What {@link RepairPreviews} would bill. */
   public Price previewPrice(ReplicatedTable table) {
-    return pricer.with(table, quote -> quote.price(RepairPrice.ofPreview(table, quote, known.of(table))));
+    return pricer.with(
+        table, quote -> quote.price(RepairPrice.ofPreview(table, quote, known.of(table))));
   }
 
   public Price price(ReplicatedTable table) {
     boolean fromSource = backfills.possible(table);
-    if (fromSource) { obstacles.refuseKnown(table, OperationKind.REPAIR); }
- Findings findings = fromSource ? needingRepair(table) : known.of(table);
+    if (fromSource) {
+      obstacles.refuseKnown(table, OperationKind.REPAIR);
+    }
+    Findings findings = fromSource ? needingRepair(table) : known.of(table);
     return fromSource && !findings.repairableByKey()
         ? backfills.price(table)
         : pricer.with(

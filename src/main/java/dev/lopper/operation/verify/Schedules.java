@@ -1,10 +1,9 @@
 package dev.lopper.operation.verify;
 
-import dev.lopper.table.TargetOnlyRows;
-import dev.lopper.operation.Obstacles;
 import dev.lopper.access.AuditLog;
 import dev.lopper.api.Refusal;
 import dev.lopper.api.Texts;
+import dev.lopper.operation.Obstacles;
 import dev.lopper.operation.OperationKind;
 import dev.lopper.operation.OperationQueue;
 import dev.lopper.operation.verify.Verifications.VerificationRequest;
@@ -14,6 +13,7 @@ import dev.lopper.source.SourceRows;
 import dev.lopper.table.Durations;
 import dev.lopper.table.ReplicatedTable;
 import dev.lopper.table.Tables;
+import dev.lopper.table.TargetOnlyRows;
 import io.swagger.v3.oas.annotations.media.Schema;
 import java.sql.Timestamp;
 import java.time.Clock;
@@ -37,7 +37,8 @@ public class Schedules {
       @Schema(example = "P1D", requiredMode = Schema.RequiredMode.REQUIRED) @Nullable String every,
       @Nullable Boolean duplicates,
       @Nullable Boolean compare,
-      @Nullable Boolean repair, @Schema(description = Repairs.TARGET_ONLY_ROWS) @Nullable TargetOnlyRows targetOnlyRows) {}
+      @Nullable Boolean repair,
+      @Schema(description = Repairs.TARGET_ONLY_ROWS) @Nullable TargetOnlyRows targetOnlyRows) {}
 
   /** A table's schedule. */
   public record VerificationSchedule(
@@ -45,7 +46,9 @@ public class Schedules {
       boolean duplicates,
       boolean compare,
       boolean repair,
-      Instant nextAt, TargetOnlyRows targetOnlyRows, @Schema(description = "Why a run that is due has not begun.") @Nullable String postponed) {}
+      Instant nextAt,
+      TargetOnlyRows targetOnlyRows,
+      @Schema(description = "Why a run that is due has not begun.") @Nullable String postponed) {}
 
   private final JdbcClient jdbc;
   private final Tables tables;
@@ -63,7 +66,8 @@ public class Schedules {
       SourceRows source,
       OperationQueue queue,
       AuditLog audit,
-      Clock clock, Obstacles obstacles) {
+      Clock clock,
+      Obstacles obstacles) {
     this.jdbc = jdbc;
     this.tables = tables;
     this.verifications = verifications;
@@ -84,7 +88,9 @@ public class Schedules {
                     row.getBoolean("duplicates"),
                     row.getBoolean("compare"),
                     row.getBoolean("repair"),
-                    row.getTimestamp("next_at").toInstant(), TargetOnlyRows.valueOf(row.getString("target_only_rows")), row.getString("postponed")))
+                    row.getTimestamp("next_at").toInstant(),
+                    TargetOnlyRows.valueOf(row.getString("target_only_rows")),
+                    row.getString("postponed")))
         .optional();
   }
 
@@ -95,7 +101,8 @@ public class Schedules {
     Verification.Request request =
         verifications.check(
             table,
-            new VerificationRequest(asked.duplicates(), asked.compare(), null, asked.repair(), asked.targetOnlyRows()),
+            new VerificationRequest(
+                asked.duplicates(), asked.compare(), null, asked.repair(), asked.targetOnlyRows()),
             null);
     VerificationSchedule before = find(table.id()).orElse(null);
     Instant next =
@@ -142,7 +149,7 @@ public class Schedules {
     if (schedule == null || schedule.nextAt().isAfter(clock.instant())) {
       return;
     }
-    
+
     // The table may have lost its source since.
     boolean readable = source.readable(table);
     boolean compare = schedule.compare() && readable;
@@ -164,7 +171,8 @@ public class Schedules {
               compare,
               PartitionSet.NONE,
               false,
-              schedule.repair() && readable, schedule.targetOnlyRows()),
+              schedule.repair() && readable,
+              schedule.targetOnlyRows()),
           "On schedule.");
     }
   }

@@ -1,28 +1,37 @@
 package dev.lopper.operation.verify;
 
 import dev.lopper.operation.Obstacles;
-import dev.lopper.table.TargetOnlyRows;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
-import java.util.Objects;
 import dev.lopper.operation.OperationKind;
 import dev.lopper.operation.Procedure;
 import dev.lopper.operation.Words;
 import dev.lopper.operation.Work;
-import dev.lopper.operation.fill.Adoptions;
 import dev.lopper.schema.PartitionSet;
 import dev.lopper.table.AlertKind;
 import dev.lopper.table.Alerts;
 import dev.lopper.table.ReplicatedTable;
+import dev.lopper.table.TargetOnlyRows;
+import dev.lopper.table.UniqueKeys;
+import java.util.Objects;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 import org.springframework.stereotype.Component;
 
 /** Looks for duplicate keys, compares with the source, or both. It writes nothing to the target. */
 @Component
 class Verification implements Procedure<Verification.Request> {
+  private static final String ADVICE = "See the last verification, and repair it there.";
+
   /** {@code allChosen} outlasts a repartition, unlike the ordinals in {@code chosen}. */
   record Request(
-      boolean duplicates, boolean compare, PartitionSet chosen, boolean allChosen, boolean repair, @Nullable TargetOnlyRows targetOnlyRows) {
+      boolean duplicates,
+      boolean compare,
+      PartitionSet chosen,
+      boolean allChosen,
+      boolean repair,
+      @Nullable TargetOnlyRows targetOnlyRows) {
     static final Request NOTHING = new Request(false, false, PartitionSet.NONE, false, false, null);
+    static final Request DUPLICATES =
+        new Request(true, false, PartitionSet.NONE, false, false, null);
 
     TargetOnlyRows choice() {
       return Objects.requireNonNullElse(targetOnlyRows, TargetOnlyRows.KEEP);
@@ -32,15 +41,15 @@ class Verification implements Procedure<Verification.Request> {
   private final Comparer comparer;
   private final KnownFaults known;
   private final Repairs repairs;
-  private final Adoptions adoptions;
+  private final UniqueKeys uniqueKeys;
   private final Alerts alerts;
 
   Verification(
-      Comparer comparer, KnownFaults known, Repairs repairs, Adoptions adoptions, Alerts alerts) {
+      Comparer comparer, KnownFaults known, Repairs repairs, UniqueKeys uniqueKeys, Alerts alerts) {
     this.known = known;
     this.comparer = comparer;
     this.repairs = repairs;
-    this.adoptions = adoptions;
+    this.uniqueKeys = uniqueKeys;
     this.alerts = alerts;
   }
 
@@ -80,33 +89,38 @@ class Verification implements Procedure<Verification.Request> {
         summary + obstacle.map(why -> " Its repair takes a backfill. " + why).orElse(""),
         findings,
         () -> {
-          alert(work.table(), asked);
+          recordDuplicates(work, asked.duplicates());
+          recordComparison(work.table(), asked.comparison());
           if (wanted && obstacle.isEmpty()) {
             repairs.fromSourceUnlessUnderWay(work.table(), toRepair, request.choice());
           }
         });
   }
 
-  private void alert(ReplicatedTable table, Findings findings) { Findings.Duplicates duplicates = findings.duplicates();
-    if (duplicates != null) {
-      adoptions.checked(table.id());
-      String found = Words.count(duplicates.keys(), "duplicate key");
-      alertIf(duplicates.keys() > 0, table, AlertKind.DUPLICATE_KEYS, "The target has " + found);
+  private void recordDuplicates(Work work, Findings.@Nullable Duplicates duplicates) {
+    long tableId = work.table().id();
+    // Merges and repairs go on beside a background check, and may have outdated its answer.
+    if (duplicates == null
+        || (work.background() && uniqueKeys.lock(tableId) != UniqueKeys.State.CHECK_STARTED)) {
+      return;
     }
-    Findings.Comparison comparison = findings.comparison(); if (comparison != null && (comparison.differs() || !comparison.unsettled())) {
-      alertIf(
-          comparison.differs(),
-          table,
-          AlertKind.DIFFERS_FROM_SOURCE,
-          "The target differs from its source");
+    if (duplicates.keys() == 0) {
+      uniqueKeys.confirm(tableId);
+    } else {
+      uniqueKeys.foundDuplicates(
+          tableId,
+          "The target has " + Words.count(duplicates.keys(), "duplicate key") + ". " + ADVICE);
     }
   }
 
-  private void alertIf(boolean found, ReplicatedTable table, AlertKind kind, String what) {
-    if (found) {
-      alerts.raise(table.id(), kind, what + ". See the last verification, and repair it there.");
-    } else {
-      alerts.clear(table.id(), kind);
+  private void recordComparison(ReplicatedTable table, Findings.@Nullable Comparison comparison) {
+    if (comparison != null && comparison.differs()) {
+      alerts.raise(
+          table.id(),
+          AlertKind.DIFFERS_FROM_SOURCE,
+          "The target differs from its source. " + ADVICE);
+    } else if (comparison != null && !comparison.unsettled()) {
+      alerts.clear(table.id(), AlertKind.DIFFERS_FROM_SOURCE);
     }
   }
 }

@@ -1,14 +1,11 @@
 package dev.lopper.operation.verify;
 
-import dev.lopper.access.Role;
 import dev.lopper.access.Actor;
-import java.util.Optional;
-import dev.lopper.table.TargetOnlyRows;
-import dev.lopper.operation.Obstacles;
 import dev.lopper.api.Refusal;
 import dev.lopper.bigquery.sql.CompareSql;
 import dev.lopper.bigquery.sql.CountSql;
 import dev.lopper.bigquery.sql.DuplicateSql;
+import dev.lopper.operation.Obstacles;
 import dev.lopper.operation.OperationKind;
 import dev.lopper.operation.OperationQueue;
 import dev.lopper.operation.OperationView;
@@ -22,10 +19,12 @@ import dev.lopper.schema.Partitioning;
 import dev.lopper.schema.TableDefinition;
 import dev.lopper.source.SourceRows;
 import dev.lopper.table.ReplicatedTable;
+import dev.lopper.table.TargetOnlyRows;
 import io.swagger.v3.oas.annotations.media.Schema;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import org.springframework.stereotype.Service;
 
@@ -43,7 +42,8 @@ public class Verifications {
       @Schema(description = "Repair from the source whatever is found. False unless set.")
           @Nullable Boolean repair,
       @Schema(description = Repairs.TARGET_ONLY_ROWS) @Nullable TargetOnlyRows targetOnlyRows) {
-    public static final VerificationRequest USUAL = new VerificationRequest(null, null, null, null, null);
+    public static final VerificationRequest USUAL =
+        new VerificationRequest(null, null, null, null, null);
   }
 
   private final SourceRows source;
@@ -52,7 +52,12 @@ public class Verifications {
   private final Pricer pricer;
   private final Obstacles obstacles;
 
-  Verifications(SourceRows source, Operations operations, OperationQueue queue, Pricer pricer, Obstacles obstacles) {
+  Verifications(
+      SourceRows source,
+      Operations operations,
+      OperationQueue queue,
+      Pricer pricer,
+      Obstacles obstacles) {
     this.source = source;
     this.operations = operations;
     this.queue = queue;
@@ -71,7 +76,9 @@ public class Verifications {
     if (request.compare() || request.repair()) {
       obstacles.refuse(table, OperationKind.VERIFICATION);
     }
-    Obstacles.refuseOverLimit(table, request.duplicates() ? pricer.with(table, quote -> RepairPrice.keyBytes(table, quote)) : 0);
+    Obstacles.refuseOverLimit(
+        table,
+        request.duplicates() ? pricer.with(table, quote -> RepairPrice.keyBytes(table, quote)) : 0);
     return queue.add(table, OperationKind.VERIFICATION, request, reason);
   }
 
@@ -81,11 +88,11 @@ public class Verifications {
 
   /** Empty unless it is a verification that is done. Keys are row data, and only for editors. */
   public Optional<Findings> findings(OperationView operation) {
-    boolean withKeys = Actor.current().filter(who -> who.role().grants(Role.EDITOR)).isPresent();
+
     return Optional.of(operation)
         .filter(each -> each.kind() == OperationKind.VERIFICATION)
         .flatMap(each -> operations.result(each.id(), Findings.class))
-        .map(findings -> withKeys ? findings : findings.withoutKeys());
+        .map(findings -> Actor.maySeeRows() ? findings : findings.withoutKeys());
   }
 
   Verification.Request check(
@@ -108,7 +115,8 @@ public class Verifications {
       throw Refusal.invalid("partitions", "Partitions are chosen only to compare with the source.");
     }
     boolean allChosen = chosen.equals(ChosenPartitions.all(partitioning));
-    return new Verification.Request(duplicates, compare, chosen, allChosen, repair, asked.targetOnlyRows());
+    return new Verification.Request(
+        duplicates, compare, chosen, allChosen, repair, asked.targetOnlyRows());
   }
 
   private List<Price.Part> parts(

@@ -1,26 +1,25 @@
 package dev.lopper.operation.web;
 
-import dev.lopper.operation.verify.Verifications;
 import dev.lopper.access.Requires;
 import dev.lopper.access.Role;
 import dev.lopper.api.PageRequest;
 import dev.lopper.api.Refusal;
 import dev.lopper.api.web.Forms;
-import dev.lopper.operation.OperationKind;
 import dev.lopper.operation.OperationQueue;
 import dev.lopper.operation.OperationView;
 import dev.lopper.operation.Operations;
 import dev.lopper.operation.backfill.BackfillRequests;
-import dev.lopper.operation.fill.Adoptions;
 import dev.lopper.operation.verify.Findings;
 import dev.lopper.operation.verify.Repairs;
 import dev.lopper.operation.verify.Schedules;
+import dev.lopper.operation.verify.Verifications;
 import dev.lopper.table.AlertKind;
 import dev.lopper.table.Alerts;
 import dev.lopper.table.OwnRows;
 import dev.lopper.table.ReplicatedTable;
 import dev.lopper.table.Tables;
 import dev.lopper.table.TargetOnlyRows;
+import dev.lopper.table.UniqueKeys;
 import jakarta.servlet.http.HttpServletResponse;
 import java.time.Duration;
 import java.util.Optional;
@@ -46,7 +45,7 @@ class OperationPages {
   private final BackfillRequests backfills;
   private final Repairs repairs;
   private final Schedules schedules;
-  private final Adoptions adoptions;
+  private final UniqueKeys uniqueKeys;
   private final OwnRows ownRows;
   private final Alerts alerts;
   private final Verifications verifications;
@@ -58,16 +57,17 @@ class OperationPages {
       BackfillRequests backfills,
       Repairs repairs,
       Schedules schedules,
-      Adoptions adoptions,
+      UniqueKeys uniqueKeys,
       OwnRows ownRows,
-      Alerts alerts, Verifications verifications) {
+      Alerts alerts,
+      Verifications verifications) {
     this.tables = tables;
     this.operations = operations;
     this.queue = queue;
     this.backfills = backfills;
     this.repairs = repairs;
     this.schedules = schedules;
-    this.adoptions = adoptions;
+    this.uniqueKeys = uniqueKeys;
     this.ownRows = ownRows;
     this.alerts = alerts;
     this.verifications = verifications;
@@ -106,7 +106,9 @@ class OperationPages {
   @GetMapping("/offer")
   String offer(@PathVariable String name, Model model) {
     long id = tables.get(name).id();
-    model.addAttribute("unchecked", adoptions.unchecked(id) && operations.current(id).isEmpty());
+    model.addAttribute(
+        "unchecked",
+        uniqueKeys.of(id) == UniqueKeys.State.CHECK_STARTED && operations.current(id).isEmpty());
     model.addAttribute(
         "duplicates", alerts.of(id).stream().anyMatch(a -> a.kind() == AlertKind.DUPLICATE_KEYS));
     return "operations/fragments :: offer";
@@ -122,7 +124,7 @@ class OperationPages {
     model.addAttribute("operation", operation).addAttribute("jobs", operations.jobs(table, id));
     model.addAttribute("findings", findings.orElse(null));
     model.addAttribute("unrepaired", repairs.leftFaults(operation));
- model.addAttribute("repairable", repairs.awaitsRepair(table, id));
+    model.addAttribute("repairable", repairs.awaitsRepair(table, id));
     if (operation.startedAt() != null && operation.endedAt() != null) {
       model.addAttribute("took", Duration.between(operation.startedAt(), operation.endedAt()));
     }
@@ -158,7 +160,10 @@ class OperationPages {
   @PostMapping("/backfill")
   @Requires(Role.EDITOR)
   String startBackfill(
-      @PathVariable String name, @RequestParam @Nullable TargetOnlyRows targetOnlyRows, Model model, HttpServletResponse response) {
+      @PathVariable String name,
+      @RequestParam @Nullable TargetOnlyRows targetOnlyRows,
+      Model model,
+      HttpServletResponse response) {
     ReplicatedTable table = tables.get(name);
     try {
       backfills.requireFeasible(table);

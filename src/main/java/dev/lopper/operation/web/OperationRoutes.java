@@ -1,6 +1,5 @@
 package dev.lopper.operation.web;
 
-import dev.lopper.table.ReplicatedTable;
 import dev.lopper.access.Requires;
 import dev.lopper.access.Role;
 import dev.lopper.api.Page;
@@ -11,6 +10,7 @@ import dev.lopper.operation.OperationView;
 import dev.lopper.operation.Operations;
 import dev.lopper.operation.Price;
 import dev.lopper.operation.backfill.BackfillRequests;
+import dev.lopper.table.ReplicatedTable;
 import dev.lopper.table.Tables;
 import dev.lopper.table.TargetOnlyRows;
 import io.swagger.v3.oas.annotations.Operation;
@@ -103,7 +103,7 @@ class OperationRoutes {
   OperationView startBackfill(
       @PathVariable String name, @RequestBody(required = false) @Nullable BackfillRequest request) {
     ReplicatedTable table = tables.get(name);
- backfills.requireFeasible(table);
- return backfills.start(table, ON_REQUEST, request == null ? null : request.targetOnlyRows());
+    backfills.requireFeasible(table);
+    return backfills.start(table, ON_REQUEST, request == null ? null : request.targetOnlyRows());
   }
 }

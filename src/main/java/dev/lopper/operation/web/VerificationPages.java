@@ -1,6 +1,5 @@
 package dev.lopper.operation.web;
 
-import dev.lopper.table.TargetOnlyRows;
 import dev.lopper.access.Requires;
 import dev.lopper.access.Role;
 import dev.lopper.api.Formats;
@@ -10,18 +9,14 @@ import dev.lopper.operation.OperationKind;
 import dev.lopper.operation.Operations;
 import dev.lopper.operation.Price;
 import dev.lopper.operation.backfill.BackfillRequests;
-import dev.lopper.operation.fill.Deduplication;
-import dev.lopper.operation.verify.Repairs;
-import dev.lopper.operation.verify.Repairs.Keep;
-import dev.lopper.operation.verify.Repairs.RepairRule;
 import dev.lopper.operation.verify.Schedules;
 import dev.lopper.operation.verify.Schedules.ScheduleRequest;
 import dev.lopper.operation.verify.Schedules.VerificationSchedule;
 import dev.lopper.operation.verify.Verifications;
 import dev.lopper.operation.verify.Verifications.VerificationRequest;
 import dev.lopper.table.ReplicatedTable;
-import dev.lopper.table.TableStates;
 import dev.lopper.table.Tables;
+import dev.lopper.table.TargetOnlyRows;
 import jakarta.servlet.http.HttpServletResponse;
 import java.time.Clock;
 import java.util.ArrayList;
@@ -97,8 +92,9 @@ class VerificationPages {
     model.addAttribute(
         "last", operations.lastDone(table.id(), OperationKind.VERIFICATION).orElse(null));
     model.addAttribute("scheduleHint", scheduleHint(table));
- try { model.addAttribute("price", verifications.price(table, asked));
-      
+    try {
+      model.addAttribute("price", verifications.price(table, asked));
+
     } catch (Refusal refusal) {
       Forms.refuse(refusal, model, response);
     }
@@ -107,11 +103,13 @@ class VerificationPages {
 
   @PostMapping
   @Requires(Role.EDITOR)
-  String verify(@PathVariable String name, Choice choice, Model model, HttpServletResponse response) {
+  String verify(
+      @PathVariable String name, Choice choice, Model model, HttpServletResponse response) {
     ReplicatedTable table = tables.get(name);
     VerificationRequest asked = choice.toRequest(backfills.possible(table));
     try {
-      return OperationPages.redirectTo(verifications.start(table, asked, OperationRoutes.ON_REQUEST));
+      return OperationPages.redirectTo(
+          verifications.start(table, asked, OperationRoutes.ON_REQUEST));
     } catch (Refusal refusal) {
       Forms.refuse(refusal, model, response);
       return price(name, choice, model, response);
@@ -133,7 +131,8 @@ class VerificationPages {
       if (every.isEmpty()) {
         schedules.remove(table);
       } else {
-        schedules.save(table, new ScheduleRequest(every, eachDuplicates, eachCompare, repair, targetOnlyRows));
+        schedules.save(
+            table, new ScheduleRequest(every, eachDuplicates, eachCompare, repair, targetOnlyRows));
       }
       redirect.addFlashAttribute("flash", "Saved the schedule.");
     } catch (Refusal refusal) {

@@ -1,14 +1,14 @@
 package dev.lopper.operation.web;
 
-import dev.lopper.operation.verify.RepairPreviews.RepairPreview;
-import dev.lopper.operation.verify.RepairPreviews;
-import dev.lopper.operation.Operations;
 import dev.lopper.access.Requires;
 import dev.lopper.access.Role;
 import dev.lopper.api.Refusal;
 import dev.lopper.operation.OperationView;
+import dev.lopper.operation.Operations;
 import dev.lopper.operation.Price;
 import dev.lopper.operation.verify.Findings;
+import dev.lopper.operation.verify.RepairPreviews;
+import dev.lopper.operation.verify.RepairPreviews.RepairPreview;
 import dev.lopper.operation.verify.Repairs;
 import dev.lopper.operation.verify.Repairs.RepairRule;
 import dev.lopper.operation.verify.Schedules;
@@ -47,7 +47,12 @@ class VerificationRoutes {
   private final RepairPreviews previews;
 
   VerificationRoutes(
-      Tables tables, Verifications verifications, Repairs repairs, Schedules schedules, Operations operations, RepairPreviews previews) {
+      Tables tables,
+      Verifications verifications,
+      Repairs repairs,
+      Schedules schedules,
+      Operations operations,
+      RepairPreviews previews) {
     this.tables = tables;
     this.verifications = verifications;
     this.repairs = repairs;

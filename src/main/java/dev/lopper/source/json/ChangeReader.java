@@ -29,6 +29,7 @@ import tools.jackson.databind.json.JsonMapper;
 /** Reads one table's messages into changes, one after another. It is not thread-safe. */
 public final class ChangeReader {
   private static final int MOST_SOURCE_MEMBERS = 100;
+  private static final String DEBEZIUM_FIELD = "__dbz__";
 
   private final List<String> keyColumns;
   private final List<Column> targetColumns;
@@ -41,6 +42,7 @@ public final class ChangeReader {
   private final boolean fromTopic;
   private List<String> lastColumnList = List.of();
   private boolean fromDebezium;
+  private boolean keyChecked;
 
   /** {@code pending} are the columns that earlier changes brought, which the target may lack. */
   public ChangeReader(TableSettings settings, TableDefinition target, List<Column> pending) {
@@ -103,16 +105,8 @@ public final class ChangeReader {
     return explained(
         message,
         () -> {
-          EnvelopeFields wrapper = new EnvelopeFields();
-          try (JsonParser parser = message.parser()) {
-            requireObject(parser.nextToken());
-            for (String name = parser.nextName(); name != null; name = parser.nextName()) {
-              parser.nextToken();
-              readWrapper(name, parser, message, wrapper);
-            }
-          }
-          Message key =
-              wrapper.payload != null && wrapper.schema != null ? wrapper.payload : message;
+          EnvelopeFields wrapper = keyWrapper(message);
+          Message key = keyPayload(message, wrapper);
           List<FieldProblem> problems = new ArrayList<>();
           try (JsonParser parser = key.parser()) {
             parser.nextToken();
@@ -123,6 +117,48 @@ public final class ChangeReader {
             return row;
           }
         });
+  }
+
+  /**
+   * The columns of a Kafka message's key that the table's key lacks. A topic's messages have the
+   * same key columns, so once one has none the rest are not read.
+   */
+  public List<String> columnsMissingFromKey(Message message) {
+    List<String> missing = new ArrayList<>();
+    if (keyChecked) {
+      return missing;
+    }
+    try (JsonParser parser = keyPayload(message, keyWrapper(message)).parser()) {
+      parser.nextToken();
+      for (String name = parser.nextName(); name != null; name = parser.nextName()) {
+        if (!name.startsWith(DEBEZIUM_FIELD)
+            && keyColumns.stream().noneMatch(name::equalsIgnoreCase)) {
+          missing.add(name);
+        }
+        parser.nextToken();
+        parser.skipChildren();
+      }
+    } catch (UnreadableChange | JacksonException namesNoColumns) {
+      return List.of();
+    }
+    keyChecked = missing.isEmpty();
+    return missing;
+  }
+
+  private static EnvelopeFields keyWrapper(Message message) {
+    EnvelopeFields wrapper = new EnvelopeFields();
+    try (JsonParser parser = message.parser()) {
+      requireObject(parser.nextToken());
+      for (String name = parser.nextName(); name != null; name = parser.nextName()) {
+        parser.nextToken();
+        readWrapper(name, parser, message, wrapper);
+      }
+    }
+    return wrapper;
+  }
+
+  private static Message keyPayload(Message message, EnvelopeFields wrapper) {
+    return wrapper.payload != null && wrapper.schema != null ? wrapper.payload : message;
   }
 
   /**

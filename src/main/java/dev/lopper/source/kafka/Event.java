@@ -56,6 +56,13 @@ sealed interface Event {
     if (foreign.isPresent()) {
       return new Unreadable(foreign.get());
     }
+    byte[] key = record.key();
+    List<String> missing = key == null ? List.of() : reader.columnsMissingFromKey(Message.of(key));
+    if (!missing.isEmpty()) {
+      return new Unreadable(
+          "The message key has the columns %s, which primaryKey lacks, so rows could be merged into one or arrive out of order. Add them to primaryKey, and rewind."
+              .formatted(missing));
+    }
     try {
       return reader
           .read(Message.of(value))

@@ -127,7 +127,9 @@ final class RelationChecks {
           identify(lacking, key));
     }
     if (!relation.key().isEmpty() && !key.containsAll(relation.key())) {
-      warning("Key", "has another key than the one given. Rows that share it become one.");
+      warning(
+          "Key",
+          "has another key than the one given, which must stay unique. Give it a unique index.");
     }
     if (relation.traits().deferrableKey()) {
       warning("Key", "has a deferrable key. After rows swap keys in one go, run a backfill.");

@@ -26,7 +26,10 @@ record LopperMerge(Api api, Activity table) {
         'mergePredicate': {'enabled': true, 'column': 'created_at', 'stable': %s}"""
             .formatted(scan, workload.stable());
     Bill bill = Bill.NOTHING;
+    dataset.budget().require(scan);
     try (LopperTable lopper = new LopperTable(api, dataset, table.name(), settings)) {
+      // It is paid once for a table, and so is no part of a workload's bill.
+      dataset.budget().spend(lopper.awaitDuplicateCheck());
       for (List<Edit> batch : workload.batches()) {
         dataset.budget().require(MOST_SCANS_A_FLUSH * scan + MOST_JOBS_A_FLUSH * leastBill);
         long billedBefore = bill.billed();

@@ -75,4 +75,13 @@ public final class LopperTable implements AutoCloseable {
   private String route() {
     return "/api/v1/tables/" + name;
   }
+
+  /** Waits for the duplicate check of an adopted table, and gives what it was billed. */
+  public long awaitDuplicateCheck() {
+    JsonNode operations =
+        Waiting.until(
+            () -> get("/operations"),
+            page -> page.at("/items/0/state").asString("").equals("DONE"));
+    return operations.at("/items/0/bytesBilled").asLong();
+  }
 }

@@ -314,4 +314,28 @@ class KafkaIT extends LopperIT {
 
     awaitRows(table, "id, status", List.of("1|new"));
   }
+
+  @Test
+  void aPrimaryKeyThatLacksPartOfTheMessageKeyMergesNoRows() {
+    for (String status : List.of("new", "paid")) {
+      kafka.send(
+          new ProducerRecord<>(
+              topic,
+              json("{'id':1,'status':'%s','__dbz__physicalTableIdentifier':'t'}".formatted(status)),
+              record(topic, 0, "c", 1, status).value()));
+    }
+
+    source
+        .feed(table, topic)
+        .awaitStatus(
+            status ->
+                status.get("quarantinedChanges").asInt() + status.get("pendingChanges").asInt()
+                    == 2);
+
+    assertThat(api.get(table.route() + "/quarantine").json().findValuesAsString("reason"))
+        .hasSize(2)
+        .allMatch(reason -> reason.contains("[status]"));
+    table.with("'primaryKey': ['id', 'status']").save().ask("rewind");
+    awaitRows(table, "id, status", List.of("1|new", "1|paid"));
+  }
 }

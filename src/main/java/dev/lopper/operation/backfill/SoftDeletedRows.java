@@ -1,0 +1,92 @@
+package dev.lopper.operation.backfill;
+
+import dev.lopper.change.Change;
+import dev.lopper.change.Key;
+import dev.lopper.change.Op;
+import dev.lopper.change.Row;
+import dev.lopper.inbox.PendingSegments;
+import dev.lopper.inbox.QuarantineClaims;
+import dev.lopper.operation.fill.Keys;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.springframework.stereotype.Component;
+
+/** Finds the unmerged changes that hold the last values of rows which the source has deleted. */
+@Component
+class SoftDeletedRows {
+  record QuarantineIds(List<Long> ids) {}
+
+  private final PendingSegments segments;
+  private final QuarantineClaims quarantine;
+
+  SoftDeletedRows(PendingSegments segments, QuarantineClaims quarantine) {
+    this.segments = segments;
+    this.quarantine = quarantine;
+  }
+
+  /** The quarantined changes of the keys whose last unmerged change is a delete. */
+  QuarantineIds quarantined(long tableId, Keys keys, long lastSegment) {
+    Map<Key, List<Long>> ids = new HashMap<>();
+    Map<Key, Op> lastOps = new HashMap<>();
+    // A retried change of key would remove whichever row the copy has given its old key.
+    Set<Key> moved = new HashSet<>();
+    quarantine.forEach(
+        tableId,
+        entry ->
+            keyOf(keys, entry.change())
+                .forEach(
+                    key -> {
+                      ids.computeIfAbsent(key, absent -> new ArrayList<>()).add(entry.id());
+                      lastOps.put(key, entry.change().op());
+                      keys.formerImage(entry.change()).ifPresent(former -> moved.add(key));
+                    }));
+    if (!ids.isEmpty()) {
+      pending(tableId, lastSegment)
+          .forEach(change -> keyOf(keys, change).forEach(key -> lastOps.replace(key, change.op())));
+    }
+    ids.keySet().removeIf(key -> lastOps.get(key) != Op.DELETE || moved.contains(key));
+    return new QuarantineIds(ids.values().stream().flatMap(List::stream).sorted().toList());
+  }
+
+  /**
+   * The keys that those and the pending changes write to. A write to a marked row starts it anew
+   * and blanks the target's own columns, so such a row is left for its own delete to mark.
+   */
+  Iterable<Row> writtenKeys(long tableId, Keys keys, long lastSegment, QuarantineIds kept) {
+    return () -> {
+      List<Row> quarantined = new ArrayList<>();
+      quarantine.forEach(
+          kept.ids(), entry -> written(keys, entry.change()).forEach(quarantined::add));
+      return Stream.concat(
+              Stream.of(quarantined),
+              segments.numbers(tableId, 0, lastSegment).stream()
+                  .map(
+                      number ->
+                          segments.read(tableId, number).stream()
+                              .flatMap(change -> written(keys, change))
+                              .toList()))
+          .flatMap(List::stream)
+          .iterator();
+    };
+  }
+
+  private Stream<Change> pending(long tableId, long lastSegment) {
+    return segments.numbers(tableId, 0, lastSegment).stream()
+        .flatMap(number -> segments.read(tableId, number).stream());
+  }
+
+  private static Stream<Row> written(Keys keys, Change change) {
+    return Stream.ofNullable(change.after()).flatMap(row -> keys.image(row).stream());
+  }
+
+  private static Stream<Key> keyOf(Keys keys, Change change) {
+    return change.op() == Op.TRUNCATE
+        ? Stream.empty()
+        : keys.image(change.subject()).map(keys::of).stream();
+  }
+}

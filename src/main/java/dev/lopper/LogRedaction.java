@@ -5,7 +5,7 @@ import ch.qos.logback.classic.Logger;
 import ch.qos.logback.classic.LoggerContext;
 import ch.qos.logback.classic.turbo.TurboFilter;
 import ch.qos.logback.core.spi.FilterReply;
-import dev.lopper.api.RowData;
+import dev.lopper.support.RowDataRedaction;
 import jakarta.annotation.PostConstruct;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
@@ -25,7 +25,7 @@ class LogRedaction extends TurboFilter {
   private static final class RedactedException extends RuntimeException {
     RedactedException(Throwable original, int depth) {
       super(
-          original.getClass().getName() + ": " + RowData.messageOf(original),
+          original.getClass().getName() + ": " + RowDataRedaction.messageOf(original),
           original.getCause() == null || depth == DEEPEST_CAUSE
               ? null
               : new RedactedException(original.getCause(), depth + 1));
@@ -70,7 +70,7 @@ class LogRedaction extends TurboFilter {
     String text =
         format == null || own == null || own.isEmpty()
             ? format
-            : format.replace(own, RowData.messageOf(failure));
+            : format.replace(own, RowDataRedaction.messageOf(failure));
     logger.log(
         marker,
         Logger.FQCN,

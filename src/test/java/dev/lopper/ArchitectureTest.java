@@ -17,17 +17,19 @@ class ArchitectureTest {
       List.of(
           "schema",
           "change",
-          "api",
+          "support",
           "access",
           "bigquery",
           "table",
           "inbox",
+          "run",
           "merge",
           "source",
           "operation",
           "lifecycle",
           "insight",
-          "console",
+          "monitoring",
+          "web",
           "sandbox",
           "local");
 

@@ -45,7 +45,7 @@ class PatientPoolIT {
     try (Pool pool = new Pool(TestPostgres.shared().createDatabase())) {
       pool.exhaust();
 
-      try (Connection connection = new PatientPool(pool).getConnection()) {
+      try (Connection connection = new DatabasePoolTimeouts(pool).getConnection()) {
         assertThat(connection.isValid(30)).isTrue();
       }
       assertThat(pool.waits).isEqualTo(3);
@@ -57,7 +57,7 @@ class PatientPoolIT {
     try (Pool pool = new Pool(Scratch.uniqueName())) {
       pool.setInitializationFailTimeout(-1);
 
-      assertThatThrownBy(new PatientPool(pool)::getConnection)
+      assertThatThrownBy(new DatabasePoolTimeouts(pool)::getConnection)
           .isInstanceOf(SQLTransientConnectionException.class);
       assertThat(pool.waits).isOne();
     }

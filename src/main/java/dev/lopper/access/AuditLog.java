@@ -1,8 +1,8 @@
 package dev.lopper.access;
 
-import dev.lopper.api.Page;
-import dev.lopper.api.PageRequest;
-import dev.lopper.api.Texts;
+import dev.lopper.support.Page;
+import dev.lopper.support.PageRequest;
+import dev.lopper.support.Texts;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.time.Clock;

@@ -1,6 +1,6 @@
 package dev.lopper.access;
 
-import dev.lopper.api.Refusal;
+import dev.lopper.support.RefusedException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -74,7 +74,7 @@ public class KeyRotation implements SmartInitializingSingleton {
       for (Stored stored : underOtherKeys(column)) {
         try {
           resealed += replace(column, stored, secrets.seal(secrets.open(stored.sealed())));
-        } catch (Refusal cannotOpen) {
+        } catch (RefusedException cannotOpen) {
           unreadable.add(column.table() + " " + stored.id());
         }
       }

@@ -1,6 +1,6 @@
 package dev.lopper.access;
 
-import dev.lopper.api.Refusal;
+import dev.lopper.support.RefusedException;
 import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
@@ -44,7 +44,8 @@ class LoginThrottle {
       if (count.attempts() > counter.limit()) {
         Duration wait = Duration.between(now, count.expiresAt());
         long minutes = Math.max(1, wait.plusSeconds(59).toMinutes());
-        throw Refusal.tryLater("Too many wrong passwords. Try again in " + minutes + " min.", wait);
+        throw RefusedException.tryLater(
+            "Too many wrong passwords. Try again in " + minutes + " min.", wait);
       }
     }
   }

@@ -1,7 +1,7 @@
 package dev.lopper.access;
 
 import dev.lopper.access.Accounts.Account;
-import dev.lopper.api.Refusal;
+import dev.lopper.support.RefusedException;
 import java.util.Optional;
 import org.springframework.stereotype.Service;
 import org.springframework.transaction.annotation.Transactional;
@@ -19,7 +19,10 @@ public class Logins {
     this.audit = audit;
   }
 
-  /** Empty if the name or the password is wrong; a {@link Refusal} after too many such tries. */
+  /**
+   * Empty if the name or the password is wrong; a {@link RefusedException} after too many such
+   * tries.
+   */
   public Optional<Actor> withPassword(String name, String password, String address) {
     throttle.admit(name, address);
     Optional<Account> account =

@@ -1,6 +1,6 @@
 package dev.lopper.access;
 
-import dev.lopper.api.Refusal;
+import dev.lopper.support.RefusedException;
 import java.text.Normalizer;
 import org.springframework.security.crypto.bcrypt.BCryptPasswordEncoder;
 import org.springframework.security.crypto.password.PasswordEncoder;
@@ -14,7 +14,8 @@ final class Passwords {
 
   static String check(String password) {
     if (password.codePointCount(0, password.length()) < SHORTEST) {
-      throw Refusal.invalid("password", "A password has at least " + SHORTEST + " characters.");
+      throw RefusedException.invalid(
+          "password", "A password has at least " + SHORTEST + " characters.");
     }
     return password;
   }

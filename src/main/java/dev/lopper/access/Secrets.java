@@ -2,7 +2,7 @@ package dev.lopper.access;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.lopper.api.Refusal;
+import dev.lopper.support.RefusedException;
 import java.security.GeneralSecurityException;
 import java.util.Base64;
 import java.util.HashMap;
@@ -53,14 +53,17 @@ public final class Secrets {
     }
   }
 
-  /** Throws a {@link Refusal} that says what to do if the text's key is gone or it is damaged. */
+  /**
+   * Throws a {@link RefusedException} that says what to do if the text's key is gone or it is
+   * damaged.
+   */
   public String open(String sealed) {
     String[] parts = sealed.split(":", -1);
     if (parts.length != 4 || !parts[0].equals(VERSION)) {
       throw damaged();
     }
     if (!keysById.containsKey(parts[1])) {
-      throw Refusal.conflict(
+      throw RefusedException.conflict(
           "A stored secret was encrypted with a key that Lopper no longer has (ID "
               + parts[1]
               + "). Add that key to LOPPER_ENCRYPTION_OLD_KEYS, or enter the secret again.");
@@ -104,7 +107,7 @@ public final class Secrets {
     }
   }
 
-  private static Refusal damaged() {
-    return Refusal.conflict("A stored secret is damaged. Enter it again.");
+  private static RefusedException damaged() {
+    return RefusedException.conflict("A stored secret is damaged. Enter it again.");
   }
 }

@@ -2,8 +2,8 @@ package dev.lopper.access;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.lopper.api.Names;
-import dev.lopper.api.Refusal;
+import dev.lopper.support.Names;
+import dev.lopper.support.RefusedException;
 import java.security.MessageDigest;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -69,7 +69,7 @@ public class Tokens {
             .optional()
             .orElseThrow(
                 () ->
-                    Refusal.conflict(
+                    RefusedException.conflict(
                         "A token named '" + name + "' exists. Revoke it, or pick another name."));
     audit.record("create", "token", name, null, token);
     return new IssuedToken(secret, name, role, token.tables(), token.expiresAt());
@@ -82,7 +82,7 @@ public class Tokens {
             .param(name)
             .query((row, number) -> token(row))
             .optional()
-            .orElseThrow(() -> Refusal.notFound("token", name));
+            .orElseThrow(() -> RefusedException.notFound("token", name));
     audit.record("revoke", "token", name, token, null);
   }
 
@@ -122,21 +122,24 @@ public class Tokens {
 
   private void check(String name, Role role, List<String> tables, @Nullable Instant expiresAt) {
     if (Names.check(name).equals(CONFIGURED_TOKEN)) {
-      throw Refusal.invalid("name", "That name is kept for the token in LOPPER_ADMIN_TOKEN.");
+      throw RefusedException.invalid(
+          "name", "That name is kept for the token in LOPPER_ADMIN_TOKEN.");
     }
     if (!tables.isEmpty() && role != Role.INGEST) {
-      throw Refusal.invalid("tables", "Only an INGEST token can be limited to tables.");
+      throw RefusedException.invalid("tables", "Only an INGEST token can be limited to tables.");
     }
     for (String table : tables) {
       try {
         Names.check(table);
-      } catch (Refusal badName) {
-        throw Refusal.invalid("tables", "'" + table + "' is no table's name. " + badName.detail());
+      } catch (RefusedException badName) {
+        throw RefusedException.invalid(
+            "tables", "'" + table + "' is no table's name. " + badName.detail());
       }
     }
     if (expiresAt != null
         && (!expiresAt.isAfter(clock.instant()) || expiresAt.isAfter(LATEST_EXPIRY))) {
-      throw Refusal.invalid("expiresAt", "The expiry must lie between now and the year 9999.");
+      throw RefusedException.invalid(
+          "expiresAt", "The expiry must lie between now and the year 9999.");
     }
   }
 

@@ -1,7 +1,7 @@
 package dev.lopper.access;
 
 import dev.lopper.access.Accounts.Account;
-import dev.lopper.api.Refusal;
+import dev.lopper.support.RefusedException;
 import java.util.List;
 import java.util.Optional;
 import java.util.regex.Pattern;
@@ -45,14 +45,14 @@ public class Users {
   @Transactional
   public User create(String name, Role role, @Nullable String password) {
     if (!NAME.matcher(name).matches() || name.equalsIgnoreCase("system")) {
-      throw Refusal.invalid(
+      throw RefusedException.invalid(
           "name", "A user's name has 1 to 100 letters, digits or _ . @ + -, and is not 'system'.");
     }
     checkRole(role);
     String hash = Passwords.hash(Passwords.check(password == null ? "" : password));
     accounts.lock();
     if (accounts.named(name).isPresent()) {
-      throw Refusal.invalid("name", "There is already a user named '" + name + "'.");
+      throw RefusedException.invalid("name", "There is already a user named '" + name + "'.");
     }
     User user = accounts.add(name, role, hash, null).user();
     audit.record("create", "user", name, null, user);
@@ -105,20 +105,21 @@ public class Users {
   }
 
   private Account account(String name) {
-    return accounts.named(name).orElseThrow(() -> Refusal.notFound("user", name));
+    return accounts.named(name).orElseThrow(() -> RefusedException.notFound("user", name));
   }
 
   private void checkAnotherAdminRemains(User leaving) {
     if (leaving.role() == Role.ADMIN
         && list().stream().filter(user -> user.role() == Role.ADMIN).count() == 1) {
-      throw Refusal.conflict(
+      throw RefusedException.conflict(
           "'" + leaving.name() + "' is the only admin. Make another user an admin first.");
     }
   }
 
   private static void checkRole(Role role) {
     if (role == Role.INGEST) {
-      throw Refusal.invalid("role", "INGEST is for tokens. A user is a VIEWER, EDITOR or ADMIN.");
+      throw RefusedException.invalid(
+          "role", "INGEST is for tokens. A user is a VIEWER, EDITOR or ADMIN.");
     }
   }
 
@@ -126,10 +127,10 @@ public class Users {
     switch (user.origin()) {
       case LOCAL -> {}
       case ENVIRONMENT ->
-          throw Refusal.conflict(
+          throw RefusedException.conflict(
               "'admin' is defined by LOPPER_ADMIN_PASSWORD. Change or unset that variable.");
       case SSO ->
-          throw Refusal.conflict(
+          throw RefusedException.conflict(
               "'" + user.name() + "' uses single sign-on. Change them at the provider.");
     }
   }

@@ -1,6 +1,6 @@
 package dev.lopper.bigquery;
 
-import static dev.lopper.bigquery.BigQueryFailure.translating;
+import static dev.lopper.bigquery.BigQueryFailureException.translating;
 
 import com.google.api.client.util.Data;
 import com.google.api.services.bigquery.model.Table;
@@ -37,7 +37,7 @@ public final class Catalog {
   // The typed Table hides the count of partitions, and would drop field attributes on a patch.
   private final BigQueryRpc rest;
   private final TableCreator creator;
-  private final Protection protection;
+  private final TableProtection protection;
 
   Catalog(Destination destination, BigQueryOptions options) {
     this.destination = destination;
@@ -45,10 +45,10 @@ public final class Catalog {
     this.rest = (BigQueryRpc) options.getRpc();
     this.creator = new TableCreator(destination, rest);
     this.protection =
-        new Protection(destination, this, creator, new SecurityCalls(destination, options));
+        new TableProtection(destination, this, creator, new SecurityCalls(destination, options));
   }
 
-  public Protection protection() {
+  public TableProtection protection() {
     return protection;
   }
 
@@ -163,7 +163,8 @@ public final class Catalog {
 
   Table existing(TableName name) {
     return model(name)
-        .orElseThrow(() -> new BigQueryFailure(FailureKind.NOT_FOUND, name + " does not exist."));
+        .orElseThrow(
+            () -> new BigQueryFailureException(FailureKind.NOT_FOUND, name + " does not exist."));
   }
 
   /** Adds the columns that the table lacks, never as REQUIRED, which BigQuery does not allow. */

@@ -1,10 +1,10 @@
 package dev.lopper.bigquery;
 
-import dev.lopper.api.Refusal;
 import dev.lopper.schema.Column;
 import dev.lopper.schema.TableDefinition;
 import dev.lopper.schema.TableName;
 import dev.lopper.schema.Type;
+import dev.lopper.support.RefusedException;
 import java.time.Clock;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -37,28 +37,29 @@ public class ConnectionCheck {
   /** Everything that was tried; {@code ok} if it all worked. */
   public record Report(boolean ok, List<Check> checks) {}
 
-  private final Warehouses warehouses;
+  private final DestinationClients destinationClients;
   private final Clock clock;
 
-  ConnectionCheck(Warehouses warehouses, Clock clock) {
-    this.warehouses = warehouses;
+  ConnectionCheck(DestinationClients destinationClients, Clock clock) {
+    this.destinationClients = destinationClients;
     this.clock = clock;
   }
 
   /** Tests the project, the staging dataset, and a target dataset if one is given. */
   public Report run(String destination, @Nullable String dataset) {
     if (dataset != null && !ResourceNames.dataset(dataset)) {
-      throw Refusal.invalid("dataset", "A dataset's name has only letters, digits and '_'.");
+      throw RefusedException.invalid(
+          "dataset", "A dataset's name has only letters, digits and '_'.");
     }
     List<Check> checks = new ArrayList<>();
     checks.add(
         attempt(
             "Run jobs",
             "bigquery.jobs.create",
-            () -> warehouses.open(destination).jobs().dryRun("SELECT 1")));
+            () -> destinationClients.open(destination).jobs().dryRun("SELECT 1")));
     Check first = checks.get(0);
     if (first.ok() || !first.missingPermissions().isEmpty()) {
-      Warehouse warehouse = warehouses.open(destination);
+      DestinationClient warehouse = destinationClients.open(destination);
       checks.add(attempt("List datasets", "bigquery.datasets.get", warehouse.catalog()::datasets));
       Stream.of(dataset, warehouse.destination().stagingDataset())
           .filter(Objects::nonNull)
@@ -68,7 +69,7 @@ public class ConnectionCheck {
     return new Report(checks.stream().allMatch(Check::ok), checks);
   }
 
-  private List<Check> tryDataset(Warehouse warehouse, String dataset) {
+  private List<Check> tryDataset(DestinationClient warehouse, String dataset) {
     Catalog catalog = warehouse.catalog();
     Check located =
         attempt("Find " + dataset, "bigquery.datasets.get", () -> locate(warehouse, dataset));
@@ -94,11 +95,11 @@ public class ConnectionCheck {
         attempt("Drop tables in " + dataset, "bigquery.tables.delete", () -> catalog.drop(probe)));
   }
 
-  private static void locate(Warehouse warehouse, String dataset) {
+  private static void locate(DestinationClient warehouse, String dataset) {
     Optional<String> location = warehouse.catalog().locationOf(dataset);
     String expected = warehouse.destination().location();
     if (location.filter(expected::equalsIgnoreCase).isEmpty()) {
-      throw new BigQueryFailure(
+      throw new BigQueryFailureException(
           FailureKind.NOT_FOUND,
           location
               .map(actual -> "The dataset is in " + actual + ", but the destination in " + expected)
@@ -109,7 +110,7 @@ public class ConnectionCheck {
   private static void demandRights(Catalog catalog, TableName table) {
     List<String> lacking = catalog.lacking(table, ON_TABLES);
     if (!lacking.isEmpty()) {
-      throw new BigQueryFailure(FailureKind.DENIED, String.join(" ", lacking));
+      throw new BigQueryFailureException(FailureKind.DENIED, String.join(" ", lacking));
     }
   }
 
@@ -117,7 +118,7 @@ public class ConnectionCheck {
     try {
       action.run();
       return new Check(name, true, List.of(), "Works.");
-    } catch (BigQueryFailure failure) {
+    } catch (BigQueryFailureException failure) {
       if (failure.kind() != FailureKind.DENIED) {
         return new Check(name, false, List.of(), failure.explanation());
       }

@@ -1,8 +1,8 @@
 package dev.lopper.bigquery;
 
-import dev.lopper.api.FieldProblem;
-import dev.lopper.api.Refusal;
-import dev.lopper.api.Texts;
+import dev.lopper.support.FieldProblem;
+import dev.lopper.support.RefusedException;
+import dev.lopper.support.Texts;
 import java.math.BigDecimal;
 import java.util.ArrayList;
 import java.util.List;
@@ -12,8 +12,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Fills in the defaults of a request for a destination, and checks it. It does no I/O. */
 final class DestinationRules {
-  static final BigDecimal USUAL_PRICE_PER_TIB = new BigDecimal("6.25");
-  static final BigDecimal USUAL_PRICE_PER_SLOT_HOUR = new BigDecimal("0.06");
+  static final BigDecimal DEFAULT_PRICE_PER_TIB = new BigDecimal("6.25");
+  static final BigDecimal DEFAULT_PRICE_PER_SLOT_HOUR = new BigDecimal("0.06");
   private static final BigDecimal HIGHEST_PRICE = BigDecimal.valueOf(1_000_000);
 
   private DestinationRules() {}
@@ -36,20 +36,21 @@ final class DestinationRules {
             Texts.orNull(request.stagingDataset()),
             account,
             Objects.requireNonNullElse(request.pricing(), Destination.Pricing.ON_DEMAND),
-            Objects.requireNonNullElse(request.pricePerTib(), USUAL_PRICE_PER_TIB),
-            Objects.requireNonNullElse(request.pricePerSlotHour(), USUAL_PRICE_PER_SLOT_HOUR),
+            Objects.requireNonNullElse(request.pricePerTib(), DEFAULT_PRICE_PER_TIB),
+            Objects.requireNonNullElse(request.pricePerSlotHour(), DEFAULT_PRICE_PER_SLOT_HOUR),
             modelled,
             old.map(Destination::version).orElse(0L));
     check(destination, problems);
     if (!problems.isEmpty()) {
-      throw Refusal.invalid(problems);
+      throw RefusedException.invalid(problems);
     }
     return destination;
   }
 
   private static @Nullable String accountIn(
       String key, boolean modelled, List<FieldProblem> problems) {
-    Optional<String> account = modelled ? Optional.empty() : Warehouses.serviceAccountIn(key);
+    Optional<String> account =
+        modelled ? Optional.empty() : DestinationClients.serviceAccountIn(key);
     if (account.isEmpty()) {
       problems.add(
           new FieldProblem(

@@ -2,8 +2,8 @@ package dev.lopper.bigquery;
 
 import dev.lopper.access.AuditLog;
 import dev.lopper.access.Secrets;
-import dev.lopper.api.Names;
-import dev.lopper.api.Refusal;
+import dev.lopper.support.Names;
+import dev.lopper.support.RefusedException;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
@@ -43,7 +43,7 @@ public class Destinations {
   }
 
   public Destination get(String name) {
-    return find(name).orElseThrow(() -> Refusal.notFound("destination", name));
+    return find(name).orElseThrow(() -> RefusedException.notFound("destination", name));
   }
 
   /** The destination that a request would give. Saves nothing, and refuses as a save would. */
@@ -57,8 +57,8 @@ public class Destinations {
     String key = request.keyText();
     try {
       return key != null && !key.equals(key(name).orElse(""));
-    } catch (Refusal unreadable) {
-      // Its encryption key is gone, and giving it again mends that.
+    } catch (RefusedException unreadable) {
+      // Its encryption key is gone, and giving it again fixes that.
       return true;
     }
   }
@@ -109,7 +109,8 @@ public class Destinations {
     try {
       jdbc.sql("DELETE FROM destination WHERE name = ?").param(name).update();
     } catch (DataIntegrityViolationException e) {
-      throw Refusal.conflict("Tables still write to '" + name + "'. Delete or move them first.");
+      throw RefusedException.conflict(
+          "Tables still write to '" + name + "'. Delete or move them first.");
     }
     audit.record("delete", "destination", name, old, null);
   }
@@ -123,8 +124,8 @@ public class Destinations {
             ON CONFLICT DO NOTHING
             """)
         .param("name", Destination.SANDBOX)
-        .param("perTib", DestinationRules.USUAL_PRICE_PER_TIB)
-        .param("perSlotHour", DestinationRules.USUAL_PRICE_PER_SLOT_HOUR)
+        .param("perTib", DestinationRules.DEFAULT_PRICE_PER_TIB)
+        .param("perSlotHour", DestinationRules.DEFAULT_PRICE_PER_SLOT_HOUR)
         .update();
   }
 

@@ -33,7 +33,7 @@ final class JobModels {
   }
 
   /** Access can be withdrawn after it was checked, and a masked result must never be used. */
-  private static @Nullable BigQueryFailure masking(JobStatistics statistics) {
+  private static @Nullable BigQueryFailureException masking(JobStatistics statistics) {
     boolean masked =
         statistics.getDataMaskingStatistics() != null
             && Objects.equals(statistics.getDataMaskingStatistics().getDataMaskingApplied(), true);
@@ -42,11 +42,12 @@ final class JobModels {
             && statistics.getStartTime() != null
             && statistics.getQuery() != null
             && "SELECT".equals(statistics.getQuery().getStatementType())
-        ? new BigQueryFailure(FailureKind.PARTIAL_ACCESS, "BigQuery masked what a query read.")
+        ? new BigQueryFailureException(
+            FailureKind.PARTIAL_ACCESS, "BigQuery masked what a query read.")
         : null;
   }
 
-  private static BigQueryFailure failure(ErrorProto error, List<ErrorProto> details) {
+  private static BigQueryFailureException failure(ErrorProto error, List<ErrorProto> details) {
     String summary = requireNonNullElse(error.getMessage(), "The job failed.");
     FailureKind kind = FailureKind.ofJob(requireNonNullElse(error.getReason(), ""), summary);
     // A failed load says only that it met "too many errors". The details name field and value.
@@ -57,15 +58,15 @@ final class JobModels {
             .filter(message -> !message.contains("encountered too many errors, giving up"))
             .distinct()
             .collect(Collectors.joining(" "));
-    return BigQueryFailure.ofJob(
+    return BigQueryFailureException.ofJob(
         kind, summary.contains("errors[]") && !causes.isEmpty() ? causes : summary);
   }
 
-  private static JobFigures figures(JobStatistics statistics) {
+  private static JobStats figures(JobStatistics statistics) {
     JobStatistics2 query = requireNonNullElse(statistics.getQuery(), new JobStatistics2());
     DmlStatistics counts = requireNonNullElse(query.getDmlStats(), new DmlStatistics());
     Long slotMillis = statistics.getTotalSlotMs();
-    return new JobFigures(
+    return new JobStats(
         orZero(query.getTotalBytesProcessed()),
         orZero(query.getTotalBytesBilled()),
         orZero(slotMillis != null ? slotMillis : query.getTotalSlotMs()),

@@ -1,6 +1,6 @@
 package dev.lopper.bigquery;
 
-import static dev.lopper.bigquery.BigQueryFailure.translating;
+import static dev.lopper.bigquery.BigQueryFailureException.translating;
 
 import com.google.api.services.bigquery.model.Job;
 import com.google.api.services.bigquery.model.JobConfiguration;
@@ -72,11 +72,11 @@ public final class Jobs {
   }
 
   private Job upload(Job job, Iterable<Row> rows) {
-    Upload upload = new Upload(rest, job);
+    ResumableUpload upload = new ResumableUpload(rest, job);
     try {
       JsonLines.write(rows, upload);
     } catch (IOException e) {
-      throw BigQueryFailure.of(e);
+      throw BigQueryFailureException.of(e);
     }
     return upload.commit();
   }
@@ -84,7 +84,7 @@ public final class Jobs {
   private static JobStatus start(Supplier<Job> request) {
     try {
       return JobModels.status(request.get());
-    } catch (BigQueryFailure failure) {
+    } catch (BigQueryFailureException failure) {
       if (failure.kind() != FailureKind.DUPLICATE) {
         throw failure;
       }
@@ -116,7 +116,9 @@ public final class Jobs {
         fetch(jobId)
             .map(job -> job.getConfiguration().getQuery().getDestinationTable())
             .orElseThrow(
-                () -> new BigQueryFailure(FailureKind.NOT_FOUND, "There is no result of " + jobId));
+                () ->
+                    new BigQueryFailureException(
+                        FailureKind.NOT_FOUND, "There is no result of " + jobId));
     // A page may be short or empty. Only the lack of a token ends them.
     String token = null;
     do {
@@ -151,10 +153,10 @@ public final class Jobs {
   private long estimate(String idPrefix, String sql) {
     Job request = job(idPrefix + UUID.randomUUID(), statement(sql, null).setDryRun(true));
     JobStatus status = JobModels.status(translating(() -> rest.create(request, Map.of())));
-    BigQueryFailure failure = status.failure();
+    BigQueryFailureException failure = status.failure();
     if (failure != null) {
       // A dry run reads no rows.
-      throw new BigQueryFailure(failure.kind(), failure.verbatim());
+      throw new BigQueryFailureException(failure.kind(), failure.verbatim());
     }
     return status.figures().bytesProcessed();
   }
@@ -162,7 +164,7 @@ public final class Jobs {
   private static String shortEnough(String sql) {
     int bytes = sql.getBytes(StandardCharsets.UTF_8).length;
     if (bytes > LONGEST_SQL_BYTES) {
-      throw new BigQueryFailure(
+      throw new BigQueryFailureException(
           FailureKind.TOO_LONG,
           String.format(
               Locale.ROOT,

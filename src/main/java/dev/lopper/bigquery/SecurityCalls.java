@@ -57,7 +57,7 @@ final class SecurityCalls {
    * BigQuery's refusal to list a row with these columns, if it refuses. Unlike a query, which would
    * silently give less, this call needs every row and the columns unmasked.
    */
-  Optional<BigQueryFailure> refusalToList(TableName table, List<String> columns) {
+  Optional<BigQueryFailureException> refusalToList(TableName table, List<String> columns) {
     try {
       send(
           () ->
@@ -67,7 +67,7 @@ final class SecurityCalls {
                   .setMaxResults(1L)
                   .setFields("totalRows"));
       return Optional.empty();
-    } catch (BigQueryFailure failure) {
+    } catch (BigQueryFailureException failure) {
       return Optional.of(failure.unless(FailureKind.DENIED));
     }
   }
@@ -75,7 +75,7 @@ final class SecurityCalls {
   boolean hasRowPolicies(TableDefinition table) {
     try {
       return !listed(table.name()).isEmpty();
-    } catch (BigQueryFailure failure) {
+    } catch (BigQueryFailureException failure) {
       failure.unless(FailureKind.DENIED);
       // A dataEditor may not list them, but the statistics of a free query tell of them.
       return queryMeetsRowPolicies(table);
@@ -98,7 +98,7 @@ final class SecurityCalls {
       throw status.failure();
     }
     if (!status.done()) {
-      throw new BigQueryFailure(
+      throw new BigQueryFailureException(
           FailureKind.UNAVAILABLE,
           "The query that looks for row access policies is still waiting.");
     }
@@ -166,7 +166,7 @@ final class SecurityCalls {
     try {
       return call.prepare().execute();
     } catch (IOException e) {
-      throw BigQueryFailure.of(new BigQueryException(e));
+      throw BigQueryFailureException.of(new BigQueryException(e));
     }
   }
 }

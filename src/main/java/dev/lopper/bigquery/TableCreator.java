@@ -1,6 +1,6 @@
 package dev.lopper.bigquery;
 
-import static dev.lopper.bigquery.BigQueryFailure.translating;
+import static dev.lopper.bigquery.BigQueryFailureException.translating;
 
 import com.google.api.client.util.Data;
 import com.google.api.services.bigquery.model.Dataset;
@@ -83,7 +83,7 @@ record TableCreator(Destination destination, BigQueryRpc rest) {
   private boolean insert(Table table) {
     try {
       return unlessItExists(() -> rest.create(table, Map.of()));
-    } catch (BigQueryFailure failure) {
+    } catch (BigQueryFailureException failure) {
       if (failure.kind() != FailureKind.NOT_FOUND) {
         throw failure;
       }
@@ -104,7 +104,7 @@ record TableCreator(Destination destination, BigQueryRpc rest) {
     try {
       translating(creation);
       return true;
-    } catch (BigQueryFailure failure) {
+    } catch (BigQueryFailureException failure) {
       if (failure.kind() != FailureKind.DUPLICATE) {
         throw failure;
       }

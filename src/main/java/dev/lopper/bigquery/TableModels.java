@@ -41,7 +41,7 @@ final class TableModels {
 
   static LiveTable read(TableName name, Table table) {
     if (table.getType() != null && !table.getType().equals("TABLE")) {
-      throw new BigQueryFailure(
+      throw new BigQueryFailureException(
           FailureKind.INVALID,
           name + " is of type " + table.getType() + ", and cannot be merged into.");
     }
@@ -133,7 +133,8 @@ final class TableModels {
     return Type.named(name)
         .orElseThrow(
             () ->
-                new BigQueryFailure(FailureKind.INVALID, "Lopper does not know the type " + name));
+                new BigQueryFailureException(
+                    FailureKind.INVALID, "Lopper does not know the type " + name));
   }
 
   static Table model(TableDefinition definition) {

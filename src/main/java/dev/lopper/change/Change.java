@@ -5,7 +5,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * One change to one row. Apart from its key, {@code before} is only a hint and may be false. If its
- * key differs from that of {@code after}, this is a change of key.
+ * key differs from that of {@code after}, this is a primary-key update.
  */
 public record Change(Op op, @Nullable Row before, @Nullable Row after) {
   public static final Change TRUNCATE = new Change(Op.TRUNCATE, null, null);

@@ -45,7 +45,9 @@ public final class Collapser {
     this.stored = stored;
   }
 
-  /** For a change of key, gives the row that the new key gets, with what it takes from the old. */
+  /**
+   * For a primary-key update, gives the row that the new key gets, with what it takes from the old.
+   */
   public Optional<Row> add(Change change) {
     switch (change.op()) {
       case TRUNCATE -> truncate();
@@ -71,10 +73,10 @@ public final class Collapser {
     wanted.putIfAbsent(Key.of(image, keyColumns), image);
   }
 
-  public Collapsed result() {
+  public CollapsedBatch result() {
     List<NetChange> changes =
         histories.entrySet().stream().map(entry -> entry.getValue().net(entry.getKey())).toList();
-    return new Collapsed(
+    return new CollapsedBatch(
         changes,
         truncates,
         insertedLiveKey,

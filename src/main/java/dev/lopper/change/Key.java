@@ -1,6 +1,6 @@
 package dev.lopper.change;
 
-import dev.lopper.schema.BadValue;
+import dev.lopper.schema.BadValueException;
 import dev.lopper.schema.Column;
 import dev.lopper.schema.Interval;
 import dev.lopper.schema.Type;
@@ -15,13 +15,15 @@ public record Key(List<String> parts) {
     parts = List.copyOf(parts);
   }
 
-  /** Throws {@link BadValue} for a part that is missing, NULL or NaN: it would never match. */
+  /**
+   * Throws {@link BadValueException} for a part that is missing, NULL or NaN: it would never match.
+   */
   public static Key of(Row row, List<String> keyColumns) {
     List<String> parts = new ArrayList<>(keyColumns.size());
     for (String name : keyColumns) {
       int position = row.columns().indexOf(name);
       if (position < 0 || !row.get(position).known()) {
-        throw new BadValue("The key column '" + name + "' is missing.");
+        throw new BadValueException("The key column '" + name + "' is missing.");
       }
       addParts(parts, row.columns().get(position), row.get(position));
     }
@@ -45,8 +47,8 @@ public record Key(List<String> parts) {
   }
 
   /**
-   * The key that a change moves its row away from, if it is a change of key. A part that {@code
-   * before} leaves out is taken as unchanged.
+   * The key that a change moves its row away from, if it is a primary-key update. A part that
+   * {@code before} leaves out is taken as unchanged.
    */
   public static Optional<Row> formerImage(Change change, List<String> keyColumns) {
     Row before = change.before();
@@ -69,7 +71,7 @@ public record Key(List<String> parts) {
     return same && change.op() != Op.MOVE_IN ? Optional.empty() : Optional.of(former);
   }
 
-  /** The keys whose rows a change reads or writes: two for a change of key. */
+  /** The keys whose rows a change reads or writes: two for a primary-key update. */
   public static List<Key> touchedBy(Change change, List<String> keyColumns) {
     Key key = of(change.subject(), keyColumns);
     return formerImage(change, keyColumns)
@@ -85,14 +87,16 @@ public record Key(List<String> parts) {
         addParts(parts, column.fields().get(i), struct.items().get(i));
       }
     } else {
-      throw new BadValue("The key column '" + column.name() + "' is NULL, which matches no row.");
+      throw new BadValueException(
+          "The key column '" + column.name() + "' is NULL, which matches no row.");
     }
   }
 
   private static String comparedForm(Column column, String text) {
     if (column.type() == Type.FLOAT64) {
       if (text.equals("NaN")) {
-        throw new BadValue("The key column '" + column.name() + "' is NaN, which matches no row.");
+        throw new BadValueException(
+            "The key column '" + column.name() + "' is NaN, which matches no row.");
       }
       return text.equals("-0.0") ? "0.0" : text;
     }

@@ -12,8 +12,8 @@ public enum Op {
   UPSERT(2),
   DELETE(3),
   /**
-   * The second half of a change of key whose first half came as a DELETE of its own, as Debezium
-   * sends it. The new key takes its unsent columns from the old one, in {@code before}.
+   * The second half of a primary-key update whose first half came as a DELETE of its own, as
+   * Debezium sends it. The new key takes its unsent columns from the old one, in {@code before}.
    */
   MOVE_IN(4),
   /** Deletes every row. It has neither image. */

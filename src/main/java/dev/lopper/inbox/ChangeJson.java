@@ -16,7 +16,7 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.core.JsonGenerator;
 
-/** Writes a change in the form in which it could be mended and pushed again. */
+/** Writes a change in the form in which it could be fixed and pushed again. */
 public final class ChangeJson {
   /** Debezium's placeholder for an unchanged TOAST value. */
   public static final String WITHHELD = "__debezium_unavailable_value";

@@ -1,8 +1,8 @@
 package dev.lopper.inbox;
 
-import dev.lopper.api.Refusal;
 import dev.lopper.change.Change;
 import dev.lopper.schema.Column;
+import dev.lopper.support.RefusedException;
 import java.sql.Timestamp;
 import java.time.Clock;
 import java.time.Instant;
@@ -24,7 +24,7 @@ import org.springframework.util.unit.DataSize;
 /** Each table's durable queue. A segment stays until the flush that merged it is recorded. */
 @Service
 public class Inbox {
-  private static final int MOST_SEGMENTS_IN_BATCH = 20_000;
+  private static final int MAX_SEGMENTS_IN_BATCH = 20_000;
 
   private final JdbcClient jdbc;
   private final JdbcTemplate batches;
@@ -80,7 +80,8 @@ public class Inbox {
             .params(now, tableId)
             .query(Long.class)
             .optional()
-            .orElseThrow(() -> Refusal.of(HttpStatus.NOT_FOUND, "The table has been deleted."));
+            .orElseThrow(
+                () -> RefusedException.of(HttpStatus.NOT_FOUND, "The table has been deleted."));
     long number = last - segments.size();
     Timestamp committed = sourceTime == null ? null : Timestamp.from(sourceTime);
     List<@Nullable Object[]> rows = new ArrayList<>();
@@ -140,7 +141,7 @@ public class Inbox {
               ORDER BY number LIMIT ?) oldest
             WHERE before < ? AND one_answer
             """)
-        .params(tableId, MOST_SEGMENTS_IN_BATCH, heapBytes)
+        .params(tableId, MAX_SEGMENTS_IN_BATCH, heapBytes)
         .query(Long.class)
         .single();
   }
@@ -248,7 +249,7 @@ public class Inbox {
             .single();
     long quarantined = quarantine.counts(tableId).total();
     if (!force && pending + quarantined > 0) {
-      throw Refusal.conflict(
+      throw RefusedException.conflict(
           String.format(
               Locale.ROOT,
               "%,d pending and %,d quarantined changes would be lost. Merge them first, or delete with force=true.",

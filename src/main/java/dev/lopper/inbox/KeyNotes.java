@@ -28,7 +28,7 @@ public class KeyNotes {
   }
 
   public void add(long tableId, List<KeyNote> notes) {
-    Statements.forEach(
+    BatchedStatements.forEach(
         jdbc,
         "INSERT INTO key_note (table_id, digest, change_id, lost_columns, marked_at)"
             + " VALUES (?, ?, ?::bigint, ?::text[], ?::timestamptz)",
@@ -46,7 +46,7 @@ public class KeyNotes {
 
   /** Those of a truncate go together, since one merged change ends them all. */
   void remove(long tableId, List<KeyNote> notes) {
-    Statements.forEach(
+    BatchedStatements.forEach(
         jdbc,
         "DELETE FROM key_note WHERE table_id = ? AND digest = ? AND coalesce(change_id, 0) = ?",
         notes,

@@ -1,6 +1,6 @@
 package dev.lopper.inbox;
 
-import dev.lopper.api.Refusal;
+import dev.lopper.support.RefusedException;
 import dev.lopper.table.HoldCause;
 import dev.lopper.table.ReplicatedTable;
 import dev.lopper.table.TableSettings.OnTruncate;
@@ -40,7 +40,7 @@ public class PendingTruncates {
   /** For work that a user asks for, and that would delete the rows in question. */
   public void refuseWhileUnanswered(ReplicatedTable table) {
     if (of(table).contains(OnTruncate.HOLD)) {
-      throw Refusal.conflict(
+      throw RefusedException.conflict(
           "The source table was truncated. First apply that TRUNCATE or ignore it, on the table's page or with POST /truncate/apply or /truncate/ignore.");
     }
   }

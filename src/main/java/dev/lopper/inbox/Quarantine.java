@@ -1,10 +1,10 @@
 package dev.lopper.inbox;
 
 import dev.lopper.access.AuditLog;
-import dev.lopper.api.Page;
-import dev.lopper.api.PageRequest;
-import dev.lopper.api.Refusal;
 import dev.lopper.inbox.QuarantineSummary.CauseCount;
+import dev.lopper.support.Page;
+import dev.lopper.support.PageRequest;
+import dev.lopper.support.RefusedException;
 import dev.lopper.table.ReplicatedTable;
 import java.nio.charset.StandardCharsets;
 import java.sql.ResultSet;
@@ -164,7 +164,7 @@ public class Quarantine {
             .optional()
             .isPresent();
     if (beingWritten) {
-      throw Refusal.conflict(
+      throw RefusedException.conflict(
           "A merge is retrying this change, and may write it. Discard it if it comes back.");
     }
     int messages =
@@ -258,7 +258,7 @@ public class Quarantine {
         .update();
   }
 
-  private Refusal missingOrUnreadable(ReplicatedTable table, long id) {
+  private RefusedException missingOrUnreadable(ReplicatedTable table, long id) {
     boolean unreadable =
         jdbc.sql("SELECT 1 FROM quarantined_change WHERE table_id = ? AND id = ? AND body IS NULL")
             .params(table.id(), id)
@@ -266,10 +266,10 @@ public class Quarantine {
             .optional()
             .isPresent();
     return unreadable
-        ? Refusal.conflict(
+        ? RefusedException.conflict(
             "This message could not be read, so it cannot be retried. Download it, send it again"
                 + " corrected, and discard it.")
-        : Refusal.notFound("quarantined change", Long.toString(id));
+        : RefusedException.notFound("quarantined change", Long.toString(id));
   }
 
   private static QuarantinedChange read(ResultSet row, ReplicatedTable table) throws SQLException {

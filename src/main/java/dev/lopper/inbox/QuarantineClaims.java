@@ -1,7 +1,7 @@
 package dev.lopper.inbox;
 
 import dev.lopper.change.Change;
-import dev.lopper.inbox.Settlement.Kept;
+import dev.lopper.inbox.QuarantineUpdate.Kept;
 import java.sql.Timestamp;
 import java.time.Clock;
 import java.util.ArrayList;
@@ -22,8 +22,8 @@ import org.springframework.transaction.annotation.Transactional;
  */
 @Service
 public class QuarantineClaims {
-  private static final int MOST_CLAIMED = 20_000;
-  private static final int MOST_KEPT = 100_000;
+  private static final int MAX_CLAIMED = 20_000;
+  private static final int MAX_KEPT = 100_000;
   private static final int LONGEST_KEY_TEXT = 300;
 
   /** What the current flush does with an entry. */
@@ -69,7 +69,7 @@ public class QuarantineClaims {
               SELECT id FROM quarantined_change WHERE table_id = ? AND asked IS NOT NULL
               ORDER BY id LIMIT ?)
             """)
-        .params(tableId, MOST_CLAIMED)
+        .params(tableId, MAX_CLAIMED)
         .update();
   }
 
@@ -99,7 +99,7 @@ public class QuarantineClaims {
   /** So many show that something is wrong with the table, and would fill Lopper's database. */
   public boolean full(long tableId) {
     return jdbc.sql("SELECT EXISTS (SELECT FROM quarantine WHERE table_id = ? AND changes >= ?)")
-        .params(tableId, MOST_KEPT)
+        .params(tableId, MAX_KEPT)
         .query(Boolean.class)
         .single();
   }
@@ -128,8 +128,8 @@ public class QuarantineClaims {
 
   /** Passes on the changes with these IDs, which are in order. */
   public void forEach(List<Long> ids, Consumer<Entry> reader) {
-    for (int from = 0; from < ids.size(); from += Statements.PAGE) {
-      List<Long> page = ids.subList(from, Math.min(from + Statements.PAGE, ids.size()));
+    for (int from = 0; from < ids.size(); from += BatchedStatements.PAGE) {
+      List<Long> page = ids.subList(from, Math.min(from + BatchedStatements.PAGE, ids.size()));
       jdbc.sql(
               "SELECT id, body, cause, coalesce(claimed, 'NONE') AS claim FROM quarantined_change"
                   + " WHERE id = ANY (?) ORDER BY id")
@@ -158,7 +158,7 @@ public class QuarantineClaims {
 
   /** Ends the claims: what is kept stays or joins, and every other claimed entry goes. */
   @Transactional(propagation = Propagation.MANDATORY)
-  public void settle(long tableId, Settlement settlement) {
+  public void settle(long tableId, QuarantineUpdate settlement) {
     List<Long> claimed = claimedIds(tableId);
     if (!claimed.isEmpty() || !settlement.kept().isEmpty() || !settlement.superseded().isEmpty()) {
       replace(tableId, claimed, settlement);
@@ -170,7 +170,7 @@ public class QuarantineClaims {
     }
   }
 
-  private void replace(long tableId, List<Long> claimed, Settlement settlement) {
+  private void replace(long tableId, List<Long> claimed, QuarantineUpdate settlement) {
     long revision = index.lock(tableId).revision();
     retire(settlement.superseded(), QuarantineCause.SUPERSEDED, revision);
     index.remove(claimed);
@@ -191,7 +191,7 @@ public class QuarantineClaims {
 
   private void write(String statement, List<Kept> items, long revision, long tableId) {
     Timestamp now = Timestamp.from(clock.instant());
-    Statements.forEach(
+    BatchedStatements.forEach(
         jdbc,
         "WITH entry AS ("
             + statement.formatted(

@@ -107,7 +107,7 @@ public class QuarantineIndex {
   /** Replaces a table's index with the digests of each change's ID. It must be locked. */
   public void rebuild(long tableId, String layout, Map<Long, Set<UUID>> digests) {
     jdbc.sql("DELETE FROM quarantined_key WHERE table_id = ?").param(tableId).update();
-    Statements.forEach(
+    BatchedStatements.forEach(
         jdbc,
         "INSERT INTO quarantined_key SELECT ?, unnest(?), ?",
         List.copyOf(digests.entrySet()),

@@ -1,13 +1,13 @@
 package dev.lopper.inbox;
 
 import com.github.luben.zstd.Zstd;
-import dev.lopper.api.NewerFormat;
-import dev.lopper.api.StoredJson;
 import dev.lopper.change.Change;
 import dev.lopper.change.Op;
 import dev.lopper.change.Row;
 import dev.lopper.schema.Columns;
 import dev.lopper.schema.Value;
+import dev.lopper.support.NewerFormatException;
+import dev.lopper.support.StoredJson;
 import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
 import java.util.Arrays;
@@ -34,7 +34,7 @@ final class SegmentDecoder {
     ByteBuffer in = ByteBuffer.wrap(body);
     int version = intact(() -> number(in));
     if (version > SegmentFormat.VERSION) {
-      throw new NewerFormat("A segment", version, SegmentFormat.VERSION);
+      throw new NewerFormatException("A segment", version, SegmentFormat.VERSION);
     }
     SegmentFormat.Header header =
         intact(() -> StoredJson.read(text(in), SegmentFormat.Header.class));
@@ -59,7 +59,7 @@ final class SegmentDecoder {
   private static <T> T intact(Supplier<T> part) {
     try {
       return part.get();
-    } catch (NewerFormat newer) {
+    } catch (NewerFormatException newer) {
       throw newer;
     } catch (RuntimeException cause) {
       throw new IllegalStateException("A stored segment is damaged, and cannot be read.", cause);

@@ -1,13 +1,13 @@
 package dev.lopper.inbox;
 
 import com.github.luben.zstd.Zstd;
-import dev.lopper.api.StoredJson;
 import dev.lopper.change.Change;
 import dev.lopper.change.Op;
 import dev.lopper.change.Row;
 import dev.lopper.schema.Column;
 import dev.lopper.schema.Columns;
 import dev.lopper.schema.Value;
+import dev.lopper.support.StoredJson;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.Arrays;

@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
  * temporary file. On Unix that file has no name, so even a killed process leaves none behind.
  */
 public final class Spool extends OutputStream {
-  private static final int MOST_IN_MEMORY = 256 << 10;
+  private static final int MAX_IN_MEMORY = 256 << 10;
 
   private final ByteArrayOutputStream memory = new ByteArrayOutputStream();
   private @Nullable FileChannel file;
@@ -54,7 +54,7 @@ public final class Spool extends OutputStream {
   }
 
   public boolean inMemory() {
-    return size <= MOST_IN_MEMORY;
+    return size <= MAX_IN_MEMORY;
   }
 
   /** Reads from the start, each time. Close the spool, not this stream. */

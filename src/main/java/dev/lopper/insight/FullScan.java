@@ -1,6 +1,6 @@
 package dev.lopper.insight;
 
-import dev.lopper.bigquery.Warehouse;
+import dev.lopper.bigquery.DestinationClient;
 import dev.lopper.bigquery.sql.ScanSql;
 import dev.lopper.schema.Column;
 import dev.lopper.schema.LiveTable;
@@ -20,7 +20,7 @@ public final class FullScan {
    *
    * @param key empty if unknown; the clustering columns then stand in for it
    */
-  public static long bytes(Warehouse warehouse, LiveTable live, List<String> key) {
+  public static long bytes(DestinationClient warehouse, LiveTable live, List<String> key) {
     TableDefinition table = live.definition();
     List<Column> read = columns(table, key);
     if (read.isEmpty() || read.size() == table.columns().size()) {

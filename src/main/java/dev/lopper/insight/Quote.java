@@ -1,7 +1,7 @@
 package dev.lopper.insight;
 
-import dev.lopper.bigquery.BigQueryFailure;
-import dev.lopper.bigquery.Warehouse;
+import dev.lopper.bigquery.BigQueryFailureException;
+import dev.lopper.bigquery.DestinationClient;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -13,11 +13,11 @@ import org.jspecify.annotations.Nullable;
 public record Quote(
     String sql, @Nullable Long bytesBilled, @Nullable Double dollars, @Nullable String problem) {
 
-  public static Quote of(Warehouse warehouse, String sql, int tables) {
+  public static Quote of(DestinationClient warehouse, String sql, int tables) {
     try {
-      long billed = Price.billed((double) warehouse.jobs().dryRun(sql), tables);
-      return new Quote(sql, billed, Price.of(warehouse.destination()).ofBytes(billed), null);
-    } catch (BigQueryFailure failure) {
+      long billed = Pricing.billed((double) warehouse.jobs().dryRun(sql), tables);
+      return new Quote(sql, billed, Pricing.of(warehouse.destination()).ofBytes(billed), null);
+    } catch (BigQueryFailureException failure) {
       return new Quote(sql, null, null, failure.detail());
     }
   }

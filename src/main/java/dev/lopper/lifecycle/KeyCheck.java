@@ -1,15 +1,15 @@
 package dev.lopper.lifecycle;
 
-import dev.lopper.api.Refusal;
-import dev.lopper.bigquery.BigQueryFailure;
+import dev.lopper.bigquery.BigQueryFailureException;
 import dev.lopper.bigquery.FailureKind;
 import dev.lopper.lifecycle.PlanStep.Kind;
 import dev.lopper.operation.Words;
 import dev.lopper.schema.Column;
 import dev.lopper.schema.Columns;
 import dev.lopper.schema.LiveTable;
-import dev.lopper.source.SourceFailure;
+import dev.lopper.source.SourceException;
 import dev.lopper.source.postgres.SourceKeys;
+import dev.lopper.support.RefusedException;
 import dev.lopper.table.ReplicatedTable;
 import dev.lopper.table.SourceRef;
 import dev.lopper.table.TableSettings;
@@ -30,8 +30,8 @@ class KeyCheck {
     this.targetKeys = targetKeys;
   }
 
-  /** Throws a {@link Refusal} if rows share the key, or if that cannot be checked. */
-  List<PlanStep> steps(Edit edit) {
+  /** Throws a {@link RefusedException} if rows share the key, or if that cannot be checked. */
+  List<PlanStep> steps(TableEdit edit) {
     boolean narrows = edit.changesKey() && !edit.keepsKeyColumns();
     boolean atSource = (narrows || !edit.keepsSource()) && checkSource(edit);
     ReplicatedTable before = edit.before();
@@ -66,10 +66,10 @@ class KeyCheck {
     return describe(edit, before.settings(), atSource, stored, pending.withoutKey());
   }
 
-  private TargetKeys.Result checkTarget(Edit edit, LiveTable live, PendingKeys pending) {
+  private TargetKeys.Result checkTarget(TableEdit edit, LiveTable live, PendingKeys pending) {
     try {
       return targetKeys.check(edit.settings(), live, pending);
-    } catch (BigQueryFailure failure) {
+    } catch (BigQueryFailureException failure) {
       if (failure.kind() != FailureKind.BYTES_LIMIT) {
         throw failure;
       }
@@ -81,7 +81,7 @@ class KeyCheck {
   }
 
   /** Says whether there is a source that can be asked. */
-  private boolean checkSource(Edit edit) {
+  private boolean checkSource(TableEdit edit) {
     SourceRef source = edit.settings().source();
     if (source == null || source.table() == null) {
       return false;
@@ -93,25 +93,25 @@ class KeyCheck {
         if (shared > 0) {
           throw notUnique(edit, shared, "at the source");
         }
-      } catch (SourceFailure failure) {
+      } catch (SourceException failure) {
         throw refusal(edit, "could not be checked at the source. " + failure.explanation());
       }
     }
     return true;
   }
 
-  private static boolean hasKeyColumns(LiveTable live, Edit edit) {
+  private static boolean hasKeyColumns(LiveTable live, TableEdit edit) {
     return edit.key().stream().allMatch(name -> live.definition().column(name).isPresent());
   }
 
-  private static boolean mayLackValues(LiveTable live, Edit edit) {
+  private static boolean mayLackValues(LiveTable live, TableEdit edit) {
     return live.rows() > 0
         && edit.key().stream()
             .anyMatch(name -> live.definition().column(name).filter(Column::required).isEmpty());
   }
 
   private static List<PlanStep> describe(
-      Edit edit, TableSettings old, boolean atSource, TargetKeys.Result stored, long unkeyed) {
+      TableEdit edit, TableSettings old, boolean atSource, TargetKeys.Result stored, long unkeyed) {
     String changes =
         "Changes the key from %s to %s".formatted(words(old.primaryKey()), words(edit.key()));
     List<PlanStep> steps = new ArrayList<>();
@@ -150,7 +150,7 @@ class KeyCheck {
     return steps;
   }
 
-  private static Refusal notUnique(Edit edit, long shared, String where) {
+  private static RefusedException notUnique(TableEdit edit, long shared, String where) {
     return refusal(
         edit,
         "is not unique %s: several rows share %s, and would become one row. Choose another key, or remove those rows first."
@@ -158,8 +158,8 @@ class KeyCheck {
                 where, shared == 1 ? "one value" : "each of " + Words.count(shared, "value")));
   }
 
-  private static Refusal refusal(Edit edit, String fault) {
-    return Refusal.invalid("primaryKey", "The key " + words(edit.key()) + " " + fault);
+  private static RefusedException refusal(TableEdit edit, String fault) {
+    return RefusedException.invalid("primaryKey", "The key " + words(edit.key()) + " " + fault);
   }
 
   private static String words(List<String> key) {

@@ -4,7 +4,7 @@ import dev.lopper.change.Change;
 import dev.lopper.change.Key;
 import dev.lopper.change.Op;
 import dev.lopper.change.Row;
-import dev.lopper.schema.BadValue;
+import dev.lopper.schema.BadValueException;
 import dev.lopper.schema.Column;
 import dev.lopper.schema.Columns;
 import dev.lopper.schema.Value;
@@ -110,7 +110,7 @@ final class PendingKeys {
       return position < 0
           ? Value.UNSENT
           : Values.convert(row.get(position), row.columns().get(position), column);
-    } catch (BadValue doesNotFit) {
+    } catch (BadValueException doesNotFit) {
       return Value.UNSENT;
     }
   }
@@ -118,7 +118,7 @@ final class PendingKeys {
   private static Optional<Key> keyOf(Row row, List<String> key) {
     try {
       return Optional.of(Key.of(row, key));
-    } catch (BadValue missing) {
+    } catch (BadValueException missing) {
       return Optional.empty();
     }
   }

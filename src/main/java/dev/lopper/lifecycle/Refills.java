@@ -6,11 +6,11 @@ import dev.lopper.operation.Words;
 import dev.lopper.operation.backfill.BackfillRequests;
 import dev.lopper.source.kafka.Subscriptions;
 import dev.lopper.source.postgres.SourceKeys;
-import dev.lopper.table.OwnRows;
 import dev.lopper.table.ReplicatedTable;
 import dev.lopper.table.SourceRef;
 import dev.lopper.table.TableSettings;
 import dev.lopper.table.TargetOnlyRows;
+import dev.lopper.table.TargetOnlyRowsTracker;
 import dev.lopper.table.Targets;
 import java.util.ArrayList;
 import java.util.List;
@@ -24,25 +24,25 @@ import org.springframework.stereotype.Component;
 class Refills {
   private final BackfillRequests backfills;
   private final Subscriptions subscriptions;
-  private final OwnRows ownRows;
+  private final TargetOnlyRowsTracker targetOnlyRowsTracker;
   private final Targets targets;
   private final SourceKeys sourceKeys;
 
   Refills(
       BackfillRequests backfills,
       Subscriptions subscriptions,
-      OwnRows ownRows,
+      TargetOnlyRowsTracker targetOnlyRowsTracker,
       Targets targets,
       SourceKeys sourceKeys) {
     this.backfills = backfills;
     this.subscriptions = subscriptions;
-    this.ownRows = ownRows;
+    this.targetOnlyRowsTracker = targetOnlyRowsTracker;
     this.targets = targets;
     this.sourceKeys = sourceKeys;
   }
 
   /** {@code columns} are written from now on, and empty in the rows so far. */
-  Refill plan(Edit edit, List<String> columns, @Nullable TargetOnlyRows chosen) {
+  Refill plan(TableEdit edit, List<String> columns, @Nullable TargetOnlyRows chosen) {
     SourceRef source = edit.settings().source();
     if (source == null) {
       // A table of the same name gets the alert TARGET_RECREATED.
@@ -65,7 +65,7 @@ class Refills {
     return Refill.NONE;
   }
 
-  private static @Nullable String backfillReason(Edit edit, List<String> columns) {
+  private static @Nullable String backfillReason(TableEdit edit, List<String> columns) {
     if (edit.settings().startsBackfill(edit.oldSettings())) {
       return edit.before() == null
           ? "The table is new."
@@ -78,7 +78,7 @@ class Refills {
   }
 
   // A topic keeps only so many messages, so reading it again is not known to be a whole copy.
-  private static Refill forTopic(Edit edit, List<String> columns) {
+  private static Refill forTopic(TableEdit edit, List<String> columns) {
     String remedy = "Unless the topic still has them all, have Debezium take a snapshot.";
     if (edit.losesMergedRows()) {
       return new Refill(null, null, true, incomplete(edit, remedy));
@@ -90,11 +90,11 @@ class Refills {
     return Refill.NONE;
   }
 
-  private static String incomplete(Edit edit, String remedy) {
+  private static String incomplete(TableEdit edit, String remedy) {
     return edit.target() + " is incomplete: the rows merged before now were not copied. " + remedy;
   }
 
-  List<PlanStep> steps(Edit edit, List<String> columns, Refill refill) {
+  List<PlanStep> steps(TableEdit edit, List<String> columns, Refill refill) {
     List<PlanStep> steps = new ArrayList<>();
     SourceRef source = edit.settings().source();
     TableSettings old = edit.oldSettings();
@@ -122,7 +122,7 @@ class Refills {
     return steps;
   }
 
-  private Optional<PlanStep> targetOnlyRows(Edit edit, @Nullable TargetOnlyRows chosen) {
+  private Optional<PlanStep> targetOnlyRows(TableEdit edit, @Nullable TargetOnlyRows chosen) {
     if (edit.rows() == 0 || (chosen == null && holdsOnlyItsSourcesRows(edit))) {
       return Optional.empty();
     }
@@ -136,18 +136,18 @@ class Refills {
     return Optional.of(PlanStep.of(Kind.DELETE_TARGET_ONLY_ROWS, verb + rows));
   }
 
-  private boolean holdsOnlyItsSourcesRows(Edit edit) {
+  private boolean holdsOnlyItsSourcesRows(TableEdit edit) {
     ReplicatedTable before = edit.before();
     return before != null
         && edit.keepsSource()
         && edit.keepsTargetName()
         && before.settings().deletes() == edit.settings().deletes()
-        && !ownRows.possible(before);
+        && !targetOnlyRowsTracker.possible(before);
   }
 
   /** In the save's transaction. */
   void start(@Nullable ReplicatedTable before, ReplicatedTable table, Refill refill) {
-    ownRows.saved(before, table);
+    targetOnlyRowsTracker.saved(before, table);
     String reason = refill.backfillReason();
     if (reason != null && before == null) {
       backfills.start(table, reason, refill.targetOnlyRows());

@@ -1,8 +1,8 @@
 package dev.lopper.lifecycle;
 
-import dev.lopper.api.FieldProblem;
 import dev.lopper.schema.LiveTable;
 import dev.lopper.schema.TableDefinition;
+import dev.lopper.support.FieldProblem;
 import dev.lopper.table.ReplicatedTable;
 import dev.lopper.table.TableSettings;
 import java.util.LinkedHashMap;

@@ -1,11 +1,11 @@
 package dev.lopper.lifecycle;
 
-import dev.lopper.api.Refusal;
 import dev.lopper.lifecycle.PlanStep.Kind;
 import dev.lopper.operation.Words;
 import dev.lopper.schema.LiveTable;
 import dev.lopper.schema.Partitioning;
 import dev.lopper.schema.TableDefinition;
+import dev.lopper.support.RefusedException;
 import dev.lopper.table.AutomaticExclusions;
 import dev.lopper.table.Proposal;
 import dev.lopper.table.ReplicatedTable;
@@ -53,7 +53,7 @@ class SavePlanner {
     if (proposal == null) {
       return new SaveReview(outcome.errors(), outcome.warnings(), null);
     }
-    Edit edit = new Edit(before, lastSeen, proposal);
+    TableEdit edit = new TableEdit(before, lastSeen, proposal);
     ColumnChanges columns = new ColumnChanges(edit);
     Refill refill = refills.plan(edit, columns.toFill(), request.targetOnlyRows());
 
@@ -62,7 +62,7 @@ class SavePlanner {
     steps.addAll(inclusionSteps(edit));
     try {
       steps.addAll(keys.steps(edit));
-    } catch (Refusal notUnique) {
+    } catch (RefusedException notUnique) {
       return new SaveReview(notUnique.problems(), outcome.warnings(), null);
     }
     steps.addAll(unmerged.steps(edit, columns.target()));
@@ -81,7 +81,7 @@ class SavePlanner {
   }
 
   // A script or a file that is older than a rename at the source would undo its exclusion.
-  private List<PlanStep> inclusionSteps(Edit edit) {
+  private List<PlanStep> inclusionSteps(TableEdit edit) {
     ReplicatedTable before = edit.before();
     if (before == null) {
       return List.of();
@@ -97,7 +97,7 @@ class SavePlanner {
         .toList();
   }
 
-  private List<PlanStep> targetSteps(Edit edit, TableDefinition target) {
+  private List<PlanStep> targetSteps(TableEdit edit, TableDefinition target) {
     long waiting = unmerged.count(edit);
     String receives =
         waiting == 0 ? "" : " It gets the " + Words.count(waiting, "unmerged change") + ".";
@@ -139,7 +139,7 @@ class SavePlanner {
     }
     LiveTable live = proposal.live();
     if (live == null) {
-      throw Refusal.conflict(
+      throw RefusedException.conflict(
           proposal.definition().name()
               + " no longer exists in BigQuery. Restore it, or save the table's settings to create it again.");
     }
@@ -147,7 +147,7 @@ class SavePlanner {
         .lastSeen(before.id())
         .filter(seen -> !seen.definition().name().equals(live.definition().name()))
         .isPresent()) {
-      throw Refusal.conflict(
+      throw RefusedException.conflict(
           "The destination has another project now. Save the table's settings first.");
     }
     return SaveReview.of(

@@ -1,8 +1,8 @@
 package dev.lopper.lifecycle;
 
-import dev.lopper.api.FieldProblem;
-import dev.lopper.api.Refusal;
-import dev.lopper.api.Texts;
+import dev.lopper.support.FieldProblem;
+import dev.lopper.support.RefusedException;
+import dev.lopper.support.Texts;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Collectors;
@@ -50,7 +50,7 @@ public record SaveReview(
   /** The plan, whether or not it has the consent that it needs. */
   public SavePlan valid() {
     if (plan == null) {
-      throw Refusal.invalid(errors);
+      throw RefusedException.invalid(errors);
     }
     return plan;
   }
@@ -58,7 +58,7 @@ public record SaveReview(
   /** The plan, unless a save would be refused. */
   public SavePlan accepted() {
     if (plan != null && !errors.isEmpty()) {
-      throw Refusal.conflict(errors);
+      throw RefusedException.conflict(errors);
     }
     return valid();
   }

@@ -1,14 +1,14 @@
 package dev.lopper.lifecycle;
 
-import dev.lopper.api.FieldProblem;
-import dev.lopper.api.Refusal;
-import dev.lopper.api.Texts;
-import dev.lopper.bigquery.BigQueryFailure;
+import dev.lopper.bigquery.BigQueryFailureException;
 import dev.lopper.source.Offer;
 import dev.lopper.source.OfferedTables;
 import dev.lopper.source.Source;
 import dev.lopper.source.SourceType;
 import dev.lopper.source.TableChoice;
+import dev.lopper.support.FieldProblem;
+import dev.lopper.support.RefusedException;
+import dev.lopper.support.Texts;
 import dev.lopper.table.Precondition;
 import dev.lopper.table.ReplicatedTable;
 import dev.lopper.table.SourceRef;
@@ -61,7 +61,7 @@ public class SourceTableAdder {
     List<SavePlan> plans = entries.stream().flatMap(e -> Stream.ofNullable(e.plan())).toList();
     try {
       lifecycle.apply(plans, Precondition.CREATE_ONLY);
-    } catch (BigQueryFailure failure) {
+    } catch (BigQueryFailureException failure) {
       throw TableValidator.refusal(choice.destination(), failure);
     }
     return entries;
@@ -70,11 +70,12 @@ public class SourceTableAdder {
   /** Changes nothing, and refuses unless all are valid. */
   public List<Entry> plan(Source source, TableChoice choice) {
     if (source.settings().type() != SourceType.POSTGRES) {
-      throw Refusal.conflict("A topic says nothing of its key and columns. Add each on its own.");
+      throw RefusedException.conflict(
+          "A topic says nothing of its key and columns. Add each on its own.");
     }
     List<TableChoice.@Nullable Item> items = Objects.requireNonNullElse(choice.tables(), List.of());
     if (items.isEmpty()) {
-      throw Refusal.invalid("tables", "Choose at least one table.");
+      throw RefusedException.invalid("tables", "Choose at least one table.");
     }
     Function<String, Optional<OfferedTables.Listed>> offers = offered.finder(source);
     Set<String> names = new HashSet<>();
@@ -85,12 +86,12 @@ public class SourceTableAdder {
           Objects.requireNonNullElse(items.get(i), new TableChoice.Item(null, null, null));
       try {
         entries.add(plan(source, choice, item, offers.apply(Texts.orEmpty(item.table())), names));
-      } catch (Refusal refusal) {
+      } catch (RefusedException refusal) {
         problems.addAll(placed(refusal, "tables[" + i + "]"));
       }
     }
     if (!problems.isEmpty()) {
-      throw Refusal.invalid(problems.stream().distinct().toList());
+      throw RefusedException.invalid(problems.stream().distinct().toList());
     }
     return entries;
   }
@@ -118,7 +119,7 @@ public class SourceTableAdder {
     }
     String name = given != null ? given : offered.nameFor(source, origin);
     if (!names.add(name) || tables.find(name).isPresent()) {
-      throw Refusal.invalid("name", "The name '" + name + "' is taken. Give another.");
+      throw RefusedException.invalid("name", "The name '" + name + "' is taken. Give another.");
     }
     String column =
         item.partitionColumn() != null
@@ -127,7 +128,7 @@ public class SourceTableAdder {
     TableRequest request = request(source, choice, name, origin, column);
     SavePlan plan = lifecycle.review(name, request).valid();
     if (!plan.questions().isEmpty()) {
-      throw Refusal.conflict(
+      throw RefusedException.conflict(
           plan.questions().get(0).message() + " To consent to that, add this table on its own.");
     }
     return new Entry(name, origin, plan);
@@ -138,7 +139,7 @@ public class SourceTableAdder {
         && TargetNames.namesDataset(Texts.orEmpty(choice.dataset()), settings.dataset());
   }
 
-  private static List<FieldProblem> placed(Refusal refusal, String item) {
+  private static List<FieldProblem> placed(RefusedException refusal, String item) {
     if (refusal.problems().isEmpty()) {
       return List.of(new FieldProblem(item, refusal.detail()));
     }

@@ -1,13 +1,13 @@
 package dev.lopper.lifecycle;
 
 import dev.lopper.access.AuditLog;
-import dev.lopper.bigquery.BigQueryFailure;
+import dev.lopper.bigquery.BigQueryFailureException;
 import dev.lopper.inbox.Inbox;
 import dev.lopper.inbox.QuarantineIndex;
 import dev.lopper.merge.Flushes;
 import dev.lopper.merge.HoldReview;
+import dev.lopper.operation.OperationEditGuard;
 import dev.lopper.operation.SettingsUpdates;
-import dev.lopper.operation.TableWatch;
 import dev.lopper.schema.LiveTable;
 import dev.lopper.source.Positions;
 import dev.lopper.source.kafka.Subscriptions;
@@ -35,7 +35,7 @@ import org.springframework.transaction.support.TransactionTemplate;
 /** The one way to save, resume or delete a table. Each method lists its steps in their order. */
 @Service
 public class TableLifecycle implements SettingsUpdates {
-  private static final int MOST_ATTEMPTS = 3;
+  private static final int MAX_ATTEMPTS = 3;
 
   /** The outcome of a save, and the plan that it followed. */
   public record Saved(ReplicatedTable table, SavePlan plan) {
@@ -59,7 +59,7 @@ public class TableLifecycle implements SettingsUpdates {
   private final Positions positions;
   private final NewFeeds feeds;
   private final Subscriptions subscriptions;
-  private final TableWatch operations;
+  private final OperationEditGuard operations;
   private final UniqueKeys uniqueKeys;
   private final Refills refills;
   private final AuditLog audit;
@@ -81,7 +81,7 @@ public class TableLifecycle implements SettingsUpdates {
       Positions positions,
       NewFeeds feeds,
       Subscriptions subscriptions,
-      TableWatch operations,
+      OperationEditGuard operations,
       UniqueKeys uniqueKeys,
       Refills refills,
       AuditLog audit,
@@ -115,7 +115,7 @@ public class TableLifecycle implements SettingsUpdates {
   public SaveReview review(String name, TableRequest request) {
     try {
       return planner.review(name, request);
-    } catch (BigQueryFailure failure) {
+    } catch (BigQueryFailureException failure) {
       return SaveReview.invalid(List.of(TableValidator.problem(request.destination(), failure)));
     }
   }
@@ -139,7 +139,7 @@ public class TableLifecycle implements SettingsUpdates {
       precondition.check(name, tables.find(name).orElse(null));
       try {
         return apply(List.of(reviewer.apply(name, request).accepted()), precondition).get(0);
-      } catch (BigQueryFailure failure) {
+      } catch (BigQueryFailureException failure) {
         throw TableValidator.refusal(request.destination(), failure);
       } catch (StalePlanException stale) {
         // What this save does depends on the settings that it replaces, so it is planned again.
@@ -224,7 +224,7 @@ public class TableLifecycle implements SettingsUpdates {
         return;
       } catch (PessimisticLockingFailureException deadlock) {
         // It cascades to all of the table's rows, which workers lock in orders of their own.
-        if (attempt == MOST_ATTEMPTS
+        if (attempt == MAX_ATTEMPTS
             || TransactionSynchronizationManager.isActualTransactionActive()) {
           throw deadlock;
         }

@@ -1,9 +1,9 @@
 package dev.lopper.lifecycle;
 
-import dev.lopper.bigquery.BigQueryFailure;
+import dev.lopper.bigquery.BigQueryFailureException;
 import dev.lopper.bigquery.Catalog;
+import dev.lopper.bigquery.DestinationClients;
 import dev.lopper.bigquery.FailureKind;
-import dev.lopper.bigquery.Warehouses;
 import dev.lopper.schema.Column;
 import dev.lopper.schema.Columns;
 import dev.lopper.schema.LiveTable;
@@ -24,11 +24,11 @@ import org.springframework.stereotype.Component;
 class TargetChanges {
   private static final Logger LOG = LoggerFactory.getLogger(TargetChanges.class);
 
-  private final Warehouses warehouses;
+  private final DestinationClients destinationClients;
   private final Tables tables;
 
-  TargetChanges(Warehouses warehouses, Tables tables) {
-    this.warehouses = warehouses;
+  TargetChanges(DestinationClients destinationClients, Tables tables) {
+    this.destinationClients = destinationClients;
     this.tables = tables;
   }
 
@@ -66,7 +66,9 @@ class TargetChanges {
         .find(wanted.name())
         .filter(made -> Objects.equals(made.definition().partitioning(), wanted.partitioning()))
         .orElseThrow(
-            () -> new BigQueryFailure(FailureKind.CONFLICT, wanted.name() + " changed meanwhile."));
+            () ->
+                new BigQueryFailureException(
+                    FailureKind.CONFLICT, wanted.name() + " changed meanwhile."));
   }
 
   // Another save may have created the same table at the same time, and succeeded.
@@ -77,12 +79,12 @@ class TargetChanges {
           && catalog(plan).find(name).filter(live -> live.rows() == 0).isPresent()) {
         catalog(plan).drop(name);
       }
-    } catch (BigQueryFailure | DataAccessException failure) {
+    } catch (BigQueryFailureException | DataAccessException failure) {
       LOG.warn("Could not drop the empty table {} after a save failed", name);
     }
   }
 
   private Catalog catalog(SavePlan plan) {
-    return warehouses.open(plan.settings().destination()).catalog();
+    return destinationClients.open(plan.settings().destination()).catalog();
   }
 }

@@ -1,20 +1,20 @@
 package dev.lopper.lifecycle;
 
-import dev.lopper.api.Formats;
-import dev.lopper.bigquery.BigQueryFailure;
-import dev.lopper.bigquery.Cells;
+import dev.lopper.bigquery.BigQueryFailureException;
+import dev.lopper.bigquery.BlockingJobWait;
+import dev.lopper.bigquery.DestinationClient;
+import dev.lopper.bigquery.DestinationClients;
 import dev.lopper.bigquery.FailureKind;
 import dev.lopper.bigquery.JobStatus;
-import dev.lopper.bigquery.JobWait;
 import dev.lopper.bigquery.Jobs;
-import dev.lopper.bigquery.Warehouse;
-import dev.lopper.bigquery.Warehouses;
+import dev.lopper.bigquery.ResultCells;
 import dev.lopper.bigquery.sql.KeyCheckSql;
 import dev.lopper.change.Row;
 import dev.lopper.schema.Columns;
 import dev.lopper.schema.LiveTable;
 import dev.lopper.schema.TableDefinition;
 import dev.lopper.schema.TableName;
+import dev.lopper.support.Formats;
 import dev.lopper.table.TableSettings;
 import java.nio.charset.StandardCharsets;
 import java.time.Clock;
@@ -40,17 +40,17 @@ class TargetKeys {
   // A preview, its save, and a startup file that is tried every minute all ask the same.
   private final Map<TableName, Answer> lastAnswers = new ConcurrentHashMap<>();
 
-  private final Warehouses warehouses;
+  private final DestinationClients destinationClients;
   private final Clock clock;
 
-  TargetKeys(Warehouses warehouses, Clock clock) {
-    this.warehouses = warehouses;
+  TargetKeys(DestinationClients destinationClients, Clock clock) {
+    this.destinationClients = destinationClients;
     this.clock = clock;
   }
 
   /** A pending row counts unless the target has it under the same old key. */
   Result check(TableSettings settings, LiveTable live, PendingKeys pending) {
-    Warehouse warehouse = warehouses.open(settings.destination());
+    DestinationClient warehouse = destinationClients.open(settings.destination());
     TableDefinition target = live.definition();
     List<Row> rows = pending.rows();
     Optional<UUID> question =
@@ -68,7 +68,7 @@ class TargetKeys {
   }
 
   private Result ask(
-      Warehouse warehouse,
+      DestinationClient warehouse,
       TableSettings settings,
       TableDefinition target,
       List<String> oldKey,
@@ -103,7 +103,7 @@ class TargetKeys {
               .figures()
               .rows();
       if (loaded != rows.size()) {
-        throw new BigQueryFailure(
+        throw new BigQueryFailureException(
             FailureKind.UNAVAILABLE,
             "The check of the new key loaded %d of %d pending rows."
                 .formatted(loaded, rows.size()));
@@ -115,12 +115,12 @@ class TargetKeys {
     }
   }
 
-  private Result query(Warehouse warehouse, TableSettings settings, String id, String sql) {
+  private Result query(DestinationClient warehouse, TableSettings settings, String id, String sql) {
     Jobs jobs = warehouse.jobs();
     JobStatus status = succeeded(jobs, id, jobs.query(id, sql, settings.maximumBytesBilled()));
     List<Row> rows = new ArrayList<>();
     jobs.read(id, KeyCheckSql.RESULT, rows::add);
-    Cells counts = new Cells(rows.get(0));
+    ResultCells counts = new ResultCells(rows.get(0));
     return new Result(
         counts.number("shared_keys"),
         counts.number("rows_without_key"),
@@ -132,7 +132,7 @@ class TargetKeys {
   }
 
   private static JobStatus succeeded(Jobs jobs, String id, JobStatus first) {
-    return JobWait.untilSuccess(jobs, id, first, "It checks the new key.");
+    return BlockingJobWait.untilSuccess(jobs, id, first, "It checks the new key.");
   }
 
   private static UUID digest(List<?> facts, List<Row> pending) {

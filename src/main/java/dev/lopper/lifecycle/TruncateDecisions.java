@@ -1,10 +1,10 @@
 package dev.lopper.lifecycle;
 
 import dev.lopper.access.AuditLog;
-import dev.lopper.api.Refusal;
 import dev.lopper.inbox.PendingTruncates;
 import dev.lopper.merge.Flushes;
 import dev.lopper.source.kafka.Subscriptions;
+import dev.lopper.support.RefusedException;
 import dev.lopper.table.HoldCause;
 import dev.lopper.table.Holds;
 import dev.lopper.table.ReplicatedTable;
@@ -55,7 +55,8 @@ public class TruncateDecisions {
         status -> {
           states.lock(table.id());
           if (!truncates.of(table).contains(OnTruncate.HOLD)) {
-            throw Refusal.conflict("No TRUNCATE of '" + table.name() + "' waits for an answer.");
+            throw RefusedException.conflict(
+                "No TRUNCATE of '" + table.name() + "' waits for an answer.");
           }
           if (answer == OnTruncate.IGNORE) {
             // First, since it stops the topic's reader from adding another.

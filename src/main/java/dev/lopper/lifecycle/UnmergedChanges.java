@@ -34,7 +34,7 @@ class UnmergedChanges {
     this.truncates = truncates;
   }
 
-  long count(Edit edit) {
+  long count(TableEdit edit) {
     ReplicatedTable before = edit.before();
     return before == null ? 0 : inbox.unmerged(before.id());
   }
@@ -45,7 +45,7 @@ class UnmergedChanges {
     quarantine.forEach(tableId, entry -> reader.accept(entry.change()));
   }
 
-  List<PlanStep> steps(Edit edit, TableDefinition target) {
+  List<PlanStep> steps(TableEdit edit, TableDefinition target) {
     ReplicatedTable before = edit.before();
     if (before == null) {
       return List.of();

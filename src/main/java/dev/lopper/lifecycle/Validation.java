@@ -1,6 +1,6 @@
 package dev.lopper.lifecycle;
 
-import dev.lopper.api.FieldProblem;
+import dev.lopper.support.FieldProblem;
 import java.util.List;
 
 /** Why a save would be refused, what is allowed but unwise, and what the save would do. */

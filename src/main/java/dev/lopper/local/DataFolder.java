@@ -32,13 +32,13 @@ final class DataFolder implements Closeable {
               path.resolve("lock"), StandardOpenOption.CREATE, StandardOpenOption.WRITE);
       if (lock.tryLock() == null) {
         lock.close();
-        throw new StartupProblem(
+        throw new StartupException(
             "Another Lopper is using the data folder " + path + ".",
             "Stop it, or set LOPPER_DATA_DIR to another folder.");
       }
       return new DataFolder(path, lock);
     } catch (IOException e) {
-      throw new StartupProblem(
+      throw new StartupException(
           "Cannot write to the data folder " + folder.toAbsolutePath() + ": " + e,
           "Set LOPPER_DATA_DIR to a folder that this user may write to.",
           e);
@@ -49,7 +49,7 @@ final class DataFolder implements Closeable {
     try {
       FormatFile.require(path, FORMAT);
     } catch (IllegalStateException newer) {
-      throw new StartupProblem(
+      throw new StartupException(
           String.valueOf(newer.getMessage()),
           "Run the release that wrote it, or set LOPPER_DATA_DIR to another folder.");
     }

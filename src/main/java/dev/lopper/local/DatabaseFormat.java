@@ -16,7 +16,7 @@ class DatabaseFormat implements FlywayMigrationStrategy {
   public void migrate(Flyway flyway) {
     MigrationInfo current = flyway.info().current();
     if (current != null && current.getState() == MigrationState.FUTURE_SUCCESS) {
-      throw new StartupProblem(
+      throw new StartupException(
           "A newer Lopper has migrated this database, to version %s. Nothing was changed."
               .formatted(current.getVersion()),
           "Run that release or a later one, or restore the backup from before the upgrade.");

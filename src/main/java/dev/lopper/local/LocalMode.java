@@ -46,7 +46,7 @@ final class LocalMode implements ApplicationContextInitializer<GenericApplicatio
     try {
       start(context);
     } catch (IOException | SQLException e) {
-      throw new StartupProblem(
+      throw new StartupException(
           "Cannot start local mode: " + e.getMessage(),
           "Put that right, or set SPRING_DATASOURCE_URL to use a PostgreSQL server of your own.",
           e);
@@ -96,7 +96,7 @@ final class LocalMode implements ApplicationContextInitializer<GenericApplicatio
     try {
       return Sandbox.start(folder, port.isEmpty() ? 0 : Integer.parseInt(port));
     } catch (RuntimeException e) {
-      throw new StartupProblem(
+      throw new StartupException(
           "Cannot start the sandbox: " + NestedExceptionUtils.getMostSpecificCause(e).getMessage(),
           "If LOPPER_SANDBOX_PORT is set, it must be a free port. The sandbox's data is in "
               + folder,
@@ -118,7 +118,7 @@ final class LocalMode implements ApplicationContextInitializer<GenericApplicatio
 
   private static void requireEncryptionKey(ConfigurableEnvironment environment) {
     if (!isSet(environment, ENCRYPTION_KEY)) {
-      throw new StartupProblem(
+      throw new StartupException(
           "LOPPER_ENCRYPTION_KEY is not set. With an external database, Lopper needs it to encrypt"
               + " the passwords and keys that it stores.",
           "Make one with `openssl rand -base64 32`, keep it safe, and give it to every replica.");

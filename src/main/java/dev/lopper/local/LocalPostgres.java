@@ -157,7 +157,7 @@ public final class LocalPostgres implements Closeable {
     String stored = Files.readString(data.resolve("PG_VERSION")).strip();
     String ours = programs.majorVersion(folder);
     if (!stored.equals(ours)) {
-      throw new StartupProblem(
+      throw new StartupException(
           "The database in %s was made by PostgreSQL %s, and this Lopper has PostgreSQL %s."
               .formatted(data, stored, ours),
           "Run the release that made it, or set LOPPER_DATA_DIR to another folder.");

@@ -38,7 +38,7 @@ public record PostgresPrograms(Path bin) {
         DefaultPostgresBinaryResolver.INSTANCE.getPgBinary(family(), architecture())) {
       archive = in.readAllBytes();
     } catch (IllegalStateException e) {
-      throw new StartupProblem(
+      throw new StartupException(
           "This jar holds no PostgreSQL for " + SYSTEM + " on " + architecture() + ".",
           "Build the jar on this kind of machine, or set SPRING_DATASOURCE_URL.",
           e);

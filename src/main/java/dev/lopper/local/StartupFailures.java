@@ -15,7 +15,7 @@ final class StartupFailures implements FailureAnalyzer {
   @Override
   public @Nullable FailureAnalysis analyze(Throwable failure) {
     for (Throwable cause = failure; cause != null; cause = cause.getCause()) {
-      if (cause instanceof StartupProblem problem) {
+      if (cause instanceof StartupException problem) {
         return new FailureAnalysis(problem.getMessage(), problem.remedy(), problem);
       }
       if (cause instanceof SQLException refusal && cannotConnect(refusal)) {

@@ -1,6 +1,6 @@
 package dev.lopper.merge;
 
-import dev.lopper.bigquery.BigQueryFailure;
+import dev.lopper.bigquery.BigQueryFailureException;
 import java.time.Duration;
 
 /** How long a flush or an operation waits before it tries again. */
@@ -11,7 +11,7 @@ public final class Backoff {
   private Backoff() {}
 
   public static Duration firstWait(RuntimeException problem) {
-    return problem instanceof BigQueryFailure failure
+    return problem instanceof BigQueryFailureException failure
         ? failure.kind().firstWait().orElse(LONGEST)
         : SHORTEST;
   }

@@ -2,7 +2,7 @@ package dev.lopper.merge;
 
 import com.github.kagkarlsson.scheduler.SchedulerClient;
 import com.github.kagkarlsson.scheduler.task.TaskInstance;
-import dev.lopper.merge.run.JobWatcher;
+import dev.lopper.run.JobWatcher;
 import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
@@ -28,7 +28,7 @@ class Dispatcher implements SmartLifecycle {
   private static final int QUICK_TICKS = 4;
   private static final Duration PACING_PERIOD = Duration.ofSeconds(30);
 
-  private final Timetable timetable;
+  private final DueTablesQuery dueTablesQuery;
   private final List<DueTurns> others;
   private final LoadPacer pacer;
   private final SchedulerClient scheduler;
@@ -41,13 +41,13 @@ class Dispatcher implements SmartLifecycle {
   private boolean failing;
 
   Dispatcher(
-      Timetable timetable,
+      DueTablesQuery dueTablesQuery,
       List<DueTurns> others,
       LoadPacer pacer,
       SchedulerClient scheduler,
       Clock clock) {
     this.others = others;
-    this.timetable = timetable;
+    this.dueTablesQuery = dueTablesQuery;
     this.pacer = pacer;
     this.scheduler = scheduler;
     this.clock = clock;
@@ -97,7 +97,7 @@ class Dispatcher implements SmartLifecycle {
         pacer.refresh();
         pacedAt = now;
       }
-      timetable.dueAndUnscheduled().forEach(tableId -> schedule(tableId, now));
+      dueTablesQuery.dueAndUnscheduled().forEach(tableId -> schedule(tableId, now));
       for (DueTurns other : others) {
         other.find().forEach(turn -> scheduler.scheduleIfNotExists(turn, now));
       }

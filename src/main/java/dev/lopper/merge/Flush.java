@@ -1,6 +1,6 @@
 package dev.lopper.merge;
 
-import dev.lopper.merge.place.Plan;
+import dev.lopper.merge.prune.FlushPlan;
 import java.time.Instant;
 import org.jspecify.annotations.Nullable;
 
@@ -18,4 +18,4 @@ record Flush(
     boolean repeats,
     boolean hasFormerRows,
     Instant batchTime,
-    @Nullable Plan plan) {}
+    @Nullable FlushPlan plan) {}

@@ -1,19 +1,19 @@
 package dev.lopper.merge;
 
-import dev.lopper.api.StoredJson;
 import dev.lopper.change.Change;
 import dev.lopper.inbox.Backlog;
 import dev.lopper.inbox.Inbox;
 import dev.lopper.inbox.QuarantineClaims;
 import dev.lopper.inbox.Segment;
 import dev.lopper.inbox.SourceTimes;
-import dev.lopper.merge.place.Applier;
-import dev.lopper.merge.place.Habit;
-import dev.lopper.merge.place.Outcome;
-import dev.lopper.merge.place.Plan;
-import dev.lopper.merge.run.Run;
-import dev.lopper.merge.run.RunOver;
-import dev.lopper.merge.run.Runs;
+import dev.lopper.merge.prune.Applier;
+import dev.lopper.merge.prune.FlushPlan;
+import dev.lopper.merge.prune.LearnedPartition;
+import dev.lopper.merge.prune.MergeOutcome;
+import dev.lopper.run.Run;
+import dev.lopper.run.RunEndedException;
+import dev.lopper.run.Runs;
+import dev.lopper.support.StoredJson;
 import dev.lopper.table.AlertKind;
 import dev.lopper.table.Alerts;
 import dev.lopper.table.Holds;
@@ -89,7 +89,7 @@ class FlushStore {
                   row.getBoolean("repeats"),
                   row.getBoolean("has_former_rows"),
                   row.getTimestamp("batch_time").toInstant(),
-                  plan == null ? null : StoredJson.read(plan, Plan.class));
+                  plan == null ? null : StoredJson.read(plan, FlushPlan.class));
             })
         .optional();
   }
@@ -158,7 +158,7 @@ class FlushStore {
   }
 
   /** What the table's last finished flush handed on. */
-  Optional<Habit> habit(long tableId) {
+  Optional<LearnedPartition> habit(long tableId) {
     return jdbc.sql(
             """
             SELECT habit FROM flush WHERE habit IS NOT NULL AND run_id = (
@@ -167,11 +167,11 @@ class FlushStore {
         .param(tableId)
         .query(String.class)
         .optional()
-        .map(json -> StoredJson.read(json, Habit.class));
+        .map(json -> StoredJson.read(json, LearnedPartition.class));
   }
 
   /** Stores a plan, and returns the one that stands: another replica's, if it was first. */
-  Plan plan(Flush flush, Plan plan) {
+  FlushPlan plan(Flush flush, FlushPlan plan) {
     jdbc.sql(
             """
             UPDATE flush SET plan = ?, settings_version = ?, table_rows = ?, table_bytes = ?
@@ -184,7 +184,7 @@ class FlushStore {
     return running(flush.tableId())
         .filter(current -> current.runId() == flush.runId())
         .map(Flush::plan)
-        .orElseThrow(RunOver::new);
+        .orElseThrow(RunEndedException::new);
   }
 
   Applier.FormerRowStore formerRows(Flush flush) {
@@ -203,7 +203,7 @@ class FlushStore {
                 .params(flush.tableId(), flush.runId())
                 .query((row, index) -> row.getBytes(1))
                 .optional()
-                .orElseThrow(RunOver::new);
+                .orElseThrow(RunEndedException::new);
         return Segment.decode(body);
       }
 
@@ -218,11 +218,11 @@ class FlushStore {
 
   /** Records a flush as done, and only with that removes its changes from the inbox. */
   @Transactional
-  public void finish(Flush flush, Outcome outcome) {
+  public void finish(Flush flush, MergeOutcome outcome) {
     if (states.lock(flush.tableId()).isEmpty() || !runs.end(flush.runId(), null)) {
-      throw new RunOver();
+      throw new RunEndedException();
     }
-    Habit habit = outcome.habit();
+    LearnedPartition habit = outcome.habit();
     jdbc.sql(
             """
             UPDATE flush SET pruned = ?, reason = ?, partitions = ?, placement = ?, habit = ?,

@@ -1,9 +1,9 @@
 package dev.lopper.merge;
 
-import dev.lopper.merge.run.JobWatcher;
-import dev.lopper.merge.run.Run;
-import dev.lopper.merge.run.Runs;
-import dev.lopper.merge.run.StillRunning;
+import dev.lopper.run.JobRunningException;
+import dev.lopper.run.JobWatcher;
+import dev.lopper.run.Run;
+import dev.lopper.run.Runs;
 import dev.lopper.table.TableStates;
 import java.time.Clock;
 import org.springframework.context.event.EventListener;
@@ -26,7 +26,7 @@ class FlushWaits {
   }
 
   @Transactional
-  public void begin(long tableId, StillRunning running) {
+  public void begin(long tableId, JobRunningException running) {
     states.lock(tableId).ifPresent(state -> states.postpone(tableId, watcher.watch(running)));
   }
 

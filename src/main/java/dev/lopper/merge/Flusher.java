@@ -1,20 +1,20 @@
 package dev.lopper.merge;
 
-import dev.lopper.bigquery.BigQueryFailure;
+import dev.lopper.bigquery.BigQueryFailureException;
 import dev.lopper.bigquery.FailureKind;
 import dev.lopper.inbox.Inbox;
 import dev.lopper.inbox.Segment;
 import dev.lopper.merge.batch.Batch;
 import dev.lopper.merge.batch.Batches;
-import dev.lopper.merge.place.Applier;
-import dev.lopper.merge.place.Outcome;
-import dev.lopper.merge.place.Plan;
-import dev.lopper.merge.run.Journal;
-import dev.lopper.merge.run.Outdated;
-import dev.lopper.merge.run.RepeatedFailureException;
-import dev.lopper.merge.run.Run;
-import dev.lopper.merge.run.RunOver;
-import dev.lopper.merge.run.Runs;
+import dev.lopper.merge.prune.Applier;
+import dev.lopper.merge.prune.FlushPlan;
+import dev.lopper.merge.prune.MergeOutcome;
+import dev.lopper.run.JobJournal;
+import dev.lopper.run.OutdatedRunException;
+import dev.lopper.run.RepeatedFailureException;
+import dev.lopper.run.Run;
+import dev.lopper.run.RunEndedException;
+import dev.lopper.run.Runs;
 import dev.lopper.table.HoldCause;
 import dev.lopper.table.ReplicatedTable;
 import java.util.List;
@@ -27,29 +27,29 @@ import org.springframework.util.unit.DataSize;
 @Component
 class Flusher {
   private final FlushStore flushes;
-  private final Planner planner;
+  private final MergePlanner mergePlanner;
   private final Runs runs;
   private final Inbox inbox;
   private final Batches batches;
-  private final Setbacks setbacks;
+  private final MergeFailureHandler mergeFailureHandler;
   private final ApplicationEventPublisher events;
   private final long firstWindowBytes;
 
   Flusher(
       FlushStore flushes,
-      Planner planner,
+      MergePlanner mergePlanner,
       Runs runs,
       Inbox inbox,
       Batches batches,
-      Setbacks setbacks,
+      MergeFailureHandler mergeFailureHandler,
       ApplicationEventPublisher events,
       @Value("${lopper.first-lookup-size:10MB}") DataSize firstLookupSize) {
     this.flushes = flushes;
-    this.planner = planner;
+    this.mergePlanner = mergePlanner;
     this.runs = runs;
     this.inbox = inbox;
     this.batches = batches;
-    this.setbacks = setbacks;
+    this.mergeFailureHandler = mergeFailureHandler;
     this.events = events;
     this.firstWindowBytes = firstLookupSize.toBytes();
   }
@@ -58,27 +58,27 @@ class Flusher {
     long version = flush.plan() == null ? table.version() : flush.plan().settingsVersion();
     try {
       apply(table, flush);
-    } catch (Outdated outdated) {
-      setbacks.startAgain(table, flush, outdated.why());
+    } catch (OutdatedRunException outdated) {
+      mergeFailureHandler.startAgain(table, flush, outdated.why());
     } catch (HoldException hold) {
-      setbacks.hold(table, flush, version, "DRIFT", hold);
+      mergeFailureHandler.hold(table, flush, version, "DRIFT", hold);
     } catch (RepeatedFailureException repeated) {
-      setbacks.holdAfterFailures(table, flush, repeated.explanation());
-    } catch (BigQueryFailure failure) {
+      mergeFailureHandler.holdAfterFailures(table, flush, repeated.explanation());
+    } catch (BigQueryFailureException failure) {
       if (failure.kind().temporary()) {
         throw failure;
       }
       // A new flush looks at the target first, and so tells a lost staging table from a lost
       // target.
       if (failure.kind() == FailureKind.NOT_FOUND || driftedSincePlan(table, failure)) {
-        setbacks.startAgain(table, flush, failure.sentence());
+        mergeFailureHandler.startAgain(table, flush, failure.sentence());
       } else {
-        setbacks.hold(table, flush, version, failure.kind().name(), refused(failure));
+        mergeFailureHandler.hold(table, flush, version, failure.kind().name(), refused(failure));
       }
     }
   }
 
-  private static HoldException refused(BigQueryFailure failure) {
+  private static HoldException refused(BigQueryFailureException failure) {
     HoldCause cause =
         switch (failure.kind()) {
           case CREDENTIALS, DENIED, DISABLED -> HoldCause.ACCESS_DENIED;
@@ -91,43 +91,43 @@ class Flusher {
   private void apply(ReplicatedTable table, Flush flush) {
     Run run = runs.get(flush.runId());
     if (!run.destination().equals(table.settings().destination())) {
-      throw new Outdated("The table was given another destination meanwhile.");
+      throw new OutdatedRunException("The table was given another destination meanwhile.");
     }
     List<Segment> segments = inbox.readThrough(table.id(), flush.lastSegment());
-    Plan plan = flush.plan();
+    FlushPlan plan = flush.plan();
     if (plan == null) {
-      plan = flushes.plan(flush, planner.plan(table, flush, segments));
+      plan = flushes.plan(flush, mergePlanner.plan(table, flush, segments));
     } else {
-      planner.confirm(table, plan);
+      mergePlanner.confirm(table, plan);
     }
     Batch batch = batches.of(table.id(), plan.settings(), plan.target(), segments);
-    Journal journal = runs.journal(run);
+    JobJournal journal = runs.journal(run);
     try {
-      Outcome outcome =
+      MergeOutcome outcome =
           new Applier(plan, journal, firstWindowBytes).apply(batch, flushes.formerRows(flush));
       flushes.finish(flush, outcome);
       events.publishEvent(new FlushEvent.Done(table, outcome.pruned()));
     } catch (RuntimeException interruption) {
-      if (interruption instanceof RunOver
+      if (interruption instanceof RunEndedException
           || flushes.running(table.id()).filter(f -> f.runId() == flush.runId()).isEmpty()) {
         journal.dropWhatItStaged();
-        throw new RunOver();
+        throw new RunEndedException();
       }
       throw interruption;
     }
   }
 
   /** A target that is altered in mid-flush makes good SQL invalid. */
-  private boolean driftedSincePlan(ReplicatedTable table, BigQueryFailure failure) {
+  private boolean driftedSincePlan(ReplicatedTable table, BigQueryFailureException failure) {
     try {
       if (failure.kind() == FailureKind.INVALID) {
         flushes
             .running(table.id())
             .map(Flush::plan)
-            .ifPresent(plan -> planner.confirm(table, plan));
+            .ifPresent(plan -> mergePlanner.confirm(table, plan));
       }
       return false;
-    } catch (Outdated | HoldException drift) {
+    } catch (OutdatedRunException | HoldException drift) {
       return true;
     }
   }

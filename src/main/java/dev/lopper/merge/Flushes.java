@@ -1,8 +1,8 @@
 package dev.lopper.merge;
 
 import dev.lopper.inbox.Inbox;
-import dev.lopper.merge.run.Run;
-import dev.lopper.merge.run.Runs;
+import dev.lopper.run.Run;
+import dev.lopper.run.Runs;
 import dev.lopper.table.ReplicatedTable;
 import dev.lopper.table.TableStates;
 import java.time.Clock;

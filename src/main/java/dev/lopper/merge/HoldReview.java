@@ -1,6 +1,6 @@
 package dev.lopper.merge;
 
-import dev.lopper.bigquery.BigQueryFailure;
+import dev.lopper.bigquery.BigQueryFailureException;
 import dev.lopper.inbox.Inbox;
 import dev.lopper.inbox.PendingTruncates;
 import dev.lopper.inbox.QuarantineClaims;
@@ -74,7 +74,7 @@ public class HoldReview {
     for (long tableId : holds.heldTables()) {
       try {
         tables.find(tableId).ifPresent(this::review);
-      } catch (BigQueryFailure failure) {
+      } catch (BigQueryFailureException failure) {
         LOG.debug("Could not review the holds of table {}: {}", tableId, failure.kind());
       }
     }

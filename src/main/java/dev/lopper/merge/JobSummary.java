@@ -1,11 +1,11 @@
 package dev.lopper.merge;
 
 import dev.lopper.access.Actor;
-import dev.lopper.bigquery.BigQueryFailure;
+import dev.lopper.bigquery.BigQueryFailureException;
 import dev.lopper.bigquery.Destination;
-import dev.lopper.bigquery.JobFigures;
-import dev.lopper.merge.run.Job;
-import dev.lopper.merge.run.Progress;
+import dev.lopper.bigquery.JobStats;
+import dev.lopper.run.Job;
+import dev.lopper.run.RunState;
 import dev.lopper.schema.PartitionSet;
 import java.time.Instant;
 import org.jspecify.annotations.Nullable;
@@ -23,7 +23,7 @@ public record JobSummary(
     String kind,
     String jobId,
     String sql,
-    Progress state,
+    RunState state,
     @Nullable String error,
     Instant startedAt,
     long bytesProcessed,
@@ -40,8 +40,8 @@ public record JobSummary(
 
   /** {@code destination} is null if it has been deleted since. */
   public static JobSummary of(Job job, @Nullable Destination destination) {
-    JobFigures figures = job.figures();
-    BigQueryFailure failure = job.failure();
+    JobStats figures = job.figures();
+    BigQueryFailureException failure = job.failure();
     PartitionSet admitted = job.statement().partitions();
     return new JobSummary(
         job.statement().kind(),

@@ -1,7 +1,7 @@
 package dev.lopper.merge;
 
-import dev.lopper.merge.place.Placement;
-import dev.lopper.merge.run.Progress;
+import dev.lopper.merge.prune.Placement;
+import dev.lopper.run.RunState;
 import io.swagger.v3.oas.annotations.media.Schema;
 import java.time.Instant;
 import java.util.List;
@@ -20,7 +20,7 @@ import tools.jackson.databind.annotation.JsonSerialize;
  */
 public record Merge(
     long id,
-    Progress state,
+    RunState state,
     boolean pruned,
     @Nullable String reason,
     int partitions,

@@ -1,15 +1,15 @@
 package dev.lopper.merge;
 
-import dev.lopper.api.Page;
-import dev.lopper.api.PageRequest;
-import dev.lopper.api.Refusal;
-import dev.lopper.api.StoredJson;
 import dev.lopper.bigquery.Destination;
 import dev.lopper.bigquery.Destinations;
-import dev.lopper.merge.place.Placement;
-import dev.lopper.merge.run.Job;
-import dev.lopper.merge.run.JobStore;
-import dev.lopper.merge.run.Progress;
+import dev.lopper.merge.prune.Placement;
+import dev.lopper.run.Job;
+import dev.lopper.run.JobStore;
+import dev.lopper.run.RunState;
+import dev.lopper.support.Page;
+import dev.lopper.support.PageRequest;
+import dev.lopper.support.RefusedException;
+import dev.lopper.support.StoredJson;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Timestamp;
@@ -63,7 +63,7 @@ public class MergeHistory {
     return withJobs(tableId, mergeId + 1, 1).stream()
         .filter(merge -> merge.id() == mergeId)
         .findFirst()
-        .orElseThrow(() -> Refusal.notFound("merge", Long.toString(mergeId)));
+        .orElseThrow(() -> RefusedException.notFound("merge", Long.toString(mergeId)));
   }
 
   public Optional<Instant> lastDoneAt(long tableId) {
@@ -106,7 +106,7 @@ public class MergeHistory {
     String placement = row.getString("placement");
     return new Merge(
         row.getLong("id"),
-        Progress.valueOf(row.getString("state")),
+        RunState.valueOf(row.getString("state")),
         row.getBoolean("pruned"),
         error != null ? error : row.getString("reason"),
         row.getInt("partitions"),

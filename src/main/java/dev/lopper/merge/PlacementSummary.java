@@ -1,6 +1,6 @@
 package dev.lopper.merge;
 
-import dev.lopper.merge.place.Placement;
+import dev.lopper.merge.prune.Placement;
 import java.util.List;
 import tools.jackson.databind.util.StdConverter;
 

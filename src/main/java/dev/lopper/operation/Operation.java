@@ -17,7 +17,7 @@ record Operation(
     @Nullable Long runId,
     boolean background,
     long holder,
-    Stopping stopping,
+    CancelPolicy stopping,
     @Nullable OperationState ending,
     @Nullable String doing,
     double fraction,
@@ -34,8 +34,8 @@ record Operation(
   boolean cancellable() {
     return !state.over()
         && ending == null
-        && (stopping == Stopping.ANY_TIME
-            || (stopping == Stopping.WHEN_HELD && state == OperationState.HELD));
+        && (stopping == CancelPolicy.ANY_TIME
+            || (stopping == CancelPolicy.WHEN_HELD && state == OperationState.HELD));
   }
 
   /** The rest at the pace so far; null until there is a pace to go by. */

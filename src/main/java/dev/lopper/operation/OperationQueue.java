@@ -2,8 +2,8 @@ package dev.lopper.operation;
 
 import dev.lopper.access.Actor;
 import dev.lopper.access.AuditLog;
-import dev.lopper.api.Refusal;
-import dev.lopper.api.StoredJson;
+import dev.lopper.support.RefusedException;
+import dev.lopper.support.StoredJson;
 import dev.lopper.table.ReplicatedTable;
 import dev.lopper.table.TableStates;
 import java.util.List;
@@ -16,7 +16,7 @@ import org.springframework.transaction.annotation.Transactional;
 @Transactional
 public class OperationQueue {
   private final OperationStore store;
-  private final Transitions transitions;
+  private final OperationTransitions operationTransitions;
   private final Procedures procedures;
   private final Operations operations;
   private final TableStates states;
@@ -24,13 +24,13 @@ public class OperationQueue {
 
   OperationQueue(
       OperationStore store,
-      Transitions transitions,
+      OperationTransitions operationTransitions,
       Procedures procedures,
       Operations operations,
       TableStates states,
       AuditLog audit) {
     this.store = store;
-    this.transitions = transitions;
+    this.operationTransitions = operationTransitions;
     this.procedures = procedures;
     this.operations = operations;
     this.states = states;
@@ -46,7 +46,7 @@ public class OperationQueue {
         return operations.get(table, earlier.id());
       }
       if (!kind.essential()) {
-        throw Refusal.conflict(
+        throw RefusedException.conflict(
             "Another %s is under way. Let it finish, or cancel it.".formatted(kind.word()));
       }
     }
@@ -69,7 +69,7 @@ public class OperationQueue {
       ReplicatedTable table, OperationKind kind, Object request, String reason) {
     lock(table);
     long id = record(table, kind, StoredJson.write(request), reason);
-    transitions.startInBackground(table, kind, id);
+    operationTransitions.startInBackground(table, kind, id);
   }
 
   public void cancelBackground(ReplicatedTable table, String why) {
@@ -87,7 +87,7 @@ public class OperationQueue {
     Operation operation = operations.stored(table, id);
     if (operation.ending() != OperationState.CANCELLED) {
       if (!operation.cancellable()) {
-        throw Refusal.conflict(
+        throw RefusedException.conflict(
             operation.ending() != null
                 ? "The operation has already ended."
                 : "The operation has begun to change the target, and must be left to finish.");
@@ -104,11 +104,11 @@ public class OperationQueue {
     lock(table);
     Operation operation = operations.stored(table, id);
     if (operation.state().over()) {
-      throw Refusal.conflict("The operation has already ended. Start another.");
+      throw RefusedException.conflict("The operation has already ended. Start another.");
     }
     if (operation.state() != OperationState.QUEUED && operation.error() != null) {
       audit.record("retry " + operation.kind().word(), "table", table.name(), null, null);
-      transitions.proceed(table, operation);
+      operationTransitions.proceed(table, operation);
     }
     return operations.get(table, id);
   }
@@ -116,7 +116,7 @@ public class OperationQueue {
   private OperationView enqueue(
       ReplicatedTable table, OperationKind kind, String request, String reason) {
     long id = record(table, kind, request, reason);
-    transitions.startNext(table);
+    operationTransitions.startNext(table);
     return operations.get(table, id);
   }
 
@@ -129,11 +129,11 @@ public class OperationQueue {
 
   private void stop(ReplicatedTable table, Operation operation, String why) {
     if (operation.state() == OperationState.HELD) {
-      transitions.proceed(table, operation);
+      operationTransitions.proceed(table, operation);
     }
     store.beginEnding(operation.id(), OperationState.CANCELLED, why, null);
     if (operation.state() == OperationState.QUEUED) {
-      transitions.end(table, operation);
+      operationTransitions.end(table, operation);
     }
   }
 
@@ -146,7 +146,7 @@ public class OperationQueue {
 
   private void lock(ReplicatedTable table) {
     if (states.lock(table.id()).isEmpty()) {
-      throw Refusal.notFound("table", table.name());
+      throw RefusedException.notFound("table", table.name());
     }
   }
 }

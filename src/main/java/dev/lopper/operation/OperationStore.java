@@ -1,7 +1,7 @@
 package dev.lopper.operation;
 
-import dev.lopper.api.StoredJson;
-import dev.lopper.merge.run.JobWatcher;
+import dev.lopper.run.JobWatcher;
+import dev.lopper.support.StoredJson;
 import dev.lopper.table.HoldCause;
 import java.sql.Timestamp;
 import java.time.Clock;
@@ -15,7 +15,7 @@ import org.springframework.context.event.EventListener;
 import org.springframework.jdbc.core.simple.JdbcClient;
 import org.springframework.stereotype.Repository;
 
-/** The rows of operations. {@link Transitions} says when they may change. */
+/** The rows of operations. {@link OperationTransitions} says when they may change. */
 @Repository
 class OperationStore {
   /** Not per table, or a schedule's runs would push out the findings of a user's verification. */
@@ -92,7 +92,7 @@ class OperationStore {
   }
 
   long add(long tableId, OperationKind kind, String request, String reason, String by) {
-    // Each kind's last success stays: it tells which findings have been mended since.
+    // Each kind's last success stays: it tells which findings have been fixed since.
     jdbc.sql(
             """
             DELETE FROM operation WHERE id IN (SELECT id FROM operation
@@ -175,7 +175,7 @@ class OperationStore {
     set(id, "state = 'RUNNING', error = NULL, failures = 0, due_at = ?", now());
   }
 
-  void limitStopping(long id, Stopping stopping) {
+  void limitStopping(long id, CancelPolicy stopping) {
     set(id, "stopping = ?", stopping.name());
   }
 

@@ -17,9 +17,9 @@ class OperationTasks {
   private static final String TURN = "operation";
 
   /** Each holds an upload's buffer and a thread, and flushes need the other threads. */
-  private static final int MOST_AT_ONCE = 4;
+  private static final int MAX_AT_ONCE = 4;
 
-  private final Semaphore places = new Semaphore(MOST_AT_ONCE);
+  private final Semaphore places = new Semaphore(MAX_AT_ONCE);
 
   // The worker comes late, since what it uses needs the scheduler.
   @Bean

@@ -1,16 +1,16 @@
 package dev.lopper.operation;
 
-import dev.lopper.api.Refusal;
-import dev.lopper.bigquery.BigQueryFailure;
+import dev.lopper.bigquery.BigQueryFailureException;
 import dev.lopper.bigquery.Catalog;
 import dev.lopper.merge.Flushes;
-import dev.lopper.merge.run.Outdated;
-import dev.lopper.merge.run.Run;
-import dev.lopper.merge.run.RunOver;
-import dev.lopper.merge.run.Runs;
-import dev.lopper.merge.run.TargetLocks;
+import dev.lopper.run.OutdatedRunException;
+import dev.lopper.run.Run;
+import dev.lopper.run.RunEndedException;
+import dev.lopper.run.Runs;
+import dev.lopper.run.TargetLocks;
 import dev.lopper.schema.TableName;
-import dev.lopper.source.SourceFailure;
+import dev.lopper.source.SourceException;
+import dev.lopper.support.RefusedException;
 import dev.lopper.table.ReplicatedTable;
 import dev.lopper.table.Tables;
 import java.time.Clock;
@@ -26,8 +26,8 @@ class OperationWorker {
   private static final Logger LOG = LoggerFactory.getLogger(OperationWorker.class);
   private final OperationStore store;
   private final StepStore steps;
-  private final OperationSetbacks setbacks;
-  private final Transitions transitions;
+  private final OperationFailureHandler setbacks;
+  private final OperationTransitions operationTransitions;
   private final Procedures procedures;
   private final Tables tables;
   private final Runs runs;
@@ -38,8 +38,8 @@ class OperationWorker {
   OperationWorker(
       OperationStore store,
       StepStore steps,
-      OperationSetbacks setbacks,
-      Transitions transitions,
+      OperationFailureHandler setbacks,
+      OperationTransitions operationTransitions,
       Procedures procedures,
       Tables tables,
       Runs runs,
@@ -49,7 +49,7 @@ class OperationWorker {
     this.store = store;
     this.steps = steps;
     this.setbacks = setbacks;
-    this.transitions = transitions;
+    this.operationTransitions = operationTransitions;
     this.procedures = procedures;
     this.tables = tables;
     this.runs = runs;
@@ -59,7 +59,8 @@ class OperationWorker {
   }
 
   void takeTurn(long id, BooleanSupplier shuttingDown) {
-    Work.Tools tools = new Work.Tools(store, steps, transitions, clock, shuttingDown);
+    OperationContext.Tools tools =
+        new OperationContext.Tools(store, steps, operationTransitions, clock, shuttingDown);
     try {
       store.takeUp(id).ifPresent(operation -> turn(operation, tools));
       // An operation that has just begun to end need not wait for another turn.
@@ -68,15 +69,16 @@ class OperationWorker {
           .filter(operation -> operation.ending() != null && operation.error() == null)
           .flatMap(operation -> store.takeUp(id))
           .ifPresent(operation -> turn(operation, tools));
-    } catch (Interruption | RunOver over) {
+    } catch (OperationInterruptedException | RunEndedException over) {
       LOG.debug("Operation {} is no longer this worker's", id);
     }
   }
 
-  private void turn(Operation operation, Work.Tools tools) {
-    ReplicatedTable table = tables.find(operation.tableId()).orElseThrow(Interruption::letGo);
+  private void turn(Operation operation, OperationContext.Tools tools) {
+    ReplicatedTable table =
+        tables.find(operation.tableId()).orElseThrow(OperationInterruptedException::letGo);
     Run run = runs.get(Objects.requireNonNull(operation.runId()));
-    Work work = null;
+    OperationContext work = null;
     try {
       if (operation.ending() != null) {
         end(table, operation, run);
@@ -84,13 +86,13 @@ class OperationWorker {
       }
       if (!operation.background()) {
         if (!flushes.idle(table.id())) {
-          throw Interruption.waiting("Waiting for a merge to finish");
+          throw OperationInterruptedException.waiting("Waiting for a merge to finish");
         }
         lockTarget(table, operation, run);
       }
-      work = new Work(operation, table, run, runs.journal(run), tools);
+      work = new OperationContext(operation, table, run, runs.journal(run), tools);
       finish(operation, procedures.run(operation, work));
-    } catch (RunOver over) {
+    } catch (RunEndedException over) {
       throw over;
     } catch (RuntimeException problem) {
       setbacks.meet(table, operation, work, problem);
@@ -100,18 +102,19 @@ class OperationWorker {
   private void lockTarget(ReplicatedTable table, Operation operation, Run run) {
     try {
       if (!locks.acquire(run.id(), table)) {
-        throw Interruption.waiting("Waiting for an earlier job on the target to end");
+        throw OperationInterruptedException.waiting(
+            "Waiting for an earlier job on the target to end");
       }
-    } catch (Outdated moved) {
+    } catch (OutdatedRunException moved) {
       String why = "The table's destination was given another project.";
       throw operation.kind() == OperationKind.BACKFILL
-          ? Interruption.startOver(why)
-          : Interruption.failure(why + " Set it back, or start again.");
+          ? OperationInterruptedException.startOver(why)
+          : OperationInterruptedException.failure(why + " Set it back, or start again.");
     }
   }
 
   private void finish(Operation operation, Procedure.Done done) {
-    transitions.asHolder(
+    operationTransitions.asHolder(
         operation,
         () -> {
           store.beginEnding(operation.id(), OperationState.DONE, done.summary(), done.result());
@@ -128,26 +131,26 @@ class OperationWorker {
       for (TableName scratch : steps.scratch(operation.id())) {
         catalog.drop(scratch);
       }
-    } catch (BigQueryFailure failure) {
+    } catch (BigQueryFailureException failure) {
       // They expire by themselves.
       if (failure.kind().temporary() && operation.failures() < 3) {
         throw failure;
       }
-    } catch (Refusal destinationDeleted) {
+    } catch (RefusedException destinationDeleted) {
       LOG.debug("The tables of operation {} are left to expire", operation.id());
     }
     runs.close(run.id());
     if (!done) {
       releaseSource(table, operation);
     }
-    transitions.asHolder(operation, () -> transitions.end(table, operation));
+    operationTransitions.asHolder(operation, () -> operationTransitions.end(table, operation));
     LOG.info("The {} of {} ended as {}", operation.kind().word(), table.name(), operation.ending());
   }
 
   private void releaseSource(ReplicatedTable table, Operation operation) {
     try {
       procedures.of(operation.kind()).releaseSource(table);
-    } catch (SourceFailure failure) {
+    } catch (SourceException failure) {
       LOG.warn("Inserts into {} may go on arriving as upserts: its source is down", table.name());
     }
   }

@@ -1,13 +1,13 @@
 package dev.lopper.operation;
 
-import dev.lopper.api.Page;
-import dev.lopper.api.PageRequest;
-import dev.lopper.api.Refusal;
-import dev.lopper.api.StoredJson;
 import dev.lopper.bigquery.Destination;
 import dev.lopper.bigquery.Destinations;
 import dev.lopper.merge.JobSummary;
-import dev.lopper.merge.run.JobStore;
+import dev.lopper.run.JobStore;
+import dev.lopper.support.Page;
+import dev.lopper.support.PageRequest;
+import dev.lopper.support.RefusedException;
+import dev.lopper.support.StoredJson;
 import dev.lopper.table.ReplicatedTable;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -79,7 +79,7 @@ public class Operations {
     return store
         .find(id)
         .filter(operation -> operation.tableId() == table.id())
-        .orElseThrow(() -> Refusal.notFound("operation", Long.toString(id)));
+        .orElseThrow(() -> RefusedException.notFound("operation", Long.toString(id)));
   }
 
   private OperationView view(Operation operation) {

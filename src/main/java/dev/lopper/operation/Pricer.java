@@ -1,14 +1,14 @@
 package dev.lopper.operation;
 
-import dev.lopper.api.Refusal;
-import dev.lopper.bigquery.BigQueryFailure;
+import dev.lopper.bigquery.BigQueryFailureException;
 import dev.lopper.bigquery.Catalog;
-import dev.lopper.bigquery.Warehouse;
-import dev.lopper.bigquery.Warehouses;
+import dev.lopper.bigquery.DestinationClient;
+import dev.lopper.bigquery.DestinationClients;
 import dev.lopper.schema.Column;
 import dev.lopper.schema.LiveTable;
 import dev.lopper.schema.TableName;
-import dev.lopper.source.SourceFailure;
+import dev.lopper.source.SourceException;
+import dev.lopper.support.RefusedException;
 import dev.lopper.table.ReplicatedTable;
 import dev.lopper.table.TableSettings;
 import java.util.List;
@@ -22,12 +22,12 @@ public class Pricer {
   /** A target as it is now, and the means to price statements on it. */
   public static final class Quote {
     private final ReplicatedTable table;
-    private final Warehouse warehouse;
+    private final DestinationClient destinationClient;
     private final LiveTable live;
 
-    private Quote(ReplicatedTable table, Warehouse warehouse, LiveTable live) {
+    private Quote(ReplicatedTable table, DestinationClient destinationClient, LiveTable live) {
       this.table = table;
-      this.warehouse = warehouse;
+      this.destinationClient = destinationClient;
       this.live = live;
     }
 
@@ -36,11 +36,11 @@ public class Pricer {
     }
 
     public Catalog catalog() {
-      return warehouse.catalog();
+      return destinationClient.catalog();
     }
 
     public long dryRun(String sql) {
-      return warehouse.jobs().dryRun(sql);
+      return destinationClient.jobs().dryRun(sql);
     }
 
     public Price.Part dryRun(String what, String sql) {
@@ -48,35 +48,37 @@ public class Pricer {
     }
 
     public Price price(List<Price.Part> parts) {
-      return Price.of(warehouse.destination(), table.settings().maximumBytesBilled(), parts);
+      return Price.of(
+          destinationClient.destination(), table.settings().maximumBytesBilled(), parts);
     }
   }
 
-  private final Warehouses warehouses;
+  private final DestinationClients destinationClients;
 
-  Pricer(Warehouses warehouses) {
-    this.warehouses = warehouses;
+  Pricer(DestinationClients destinationClients) {
+    this.destinationClients = destinationClients;
   }
 
   public <T> T with(ReplicatedTable table, Function<Quote, T> action) {
     TableSettings settings = table.settings();
     try {
-      Warehouse warehouse = warehouses.open(settings.destination());
-      TableName name = settings.targetIn(warehouse);
+      DestinationClient destinationClient = destinationClients.open(settings.destination());
+      TableName name = settings.targetIn(destinationClient);
       LiveTable live =
-          warehouse
+          destinationClient
               .catalog()
               .find(name)
-              .orElseThrow(() -> Refusal.conflict(name + " does not exist at the moment."));
+              .orElseThrow(
+                  () -> RefusedException.conflict(name + " does not exist at the moment."));
       List<Column> key = live.definition().columns().stream().filter(settings::inKey).toList();
-      warehouse.catalog().protection().requireFullAccess(name, key);
-      return action.apply(new Quote(table, warehouse, live));
-    } catch (BigQueryFailure failure) {
-      throw Refusal.of(
+      destinationClient.catalog().protection().requireFullAccess(name, key);
+      return action.apply(new Quote(table, destinationClient, live));
+    } catch (BigQueryFailureException failure) {
+      throw RefusedException.of(
           failure.kind().protective() ? HttpStatus.CONFLICT : HttpStatus.BAD_GATEWAY,
           failure.kind().temporary() ? failure.detail() + " Try again." : failure.explanation());
-    } catch (SourceFailure failure) {
-      throw Refusal.of(HttpStatus.BAD_GATEWAY, failure.explanation());
+    } catch (SourceException failure) {
+      throw RefusedException.of(HttpStatus.BAD_GATEWAY, failure.explanation());
     }
   }
 }

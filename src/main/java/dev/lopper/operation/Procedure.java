@@ -24,10 +24,10 @@ public interface Procedure<R> {
   Class<R> requestType();
 
   /** Starts once the table is reserved and no flush is under way. */
-  Done run(Work work, R request);
+  Done run(OperationContext work, R request);
 
   /** Runs in the transaction that cancels an operation. */
-  default void cancelled(ReplicatedTable table, R request, Stopping reached) {}
+  default void cancelled(ReplicatedTable table, R request, CancelPolicy reached) {}
 
   /** Undoes what an operation that did not get to its end has asked of the table's source. */
   default void releaseSource(ReplicatedTable table) {}

@@ -1,6 +1,6 @@
 package dev.lopper.operation;
 
-import dev.lopper.api.StoredJson;
+import dev.lopper.support.StoredJson;
 import dev.lopper.table.ReplicatedTable;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.stereotype.Component;
@@ -18,7 +18,7 @@ class Procedures {
     return all.stream().filter(procedure -> procedure.kind() == kind).findFirst().orElseThrow();
   }
 
-  Procedure.Done run(Operation operation, Work work) {
+  Procedure.Done run(Operation operation, OperationContext work) {
     return run(of(operation.kind()), operation, work);
   }
 
@@ -26,7 +26,8 @@ class Procedures {
     cancelled(of(operation.kind()), operation, table);
   }
 
-  private static <R> Procedure.Done run(Procedure<R> procedure, Operation operation, Work work) {
+  private static <R> Procedure.Done run(
+      Procedure<R> procedure, Operation operation, OperationContext work) {
     return procedure.run(work, request(procedure, operation));
   }
 

@@ -1,13 +1,13 @@
 package dev.lopper.sandbox;
 
 import dev.lopper.sandbox.fault.Faults;
-import dev.lopper.sandbox.job.Jobs;
+import dev.lopper.sandbox.job.JobRunner;
 import dev.lopper.sandbox.job.ObservedStatement;
 import dev.lopper.sandbox.model.TableId;
 import dev.lopper.sandbox.rest.RestServer;
-import dev.lopper.sandbox.store.Database;
+import dev.lopper.sandbox.store.DuckDatabase;
 import dev.lopper.sandbox.store.FormatFile;
-import dev.lopper.sandbox.store.Tables;
+import dev.lopper.sandbox.store.TableCatalog;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.lang.System.Logger.Level;
@@ -38,24 +38,24 @@ public final class Sandbox implements AutoCloseable {
   private final List<Consumer<ObservedStatement>> observers = new CopyOnWriteArrayList<>();
   private final CountDownLatch closing = new CountDownLatch(1);
   private final ExecutorService threads = Executors.newCachedThreadPool(Sandbox::newThread);
-  private final Database database;
-  private final Jobs jobs;
+  private final DuckDatabase duckDatabase;
+  private final JobRunner jobRunner;
   private final RestServer server;
 
-  private Sandbox(Database database, Path uploads, int port) throws IOException {
-    this.database = database;
+  private Sandbox(DuckDatabase duckDatabase, Path uploads, int port) throws IOException {
+    this.duckDatabase = duckDatabase;
     try (DirectoryStream<Path> abandoned = Files.newDirectoryStream(uploads)) {
       for (Path file : abandoned) {
         Files.delete(file);
       }
     }
-    jobs =
-        new Jobs(
-            database,
+    jobRunner =
+        new JobRunner(
+            duckDatabase,
             faults,
             threads,
             statement -> observers.forEach(observer -> observer.accept(statement)));
-    server = new RestServer(port, threads, database, jobs, faults, uploads);
+    server = new RestServer(port, threads, duckDatabase, jobRunner, faults, uploads);
     threads.execute(this::sweepUntilClosed);
   }
 
@@ -66,11 +66,12 @@ public final class Sandbox implements AutoCloseable {
     try {
       FormatFile.require(dataDirectory, FORMAT);
       Path uploads = Files.createDirectories(dataDirectory.resolve("uploads"));
-      Database database = new Database(dataDirectory.resolve("sandbox.duckdb").toAbsolutePath());
+      DuckDatabase duckDatabase =
+          new DuckDatabase(dataDirectory.resolve("sandbox.duckdb").toAbsolutePath());
       try {
-        return new Sandbox(database, uploads, port);
+        return new Sandbox(duckDatabase, uploads, port);
       } catch (IOException | RuntimeException e) {
-        database.close();
+        duckDatabase.close();
         throw e;
       }
     } catch (IOException e) {
@@ -120,8 +121,8 @@ public final class Sandbox implements AutoCloseable {
   private void sweep() {
     server.forgetOldUploads();
     try {
-      for (TableId id : database.lookUp(session -> new Tables(session).expired())) {
-        database.change(Set.of(id), session -> new Tables(session).dropIfExpired(id));
+      for (TableId id : duckDatabase.lookUp(session -> new TableCatalog(session).expired())) {
+        duckDatabase.change(Set.of(id), session -> new TableCatalog(session).dropIfExpired(id));
       }
     } catch (RuntimeException e) {
       LOG.log(Level.WARNING, "Could not drop expired tables; will try again in a minute", e);
@@ -132,7 +133,7 @@ public final class Sandbox implements AutoCloseable {
   public void close() {
     closing.countDown();
     server.close();
-    jobs.cancelAll();
+    jobRunner.cancelAll();
     threads.shutdown();
     try {
       if (!threads.awaitTermination(30, TimeUnit.SECONDS)) {
@@ -141,6 +142,6 @@ public final class Sandbox implements AutoCloseable {
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
     }
-    database.close();
+    duckDatabase.close();
   }
 }

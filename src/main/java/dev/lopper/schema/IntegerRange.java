@@ -11,7 +11,7 @@ public record IntegerRange(long start, long end, long interval) {
   public boolean valid() {
     return start < end
         && interval > 0
-        && Long.compareUnsigned(count(), Partitioning.MOST_PER_TABLE) <= 0;
+        && Long.compareUnsigned(count(), Partitioning.MAX_PER_TABLE) <= 0;
   }
 
   @Override

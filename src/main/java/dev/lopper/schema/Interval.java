@@ -29,7 +29,8 @@ public record Interval(long months, long days, long micros) {
     if (Math.abs(months) > 120_000
         || Math.abs(days) > 3_660_000
         || Math.abs(micros) > 87_840_000 * HOUR) {
-      throw new BadValue("The interval is longer than the 10,000 years that BigQuery can hold.");
+      throw new BadValueException(
+          "The interval is longer than the 10,000 years that BigQuery can hold.");
     }
   }
 
@@ -53,7 +54,8 @@ public record Interval(long months, long days, long micros) {
       long clock = part(psql, 5) * HOUR + part(psql, 6) * MINUTE + seconds(psql, 7, text);
       return new Interval(part(psql, 1) * 12 + part(psql, 2), part(psql, 3), sign(psql, 4) * clock);
     }
-    throw BadValue.of(text, "is not an INTERVAL. Write it like 1-2 3 4:05:06 or P1Y2M3DT4H5M6S.");
+    throw BadValueException.of(
+        text, "is not an INTERVAL. Write it like 1-2 3 4:05:06 or P1Y2M3DT4H5M6S.");
   }
 
   private static long seconds(Matcher parts, int group, String text) {

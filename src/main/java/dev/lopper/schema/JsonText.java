@@ -27,7 +27,7 @@ public final class JsonText {
 
   private JsonText() {}
 
-  /** Throws {@link BadValue} unless the text is one JSON value. */
+  /** Throws {@link BadValueException} unless the text is one JSON value. */
   public static String compact(String text) {
     try (JsonParser parser = JSON.createParser(ObjectReadContext.empty(), text)) {
       if (parser.nextToken() != null) {
@@ -36,9 +36,9 @@ public final class JsonText {
           return compact;
         }
       }
-      throw BadValue.of(text, "is not one JSON value.");
+      throw BadValueException.of(text, "is not one JSON value.");
     } catch (JacksonException e) {
-      throw BadValue.of(text, "is not valid JSON.");
+      throw BadValueException.of(text, "is not valid JSON.");
     }
   }
 
@@ -63,7 +63,7 @@ public final class JsonText {
   /** A lenient parser hands over NaN and Infinity as numbers. */
   private static String finite(String number) {
     if (!Character.isDigit(number.charAt(number.length() - 1))) {
-      throw BadValue.of(number, "is not a number that JSON can hold.");
+      throw BadValueException.of(number, "is not a number that JSON can hold.");
     }
     return number;
   }

@@ -21,12 +21,12 @@ final class Numbers {
     }
     BigDecimal number = read(text, Type.INT64);
     if (number.scale() > 0) {
-      throw BadValue.of(text, "has a fraction, which an INT64 cannot hold.");
+      throw BadValueException.of(text, "has a fraction, which an INT64 cannot hold.");
     }
     try {
       return Long.toString(number.longValueExact());
     } catch (ArithmeticException e) {
-      throw BadValue.of(text, "is outside the range of INT64.");
+      throw BadValueException.of(text, "is outside the range of INT64.");
     }
   }
 
@@ -66,7 +66,7 @@ final class Numbers {
         read(text, Type.FLOAT64);
         double number = Double.parseDouble(text);
         if (Double.isInfinite(number)) {
-          throw BadValue.of(text, "is outside the range of FLOAT64.");
+          throw BadValueException.of(text, "is outside the range of FLOAT64.");
         }
         yield Double.toString(number);
       }
@@ -88,7 +88,7 @@ final class Numbers {
     }
     BigDecimal number = read(text, column.type());
     if (number.scale() > scale) {
-      throw BadValue.of(
+      throw BadValueException.of(
           text,
           "has more than the %d decimals that this %s holds. Round it, or use a wider type."
               .formatted(scale, column.type()));
@@ -96,14 +96,14 @@ final class Numbers {
     if ((number.signum() != 0 && (long) number.precision() - number.scale() > wholeDigits)
         || number.compareTo(BIGNUMERIC_BOUND) >= 0
         || number.compareTo(BIGNUMERIC_BOUND.negate()) < 0) {
-      throw BadValue.of(text, "is too large for this " + column.type() + ".");
+      throw BadValueException.of(text, "is too large for this " + column.type() + ".");
     }
     return number.toPlainString();
   }
 
   private static BigDecimal read(String text, Type type) {
     if (text.length() > Scalars.LONGEST_NUMBER) {
-      throw BadValue.of(
+      throw BadValueException.of(
           text, "is longer than the " + Scalars.LONGEST_NUMBER + " characters of a number.");
     }
     try {
@@ -113,7 +113,7 @@ final class Numbers {
     } catch (NumberFormatException | ArithmeticException e) {
       // Refused below, like digits of other scripts.
     }
-    throw BadValue.of(
+    throw BadValueException.of(
         text, "is not a number of type " + type + ". Send digits, with '.' before any decimals.");
   }
 }

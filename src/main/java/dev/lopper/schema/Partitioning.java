@@ -13,8 +13,8 @@ import org.jspecify.annotations.Nullable;
 public record Partitioning(
     String column, Type type, @Nullable Granularity granularity, @Nullable IntegerRange range) {
   public static final String INGESTION_TIME = "_PARTITIONTIME";
-  public static final int MOST_PER_TABLE = 10_000;
-  public static final int MOST_MODIFIED_PER_JOB = 4_000;
+  public static final int MAX_PER_TABLE = 10_000;
+  public static final int MAX_MODIFIED_PER_JOB = 4_000;
 
   // BigQuery keeps values outside these years in __UNPARTITIONED__.
   private static final LocalDateTime FIRST = LocalDateTime.of(1960, 1, 1, 0, 0);

@@ -19,7 +19,8 @@ public final class Scalars {
     Type type = column.type();
     String bare = type == Type.STRING ? text : Spaces.strip(text);
     if (bare.isEmpty() && type != Type.STRING && type != Type.BYTES) {
-      throw new BadValue("An empty text is not a value of type " + type + ". Send null for none.");
+      throw new BadValueException(
+          "An empty text is not a value of type " + type + ". Send null for none.");
     }
     return new Value.Scalar(
         switch (type) {
@@ -35,7 +36,7 @@ public final class Scalars {
           case JSON -> wellFormed(JsonText.compact(bare));
           // Only BigQuery can judge a shape; one that its load rejects is quarantined.
           case GEOGRAPHY -> wellFormed(bare);
-          case STRUCT -> throw BadValue.of(text, "is not a STRUCT. Send an object.");
+          case STRUCT -> throw BadValueException.of(text, "is not a STRUCT. Send an object.");
         });
   }
 
@@ -47,7 +48,7 @@ public final class Scalars {
   private static String string(Column column, String text) {
     Long longest = column.traits().maxLength();
     if (longest != null && text.codePointCount(0, text.length()) > longest) {
-      throw BadValue.of(text, "is longer than the column's " + longest + " characters.");
+      throw BadValueException.of(text, "is longer than the column's " + longest + " characters.");
     }
     return wellFormed(text);
   }
@@ -55,7 +56,8 @@ public final class Scalars {
   private static String wellFormed(String text) {
     if (hasSurrogates(text)
         && text.codePoints().anyMatch(point -> Character.getType(point) == Character.SURROGATE)) {
-      throw new BadValue("The text holds half of a surrogate pair, which UTF-8 cannot store.");
+      throw new BadValueException(
+          "The text holds half of a surrogate pair, which UTF-8 cannot store.");
     }
     return text;
   }
@@ -78,11 +80,11 @@ public final class Scalars {
               ? HexFormat.of().parseHex(text, 2, text.length())
               : Base64.getDecoder().decode(unwrapped(text).replace('-', '+').replace('_', '/'));
     } catch (IllegalArgumentException e) {
-      throw BadValue.of(text, "is not BYTES. Send base64, or \\x and hexadecimal digits.");
+      throw BadValueException.of(text, "is not BYTES. Send base64, or \\x and hexadecimal digits.");
     }
     Long longest = column.traits().maxLength();
     if (longest != null && decoded.length > longest) {
-      throw BadValue.of(text, "is longer than the column's " + longest + " bytes.");
+      throw BadValueException.of(text, "is longer than the column's " + longest + " bytes.");
     }
     return new String(Base64.getEncoder().encode(decoded), StandardCharsets.US_ASCII);
   }
@@ -96,7 +98,7 @@ public final class Scalars {
     return switch (text.toLowerCase(Locale.ROOT)) {
       case "true", "t", "1" -> "true";
       case "false", "f", "0" -> "false";
-      default -> throw BadValue.of(text, "is not a BOOL. Send true or false.");
+      default -> throw BadValueException.of(text, "is not a BOOL. Send true or false.");
     };
   }
 }

@@ -13,7 +13,7 @@ public record TimeRange(@Nullable String start, @Nullable String end) {
   public static TimeRange parse(Column column, String text) {
     Matcher parts = FORM.matcher(text);
     if (!parts.matches()) {
-      throw BadValue.of(text, "is not a RANGE. Write it like [2026-01-01, 2026-02-01).");
+      throw BadValueException.of(text, "is not a RANGE. Write it like [2026-01-01, 2026-02-01).");
     }
     Type element = Objects.requireNonNullElse(column.traits().rangeOf(), Type.DATE);
     String start = bound(element, parts.group(1).strip());
@@ -22,7 +22,7 @@ public record TimeRange(@Nullable String start, @Nullable String end) {
     if (start != null
         && end != null
         && start.replace("Z", "").compareTo(end.replace("Z", "")) >= 0) {
-      throw BadValue.of(text, "does not start before it ends.");
+      throw BadValueException.of(text, "does not start before it ends.");
     }
     return new TimeRange(start, end);
   }

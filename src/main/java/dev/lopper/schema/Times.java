@@ -36,8 +36,8 @@ public final class Times {
   static String parse(Type type, String text) {
     String usual =
         type == Type.TIMESTAMP
-            ? UsualTimes.timestamp(text)
-            : type == Type.DATE ? UsualTimes.date(text) : null;
+            ? FastTimeParser.timestamp(text)
+            : type == Type.DATE ? FastTimeParser.date(text) : null;
     if (usual != null) {
       return usual;
     }
@@ -48,7 +48,7 @@ public final class Times {
       }
       return type == Type.TIME ? format(clock(parts, text)) : moment(type, parts, text);
     } catch (DateTimeException e) {
-      throw BadValue.of(text, "is not a real " + type + ": " + e.getMessage() + ".");
+      throw BadValueException.of(text, "is not a real " + type + ": " + e.getMessage() + ".");
     }
   }
 
@@ -61,10 +61,10 @@ public final class Times {
       return format(type, zone == null ? local : inUtc(local, zone, text));
     }
     if (type == Type.DATE && !local.toLocalTime().equals(LocalTime.MIDNIGHT)) {
-      throw BadValue.of(text, "has a time of day, which a DATE cannot hold.");
+      throw BadValueException.of(text, "has a time of day, which a DATE cannot hold.");
     }
     if (zone != null) {
-      throw BadValue.of(
+      throw BadValueException.of(
           text, "has a time zone, which a " + type + " cannot hold. Drop it, or use TIMESTAMP.");
     }
     return format(type, local);
@@ -74,7 +74,8 @@ public final class Times {
     ZoneId id = ZoneId.of(zone.contains("/") ? zone : zone.toUpperCase(Locale.ROOT));
     List<ZoneOffset> offsets = id.getRules().getValidOffsets(local);
     if (offsets.size() != 1) {
-      throw BadValue.of(text, "falls in a clock change of that zone. Send its offset instead.");
+      throw BadValueException.of(
+          text, "falls in a clock change of that zone. Send its offset instead.");
     }
     return local.minusSeconds(offsets.get(0).getTotalSeconds());
   }
@@ -97,7 +98,8 @@ public final class Times {
       if (i < 6) {
         micros = micros * 10 + digit;
       } else if (digit != 0) {
-        throw BadValue.of(text, "is finer than a microsecond, which BigQuery cannot hold.");
+        throw BadValueException.of(
+            text, "is finer than a microsecond, which BigQuery cannot hold.");
       }
     }
     return micros;
@@ -108,36 +110,37 @@ public final class Times {
     return digits == null ? 0 : Integer.parseInt(digits);
   }
 
-  private static BadValue unreadable(Type type, String text) {
+  private static BadValueException unreadable(Type type, String text) {
     String example =
         type == Type.TIME
             ? format(LocalTime.of(9, 30))
             : format(type, LocalDateTime.of(2026, 10, 31, 9, 30));
     if (DAY_OR_MONTH_FIRST.matcher(text).matches()) {
-      return BadValue.of(
+      return BadValueException.of(
           text,
           "is ambiguous: some write the day first, and some the month. Write it like "
               + example
               + ".");
     }
     if (type == Type.TIMESTAMP && ABBREVIATED_ZONE.matcher(text).matches()) {
-      return BadValue.of(
+      return BadValueException.of(
           text,
           "is ambiguous: zones share abbreviations. Send an offset, or a name like Europe/Paris.");
     }
     if (NUMBER.matcher(text).matches()) {
-      return BadValue.of(
+      return BadValueException.of(
           text,
           "is a number of unknown unit. Set an 'encoding' on the column, such as %s, or write it like %s."
               .formatted(type == Type.DATE ? Encoding.EPOCH_DAYS : Encoding.EPOCH_MILLIS, example));
     }
     return BEYOND_RANGE.matcher(text).matches()
         ? outOfRange(text)
-        : BadValue.of(text, "is not a " + type + ". Write it like " + example + ".");
+        : BadValueException.of(text, "is not a " + type + ". Write it like " + example + ".");
   }
 
-  private static BadValue outOfRange(String text) {
-    return BadValue.of(text, "is outside the years 0001 to 9999, which BigQuery can hold.");
+  private static BadValueException outOfRange(String text) {
+    return BadValueException.of(
+        text, "is outside the years 0001 to 9999, which BigQuery can hold.");
   }
 
   public static String format(Instant instant) {

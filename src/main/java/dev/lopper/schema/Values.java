@@ -12,7 +12,7 @@ public final class Values {
 
   /**
    * Reads a value that was accepted for one column as a value of another, which is what becomes of
-   * it when its table is altered. Throws {@link BadValue} unless it carries over exactly.
+   * it when its table is altered. Throws {@link BadValueException} unless it carries over exactly.
    */
   public static Value convert(Value value, Column from, Column to) {
     if (value instanceof Value.Absent || from.equals(to)) {
@@ -23,7 +23,7 @@ public final class Values {
     }
     if (from.repeated() != to.repeated()
         || (from.type() == Type.STRUCT) != (to.type() == Type.STRUCT)) {
-      throw new BadValue(
+      throw new BadValueException(
           "The value is " + from.typeName() + ", but the column is " + to.typeName() + ".");
     }
     if (value instanceof Value.Scalar scalar) {
@@ -41,7 +41,7 @@ public final class Values {
   private static Value convertFields(List<Value> values, Columns from, Columns to) {
     for (int i = 0; i < from.size(); i++) {
       if (values.get(i) != Value.NULL && to.indexOf(from.get(i).name()) < 0) {
-        throw new BadValue("The STRUCT has no field '" + from.get(i).name() + "'.");
+        throw new BadValueException("The STRUCT has no field '" + from.get(i).name() + "'.");
       }
     }
     List<Value> converted = new ArrayList<>();
@@ -49,7 +49,7 @@ public final class Values {
       int i = from.indexOf(field.name());
       Value value = i < 0 ? Value.NULL : convert(values.get(i), from.get(i), field);
       if (value == Value.NULL && field.required()) {
-        throw new BadValue("The STRUCT's field '" + field.name() + "' is required.");
+        throw new BadValueException("The STRUCT's field '" + field.name() + "' is required.");
       }
       converted.add(value);
     }

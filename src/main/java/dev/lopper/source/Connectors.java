@@ -1,8 +1,8 @@
 package dev.lopper.source;
 
-import dev.lopper.api.FieldProblem;
-import dev.lopper.api.Refusal;
-import dev.lopper.api.Texts;
+import dev.lopper.support.FieldProblem;
+import dev.lopper.support.RefusedException;
+import dev.lopper.support.Texts;
 import dev.lopper.table.SourceRef;
 import dev.lopper.table.SourceTables;
 import dev.lopper.table.TableRequest;
@@ -28,13 +28,13 @@ public class Connectors implements SourceTables {
     return connectors.stream()
         .filter(connector -> connector.type() == type)
         .findFirst()
-        .orElseThrow(() -> new SourceFailure("There is no connector for " + type.label() + "."));
+        .orElseThrow(() -> new SourceException("There is no connector for " + type.label() + "."));
   }
 
   public List<Finding> preflight(Source source) {
     try {
       return of(source).preflight(source);
-    } catch (SourceFailure failure) {
+    } catch (SourceException failure) {
       return List.of(Finding.error("Connection", failure.explanation(), null));
     }
   }
@@ -42,8 +42,8 @@ public class Connectors implements SourceTables {
   public List<Offer> offers(Source source) {
     try {
       return of(source).offers(source);
-    } catch (SourceFailure failure) {
-      throw Refusal.of(HttpStatus.BAD_GATEWAY, failure.explanation());
+    } catch (SourceException failure) {
+      throw RefusedException.of(HttpStatus.BAD_GATEWAY, failure.explanation());
     }
   }
 
@@ -69,7 +69,7 @@ public class Connectors implements SourceTables {
     }
     try {
       return of(source).describe(source, reference, request);
-    } catch (SourceFailure failure) {
+    } catch (SourceException failure) {
       return faulty("source.name", failure.explanation());
     }
   }

@@ -1,7 +1,7 @@
 package dev.lopper.source;
 
 import com.fasterxml.jackson.annotation.JsonUnwrapped;
-import dev.lopper.api.Texts;
+import dev.lopper.support.Texts;
 import dev.lopper.table.ReplicatedTable;
 import dev.lopper.table.SourceRef;
 import dev.lopper.table.Tables;

@@ -1,7 +1,7 @@
 package dev.lopper.source;
 
-import dev.lopper.api.FieldProblem;
-import dev.lopper.api.Texts;
+import dev.lopper.support.FieldProblem;
+import dev.lopper.support.Texts;
 import java.util.List;
 import java.util.Locale;
 import java.util.Objects;
@@ -10,7 +10,7 @@ import java.util.regex.Pattern;
 
 /** Where a database is, read from a host that may have been pasted with its port, or as a URL. */
 record PostgresAddress(String host, int port, String database) {
-  private static final int USUAL_PORT = 5432;
+  private static final int DEFAULT_PORT = 5432;
   private static final Pattern BARE_IPV6 = Pattern.compile("[0-9A-Fa-f]*(:[0-9A-Fa-f.]*){2,7}");
   private static final Pattern PASTED =
       Pattern.compile(
@@ -19,7 +19,7 @@ record PostgresAddress(String host, int port, String database) {
 
   static PostgresAddress read(SourceRequest request, List<FieldProblem> problems) {
     String host = Texts.orEmpty(request.host());
-    int port = Objects.requireNonNullElse(request.port(), USUAL_PORT);
+    int port = Objects.requireNonNullElse(request.port(), DEFAULT_PORT);
     String database = Texts.orEmpty(request.database());
     Matcher pasted = PASTED.matcher(BARE_IPV6.matcher(host).matches() ? "[" + host + "]" : host);
     if (host.contains("@") || host.contains("?") || host.contains("=")) {
@@ -34,7 +34,7 @@ record PostgresAddress(String host, int port, String database) {
       if (pasted.group("port") != null) {
         int pastedPort = Integer.parseInt(pasted.group("port"));
         // The form offers the usual port, so that one says nothing.
-        if (port != USUAL_PORT && port != pastedPort) {
+        if (port != DEFAULT_PORT && port != pastedPort) {
           problems.add(new FieldProblem("port", "The host names another port. Give only one."));
         }
         port = pastedPort;

@@ -5,7 +5,7 @@ import dev.lopper.table.SourceTables;
 import dev.lopper.table.TableRequest;
 import java.util.List;
 
-/** What Lopper needs of one type of source. Any method may throw a {@link SourceFailure}. */
+/** What Lopper needs of one type of source. Any method may throw a {@link SourceException}. */
 public interface SourceConnector {
   SourceType type();
 

@@ -1,7 +1,7 @@
 package dev.lopper.source;
 
 import dev.lopper.access.AuditLog;
-import dev.lopper.api.Refusal;
+import dev.lopper.support.RefusedException;
 import dev.lopper.table.ReplicatedTable;
 import dev.lopper.table.Tables;
 import java.util.List;
@@ -41,15 +41,15 @@ public class SourceRemoval {
     Source source = sources.get(name);
     List<String> users = tables.fedBy(name).stream().map(ReplicatedTable::name).toList();
     if (!users.isEmpty()) {
-      throw Refusal.conflict(
+      throw RefusedException.conflict(
           "Tables still read from '%s': %s. Delete them first."
               .formatted(name, String.join(", ", users)));
     }
     try {
       connectors.of(source).cleanUp(source);
-    } catch (SourceFailure | Refusal failure) {
+    } catch (SourceException | RefusedException failure) {
       if (!force) {
-        throw Refusal.conflict(
+        throw RefusedException.conflict(
             failure.getMessage() + " To forget the source regardless, delete with force=true.");
       }
       LOG.warn("Source {} is deleted, but not cleaned up: {}", name, failure.getMessage());

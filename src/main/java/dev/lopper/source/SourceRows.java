@@ -14,7 +14,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The rows that a table's source holds now, with exactly the values that its changes have. Any
- * replica may call any method, and each may throw a {@link SourceFailure}, which is worth a retry.
+ * replica may call any method, and each may throw a {@link SourceException}, which is worth a
+ * retry.
  */
 public interface SourceRows {
   /**
@@ -62,8 +63,8 @@ public interface SourceRows {
       @Nullable Within within);
 
   /**
-   * The rows that have the keys of these rows. Throws {@link dev.lopper.schema.BadValue} if one is
-   * no value of the source's key.
+   * The rows that have the keys of these rows. Throws {@link dev.lopper.schema.BadValueException}
+   * if one is no value of the source's key.
    */
   Reading read(ReplicatedTable table, List<Row> keys);
 

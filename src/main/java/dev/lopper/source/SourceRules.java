@@ -1,8 +1,8 @@
 package dev.lopper.source;
 
-import dev.lopper.api.FieldProblem;
-import dev.lopper.api.Refusal;
-import dev.lopper.api.Texts;
+import dev.lopper.support.FieldProblem;
+import dev.lopper.support.RefusedException;
+import dev.lopper.support.Texts;
 import java.security.PrivateKey;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -33,16 +33,17 @@ final class SourceRules {
   static SourceSettings read(SourceRequest request, @Nullable Source old) {
     SourceType type = request.type();
     if (type == null) {
-      throw Refusal.invalid("type", "Give the type: POSTGRES or KAFKA.");
+      throw RefusedException.invalid("type", "Give the type: POSTGRES or KAFKA.");
     }
     if (old != null && old.settings().type() != type) {
-      throw Refusal.invalid("type", "A source keeps its type. Add another source instead.");
+      throw RefusedException.invalid(
+          "type", "A source keeps its type. Add another source instead.");
     }
     SourceRules rules = new SourceRules(request);
     SourceSettings settings = type == SourceType.POSTGRES ? rules.postgres() : rules.kafka();
     rules.checkSecrets(settings, old);
     if (!rules.problems.isEmpty()) {
-      throw Refusal.invalid(rules.problems);
+      throw RefusedException.invalid(rules.problems);
     }
     return settings;
   }

@@ -1,7 +1,7 @@
 package dev.lopper.source;
 
-import dev.lopper.api.Refusal;
-import dev.lopper.api.RowData;
+import dev.lopper.support.RefusedException;
+import dev.lopper.support.RowDataRedaction;
 import dev.lopper.table.ReplicatedTable;
 import dev.lopper.table.Tables;
 import java.time.Duration;
@@ -19,7 +19,7 @@ import org.springframework.core.NestedExceptionUtils;
 /** One replica's turn at one version of a source. Any thread may use it. */
 public final class SourceRun {
   private static final Logger LOG = LoggerFactory.getLogger(SourceRun.class);
-  private static final Duration IDLE_GLANCE = Duration.ofMillis(250);
+  private static final Duration IDLE_POLL_INTERVAL = Duration.ofMillis(250);
 
   private final Source source;
   private final UUID holder;
@@ -60,7 +60,7 @@ public final class SourceRun {
   public void idleUntil(BooleanSupplier used) {
     report(SourceStatus.State.IDLE, null);
     report(Lag.UNKNOWN);
-    while (pause(IDLE_GLANCE)) {
+    while (pause(IDLE_POLL_INTERVAL)) {
       if (used.getAsBoolean()) {
         return;
       }
@@ -78,7 +78,7 @@ public final class SourceRun {
   public void commit(Runnable work) {
     if (!leases.commit(holder, work)) {
       stop();
-      throw new SourceFailure("Another replica has taken over.");
+      throw new SourceException("Another replica has taken over.");
     }
   }
 
@@ -104,7 +104,7 @@ public final class SourceRun {
       return;
     }
     shownFailure = failure;
-    boolean worded = failure instanceof SourceFailure || failure instanceof Refusal;
+    boolean worded = failure instanceof SourceException || failure instanceof RefusedException;
     if (!worded) {
       LOG.warn("Source {} failed", source.name(), failure);
     }
@@ -113,7 +113,7 @@ public final class SourceRun {
       report(lag);
       report(
           SourceStatus.State.FAILING,
-          (worded ? String.valueOf(shown.getMessage()) : RowData.messageOf(shown))
+          (worded ? String.valueOf(shown.getMessage()) : RowDataRedaction.messageOf(shown))
               .replace('\0', ' '));
     } catch (RuntimeException e) {
       LOG.warn("Cannot record the failure of source {}: {}", source.name(), e.getMessage());

@@ -1,6 +1,6 @@
 package dev.lopper.source;
 
-import dev.lopper.api.Refusal;
+import dev.lopper.support.RefusedException;
 import java.util.List;
 import java.util.Objects;
 import org.springframework.jdbc.core.simple.JdbcClient;
@@ -40,6 +40,6 @@ public class SourceStatuses {
         .param(name)
         .query(SourceStatus.class)
         .optional()
-        .orElseThrow(() -> Refusal.notFound("source", name));
+        .orElseThrow(() -> RefusedException.notFound("source", name));
   }
 }

@@ -2,9 +2,9 @@ package dev.lopper.source;
 
 import dev.lopper.access.AuditLog;
 import dev.lopper.access.Secrets;
-import dev.lopper.api.Names;
-import dev.lopper.api.Refusal;
-import dev.lopper.api.StoredJson;
+import dev.lopper.support.Names;
+import dev.lopper.support.RefusedException;
+import dev.lopper.support.StoredJson;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.List;
@@ -43,7 +43,7 @@ public class Sources {
   }
 
   public Source get(String name) {
-    return find(name).orElseThrow(() -> Refusal.notFound("source", name));
+    return find(name).orElseThrow(() -> RefusedException.notFound("source", name));
   }
 
   public Credentials credentials(Source source) {
@@ -51,7 +51,7 @@ public class Sources {
         .param(source.name())
         .query((row, index) -> new Credentials(open(row.getString(1)), open(row.getString(2))))
         .optional()
-        .orElseThrow(() -> Refusal.notFound("source", source.name()));
+        .orElseThrow(() -> RefusedException.notFound("source", source.name()));
   }
 
   /** The settings that a save would store. Refuses as the save would. */
@@ -112,7 +112,7 @@ public class Sources {
     return true;
   }
 
-  /** Null if its key is gone, so that giving the secret again mends that. */
+  /** Null if its key is gone, so that giving the secret again fixes that. */
   private @Nullable String stored(String name, String column) {
     try {
       return jdbc.sql("SELECT " + column + " FROM source WHERE name = ?")
@@ -120,7 +120,7 @@ public class Sources {
           .query((row, index) -> Objects.requireNonNullElse(open(row.getString(1)), ""))
           .optional()
           .orElse("");
-    } catch (Refusal unreadable) {
+    } catch (RefusedException unreadable) {
       return null;
     }
   }

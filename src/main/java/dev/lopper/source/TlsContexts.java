@@ -32,7 +32,7 @@ public final class TlsContexts {
           null);
       return context;
     } catch (GeneralSecurityException | IOException e) {
-      throw new SourceFailure("The source's certificates cannot be used: " + e.getMessage(), e);
+      throw new SourceException("The source's certificates cannot be used: " + e.getMessage(), e);
     }
   }
 

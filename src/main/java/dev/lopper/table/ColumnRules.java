@@ -1,10 +1,10 @@
 package dev.lopper.table;
 
-import dev.lopper.api.Texts;
 import dev.lopper.schema.Column;
 import dev.lopper.schema.Columns;
 import dev.lopper.schema.Encoding;
 import dev.lopper.schema.Type;
+import dev.lopper.support.Texts;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -23,10 +23,10 @@ final class ColumnRules {
       Pattern.compile(
           "(\\w+)\\s*(?:\\(\\s*(\\d{1,9})\\s*(?:,\\s*(\\d{1,9})\\s*)?\\)|<\\s*(\\w+)\\s*>)?");
 
-  private final Findings findings;
+  private final ValidationProblems validationProblems;
 
-  ColumnRules(Findings findings) {
-    this.findings = findings;
+  ColumnRules(ValidationProblems validationProblems) {
+    this.validationProblems = validationProblems;
   }
 
   /**
@@ -47,11 +47,11 @@ final class ColumnRules {
       Optional<String> fault = Column.faultInName(name);
       String rival = taken.putIfAbsent(Column.fold(name), name);
       if (setting == null || name.isEmpty()) {
-        findings.error(at + ".name", "A column needs a name.");
+        validationProblems.error(at + ".name", "A column needs a name.");
       } else if (fault.isPresent()) {
-        findings.error(at + ".name", fault.get());
+        validationProblems.error(at + ".name", fault.get());
       } else if (rival != null) {
-        findings.error(
+        validationProblems.error(
             at + ".name",
             "The columns '%s' and '%s' are one name to BigQuery, which ignores case."
                 .formatted(rival, name));
@@ -75,7 +75,7 @@ final class ColumnRules {
     Optional<Type> type = parts.matches() ? Type.named(parts.group(1)) : Optional.empty();
     Optional<Column.Traits> traits = type.flatMap(named -> traits(named, parts));
     if (type.isEmpty() || traits.isEmpty()) {
-      findings.error(
+      validationProblems.error(
           at + ".type",
           "The column '%s' needs a BigQuery type, such as STRING, INT64, NUMERIC(12,2), TIMESTAMP, ARRAY<STRING> or STRUCT%s."
               .formatted(name, text.isEmpty() ? "" : "; '" + text + "' is not one"));
@@ -83,7 +83,7 @@ final class ColumnRules {
     }
     List<@Nullable ColumnSetting> fields = Objects.requireNonNullElse(setting.fields(), List.of());
     if ((type.get() == Type.STRUCT) == fields.isEmpty() || depth > DEEPEST_NESTING) {
-      findings.error(
+      validationProblems.error(
           at + ".fields",
           "In '" + name + "': a STRUCT, and only a STRUCT, has fields, 15 levels deep at most.");
       return Optional.empty();
@@ -91,7 +91,7 @@ final class ColumnRules {
     if (setting.mode() != null
         && Objects.equals(setting.nullable(), setting.mode() == Column.Mode.REQUIRED)
         && setting.mode() != Column.Mode.REPEATED) {
-      findings.error(
+      validationProblems.error(
           at + ".nullable",
           "'%s' is %s, but nullable is %s. Give only one of them."
               .formatted(name, setting.mode(), setting.nullable()));
@@ -135,15 +135,16 @@ final class ColumnRules {
     Encoding encoding = setting.encoding();
     Integer scale = setting.scale();
     if (encoding != null && !encoding.suits(column.type())) {
-      findings.error(
+      validationProblems.error(
           at + ".encoding",
           "%s does not suit '%s', which is %s.".formatted(encoding, column.name(), column.type()));
     } else if (scale != null && (scale < 0 || scale > 38)) {
-      findings.error(at + ".scale", "The scale of '" + column.name() + "' must be from 0 to 38.");
+      validationProblems.error(
+          at + ".scale", "The scale of '" + column.name() + "' must be from 0 to 38.");
     } else if (encoding == Encoding.BASE64_DECIMAL
         && scale == null
         && column.traits().precision() == null) {
-      findings.error(
+      validationProblems.error(
           at + ".scale", "Give the scale at which '" + column.name() + "' is encoded in base64.");
     }
   }

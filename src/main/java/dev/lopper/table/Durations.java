@@ -1,6 +1,6 @@
 package dev.lopper.table;
 
-import dev.lopper.schema.BadValue;
+import dev.lopper.schema.BadValueException;
 import java.math.BigDecimal;
 import java.time.Duration;
 import java.util.Locale;
@@ -25,7 +25,7 @@ public record Durations(Duration least, Duration most) {
           "d|days?", Duration.ofDays(1),
           "w|wks?|weeks?", Duration.ofDays(7));
 
-  /** In whole seconds. Throws a {@link BadValue} that says what to write instead. */
+  /** In whole seconds. Throws a {@link BadValueException} that says what to write instead. */
   public Duration read(String typed) {
     if (typed.length() > LONGEST_TEXT) {
       throw unreadable(typed.substring(0, LONGEST_TEXT) + "...");
@@ -34,7 +34,7 @@ public record Durations(Duration least, Duration most) {
     refuseAmbiguous(typed, text);
     BigDecimal millis = millis(typed, inWords(text));
     if (!allows(millis)) {
-      throw new BadValue(
+      throw new BadValueException(
           "'%s' is out of range. Give from %s to %d days.".formatted(typed, least, most.toDays()));
     }
     return Duration.ofSeconds(millis.longValue() / 1000);
@@ -42,17 +42,18 @@ public record Durations(Duration least, Duration most) {
 
   private void refuseAmbiguous(String typed, String text) {
     if (text.matches(NUMBER)) {
-      throw new BadValue("'" + typed + "' has no unit. Write it like 30s, PT5M or 90 days.");
+      throw new BadValueException(
+          "'" + typed + "' has no unit. Write it like 30s, PT5M or 90 days.");
     }
     if (text.matches("\\d+:\\d\\d")) {
-      throw new BadValue(
+      throw new BadValueException(
           "'"
               + typed
               + "' could be hours and minutes, or minutes and seconds. Write it like 1h 30m.");
     }
     Matcher m = Pattern.compile(NUMBER + " ?m").matcher(text);
     if (m.matches() && allows(times(m.group(1), SHORTEST_MONTH))) {
-      throw new BadValue(
+      throw new BadValueException(
           "'" + typed + "' could be minutes or months. Write 'min', or give the months in days.");
     }
   }
@@ -85,7 +86,7 @@ public record Durations(Duration least, Duration most) {
 
   private static Duration unit(String typed, String name) {
     if (CALENDAR.matcher(name).matches()) {
-      throw new BadValue(
+      throw new BadValueException(
           "'"
               + typed
               + "' is in months or years, whose length varies. Give days; for minutes write 5 min or PT5M.");
@@ -106,7 +107,8 @@ public record Durations(Duration least, Duration most) {
     return new BigDecimal(number).multiply(BigDecimal.valueOf(unit.toMillis()));
   }
 
-  private static BadValue unreadable(String typed) {
-    return new BadValue("'" + typed + "' is not a duration. Write it like 30s, PT5M or 90 days.");
+  private static BadValueException unreadable(String typed) {
+    return new BadValueException(
+        "'" + typed + "' is not a duration. Write it like 30s, PT5M or 90 days.");
   }
 }

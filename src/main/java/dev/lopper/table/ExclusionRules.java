@@ -6,8 +6,9 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Refuses to exclude a column that does not exist: the one that was meant would be replicated. */
-record ExclusionRules(Findings findings, SourceTables.Shape source, @Nullable LiveTable live) {
-  private static final int MOST_LISTED = 30;
+record ExclusionRules(
+    ValidationProblems findings, SourceTables.Shape source, @Nullable LiveTable live) {
+  private static final int MAX_LISTED = 30;
 
   void check(TableSettings settings, @Nullable TableSettings before) {
     if (source.columns().isEmpty()) {
@@ -35,7 +36,7 @@ record ExclusionRules(Findings findings, SourceTables.Shape source, @Nullable Li
   }
 
   private String sourceColumns() {
-    List<String> names = source.columns().stream().limit(MOST_LISTED).map(Column::name).toList();
-    return String.join(", ", names) + (source.columns().size() > MOST_LISTED ? " and more" : "");
+    List<String> names = source.columns().stream().limit(MAX_LISTED).map(Column::name).toList();
+    return String.join(", ", names) + (source.columns().size() > MAX_LISTED ? " and more" : "");
   }
 }

@@ -1,8 +1,5 @@
 package dev.lopper.table;
 
-import dev.lopper.api.FieldProblem;
-import dev.lopper.api.Refusal;
-import dev.lopper.api.Texts;
 import dev.lopper.schema.Column;
 import dev.lopper.schema.Columns;
 import dev.lopper.schema.Granularity;
@@ -10,6 +7,9 @@ import dev.lopper.schema.IntegerRange;
 import dev.lopper.schema.LiveTable;
 import dev.lopper.schema.Partitioning;
 import dev.lopper.schema.Type;
+import dev.lopper.support.FieldProblem;
+import dev.lopper.support.RefusedException;
+import dev.lopper.support.Texts;
 import java.util.List;
 import java.util.Locale;
 import java.util.Objects;
@@ -23,14 +23,15 @@ public final class PartitioningRules {
   private static final String GRANULARITY = "mergePredicate.granularity";
   private static final String RANGE = "mergePredicate.range";
 
-  private final Findings findings;
+  private final ValidationProblems validationProblems;
   private final TableRequest.Predicate asked;
   private final Columns columns;
   private final @Nullable String columnName;
   private final boolean enabled;
 
-  PartitioningRules(Findings findings, TableRequest.Predicate asked, Columns columns) {
-    this.findings = findings;
+  PartitioningRules(
+      ValidationProblems validationProblems, TableRequest.Predicate asked, Columns columns) {
+    this.validationProblems = validationProblems;
     this.asked = asked;
     this.columns = columns;
     this.columnName = Texts.orNull(asked.column());
@@ -40,14 +41,14 @@ public final class PartitioningRules {
   /** Cuts one column as asked, or refuses with the field {@code granularity} or {@code range}. */
   public static Partitioning cut(
       Column column, @Nullable Granularity granularity, TableRequest.@Nullable Range range) {
-    Findings findings = new Findings();
+    ValidationProblems validationProblems = new ValidationProblems();
     TableRequest.Predicate asked = new TableRequest.Predicate(null, null, granularity, range, null);
-    return new PartitioningRules(findings, asked, Columns.of(List.of(column)))
+    return new PartitioningRules(validationProblems, asked, Columns.of(List.of(column)))
         .unitFor(column)
         .orElseThrow(
             () -> {
-              FieldProblem problem = findings.errors().get(0);
-              return Refusal.invalid(
+              FieldProblem problem = validationProblems.errors().get(0);
+              return RefusedException.invalid(
                   problem.field().replace("mergePredicate.", ""), problem.message());
             });
   }
@@ -56,7 +57,7 @@ public final class PartitioningRules {
   @Nullable Partitioning forNewTable() {
     if (columnName == null) {
       if (enabled || asked.granularity() != null || asked.range() != null) {
-        findings.error(COLUMN, "Name the column to partition the new table on.");
+        validationProblems.error(COLUMN, "Name the column to partition the new table on.");
       }
       return null;
     }
@@ -75,9 +76,9 @@ public final class PartitioningRules {
               + " is not partitioned, so it cannot take a merge predicate. Leave the predicate off,"
               + " or repartition the table.";
       if (enabled) {
-        findings.error(ENABLED, message);
+        validationProblems.error(ENABLED, message);
       } else if (columnName != null) {
-        findings.warn(COLUMN, message);
+        validationProblems.warn(COLUMN, message);
       }
       return null;
     }
@@ -88,19 +89,20 @@ public final class PartitioningRules {
     }
     Granularity granularity = asked.granularity();
     if (!column.get().named(actual.column())) {
-      findings.error(
+      validationProblems.error(
           COLUMN,
           "%s, not on %s. Choose %s, or repartition the table."
               .formatted(has, column.get().name(), actual.column()));
     } else if (granularity != null && !suits(granularity, column.get())) {
       return actual;
     } else if (granularity != null && granularity != actual.granularity()) {
-      findings.error(
+      validationProblems.error(
           GRANULARITY,
           "%s, not %s. Choose %s, or repartition the table."
               .formatted(has, granularity, actual.granularity()));
     } else if (asked.range() != null && range().filter(r -> r.equals(actual.range())).isEmpty()) {
-      findings.error(RANGE, has + ". Leave the range out to use that, or repartition the table.");
+      validationProblems.error(
+          RANGE, has + ". Leave the range out to use that, or repartition the table.");
     }
     warnIfHourly(actual);
     return actual;
@@ -113,15 +115,16 @@ public final class PartitioningRules {
     }
     Optional<Column> column = columns.find(name);
     if (column.isEmpty()) {
-      findings.error(
+      validationProblems.error(
           COLUMN,
           name.contains(".")
               ? "'" + name + "' is nested. BigQuery partitions only on a top-level column."
               : "The table has no column '" + name + "'.");
     } else if (column.get().repeated()) {
-      findings.error(COLUMN, "'" + name + "' is repeated. BigQuery cannot partition on an array.");
+      validationProblems.error(
+          COLUMN, "'" + name + "' is repeated. BigQuery cannot partition on an array.");
     } else if (!column.get().type().partitions()) {
-      findings.error(
+      validationProblems.error(
           COLUMN,
           "'%s' is %s. BigQuery partitions only on TIMESTAMP, DATETIME, DATE or INT64."
               .formatted(name, column.get().type()));
@@ -139,7 +142,7 @@ public final class PartitioningRules {
     if (column.type() == Type.INT64) {
       Optional<IntegerRange> range = range().filter(IntegerRange::valid);
       if (range.isEmpty()) {
-        findings.error(
+        validationProblems.error(
             RANGE,
             "'%s' is INT64, so it needs a range: a start, a greater end, and an interval that gives 10,000 partitions at most."
                 .formatted(column.name()));
@@ -147,7 +150,7 @@ public final class PartitioningRules {
       return range.map(valid -> Partitioning.byRange(column.name(), valid));
     }
     if (asked.range() != null) {
-      findings.error(
+      validationProblems.error(
           RANGE,
           "'%s' is %s, so it takes a granularity, not a range."
               .formatted(column.name(), column.type()));
@@ -162,7 +165,7 @@ public final class PartitioningRules {
 
   private boolean suits(Granularity granularity, Column column) {
     if (!granularity.suits(column.type())) {
-      findings.error(
+      validationProblems.error(
           GRANULARITY,
           column.type() == Type.INT64
               ? "'%s' is INT64, so it takes a range, not %s.".formatted(column.name(), granularity)
@@ -181,7 +184,7 @@ public final class PartitioningRules {
 
   private void warnIfHourly(@Nullable Partitioning partitioning) {
     if (partitioning != null && partitioning.granularity() == Granularity.HOURLY) {
-      findings.warn(
+      validationProblems.warn(
           GRANULARITY,
           "One job can modify 4,000 partitions, so with HOURLY a backfill of 167 days or more takes"
               + " several. A table holds 10,000 partitions, which is 416 days of hours.");

@@ -1,6 +1,6 @@
 package dev.lopper.table;
 
-import dev.lopper.api.Refusal;
+import dev.lopper.support.RefusedException;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 import org.springframework.http.HttpStatus;
@@ -16,14 +16,14 @@ public record Precondition(@Nullable String ifMatch, @Nullable String ifNoneMatc
 
   public void check(String name, @Nullable ReplicatedTable current) {
     if (ifMatch != null && !matches(ifMatch, current)) {
-      throw Refusal.of(
+      throw RefusedException.of(
           HttpStatus.PRECONDITION_FAILED,
           "The table '"
               + name
               + "' has changed since you read it. Read it again, and redo your edit.");
     }
     if (ifNoneMatch != null && matches(ifNoneMatch, current)) {
-      throw Refusal.of(
+      throw RefusedException.of(
           HttpStatus.PRECONDITION_FAILED, "A table named '" + name + "' exists already.");
     }
   }

@@ -5,7 +5,7 @@ import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 
 /** Warns of valid settings under which rows would disappear from the target. */
-record RowLossWarnings(Findings findings, TableSettings settings) {
+record RowLossWarnings(ValidationProblems findings, TableSettings settings) {
   void forExisting(LiveTable live, @Nullable TableSettings before) {
     if (live.rows() > 0 && settings.startsBackfill(before)) {
       findings.warn(

@@ -1,8 +1,7 @@
 package dev.lopper.table;
 
-import dev.lopper.api.Texts;
 import dev.lopper.change.Deletes;
-import dev.lopper.schema.BadValue;
+import dev.lopper.schema.BadValueException;
 import dev.lopper.schema.Column;
 import dev.lopper.schema.Columns;
 import dev.lopper.schema.LiveTable;
@@ -10,6 +9,7 @@ import dev.lopper.schema.Partitioning;
 import dev.lopper.schema.TableDefinition;
 import dev.lopper.schema.TableName;
 import dev.lopper.schema.Type;
+import dev.lopper.support.Texts;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -21,14 +21,14 @@ import org.jspecify.annotations.Nullable;
  * Turns a tidy request into settings, given what BigQuery and the source have said. It does no I/O.
  */
 final class SettingsReader {
-  private static final Duration USUAL_INTERVAL = Duration.ofMinutes(5);
+  private static final Duration DEFAULT_INTERVAL = Duration.ofMinutes(5);
   private static final Durations INTERVALS =
       new Durations(Duration.ofSeconds(5), Duration.ofDays(7));
   private static final Durations EXPIRIES =
       new Durations(Duration.ofHours(1), Duration.ofDays(200 * 366));
-  private static final int MOST_CLUSTERING_COLUMNS = 4;
+  private static final int MAX_CLUSTERING_COLUMNS = 4;
 
-  private final Findings findings;
+  private final ValidationProblems validationProblems;
   private final TableRequest request;
   private final TableName target;
   private final @Nullable LiveTable live;
@@ -39,12 +39,12 @@ final class SettingsReader {
   private final TableRequest.Predicate asked;
 
   SettingsReader(
-      Findings findings,
+      ValidationProblems validationProblems,
       TableRequest request,
       TableName target,
       @Nullable LiveTable live,
       SourceTables.Shape source) {
-    this.findings = findings;
+    this.validationProblems = validationProblems;
     this.request = request;
     this.target = target;
     this.live = live;
@@ -59,16 +59,16 @@ final class SettingsReader {
   /** Empty if the findings hold an error. */
   Optional<Proposal> read() {
     Columns columns =
-        new TargetColumns(findings, target, live)
+        new TargetColumns(validationProblems, target, live)
             .read(
                 Objects.requireNonNullElse(request.columns(), List.of()),
                 source.columns(),
                 deletes,
                 this::leftOut);
-    if (findings.failed()) {
+    if (validationProblems.failed()) {
       return Optional.empty();
     }
-    PartitioningRules rules = new PartitioningRules(findings, asked, columns);
+    PartitioningRules rules = new PartitioningRules(validationProblems, asked, columns);
     Partitioning partitioning = live == null ? rules.forNewTable() : rules.forExisting(live);
     TableSettings settings = settings(columns, partitioning);
     TableDefinition definition =
@@ -79,8 +79,8 @@ final class SettingsReader {
             settings.clustering(),
             settings.partitionExpiry(),
             settings.requirePartitionFilter());
-    new SettingsRules(findings, settings, definition, live).check();
-    return findings.failed()
+    new SettingsRules(validationProblems, settings, definition, live).check();
+    return validationProblems.failed()
         ? Optional.empty()
         : Optional.of(new Proposal(settings, definition, live, source));
   }
@@ -101,7 +101,7 @@ final class SettingsReader {
         Objects.requireNonNullElse(request.trustInserts(), deletes == Deletes.HARD),
         deletes,
         Objects.requireNonNullElse(
-            duration("flushInterval", request.flushInterval(), INTERVALS), USUAL_INTERVAL),
+            duration("flushInterval", request.flushInterval(), INTERVALS), DEFAULT_INTERVAL),
         request.maximumBytesBilled(),
         excluded,
         Objects.requireNonNullElse(
@@ -124,7 +124,7 @@ final class SettingsReader {
   private List<String> key(Columns columns) {
 
     if (key.isEmpty()) {
-      findings.error("primaryKey", "Name the column or columns that identify a row.");
+      validationProblems.error("primaryKey", "Name the column or columns that identify a row.");
     }
     return resolve("primaryKey", key, columns).stream()
         .filter(column -> check("primaryKey", column, column.comparable(), "be part of a key"))
@@ -134,23 +134,26 @@ final class SettingsReader {
 
   private List<String> clustering(Columns columns) {
     List<String> given = present(request.clustering());
-    if (given.size() > MOST_CLUSTERING_COLUMNS) {
-      findings.error("clustering", "BigQuery clusters on at most four columns.");
+    if (given.size() > MAX_CLUSTERING_COLUMNS) {
+      validationProblems.error("clustering", "BigQuery clusters on at most four columns.");
     }
-    List<Type> unfit =
+    List<Type> rejected =
         List.of(Type.FLOAT64, Type.BYTES, Type.TIME, Type.INTERVAL, Type.JSON, Type.STRUCT);
     return resolve("clustering", given, columns).stream()
         .filter(
             c ->
                 check(
-                    "clustering", c, !c.repeated() && !unfit.contains(c.type()), "cluster a table"))
+                    "clustering",
+                    c,
+                    !c.repeated() && !rejected.contains(c.type()),
+                    "cluster a table"))
         .map(Column::name)
         .toList();
   }
 
   private boolean check(String field, Column column, boolean allowed, String role) {
     if (!allowed) {
-      findings.error(
+      validationProblems.error(
           field, "'%s' is %s, which cannot %s.".formatted(column.name(), column.typeName(), role));
     }
     return allowed;
@@ -161,9 +164,9 @@ final class SettingsReader {
     for (String name : names) {
       Optional<Column> column = columns.find(name).filter(found -> !found.own());
       if (column.isEmpty()) {
-        findings.error(field, "The table has no column '" + name + "'.");
+        validationProblems.error(field, "The table has no column '" + name + "'.");
       } else if (resolved.contains(column.get())) {
-        findings.error(field, "'" + name + "' is listed twice.");
+        validationProblems.error(field, "'" + name + "' is listed twice.");
       } else {
         resolved.add(column.get());
       }
@@ -180,8 +183,8 @@ final class SettingsReader {
   private @Nullable Duration duration(String field, @Nullable String text, Durations allowed) {
     try {
       return text == null ? null : allowed.read(text);
-    } catch (BadValue fault) {
-      findings.error(field, fault.reason());
+    } catch (BadValueException fault) {
+      validationProblems.error(field, fault.reason());
       return null;
     }
   }

@@ -14,14 +14,17 @@ import org.jspecify.annotations.Nullable;
 final class SettingsRules {
   private static final Duration BRISK_INTERVAL = Duration.ofMinutes(1);
 
-  private final Findings findings;
+  private final ValidationProblems validationProblems;
   private final TableSettings settings;
   private final TableDefinition wanted;
   private final @Nullable LiveTable live;
 
   SettingsRules(
-      Findings findings, TableSettings settings, TableDefinition wanted, @Nullable LiveTable live) {
-    this.findings = findings;
+      ValidationProblems validationProblems,
+      TableSettings settings,
+      TableDefinition wanted,
+      @Nullable LiveTable live) {
+    this.validationProblems = validationProblems;
     this.settings = settings;
     this.wanted = wanted;
     this.live = live;
@@ -34,7 +37,7 @@ final class SettingsRules {
     } else {
       compareOptions(live.definition());
       Alerts.nearPartitionLimit(live)
-          .ifPresent(text -> findings.warn("mergePredicate.granularity", text));
+          .ifPresent(text -> validationProblems.warn("mergePredicate.granularity", text));
     }
     checkCosts();
   }
@@ -45,13 +48,13 @@ final class SettingsRules {
         settings.inKey(column) || (partitioning != null && column.named(partitioning.column()));
     if (!settings.excludes(column)) {
       if (column.traits().hasDefault()) {
-        findings.warn(
+        validationProblems.warn(
             "excludedColumns",
             "'%s' has a default, but a new row that leaves it out gets NULL. Exclude it to let the default apply."
                 .formatted(column.name()));
       }
     } else if (needed || (column.required() && !column.traits().hasDefault())) {
-      findings.error(
+      validationProblems.error(
           "excludedColumns",
           "'%s' cannot be excluded: it is %s."
               .formatted(column.name(), needed ? "a key or partition column" : "REQUIRED"));
@@ -60,15 +63,16 @@ final class SettingsRules {
 
   private void checkOptionsOfNewTable() {
     Partitioning partitioning = wanted.partitioning();
-    if (findings.failed()) {
+    if (validationProblems.failed()) {
       return;
     }
     if (wanted.partitionExpiry() != null
         && (partitioning == null || partitioning.range() != null)) {
-      findings.error("partitionExpiry", "Only partitions by time can expire.");
+      validationProblems.error("partitionExpiry", "Only partitions by time can expire.");
     }
     if (wanted.requirePartitionFilter() && partitioning == null) {
-      findings.error("requirePartitionFilter", "Only a partitioned table can require a filter.");
+      validationProblems.error(
+          "requirePartitionFilter", "Only a partitioned table can require a filter.");
     }
   }
 
@@ -85,7 +89,7 @@ final class SettingsRules {
 
   private void warnIf(boolean differs, String field) {
     if (differs) {
-      findings.warn(
+      validationProblems.warn(
           field,
           field
               + " applies only when Lopper creates the table. Change it on "
@@ -97,19 +101,21 @@ final class SettingsRules {
   private void checkCosts() {
     Long cap = settings.maximumBytesBilled();
     if (cap != null && cap <= 0) {
-      findings.error("maximumBytesBilled", "Give a positive number of bytes, or leave it out.");
+      validationProblems.error(
+          "maximumBytesBilled", "Give a positive number of bytes, or leave it out.");
     } else if (cap != null && cap < MinimumBill.PER_MERGE) {
-      findings.warn("maximumBytesBilled", "Every MERGE bills at least 20 MiB, so none would run.");
+      validationProblems.warn(
+          "maximumBytesBilled", "Every MERGE bills at least 20 MiB, so none would run.");
     }
     if (settings.deletes() == Deletes.SOFT) {
-      findings.warn(
+      validationProblems.warn(
           "trustInserts",
           settings.trustInserts()
               ? "With soft deletes a deleted key keeps its row. Trust inserts only if no key is ever used again."
               : "With soft deletes a deleted key keeps its row, so inserts are not trusted, and a batch that inserts scans all keys.");
     }
     if (settings.flushInterval().compareTo(BRISK_INTERVAL) < 0) {
-      findings.warn(
+      validationProblems.warn(
           "flushInterval",
           String.format(
               Locale.ROOT,

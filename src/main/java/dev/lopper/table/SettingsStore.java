@@ -2,9 +2,9 @@ package dev.lopper.table;
 
 import dev.lopper.access.Actor;
 import dev.lopper.access.AuditLog;
-import dev.lopper.api.Refusal;
-import dev.lopper.api.StoredJson;
 import dev.lopper.schema.LiveTable;
+import dev.lopper.support.RefusedException;
+import dev.lopper.support.StoredJson;
 import java.sql.Timestamp;
 import java.time.Clock;
 import java.util.List;
@@ -58,7 +58,7 @@ public class SettingsStore {
     ReplicatedTable before = existing.map(TableEntity::toValue).orElse(null);
     Optional<String> rival = tables.rivalFor(name, live.definition().name());
     if (rival.isPresent()) {
-      throw Refusal.invalid("table", rival.get());
+      throw RefusedException.invalid("table", rival.get());
     }
     ReplicatedTable table = before;
     if (table == null || !table.settings().equals(settings)) {

@@ -1,7 +1,7 @@
 package dev.lopper.table;
 
-import dev.lopper.api.FieldProblem;
 import dev.lopper.schema.Column;
+import dev.lopper.support.FieldProblem;
 import java.util.List;
 
 /** What validation must ask of a source. */

@@ -22,7 +22,7 @@ import org.springframework.transaction.annotation.Transactional;
 public class Suspensions {
   private final JdbcClient jdbc;
   private final Alerts alerts;
-  private final OwnRows ownRows;
+  private final TargetOnlyRowsTracker targetOnlyRowsTracker;
   private final AuditLog audit;
   private final Clock clock;
   private final UniqueKeys keys;
@@ -30,13 +30,13 @@ public class Suspensions {
   Suspensions(
       JdbcClient jdbc,
       Alerts alerts,
-      OwnRows ownRows,
+      TargetOnlyRowsTracker targetOnlyRowsTracker,
       AuditLog audit,
       Clock clock,
       UniqueKeys keys) {
     this.jdbc = jdbc;
     this.alerts = alerts;
-    this.ownRows = ownRows;
+    this.targetOnlyRowsTracker = targetOnlyRowsTracker;
     this.audit = audit;
     this.clock = clock;
     this.keys = keys;
@@ -76,7 +76,7 @@ public class Suspensions {
       keys.doubt(tableId);
     }
     if (cause == SuspensionCause.TRUNCATE_IGNORED) {
-      ownRows.expect(tableId);
+      targetOnlyRowsTracker.expect(tableId);
     }
   }
 

@@ -1,9 +1,9 @@
 package dev.lopper.table;
 
-import dev.lopper.api.StoredJson;
 import dev.lopper.change.Deletes;
 import dev.lopper.schema.Granularity;
 import dev.lopper.schema.IntegerRange;
+import dev.lopper.support.StoredJson;
 import jakarta.persistence.Entity;
 import jakarta.persistence.EnumType;
 import jakarta.persistence.Enumerated;

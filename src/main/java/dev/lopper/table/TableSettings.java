@@ -1,7 +1,7 @@
 package dev.lopper.table;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
-import dev.lopper.bigquery.Warehouse;
+import dev.lopper.bigquery.DestinationClient;
 import dev.lopper.change.Deletes;
 import dev.lopper.change.Row;
 import dev.lopper.schema.Column;
@@ -65,7 +65,7 @@ public record TableSettings(
     clustering = List.copyOf(clustering);
   }
 
-  public TableName targetIn(Warehouse warehouse) {
+  public TableName targetIn(DestinationClient warehouse) {
     return warehouse.table(dataset, table);
   }
 

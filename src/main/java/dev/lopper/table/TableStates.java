@@ -1,8 +1,8 @@
 package dev.lopper.table;
 
 import dev.lopper.access.AuditLog;
-import dev.lopper.api.StoredJson;
 import dev.lopper.schema.LiveTable;
+import dev.lopper.support.StoredJson;
 import java.sql.Timestamp;
 import java.time.Instant;
 import java.util.List;

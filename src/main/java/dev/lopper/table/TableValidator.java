@@ -1,17 +1,17 @@
 package dev.lopper.table;
 
-import dev.lopper.api.FieldProblem;
-import dev.lopper.api.Names;
-import dev.lopper.api.Refusal;
-import dev.lopper.api.Texts;
-import dev.lopper.bigquery.BigQueryFailure;
+import dev.lopper.bigquery.BigQueryFailureException;
 import dev.lopper.bigquery.Destination;
+import dev.lopper.bigquery.DestinationClient;
+import dev.lopper.bigquery.DestinationClients;
 import dev.lopper.bigquery.Destinations;
 import dev.lopper.bigquery.FailureKind;
-import dev.lopper.bigquery.Warehouse;
-import dev.lopper.bigquery.Warehouses;
 import dev.lopper.schema.LiveTable;
 import dev.lopper.schema.TableName;
+import dev.lopper.support.FieldProblem;
+import dev.lopper.support.Names;
+import dev.lopper.support.RefusedException;
+import dev.lopper.support.Texts;
 import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -27,17 +27,17 @@ public class TableValidator {
       List<FieldProblem> errors, List<FieldProblem> warnings, @Nullable Proposal proposal) {}
 
   private final Destinations destinations;
-  private final Warehouses warehouses;
+  private final DestinationClients destinationClients;
   private final Tables tables;
   private final ObjectProvider<SourceTables> sources;
 
   TableValidator(
       Destinations destinations,
-      Warehouses warehouses,
+      DestinationClients destinationClients,
       Tables tables,
       ObjectProvider<SourceTables> sources) {
     this.destinations = destinations;
-    this.warehouses = warehouses;
+    this.destinationClients = destinationClients;
     this.tables = tables;
     this.sources = sources;
   }
@@ -45,13 +45,13 @@ public class TableValidator {
   /** Throws if BigQuery does not answer. */
   public Outcome examine(String name, TableRequest typed) {
     Names.check(name);
-    TableRequest request = Tidying.request(typed);
-    Findings findings = new Findings();
+    TableRequest request = RequestNormalizer.request(typed);
+    ValidationProblems findings = new ValidationProblems();
     Optional<TableName> target = target(request, findings);
     if (target.isEmpty()) {
       return findings.result(null);
     }
-    Warehouse warehouse = warehouses.open(Texts.orEmpty(request.destination()));
+    DestinationClient warehouse = destinationClients.open(Texts.orEmpty(request.destination()));
     tables.rivalFor(name, target.get()).ifPresent(taken -> findings.error("table", taken));
     checkLocation(warehouse, target.get(), findings);
     LiveTable live = warehouse.catalog().find(target.get()).orElse(null);
@@ -73,7 +73,7 @@ public class TableValidator {
     return findings.result(findings.failed() ? null : proposal);
   }
 
-  private Optional<TableName> target(TableRequest request, Findings findings) {
+  private Optional<TableName> target(TableRequest request, ValidationProblems findings) {
     String name = Texts.orEmpty(request.destination());
     Optional<Destination> destination = destinations.find(name);
     if (destination.isEmpty()) {
@@ -89,7 +89,8 @@ public class TableValidator {
                 .read(Texts.orEmpty(request.dataset()), Texts.orEmpty(request.table())));
   }
 
-  private static void checkLocation(Warehouse warehouse, TableName target, Findings findings) {
+  private static void checkLocation(
+      DestinationClient warehouse, TableName target, ValidationProblems findings) {
     String location = warehouse.destination().location();
     warehouse
         .catalog()
@@ -104,14 +105,15 @@ public class TableValidator {
   }
 
   /** An outage is no fault of the settings, so it gets a status of its own. */
-  public static Refusal refusal(@Nullable String destination, BigQueryFailure failure) {
+  public static RefusedException refusal(
+      @Nullable String destination, BigQueryFailureException failure) {
     FieldProblem problem = problem(destination, failure);
     return failure.kind().temporary()
-        ? Refusal.of(HttpStatus.BAD_GATEWAY, problem.message())
-        : Refusal.invalid(List.of(problem));
+        ? RefusedException.of(HttpStatus.BAD_GATEWAY, problem.message())
+        : RefusedException.invalid(List.of(problem));
   }
 
-  public static FieldProblem problem(@Nullable String name, BigQueryFailure failure) {
+  public static FieldProblem problem(@Nullable String name, BigQueryFailureException failure) {
     if (failure.kind() == FailureKind.INVALID) {
       return new FieldProblem("table", failure.detail());
     }
@@ -123,7 +125,7 @@ public class TableValidator {
             : destination + " cannot be used, so nothing was saved. " + failure.explanation());
   }
 
-  private SourceTables.Shape describeSource(TableRequest request, Findings findings) {
+  private SourceTables.Shape describeSource(TableRequest request, ValidationProblems findings) {
     SourceRef source = request.source();
     if (source == null) {
       return SourceTables.Shape.UNKNOWN;

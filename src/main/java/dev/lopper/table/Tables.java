@@ -1,11 +1,11 @@
 package dev.lopper.table;
 
-import dev.lopper.api.Page;
-import dev.lopper.api.PageRequest;
-import dev.lopper.api.Refusal;
-import dev.lopper.api.StoredJson;
-import dev.lopper.api.Texts;
 import dev.lopper.schema.TableName;
+import dev.lopper.support.Page;
+import dev.lopper.support.PageRequest;
+import dev.lopper.support.RefusedException;
+import dev.lopper.support.StoredJson;
+import dev.lopper.support.Texts;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
@@ -52,7 +52,7 @@ public class Tables {
   }
 
   public ReplicatedTable get(String name) {
-    return find(name).orElseThrow(() -> Refusal.notFound("table", name));
+    return find(name).orElseThrow(() -> RefusedException.notFound("table", name));
   }
 
   public List<ReplicatedTable> all() {

@@ -12,13 +12,13 @@ import org.jspecify.annotations.Nullable;
 
 /** Works out the columns that a target must have: its own, the source's and the declared ones. */
 final class TargetColumns {
-  private final Findings findings;
+  private final ValidationProblems validationProblems;
   private final TableName target;
   private final @Nullable LiveTable live;
   private final Columns existing;
 
-  TargetColumns(Findings findings, TableName target, @Nullable LiveTable live) {
-    this.findings = findings;
+  TargetColumns(ValidationProblems validationProblems, TableName target, @Nullable LiveTable live) {
+    this.validationProblems = validationProblems;
     this.target = target;
     this.live = live;
     this.existing = Columns.of(live == null ? List.of() : live.definition().columns());
@@ -35,12 +35,14 @@ final class TargetColumns {
     }
     List<Column> known = new ArrayList<>(atSource);
     known.addAll(existing.list());
-    Columns declared = Columns.of(new ColumnRules(findings).read(settings, Columns.of(known)));
+    Columns declared =
+        Columns.of(new ColumnRules(validationProblems).read(settings, Columns.of(known)));
     List<Column> wanted = new ArrayList<>();
     atSource.forEach(column -> wanted.add(declared.find(column.name()).orElse(column)));
     wanted.addAll(Columns.of(atSource).lacking(declared.list()));
-    if (wanted.isEmpty() && live == null && !findings.failed()) {
-      findings.error("columns", target + " does not exist. Give its columns, and it is created.");
+    if (wanted.isEmpty() && live == null && !validationProblems.failed()) {
+      validationProblems.error(
+          "columns", target + " does not exist. Give its columns, and it is created.");
     }
     if (deletes == Deletes.SOFT) {
       wanted.add(Column.DELETED_AT);
@@ -58,7 +60,7 @@ final class TargetColumns {
 
   private boolean tooMany(int columns) {
     if (columns > Columns.MOST) {
-      findings.error("columns", "Lopper handles tables of at most 4,900 columns.");
+      validationProblems.error("columns", "Lopper handles tables of at most 4,900 columns.");
     }
     return columns > Columns.MOST;
   }
@@ -69,11 +71,11 @@ final class TargetColumns {
     }
     String has = "'%s' is %s in %s".formatted(actual.name(), actual.typeName(), target);
     if (mustMatch) {
-      findings.error(
+      validationProblems.error(
           "columns",
           has + ", not " + wanted.typeName() + ". Declare that type, or alter the table first.");
     } else {
-      findings.warn(
+      validationProblems.warn(
           "columns",
           "%s, but %s at the source. A value that does not fit is quarantined."
               .formatted(has, wanted.typeName()));

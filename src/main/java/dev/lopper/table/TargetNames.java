@@ -12,11 +12,11 @@ public final class TargetNames {
   private static final Pattern BRACKETED = Pattern.compile("\\[(.*)]|\"(.*)\"");
 
   private final String project;
-  private final Findings findings;
+  private final ValidationProblems validationProblems;
 
-  TargetNames(String project, Findings findings) {
+  TargetNames(String project, ValidationProblems validationProblems) {
     this.project = project;
-    this.findings = findings;
+    this.validationProblems = validationProblems;
   }
 
   /** Whether a dataset as it was typed, perhaps in quotes or after its project, has this name. */
@@ -33,7 +33,7 @@ public final class TargetNames {
     if (dot >= 0) {
       String named = withinProject(path.substring(0, dot));
       if (!ResourceNames.dataset(named) || (!dataset.isEmpty() && !dataset.equals(named))) {
-        findings.error(
+        validationProblems.error(
             "table",
             "'%s' is not in %s. Give the table's name alone, or choose the destination and dataset that it is in."
                 .formatted(path, dataset.isEmpty() ? project : project + "." + dataset));
@@ -42,17 +42,18 @@ public final class TargetNames {
       dataset = named;
     }
     if (dataset.contains(".") || dataset.contains(":")) {
-      findings.error(
+      validationProblems.error(
           "dataset",
           "'%s' is not a dataset of %s, the destination's project. Give the dataset's name alone."
               .formatted(typedDataset, project));
     } else if (!ResourceNames.dataset(dataset)) {
-      findings.error("dataset", "Name the dataset, with only letters, digits and '_'.");
+      validationProblems.error("dataset", "Name the dataset, with only letters, digits and '_'.");
     }
     if (!ResourceNames.table(table)) {
-      findings.error("table", "Name the table, with only letters, digits, spaces, '_' and '-'.");
+      validationProblems.error(
+          "table", "Name the table, with only letters, digits, spaces, '_' and '-'.");
     }
-    return findings.failed()
+    return validationProblems.failed()
         ? Optional.empty()
         : Optional.of(new TableName(project, dataset, table));
   }

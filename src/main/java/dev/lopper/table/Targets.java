@@ -1,7 +1,7 @@
 package dev.lopper.table;
 
-import dev.lopper.bigquery.Warehouse;
-import dev.lopper.bigquery.Warehouses;
+import dev.lopper.bigquery.DestinationClient;
+import dev.lopper.bigquery.DestinationClients;
 import dev.lopper.schema.LiveTable;
 import dev.lopper.schema.TableName;
 import java.util.Optional;
@@ -10,13 +10,17 @@ import org.springframework.stereotype.Service;
 /** Looks at a table's target in BigQuery, remembers what it saw, and raises what has changed. */
 @Service
 public class Targets {
-  private final Warehouses warehouses;
+  private final DestinationClients destinationClients;
   private final TableStates states;
   private final Alerts alerts;
   private final Suspensions suspensions;
 
-  Targets(Warehouses warehouses, TableStates states, Alerts alerts, Suspensions suspensions) {
-    this.warehouses = warehouses;
+  Targets(
+      DestinationClients destinationClients,
+      TableStates states,
+      Alerts alerts,
+      Suspensions suspensions) {
+    this.destinationClients = destinationClients;
     this.states = states;
     this.alerts = alerts;
     this.suspensions = suspensions;
@@ -25,7 +29,7 @@ public class Targets {
   /** Empty if the target is gone. Runs no job, and throws if BigQuery does not answer. */
   public Optional<LiveTable> look(ReplicatedTable table) {
     TableSettings settings = table.settings();
-    Warehouse warehouse = warehouses.open(settings.destination());
+    DestinationClient warehouse = destinationClients.open(settings.destination());
     Optional<LiveTable> found = warehouse.catalog().find(settings.targetIn(warehouse));
     found.ifPresent(live -> note(table, live));
     return found;

@@ -2,7 +2,7 @@ package dev.lopper.access;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.lopper.api.PageRequest;
+import dev.lopper.support.PageRequest;
 import dev.lopper.testing.LopperIT;
 import java.util.List;
 import java.util.Map;

@@ -3,8 +3,8 @@ package dev.lopper.bigquery;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.lopper.merge.run.Runs;
-import dev.lopper.merge.run.Statement;
+import dev.lopper.run.JobStatement;
+import dev.lopper.run.Runs;
 import dev.lopper.sandbox.fault.ArmedFault;
 import dev.lopper.sandbox.fault.Fault;
 import dev.lopper.sandbox.fault.FaultKind;
@@ -110,8 +110,9 @@ class DestinationsIT extends LopperIT {
     api.put(route, withKey("US")).expect(201);
     TestTable table = new TestTable(api, bigQuery).with("'destination': '" + name + "'").save();
     long run = runs.start(tables.get(table.name), "TEST");
-    Statement insert =
-        Statement.writing("INSERT", "INSERT sandbox." + table.target() + " (id) VALUES (1)", null);
+    JobStatement insert =
+        JobStatement.writing(
+            "INSERT", "INSERT sandbox." + table.target() + " (id) VALUES (1)", null);
     try (ArmedFault fault =
         sandbox
             .faults()
@@ -121,7 +122,7 @@ class DestinationsIT extends LopperIT {
           .faults()
           .inject(Fault.of(FaultKind.UNAVAILABLE_AFTER).job("INSERT").containing(table.name));
       assertThatThrownBy(() -> runs.journal(run).execute("once", insert))
-          .isInstanceOf(BigQueryFailure.class);
+          .isInstanceOf(BigQueryFailureException.class);
       assertThat(fault.fired()).isEqualTo(1);
     }
 

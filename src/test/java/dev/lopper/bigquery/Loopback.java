@@ -7,7 +7,7 @@ import java.math.BigDecimal;
 final class Loopback {
   private Loopback() {}
 
-  static Warehouse warehouse(String project, String location, String url) {
+  static DestinationClient warehouse(String project, String location, String url) {
     Destination destination =
         new Destination(
             "test",
@@ -21,6 +21,6 @@ final class Loopback {
             BigDecimal.ONE,
             false,
             0);
-    return new Warehouse(destination, url, NoCredentials.getInstance());
+    return new DestinationClient(destination, url, NoCredentials.getInstance());
   }
 }

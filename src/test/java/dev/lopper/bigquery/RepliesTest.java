@@ -85,8 +85,8 @@ class RepliesTest {
         "j", new TableName("p", "d", "t"), List.of(Row.of(TEXT, new Value.Scalar(text))));
   }
 
-  private static BigQueryFailure failureOf(Runnable call) {
-    return catchThrowableOfType(BigQueryFailure.class, call::run);
+  private static BigQueryFailureException failureOf(Runnable call) {
+    return catchThrowableOfType(BigQueryFailureException.class, call::run);
   }
 
   @ParameterizedTest
@@ -125,7 +125,7 @@ class RepliesTest {
     reply(200, "{'status': {'state': 'DONE', 'errors': [{'reason': 'invalid'}]}}");
 
     assertThat(jobs.query("j", "SELECT 1", null))
-        .isEqualTo(new JobStatus(true, JobFigures.NONE, null));
+        .isEqualTo(new JobStatus(true, JobStats.NONE, null));
   }
 
   @Test
@@ -140,7 +140,7 @@ class RepliesTest {
 
     for (String result : List.of(summary, cause)) {
       reply(200, failed.formatted(result, cause));
-      BigQueryFailure failure = jobs.status("j").orElseThrow().failure();
+      BigQueryFailureException failure = jobs.status("j").orElseThrow().failure();
 
       assertThat(failure.verbatim()).isEqualTo(cause);
       assertThat(failure.explanation())
@@ -166,7 +166,7 @@ class RepliesTest {
 
   @Test
   void anUploadThatEndsExactlyWhereAChunkDoesIsFinished() {
-    int chunk = Upload.CHUNK_BYTES;
+    int chunk = ResumableUpload.CHUNK_BYTES;
     reply(200, "{}");
     reply(308, "{}");
     reply(200, DONE);

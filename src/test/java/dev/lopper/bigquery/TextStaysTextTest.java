@@ -4,11 +4,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.lopper.bigquery.sql.CompareSql;
 import dev.lopper.bigquery.sql.CountSql;
+import dev.lopper.bigquery.sql.DuplicateRanking;
 import dev.lopper.bigquery.sql.DuplicateSql;
 import dev.lopper.bigquery.sql.FillSql;
 import dev.lopper.bigquery.sql.LookupSql;
 import dev.lopper.bigquery.sql.MergeSql;
-import dev.lopper.bigquery.sql.Ranking;
 import dev.lopper.bigquery.sql.RepartitionSql;
 import dev.lopper.bigquery.sql.SideJoin;
 import dev.lopper.bigquery.sql.SideTable;
@@ -65,7 +65,7 @@ class TextStaysTextTest {
 
   private static Sandbox sandbox;
   private static ZetaSqlOracle oracle;
-  private static Warehouse warehouse;
+  private static DestinationClient warehouse;
 
   @BeforeAll
   static void start(@TempDir Path directory) {
@@ -181,8 +181,9 @@ class TextStaysTextTest {
     LookupSql lookups = new LookupSql(staged);
     FillSql filling = new FillSql(comparison.join(), Deletes.SOFT);
     DuplicateSql duplicates = new DuplicateSql(target, key);
-    Ranking ranking =
-        new Ranking(new DuplicateSql.Preference(names.get(5), true), comparison.join(), true);
+    DuplicateRanking ranking =
+        new DuplicateRanking(
+            new DuplicateSql.Preference(names.get(5), true), comparison.join(), true);
     TableName saved = name.sibling("saved" + seed);
     warehouse.catalog().create(duplicates.savedRows(saved));
     RepartitionSql repartition = new RepartitionSql(target, target);

@@ -172,8 +172,8 @@ final class Shop {
 
     pushOnce(token);
     assertThat(get(CUSTOMERS + "/status").get("pendingChanges").asInt()).isEqualTo(2);
-    JsonNode unfit = get(CUSTOMERS + "/quarantine").at("/items/0/id");
-    api.delete(API + CUSTOMERS + "/quarantine/" + unfit).expect(200);
+    JsonNode rejected = get(CUSTOMERS + "/quarantine").at("/items/0/id");
+    api.delete(API + CUSTOMERS + "/quarantine/" + rejected).expect(200);
     post(CUSTOMERS + "/resume", "").expect(202);
     flush("customers");
     assertThat(rows("customers", "score"))

@@ -25,7 +25,7 @@ import tools.jackson.databind.node.ObjectNode;
  */
 final class StoredTypes {
   private static final Set<String> READERS =
-      Set.of("StoredJson.read", "Work.step", "Operations.result");
+      Set.of("StoredJson.read", "OperationContext.step", "Operations.result");
 
   private final ObjectNode schemas = JsonNodeFactory.instance.objectNode();
 

@@ -4,7 +4,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.github.luben.zstd.Zstd;
-import dev.lopper.api.NewerFormat;
 import dev.lopper.change.Change;
 import dev.lopper.change.Op;
 import dev.lopper.change.Row;
@@ -12,6 +11,7 @@ import dev.lopper.schema.Column;
 import dev.lopper.schema.Columns;
 import dev.lopper.schema.Type;
 import dev.lopper.schema.Value;
+import dev.lopper.support.NewerFormatException;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.HexFormat;
@@ -130,7 +130,7 @@ class SegmentDecoderTest {
   private static void assertChangesOrClearError(byte[] body) {
     try {
       assertThat(Segment.decode(body)).doesNotContainNull();
-    } catch (NewerFormat newer) {
+    } catch (NewerFormatException newer) {
       assertThat(newer).hasMessageContaining("newer Lopper");
     } catch (IllegalStateException damaged) {
       assertThat(damaged).hasMessage(DAMAGED);

@@ -9,7 +9,7 @@ import static org.awaitility.Awaitility.await;
 import com.microsoft.playwright.Download;
 import com.microsoft.playwright.Locator;
 import com.microsoft.playwright.Page;
-import dev.lopper.insight.cost.Ledger;
+import dev.lopper.insight.cost.CostRollup;
 import dev.lopper.table.Tables;
 import dev.lopper.testing.LopperIT;
 import dev.lopper.testing.TestTable;
@@ -27,7 +27,7 @@ class CostIT extends LopperIT {
   private static final long LEAST = 20L << 20;
 
   @Autowired private JdbcClient jdbc;
-  @Autowired private Ledger ledger;
+  @Autowired private CostRollup ledger;
 
   @Autowired private Tables tables;
 

@@ -23,7 +23,7 @@ class NewerDataIT {
 
     Files.writeString(folder.resolve("format"), "2\n");
     assertThatThrownBy(() -> DataFolder.lock(folder))
-        .isInstanceOf(StartupProblem.class)
+        .isInstanceOf(StartupException.class)
         .hasMessageContainingAll("format 2", "newer Lopper");
     assertThat(folder.resolve("format")).hasContent("2");
   }
@@ -45,7 +45,7 @@ class NewerDataIT {
     // Released data folders hold 18. A jar with a later PostgreSQL must first learn to upgrade
     // them.
     assertThatThrownBy(server::start)
-        .isInstanceOf(StartupProblem.class)
+        .isInstanceOf(StartupException.class)
         .hasMessageContainingAll("made by PostgreSQL 99", "has PostgreSQL 18.");
     assertThat(data.toFile().list()).containsExactly("PG_VERSION");
   }
@@ -66,7 +66,7 @@ class NewerDataIT {
     Files.delete(later);
     Flyway earlier = Flyway.configure().configuration(flyway.getConfiguration()).load();
     assertThatThrownBy(() -> new DatabaseFormat().migrate(earlier))
-        .isInstanceOf(StartupProblem.class)
+        .isInstanceOf(StartupException.class)
         .hasMessageContaining("A newer Lopper has migrated this database, to version 2.");
     assertThat(postgres.jdbc(database).sql("TABLE later").query().listOfRows()).isEmpty();
   }

@@ -46,7 +46,7 @@ class QuarantineIT extends MergeTesting {
   }
 
   @Test
-  void aChangeThatCannotBeWrittenIsSetAsideWithLaterOnesToItsKeyAndTheRestFlow() {
+  void aChangeThatCannotBeWrittenIsQuarantinedWithLaterOnesToItsKeyAndTheRestFlow() {
     TestTable table = withABadChange();
     table.merge(update(1, "4"), update(2, "5"));
     assertThat(table.rows("id, status")).containsExactly("1|1", "2|5");
@@ -133,7 +133,7 @@ class QuarantineIT extends MergeTesting {
   }
 
   @Test
-  void aPartialChangeThatFindsNoRowAndCannotMakeOneIsSetAside() {
+  void aPartialChangeThatFindsNoRowAndCannotMakeOneIsQuarantined() {
     for (boolean pruned : new boolean[] {true, false}) {
       TestTable table =
           requiringADate()
@@ -162,7 +162,7 @@ class QuarantineIT extends MergeTesting {
   }
 
   @Test
-  void aChangeOfKeyThatInheritsNoValueForARequiredColumnIsSetAside() {
+  void aChangeOfKeyThatInheritsNoValueForARequiredColumnIsQuarantined() {
     TestTable table = requiringADate().save();
     table.merge(
         update(1, "no date"),
@@ -430,7 +430,7 @@ class QuarantineIT extends MergeTesting {
   }
 
   @Test
-  void aValueThatOnlyTheLoadRejectsIsFoundAndSetAside() {
+  void aValueThatOnlyTheLoadRejectsIsFoundAndQuarantined() {
     TestTable table = places();
     for (int id = 1; id <= 5; id++) {
       table.push(at("insert", id, id == 4 ? "NOWHERE" : "POINT(1 2)"));

@@ -12,7 +12,9 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import tools.jackson.databind.JsonNode;
 
-/** Keys and columns of every kind, changes of key, soft deletes, and columns that come and go. */
+/**
+ * Keys and columns of every kind, primary-key updates, soft deletes, and columns that come and go.
+ */
 class RealTablesIT extends MergeTesting {
   private static final String DAY = "2025-01-05";
   private static final String LATER = "2025-08-20";

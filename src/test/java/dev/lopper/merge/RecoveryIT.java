@@ -26,7 +26,7 @@ class RecoveryIT extends MergeTesting {
   }
 
   @Test
-  void aRepeatReadsTheOldRowOfAChangeOfKeyThatTheFirstTrySetAside() {
+  void aRepeatReadsTheOldRowOfAChangeOfKeyThatTheFirstTryQuarantined() {
     TestTable table = table().save();
     table.push(
         "{'op': 'u', 'before': {'id': 1}, 'after': {'id': 2}}",

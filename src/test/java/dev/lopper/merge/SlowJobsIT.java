@@ -4,8 +4,8 @@ import static dev.lopper.testing.TestTable.kinds;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
-import dev.lopper.merge.run.Journal;
-import dev.lopper.merge.run.Runs;
+import dev.lopper.run.JobJournal;
+import dev.lopper.run.Runs;
 import dev.lopper.sandbox.fault.ArmedFault;
 import dev.lopper.sandbox.fault.Fault;
 import dev.lopper.sandbox.fault.FaultKind;
@@ -69,7 +69,7 @@ class SlowJobsIT extends MergeTesting {
       await().until(() -> jdbc.sql(pollAt).params("infinity", target).update() == 1);
     }
 
-    Journal ofStalledReplica = runs.journal(table.merges().at("/0/id").asLong());
+    JobJournal ofStalledReplica = runs.journal(table.merges().at("/0/id").asLong());
     ofStalledReplica.execute("2", ofStalledReplica.recorded("2").orElseThrow().statement());
     jdbc.sql(pollAt).params("now", target).update();
 

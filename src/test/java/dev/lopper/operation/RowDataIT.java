@@ -2,9 +2,9 @@ package dev.lopper.operation;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.lopper.console.incident.Announcements;
-import dev.lopper.console.incident.Receiver;
 import dev.lopper.merge.Flushes;
+import dev.lopper.monitoring.incident.Announcements;
+import dev.lopper.monitoring.incident.Receiver;
 import dev.lopper.sandbox.fault.ArmedFault;
 import dev.lopper.sandbox.fault.Fault;
 import dev.lopper.sandbox.fault.FaultKind;

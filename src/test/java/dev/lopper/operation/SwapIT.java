@@ -64,7 +64,7 @@ class SwapIT extends RepartitionedIT {
     }
     operations.ask(id, "cancel", 409);
     api.delete(table.route()).expect(409);
-    assertThat(table.put().expect(409).text()).contains("between two names");
+    assertThat(table.put().expect(409).text()).contains("table swap is in progress");
     assertThat(bigQuery.tables(table.name)).doesNotContain("orders");
 
     table.ask("resume");

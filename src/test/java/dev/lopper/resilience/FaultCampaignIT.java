@@ -19,9 +19,9 @@ import tools.jackson.databind.JsonNode;
 class FaultCampaignIT extends LopperIT {
   private static final int FAULTS = Integer.getInteger("faults", 40);
   private static final long SEED = Long.getLong("seed", 1);
-  private static final int MOST_AT_ONCE = Math.min(16, Math.max(4, FAULTS / 10));
-  private static final Duration PATIENCE_FOR_A_FAULT = Duration.ofMinutes(1);
-  private static final int MOST_ROUNDS = 3 * FAULTS;
+  private static final int MAX_AT_ONCE = Math.min(16, Math.max(4, FAULTS / 10));
+  private static final Duration TIMEOUT_FOR_A_FAULT = Duration.ofMinutes(1);
+  private static final int MAX_ROUNDS = 3 * FAULTS;
 
   private final List<Trouble> deck =
       Trouble.all(System.getProperty("lopper.first-lookup-size") != null);
@@ -82,11 +82,9 @@ class FaultCampaignIT extends LopperIT {
         table.push(traffic.inserts(200));
         List<Trouble> hand = List.of();
         do {
-          assertThat(rounds.incrementAndGet())
-              .as("Rounds, arming %s", hand)
-              .isLessThan(MOST_ROUNDS);
+          assertThat(rounds.incrementAndGet()).as("Rounds, arming %s", hand).isLessThan(MAX_ROUNDS);
           round(hand);
-          hand = campaign.deal(1 + random.nextInt(MOST_AT_ONCE), looksUp);
+          hand = campaign.deal(1 + random.nextInt(MAX_AT_ONCE), looksUp);
         } while (!hand.isEmpty());
       } catch (RuntimeException | AssertionError failure) {
         campaign.abandon();
@@ -103,7 +101,7 @@ class FaultCampaignIT extends LopperIT {
                 ambushes.add(new Ambush(trouble, table, bigQuery, sandbox.faults(), random)));
         table.push(random.nextInt(8) == 0 ? traffic.inserts(20) : traffic.mixed(30)).ask("flush");
         await(what)
-            .atMost(PATIENCE_FOR_A_FAULT.multipliedBy(hand.size() + 1L))
+            .atMost(TIMEOUT_FOR_A_FAULT.multipliedBy(hand.size() + 1L))
             .pollInSameThread()
             .pollInterval(Duration.ofMillis(100))
             .until(() -> recovered(ambushes, what));

@@ -13,8 +13,8 @@ import com.google.zetasql.ZetaSQLOptions.LanguageFeature;
 import com.google.zetasql.ZetaSQLOptions.ProductMode;
 import com.google.zetasql.ZetaSQLType.TypeKind;
 import com.google.zetasql.toolkit.options.BigQueryLanguageOptions;
+import dev.lopper.sandbox.model.SqlType;
 import dev.lopper.sandbox.model.Table;
-import dev.lopper.sandbox.model.Type;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.Iterator;
@@ -111,13 +111,13 @@ final class ZetaSqlCatalogs {
         .fields()
         .forEach(field -> columns.add(new SimpleColumn(name, field.name(), type(field.type()))));
     if (table.isIngestionTime()) {
-      columns.add(new SimpleColumn(name, "_PARTITIONTIME", type(Type.TIMESTAMP), true, true));
-      columns.add(new SimpleColumn(name, "_PARTITIONDATE", type(Type.DATE), true, false));
+      columns.add(new SimpleColumn(name, "_PARTITIONTIME", type(SqlType.TIMESTAMP), true, true));
+      columns.add(new SimpleColumn(name, "_PARTITIONDATE", type(SqlType.DATE), true, false));
     }
     catalog.addSimpleTable(name, new SimpleTable(name, columns));
   }
 
-  private static com.google.zetasql.Type type(Type type) {
+  private static com.google.zetasql.Type type(SqlType type) {
     return switch (type.kind()) {
       case ARRAY -> TypeFactory.createArrayType(type(type.element()));
       case RANGE -> TypeFactory.createRangeType(type(type.element()));

@@ -104,7 +104,7 @@ class ScalarsTest {
           """)
   void refusesWhatItWouldHaveToRoundOrGuess(Type type, String text, String cause) {
     assertThatThrownBy(() -> parse(type, text))
-        .isInstanceOf(BadValue.class)
+        .isInstanceOf(BadValueException.class)
         .hasMessageContaining(cause);
   }
 
@@ -206,7 +206,7 @@ class ScalarsTest {
   private static String outcome(Type type, String text) {
     try {
       return parse(type, text);
-    } catch (BadValue refused) {
+    } catch (BadValueException refused) {
       return "refused";
     }
   }
@@ -274,7 +274,7 @@ class ScalarsTest {
     String canonical;
     try {
       canonical = parse(type, text);
-    } catch (BadValue refused) {
+    } catch (BadValueException refused) {
       assertThat(refused.reason()).endsWith(".");
       return;
     }

@@ -3,8 +3,8 @@ package dev.lopper.source;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.lopper.api.FieldProblem;
-import dev.lopper.api.Refusal;
+import dev.lopper.support.FieldProblem;
+import dev.lopper.support.RefusedException;
 import java.security.GeneralSecurityException;
 import java.security.KeyPairGenerator;
 import java.util.Base64;
@@ -101,7 +101,7 @@ class SourceRulesTest {
   void aFaultIsRefusedByItsField(String field, String type, String members) {
     assertThatThrownBy(() -> read(type, members))
         .isInstanceOfSatisfying(
-            Refusal.class,
+            RefusedException.class,
             refusal -> {
               assertThat(refusal.problems()).extracting(FieldProblem::field).containsExactly(field);
               assertThat(refusal.problems().toString()).doesNotContain("sesame");

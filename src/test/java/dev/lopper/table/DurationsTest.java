@@ -3,7 +3,7 @@ package dev.lopper.table;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.lopper.schema.BadValue;
+import dev.lopper.schema.BadValueException;
 import java.time.Duration;
 import java.util.Random;
 import java.util.stream.Collectors;
@@ -59,7 +59,7 @@ class DurationsTest {
       """)
   void whatIsAmbiguousOrWrongIsRefusedWithItsCause(String typed, String cause) {
     assertThatThrownBy(() -> INTERVALS.read(typed))
-        .isInstanceOf(BadValue.class)
+        .isInstanceOf(BadValueException.class)
         .hasMessageContaining(cause);
   }
 
@@ -85,7 +85,7 @@ class DurationsTest {
               .collect(Collectors.joining());
       try {
         assertThat(INTERVALS.read(typed)).isBetween(INTERVALS.least(), INTERVALS.most());
-      } catch (BadValue refusal) {
+      } catch (BadValueException refusal) {
         assertThat(refusal.reason()).startsWith("'" + typed + "'");
       }
     }

@@ -2,14 +2,14 @@ package dev.lopper.table;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.lopper.api.FieldProblem;
 import dev.lopper.schema.TableName;
+import dev.lopper.support.FieldProblem;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 class TargetNamesTest {
-  private final Findings findings = new Findings();
+  private final ValidationProblems findings = new ValidationProblems();
 
   @ParameterizedTest
   @CsvSource(

@@ -38,7 +38,7 @@ public final class LopperProcess implements AutoCloseable {
           "-XX:+UnlockDiagnosticVMOptions",
           "-XX:-BytecodeVerificationRemote");
 
-  private static final Duration PATIENCE = Duration.ofMinutes(4);
+  private static final Duration TIMEOUT = Duration.ofMinutes(4);
 
   private final Path folder = Scratch.folder();
   private final Path log = folder.resolve("lopper.log");
@@ -133,7 +133,7 @@ public final class LopperProcess implements AutoCloseable {
   public LopperProcess awaitReady() {
     try {
       await()
-          .atMost(PATIENCE)
+          .atMost(TIMEOUT)
           .pollInterval(Duration.ofMillis(200))
           .ignoreExceptionsInstanceOf(UncheckedIOException.class)
           .until(() -> !isAlive() || api().anonymous().get(readinessPath()).status() == 200);
@@ -162,7 +162,7 @@ public final class LopperProcess implements AutoCloseable {
 
   /** Waits for the process to end, and returns its exit code. */
   public int awaitExit() {
-    return process.onExit().orTimeout(PATIENCE.toSeconds(), TimeUnit.SECONDS).join().exitValue();
+    return process.onExit().orTimeout(TIMEOUT.toSeconds(), TimeUnit.SECONDS).join().exitValue();
   }
 
   /** SIGKILL. */

@@ -5,8 +5,8 @@ import dev.lopper.access.Logins;
 import dev.lopper.access.Requires;
 import dev.lopper.access.Role;
 import dev.lopper.access.Users;
-import dev.lopper.api.Refusal;
-import dev.lopper.api.web.Forms;
+import dev.lopper.support.RefusedException;
+import dev.lopper.support.web.Forms;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
 import org.springframework.stereotype.Controller;
@@ -48,13 +48,13 @@ class AccountPage {
     String name = Actor.currentName();
     try {
       if (logins.withPassword(name, current, request.getRemoteAddr()).isEmpty()) {
-        throw Refusal.invalid("current", "That is not your current password.");
+        throw RefusedException.invalid("current", "That is not your current password.");
       }
       if (!password.equals(repeated)) {
-        throw Refusal.invalid("repeated", "The two new passwords differ.");
+        throw RefusedException.invalid("repeated", "The two new passwords differ.");
       }
       Sessions.continueAs(users.changePassword(name, password), request, response);
-    } catch (Refusal refusal) {
+    } catch (RefusedException refusal) {
       Forms.refuse(refusal, model, response);
       return show(model);
     }

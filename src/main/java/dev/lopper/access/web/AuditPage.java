@@ -3,7 +3,7 @@ package dev.lopper.access.web;
 import dev.lopper.access.AuditLog;
 import dev.lopper.access.Requires;
 import dev.lopper.access.Role;
-import dev.lopper.api.PageRequest;
+import dev.lopper.support.PageRequest;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;

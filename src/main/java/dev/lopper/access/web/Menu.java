@@ -88,7 +88,7 @@ public class Menu {
             (route, handler) -> {
               Set<RequestMethod> methods = route.getMethodsCondition().getMethods();
               if (methods.contains(RequestMethod.GET)) {
-                Role role = RoleGuard.roleOf(handler).orElse(Role.VIEWER);
+                Role role = RoleInterceptor.roleOf(handler).orElse(Role.VIEWER);
                 route.getDirectPaths().forEach(path -> roles.put(path, role));
               }
             });

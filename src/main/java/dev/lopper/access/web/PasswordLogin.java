@@ -1,7 +1,7 @@
 package dev.lopper.access.web;
 
 import dev.lopper.access.Logins;
-import dev.lopper.api.Refusal;
+import dev.lopper.support.RefusedException;
 import org.springframework.security.authentication.AuthenticationProvider;
 import org.springframework.security.authentication.BadCredentialsException;
 import org.springframework.security.authentication.LockedException;
@@ -30,7 +30,7 @@ class PasswordLogin implements AuthenticationProvider {
           .withPassword(attempt.getName(), String.valueOf(attempt.getCredentials()), address)
           .orElseThrow(() -> new BadCredentialsException("Wrong name or password"))
           .asAuthentication();
-    } catch (Refusal throttled) {
+    } catch (RefusedException throttled) {
       throw new LockedException(throttled.detail(), throttled);
     }
   }

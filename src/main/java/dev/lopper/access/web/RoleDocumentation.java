@@ -13,7 +13,7 @@ class RoleDocumentation implements GlobalOperationCustomizer {
   @Override
   public Operation customize(Operation operation, HandlerMethod handler) {
     List<String> roles =
-        RoleGuard.roleOf(handler).map(Role::grantedBy).orElse(List.of()).stream()
+        RoleInterceptor.roleOf(handler).map(Role::grantedBy).orElse(List.of()).stream()
             .map(Role::name)
             .toList();
     String before = operation.getDescription() == null ? "" : operation.getDescription() + "\n\n";

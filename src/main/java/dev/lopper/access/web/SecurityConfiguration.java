@@ -4,7 +4,7 @@ import dev.lopper.access.Actor;
 import dev.lopper.access.Logins;
 import dev.lopper.access.Role;
 import dev.lopper.access.Tokens;
-import dev.lopper.api.web.ErrorReplies;
+import dev.lopper.support.web.ErrorReplies;
 import jakarta.servlet.DispatcherType;
 import jakarta.servlet.http.HttpServletRequest;
 import java.time.Clock;
@@ -32,8 +32,8 @@ import org.springframework.web.servlet.config.annotation.InterceptorRegistry;
 import org.springframework.web.servlet.config.annotation.WebMvcConfigurer;
 
 /**
- * Establishes who is asking: a bearer token for the API, a session for pages. {@link RoleGuard}
- * then decides what they may do.
+ * Establishes who is asking: a bearer token for the API, a session for pages. {@link
+ * RoleInterceptor} then decides what they may do.
  */
 @Configuration(proxyBeanMethods = false)
 @EnableConfigurationProperties(OidcSettings.class)
@@ -54,7 +54,7 @@ class SecurityConfiguration implements WebMvcConfigurer {
 
   @Override
   public void addInterceptors(InterceptorRegistry registry) {
-    registry.addInterceptor(new RoleGuard());
+    registry.addInterceptor(new RoleInterceptor());
   }
 
   /** Needs neither a session nor the database, so probes and error pages work without them. */
@@ -78,7 +78,7 @@ class SecurityConfiguration implements WebMvcConfigurer {
 
   @Bean
   @Order(2)
-  SecurityFilterChain tokenChain(HttpSecurity http, Tokens tokens, Denials denials) {
+  SecurityFilterChain tokenChain(HttpSecurity http, Tokens tokens, AccessDeniedReplies denials) {
     RequestMatcher api = path("/api/**");
     return stateless(http)
         .securityMatcher(
@@ -104,7 +104,11 @@ class SecurityConfiguration implements WebMvcConfigurer {
   @Bean
   @Order(3)
   SecurityFilterChain sessionChain(
-      HttpSecurity http, Logins logins, Clock clock, Denials denials, SingleSignOn singleSignOn) {
+      HttpSecurity http,
+      Logins logins,
+      Clock clock,
+      AccessDeniedReplies denials,
+      SingleSignOn singleSignOn) {
     singleSignOn.addTo(http);
     return http.headers(SecurityConfiguration::harden)
         .addFilterBefore(new SessionCheckFilter(logins, clock), CsrfFilter.class)

@@ -3,9 +3,9 @@ package dev.lopper.access.web;
 import dev.lopper.access.Requires;
 import dev.lopper.access.Role;
 import dev.lopper.access.Tokens;
-import dev.lopper.api.Refusal;
-import dev.lopper.api.Texts;
-import dev.lopper.api.web.Forms;
+import dev.lopper.support.RefusedException;
+import dev.lopper.support.Texts;
+import dev.lopper.support.web.Forms;
 import jakarta.servlet.http.HttpServletResponse;
 import jakarta.validation.Valid;
 import jakarta.validation.constraints.NotNull;
@@ -62,7 +62,7 @@ class TokenPages {
     try {
       model.addAttribute(
           "issued", tokens.issue(Texts.orEmpty(form.name()), form.role(), tables, expiry));
-    } catch (Refusal refusal) {
+    } catch (RefusedException refusal) {
       Forms.refuse(refusal, model, response);
       model.addAttribute("typed", form);
     }

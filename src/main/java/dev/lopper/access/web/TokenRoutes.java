@@ -5,8 +5,8 @@ import dev.lopper.access.Role;
 import dev.lopper.access.Token;
 import dev.lopper.access.Tokens;
 import dev.lopper.access.Tokens.IssuedToken;
-import dev.lopper.api.Page;
-import dev.lopper.api.Refusal;
+import dev.lopper.support.Page;
+import dev.lopper.support.RefusedException;
 import io.swagger.v3.oas.annotations.Operation;
 import io.swagger.v3.oas.annotations.tags.Tag;
 import jakarta.validation.Valid;
@@ -55,7 +55,8 @@ class TokenRoutes {
     List<String> tables = request.tables();
     if (tables != null && tables.isEmpty() && request.role() == Role.INGEST) {
       // A script whose list came out empty did not mean to allow everything.
-      throw Refusal.invalid("tables", "Name at least one table, or leave this out to allow all.");
+      throw RefusedException.invalid(
+          "tables", "Name at least one table, or leave this out to allow all.");
     }
     return tokens.issue(
         request.name(),

@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.lopper.access.Actor;
 import dev.lopper.access.Role;
-import dev.lopper.api.Formats;
+import dev.lopper.support.Formats;
 import jakarta.servlet.http.HttpServletRequest;
 import java.net.URLEncoder;
 import java.time.Instant;

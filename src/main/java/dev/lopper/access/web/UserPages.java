@@ -3,9 +3,9 @@ package dev.lopper.access.web;
 import dev.lopper.access.Requires;
 import dev.lopper.access.Role;
 import dev.lopper.access.Users;
-import dev.lopper.api.Refusal;
-import dev.lopper.api.Texts;
-import dev.lopper.api.web.Forms;
+import dev.lopper.support.RefusedException;
+import dev.lopper.support.Texts;
+import dev.lopper.support.web.Forms;
 import jakarta.servlet.http.HttpServletResponse;
 import org.springframework.stereotype.Controller;
 import org.springframework.ui.Model;
@@ -43,7 +43,7 @@ class UserPages {
       HttpServletResponse response) {
     try {
       users.create(Texts.orEmpty(name), role, password);
-    } catch (Refusal refusal) {
+    } catch (RefusedException refusal) {
       Forms.refuse(refusal, model, response);
       return list(model.addAttribute("typedName", name).addAttribute("typedRole", role));
     }
@@ -68,7 +68,7 @@ class UserPages {
       HttpServletResponse response) {
     try {
       users.save(users.get(name).name(), role, password.isEmpty() ? null : password);
-    } catch (Refusal refusal) {
+    } catch (RefusedException refusal) {
       Forms.refuse(refusal, model, response);
       return show(name, model.addAttribute("typedRole", role));
     }
@@ -84,7 +84,7 @@ class UserPages {
       HttpServletResponse response) {
     try {
       users.remove(name);
-    } catch (Refusal refusal) {
+    } catch (RefusedException refusal) {
       Forms.refuse(refusal, model, response);
       return show(name, model);
     }

@@ -4,7 +4,7 @@ import dev.lopper.access.Requires;
 import dev.lopper.access.Role;
 import dev.lopper.access.User;
 import dev.lopper.access.Users;
-import dev.lopper.api.Page;
+import dev.lopper.support.Page;
 import io.swagger.v3.oas.annotations.Operation;
 import io.swagger.v3.oas.annotations.tags.Tag;
 import jakarta.validation.Valid;

@@ -11,7 +11,7 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** The query that finds where some of a target's partitions differ from a side table. */
+/** The query that finds where some of a target's partitions differ from a staging table. */
 public record CompareSql(SideJoin join) {
   /** How many rows the key has in the target. */
   public static final Column IN_TARGET = own("in_target", Type.INT64);
@@ -27,8 +27,8 @@ public record CompareSql(SideJoin join) {
 
   /** Reads these partitions whole, and nothing else: made for dry runs. */
   public static String measure(TableDefinition table, @Nullable PartitionSet partitions) {
-    Aliased rows = Aliased.target(table);
-    return "SELECT * FROM " + rows.from() + Aliased.where(Stream.of(rows.filter(partitions)));
+    AliasedTable rows = AliasedTable.target(table);
+    return "SELECT * FROM " + rows.from() + AliasedTable.where(Stream.of(rows.filter(partitions)));
   }
 
   /** The key's columns, and then the three above. */
@@ -41,7 +41,7 @@ public record CompareSql(SideJoin join) {
 
   /** The keys that the source lacks come last, so that many of them hide no other fault. */
   public String differences(@Nullable PartitionSet partitions, long limit) {
-    Aliased target = join.inTarget();
+    AliasedTable target = join.inTarget();
     List<String> selected = new ArrayList<>();
     for (String name : join.key()) {
       selected.add("COALESCE(%s, %s)".formatted(target.column(name), join.sideColumn(name)));
@@ -57,7 +57,7 @@ public record CompareSql(SideJoin join) {
     for (int i = 0; i < result.size(); i++) {
       selected.set(i, selected.get(i) + " AS " + Sql.name(result.get(i).name()));
     }
-    Aliased pairs = new Aliased(join.target(), Sql.alias("D", join.target().columns()));
+    AliasedTable pairs = new AliasedTable(join.target(), Sql.alias("D", join.target().columns()));
     return """
         SELECT * FROM (
         SELECT %s
@@ -71,7 +71,7 @@ public record CompareSql(SideJoin join) {
             target.perKey(join.key()),
             Sql.name(IN_TARGET.name()),
             target.from(),
-            Aliased.where(Stream.of(target.filter(partitions), target.alive())),
+            AliasedTable.where(Stream.of(target.filter(partitions), target.alive())),
             target.alias(),
             join.sideRows(),
             join.keysMatch(),

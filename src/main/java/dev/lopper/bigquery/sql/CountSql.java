@@ -16,29 +16,30 @@ public final class CountSql {
       Columns.of(List.of(Column.of("ordinal", Type.INT64), Column.of("total", Type.INT64)));
 
   /** Enough to tell that there are more than a table can have, besides the two special ones. */
-  private static final int MOST_RESULTS = Partitioning.MOST_PER_TABLE + 3;
+  private static final int MAX_RESULTS = Partitioning.MAX_PER_TABLE + 3;
 
   private CountSql() {}
 
   /** Counts all of a table's rows as a partitioning, which need not be its own, would cut them. */
   public static String all(TableDefinition table, @Nullable Partitioning by) {
-    Aliased rows = Aliased.target(table);
-    return grouped(rows.cutBy(by), rows.from() + Aliased.where(Stream.of(rows.filter(null))));
+    AliasedTable rows = AliasedTable.target(table);
+    return grouped(rows.cutBy(by), rows.from() + AliasedTable.where(Stream.of(rows.filter(null))));
   }
 
   /** The same without the softly deleted rows. */
   public static String alive(TableDefinition table, @Nullable Partitioning by) {
-    Aliased rows = Aliased.target(table);
+    AliasedTable rows = AliasedTable.target(table);
     return grouped(
-        rows.cutBy(by), rows.from() + Aliased.where(Stream.of(rows.filter(null), rows.alive())));
+        rows.cutBy(by),
+        rows.from() + AliasedTable.where(Stream.of(rows.filter(null), rows.alive())));
   }
 
-  static String grouped(Aliased rows, String from) {
+  static String grouped(AliasedTable rows, String from) {
     return """
         SELECT C.ordinal, COUNT(*) AS total FROM (
         SELECT %s AS ordinal
         FROM %s) AS C
         GROUP BY C.ordinal LIMIT %d"""
-        .formatted(rows.ordinal(), from, MOST_RESULTS);
+        .formatted(rows.ordinal(), from, MAX_RESULTS);
   }
 }

@@ -34,13 +34,13 @@ public final class DuplicateSql {
 
   private final TableDefinition table;
   private final List<String> key;
-  private final Aliased target;
+  private final AliasedTable target;
   private final boolean byIngestionTime;
 
   public DuplicateSql(TableDefinition table, List<String> key) {
     this.table = table;
     this.key = key;
-    this.target = Aliased.target(table);
+    this.target = AliasedTable.target(table);
     Partitioning partitioning = table.partitioning();
     this.byIngestionTime = partitioning != null && partitioning.byIngestionTime();
   }
@@ -84,11 +84,11 @@ public final class DuplicateSql {
 
   /** Gives {@link CountSql#RESULT} for the rows that share their key. */
   public String count() {
-    return count(Ranking.byRule(null));
+    return count(DuplicateRanking.byRule(null));
   }
 
   /** The same for the keys that a ranking settles. */
-  public String count(Ranking ranking) {
+  public String count(DuplicateRanking ranking) {
     String join = ranking.onlySourceKeys() ? ranking.join() : "";
     return CountSql.grouped(target, target.from() + join + keyedRows(null) + sharingTheirKey());
   }
@@ -105,7 +105,7 @@ public final class DuplicateSql {
   }
 
   /** Copies and ranks every row that shares its key. The partitions must hold all of them. */
-  public String save(TableName saved, @Nullable PartitionSet partitions, Ranking ranking) {
+  public String save(TableName saved, @Nullable PartitionSet partitions, DuplicateRanking ranking) {
     return "INSERT INTO %s %s\n%s"
         .formatted(
             Sql.name(saved),
@@ -115,8 +115,11 @@ public final class DuplicateSql {
 
   /** Gives these columns and {@link #RANK} for the first rows that {@link #save} would copy. */
   public String preview(
-      List<String> columns, @Nullable PartitionSet partitions, Ranking ranking, int limit) {
-    Aliased rows = new Aliased(table, Sql.alias("G", table.columns()));
+      List<String> columns,
+      @Nullable PartitionSet partitions,
+      DuplicateRanking ranking,
+      int limit) {
+    AliasedTable rows = new AliasedTable(table, Sql.alias("G", table.columns()));
     return "SELECT %1$s, %2$s FROM (\n%3$s) AS %4$s\nORDER BY %5$s, %2$s LIMIT %6$d"
         .formatted(
             rows.columns(columns),
@@ -127,7 +130,7 @@ public final class DuplicateSql {
             limit);
   }
 
-  private String ranked(@Nullable PartitionSet partitions, Ranking ranking) {
+  private String ranked(@Nullable PartitionSet partitions, DuplicateRanking ranking) {
     List<String> stored = storedNames(Partitioning.INGESTION_TIME);
     return "SELECT %s%s,\n  ROW_NUMBER() OVER (%s ORDER BY %s) AS %s\nFROM %s%s%s%s"
         .formatted(
@@ -143,7 +146,7 @@ public final class DuplicateSql {
   }
 
   /** Gives {@link CountSql#RESULT} for the rows that {@link #keepFirst} puts back. */
-  public String countFirst(TableName saved, Ranking ranking) {
+  public String countFirst(TableName saved, DuplicateRanking ranking) {
     return CountSql.grouped(copies(saved), firstRows(saved, ranking));
   }
 
@@ -151,8 +154,9 @@ public final class DuplicateSql {
    * Deletes the saved keys' rows in some partitions, and puts back those ranked first. Rows that
    * are alike in every column cannot be told apart in any other way.
    */
-  public String keepFirst(TableName saved, @Nullable PartitionSet partitions, Ranking ranking) {
-    Aliased copies = copies(saved);
+  public String keepFirst(
+      TableName saved, @Nullable PartitionSet partitions, DuplicateRanking ranking) {
+    AliasedTable copies = copies(saved);
     return """
         MERGE INTO %1$s
         USING (SELECT %2$s.*, %3$s FROM %4$s
@@ -170,16 +174,16 @@ public final class DuplicateSql {
             key.stream()
                 .map(name -> target.column(name) + " = " + copies.column(name))
                 .collect(Collectors.joining(" AND ")),
-            Aliased.and(target.filter(partitions)),
-            Aliased.and(copies.filter(partitions)),
+            AliasedTable.and(target.filter(partitions)),
+            AliasedTable.and(copies.filter(partitions)),
             Sql.list(storedNames(Partitioning.INGESTION_TIME).stream().map(Sql::name).toList()),
             copies.columns(storedNames(INGESTED_AT.name())));
   }
 
   /** The saved rows, cut as the target is. */
-  private Aliased copies(TableName saved) {
+  private AliasedTable copies(TableName saved) {
     Partitioning by = table.partitioning();
-    return new Aliased(savedRows(saved), Sql.alias("S", table.columns()))
+    return new AliasedTable(savedRows(saved), Sql.alias("S", table.columns()))
         .cutBy(
             by != null && byIngestionTime
                 ? new Partitioning(INGESTED_AT.name(), by.type(), by.granularity(), null)
@@ -187,8 +191,8 @@ public final class DuplicateSql {
   }
 
   /** A FROM item. A column that only the target has gets the best-ranked value that there is. */
-  private String firstRows(TableName saved, Ranking ranking) {
-    Aliased copies = copies(saved);
+  private String firstRows(TableName saved, DuplicateRanking ranking) {
+    AliasedTable copies = copies(saved);
     String values =
         copies.table().columns().stream()
             .map(c -> ranking.targetOnly(c) ? firstValue(copies, c) : copies.column(c.name()))
@@ -197,7 +201,7 @@ public final class DuplicateSql {
         .formatted(values, copies.from(), copies.alias(), copies.column(RANK.name()));
   }
 
-  private String firstValue(Aliased copies, Column column) {
+  private String firstValue(AliasedTable copies, Column column) {
     String value = copies.column(column.name());
     return "FIRST_VALUE(%s) OVER (%s ORDER BY %s, %s) AS %s"
         .formatted(
@@ -217,7 +221,7 @@ public final class DuplicateSql {
 
   // A NULL key matches nothing, not even another.
   private String keyedRows(@Nullable PartitionSet partitions) {
-    return Aliased.where(
+    return AliasedTable.where(
         Stream.concat(
             Stream.of(target.filter(partitions)),
             key.stream().map(name -> Optional.of(matchable(name)))));

@@ -10,15 +10,15 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The statements that make a target's rows those of a side table. Each writes only to the given
+ * The statements that make a target's rows those of a staging table. Each writes only to the given
  * partitions, and null means all of them.
  */
 public final class FillSql {
   private static final String DELETED_AT = Sql.name(Column.DELETED_AT.name());
 
   private final SideJoin join;
-  private final Aliased target;
-  private final Aliased side;
+  private final AliasedTable target;
+  private final AliasedTable side;
   private final boolean soft;
 
   public FillSql(SideJoin join, Deletes deletes) {
@@ -28,12 +28,12 @@ public final class FillSql {
     this.soft = deletes == Deletes.SOFT;
   }
 
-  /** Gives {@link CountSql#RESULT} for the side table's rows. */
+  /** Gives {@link CountSql#RESULT} for the staging table's rows. */
   public String countSide() {
-    return CountSql.grouped(side, join.sideRows() + Aliased.where(Stream.of(present())));
+    return CountSql.grouped(side, join.sideRows() + AliasedTable.where(Stream.of(present())));
   }
 
-  /** Gives the same for the target's rows that have a key in the side table. */
+  /** Gives the same for the target's rows that have a key in the staging table. */
   public String countMatches() {
     return CountSql.grouped(target, matches(Optional.empty()));
   }
@@ -49,8 +49,8 @@ public final class FillSql {
   }
 
   /**
-   * Gives {@link CountSql#RESULT} for the side table's rows that the target does not have as they
-   * are, and for its marks of absence whose keys have a row.
+   * Gives {@link CountSql#RESULT} for the staging table's rows that the target does not have as
+   * they are, and for its marks of absence whose keys have a row.
    */
   public String countUnwritten(@Nullable PartitionSet partitions) {
     String stored = target.column(join.key().get(0));
@@ -64,7 +64,7 @@ public final class FillSql {
                 join.sideRows(),
                 target.columns(join.columns().stream().map(Column::name).toList()),
                 target.from(),
-                Aliased.where(Stream.of(target.filter(partitions), target.alive())),
+                AliasedTable.where(Stream.of(target.filter(partitions), target.alive())),
                 target.alias(),
                 join.keysMatch(),
                 present()
@@ -72,7 +72,7 @@ public final class FillSql {
                     .orElse(unwritten)));
   }
 
-  /** Gives some columns of the target's live rows that have a key in the side table. */
+  /** Gives some columns of the target's live rows that have a key in the staging table. */
   public String readMatches(List<Column> columns) {
     return "SELECT %s\nFROM %s"
         .formatted(
@@ -87,7 +87,7 @@ public final class FillSql {
             names(),
             String.join(", ", values()),
             join.sideRows(),
-            Aliased.where(Stream.of(side.filter(partitions), present())));
+            AliasedTable.where(Stream.of(side.filter(partitions), present())));
   }
 
   /**
@@ -99,7 +99,7 @@ public final class FillSql {
     if (present().isPresent()) {
       String absent = side.column(SideTable.ABSENT.name());
       sql.append("\nWHEN MATCHED AND ")
-          .append(soft ? absent + Aliased.and(target.alive()) : absent)
+          .append(soft ? absent + AliasedTable.and(target.alive()) : absent)
           .append(
               soft ? " THEN UPDATE SET " + DELETED_AT + " = CURRENT_TIMESTAMP()" : " THEN DELETE");
     }
@@ -107,14 +107,15 @@ public final class FillSql {
     sql.append(updateClause(Optional.empty()));
     boolean matchedEverywhere = partitions == null || join.target().partitioning() == null;
     if (belongs.isPresent() || matchedEverywhere) {
-      sql.append(insertClause(Aliased.and(belongs) + (alone ? "" : Aliased.and(placed()))));
+      sql.append(
+          insertClause(AliasedTable.and(belongs) + (alone ? "" : AliasedTable.and(placed()))));
     }
     return sql.toString();
   }
 
   /** Updates the rows in some partitions that belong in some others. */
   public String move(PartitionSet from, PartitionSet to) {
-    return head(from) + updateClause(Optional.of(misplaced() + Aliased.and(side.filter(to))));
+    return head(from) + updateClause(Optional.of(misplaced() + AliasedTable.and(side.filter(to))));
   }
 
   /** Whether {@link #insertAbsent} must follow the upserts of some partitions. */
@@ -146,8 +147,8 @@ public final class FillSql {
     }
     return "\nWHEN MATCHED%s%s AND (%s) THEN UPDATE SET\n  %s"
         .formatted(
-            Aliased.and(present()),
-            Aliased.and(condition),
+            AliasedTable.and(present()),
+            AliasedTable.and(condition),
             String.join("\n  OR ", differences),
             String.join(",\n  ", assignments));
   }
@@ -158,12 +159,16 @@ public final class FillSql {
             target.from(),
             join.sideRows(),
             join.keysMatch(),
-            Aliased.where(Stream.of(target.filter(null), condition)));
+            AliasedTable.where(Stream.of(target.filter(null), condition)));
   }
 
   private String misplaced() {
     return "%s != %s%s%s"
-        .formatted(target.ordinal(), side.ordinal(), Aliased.and(present()), Aliased.and(placed()));
+        .formatted(
+            target.ordinal(),
+            side.ordinal(),
+            AliasedTable.and(present()),
+            AliasedTable.and(placed()));
   }
 
   /** Whether a row was sent with its partition column, where it may not have been. */
@@ -177,12 +182,12 @@ public final class FillSql {
             target.from(),
             join.sideRows(),
             join.keysMatch(),
-            Aliased.and(target.filter(partitions)));
+            AliasedTable.and(target.filter(partitions)));
   }
 
   private String insertClause(String conditions) {
     return "\nWHEN NOT MATCHED%s%s THEN\n  INSERT %s\n  VALUES %s"
-        .formatted(Aliased.and(present()), conditions, names(), Sql.list(values()));
+        .formatted(AliasedTable.and(present()), conditions, names(), Sql.list(values()));
   }
 
   private Optional<String> present() {

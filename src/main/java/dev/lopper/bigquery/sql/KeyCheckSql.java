@@ -65,7 +65,7 @@ public final class KeyCheckSql {
   }
 
   private static String select(TableDefinition table, List<String> names, int storedRows) {
-    Aliased rows = Aliased.target(table);
+    AliasedTable rows = AliasedTable.target(table);
     return "SELECT %s, %d AS stored_rows FROM %s%s"
         .formatted(
             IntStream.range(0, names.size())
@@ -73,7 +73,7 @@ public final class KeyCheckSql {
                 .collect(Collectors.joining(", ")),
             storedRows,
             rows.from(),
-            Aliased.where(Stream.of(rows.filter(null))));
+            AliasedTable.where(Stream.of(rows.filter(null))));
   }
 
   private static String joined(Stream<?> items, String format, String separator) {

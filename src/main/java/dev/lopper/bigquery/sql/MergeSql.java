@@ -91,13 +91,13 @@ public final class MergeSql {
   /** A soft truncate. It has the batch's own stamp, since the batch's earlier writes come after. */
   public static String markAll(
       TableDefinition target, @Nullable PartitionSet partitions, Instant batchTime) {
-    Aliased rows = Aliased.target(target);
+    AliasedTable rows = AliasedTable.target(target);
     return "UPDATE %s SET %s = %s%s"
         .formatted(
             rows.from(),
             Sql.name(Column.DELETED_AT.name()),
             stamp(batchTime),
-            Aliased.where(Stream.of(rows.alive(), rows.filter(partitions))));
+            AliasedTable.where(Stream.of(rows.alive(), rows.filter(partitions))));
   }
 
   private static String stamp(Instant batchTime) {

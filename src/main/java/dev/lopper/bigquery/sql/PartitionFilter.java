@@ -33,7 +33,7 @@ public final class PartitionFilter {
     if (partitioning == null || (partitions == null && !table.requirePartitionFilter())) {
       return Optional.empty();
     }
-    String column = new Aliased(table, alias).column(partitioning.column());
+    String column = new AliasedTable(table, alias).column(partitioning.column());
     return Optional.of(
         partitions == null
             ? "(" + column + " IS NULL OR " + column + " IS NOT NULL)"

@@ -18,12 +18,12 @@ public record RepartitionSql(TableDefinition old, TableDefinition copy) {
 
   /** The rows that belong in some of the copy's partitions, or with null all rows. */
   public String select(@Nullable PartitionSet partitions) {
-    Aliased rows = Aliased.target(old);
+    AliasedTable rows = AliasedTable.target(old);
     return "SELECT %s\nFROM %s%s"
         .formatted(
             rows.columns(names()),
             rows.from(),
-            Aliased.where(
+            AliasedTable.where(
                 Stream.of(rows.filter(null), rows.cutBy(copy.partitioning()).filter(partitions))));
   }
 
@@ -51,7 +51,7 @@ public record RepartitionSql(TableDefinition old, TableDefinition copy) {
 
   // A digest of the text, because JSON and GEOGRAPHY cannot be grouped and collations hide case.
   private static String weighed(TableDefinition table, int weight) {
-    Aliased rows = Aliased.target(table);
+    AliasedTable rows = AliasedTable.target(table);
     List<String> values = new ArrayList<>();
     for (Column column : table.columns()) {
       String value = rows.column(column.name());
@@ -63,7 +63,10 @@ public record RepartitionSql(TableDefinition old, TableDefinition copy) {
     }
     return "SELECT MD5(TO_JSON_STRING(STRUCT%s)) AS digest, %d AS weight FROM %s%s"
         .formatted(
-            Sql.list(values), weight, rows.from(), Aliased.where(Stream.of(rows.filter(null))));
+            Sql.list(values),
+            weight,
+            rows.from(),
+            AliasedTable.where(Stream.of(rows.filter(null))));
   }
 
   public static String rename(TableName from, TableName to) {

@@ -7,7 +7,7 @@ import java.util.stream.Collectors;
 /** Some of a staging table's rows: those from {@code first} to {@code last} but the skipped. */
 public record RowNumbers(int first, int last, List<Integer> skipped) {
   /** Keeps a statement far below the limit on its length. */
-  private static final int MOST_SKIPPED = 20_000;
+  private static final int MAX_SKIPPED = 20_000;
 
   public RowNumbers {
     skipped = List.copyOf(skipped);
@@ -21,8 +21,8 @@ public record RowNumbers(int first, int last, List<Integer> skipped) {
   public List<RowNumbers> without(List<Integer> numbers) {
     List<RowNumbers> pieces = new ArrayList<>();
     int start = first;
-    for (int from = 0; start <= last; from += MOST_SKIPPED) {
-      int to = Math.min(numbers.size(), from + MOST_SKIPPED);
+    for (int from = 0; start <= last; from += MAX_SKIPPED) {
+      int to = Math.min(numbers.size(), from + MAX_SKIPPED);
       int end = to == numbers.size() ? last : numbers.get(to - 1);
       pieces.add(new RowNumbers(start, end, numbers.subList(from, to)));
       start = end + 1;

@@ -17,15 +17,17 @@ public final class ScanSql {
 
   /** Names the table, and is free because it reads nothing. */
   public static String nothing(TableDefinition table) {
-    Aliased rows = Aliased.target(table);
+    AliasedTable rows = AliasedTable.target(table);
     return "SELECT 1 FROM %s%s LIMIT 0"
-        .formatted(rows.from(), Aliased.where(Stream.of(rows.filter(null))));
+        .formatted(rows.from(), AliasedTable.where(Stream.of(rows.filter(null))));
   }
 
   static String of(TableDefinition table, List<String> columns, @Nullable PartitionSet partitions) {
-    Aliased rows = Aliased.target(table);
+    AliasedTable rows = AliasedTable.target(table);
     return "SELECT %s FROM %s%s"
         .formatted(
-            rows.columns(columns), rows.from(), Aliased.where(Stream.of(rows.filter(partitions))));
+            rows.columns(columns),
+            rows.from(),
+            AliasedTable.where(Stream.of(rows.filter(partitions))));
   }
 }

@@ -8,7 +8,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.stream.Collectors;
 
-/** A target and a loaded side table, joined on the key. */
+/** A target and a loaded staging table, joined on the key. */
 public record SideJoin(TableDefinition target, List<String> key, SideTable side) {
 
   /** Whether a row says which partition it belongs in. On ingestion time it does not. */
@@ -17,13 +17,13 @@ public record SideJoin(TableDefinition target, List<String> key, SideTable side)
     return partitioning != null && side.source().indexOf(partitioning.column()) >= 0;
   }
 
-  Aliased inTarget() {
-    return Aliased.target(target);
+  AliasedTable inTarget() {
+    return AliasedTable.target(target);
   }
 
-  /** The side table, cut as the target is if its rows say how. */
-  Aliased inSide() {
-    Aliased rows = new Aliased(side.definition(), Sql.alias("S", target.columns()));
+  /** The staging table, cut as the target is if its rows say how. */
+  AliasedTable inSide() {
+    AliasedTable rows = new AliasedTable(side.definition(), Sql.alias("S", target.columns()));
     Partitioning by = target.partitioning();
     return by == null || !placesRows()
         ? rows
@@ -33,7 +33,7 @@ public record SideJoin(TableDefinition target, List<String> key, SideTable side)
 
   /** A FROM item with one row for each key. */
   String sideRows() {
-    Aliased rows = inSide();
+    AliasedTable rows = inSide();
     if (side.content() != SideTable.Content.VERSIONS) {
       return rows.from();
     }

@@ -10,8 +10,8 @@ import java.util.stream.Collectors;
 public record StagedJoin(
     TableDefinition target, List<String> key, Staging staging, TableName stagingTable) {
 
-  Aliased inTarget() {
-    return Aliased.target(target);
+  AliasedTable inTarget() {
+    return AliasedTable.target(target);
   }
 
   private String sourceAlias() {

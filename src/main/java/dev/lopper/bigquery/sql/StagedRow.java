@@ -8,7 +8,7 @@ import dev.lopper.schema.Value;
  *
  * @param writes whether it has values to write; a delete that has none leaves the row's alone
  * @param deletes whether the key ends deleted
- * @param insertable whether it becomes a new row if its key is nowhere in the target
+ * @param insertable whether it becomes a new row if its key is not in the target
  * @param certain whether its key cannot live in a partition other than those that it names
  * @param markedEarly whether a mark of deletion on its stored row is of a later delete
  */

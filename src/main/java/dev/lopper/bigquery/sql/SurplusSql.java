@@ -8,7 +8,7 @@ import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** The statements about a target's rows whose keys are in none of some side tables. */
+/** The statements about a target's rows whose keys are in none of some staging tables. */
 public record SurplusSql(List<SideJoin> joins, Deletes deletes) {
 
   /** Gives {@link CountSql#RESULT} for the rows that {@link #remove} would change. */
@@ -26,7 +26,7 @@ public record SurplusSql(List<SideJoin> joins, Deletes deletes) {
 
   private String where(@Nullable PartitionSet partitions) {
     Optional<String> unmarked = target().alive().filter(alive -> deletes == Deletes.SOFT);
-    return Aliased.where(
+    return AliasedTable.where(
         Stream.concat(
             Stream.of(target().filter(partitions), unmarked),
             joins.stream().map(SurplusSql::lacks).map(Optional::of)));
@@ -37,7 +37,7 @@ public record SurplusSql(List<SideJoin> joins, Deletes deletes) {
         .formatted(join.inSide().from(), join.keysMatch());
   }
 
-  private Aliased target() {
+  private AliasedTable target() {
     return joins.get(0).inTarget();
   }
 }

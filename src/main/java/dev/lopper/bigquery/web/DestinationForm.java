@@ -1,9 +1,9 @@
 package dev.lopper.bigquery.web;
 
-import dev.lopper.api.Refusal;
-import dev.lopper.api.Texts;
 import dev.lopper.bigquery.Destination;
 import dev.lopper.bigquery.DestinationRequest;
+import dev.lopper.support.RefusedException;
+import dev.lopper.support.Texts;
 import java.math.BigDecimal;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.node.StringNode;
@@ -53,7 +53,7 @@ public record DestinationForm(
     try {
       return text == null ? null : new BigDecimal(text.replaceFirst("^\\$\\s*", ""));
     } catch (NumberFormatException e) {
-      throw Refusal.invalid(field, "Write the price in dollars, with a point: 6.25.");
+      throw RefusedException.invalid(field, "Write the price in dollars, with a point: 6.25.");
     }
   }
 }

@@ -2,12 +2,12 @@ package dev.lopper.bigquery.web;
 
 import dev.lopper.access.Requires;
 import dev.lopper.access.Role;
-import dev.lopper.api.Refusal;
-import dev.lopper.api.Texts;
-import dev.lopper.api.web.Forms;
 import dev.lopper.bigquery.ConnectionCheck;
 import dev.lopper.bigquery.Destination;
 import dev.lopper.bigquery.Destinations;
+import dev.lopper.support.RefusedException;
+import dev.lopper.support.Texts;
+import dev.lopper.support.web.Forms;
 import jakarta.servlet.http.HttpServletResponse;
 import java.util.Objects;
 import org.springframework.http.HttpStatus;
@@ -60,10 +60,11 @@ class DestinationPages {
     String name = Texts.orEmpty(form.name());
     try {
       if (destinations.find(name).isPresent()) {
-        throw Refusal.invalid("name", "A destination named '" + name + "' exists already.");
+        throw RefusedException.invalid(
+            "name", "A destination named '" + name + "' exists already.");
       }
       destinations.save(name, form.toRequest(Texts.orNull(serviceAccountKey)));
-    } catch (Refusal refusal) {
+    } catch (RefusedException refusal) {
       return refused(refusal, serviceAccountKey, model, response);
     }
     redirect.addAttribute("name", name);
@@ -94,12 +95,12 @@ class DestinationPages {
     String key = Texts.orNull(serviceAccountKey);
     try {
       if (!Objects.equals(form.version(), current.version())) {
-        throw Refusal.of(
+        throw RefusedException.of(
             HttpStatus.PRECONDITION_FAILED,
             "This destination has changed since you opened it. Open it again, and redo your edit.");
       }
       destinations.save(name, form.toRequest(key == null && removeKey ? "" : key));
-    } catch (Refusal refusal) {
+    } catch (RefusedException refusal) {
       model.addAttribute("destination", current).addAttribute("removeKey", removeKey);
       return refused(refusal, serviceAccountKey, model, response);
     }
@@ -124,7 +125,7 @@ class DestinationPages {
       HttpServletResponse response) {
     try {
       destinations.delete(name);
-    } catch (Refusal refusal) {
+    } catch (RefusedException refusal) {
       Forms.refuse(refusal, model, response);
       return show(name, model);
     }
@@ -133,7 +134,7 @@ class DestinationPages {
   }
 
   private static String refused(
-      Refusal refusal, String key, Model model, HttpServletResponse response) {
+      RefusedException refusal, String key, Model model, HttpServletResponse response) {
     Forms.refuse(refusal, model, response);
     model.addAttribute("keyDropped", !key.isBlank());
     return PAGE;

@@ -2,12 +2,12 @@ package dev.lopper.bigquery.web;
 
 import dev.lopper.access.Requires;
 import dev.lopper.access.Role;
-import dev.lopper.api.Page;
-import dev.lopper.api.Texts;
 import dev.lopper.bigquery.ConnectionCheck;
 import dev.lopper.bigquery.Destination;
 import dev.lopper.bigquery.DestinationRequest;
 import dev.lopper.bigquery.Destinations;
+import dev.lopper.support.Page;
+import dev.lopper.support.Texts;
 import io.swagger.v3.oas.annotations.Operation;
 import io.swagger.v3.oas.annotations.responses.ApiResponse;
 import io.swagger.v3.oas.annotations.tags.Tag;

@@ -2,11 +2,11 @@ package dev.lopper.inbox.web;
 
 import dev.lopper.access.Requires;
 import dev.lopper.access.Role;
-import dev.lopper.api.Page;
-import dev.lopper.api.PageRequest;
 import dev.lopper.inbox.Quarantine;
 import dev.lopper.inbox.QuarantinedChange;
 import dev.lopper.schema.JsonText;
+import dev.lopper.support.Page;
+import dev.lopper.support.PageRequest;
 import dev.lopper.table.ReplicatedTable;
 import dev.lopper.table.Tables;
 import io.swagger.v3.oas.annotations.Operation;

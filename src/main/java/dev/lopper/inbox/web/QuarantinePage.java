@@ -2,8 +2,8 @@ package dev.lopper.inbox.web;
 
 import dev.lopper.access.Requires;
 import dev.lopper.access.Role;
-import dev.lopper.api.PageRequest;
 import dev.lopper.inbox.Quarantine;
+import dev.lopper.support.PageRequest;
 import dev.lopper.table.ReplicatedTable;
 import dev.lopper.table.Tables;
 import org.jspecify.annotations.Nullable;

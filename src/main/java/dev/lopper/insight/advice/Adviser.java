@@ -2,7 +2,7 @@ package dev.lopper.insight.advice;
 
 import dev.lopper.bigquery.Destination;
 import dev.lopper.insight.FullScan;
-import dev.lopper.insight.Price;
+import dev.lopper.insight.Pricing;
 import dev.lopper.insight.details.Inspection;
 import dev.lopper.insight.details.PartitionSizes;
 import dev.lopper.insight.details.RecentMerge;
@@ -20,19 +20,19 @@ public final class Adviser {
     Destination destination = inspection.warehouse().destination();
     List<String> key = inspection.table().settings().primaryKey();
     return advise(
-        new Situation(
+        new AdviceInput(
             inspection.table(),
             inspection.live(),
             inspection.sizes(),
             inspection.merges(),
             FullScan.bytes(inspection.warehouse(), inspection.live(), key),
-            Price.of(destination),
+            Pricing.of(destination),
             now),
         destination.modelled());
   }
 
-  static Advice advise(Situation situation, boolean modelled) {
-    List<Advice.Option> options = Options.of(situation);
+  static Advice advise(AdviceInput situation, boolean modelled) {
+    List<Advice.Option> options = AdviceOptions.of(situation);
     List<Advice.Tip> tips = new ArrayList<>(new SizeTips(situation, options).tips());
     Partitioning partitioning = situation.partitioning();
     Advice.Limits limits = null;

@@ -1,9 +1,9 @@
 package dev.lopper.insight.advice;
 
-import dev.lopper.api.Formats;
 import dev.lopper.insight.details.PartitionSizes;
 import dev.lopper.schema.Granularity;
 import dev.lopper.schema.Partitioning;
+import dev.lopper.support.Formats;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -12,7 +12,7 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** How far a partitioned table is from BigQuery's limits on a table and on a job. */
-record LimitTips(Situation situation, Partitioning partitioning) {
+record LimitTips(AdviceInput situation, Partitioning partitioning) {
   private static final double NEAR = 0.8;
   private static final int SOON_DAYS = 180;
 
@@ -20,13 +20,13 @@ record LimitTips(Situation situation, Partitioning partitioning) {
     PartitionSizes sizes = situation.sizes();
     long partitions =
         Math.max(situation.live().partitions(), sizes == null ? 0 : sizes.sizes().size());
-    long left = Math.max(0, Partitioning.MOST_PER_TABLE - partitions);
+    long left = Math.max(0, Partitioning.MAX_PER_TABLE - partitions);
     return new Advice.Limits(
         partitions,
         left,
         daysLeft(left),
         situation.merges().stream().mapToInt(m -> m.placement().touched().size()).max().orElse(0),
-        Math.max(1, -Math.floorDiv(-partitions, Partitioning.MOST_MODIFIED_PER_JOB)));
+        Math.max(1, -Math.floorDiv(-partitions, Partitioning.MAX_MODIFIED_PER_JOB)));
   }
 
   List<Advice.Tip> tips() {
@@ -35,7 +35,7 @@ record LimitTips(Situation situation, Partitioning partitioning) {
     List<Advice.Tip> tips = new ArrayList<>();
     Long days = limits.daysLeft();
     if (days != null
-        && (days < SOON_DAYS || limits.partitions() >= NEAR * Partitioning.MOST_PER_TABLE)) {
+        && (days < SOON_DAYS || limits.partitions() >= NEAR * Partitioning.MAX_PER_TABLE)) {
       tips.add(
           coarsen(
               Advice.Code.PARTITION_LIMIT,
@@ -43,7 +43,7 @@ record LimitTips(Situation situation, Partitioning partitioning) {
               "The table has %s, and BigQuery refuses any write that would make more than 10,000. Set a partition expiry, or use coarser partitions."
                   .formatted(formats.count(limits.partitions(), "partition"))));
     }
-    if (limits.widestMerge() >= NEAR * Partitioning.MOST_MODIFIED_PER_JOB) {
+    if (limits.widestMerge() >= NEAR * Partitioning.MAX_MODIFIED_PER_JOB) {
       tips.add(
           coarsen(
               Advice.Code.JOB_LIMIT,
@@ -62,8 +62,8 @@ record LimitTips(Situation situation, Partitioning partitioning) {
     Duration each = granularity.unit().getDuration();
     Duration expiry = situation.live().definition().partitionExpiry();
     boolean bounded =
-        partitioning.count() < Partitioning.MOST_PER_TABLE
-            || (expiry != null && expiry.dividedBy(each) < Partitioning.MOST_PER_TABLE);
+        partitioning.count() < Partitioning.MAX_PER_TABLE
+            || (expiry != null && expiry.dividedBy(each) < Partitioning.MAX_PER_TABLE);
     return bounded ? null : each.multipliedBy(partitionsLeft).toDays();
   }
 

@@ -1,11 +1,11 @@
 package dev.lopper.insight.advice;
 
-import dev.lopper.api.Formats;
 import dev.lopper.insight.details.RecentMerge;
-import dev.lopper.merge.place.Placement;
+import dev.lopper.merge.prune.Placement;
 import dev.lopper.schema.Column;
 import dev.lopper.schema.Granularity;
 import dev.lopper.schema.Partitioning;
+import dev.lopper.support.Formats;
 import dev.lopper.table.SourceRef;
 import java.util.Comparator;
 import java.util.List;
@@ -15,13 +15,13 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /** Advice that follows from where recent merges found their rows. */
-record PlacementTips(Situation situation, Partitioning partitioning) {
+record PlacementTips(AdviceInput situation, Partitioning partitioning) {
   private static final double OFTEN = 0.05;
   private static final Pattern BIRTH = Pattern.compile("creat|insert|plac|start|open");
   private static final Pattern CHANGE = Pattern.compile("updat|modif|chang|last|delet|seen|sync");
 
   /** Another time column, which by its name is the likeliest to keep its value. */
-  static Optional<String> settledColumn(Situation situation) {
+  static Optional<String> settledColumn(AdviceInput situation) {
     Partitioning present = situation.partitioning();
     return situation.live().definition().columns().stream()
         .filter(column -> column.type().partitionsByTime() && !column.repeated() && !column.own())

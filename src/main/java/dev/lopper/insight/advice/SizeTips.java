@@ -1,16 +1,16 @@
 package dev.lopper.insight.advice;
 
-import dev.lopper.api.Formats;
 import dev.lopper.bigquery.MinimumBill;
-import dev.lopper.insight.Price;
+import dev.lopper.insight.Pricing;
 import dev.lopper.schema.Granularity;
 import dev.lopper.schema.Partitioning;
+import dev.lopper.support.Formats;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
 
 /** Advice that follows from the size of a table and of its partitions. */
-record SizeTips(Situation situation, List<Advice.Option> options) {
+record SizeTips(AdviceInput situation, List<Advice.Option> options) {
   private static final int MANY_PARTITIONS = 24;
 
   List<Advice.Tip> tips() {
@@ -113,7 +113,7 @@ record SizeTips(Situation situation, List<Advice.Option> options) {
   /** The coarsest granularity whose partitions would still fit into the least bill. */
   private Optional<Advice.Tip> smallPartitions() {
     Advice.Option current = current();
-    if (current.partitions() < MANY_PARTITIONS || current.typicalPartitionBytes() > Price.MIB) {
+    if (current.partitions() < MANY_PARTITIONS || current.typicalPartitionBytes() > Pricing.MIB) {
       return Optional.empty();
     }
     Optional<Advice.Option> coarser =

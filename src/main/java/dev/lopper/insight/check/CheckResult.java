@@ -17,6 +17,6 @@ public record CheckResult(
     @Nullable Long bytesBilled,
     @Nullable Double dollars,
     boolean modelled,
-    List<Finding> findings,
+    List<QueryFinding> findings,
     @Nullable String refusal,
     List<String> unchecked) {}

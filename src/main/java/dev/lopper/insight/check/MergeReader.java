@@ -1,6 +1,6 @@
 package dev.lopper.insight.check;
 
-import dev.lopper.insight.check.Finding.Code;
+import dev.lopper.insight.check.QueryFinding.Code;
 import dev.lopper.schema.Column;
 import java.util.ArrayList;
 import java.util.List;
@@ -30,9 +30,9 @@ final class MergeReader {
   }
 
   void read() {
-    Scope target = queries.from(merge.getTable(), List.of(), Scope.EMPTY);
-    Scope source = queries.from(merge.getFromItem(), List.of(), Scope.EMPTY);
-    Scope both = target.with(source.relations());
+    NameScope target = queries.from(merge.getTable(), List.of(), NameScope.EMPTY);
+    NameScope source = queries.from(merge.getFromItem(), List.of(), NameScope.EMPTY);
+    NameScope both = target.with(source.relations());
     Term on = queries.term(merge.getOnCondition(), both);
     for (MergeOperation clause : merge.getOperations()) {
       if (clause instanceof MergeInsert insert) {
@@ -43,14 +43,15 @@ final class MergeReader {
         note(delete.getSide(), delete.getAndPredicate(), target, both);
       }
     }
-    for (Scan scan : target.scans()) {
+    for (TableScan scan : target.scans()) {
       scan.markMerged();
       scan.add(bySource.isEmpty() ? ofUpsert(scan, on) : ofSweep(scan, on));
     }
     source.scans().forEach(scan -> scan.add(ofSource(scan, on)));
   }
 
-  private void note(@Nullable MergeSide side, @Nullable Expression when, Scope target, Scope both) {
+  private void note(
+      @Nullable MergeSide side, @Nullable Expression when, NameScope target, NameScope both) {
     if (side == MergeSide.SOURCE) {
       bySource.add(condition(when, target));
     } else {
@@ -58,66 +59,67 @@ final class MergeReader {
     }
   }
 
-  private Term condition(@Nullable Expression when, Scope scope) {
+  private Term condition(@Nullable Expression when, NameScope scope) {
     return when == null ? ALWAYS : queries.term(when, scope);
   }
 
-  private Verdict ofUpsert(Scan scan, Term on) {
-    Verdict ofOn = scan.judge(on);
+  private PruningVerdict ofUpsert(TableScan scan, Term on) {
+    PruningVerdict ofOn = scan.judge(on);
     if (ofOn.prunes()) {
       return ofOn;
     }
-    Verdict ofClauses = union(scan, matched);
+    PruningVerdict ofClauses = union(scan, matched);
     if (ofClauses.prunes() && inserts.isEmpty()) {
-      return Verdict.all(List.of(ofOn, ofClauses));
+      return PruningVerdict.all(List.of(ofOn, ofClauses));
     }
-    List<Verdict> verdicts = new ArrayList<>(List.of(ofOn));
+    List<PruningVerdict> verdicts = new ArrayList<>(List.of(ofOn));
     Optional<Term> misplaced =
         matched.stream().filter(when -> scan.judge(when).prunes()).findFirst();
     if (misplaced.isPresent()) {
-      verdicts.add(Verdict.flawed(Code.FILTER_ONLY_WHEN_MATCHED, misplaced.get(), null));
+      verdicts.add(PruningVerdict.flawed(Code.FILTER_ONLY_WHEN_MATCHED, misplaced.get(), null));
     } else if (inserts.isEmpty()) {
       verdicts.add(ofClauses);
     }
     if (filtersSourceOn(scan.partitioning().column())) {
-      verdicts.add(Verdict.flawed(Code.FILTER_ON_SOURCE_ONLY, null, null));
+      verdicts.add(PruningVerdict.flawed(Code.FILTER_ON_SOURCE_ONLY, null, null));
     }
-    return Verdict.all(verdicts);
+    return PruningVerdict.all(verdicts);
   }
 
   /** For a MERGE that also acts on the target rows which nothing matches. */
-  private Verdict ofSweep(Scan scan, Term on) {
-    Verdict ofSweeps = union(scan, bySource);
+  private PruningVerdict ofSweep(TableScan scan, Term on) {
+    PruningVerdict ofSweeps = union(scan, bySource);
     if (!ofSweeps.prunes()) {
-      return Verdict.all(List.of(Verdict.flawed(Code.NOT_MATCHED_BY_SOURCE, null, null), ofSweeps));
+      return PruningVerdict.all(
+          List.of(PruningVerdict.flawed(Code.NOT_MATCHED_BY_SOURCE, null, null), ofSweeps));
     }
     if (on.isFalse() || (inserts.isEmpty() && matched.isEmpty())) {
       return ofSweeps;
     }
     return inserts.isEmpty()
-        ? Verdict.any(List.of(ofSweeps, ofUpsert(scan, on)))
-        : Verdict.flawed(Code.BOTH_NOT_MATCHED, null, null);
+        ? PruningVerdict.any(List.of(ofSweeps, ofUpsert(scan, on)))
+        : PruningVerdict.flawed(Code.BOTH_NOT_MATCHED, null, null);
   }
 
   /** Source rows that fail ON are still inserted, so only the clauses' own conditions drop them. */
-  private Verdict ofSource(Scan scan, Term on) {
-    Verdict ofMatched = Verdict.all(List.of(scan.judge(on), union(scan, matched)));
+  private PruningVerdict ofSource(TableScan scan, Term on) {
+    PruningVerdict ofMatched = PruningVerdict.all(List.of(scan.judge(on), union(scan, matched)));
     if (inserts.isEmpty()) {
-      return new Verdict(ofMatched.prunes(), List.of());
+      return new PruningVerdict(ofMatched.prunes(), List.of());
     }
     boolean prunes = union(scan, inserts).prunes() && (matched.isEmpty() || ofMatched.prunes());
-    return new Verdict(prunes, List.of());
+    return new PruningVerdict(prunes, List.of());
   }
 
-  private static Verdict union(Scan scan, List<Term> conditions) {
+  private static PruningVerdict union(TableScan scan, List<Term> conditions) {
     return conditions.isEmpty()
-        ? Verdict.UNRELATED
-        : Verdict.any(conditions.stream().map(scan::judge).toList());
+        ? PruningVerdict.UNRELATED
+        : PruningVerdict.any(conditions.stream().map(scan::judge).toList());
   }
 
   private boolean filtersSourceOn(String column) {
     List<String> words =
-        Tokens.of(merge.getFromItem().toString()).stream()
+        SqlTokenizer.of(merge.getFromItem().toString()).stream()
             .map(word -> Column.fold(QueryReader.unquoted(word)))
             .toList();
     int where = words.indexOf("where");

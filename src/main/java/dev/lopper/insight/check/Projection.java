@@ -12,47 +12,48 @@ import net.sf.jsqlparser.statement.select.PlainSelect;
 import net.sf.jsqlparser.statement.select.SelectItem;
 
 /** The columns that a SELECT passes on, as a filter further out would reach them. */
-record Projection(QueryReader queries, Scope scope, PlainSelect select) {
+record Projection(QueryReader queries, NameScope scope, PlainSelect select) {
 
-  Relation rows() {
-    List<Relation.Output> outputs = new ArrayList<>();
+  FromItemColumns rows() {
+    List<FromItemColumns.Output> outputs = new ArrayList<>();
     boolean open = false;
     for (SelectItem<?> item : select.getSelectItems()) {
       if (item.getExpression() instanceof AllColumns star) {
         outputs.addAll(expanded(star));
-        open |= scope.relations().stream().anyMatch(Relation::open);
+        open |= scope.relations().stream().anyMatch(FromItemColumns::open);
       } else {
         outputs.add(output(item));
       }
     }
-    List<Scan> fenced = fencedByWindows();
-    return new Relation(
+    List<TableScan> fenced = fencedByWindows();
+    return new FromItemColumns(
         "",
         outputs.stream()
             .map(
                 each ->
                     fenced.stream().anyMatch(each.term()::mentions)
-                        ? new Relation.Output(each.name(), Relation.fence(each.term()), false)
+                        ? new FromItemColumns.Output(
+                            each.name(), FromItemColumns.fence(each.term()), false)
                         : each)
             .toList(),
         open,
         scope.scans());
   }
 
-  private Relation.Output output(SelectItem<?> item) {
+  private FromItemColumns.Output output(SelectItem<?> item) {
     String name = QueryReader.aliasOf(item.getAlias());
     if (name.isEmpty() && item.getExpression() instanceof Column column) {
       name = QueryReader.unquoted(column.getColumnName());
     }
-    return new Relation.Output(name, queries.term(item.getExpression(), scope), false);
+    return new FromItemColumns.Output(name, queries.term(item.getExpression(), scope), false);
   }
 
-  private List<Relation.Output> expanded(AllColumns star) {
+  private List<FromItemColumns.Output> expanded(AllColumns star) {
     List<String> dropped =
         QueryReader.<Column>orEmpty(star.getExceptColumns()).stream()
             .map(column -> QueryReader.unquoted(column.getColumnName()))
             .toList();
-    List<Relation.Output> replaced =
+    List<FromItemColumns.Output> replaced =
         QueryReader.orEmpty(star.getReplaceExpressions()).stream().map(this::output).toList();
     return scope.relations().stream()
         .filter(
@@ -68,7 +69,7 @@ record Projection(QueryReader queries, Scope scope, PlainSelect select) {
   }
 
   /** A window needs all rows of its group, unless it is grouped by the partition column itself. */
-  private List<Scan> fencedByWindows() {
+  private List<TableScan> fencedByWindows() {
     Windows windows = new Windows();
     for (SelectItem<?> item : select.getSelectItems()) {
       item.getExpression().accept(windows, null);
@@ -81,7 +82,7 @@ record Projection(QueryReader queries, Scope scope, PlainSelect select) {
         .toList();
   }
 
-  private boolean groupsBy(AnalyticExpression window, Scan scan) {
+  private boolean groupsBy(AnalyticExpression window, TableScan scan) {
     List<? extends Expression> keys = window.getPartitionExpressionList();
     return keys != null && keys.stream().anyMatch(key -> queries.term(key, scope).mentions(scan));
   }

@@ -1,15 +1,15 @@
 package dev.lopper.insight.check;
 
-import dev.lopper.api.Refusal;
-import dev.lopper.bigquery.BigQueryFailure;
+import dev.lopper.bigquery.BigQueryFailureException;
+import dev.lopper.bigquery.DestinationClient;
+import dev.lopper.bigquery.DestinationClients;
 import dev.lopper.bigquery.FailureKind;
 import dev.lopper.bigquery.ResourceNames;
-import dev.lopper.bigquery.Warehouse;
-import dev.lopper.bigquery.Warehouses;
-import dev.lopper.insight.Price;
+import dev.lopper.insight.Pricing;
 import dev.lopper.schema.LiveTable;
 import dev.lopper.schema.TableDefinition;
 import dev.lopper.schema.TableName;
+import dev.lopper.support.RefusedException;
 import java.time.Clock;
 import java.time.LocalDate;
 import java.time.ZoneOffset;
@@ -27,37 +27,37 @@ public class QueryCheck {
   private static final Set<FailureKind> FAULTS_OF_THE_SQL =
       Set.of(FailureKind.INVALID, FailureKind.NOT_FOUND, FailureKind.DENIED);
 
-  private final Warehouses warehouses;
+  private final DestinationClients destinationClients;
   private final Clock clock;
 
-  QueryCheck(Warehouses warehouses, Clock clock) {
-    this.warehouses = warehouses;
+  QueryCheck(DestinationClients destinationClients, Clock clock) {
+    this.destinationClients = destinationClients;
     this.clock = clock;
   }
 
   /** Refuses SQL that BigQuery finds invalid. */
   public CheckResult check(String destinationName, String pasted) {
-    Warehouse warehouse = warehouses.open(destinationName);
+    DestinationClient warehouse = destinationClients.open(destinationName);
     String sql = withinLimits(pasted);
     boolean modelled = warehouse.destination().modelled();
     long bytes;
     try {
       bytes = warehouse.jobs().dryRunForUser(sql);
-    } catch (BigQueryFailure failure) {
+    } catch (BigQueryFailureException failure) {
       if (!FAULTS_OF_THE_SQL.contains(failure.kind())) {
         throw failure;
       }
       if (!failure.detail().contains("partition elimination")) {
-        throw Refusal.invalid("sql", failure.detail());
+        throw RefusedException.invalid("sql", failure.detail());
       }
       return refused(review(warehouse, sql), failure.detail(), modelled);
     }
-    Review review = review(warehouse, sql);
-    long billed = bytes == 0 ? 0 : Price.billed((double) bytes, Math.max(1, review.tables()));
+    QueryReview review = review(warehouse, sql);
+    long billed = bytes == 0 ? 0 : Pricing.billed((double) bytes, Math.max(1, review.tables()));
     return new CheckResult(
         bytes,
         billed,
-        Price.of(warehouse.destination()).ofBytes(billed),
+        Pricing.of(warehouse.destination()).ofBytes(billed),
         modelled,
         review.findings(),
         null,
@@ -68,24 +68,24 @@ public class QueryCheck {
     // A saved file may begin with a byte order mark.
     String sql = pasted.startsWith("\uFEFF") ? pasted.substring(1) : pasted;
     if (sql.isBlank()) {
-      throw Refusal.invalid("sql", "Give a SELECT or a MERGE to check.");
+      throw RefusedException.invalid("sql", "Give a SELECT or a MERGE to check.");
     }
     if (sql.length() > LONGEST_SQL) {
-      throw Refusal.invalid("sql", "The SQL may have 250,000 characters at most.");
+      throw RefusedException.invalid("sql", "The SQL may have 250,000 characters at most.");
     }
-    if (Tokens.depth(sql) > DEEPEST_BRACKETS) {
-      throw Refusal.invalid(
+    if (SqlTokenizer.depth(sql) > DEEPEST_BRACKETS) {
+      throw RefusedException.invalid(
           "sql", "The SQL may nest brackets " + DEEPEST_BRACKETS + " deep at most.");
     }
     return sql;
   }
 
-  private static CheckResult refused(Review review, String refusal, boolean modelled) {
-    List<Finding> findings =
+  private static CheckResult refused(QueryReview review, String refusal, boolean modelled) {
+    List<QueryFinding> findings =
         review.findings().isEmpty()
             ? List.of(
-                new Finding(
-                    Finding.Code.NO_PARTITION_FILTER,
+                new QueryFinding(
+                    QueryFinding.Code.NO_PARTITION_FILTER,
                     refusal + ". Compare that column, bare, with constants.",
                     null,
                     null,
@@ -94,15 +94,15 @@ public class QueryCheck {
     return new CheckResult(null, null, null, modelled, findings, refusal, review.unchecked());
   }
 
-  private Review review(Warehouse warehouse, String sql) {
-    return Review.of(
+  private QueryReview review(DestinationClient warehouse, String sql) {
+    return QueryReview.of(
         sql,
         warehouse.destination().jobProject(),
         name -> find(warehouse, name),
         LocalDate.ofInstant(clock.instant(), ZoneOffset.UTC));
   }
 
-  private static Optional<TableDefinition> find(Warehouse warehouse, TableName name) {
+  private static Optional<TableDefinition> find(DestinationClient warehouse, TableName name) {
     if (!ResourceNames.project(name.project())
         || !ResourceNames.dataset(name.dataset())
         || !ResourceNames.table(name.table())) {
@@ -110,7 +110,7 @@ public class QueryCheck {
     }
     try {
       return warehouse.catalog().find(name).map(LiveTable::definition);
-    } catch (BigQueryFailure failure) {
+    } catch (BigQueryFailureException failure) {
       if (!FAULTS_OF_THE_SQL.contains(failure.kind())) {
         throw failure;
       }

@@ -20,16 +20,16 @@ import net.sf.jsqlparser.statement.select.WithItem;
 import org.jspecify.annotations.Nullable;
 
 /** Walks a query, and hands each condition to the scans that BigQuery could apply it to. */
-record QueryReader(Scans scans) {
+record QueryReader(TableScans scans) {
 
-  Relation read(Select select, Scope around) {
+  FromItemColumns read(Select select, NameScope around) {
     scans.countRelation();
-    Scope scope = around;
+    NameScope scope = around;
     for (WithItem<?> item : orEmpty(select.getWithItemsList())) {
-      Scope before = scope;
+      NameScope before = scope;
       scope = scope.withQuery(unquoted(item.getAliasName()), () -> read(item.getSelect(), before));
     }
-    Relation rows;
+    FromItemColumns rows;
     if (select instanceof PlainSelect plain) {
       rows = plain(plain, scope.inner());
     } else if (select instanceof ParenthesedSelect inner) {
@@ -38,20 +38,20 @@ record QueryReader(Scans scans) {
       rows = union(union, scope);
     } else if (select instanceof Values values) {
       term(values.getExpressions(), scope);
-      rows = Relation.unknown("");
+      rows = FromItemColumns.unknown("");
     } else {
-      throw new Unreadable("It has a kind of query that is not known here.");
+      throw new UnreadableSqlException("It has a kind of query that is not known here.");
     }
     return select.getLimit() == null ? rows : rows.fenced();
   }
 
   /** The scope with what a FROM clause adds to it. */
-  Scope from(@Nullable FromItem first, @Nullable List<Join> joins, Scope start) {
-    Scope scope = first == null ? start : start.with(relations(first, start));
+  NameScope from(@Nullable FromItem first, @Nullable List<Join> joins, NameScope start) {
+    NameScope scope = first == null ? start : start.with(relations(first, start));
     for (Join join : orEmpty(joins)) {
-      List<Scan> left = scope.scans();
-      List<Relation> joined = relations(join.getFromItem(), scope);
-      List<Scan> right = Scope.EMPTY.with(joined).scans();
+      List<TableScan> left = scope.scans();
+      List<FromItemColumns> joined = relations(join.getFromItem(), scope);
+      List<TableScan> right = NameScope.EMPTY.with(joined).scans();
       scope = scope.with(joined);
       for (Expression on : join.getOnExpressions()) {
         Term condition = term(on, scope);
@@ -62,18 +62,18 @@ record QueryReader(Scans scans) {
     return scope;
   }
 
-  void where(@Nullable Expression condition, Scope scope) {
+  void where(@Nullable Expression condition, NameScope scope) {
     if (condition != null) {
       Term term = term(condition, scope);
       scope.scans().forEach(scan -> scan.restrict(term));
     }
   }
 
-  Term term(Expression expression, Scope scope) {
+  Term term(Expression expression, NameScope scope) {
     return new TermReader(this, scope).read(expression);
   }
 
-  List<Relation> relations(FromItem item, Scope scope) {
+  List<FromItemColumns> relations(FromItem item, NameScope scope) {
     scans.countRelation();
     String alias = aliasOf(item.getAlias());
     if (item instanceof Table table) {
@@ -83,42 +83,42 @@ record QueryReader(Scans scans) {
       return List.of(read(select, scope).as(alias));
     }
     if (item instanceof ParenthesedFromItem group) {
-      List<Relation> inside =
+      List<FromItemColumns> inside =
           from(group.getFromItem(), group.getJoins(), scope.inner()).relations();
       return alias.isEmpty() ? inside : inside.stream().map(each -> each.as(alias)).toList();
     }
     if (item instanceof TableFunction function) {
       term(function.getFunction(), scope);
     }
-    return List.of(Relation.unknown(alias));
+    return List.of(FromItemColumns.unknown(alias));
   }
 
-  private Relation table(List<String> path, String alias, Scope scope) {
+  private FromItemColumns table(List<String> path, String alias, NameScope scope) {
     String name = alias.isEmpty() ? path.get(path.size() - 1) : alias;
     if (path.size() == 1) {
-      return scope.query(path.get(0)).orElse(Relation.unknown("")).as(name);
+      return scope.query(path.get(0)).orElse(FromItemColumns.unknown("")).as(name);
     }
     // "FROM orders o, o.items" reads an array, not a table.
     boolean array =
         scope.relations().stream()
             .anyMatch(each -> !each.columns(path.get(1)).isEmpty() && each.named(path.get(0)));
-    return array ? Relation.unknown(name) : scans.open(path, alias);
+    return array ? FromItemColumns.unknown(name) : scans.open(path, alias);
   }
 
   /** An outer join keeps all rows of one side, whether they meet its condition or not. */
-  private static void joinFilter(Scan scan, Term condition, boolean keepsAllRows) {
+  private static void joinFilter(TableScan scan, Term condition, boolean keepsAllRows) {
     if (!keepsAllRows) {
       scan.restrict(condition);
     } else if (condition.mentions(scan) && scan.judge(condition).prunes()) {
-      scan.add(Verdict.flawed(Finding.Code.OUTER_JOIN_FILTER, condition, condition));
+      scan.add(PruningVerdict.flawed(QueryFinding.Code.OUTER_JOIN_FILTER, condition, condition));
     }
   }
 
-  private Relation plain(PlainSelect select, Scope start) {
-    Scope scope = from(select.getFromItem(), select.getJoins(), start);
+  private FromItemColumns plain(PlainSelect select, NameScope start) {
+    NameScope scope = from(select.getFromItem(), select.getJoins(), start);
     where(select.getWhere(), scope);
     Projection projection = new Projection(this, scope, select);
-    Relation rows = projection.rows();
+    FromItemColumns rows = projection.rows();
     if (select.getHaving() != null) {
       // HAVING sees the query's own aliases before the columns of its tables.
       Term having = term(select.getHaving(), scope.inner().with(List.of(rows)));
@@ -130,10 +130,11 @@ record QueryReader(Scans scans) {
     return rows;
   }
 
-  private Relation union(SetOperationList union, Scope scope) {
-    List<Relation> branches = union.getSelects().stream().map(each -> read(each, scope)).toList();
-    List<Relation.Output> first = branches.get(0).outputs();
-    List<Relation.Output> outputs = new ArrayList<>();
+  private FromItemColumns union(SetOperationList union, NameScope scope) {
+    List<FromItemColumns> branches =
+        union.getSelects().stream().map(each -> read(each, scope)).toList();
+    List<FromItemColumns.Output> first = branches.get(0).outputs();
+    List<FromItemColumns.Output> outputs = new ArrayList<>();
     for (int i = 0; i < first.size(); i++) {
       int position = i;
       List<Term> terms =
@@ -141,9 +142,10 @@ record QueryReader(Scans scans) {
               .filter(branch -> position < branch.outputs().size())
               .map(branch -> branch.outputs().get(position).term())
               .toList();
-      outputs.add(new Relation.Output(first.get(i).name(), Term.either(terms), false));
+      outputs.add(new FromItemColumns.Output(first.get(i).name(), Term.either(terms), false));
     }
-    return new Relation("", outputs, branches.get(0).open(), Scope.EMPTY.with(branches).scans());
+    return new FromItemColumns(
+        "", outputs, branches.get(0).open(), NameScope.EMPTY.with(branches).scans());
   }
 
   static List<String> path(Table table) {

@@ -14,11 +14,11 @@ import java.util.regex.Pattern;
  * SQL that prunes, to show beside a finding. It keeps the user's own bounds where the filter makes
  * them plain, and otherwise has a recent range as an example.
  */
-record Rewrites(Scan scan, LocalDate today) {
+record Rewrites(TableScan scan, LocalDate today) {
   private static final Pattern DATE = Pattern.compile("'(\\d{4})(?:-?(\\d\\d))?(?:-?(\\d\\d))?'$");
   private static final Map<String, String> INVERSE = Map.of("+", "-", "-", "+");
 
-  String of(Verdict.Flaw flaw) {
+  String of(PruningVerdict.Flaw flaw) {
     Term filter = flaw.filter();
     Term culprit = flaw.culprit();
     String p = scan.column();
@@ -33,7 +33,7 @@ record Rewrites(Scan scan, LocalDate today) {
     };
   }
 
-  private String of(Finding.Code code, Term filter, Term culprit) {
+  private String of(QueryFinding.Code code, Term filter, Term culprit) {
     return switch (code) {
       case SUBQUERY_BOUND -> withVariable(filter, culprit);
       case OR_WITH_OTHER_COLUMN -> example() + "\n  AND (" + filter.text() + ")";

@@ -10,27 +10,28 @@ import net.sf.jsqlparser.statement.update.Update;
 import net.sf.jsqlparser.statement.update.UpdateSet;
 
 /** Finds the scans and filters in a statement of any kind that reads tables. */
-record StatementReader(Scans scans) {
+record StatementReader(TableScans scans) {
 
   void read(Statement statement) {
     QueryReader queries = new QueryReader(scans);
     if (statement instanceof Select select) {
-      queries.read(select, Scope.EMPTY);
+      queries.read(select, NameScope.EMPTY);
     } else if (statement instanceof Merge merge) {
       new MergeReader(queries, merge).read();
     } else if (statement instanceof Insert insert && insert.getSelect() != null) {
-      queries.read(insert.getSelect(), Scope.EMPTY);
+      queries.read(insert.getSelect(), NameScope.EMPTY);
     } else if (statement instanceof Delete delete) {
-      queries.where(delete.getWhere(), queries.from(delete.getTable(), List.of(), Scope.EMPTY));
+      queries.where(delete.getWhere(), queries.from(delete.getTable(), List.of(), NameScope.EMPTY));
     } else if (statement instanceof Update update) {
-      Scope target = queries.from(update.getTable(), List.of(), Scope.EMPTY);
-      Scope scope = queries.from(update.getFromItem(), update.getJoins(), target);
+      NameScope target = queries.from(update.getTable(), List.of(), NameScope.EMPTY);
+      NameScope scope = queries.from(update.getFromItem(), update.getJoins(), target);
       for (UpdateSet assignment : update.getUpdateSets()) {
         queries.term(assignment.getValues(), scope);
       }
       queries.where(update.getWhere(), scope);
     } else {
-      throw new Unreadable("Only SELECT, MERGE, INSERT, UPDATE and DELETE are checked.");
+      throw new UnreadableSqlException(
+          "Only SELECT, MERGE, INSERT, UPDATE and DELETE are checked.");
     }
   }
 }

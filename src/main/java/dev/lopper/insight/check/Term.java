@@ -23,7 +23,7 @@ final class Term {
   }
 
   /** Reusing a subquery's column copies its term, so a short text can make a vast one. */
-  private static final int MOST_PARTS = 200_000;
+  private static final int MAX_PARTS = 200_000;
 
   private static final Pattern NEEDLESS_QUOTES = Pattern.compile("`([A-Za-z_]\\w*)`");
 
@@ -31,7 +31,7 @@ final class Term {
   private final String name;
   private final List<Term> arguments;
   private final Object source;
-  private final Set<Scan> scans = new HashSet<>();
+  private final Set<TableScan> scans = new HashSet<>();
   private final Set<Kind> kinds = new HashSet<>();
   private final long parts;
 
@@ -42,8 +42,8 @@ final class Term {
     this.arguments = List.copyOf(arguments);
     this.source = source;
     this.parts = 1 + arguments.stream().mapToLong(argument -> argument.parts).sum();
-    if (parts > MOST_PARTS) {
-      throw new Unreadable("Its expressions are too large.");
+    if (parts > MAX_PARTS) {
+      throw new UnreadableSqlException("Its expressions are too large.");
     }
     kinds.add(kind);
     for (Term argument : arguments) {
@@ -60,7 +60,7 @@ final class Term {
     return new Term(Kind.CALL, name, arguments, source);
   }
 
-  static Term partitionColumn(Scan scan, String name) {
+  static Term partitionColumn(TableScan scan, String name) {
     Term column = leaf(Kind.PARTITION_COLUMN, name);
     column.scans.add(scan);
     return column;
@@ -88,10 +88,10 @@ final class Term {
   }
 
   String text() {
-    return StandIns.restore(NEEDLESS_QUOTES.matcher(source.toString()).replaceAll("$1"));
+    return SqlPlaceholders.restore(NEEDLESS_QUOTES.matcher(source.toString()).replaceAll("$1"));
   }
 
-  boolean mentions(Scan scan) {
+  boolean mentions(TableScan scan) {
     return scans.contains(scan);
   }
 
@@ -108,7 +108,7 @@ final class Term {
   }
 
   /** What this stands for in the rows that come from one scan. */
-  Term seenFrom(Scan scan) {
+  Term seenFrom(TableScan scan) {
     if (kind != Kind.EITHER) {
       return this;
     }

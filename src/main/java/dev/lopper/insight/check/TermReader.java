@@ -28,7 +28,7 @@ import net.sf.jsqlparser.statement.select.ParenthesedSelect;
 import net.sf.jsqlparser.statement.select.Select;
 
 /** Turns JSqlParser's expressions into terms, and has every subquery in them read. */
-record TermReader(QueryReader queries, Scope scope) {
+record TermReader(QueryReader queries, NameScope scope) {
   /** What is not known until rows have been read, whatever its arguments. */
   private static final Set<String> UNFORESEEABLE =
       Set.of(
@@ -123,7 +123,7 @@ record TermReader(QueryReader queries, Scope scope) {
 
   private Term function(Function function) {
     String name =
-        StandIns.restore(String.valueOf(function.getName()))
+        SqlPlaceholders.restore(String.valueOf(function.getName()))
             .toUpperCase(Locale.ROOT)
             .replace("SAFE.", "");
     List<Term> arguments = new ArrayList<>();

@@ -8,7 +8,7 @@ import java.util.List;
  * The cost of one table or all, over whole UTC days up to and including today.
  *
  * @param days those on which anything ran, newest first
- * @param tables those for which anything ran, dearest first
+ * @param tables those for which anything ran, most expensive first
  */
 public record CostReport(
     LocalDate from, LocalDate to, Cost total, List<OfDay> days, List<OfTable> tables) {

@@ -1,10 +1,10 @@
 package dev.lopper.insight.cost;
 
-import dev.lopper.api.Page;
-import dev.lopper.api.PageRequest;
-import dev.lopper.api.Refusal;
-import dev.lopper.insight.Price;
-import dev.lopper.merge.run.Progress;
+import dev.lopper.insight.Pricing;
+import dev.lopper.run.RunState;
+import dev.lopper.support.Page;
+import dev.lopper.support.PageRequest;
+import dev.lopper.support.RefusedException;
 import dev.lopper.table.ReplicatedTable;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -32,7 +32,7 @@ public class Costs {
   /** One table's cost on one day. */
   public record Line(LocalDate day, String table, Cost cost) {}
 
-  static final int MOST_DAYS = 400;
+  static final int MAX_DAYS = 400;
 
   /** What {@link #read} needs of the rows {@code s}, which are grouped by {@link #PRICE}. */
   static final String SUMS =
@@ -115,7 +115,7 @@ public class Costs {
                     new MergeCost(
                         row.getLong("run_id"),
                         row.getTimestamp("started_at").toInstant(),
-                        Progress.valueOf(row.getString("state")),
+                        RunState.valueOf(row.getString("state")),
                         row.getLong("changes"),
                         read(row)))
             .list();
@@ -141,15 +141,15 @@ public class Costs {
   }
 
   private Instant startOf(int days) {
-    if (days < 1 || days > MOST_DAYS) {
-      throw Refusal.invalid("days", "Ask for 1 to " + MOST_DAYS + " days.");
+    if (days < 1 || days > MAX_DAYS) {
+      throw RefusedException.invalid("days", "Ask for 1 to " + MAX_DAYS + " days.");
     }
     return clock.instant().truncatedTo(ChronoUnit.DAYS).minus(days - 1, ChronoUnit.DAYS);
   }
 
   static Cost read(ResultSet row) throws SQLException {
-    Price price =
-        new Price(
+    Pricing price =
+        new Pricing(
             row.getString("pricing").equals("ON_DEMAND"),
             row.getDouble("price_per_tib"),
             row.getDouble("price_per_slot_hour"));

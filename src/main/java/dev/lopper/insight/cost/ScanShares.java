@@ -1,8 +1,8 @@
 package dev.lopper.insight.cost;
 
-import dev.lopper.bigquery.BigQueryFailure;
-import dev.lopper.bigquery.Warehouse;
-import dev.lopper.bigquery.Warehouses;
+import dev.lopper.bigquery.BigQueryFailureException;
+import dev.lopper.bigquery.DestinationClient;
+import dev.lopper.bigquery.DestinationClients;
 import dev.lopper.insight.FullScan;
 import dev.lopper.schema.LiveTable;
 import dev.lopper.table.ReplicatedTable;
@@ -41,15 +41,19 @@ public class ScanShares {
   private final JdbcClient jdbc;
   private final Tables tables;
   private final TableStates states;
-  private final Warehouses warehouses;
+  private final DestinationClients destinationClients;
   private final Clock clock;
 
   ScanShares(
-      JdbcClient jdbc, Tables tables, TableStates states, Warehouses warehouses, Clock clock) {
+      JdbcClient jdbc,
+      Tables tables,
+      TableStates states,
+      DestinationClients destinationClients,
+      Clock clock) {
     this.jdbc = jdbc;
     this.tables = tables;
     this.states = states;
-    this.warehouses = warehouses;
+    this.destinationClients = destinationClients;
     this.clock = clock;
   }
 
@@ -64,7 +68,7 @@ public class ScanShares {
     for (long tableId : outdated) {
       try {
         tables.find(tableId).ifPresent(this::measure);
-      } catch (BigQueryFailure failure) {
+      } catch (BigQueryFailureException failure) {
         log.debug("Cannot size a full scan of the table {} yet", tableId, failure);
       }
     }
@@ -81,7 +85,7 @@ public class ScanShares {
       save(table, 1, known.bytes());
       return;
     }
-    Warehouse warehouse = warehouses.open(table.settings().destination());
+    DestinationClient warehouse = destinationClients.open(table.settings().destination());
     LiveTable live = warehouse.catalog().find(known.definition().name()).orElse(known);
     long scanned = FullScan.bytes(warehouse, live, key);
     save(table, live.bytes() == 0 ? 0 : (double) scanned / live.bytes(), live.bytes());

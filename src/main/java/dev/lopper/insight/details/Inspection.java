@@ -1,6 +1,6 @@
 package dev.lopper.insight.details;
 
-import dev.lopper.bigquery.Warehouse;
+import dev.lopper.bigquery.DestinationClient;
 import dev.lopper.schema.LiveTable;
 import dev.lopper.table.ReplicatedTable;
 import java.util.List;
@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
  */
 public record Inspection(
     ReplicatedTable table,
-    Warehouse warehouse,
+    DestinationClient warehouse,
     LiveTable live,
     @Nullable PartitionSizes sizes,
     List<RecentMerge> merges) {}

@@ -1,10 +1,10 @@
 package dev.lopper.insight.details;
 
-import dev.lopper.api.Refusal;
-import dev.lopper.api.StoredJson;
-import dev.lopper.bigquery.Warehouses;
-import dev.lopper.merge.place.Placement;
+import dev.lopper.bigquery.DestinationClients;
+import dev.lopper.merge.prune.Placement;
 import dev.lopper.schema.LiveTable;
+import dev.lopper.support.RefusedException;
+import dev.lopper.support.StoredJson;
 import dev.lopper.table.ReplicatedTable;
 import dev.lopper.table.Targets;
 import java.util.List;
@@ -19,13 +19,17 @@ public class Inspector {
 
   private final JdbcClient jdbc;
   private final Targets targets;
-  private final Warehouses warehouses;
+  private final DestinationClients destinationClients;
   private final SizeReadings readings;
 
-  Inspector(JdbcClient jdbc, Targets targets, Warehouses warehouses, SizeReadings readings) {
+  Inspector(
+      JdbcClient jdbc,
+      Targets targets,
+      DestinationClients destinationClients,
+      SizeReadings readings) {
     this.jdbc = jdbc;
     this.targets = targets;
-    this.warehouses = warehouses;
+    this.destinationClients = destinationClients;
     this.readings = readings;
   }
 
@@ -34,7 +38,7 @@ public class Inspector {
     LiveTable live = live(table);
     return new Inspection(
         table,
-        warehouses.open(table.settings().destination()),
+        destinationClients.open(table.settings().destination()),
         live,
         readings.last(table, live).orElse(null),
         merges(table, live));
@@ -49,7 +53,8 @@ public class Inspector {
     String target = table.settings().dataset() + "." + table.settings().table();
     return targets
         .look(table)
-        .orElseThrow(() -> Refusal.conflict("BigQuery no longer has the table " + target + "."));
+        .orElseThrow(
+            () -> RefusedException.conflict("BigQuery no longer has the table " + target + "."));
   }
 
   private List<RecentMerge> merges(ReplicatedTable table, LiveTable live) {

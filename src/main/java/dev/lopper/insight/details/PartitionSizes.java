@@ -1,6 +1,6 @@
 package dev.lopper.insight.details;
 
-import dev.lopper.bigquery.Cells;
+import dev.lopper.bigquery.ResultCells;
 import dev.lopper.change.Row;
 import dev.lopper.schema.LiveTable;
 import dev.lopper.schema.Partition;
@@ -39,7 +39,7 @@ public record PartitionSizes(
   static PartitionSizes of(LiveTable live, Partitioning partitioning, Instant now, List<Row> rows) {
     Map<Partition, Size> sizes = new TreeMap<>();
     for (Row row : rows) {
-      Cells cells = new Cells(row);
+      ResultCells cells = new ResultCells(row);
       Partition partition = partition(partitioning, cells.text("partition_id"));
       sizes.merge(
           partition,

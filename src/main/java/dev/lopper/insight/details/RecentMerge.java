@@ -1,6 +1,6 @@
 package dev.lopper.insight.details;
 
-import dev.lopper.merge.place.Placement;
+import dev.lopper.merge.prune.Placement;
 import dev.lopper.schema.Partition;
 import dev.lopper.schema.PartitionSet;
 import java.time.Instant;

@@ -1,12 +1,12 @@
 package dev.lopper.insight.details;
 
-import dev.lopper.api.Refusal;
-import dev.lopper.api.StoredJson;
 import dev.lopper.bigquery.sql.InformationSchemaSql;
 import dev.lopper.change.Row;
-import dev.lopper.merge.run.RequestQueries;
+import dev.lopper.run.RequestQueries;
 import dev.lopper.schema.LiveTable;
 import dev.lopper.schema.Partitioning;
+import dev.lopper.support.RefusedException;
+import dev.lopper.support.StoredJson;
 import dev.lopper.table.ReplicatedTable;
 import java.time.Clock;
 import java.util.List;
@@ -40,7 +40,7 @@ class SizeReadings {
   void take(ReplicatedTable table, LiveTable live) {
     Partitioning partitioning = live.definition().partitioning();
     if (partitioning == null) {
-      throw Refusal.conflict(live.definition().name() + " is not partitioned.");
+      throw RefusedException.conflict(live.definition().name() + " is not partitioned.");
     }
     List<Row> rows =
         queries.query(

@@ -1,6 +1,6 @@
 package dev.lopper.insight.waste;
 
-import dev.lopper.bigquery.Cells;
+import dev.lopper.bigquery.ResultCells;
 import dev.lopper.change.Row;
 import java.util.List;
 
@@ -21,7 +21,7 @@ record MergeSpend(
     List<Long> latestBytes) {
 
   static MergeSpend of(Row row) {
-    Cells cells = new Cells(row);
+    ResultCells cells = new ResultCells(row);
     return new MergeSpend(
         cells.text("dataset_id"),
         cells.text("table_id"),

@@ -36,7 +36,7 @@ public record WasteReport(
       long bytesBilled,
       long slotMillis,
       double dollars,
-      Diagnosis diagnosis,
+      WasteDiagnosis diagnosis,
       @Nullable Double likelySavedDollars,
       @Nullable String managedAs) {}
 

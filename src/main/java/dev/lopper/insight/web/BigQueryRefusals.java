@@ -1,8 +1,8 @@
 package dev.lopper.insight.web;
 
-import dev.lopper.api.Refusal;
-import dev.lopper.bigquery.BigQueryFailure;
+import dev.lopper.bigquery.BigQueryFailureException;
 import dev.lopper.bigquery.FailureKind;
+import dev.lopper.support.RefusedException;
 import java.util.function.Supplier;
 import org.springframework.http.HttpStatus;
 
@@ -13,11 +13,11 @@ final class BigQueryRefusals {
   static <T> T ask(Supplier<T> call) {
     try {
       return call.get();
-    } catch (BigQueryFailure failure) {
+    } catch (BigQueryFailureException failure) {
       // The advice for other failures is about merges, which Lopper retries by itself.
       String words =
           failure.kind() == FailureKind.CREDENTIALS ? failure.explanation() : failure.detail();
-      throw Refusal.of(HttpStatus.BAD_GATEWAY, words);
+      throw RefusedException.of(HttpStatus.BAD_GATEWAY, words);
     }
   }
 

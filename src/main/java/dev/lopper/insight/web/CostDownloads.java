@@ -1,15 +1,15 @@
 package dev.lopper.insight.web;
 
-import static dev.lopper.insight.web.CostRoutes.USUAL_DAYS;
+import static dev.lopper.insight.web.CostRoutes.DEFAULT_DAYS;
 
 import dev.lopper.access.Requires;
 import dev.lopper.access.Role;
-import dev.lopper.api.Page;
-import dev.lopper.api.PageRequest;
 import dev.lopper.insight.cost.CostCsv;
 import dev.lopper.insight.cost.Costs;
 import dev.lopper.insight.cost.MergeCost;
 import dev.lopper.insight.cost.ScanShares;
+import dev.lopper.support.Page;
+import dev.lopper.support.PageRequest;
 import dev.lopper.table.ReplicatedTable;
 import dev.lopper.table.Tables;
 import io.swagger.v3.oas.annotations.Operation;
@@ -43,7 +43,7 @@ class CostDownloads {
 
   @GetMapping({"/api/v1/cost.csv", "/cost.csv"})
   @Operation(summary = "Export the cost of each day and table as CSV")
-  void exportCost(@RequestParam(defaultValue = USUAL_DAYS) int days, HttpServletResponse response)
+  void exportCost(@RequestParam(defaultValue = DEFAULT_DAYS) int days, HttpServletResponse response)
       throws IOException {
     String csv = CostCsv.days(costs.lines(null, days));
     file("lopper-cost", response).write(csv);
@@ -53,7 +53,7 @@ class CostDownloads {
   @Operation(summary = "Export a table's cost for each day as CSV")
   void exportTableCost(
       @PathVariable String name,
-      @RequestParam(defaultValue = USUAL_DAYS) int days,
+      @RequestParam(defaultValue = DEFAULT_DAYS) int days,
       HttpServletResponse response)
       throws IOException {
     ReplicatedTable table = tables.get(name);

@@ -1,16 +1,16 @@
 package dev.lopper.insight.web;
 
-import static dev.lopper.insight.web.CostRoutes.USUAL_DAYS;
+import static dev.lopper.insight.web.CostRoutes.DEFAULT_DAYS;
 
 import dev.lopper.access.Requires;
 import dev.lopper.access.Role;
-import dev.lopper.api.Page;
-import dev.lopper.api.PageRequest;
 import dev.lopper.insight.cost.Comparison;
 import dev.lopper.insight.cost.Comparisons;
 import dev.lopper.insight.cost.CostReport;
 import dev.lopper.insight.cost.Costs;
 import dev.lopper.insight.cost.ScanShares;
+import dev.lopper.support.Page;
+import dev.lopper.support.PageRequest;
 import dev.lopper.table.ReplicatedTable;
 import dev.lopper.table.Tables;
 import java.time.Clock;
@@ -46,7 +46,7 @@ class CostPages {
 
   @GetMapping("/cost")
   String all(
-      @RequestParam(defaultValue = USUAL_DAYS) int days,
+      @RequestParam(defaultValue = DEFAULT_DAYS) int days,
       @RequestParam(required = false) @Nullable String cursor,
       Model model) {
     CostReport report = costs.report(null, days);
@@ -58,7 +58,7 @@ class CostPages {
   @GetMapping("/tables/{name}/cost")
   String ofTable(
       @PathVariable String name,
-      @RequestParam(defaultValue = USUAL_DAYS) int days,
+      @RequestParam(defaultValue = DEFAULT_DAYS) int days,
       @RequestParam(required = false) @Nullable Long version,
       @RequestParam(required = false) @Nullable String cursor,
       Model model) {
@@ -75,7 +75,7 @@ class CostPages {
     model.addAttribute("comparisons", all);
     model.addAttribute("comparison", chosen.orElse(null));
     model.addAttribute(
-        "measures", chosen.map(each -> Measure.of(each, clock.instant())).orElse(List.of()));
+        "measures", chosen.map(each -> ComparisonLine.of(each, clock.instant())).orElse(List.of()));
     return "insight/table-cost";
   }
 

@@ -2,14 +2,14 @@ package dev.lopper.insight.web;
 
 import dev.lopper.access.Requires;
 import dev.lopper.access.Role;
-import dev.lopper.api.Page;
-import dev.lopper.api.PageRequest;
 import dev.lopper.insight.cost.Comparison;
 import dev.lopper.insight.cost.Comparisons;
 import dev.lopper.insight.cost.CostReport;
 import dev.lopper.insight.cost.Costs;
 import dev.lopper.insight.cost.MergeCost;
 import dev.lopper.insight.cost.ScanShares;
+import dev.lopper.support.Page;
+import dev.lopper.support.PageRequest;
 import dev.lopper.table.ReplicatedTable;
 import dev.lopper.table.Tables;
 import io.swagger.v3.oas.annotations.Operation;
@@ -26,7 +26,7 @@ import org.springframework.web.bind.annotation.RestController;
 @Requires(Role.VIEWER)
 @Tag(name = "Cost")
 class CostRoutes {
-  static final String USUAL_DAYS = "30";
+  static final String DEFAULT_DAYS = "30";
 
   private final Tables tables;
   private final Costs costs;
@@ -42,14 +42,14 @@ class CostRoutes {
 
   @GetMapping("/cost")
   @Operation(summary = "Read what all tables cost and saved, by day and by table")
-  CostReport getCost(@RequestParam(defaultValue = USUAL_DAYS) int days) {
+  CostReport getCost(@RequestParam(defaultValue = DEFAULT_DAYS) int days) {
     return costs.report(null, days);
   }
 
   @GetMapping("/tables/{name}/cost")
   @Operation(summary = "Read what a table cost and saved, by day")
   CostReport getTableCost(
-      @PathVariable String name, @RequestParam(defaultValue = USUAL_DAYS) int days) {
+      @PathVariable String name, @RequestParam(defaultValue = DEFAULT_DAYS) int days) {
     return costs.report(measured(name), days);
   }
 

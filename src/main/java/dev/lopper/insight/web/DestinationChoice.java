@@ -1,8 +1,8 @@
 package dev.lopper.insight.web;
 
-import dev.lopper.api.Texts;
 import dev.lopper.bigquery.Destination;
 import dev.lopper.bigquery.Destinations;
+import dev.lopper.support.Texts;
 import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;

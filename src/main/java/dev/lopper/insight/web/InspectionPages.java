@@ -2,10 +2,10 @@ package dev.lopper.insight.web;
 
 import dev.lopper.access.Requires;
 import dev.lopper.access.Role;
-import dev.lopper.api.Refusal;
 import dev.lopper.insight.advice.Adviser;
 import dev.lopper.insight.details.Inspector;
 import dev.lopper.insight.details.TableDetails;
+import dev.lopper.support.RefusedException;
 import dev.lopper.table.ReplicatedTable;
 import dev.lopper.table.Tables;
 import java.time.Clock;
@@ -57,7 +57,7 @@ class InspectionPages {
     ReplicatedTable table = tables.get(name);
     try {
       BigQueryRefusals.run(() -> inspector.readSizes(table));
-    } catch (Refusal refusal) {
+    } catch (RefusedException refusal) {
       redirect.addFlashAttribute("flashError", "The sizes could not be read. " + refusal.detail());
     }
     return "redirect:/tables/{name}/details";
@@ -79,7 +79,7 @@ class InspectionPages {
   private static void show(Model model, Runnable filling) {
     try {
       BigQueryRefusals.run(filling);
-    } catch (Refusal refusal) {
+    } catch (RefusedException refusal) {
       model.addAttribute("problem", refusal.detail());
     }
   }

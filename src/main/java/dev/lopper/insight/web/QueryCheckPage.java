@@ -2,8 +2,8 @@ package dev.lopper.insight.web;
 
 import dev.lopper.access.Requires;
 import dev.lopper.access.Role;
-import dev.lopper.api.Refusal;
 import dev.lopper.insight.check.QueryCheck;
+import dev.lopper.support.RefusedException;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import org.springframework.stereotype.Controller;
@@ -60,7 +60,7 @@ class QueryCheckPage {
     model.addAttribute("sql", sql);
     try {
       model.addAttribute("result", BigQueryRefusals.ask(() -> check.check(destination, sql)));
-    } catch (Refusal refusal) {
+    } catch (RefusedException refusal) {
       model.addAttribute("problem", refusal.detail());
     }
   }

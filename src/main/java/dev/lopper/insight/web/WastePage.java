@@ -1,11 +1,11 @@
 package dev.lopper.insight.web;
 
-import static dev.lopper.insight.web.WasteRoutes.USUAL_DAYS;
+import static dev.lopper.insight.web.WasteRoutes.DEFAULT_DAYS;
 
 import dev.lopper.access.Requires;
 import dev.lopper.access.Role;
-import dev.lopper.api.Refusal;
-import dev.lopper.insight.waste.Waste;
+import dev.lopper.insight.waste.WasteSurveys;
+import dev.lopper.support.RefusedException;
 import org.jspecify.annotations.Nullable;
 import org.springframework.stereotype.Controller;
 import org.springframework.ui.Model;
@@ -16,11 +16,11 @@ import org.springframework.web.servlet.mvc.support.RedirectAttributes;
 
 @Controller
 class WastePage {
-  private final Waste waste;
+  private final WasteSurveys wasteSurveys;
   private final DestinationChoice choice;
 
-  WastePage(Waste waste, DestinationChoice choice) {
-    this.waste = waste;
+  WastePage(WasteSurveys wasteSurveys, DestinationChoice choice) {
+    this.wasteSurveys = wasteSurveys;
     this.choice = choice;
   }
 
@@ -28,11 +28,11 @@ class WastePage {
   @Requires(Role.VIEWER)
   String show(
       @RequestParam(required = false) @Nullable String destination,
-      @RequestParam(defaultValue = USUAL_DAYS) int days,
+      @RequestParam(defaultValue = DEFAULT_DAYS) int days,
       Model model) {
     choice
         .offer(destination, model)
-        .ifPresent(name -> model.addAttribute("report", waste.report(name, days)));
+        .ifPresent(name -> model.addAttribute("report", wasteSurveys.report(name, days)));
     model.addAttribute("days", days);
     model.addAttribute("periods", Periods.including(days, 1, 7, 30, 180));
     return "insight/waste";
@@ -43,8 +43,8 @@ class WastePage {
   String refresh(
       @RequestParam String destination, @RequestParam int days, RedirectAttributes redirect) {
     try {
-      BigQueryRefusals.run(() -> waste.refresh(destination, days));
-    } catch (Refusal refusal) {
+      BigQueryRefusals.run(() -> wasteSurveys.refresh(destination, days));
+    } catch (RefusedException refusal) {
       redirect.addFlashAttribute("flashError", "The jobs could not be read. " + refusal.detail());
     }
     redirect.addAttribute("destination", destination).addAttribute("days", days);

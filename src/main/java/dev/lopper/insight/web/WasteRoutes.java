@@ -2,8 +2,8 @@ package dev.lopper.insight.web;
 
 import dev.lopper.access.Requires;
 import dev.lopper.access.Role;
-import dev.lopper.insight.waste.Waste;
 import dev.lopper.insight.waste.WasteReport;
+import dev.lopper.insight.waste.WasteSurveys;
 import io.swagger.v3.oas.annotations.Operation;
 import io.swagger.v3.oas.annotations.tags.Tag;
 import org.springframework.web.bind.annotation.GetMapping;
@@ -17,28 +17,28 @@ import org.springframework.web.bind.annotation.RestController;
 @RequestMapping("/api/v1/destinations/{name}/waste")
 @Tag(name = "Where to start")
 class WasteRoutes {
-  static final String USUAL_DAYS = "7";
+  static final String DEFAULT_DAYS = "7";
 
-  private final Waste waste;
+  private final WasteSurveys wasteSurveys;
 
-  WasteRoutes(Waste waste) {
-    this.waste = waste;
+  WasteRoutes(WasteSurveys wasteSurveys) {
+    this.wasteSurveys = wasteSurveys;
   }
 
   @GetMapping
   @Requires(Role.VIEWER)
   @Operation(summary = "Read the last ranking by MERGE spend, and the price of a new one")
   WasteReport getWaste(
-      @PathVariable String name, @RequestParam(defaultValue = USUAL_DAYS) int days) {
-    return waste.report(name, days);
+      @PathVariable String name, @RequestParam(defaultValue = DEFAULT_DAYS) int days) {
+    return wasteSurveys.report(name, days);
   }
 
   @PostMapping("/refresh")
   @Requires(Role.EDITOR)
   @Operation(summary = "Rank the project's tables anew, with a billed query")
   WasteReport refreshWaste(
-      @PathVariable String name, @RequestParam(defaultValue = USUAL_DAYS) int days) {
-    BigQueryRefusals.run(() -> waste.refresh(name, days));
-    return waste.report(name, days);
+      @PathVariable String name, @RequestParam(defaultValue = DEFAULT_DAYS) int days) {
+    BigQueryRefusals.run(() -> wasteSurveys.refresh(name, days));
+    return wasteSurveys.report(name, days);
   }
 }

@@ -1,6 +1,6 @@
 package dev.lopper.lifecycle.config;
 
-import dev.lopper.api.Refusal;
+import dev.lopper.support.RefusedException;
 import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -34,7 +34,8 @@ class ApplyLock {
       try (Statement statement = connection.createStatement();
           ResultSet taken = statement.executeQuery(TAKE)) {
         if (!taken.next() || !taken.getBoolean(1)) {
-          throw Refusal.conflict("Another configuration is being applied. Try again in a moment.");
+          throw RefusedException.conflict(
+              "Another configuration is being applied. Try again in a moment.");
         }
         return work.get();
       } finally {

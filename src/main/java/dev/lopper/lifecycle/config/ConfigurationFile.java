@@ -1,12 +1,12 @@
 package dev.lopper.lifecycle.config;
 
-import dev.lopper.api.FieldProblem;
-import dev.lopper.api.Names;
-import dev.lopper.api.Refusal;
-import dev.lopper.api.web.JsonFailures;
-import dev.lopper.api.web.StrictJson;
 import dev.lopper.bigquery.DestinationRequest;
 import dev.lopper.source.SourceRequest;
+import dev.lopper.support.FieldProblem;
+import dev.lopper.support.Names;
+import dev.lopper.support.RefusedException;
+import dev.lopper.support.web.JsonFailures;
+import dev.lopper.support.web.StrictJson;
 import dev.lopper.table.TableRequest;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -34,7 +34,7 @@ public final class ConfigurationFile {
   }
 
   private final JsonNode root;
-  private final Problems problems;
+  private final ConfigurationProblems problems;
   private final List<Entry<DestinationRequest>> destinations;
   private final List<Entry<SourceRequest>> sources;
   private final List<Entry<TableRequest>> tables;
@@ -42,16 +42,17 @@ public final class ConfigurationFile {
   private ConfigurationFile(String text, @Nullable Map<String, String> environment) {
     YamlTree yaml = new YamlTree(text);
     root = yaml.root();
-    problems = new Problems(yaml);
+    problems = new ConfigurationProblems(yaml);
     checkSections(root, problems);
-    References references = new References(environment, problems);
+    VariableReferences references = new VariableReferences(environment, problems);
     destinations = read(Section.DESTINATION, DestinationRequest.class, references);
     sources = read(Section.SOURCE, SourceRequest.class, references);
     tables = read(Section.TABLE, TableRequest.class, references);
   }
 
   /**
-   * A file that a user sent. Throws a {@link Refusal} if it is not YAML with the right sections.
+   * A file that a user sent. Throws a {@link RefusedException} if it is not YAML with the right
+   * sections.
    */
   public static ConfigurationFile uploaded(String text) {
     return new ConfigurationFile(text, null);
@@ -75,7 +76,7 @@ public final class ConfigurationFile {
   }
 
   /** What was found in reading it. An entry that could not be read is in none of the lists. */
-  Problems problems() {
+  ConfigurationProblems problems() {
     return problems.copy();
   }
 
@@ -84,13 +85,13 @@ public final class ConfigurationFile {
     return root.path(section.key()).isObject() && !root.path(section.key()).has(name);
   }
 
-  private static void checkSections(JsonNode root, Problems problems) {
+  private static void checkSections(JsonNode root, ConfigurationProblems problems) {
     String sections = "The sections are destinations, sources and tables.";
     if (!root.isObject()) {
-      throw Refusal.invalid("", "This is not a configuration. " + sections);
+      throw RefusedException.invalid("", "This is not a configuration. " + sections);
     }
     if (root.hasNonNull("format") && root.get("format").asInt(0) != FORMAT) {
-      throw Refusal.invalid(
+      throw RefusedException.invalid(
           "format",
           "This Lopper reads format " + FORMAT + ". A file of a later one needs a newer Lopper.");
     }
@@ -106,11 +107,11 @@ public final class ConfigurationFile {
         });
     List<FieldProblem> errors = problems.errors();
     if (!errors.isEmpty()) {
-      throw Refusal.invalid(errors);
+      throw RefusedException.invalid(errors);
     }
   }
 
-  private <R> List<Entry<R>> read(Section section, Class<R> type, References references) {
+  private <R> List<Entry<R>> read(Section section, Class<R> type, VariableReferences references) {
     List<Entry<R>> entries = new ArrayList<>();
     for (Map.Entry<String, JsonNode> member : root.path(section.key()).properties()) {
       String path = section.path(member.getKey());
@@ -125,7 +126,7 @@ public final class ConfigurationFile {
         }
       } catch (JacksonException unreadable) {
         problems.refused(path, JsonFailures.explain(unreadable));
-      } catch (Refusal badName) {
+      } catch (RefusedException badName) {
         problems.error(path, badName.detail());
       }
     }

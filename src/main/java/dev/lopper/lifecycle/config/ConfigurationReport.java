@@ -1,6 +1,6 @@
 package dev.lopper.lifecycle.config;
 
-import dev.lopper.api.FieldProblem;
+import dev.lopper.support.FieldProblem;
 import java.util.List;
 
 /**

@@ -1,8 +1,8 @@
 package dev.lopper.lifecycle.config;
 
-import dev.lopper.api.FieldProblem;
-import dev.lopper.api.Refusal;
 import dev.lopper.lifecycle.config.ConfigurationFile.Entry;
+import dev.lopper.support.FieldProblem;
+import dev.lopper.support.RefusedException;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Predicate;
@@ -34,13 +34,13 @@ public class Configurator {
 
   /**
    * Applies nothing if the file has an error, or if its changes are not {@code agreed}. Throws a
-   * {@link Refusal} that says how far it came if a step fails all the same.
+   * {@link RefusedException} that says how far it came if a step fails all the same.
    */
   public ConfigurationReport apply(
       ConfigurationFile file, boolean prune, Predicate<List<Difference>> agreed) {
     return lock.holding(
         () -> {
-          Plan plan = plan(file, prune, Set.of());
+          ConfigurationPlan plan = plan(file, prune, Set.of());
           ConfigurationReport preview = plan.report(false);
           if (!preview.errors().isEmpty() || !agreed.test(preview.changes())) {
             return preview;
@@ -50,16 +50,17 @@ public class Configurator {
         });
   }
 
-  private static void takeAll(List<Plan.Step> steps) {
+  private static void takeAll(List<ConfigurationPlan.Step> steps) {
     for (int i = 0; i < steps.size(); i++) {
       try {
         steps.get(i).action().run();
-      } catch (Refusal refusal) {
+      } catch (RefusedException refusal) {
         String path = steps.get(i).difference().path();
         throw refusal.restated(
             "Stopped at %s, after %s of %s changes. %s Apply the file again to make the rest."
                 .formatted(path, i, steps.size(), refusal.detail()),
-            problem -> new FieldProblem(Problems.within(path, problem), problem.message()));
+            problem ->
+                new FieldProblem(ConfigurationProblems.within(path, problem), problem.message()));
       }
     }
   }
@@ -71,9 +72,9 @@ public class Configurator {
   ConfigurationReport applyWhatItCan(ConfigurationFile file, Set<String> settled) {
     return lock.holding(
         () -> {
-          Plan plan = plan(file, false, settled);
+          ConfigurationPlan plan = plan(file, false, settled);
           settled.addAll(plan.unchanged());
-          for (Plan.Step step : plan.steps()) {
+          for (ConfigurationPlan.Step step : plan.steps()) {
             String path = step.difference().path();
             if (!plan.problems().anyErrorIn(path) && plan.attempt(path, step.action())) {
               settled.add(path);
@@ -86,8 +87,8 @@ public class Configurator {
         });
   }
 
-  private Plan plan(ConfigurationFile file, boolean prune, Set<String> settled) {
-    Plan plan = new Plan(file.problems());
+  private ConfigurationPlan plan(ConfigurationFile file, boolean prune, Set<String> settled) {
+    ConfigurationPlan plan = new ConfigurationPlan(file.problems());
     without(settled, file.destinations())
         .forEach(entry -> plan.attempt(entry.path(), () -> connections.destination(entry, plan)));
     without(settled, file.sources())

@@ -1,7 +1,6 @@
 package dev.lopper.lifecycle.config;
 
 import dev.lopper.access.FieldChange;
-import dev.lopper.api.Refusal;
 import dev.lopper.bigquery.Destination;
 import dev.lopper.bigquery.DestinationRequest;
 import dev.lopper.bigquery.Destinations;
@@ -9,6 +8,7 @@ import dev.lopper.lifecycle.config.ConfigurationFile.Entry;
 import dev.lopper.source.Source;
 import dev.lopper.source.SourceRequest;
 import dev.lopper.source.Sources;
+import dev.lopper.support.RefusedException;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -25,12 +25,14 @@ class ConnectionPlanner {
     this.sources = sources;
   }
 
-  void destination(Entry<DestinationRequest> entry, Plan plan) {
+  void destination(Entry<DestinationRequest> entry, ConfigurationPlan plan) {
     Destination old = destinations.find(entry.name()).orElse(null);
     Destination next = destinations.preview(entry.name(), entry.request());
     refuseToFallBackOnDefaultCredentials(entry, next);
     List<FieldChange> fields =
-        new ArrayList<>(FieldChange.between(old == null ? null : Views.of(old), Views.of(next)));
+        new ArrayList<>(
+            FieldChange.between(
+                old == null ? null : SettingsViews.of(old), SettingsViews.of(next)));
     if (destinations.replacesKey(entry.name(), entry.request())) {
       boolean had = old != null && old.serviceAccount() != null;
       fields.add(secret("serviceAccountKey", had, next.serviceAccount() != null));
@@ -42,25 +44,25 @@ class ConnectionPlanner {
   private static void refuseToFallBackOnDefaultCredentials(
       Entry<DestinationRequest> entry, Destination next) {
     if (entry.written().path("modelled").asBoolean(false) && !next.modelled()) {
-      throw Refusal.invalid(
+      throw RefusedException.invalid(
           "modelled", "This Lopper has no sandbox of that name. Give a real project instead.");
     }
     if (entry.written().hasNonNull("serviceAccount") && next.serviceAccount() == null) {
-      throw Refusal.invalid(
+      throw RefusedException.invalid(
           "serviceAccount",
           "There is no key for this account. Give serviceAccountKey, or remove this line to use"
               + " default credentials.");
     }
   }
 
-  void source(Entry<SourceRequest> entry, Plan plan) {
+  void source(Entry<SourceRequest> entry, ConfigurationPlan plan) {
     SourceRequest request = entry.request();
     Source old = sources.find(entry.name()).orElse(null);
     List<FieldChange> fields =
         new ArrayList<>(
             FieldChange.between(
-                old == null ? null : Views.of(old.settings()),
-                Views.of(sources.preview(entry.name(), request))));
+                old == null ? null : SettingsViews.of(old.settings()),
+                SettingsViews.of(sources.preview(entry.name(), request))));
     boolean hadPassword = old != null && old.hasPassword();
     if (sources.replacesPassword(entry.name(), request)) {
       fields.add(secret("password", hadPassword, given(request.password())));

@@ -42,7 +42,7 @@ class DeletionPlanner {
     this.destinations = destinations;
   }
 
-  void deletions(ConfigurationFile file, Plan plan) {
+  void deletions(ConfigurationFile file, ConfigurationPlan plan) {
     Map<String, TableRequest> staying = new TreeMap<>();
     for (ReplicatedTable table : tables.all()) {
       if (file.omits(Section.TABLE, table.name())) {
@@ -67,7 +67,7 @@ class DeletionPlanner {
     }
   }
 
-  private void delete(ReplicatedTable table, Plan plan) {
+  private void delete(ReplicatedTable table, ConfigurationPlan plan) {
     long waiting = inbox.unmerged(table.id());
     if (waiting > 0) {
       String message =
@@ -86,7 +86,11 @@ class DeletionPlanner {
   }
 
   private static void deleteUnused(
-      Section section, String name, Map<String, TableRequest> staying, Plan plan, Runnable delete) {
+      Section section,
+      String name,
+      Map<String, TableRequest> staying,
+      ConfigurationPlan plan,
+      Runnable delete) {
     String path = section.path(name);
     List<String> users =
         staying.entrySet().stream()

@@ -30,16 +30,18 @@ public class Export {
   public String yaml() {
     ObjectNode file = JsonNodeFactory.instance.objectNode().put("format", ConfigurationFile.FORMAT);
     ObjectNode allDestinations = file.putObject(Section.DESTINATION.key());
-    destinations.all().forEach(each -> allDestinations.set(each.name(), Views.of(each)));
+    destinations.all().forEach(each -> allDestinations.set(each.name(), SettingsViews.of(each)));
     ObjectNode allSources = file.putObject(Section.SOURCE.key());
     sources.all().forEach(each -> allSources.set(each.name(), view(each)));
     ObjectNode allTables = file.putObject(Section.TABLE.key());
-    tables.all().forEach(each -> allTables.set(each.name(), Views.of(each.settings().toRequest())));
+    tables
+        .all()
+        .forEach(each -> allTables.set(each.name(), SettingsViews.of(each.settings().toRequest())));
     return HEADING + YamlText.of(file);
   }
 
   private static ObjectNode view(Source source) {
-    ObjectNode view = Views.of(source.settings());
+    ObjectNode view = SettingsViews.of(source.settings());
     return source.hasPassword() ? view.put("hasPassword", true) : view;
   }
 }

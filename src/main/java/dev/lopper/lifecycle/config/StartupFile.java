@@ -1,8 +1,8 @@
 package dev.lopper.lifecycle.config;
 
-import dev.lopper.api.FieldProblem;
-import dev.lopper.api.Refusal;
-import dev.lopper.api.web.BodyText;
+import dev.lopper.support.FieldProblem;
+import dev.lopper.support.RefusedException;
+import dev.lopper.support.web.BodyText;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
@@ -63,7 +63,7 @@ public class StartupFile implements SmartLifecycle {
         return file;
       }
       faults = listed(file.problems().errors());
-    } catch (Refusal refusal) {
+    } catch (RefusedException refusal) {
       faults = refusal.problems().isEmpty() ? refusal.detail() : listed(refusal.problems());
     } catch (IOException e) {
       faults = "It is missing, is not a file, or may not be read.";
@@ -86,7 +86,7 @@ public class StartupFile implements SmartLifecycle {
     List<FieldProblem> errors;
     try {
       errors = configurator.applyWhatItCan(configuration, settled).errors();
-    } catch (Refusal anotherReplicaIsAtIt) {
+    } catch (RefusedException anotherReplicaIsAtIt) {
       return false;
     } catch (RuntimeException failure) {
       errors = List.of(new FieldProblem("", failure.toString()));

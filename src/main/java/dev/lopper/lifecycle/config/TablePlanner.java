@@ -1,13 +1,13 @@
 package dev.lopper.lifecycle.config;
 
 import dev.lopper.access.FieldChange;
-import dev.lopper.api.Refusal;
-import dev.lopper.api.Texts;
 import dev.lopper.lifecycle.SavePlan;
 import dev.lopper.lifecycle.SaveReview;
 import dev.lopper.lifecycle.TableLifecycle;
 import dev.lopper.lifecycle.config.ConfigurationFile.Entry;
 import dev.lopper.schema.TableName;
+import dev.lopper.support.RefusedException;
+import dev.lopper.support.Texts;
 import dev.lopper.table.Precondition;
 import dev.lopper.table.ReplicatedTable;
 import dev.lopper.table.SourceRef;
@@ -41,7 +41,7 @@ class TablePlanner {
   }
 
   /** The plan must already have the file's destinations and sources. */
-  void tables(List<Entry<TableRequest>> entries, Plan plan) {
+  void tables(List<Entry<TableRequest>> entries, ConfigurationPlan plan) {
     Map<TableName, String> writers = new HashMap<>();
     entries.forEach(entry -> plan.attempt(entry.path(), () -> table(entry, plan, writers)));
   }
@@ -57,34 +57,38 @@ class TablePlanner {
     return paths;
   }
 
-  private void table(Entry<TableRequest> entry, Plan plan, Map<TableName, String> writers) {
+  private void table(
+      Entry<TableRequest> entry, ConfigurationPlan plan, Map<TableName, String> writers) {
     ReplicatedTable old = tables.find(entry.name()).orElse(null);
-    JsonNode before = old == null ? null : Views.of(old.settings().toRequest());
-    List<Plan.Step> earlier = stepsNeededBy(entry, plan);
-    if (earlier.isEmpty() && Views.of(entry.request()).equals(before)) {
+    JsonNode before = old == null ? null : SettingsViews.of(old.settings().toRequest());
+    List<ConfigurationPlan.Step> earlier = stepsNeededBy(entry, plan);
+    if (earlier.isEmpty() && SettingsViews.of(entry.request()).equals(before)) {
       plan.save(entry, true, List.of(), () -> {});
       return;
     }
     SaveReview review = review(entry, earlier);
     review
         .warnings()
-        .forEach(each -> plan.problems().warn(Problems.within(entry.path(), each), each.message()));
+        .forEach(
+            each ->
+                plan.problems()
+                    .warn(ConfigurationProblems.within(entry.path(), each), each.message()));
     SavePlan save = review.valid();
     TableSettings next = save.settings();
     TableName target = save.target().name();
     String rival = writers.putIfAbsent(target, entry.name());
     if (rival != null) {
-      throw Refusal.invalid(
+      throw RefusedException.invalid(
           "table",
           "The table '%s' also writes to %s, and there can be only one writer."
               .formatted(rival, target));
     }
     Precondition asCompared =
         old == null ? Precondition.CREATE_ONLY : Precondition.atVersion(old.version());
-    List<FieldChange> fields = FieldChange.between(before, Views.of(next.toRequest()));
+    List<FieldChange> fields = FieldChange.between(before, SettingsViews.of(next.toRequest()));
     if (!fields.isEmpty() && !review.errors().isEmpty()) {
       // It only lacks consent, so it is listed all the same, with the plan to consent to.
-      plan.problems().refused(entry.path(), Refusal.invalid(review.errors()));
+      plan.problems().refused(entry.path(), RefusedException.invalid(review.errors()));
     }
     plan.save(
         entry,
@@ -94,11 +98,13 @@ class TablePlanner {
         () -> lifecycle.save(entry.name(), entry.request(), asCompared));
   }
 
-  private static List<Plan.Step> stepsNeededBy(Entry<TableRequest> entry, Plan plan) {
-    List<Plan.Step> steps = new ArrayList<>();
+  private static List<ConfigurationPlan.Step> stepsNeededBy(
+      Entry<TableRequest> entry, ConfigurationPlan plan) {
+    List<ConfigurationPlan.Step> steps = new ArrayList<>();
     for (String path : needs(entry.request())) {
       if (plan.problems().anyErrorIn(path)) {
-        throw Refusal.invalid("", "This table cannot be checked until " + path + " is right.");
+        throw RefusedException.invalid(
+            "", "This table cannot be checked until " + path + " is right.");
       }
       plan.stepAt(path).ifPresent(steps::add);
     }
@@ -106,7 +112,7 @@ class TablePlanner {
   }
 
   /** A destination or source that the file changes is tried in a transaction that is undone. */
-  private SaveReview review(Entry<TableRequest> entry, List<Plan.Step> earlier) {
+  private SaveReview review(Entry<TableRequest> entry, List<ConfigurationPlan.Step> earlier) {
     if (earlier.isEmpty()) {
       return lifecycle.review(entry.name(), entry.request());
     }

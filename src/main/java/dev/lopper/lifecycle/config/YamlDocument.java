@@ -1,6 +1,6 @@
 package dev.lopper.lifecycle.config;
 
-import dev.lopper.api.Refusal;
+import dev.lopper.support.RefusedException;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
@@ -20,11 +20,11 @@ import org.yaml.snakeyaml.resolver.Resolver;
 
 /** Parses a file's one document in bounded time and memory, or says which line is at fault. */
 final class YamlDocument {
-  static final int MOST_CHARACTERS = 8 << 20;
+  static final int MAX_CHARACTERS = 8 << 20;
   static final int DEEPEST = 50;
-  static final int MOST_VALUES = 500_000;
+  static final int MAX_VALUES = 500_000;
   static final String QUOTE_IT = "Put quotes around a value that starts with a symbol.";
-  private static final int MOST_ALIASES = 10_000;
+  private static final int MAX_ALIASES = 10_000;
 
   /** SnakeYAML's time grows with the square of a word's or a comment's length. */
   private static final int LONGEST_LINE = 250_000;
@@ -50,10 +50,10 @@ final class YamlDocument {
     } catch (YAMLException pastALimit) {
       throw tooLarge();
     } catch (NumberFormatException badEscape) {
-      throw Refusal.invalid("", "An escape that starts with \\U names no character.");
+      throw RefusedException.invalid("", "An escape that starts with \\U names no character.");
     }
     if (documents.isEmpty()) {
-      throw Refusal.invalid(
+      throw RefusedException.invalid(
           "", "The file is empty. Give destinations, sources or tables." + curlAdvice(text));
     }
     if (documents.size() > 1) {
@@ -64,9 +64,9 @@ final class YamlDocument {
 
   private static Composer boundedComposer(String text) {
     LoaderOptions limits = new LoaderOptions();
-    limits.setCodePointLimit(MOST_CHARACTERS);
+    limits.setCodePointLimit(MAX_CHARACTERS);
     limits.setNestingDepthLimit(DEEPEST);
-    limits.setMaxAliasesForCollections(MOST_ALIASES);
+    limits.setMaxAliasesForCollections(MAX_ALIASES);
     ParserImpl counting =
         new ParserImpl(new StreamReader(text), limits) {
           private int nodes;
@@ -74,7 +74,7 @@ final class YamlDocument {
           @Override
           public Event getEvent() {
             Event event = super.getEvent();
-            if (event instanceof NodeEvent && ++nodes > MOST_VALUES) {
+            if (event instanceof NodeEvent && ++nodes > MAX_VALUES) {
               throw tooLarge();
             }
             return event;
@@ -99,7 +99,7 @@ final class YamlDocument {
     }
   }
 
-  private static Refusal explain(MarkedYAMLException malformed, String text) {
+  private static RefusedException explain(MarkedYAMLException malformed, String text) {
     Mark at = malformed.getProblemMark();
     Mark start = malformed.getContextMark();
     String line = text.lines().skip(at.getLine()).findFirst().orElse("");
@@ -118,7 +118,7 @@ final class YamlDocument {
           "This is not valid YAML. Check the indentation, and that a plain space follows each colon. "
               + QUOTE_IT;
     }
-    return Refusal.invalid(
+    return RefusedException.invalid(
         "",
         "Line %s, column %s: %s%s"
             .formatted(at.getLine() + 1, at.getColumn() + 1, advice, curlAdvice(text)));
@@ -134,16 +134,16 @@ final class YamlDocument {
     return node.getStartMark().getLine() + 1;
   }
 
-  static Refusal fault(Node node, String path, String message) {
+  static RefusedException fault(Node node, String path, String message) {
     return fault(lineOf(node), path, message);
   }
 
-  private static Refusal fault(int line, String path, String message) {
-    return Refusal.invalid(path, "Line " + line + ": " + message);
+  private static RefusedException fault(int line, String path, String message) {
+    return RefusedException.invalid(path, "Line " + line + ": " + message);
   }
 
-  static Refusal tooLarge() {
-    return Refusal.invalid(
+  static RefusedException tooLarge() {
+    return RefusedException.invalid(
         "",
         "The file is too large. With its aliases written out, it may hold 8 MiB and 500,000 keys"
             + " and values, 50 levels deep; and it may use 10,000 aliases.");

@@ -1,14 +1,14 @@
 package dev.lopper.lifecycle.config;
 
 import static dev.lopper.lifecycle.config.YamlDocument.DEEPEST;
-import static dev.lopper.lifecycle.config.YamlDocument.MOST_CHARACTERS;
-import static dev.lopper.lifecycle.config.YamlDocument.MOST_VALUES;
+import static dev.lopper.lifecycle.config.YamlDocument.MAX_CHARACTERS;
+import static dev.lopper.lifecycle.config.YamlDocument.MAX_VALUES;
 import static dev.lopper.lifecycle.config.YamlDocument.QUOTE_IT;
 import static dev.lopper.lifecycle.config.YamlDocument.fault;
 import static dev.lopper.lifecycle.config.YamlDocument.lineOf;
 import static dev.lopper.lifecycle.config.YamlDocument.tooLarge;
 
-import dev.lopper.api.Refusal;
+import dev.lopper.support.RefusedException;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -31,7 +31,7 @@ import tools.jackson.databind.node.ObjectNode;
  */
 final class YamlTree {
   /** The path of every value is kept, and repeats all the keys above it. */
-  private static final long MOST_PATH_CHARACTERS = 4L * MOST_CHARACTERS;
+  private static final long MAX_PATH_CHARACTERS = 4L * MAX_CHARACTERS;
 
   private static final Set<Tag> PLAIN_TAGS =
       Set.of(
@@ -51,7 +51,7 @@ final class YamlTree {
   private long characters;
   private long pathCharacters;
 
-  /** Throws a {@link Refusal} that names the line at fault. */
+  /** Throws a {@link RefusedException} that names the line at fault. */
   YamlTree(String text) {
     root = convert(YamlDocument.parse(text), "", 0);
   }
@@ -74,9 +74,9 @@ final class YamlTree {
     // Aliases are counted as often as they are used, and one may lead back to itself.
     pathCharacters += path.length();
     if (depth > DEEPEST
-        || ++values > MOST_VALUES
-        || characters > MOST_CHARACTERS
-        || pathCharacters > MOST_PATH_CHARACTERS) {
+        || ++values > MAX_VALUES
+        || characters > MAX_CHARACTERS
+        || pathCharacters > MAX_PATH_CHARACTERS) {
       throw tooLarge();
     }
     if (!PLAIN_TAGS.contains(node.getTag())) {

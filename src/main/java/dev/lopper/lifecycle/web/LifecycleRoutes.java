@@ -2,10 +2,6 @@ package dev.lopper.lifecycle.web;
 
 import dev.lopper.access.Requires;
 import dev.lopper.access.Role;
-import dev.lopper.api.Page;
-import dev.lopper.api.PageRequest;
-import dev.lopper.api.Refusal;
-import dev.lopper.api.web.StrictJson;
 import dev.lopper.lifecycle.PlanStep;
 import dev.lopper.lifecycle.SaveReview;
 import dev.lopper.lifecycle.SourceTableAdder;
@@ -13,6 +9,10 @@ import dev.lopper.lifecycle.TableLifecycle;
 import dev.lopper.lifecycle.Validation;
 import dev.lopper.source.Sources;
 import dev.lopper.source.TableChoice;
+import dev.lopper.support.Page;
+import dev.lopper.support.PageRequest;
+import dev.lopper.support.RefusedException;
+import dev.lopper.support.web.StrictJson;
 import dev.lopper.table.Precondition;
 import dev.lopper.table.ReplicatedTable;
 import dev.lopper.table.TableRequest;
@@ -103,7 +103,7 @@ class LifecycleRoutes {
       @RequestBody @Schema(implementation = TableRequest.class) JsonNode body) {
     try {
       return lifecycle.review(name, StrictJson.read(body, TableRequest.class)).validation();
-    } catch (Refusal refusal) {
+    } catch (RefusedException refusal) {
       if (refusal.problems().isEmpty()) {
         throw refusal;
       }

@@ -1,9 +1,9 @@
 package dev.lopper.lifecycle.web;
 
-import dev.lopper.api.FieldProblem;
-import dev.lopper.api.Refusal;
-import dev.lopper.api.web.Forms;
 import dev.lopper.lifecycle.SaveReview;
+import dev.lopper.support.FieldProblem;
+import dev.lopper.support.RefusedException;
+import dev.lopper.support.web.Forms;
 import dev.lopper.table.web.TableForm;
 import jakarta.servlet.http.HttpServletResponse;
 import java.util.function.Supplier;
@@ -13,7 +13,7 @@ import org.springframework.ui.Model;
 public final class PlanForms {
   private PlanForms() {}
 
-  /** Throws a {@link Refusal} if the settings are invalid. */
+  /** Throws a {@link RefusedException} if the settings are invalid. */
   public static void preview(SaveReview review, Model model) {
     model.addAttribute("plan", review.valid().steps());
     model.addAttribute("warnings", review.warnings().stream().map(FieldProblem::message).toList());
@@ -21,11 +21,14 @@ public final class PlanForms {
 
   /** A refusal for want of consent shows the plan in which to give it. */
   public static void refuse(
-      Refusal refusal, Supplier<SaveReview> review, Model model, HttpServletResponse response) {
+      RefusedException refusal,
+      Supplier<SaveReview> review,
+      Model model,
+      HttpServletResponse response) {
     if (refusal.problems().stream().anyMatch(problem -> problem.field().equals("confirm"))) {
       model.addAttribute("plan", review.get().steps());
       Forms.refuse(
-          Refusal.invalid("confirm", "To go ahead, tick each box under What saving does."),
+          RefusedException.invalid("confirm", "To go ahead, tick each box under What saving does."),
           model,
           response);
     } else {

@@ -2,12 +2,12 @@ package dev.lopper.lifecycle.web;
 
 import dev.lopper.access.Requires;
 import dev.lopper.access.Role;
-import dev.lopper.api.Refusal;
-import dev.lopper.api.web.Forms;
-import dev.lopper.bigquery.Warehouse;
-import dev.lopper.bigquery.Warehouses;
+import dev.lopper.bigquery.DestinationClient;
+import dev.lopper.bigquery.DestinationClients;
 import dev.lopper.lifecycle.TableLifecycle;
 import dev.lopper.schema.LiveTable;
+import dev.lopper.support.RefusedException;
+import dev.lopper.support.web.Forms;
 import dev.lopper.table.MergePredicate;
 import dev.lopper.table.Precondition;
 import dev.lopper.table.ReplicatedTable;
@@ -35,20 +35,23 @@ import org.springframework.web.bind.annotation.RequestParam;
 @Controller
 public class PredicateSwitch {
   private static final String CARD = "table/predicate :: card";
-  private static final long PATIENCE_SECONDS = 3;
+  private static final long TIMEOUT_SECONDS = 3;
 
   private final Tables tables;
   private final TableLifecycle lifecycle;
   private final TableStates states;
-  private final Warehouses warehouses;
+  private final DestinationClients destinationClients;
   private final SimpleAsyncTaskExecutor looks = new SimpleAsyncTaskExecutor("look-at-target-");
 
   PredicateSwitch(
-      Tables tables, TableLifecycle lifecycle, TableStates states, Warehouses warehouses) {
+      Tables tables,
+      TableLifecycle lifecycle,
+      TableStates states,
+      DestinationClients destinationClients) {
     this.tables = tables;
     this.lifecycle = lifecycle;
     this.states = states;
-    this.warehouses = warehouses;
+    this.destinationClients = destinationClients;
     looks.setDaemon(true);
   }
 
@@ -58,7 +61,7 @@ public class PredicateSwitch {
     TargetShape shape =
         TargetShape.of(
             live.or(() -> states.lastSeen(table.id()))
-                .orElseThrow(() -> Refusal.notFound("table", table.name())));
+                .orElseThrow(() -> RefusedException.notFound("table", table.name())));
     MergePredicate saved = table.settings().mergePredicate();
     model.addAttribute("replicated", table);
     model.addAttribute("shape", shape);
@@ -105,7 +108,7 @@ public class PredicateSwitch {
           model);
       model.addAttribute("saved", true);
       response.setHeader("HX-Trigger-After-Settle", "table-changed");
-    } catch (Refusal refusal) {
+    } catch (RefusedException refusal) {
       prefill(tables.get(name), model);
       Forms.refuse(refusal, model, response);
       if (refusal.status() != HttpStatus.PRECONDITION_FAILED) {
@@ -126,11 +129,11 @@ public class PredicateSwitch {
   private Optional<LiveTable> look(TableSettings settings) {
     return CompletableFuture.supplyAsync(
             () -> {
-              Warehouse warehouse = warehouses.open(settings.destination());
+              DestinationClient warehouse = destinationClients.open(settings.destination());
               return warehouse.catalog().find(settings.targetIn(warehouse));
             },
             looks)
-        .orTimeout(PATIENCE_SECONDS, TimeUnit.SECONDS)
+        .orTimeout(TIMEOUT_SECONDS, TimeUnit.SECONDS)
         .exceptionally(failure -> Optional.empty())
         .join();
   }

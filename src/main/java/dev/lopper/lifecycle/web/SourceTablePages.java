@@ -2,8 +2,6 @@ package dev.lopper.lifecycle.web;
 
 import dev.lopper.access.Requires;
 import dev.lopper.access.Role;
-import dev.lopper.api.Refusal;
-import dev.lopper.api.web.Forms;
 import dev.lopper.bigquery.Destination;
 import dev.lopper.bigquery.Destinations;
 import dev.lopper.lifecycle.SourceTableAdder;
@@ -13,6 +11,8 @@ import dev.lopper.source.Source;
 import dev.lopper.source.SourceType;
 import dev.lopper.source.Sources;
 import dev.lopper.source.TableChoice;
+import dev.lopper.support.RefusedException;
+import dev.lopper.support.web.Forms;
 import dev.lopper.table.TargetOnlyRows;
 import jakarta.servlet.http.HttpServletResponse;
 import java.util.ArrayList;
@@ -93,7 +93,7 @@ class SourceTablePages {
         return page(source, typed, model);
       }
       adder.add(source, choice);
-    } catch (Refusal refusal) {
+    } catch (RefusedException refusal) {
       Forms.refuse(refusal, model, response);
       return page(source, typed, model.addAttribute("ticked", ticked));
     }
@@ -105,7 +105,7 @@ class SourceTablePages {
   private String page(Source source, Map<String, String> typed, Model model) {
     try {
       model.addAttribute("listed", offered.list(source));
-    } catch (Refusal unreachable) {
+    } catch (RefusedException unreachable) {
       model.addAttribute("unreachable", unreachable.detail());
     }
     model.addAttribute("source", source);

@@ -2,9 +2,9 @@ package dev.lopper.lifecycle.web;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonUnwrapped;
-import dev.lopper.api.FieldProblem;
 import dev.lopper.lifecycle.PlanStep;
 import dev.lopper.lifecycle.SavePlan;
+import dev.lopper.support.FieldProblem;
 import dev.lopper.table.ReplicatedTable;
 import dev.lopper.table.TableSettings;
 import java.util.List;

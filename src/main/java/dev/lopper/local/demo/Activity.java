@@ -16,13 +16,14 @@ final class Activity implements Example {
   private static final int ROWS_A_DAY = 250;
 
   /** Past this many, each new row replaces an earlier new one, so that the table stops growing. */
-  private static final int MOST_NEW_ROWS = 500;
+  private static final int MAX_NEW_ROWS = 500;
 
   // Few wide rows cost the sandbox less work than many narrow ones of the same total size.
   private static final String DETAIL = "opened the page, added to the basket, paid; ";
   private static final int DETAIL_REPEATS = 30;
-  private static final Layout LAYOUT =
-      new Layout("uuid STRING, created_at TIMESTAMP, user_id INT64, status STRING, detail STRING");
+  private static final ExampleColumns LAYOUT =
+      new ExampleColumns(
+          "uuid STRING, created_at TIMESTAMP, user_id INT64, status STRING, detail STRING");
 
   private record Event(UUID uuid, Instant createdAt) {}
 
@@ -40,7 +41,7 @@ final class Activity implements Example {
   }
 
   @Override
-  public void setUp(Stage stage, Instant beganAt) {
+  public void setUp(DemoActions stage, Instant beganAt) {
     if (stage.add(name(), LAYOUT.settings("10s").with(TableForm.COLUMN, "created_at"))) {
       stage.seed(
           name(),
@@ -56,7 +57,7 @@ final class Activity implements Example {
   }
 
   @Override
-  public void stir(Stage stage, Instant now) {
+  public void stir(DemoActions stage, Instant now) {
     stage.send(name(), () -> changes(now));
   }
 
@@ -80,7 +81,7 @@ final class Activity implements Example {
           LAYOUT.update(
               Map.of("uuid", event.uuid(), "created_at", event.createdAt(), "status", "done")));
     }
-    while (recent.size() > MOST_NEW_ROWS) {
+    while (recent.size() > MAX_NEW_ROWS) {
       Event event = recent.remove(0);
       changes.add(LAYOUT.delete(Map.of("uuid", event.uuid(), "created_at", event.createdAt())));
     }

@@ -9,8 +9,8 @@ import java.util.Random;
 /** Not partitioned, though it has a column that would do, so it can be repartitioned. */
 final class Customers implements Example {
   private static final int ROWS = 50_000;
-  private static final Layout LAYOUT =
-      new Layout("id INT64, signed_up_at TIMESTAMP, plan STRING, preferences STRING");
+  private static final ExampleColumns LAYOUT =
+      new ExampleColumns("id INT64, signed_up_at TIMESTAMP, plan STRING, preferences STRING");
 
   private final Random random = new Random();
 
@@ -25,7 +25,7 @@ final class Customers implements Example {
   }
 
   @Override
-  public void setUp(Stage stage, Instant beganAt) {
+  public void setUp(DemoActions stage, Instant beganAt) {
     if (stage.add(name(), LAYOUT.settings("5m"))) {
       stage.seed(
           name(),
@@ -39,7 +39,7 @@ final class Customers implements Example {
   }
 
   @Override
-  public void stir(Stage stage, Instant now) {
+  public void stir(DemoActions stage, Instant now) {
     String plan = random.nextBoolean() ? "team" : "free";
     stage.send(
         name(),

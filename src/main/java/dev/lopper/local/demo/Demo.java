@@ -37,20 +37,20 @@ class Demo {
   private final Map<String, Instant> due = new HashMap<>();
   private final ScheduledExecutorService thread =
       Executors.newSingleThreadScheduledExecutor(new CustomizableThreadFactory("demo-"));
-  private final Stage stage;
-  private final Progress progress;
+  private final DemoActions demoActions;
+  private final DemoProgress demoProgress;
   private final Destinations destinations;
   private final Clock clock;
 
   Demo(
-      Stage stage,
-      Progress progress,
+      DemoActions demoActions,
+      DemoProgress demoProgress,
       Destinations destinations,
       Sources sources,
       ObjectProvider<LocalPostgres> postgres,
       Clock clock) {
-    this.stage = stage;
-    this.progress = progress;
+    this.demoActions = demoActions;
+    this.demoProgress = demoProgress;
     this.destinations = destinations;
     this.clock = clock;
     postgres.ifAvailable(embedded -> examples.add(new Shop(embedded, sources)));
@@ -95,14 +95,14 @@ class Demo {
 
   /** Says whether the example had to be set up first. */
   private boolean advance(Example example) {
-    boolean fresh = !progress.isReady(example.name());
+    boolean fresh = !demoProgress.isReady(example.name());
     if (fresh) {
-      example.setUp(stage, progress.begin(example.name(), clock.instant()));
-      progress.finish(example.name());
+      example.setUp(demoActions, demoProgress.begin(example.name(), clock.instant()));
+      demoProgress.finish(example.name());
     }
-    example.stir(stage, clock.instant());
+    example.stir(demoActions, clock.instant());
     if (fresh) {
-      stage.hurry(example.name());
+      demoActions.hurry(example.name());
     }
     return fresh;
   }

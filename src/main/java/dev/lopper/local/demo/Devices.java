@@ -15,8 +15,10 @@ import java.util.Random;
 final class Devices implements Example {
   private static final int ROWS = 90_000;
   private static final String COLUMNS = "id INT64, last_seen_at TIMESTAMP, firmware STRING, ";
-  private static final Layout LAYOUT = new Layout(COLUMNS + "battery INT64, settings STRING");
-  private static final Layout WITH_TEXT_FOR_BATTERY = new Layout(COLUMNS + "battery STRING");
+  private static final ExampleColumns LAYOUT =
+      new ExampleColumns(COLUMNS + "battery INT64, settings STRING");
+  private static final ExampleColumns WITH_TEXT_FOR_BATTERY =
+      new ExampleColumns(COLUMNS + "battery STRING");
   private static final String SETTINGS = "interval=60;units=metric;";
   private static final int SETTINGS_REPEATS = 40;
 
@@ -33,7 +35,7 @@ final class Devices implements Example {
   }
 
   @Override
-  public void setUp(Stage stage, Instant beganAt) {
+  public void setUp(DemoActions stage, Instant beganAt) {
     TableForm settings =
         LAYOUT.settings("1m").with(TableForm.COLUMN, "last_seen_at").with(TableForm.ENABLED, true);
     if (stage.add(name(), settings)) {
@@ -51,7 +53,7 @@ final class Devices implements Example {
   }
 
   @Override
-  public void stir(Stage stage, Instant now) {
+  public void stir(DemoActions stage, Instant now) {
     stage.send(name(), () -> changes(now));
   }
 

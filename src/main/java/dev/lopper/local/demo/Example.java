@@ -11,8 +11,8 @@ interface Example {
   Duration pace();
 
   /** Runs until it has succeeded once, so it must be safe to repeat after a crash at any point. */
-  void setUp(Stage stage, Instant beganAt);
+  void setUp(DemoActions stage, Instant beganAt);
 
   /** Makes a little traffic, without growing the data for ever. */
-  void stir(Stage stage, Instant now);
+  void stir(DemoActions stage, Instant now);
 }

@@ -13,8 +13,9 @@ import java.util.Random;
 final class Invoices implements Example {
   private static final int ROWS = 20_000;
   private static final int DOUBLED = 12;
-  private static final Layout LAYOUT =
-      new Layout("number INT64, issued_on DATE, customer_id INT64, cents INT64, status STRING");
+  private static final ExampleColumns LAYOUT =
+      new ExampleColumns(
+          "number INT64, issued_on DATE, customer_id INT64, cents INT64, status STRING");
 
   private final Random random = new Random();
 
@@ -29,7 +30,7 @@ final class Invoices implements Example {
   }
 
   @Override
-  public void setUp(Stage stage, Instant beganAt) {
+  public void setUp(DemoActions stage, Instant beganAt) {
     TableForm settings =
         LAYOUT
             .settings("5m")
@@ -55,7 +56,7 @@ final class Invoices implements Example {
   }
 
   @Override
-  public void stir(Stage stage, Instant now) {
+  public void stir(DemoActions stage, Instant now) {
     int number = DOUBLED + random.nextInt(28 - DOUBLED);
     String status = random.nextBoolean() ? "paid" : "reminded";
     stage.send(name(), () -> List.of(LAYOUT.update(Map.of("number", number, "status", status))));

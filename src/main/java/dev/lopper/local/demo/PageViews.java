@@ -14,7 +14,8 @@ import org.springframework.web.client.RestClient;
 
 /** Partitioned, but written by another tool, whose MERGE joins on the key alone. */
 final class PageViews implements Example {
-  private static final Layout LAYOUT = new Layout("id INT64, viewed_at TIMESTAMP, referrer STRING");
+  private static final ExampleColumns LAYOUT =
+      new ExampleColumns("id INT64, viewed_at TIMESTAMP, referrer STRING");
   private static final String MERGE =
       """
       MERGE INTO demo.page_views AS t
@@ -33,7 +34,7 @@ final class PageViews implements Example {
   }
 
   @Override
-  public void setUp(Stage stage, Instant beganAt) {
+  public void setUp(DemoActions stage, Instant beganAt) {
     Partitioning daily = Partitioning.byTime("viewed_at", Type.TIMESTAMP, Granularity.DAILY);
     stage
         .sandbox()
@@ -53,7 +54,7 @@ final class PageViews implements Example {
 
   /** Goes past Lopper's client, which would label the job as Lopper's own. */
   @Override
-  public void stir(Stage stage, Instant now) {
+  public void stir(DemoActions stage, Instant now) {
     TableName target = target(stage);
     if (stage.isWrittenByLopper(name()) || stage.sandbox().catalog().find(target).isEmpty()) {
       return;
@@ -67,7 +68,7 @@ final class PageViews implements Example {
         .toBodilessEntity();
   }
 
-  private TableName target(Stage stage) {
-    return stage.sandbox().table(Stage.DATASET, name());
+  private TableName target(DemoActions stage) {
+    return stage.sandbox().table(DemoActions.DATASET, name());
   }
 }

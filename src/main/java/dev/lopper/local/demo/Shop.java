@@ -19,7 +19,7 @@ import java.util.Objects;
 final class Shop implements Example {
   private static final String SHOP = "shop";
   private static final int ORDERS = 30_000;
-  private static final int MOST_NEW_ORDERS = 300;
+  private static final int MAX_NEW_ORDERS = 300;
 
   // Sent as one text, the statements are one transaction.
   private static final String HISTORY =
@@ -46,7 +46,7 @@ final class Shop implements Example {
       UPDATE orders SET status = 'paid' WHERE id > %1$d AND status = 'placed';
       INSERT INTO orders (status) SELECT 'placed' FROM generate_series(0, (random() * 4)::int);
       DELETE FROM orders WHERE id > %1$d AND id <= (SELECT max(id) - %2$d FROM orders)"""
-          .formatted(ORDERS, MOST_NEW_ORDERS);
+          .formatted(ORDERS, MAX_NEW_ORDERS);
 
   private final LocalPostgres postgres;
   private final Sources sources;
@@ -67,7 +67,7 @@ final class Shop implements Example {
   }
 
   @Override
-  public void setUp(Stage stage, Instant beganAt) {
+  public void setUp(DemoActions stage, Instant beganAt) {
     if (sources.find(SHOP).filter(source -> !isOurs(source.settings())).isPresent()) {
       return;
     }
@@ -92,7 +92,7 @@ final class Shop implements Example {
   }
 
   @Override
-  public void stir(Stage stage, Instant now) {
+  public void stir(DemoActions stage, Instant now) {
     if (stage.receptive(name()).isPresent()) {
       execute(TRAFFIC);
     }

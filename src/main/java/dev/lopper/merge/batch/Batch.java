@@ -1,7 +1,7 @@
 package dev.lopper.merge.batch;
 
 import dev.lopper.change.Change;
-import dev.lopper.change.Collapsed;
+import dev.lopper.change.CollapsedBatch;
 import dev.lopper.change.Collapser;
 import dev.lopper.change.Key;
 import dev.lopper.change.NetChange;
@@ -9,8 +9,8 @@ import dev.lopper.change.Op;
 import dev.lopper.change.Row;
 import dev.lopper.inbox.KeyNote;
 import dev.lopper.inbox.QuarantineCause;
+import dev.lopper.inbox.QuarantineUpdate;
 import dev.lopper.inbox.Segment;
-import dev.lopper.inbox.Settlement;
 import dev.lopper.schema.Columns;
 import dev.lopper.schema.Partitioning;
 import dev.lopper.schema.TableDefinition;
@@ -37,11 +37,11 @@ public final class Batch {
   private final TableDefinition target;
   private final Columns columns;
   private final RowIdentities identities;
-  private final Quarantined quarantined;
+  private final QuarantineSlice quarantineSlice;
   private final List<Segment> segments;
 
-  /** What the new key of each change of key got. */
-  private final Map<Place, Row> movedRows = new HashMap<>();
+  /** What the new key of each primary-key update got. */
+  private final Map<BatchPosition, Row> movedRows = new HashMap<>();
 
   private StoredRows stored;
   private boolean touchesQuarantine;
@@ -49,24 +49,25 @@ public final class Batch {
   public Batch(
       TableSettings settings,
       TableDefinition target,
-      Quarantined quarantined,
+      QuarantineSlice quarantineSlice,
       List<Segment> segments) {
     this.settings = settings;
     this.target = target;
     this.columns = settings.writtenColumns(target);
-    this.identities = new RowIdentities(settings.primaryKey(), quarantined.earlierKeys(), columns);
-    this.quarantined = quarantined;
+    this.identities =
+        new RowIdentities(settings.primaryKey(), quarantineSlice.earlierKeys(), columns);
+    this.quarantineSlice = quarantineSlice;
     this.segments = segments;
-    this.stored = new StoredRows(identities, quarantined.notes(), null);
+    this.stored = new StoredRows(identities, quarantineSlice.notes(), null);
   }
 
   /** Collapses again, given what was found of the stored rows that the first result wanted. */
-  public Collapsed collapse(Map<Key, Row> storedRows) {
-    stored = new StoredRows(identities, quarantined.notes(), storedRows);
+  public CollapsedBatch collapse(Map<Key, Row> storedRows) {
+    stored = new StoredRows(identities, quarantineSlice.notes(), storedRows);
     return collapse();
   }
 
-  public Collapsed collapse() {
+  public CollapsedBatch collapse() {
     Partitioning partitioning = target.partitioning();
     Collapser collapser =
         new Collapser(
@@ -75,7 +76,7 @@ public final class Batch {
             partitioning == null ? null : partitioning.column(),
             settings.deletes(),
             stored.rows());
-    touchesQuarantine |= !quarantined.notes().isEmpty();
+    touchesQuarantine |= !quarantineSlice.notes().isEmpty();
     read(new Collapsing(collapser));
     return collapser.result();
   }
@@ -85,8 +86,9 @@ public final class Batch {
    *
    * @param batchTime the mark of the rows that a soft truncate in this batch deletes
    */
-  public Settlement settle(Map<Key, Unwritable> unwritable, Instant batchTime) {
-    Leftovers leftovers = new Leftovers(settings, identities, unwritable, movedRows);
+  public QuarantineUpdate settle(Map<Key, Unwritable> unwritable, Instant batchTime) {
+    QuarantineAdditions leftovers =
+        new QuarantineAdditions(settings, identities, unwritable, movedRows);
     TruncateNotes truncates =
         new TruncateNotes(settings, identities, stored, unwritable.keySet(), batchTime);
     Set<KeyNote> ended = new HashSet<>();
@@ -96,19 +98,20 @@ public final class Batch {
       ended.addAll(discarded.ended(unwritable.keySet()));
       added = discarded.added().stream().filter(note -> !ended.remove(note)).toList();
     }
-    return new Settlement(
+    return new QuarantineUpdate(
         identities.layout(),
         leftovers.kept(),
         leftovers.supersededEntries(),
         Stream.concat(ended.stream(), truncates.ended().stream()).toList(),
         Stream.concat(added.stream(), truncates.added().stream()).toList(),
-        !quarantined.earlierKeys().isEmpty());
+        !quarantineSlice.earlierKeys().isEmpty());
   }
 
-  private Screening read(Screening.Listener listener) {
-    Screening screening =
-        new Screening(settings, columns, identities, quarantined.notes(), stored, listener);
-    quarantined
+  private ChangeScreening read(ChangeScreening.Listener listener) {
+    ChangeScreening screening =
+        new ChangeScreening(
+            settings, columns, identities, quarantineSlice.notes(), stored, listener);
+    quarantineSlice
         .entries()
         .accept(
             entry -> {
@@ -119,7 +122,7 @@ public final class Batch {
     return screening;
   }
 
-  private final class Collapsing implements Screening.Listener {
+  private final class Collapsing implements ChangeScreening.Listener {
     private final Collapser collapser;
 
     Collapsing(Collapser collapser) {
@@ -127,7 +130,7 @@ public final class Batch {
     }
 
     @Override
-    public void accepted(Accepted change, Set<Place> superseded) {
+    public void accepted(AcceptedChange change, Set<BatchPosition> superseded) {
       Change fitted = change.fitted();
       Key source = change.source();
       if (stored.markedEarly(source)) {
@@ -145,7 +148,7 @@ public final class Batch {
     }
 
     @Override
-    public void refused(Place place, Change change, QuarantineCause cause, String reason) {
+    public void refused(BatchPosition place, Change change, QuarantineCause cause, String reason) {
       touchesQuarantine = true;
     }
 
@@ -160,16 +163,16 @@ public final class Batch {
     }
   }
 
-  private record Settling(Leftovers leftovers, TruncateNotes truncates)
-      implements Screening.Listener {
+  private record Settling(QuarantineAdditions leftovers, TruncateNotes truncates)
+      implements ChangeScreening.Listener {
     @Override
-    public void accepted(Accepted change, Set<Place> superseded) {
+    public void accepted(AcceptedChange change, Set<BatchPosition> superseded) {
       leftovers.accepted(change, superseded);
       truncates.accepted(change);
     }
 
     @Override
-    public void refused(Place place, Change change, QuarantineCause cause, String reason) {
+    public void refused(BatchPosition place, Change change, QuarantineCause cause, String reason) {
       leftovers.refused(place, change, cause, reason);
     }
 

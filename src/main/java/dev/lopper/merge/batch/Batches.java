@@ -45,7 +45,7 @@ public class Batches {
   public Batch of(
       long tableId, TableSettings settings, TableDefinition target, List<Segment> segments) {
     List<List<String>> earlierKeys = index.earlierKeys(tableId);
-    Quarantined met = new Quarantined(reader -> {}, List.of(), earlierKeys);
+    QuarantineSlice met = new QuarantineSlice(reader -> {}, List.of(), earlierKeys);
     if (index.inUse(tableId)) {
       RowIdentities identities =
           new RowIdentities(settings.primaryKey(), earlierKeys, settings.writtenColumns(target));
@@ -54,7 +54,7 @@ public class Batches {
     return new Batch(settings, target, met, segments);
   }
 
-  private Quarantined lookUp(
+  private QuarantineSlice lookUp(
       long tableId,
       TableSettings settings,
       RowIdentities identities,
@@ -85,7 +85,7 @@ public class Batches {
               truncates ? quarantine.allIds(tableId) : index.blocking(tableId, digests, onlyFirst));
         });
     List<Long> inOrder = List.copyOf(ids);
-    return new Quarantined(
+    return new QuarantineSlice(
         each -> quarantine.forEach(inOrder, each), notes.of(tableId, digests), earlierKeys);
   }
 

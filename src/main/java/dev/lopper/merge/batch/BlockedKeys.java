@@ -26,7 +26,7 @@ final class BlockedKeys {
   private final Set<Key> keys = new HashSet<>();
 
   /** Writes that lack the present key. A later change that replaces their values need not wait. */
-  private final Map<Identity, Map<Place, Change>> keyless = new HashMap<>();
+  private final Map<Identity, Map<BatchPosition, Change>> keyless = new HashMap<>();
 
   /** The rows whose last change is not a delete, by their first identity or else their image. */
   private final Map<Object, Row> alive = new LinkedHashMap<>();
@@ -36,7 +36,7 @@ final class BlockedKeys {
     this.identities = identities;
   }
 
-  void add(Place place, Change change) {
+  void add(BatchPosition place, Change change) {
     List<Side> sides = identities.sides(change);
     boolean replaceable =
         sides.size() == 1 && sides.get(0).key() == null && change.op() != Op.DELETE;
@@ -65,14 +65,14 @@ final class BlockedKeys {
   }
 
   /** Empty if the change must wait. Otherwise, the quarantined changes that it supersedes. */
-  Optional<Map<Place, Change>> pass(Change change) {
+  Optional<Map<BatchPosition, Change>> pass(Change change) {
     if (blocked.isEmpty() && keyless.isEmpty()) {
       return Optional.of(Map.of());
     }
     List<Side> sides = identities.sides(change);
-    Map<Place, Change> superseded = new HashMap<>();
+    Map<BatchPosition, Change> superseded = new HashMap<>();
     for (Identity identity : identities.awaitedBy(sides)) {
-      Map<Place, Change> older = keyless.getOrDefault(identity, Map.of());
+      Map<BatchPosition, Change> older = keyless.getOrDefault(identity, Map.of());
       boolean sameRow = sides.size() == 1 && !identity.parts().isEmpty();
       if (blocked.contains(identity)
           || !older.values().stream().allMatch(old -> sameRow && replaces(change, old))) {
@@ -84,7 +84,7 @@ final class BlockedKeys {
   }
 
   /** Unblocks what a superseded change blocked. */
-  void remove(Place place, Change change) {
+  void remove(BatchPosition place, Change change) {
     for (Identity identity : identities.blockedBy(identities.sides(change))) {
       keyless.getOrDefault(identity, new HashMap<>()).remove(place);
     }

@@ -3,7 +3,7 @@ package dev.lopper.merge.batch;
 import dev.lopper.change.Change;
 import dev.lopper.change.Op;
 import dev.lopper.change.Row;
-import dev.lopper.schema.BadValue;
+import dev.lopper.schema.BadValueException;
 import dev.lopper.schema.Column;
 import dev.lopper.schema.Columns;
 import dev.lopper.schema.Value;
@@ -24,7 +24,7 @@ final class Conformer {
     this.lastFitting = columns;
   }
 
-  /** Throws {@link BadValue} if the change cannot be written. */
+  /** Throws {@link BadValueException} if the change cannot be written. */
   Change fit(Change change) {
     Row after = change.after() == null ? null : fit(change.after(), true);
     for (int i = 0; after != null && i < columns.size(); i++) {
@@ -49,11 +49,11 @@ final class Conformer {
         if (position >= 0) {
           values[position] = Values.convert(row.get(i), from, columns.get(position));
         } else if (!(row.get(i) instanceof Value.Absent) && !dropped(from)) {
-          throw new BadValue("The table has no such column.");
+          throw new BadValueException("The table has no such column.");
         }
-      } catch (BadValue fault) {
+      } catch (BadValueException fault) {
         if (strictly || settings.inKey(from)) {
-          throw new BadValue("Column '" + from.name() + "': " + fault.reason());
+          throw new BadValueException("Column '" + from.name() + "': " + fault.reason());
         }
       }
     }
@@ -75,10 +75,10 @@ final class Conformer {
 
   private static void check(Column column, Value value, boolean wholeRow) {
     if (column.required() && (value == Value.NULL || (wholeRow && value == Value.UNSENT))) {
-      throw new BadValue("Column '" + column.name() + "' is REQUIRED, and would be NULL.");
+      throw new BadValueException("Column '" + column.name() + "' is REQUIRED, and would be NULL.");
     }
     if (wholeRow && value == Value.WITHHELD) {
-      throw new BadValue(
+      throw new BadValueException(
           "Column '"
               + column.name()
               + "' holds a TOAST placeholder, and a new row has no value to keep.");

@@ -77,7 +77,7 @@ final class DiscardedWrites {
   }
 
   /** The columns that a change leaves out of those that its row would have been made with. */
-  List<String> leftOut(Accepted change) {
+  List<String> leftOut(AcceptedChange change) {
     Op op = change.fitted().op();
     if (open.isEmpty() || (op != Op.UPDATE && op != Op.UPSERT)) {
       return List.of();
@@ -100,7 +100,7 @@ final class DiscardedWrites {
         .or(() -> truncated ? Optional.of(false) : Optional.empty());
   }
 
-  void accept(Accepted change) {
+  void accept(AcceptedChange change) {
     // Only a change from the quarantine can come before a discard.
     if (open.isEmpty() && change.place().entryId() == null) {
       return;
@@ -119,7 +119,7 @@ final class DiscardedWrites {
     alive.clear();
   }
 
-  private List<KeyNote.Discarded> before(Place place, Key key) {
+  private List<KeyNote.Discarded> before(BatchPosition place, Key key) {
     return open.getOrDefault(identities.of(key).digest(), List.of()).stream()
         .filter(note -> place.follows(note.changeId()))
         .toList();

@@ -4,7 +4,7 @@ import dev.lopper.change.Change;
 import dev.lopper.change.Key;
 import dev.lopper.change.Op;
 import dev.lopper.change.Row;
-import dev.lopper.schema.BadValue;
+import dev.lopper.schema.BadValueException;
 import dev.lopper.schema.Column;
 import dev.lopper.schema.Columns;
 import dev.lopper.schema.Value;
@@ -180,7 +180,7 @@ final class RowIdentities {
         parts.addAll(Key.of(stored, Values.convert(row.get(name), sent, stored)).parts());
       }
       return Optional.of(new Key(parts));
-    } catch (BadValue unusable) {
+    } catch (BadValueException unusable) {
       return Optional.empty();
     }
   }

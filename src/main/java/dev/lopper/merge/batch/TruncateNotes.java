@@ -46,7 +46,7 @@ final class TruncateNotes {
     this.batchTime = batchTime;
   }
 
-  void accepted(Accepted change) {
+  void accepted(AcceptedChange change) {
     for (Key key : change.keys()) {
       if (unwritten.contains(key)) {
         behind.add(key);

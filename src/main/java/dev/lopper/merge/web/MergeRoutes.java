@@ -2,11 +2,11 @@ package dev.lopper.merge.web;
 
 import dev.lopper.access.Requires;
 import dev.lopper.access.Role;
-import dev.lopper.api.Page;
-import dev.lopper.api.PageRequest;
 import dev.lopper.merge.Flushes;
 import dev.lopper.merge.Merge;
 import dev.lopper.merge.MergeHistory;
+import dev.lopper.support.Page;
+import dev.lopper.support.PageRequest;
 import dev.lopper.table.TableStates;
 import dev.lopper.table.Tables;
 import io.swagger.v3.oas.annotations.Operation;

@@ -5,31 +5,31 @@ import dev.lopper.change.Row;
 import dev.lopper.inbox.Inbox;
 import dev.lopper.inbox.PendingTruncates;
 import dev.lopper.inbox.Quarantine;
-import dev.lopper.operation.Interruption;
+import dev.lopper.operation.CancelPolicy;
+import dev.lopper.operation.OperationContext;
+import dev.lopper.operation.OperationInterruptedException;
 import dev.lopper.operation.OperationKind;
 import dev.lopper.operation.OperationQueue;
 import dev.lopper.operation.Operations;
 import dev.lopper.operation.Procedure;
-import dev.lopper.operation.Stopping;
 import dev.lopper.operation.Words;
-import dev.lopper.operation.Work;
-import dev.lopper.operation.fill.Arrivals;
-import dev.lopper.operation.fill.Filling;
-import dev.lopper.operation.fill.KeyChanges;
-import dev.lopper.operation.fill.Keys;
+import dev.lopper.operation.fill.ExtraRows;
+import dev.lopper.operation.fill.PendingKeyUpdates;
+import dev.lopper.operation.fill.RejectedRows;
+import dev.lopper.operation.fill.SourceCatchUp;
 import dev.lopper.operation.fill.SourceCopy;
-import dev.lopper.operation.fill.Surplus;
-import dev.lopper.operation.fill.UnfitRows;
+import dev.lopper.operation.fill.TargetKeyConverter;
+import dev.lopper.operation.fill.TargetWriter;
 import dev.lopper.source.SourceRows;
 import dev.lopper.table.Alert;
 import dev.lopper.table.AlertKind;
 import dev.lopper.table.HoldCause;
 import dev.lopper.table.Holds;
-import dev.lopper.table.OwnRows;
 import dev.lopper.table.ReplicatedTable;
 import dev.lopper.table.TableSettings;
 import dev.lopper.table.TableSettings.OnTruncate;
 import dev.lopper.table.TargetOnlyRows;
+import dev.lopper.table.TargetOnlyRowsTracker;
 import dev.lopper.table.Targets;
 import dev.lopper.table.UniqueKeys;
 import java.util.List;
@@ -77,15 +77,15 @@ class Backfill implements Procedure<Backfill.Request> {
 
   private final SourceRows source;
   private final SourceCopy copies;
-  private final Arrivals arrivals;
-  private final KeyChanges keyChanges;
+  private final SourceCatchUp sourceCatchUp;
+  private final PendingKeyUpdates pendingKeyUpdates;
   private final EarlierChanges earlier;
-  private final UnfitRows unfit;
+  private final RejectedRows rejected;
   private final Inbox inbox;
   private final Quarantine quarantine;
-  private final BackfillWarnings warnings;
+  private final BackfillAlerts warnings;
   private final Targets targets;
-  private final OwnRows ownRows;
+  private final TargetOnlyRowsTracker targetOnlyRowsTracker;
   private final UniqueKeys uniqueKeys;
   private final OperationQueue queue;
   private final Operations operations;
@@ -96,15 +96,15 @@ class Backfill implements Procedure<Backfill.Request> {
   Backfill(
       SourceRows source,
       SourceCopy copies,
-      Arrivals arrivals,
-      KeyChanges keyChanges,
+      SourceCatchUp sourceCatchUp,
+      PendingKeyUpdates pendingKeyUpdates,
       EarlierChanges earlier,
-      UnfitRows unfit,
+      RejectedRows rejected,
       Inbox inbox,
       Quarantine quarantine,
-      BackfillWarnings warnings,
+      BackfillAlerts warnings,
       Targets targets,
-      OwnRows ownRows,
+      TargetOnlyRowsTracker targetOnlyRowsTracker,
       UniqueKeys uniqueKeys,
       OperationQueue queue,
       Operations operations,
@@ -113,15 +113,15 @@ class Backfill implements Procedure<Backfill.Request> {
       SoftDeletedRows softDeleted) {
     this.source = source;
     this.copies = copies;
-    this.arrivals = arrivals;
-    this.keyChanges = keyChanges;
+    this.sourceCatchUp = sourceCatchUp;
+    this.pendingKeyUpdates = pendingKeyUpdates;
     this.earlier = earlier;
-    this.unfit = unfit;
+    this.rejected = rejected;
     this.inbox = inbox;
     this.quarantine = quarantine;
     this.warnings = warnings;
     this.targets = targets;
-    this.ownRows = ownRows;
+    this.targetOnlyRowsTracker = targetOnlyRowsTracker;
     this.uniqueKeys = uniqueKeys;
     this.queue = queue;
     this.operations = operations;
@@ -141,23 +141,25 @@ class Backfill implements Procedure<Backfill.Request> {
   }
 
   @Override
-  public Done run(Work work, Request request) {
+  public Done run(OperationContext work, Request request) {
     ReplicatedTable table = work.table();
     work.stage("Starting to capture changes", 0);
     copies.awaitCapture(work);
     Before before = work.step("superseded", Before.class, () -> before(table, request));
-    Keys keys = Keys.of(work);
+    TargetKeyConverter keys = TargetKeyConverter.of(work);
     List<EarlierChanges.Lacking> lacking =
         earlier.findLacking(work, keys, before.keepsLacking() ? before.lastSegment() : 0);
     long expected = work.step("estimate", Long.class, () -> source.estimateRows(table));
-    SourceCopy.Copy copy = copies.all(work, new SourceCopy.Pace(0, Filling.BEGINS_AT, expected));
+    SourceCopy.Copy copy =
+        copies.all(work, new SourceCopy.Pace(0, TargetWriter.BEGINS_AT, expected));
 
-    long arrived = arrivals.await(work);
+    long arrived = sourceCatchUp.await(work);
     Choice choice = work.step("choice", Choice.class, () -> choose(work, request, before, copy));
     if (before.keepsLacking()) {
-      keyChanges.completeBeforeGap(work, before.lastSegment());
+      pendingKeyUpdates.completeBeforeGap(work, before.lastSegment());
     }
-    keyChanges.complete(work, choice.keepsEarlierChanges() ? 0 : before.lastSegment(), arrived);
+    pendingKeyUpdates.complete(
+        work, choice.keepsEarlierChanges() ? 0 : before.lastSegment(), arrived);
 
     boolean soft = table.settings().deletes() == Deletes.SOFT;
     SoftDeletedRows.QuarantineIds stillNeeded =
@@ -173,14 +175,14 @@ class Backfill implements Procedure<Backfill.Request> {
             ? softDeleted.writtenKeys(table.id(), keys, arrived, stillNeeded)
             : List.of();
 
-    Filling.Whole filled = new Filling(work, copy.side(), copy.loaded()).mergeWhole();
-    Surplus.Settled settled =
-        new Surplus(work, copy.side(), unfit.keys(work.id()), filled)
+    TargetWriter.Whole filled = new TargetWriter(work, copy.side(), copy.loaded()).mergeWhole();
+    ExtraRows.Settled settled =
+        new ExtraRows(work, copy.side(), rejected.keys(work.id()), filled)
             .settle(choice.targetOnlyRows(), spared);
     work.step("look", () -> targets.look(table));
     return new Done(
         "Copied %s: %s".formatted(Words.count(copy.loaded().rows(), "row"), settled.words())
-            + unfit.words(work.id()),
+            + rejected.words(work.id()),
         null,
         () -> {
           boolean keepsPendingRows = false;
@@ -215,17 +217,18 @@ class Backfill implements Procedure<Backfill.Request> {
         broken && (keeps || table.settings().deletes() == Deletes.SOFT));
   }
 
-  private Choice choose(Work work, Request request, Before before, SourceCopy.Copy copy) {
+  private Choice choose(
+      OperationContext work, Request request, Before before, SourceCopy.Copy copy) {
     awaitAnswerToTruncate(work.table());
     TableSettings settings = work.table().settings();
     TargetOnlyRows rows = targetOnlyRows(work.table(), request);
 
     boolean wanted = rows == TargetOnlyRows.KEEP || settings.deletes() == Deletes.SOFT;
-    // A change of key also carries the columns that only the target has.
+    // A primary-key update also carries the columns that only the target has.
     return new Choice(rows, before.unbroken() && (wanted || hasOwnColumns(work, copy)));
   }
 
-  private static boolean hasOwnColumns(Work work, SourceCopy.Copy copy) {
+  private static boolean hasOwnColumns(OperationContext work, SourceCopy.Copy copy) {
     return work.table().settings().writtenColumns(work.target().definition()).size()
         > copy.side().source().size();
   }
@@ -235,7 +238,7 @@ class Backfill implements Procedure<Backfill.Request> {
     boolean answered = table.settings().onTruncate() != OnTruncate.IGNORE;
     return (request.chosen() == null || answered) && unappliedTruncate(table)
         ? TargetOnlyRows.KEEP
-        : ownRows.choose(table, request.chosen());
+        : targetOnlyRowsTracker.choose(table, request.chosen());
   }
 
   private boolean unappliedTruncate(ReplicatedTable table) {
@@ -246,37 +249,39 @@ class Backfill implements Procedure<Backfill.Request> {
   private void awaitAnswerToTruncate(ReplicatedTable table) {
     if (truncates.of(table).contains(OnTruncate.HOLD)) {
       holds.place(table.id(), HoldCause.TRUNCATE, PendingTruncates.QUESTION);
-      throw Interruption.waiting("Waiting for the TRUNCATE to be applied or ignored");
+      throw OperationInterruptedException.waiting(
+          "Waiting for the TRUNCATE to be applied or ignored");
     }
     holds.release(table.id(), HoldCause.TRUNCATE);
   }
 
-  private void finish(Work work, Before before, boolean onlySourceKeys, boolean unique) {
+  private void finish(
+      OperationContext work, Before before, boolean onlySourceKeys, boolean unique) {
     long tableId = work.table().id();
 
-    unfit.quarantine(work.id(), tableId);
+    rejected.quarantine(work.id(), tableId);
     if (unique) {
       uniqueKeys.confirm(tableId);
     }
     if (onlySourceKeys) {
-      ownRows.ruleOut(tableId);
+      targetOnlyRowsTracker.ruleOut(tableId);
     } else {
-      ownRows.expect(tableId);
+      targetOnlyRowsTracker.expect(tableId);
       if (!before.unbroken() || work.table().settings().trustInserts()) {
         warnings.keptRows(tableId);
       }
     }
     inbox.hurry(tableId);
     if (!queue.has(work.table(), OperationKind.BACKFILL)) {
-      boolean allFit = unfit.count(work.id()) == 0;
+      boolean allFit = rejected.count(work.id()) == 0;
       warnings.answer(
-          tableId, before.alerts(), new BackfillWarnings.Known(onlySourceKeys, unique, allFit));
+          tableId, before.alerts(), new BackfillAlerts.Known(onlySourceKeys, unique, allFit));
     }
   }
 
   @Override
-  public void cancelled(ReplicatedTable table, Request request, Stopping reached) {
-    if (reached != Stopping.ANY_TIME
+  public void cancelled(ReplicatedTable table, Request request, CancelPolicy reached) {
+    if (reached != CancelPolicy.ANY_TIME
         || request.afterGap()
         || operations.lastDone(table.id(), kind()).isEmpty()) {
       warnings.cancelled(table.id());

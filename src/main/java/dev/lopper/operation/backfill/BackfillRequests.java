@@ -1,11 +1,10 @@
 package dev.lopper.operation.backfill;
 
-import dev.lopper.api.Refusal;
 import dev.lopper.bigquery.sql.CountSql;
 import dev.lopper.change.Row;
 import dev.lopper.inbox.PendingTruncates;
-import dev.lopper.operation.Obstacles;
 import dev.lopper.operation.OperationKind;
+import dev.lopper.operation.OperationPreconditions;
 import dev.lopper.operation.OperationQueue;
 import dev.lopper.operation.OperationView;
 import dev.lopper.operation.Price;
@@ -16,9 +15,10 @@ import dev.lopper.schema.TableDefinition;
 import dev.lopper.schema.Values;
 import dev.lopper.source.Backfills;
 import dev.lopper.source.SourceRows;
-import dev.lopper.table.OwnRows;
+import dev.lopper.support.RefusedException;
 import dev.lopper.table.ReplicatedTable;
 import dev.lopper.table.TargetOnlyRows;
+import dev.lopper.table.TargetOnlyRowsTracker;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import org.springframework.stereotype.Service;
@@ -31,24 +31,24 @@ public class BackfillRequests implements Backfills {
 
   private final SourceRows source;
   private final OperationQueue queue;
-  private final OwnRows ownRows;
+  private final TargetOnlyRowsTracker targetOnlyRowsTracker;
   private final Pricer pricer;
   private final PendingTruncates truncates;
-  private final Obstacles obstacles;
+  private final OperationPreconditions operationPreconditions;
 
   BackfillRequests(
       SourceRows source,
       OperationQueue queue,
-      OwnRows ownRows,
+      TargetOnlyRowsTracker targetOnlyRowsTracker,
       Pricer pricer,
       PendingTruncates truncates,
-      Obstacles obstacles) {
+      OperationPreconditions operationPreconditions) {
     this.source = source;
     this.queue = queue;
-    this.ownRows = ownRows;
+    this.targetOnlyRowsTracker = targetOnlyRowsTracker;
     this.pricer = pricer;
     this.truncates = truncates;
-    this.obstacles = obstacles;
+    this.operationPreconditions = operationPreconditions;
   }
 
   public boolean possible(ReplicatedTable table) {
@@ -58,8 +58,9 @@ public class BackfillRequests implements Backfills {
   /** Call it before starting one for a user. A new table's backfill waits instead. */
   public void requireFeasible(ReplicatedTable table) {
     requireSource(table);
-    obstacles.refuse(table, OperationKind.BACKFILL);
-    Obstacles.refuseOverLimit(table, pricer.with(table, quote -> quote.live().bytes()));
+    operationPreconditions.refuse(table, OperationKind.BACKFILL);
+    OperationPreconditions.refuseOverLimit(
+        table, pricer.with(table, quote -> quote.live().bytes()));
   }
 
   /** With no choice made, only a target that may hold rows of its own keeps them. */
@@ -87,13 +88,13 @@ public class BackfillRequests implements Backfills {
   // A backfill that takes this one's place must not delete what the user wants kept.
   private void remember(ReplicatedTable table, @Nullable TargetOnlyRows chosen) {
     if (chosen == TargetOnlyRows.KEEP) {
-      ownRows.expect(table.id());
+      targetOnlyRowsTracker.expect(table.id());
     }
   }
 
   public Price price(ReplicatedTable table) {
     requireSource(table);
-    obstacles.refuseKnown(table, OperationKind.BACKFILL);
+    operationPreconditions.refuseKnown(table, OperationKind.BACKFILL);
     return pricer.with(table, quote -> quote.price(parts(table, quote)));
   }
 
@@ -109,7 +110,7 @@ public class BackfillRequests implements Backfills {
       Partitioning by = target.partitioning();
       return by == null
               || by.byIngestionTime()
-              || Math.min(by.count(), rows) <= Partitioning.MOST_MODIFIED_PER_JOB
+              || Math.min(by.count(), rows) <= Partitioning.MAX_MODIFIED_PER_JOB
           ? List.of(fill)
           : List.of(
               fill,
@@ -148,7 +149,7 @@ public class BackfillRequests implements Backfills {
 
   private void requireSource(ReplicatedTable table) {
     if (!possible(table)) {
-      throw Refusal.conflict(
+      throw RefusedException.conflict(
           "Only a table with a PostgreSQL source can be backfilled. "
               + (table.settings().source() == null
                   ? "Push this one's rows again as upserts."

@@ -5,9 +5,9 @@ import dev.lopper.change.Key;
 import dev.lopper.change.Op;
 import dev.lopper.change.Row;
 import dev.lopper.inbox.PendingSegments;
-import dev.lopper.operation.Work;
-import dev.lopper.operation.fill.Keys;
-import dev.lopper.schema.BadValue;
+import dev.lopper.operation.OperationContext;
+import dev.lopper.operation.fill.TargetKeyConverter;
+import dev.lopper.schema.BadValueException;
 import dev.lopper.source.SourceRows;
 import java.util.ArrayList;
 import java.util.Base64;
@@ -58,7 +58,7 @@ class EarlierChanges {
   }
 
   /** Call it before the copy is read: a key that returns after this comes with a newer change. */
-  List<Lacking> findLacking(Work work, Keys keys, long through) {
+  List<Lacking> findLacking(OperationContext work, TargetKeyConverter keys, long through) {
     List<Lacking> all = new ArrayList<>();
     for (long done = 0; done < through; done = all.get(all.size() - 1).through()) {
       long after = done;
@@ -67,7 +67,7 @@ class EarlierChanges {
     return all;
   }
 
-  private Lacking ask(Work work, Keys keys, long after, long through) {
+  private Lacking ask(OperationContext work, TargetKeyConverter keys, long after, long through) {
     long tableId = work.table().id();
     Map<Key, Row> touched = new LinkedHashMap<>();
     long last = through;
@@ -88,13 +88,14 @@ class EarlierChanges {
     return new Lacking(after, last, Base64.getEncoder().encodeToString(bits.toByteArray()));
   }
 
-  private void read(Work work, Keys keys, List<Row> images, Set<Key> present) {
+  private void read(
+      OperationContext work, TargetKeyConverter keys, List<Row> images, Set<Key> present) {
     if (images.isEmpty()) {
       return;
     }
     try (SourceRows.Reading rows = source.read(work.table(), images)) {
       rows.forEachRemaining(found -> keys.image(found.row()).map(keys::of).ifPresent(present::add));
-    } catch (BadValue stray) {
+    } catch (BadValueException stray) {
       // A key from before the table had this source may be one that the source cannot hold.
       if (images.size() > 1) {
         read(work, keys, images.subList(0, images.size() / 2), present);
@@ -107,7 +108,8 @@ class EarlierChanges {
    * After a gap they would overwrite newer rows, so this keeps only those of keys that the source
    * lacks. Says whether any such key ends with a live row, which none does with {@code deleting}.
    */
-  boolean keepLacking(long tableId, Keys keys, List<Lacking> batches, boolean deleting) {
+  boolean keepLacking(
+      long tableId, TargetKeyConverter keys, List<Lacking> batches, boolean deleting) {
     Map<Key, Row> alive = new LinkedHashMap<>();
     long lastKept = 0;
     for (Lacking batch : batches) {
@@ -131,7 +133,11 @@ class EarlierChanges {
   }
 
   private static void keepIf(
-      Set<Key> lacking, Keys keys, Change half, List<Change> kept, Map<Key, Row> alive) {
+      Set<Key> lacking,
+      TargetKeyConverter keys,
+      Change half,
+      List<Change> kept,
+      Map<Key, Row> alive) {
     Row image = keys.image(half.subject()).orElseThrow();
     Key key = keys.of(image);
     if (lacking.contains(key)) {
@@ -140,7 +146,8 @@ class EarlierChanges {
     }
   }
 
-  private Set<Key> lacking(long tableId, Keys keys, List<Long> numbers, Lacking batch) {
+  private Set<Key> lacking(
+      long tableId, TargetKeyConverter keys, List<Long> numbers, Lacking batch) {
     Map<Key, Row> touched = new LinkedHashMap<>();
     numbers.forEach(number -> addKeys(touched, keys, segments.read(tableId, number)));
     List<Key> inOrder = List.copyOf(touched.keySet());
@@ -150,7 +157,8 @@ class EarlierChanges {
     return lacking;
   }
 
-  private static void addKeys(Map<Key, Row> touched, Keys keys, List<Change> changes) {
+  private static void addKeys(
+      Map<Key, Row> touched, TargetKeyConverter keys, List<Change> changes) {
     changes.stream()
         .flatMap(change -> halves(keys, change))
         .map(half -> keys.image(half.subject()).orElseThrow())
@@ -158,7 +166,7 @@ class EarlierChanges {
   }
 
   /** What a change does to each key of the target, as changes of one key. */
-  private static Stream<Change> halves(Keys keys, Change change) {
+  private static Stream<Change> halves(TargetKeyConverter keys, Change change) {
     if (change.op() == Op.TRUNCATE || keys.image(change.subject()).isEmpty()) {
       return Stream.empty();
     }

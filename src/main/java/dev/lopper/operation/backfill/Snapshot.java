@@ -3,20 +3,20 @@ package dev.lopper.operation.backfill;
 import dev.lopper.bigquery.sql.SideTable;
 import dev.lopper.change.Row;
 import dev.lopper.inbox.Inbox;
-import dev.lopper.operation.Interruption;
+import dev.lopper.operation.CancelPolicy;
+import dev.lopper.operation.OperationContext;
+import dev.lopper.operation.OperationInterruptedException;
 import dev.lopper.operation.OperationKind;
 import dev.lopper.operation.Procedure;
-import dev.lopper.operation.Stopping;
 import dev.lopper.operation.Words;
-import dev.lopper.operation.Work;
-import dev.lopper.operation.fill.Attempts;
-import dev.lopper.operation.fill.BadLoad;
-import dev.lopper.operation.fill.Filling;
-import dev.lopper.operation.fill.Loaded;
+import dev.lopper.operation.fill.CheckedSteps;
+import dev.lopper.operation.fill.IncompleteLoadException;
+import dev.lopper.operation.fill.LoadSummary;
+import dev.lopper.operation.fill.RejectedRows;
 import dev.lopper.operation.fill.SideLoad;
 import dev.lopper.operation.fill.SideTables;
-import dev.lopper.operation.fill.UnfitRows;
-import dev.lopper.operation.fill.Written;
+import dev.lopper.operation.fill.TargetWriter;
+import dev.lopper.operation.fill.WrittenRows;
 import dev.lopper.schema.Column;
 import dev.lopper.schema.Columns;
 import dev.lopper.schema.TableDefinition;
@@ -37,8 +37,8 @@ import org.jspecify.annotations.Nullable;
 import org.springframework.stereotype.Component;
 
 /**
- * Gathers a topic's snapshot in a side table as it arrives, and then writes each key's last row. It
- * deletes nothing, since a topic cannot say that it has sent every row.
+ * Gathers a topic's snapshot in a staging table as it arrives, and then writes each key's last row.
+ * It deletes nothing, since a topic cannot say that it has sent every row.
  */
 @Component
 class Snapshot implements Procedure<Snapshot.Request> {
@@ -52,34 +52,34 @@ class Snapshot implements Procedure<Snapshot.Request> {
   /** The stored segments that one load takes; a {@code lastId} of 0 means none. */
   record Chunk(long lastId, boolean last, Instant newestAt) {}
 
-  /** A side table's columns. Each table but the first has a {@code suffix} to its name. */
+  /** A staging table's columns. Each table but the first has a {@code suffix} to its name. */
   record Layout(List<Column> columns, @Nullable String suffix) {
     static final Layout NONE = new Layout(List.of(), null);
 
-    SideTable side(Work work) {
+    SideTable side(OperationContext work) {
       String purpose = "side" + Objects.requireNonNullElse(suffix, "");
       return new SideTable(
           work.stagingName(purpose), Columns.of(columns), SideTable.Content.VERSIONS);
     }
   }
 
-  /** The rows in one side table. Another follows when a column of the target is altered. */
-  private record Part(Layout layout, Loaded loaded) {}
+  /** The rows in one staging table. Another follows when a column of the target is altered. */
+  private record Part(Layout layout, LoadSummary loaded) {}
 
   private final SnapshotQueue segments;
-  private final UnfitRows unfit;
+  private final RejectedRows rejected;
   private final Inbox inbox;
   private final Suspensions suspensions;
   private final Targets targets;
 
   Snapshot(
       SnapshotQueue segments,
-      UnfitRows unfit,
+      RejectedRows rejected,
       Inbox inbox,
       Suspensions suspensions,
       Targets targets) {
     this.segments = segments;
-    this.unfit = unfit;
+    this.rejected = rejected;
     this.inbox = inbox;
     this.suspensions = suspensions;
     this.targets = targets;
@@ -96,10 +96,10 @@ class Snapshot implements Procedure<Snapshot.Request> {
   }
 
   @Override
-  public Done run(Work work, Request request) {
+  public Done run(OperationContext work, Request request) {
     // The topic will not send these rows again, so only a failure is a reason to give them up.
-    work.commit("begun", Stopping.WHEN_HELD);
-    List<Part> parts = new ArrayList<>(List.of(new Part(Layout.NONE, Loaded.NOTHING)));
+    work.commit("begun", CancelPolicy.WHEN_HELD);
+    List<Part> parts = new ArrayList<>(List.of(new Part(Layout.NONE, LoadSummary.NOTHING)));
     Chunk chunk = new Chunk(0, false, Instant.EPOCH);
     for (int number = 1; !chunk.last(); number++) {
       chunk = nextChunk(work, number, chunk, rowsIn(parts));
@@ -107,22 +107,22 @@ class Snapshot implements Procedure<Snapshot.Request> {
         gather(work, number, chunk, parts);
       }
     }
-    Written written = Written.NOTHING;
+    WrittenRows written = WrittenRows.NOTHING;
     for (Part part : parts) {
       if (part.loaded().rows() > 0) {
         SideTable side = part.layout().side(work);
         String prefix = Objects.requireNonNullElse(part.layout().suffix(), "");
         work.step(prefix + "whole", () -> prepare(work, side, part.loaded().rows()));
-        written = written.plus(new Filling(work, prefix, side, part.loaded()).merge());
+        written = written.plus(new TargetWriter(work, prefix, side, part.loaded()).merge());
       }
     }
     work.step("look", () -> targets.look(work.table()));
     String summary =
         "Took %s from the topic: %s.".formatted(Words.count(rowsIn(parts), "row"), written.words());
-    return new Done(summary + unfit.words(work.id()), null, () -> finish(work));
+    return new Done(summary + rejected.words(work.id()), null, () -> finish(work));
   }
 
-  private Chunk nextChunk(Work work, int number, Chunk previous, long loaded) {
+  private Chunk nextChunk(OperationContext work, int number, Chunk previous, long loaded) {
     return work.step(
         "chunk" + number,
         Chunk.class,
@@ -134,7 +134,7 @@ class Snapshot implements Procedure<Snapshot.Request> {
           long full =
               Math.min(inbox.capacity() / 2, FIRST_CHUNK_BYTES + number * CHUNK_GROWTH_BYTES);
           if (!last && waiting.bytes() < full) {
-            throw Interruption.waiting(
+            throw OperationInterruptedException.waiting(
                 "Receiving the snapshot: %s so far"
                     .formatted(Words.count(loaded + waiting.rows(), "row")));
           }
@@ -149,9 +149,9 @@ class Snapshot implements Procedure<Snapshot.Request> {
   /**
    * Adds a chunk to the last part, or as a new one. Its segments stay until all of it is loaded.
    */
-  private void gather(Work work, int number, Chunk chunk, List<Part> parts) {
+  private void gather(OperationContext work, int number, Chunk chunk, List<Part> parts) {
     work.stage("Loading the snapshot", 0);
-    Attempts.untilComplete(
+    CheckedSteps.untilComplete(
         work,
         "load" + number,
         attempt -> {
@@ -167,7 +167,8 @@ class Snapshot implements Procedure<Snapshot.Request> {
           SideTable side = layout.side(work);
           Runnable load = () -> load(work, step, number, chunk, side);
           String fault = work.step("tried" + name, String.class, () -> faultOf(load));
-          Loaded loaded = fault.isEmpty() ? load(work, step, number, chunk, side) : Loaded.NOTHING;
+          LoadSummary loaded =
+              fault.isEmpty() ? load(work, step, number, chunk, side) : LoadSummary.NOTHING;
           parts.add(new Part(layout, same ? last.loaded().plus(loaded) : loaded));
           return Optional.of(fault).filter(words -> !words.isEmpty());
         });
@@ -180,12 +181,12 @@ class Snapshot implements Procedure<Snapshot.Request> {
     try {
       load.run();
       return "";
-    } catch (BadLoad bad) {
+    } catch (IncompleteLoadException bad) {
       return bad.words() + " Lopper has kept the rows, and a retry loads them again.";
     }
   }
 
-  private Layout layout(Work work, String name, Chunk chunk, Part last) {
+  private Layout layout(OperationContext work, String name, Chunk chunk, Part last) {
     List<Column> sent =
         SideTables.admit(work, segments.sentColumns(work.table().id(), chunk.lastId()));
     List<Column> known = last.layout().columns();
@@ -199,13 +200,14 @@ class Snapshot implements Procedure<Snapshot.Request> {
     return fresh;
   }
 
-  private Loaded load(Work work, String step, int number, Chunk chunk, SideTable side) {
+  private LoadSummary load(
+      OperationContext work, String step, int number, Chunk chunk, SideTable side) {
     return work.step(
         step,
-        Loaded.class,
+        LoadSummary.class,
         () -> {
           prepare(work, side, 0);
-          return new SideLoad(work, work.target().definition(), side, unfit)
+          return new SideLoad(work, work.target().definition(), side, rejected)
               .numberedFrom((long) number << Integer.SIZE)
               .reporting(
                   read -> work.report("Loading the snapshot: " + Words.count(read, "row"), 0))
@@ -234,18 +236,19 @@ class Snapshot implements Procedure<Snapshot.Request> {
     };
   }
 
-  /** Checks that a side table has so many rows, and gives it the columns that it lacks. */
-  private static void prepare(Work work, SideTable side, long rows) {
+  /** Checks that a staging table has so many rows, and gives it the columns that it lacks. */
+  private static void prepare(OperationContext work, SideTable side, long rows) {
     TableDefinition wanted = side.definition();
     if (work.catalog().find(wanted.name()).filter(live -> live.rows() >= rows).isEmpty()) {
-      throw Interruption.failure("Its side table has lost rows. " + TAKE_ANOTHER);
+      throw OperationInterruptedException.failure(
+          "Its staging table has lost rows. " + TAKE_ANOTHER);
     }
     work.catalog().protection().extendStaging(work.targetName(), wanted);
   }
 
-  private void finish(Work work) {
+  private void finish(OperationContext work) {
     long tableId = work.table().id();
-    unfit.quarantine(work.id(), tableId);
+    rejected.quarantine(work.id(), tableId);
     inbox.hurry(tableId);
     if (segments.waitingBytes(tableId) > 0) {
       segments.askForOperation(work.table());
@@ -253,7 +256,7 @@ class Snapshot implements Procedure<Snapshot.Request> {
   }
 
   @Override
-  public void cancelled(ReplicatedTable table, Request request, Stopping reached) {
+  public void cancelled(ReplicatedTable table, Request request, CancelPolicy reached) {
     segments.removeThrough(table.id(), Long.MAX_VALUE);
     suspensions.suspend(
         table.id(),

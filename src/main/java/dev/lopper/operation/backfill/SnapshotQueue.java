@@ -1,6 +1,5 @@
 package dev.lopper.operation.backfill;
 
-import dev.lopper.api.StoredJson;
 import dev.lopper.change.Change;
 import dev.lopper.change.Row;
 import dev.lopper.inbox.Segment;
@@ -8,6 +7,7 @@ import dev.lopper.operation.OperationKind;
 import dev.lopper.operation.OperationQueue;
 import dev.lopper.schema.Column;
 import dev.lopper.source.Snapshots;
+import dev.lopper.support.StoredJson;
 import dev.lopper.table.ReplicatedTable;
 import java.sql.Timestamp;
 import java.time.Clock;
@@ -20,7 +20,7 @@ import org.springframework.jdbc.core.simple.JdbcClient;
 import org.springframework.stereotype.Service;
 import org.springframework.transaction.annotation.Transactional;
 
-/** Keeps a snapshot's rows until they are in a side table. While any are here, changes wait. */
+/** Keeps a snapshot's rows until they are in a staging table. While any are here, changes wait. */
 @Service
 class SnapshotQueue implements Snapshots {
   /** What is here for one table. */

@@ -6,7 +6,7 @@ import dev.lopper.change.Op;
 import dev.lopper.change.Row;
 import dev.lopper.inbox.PendingSegments;
 import dev.lopper.inbox.QuarantineClaims;
-import dev.lopper.operation.fill.Keys;
+import dev.lopper.operation.fill.TargetKeyConverter;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -30,10 +30,10 @@ class SoftDeletedRows {
   }
 
   /** The quarantined changes of the keys whose last unmerged change is a delete. */
-  QuarantineIds quarantined(long tableId, Keys keys, long lastSegment) {
+  QuarantineIds quarantined(long tableId, TargetKeyConverter keys, long lastSegment) {
     Map<Key, List<Long>> ids = new HashMap<>();
     Map<Key, Op> lastOps = new HashMap<>();
-    // A retried change of key would remove whichever row the copy has given its old key.
+    // A retried primary-key update would remove whichever row the copy has given its old key.
     Set<Key> moved = new HashSet<>();
     quarantine.forEach(
         tableId,
@@ -57,7 +57,8 @@ class SoftDeletedRows {
    * The keys that those and the pending changes write to. A write to a marked row starts it anew
    * and blanks the target's own columns, so such a row is left for its own delete to mark.
    */
-  Iterable<Row> writtenKeys(long tableId, Keys keys, long lastSegment, QuarantineIds kept) {
+  Iterable<Row> writtenKeys(
+      long tableId, TargetKeyConverter keys, long lastSegment, QuarantineIds kept) {
     return () -> {
       List<Row> quarantined = new ArrayList<>();
       quarantine.forEach(
@@ -80,11 +81,11 @@ class SoftDeletedRows {
         .flatMap(number -> segments.read(tableId, number).stream());
   }
 
-  private static Stream<Row> written(Keys keys, Change change) {
+  private static Stream<Row> written(TargetKeyConverter keys, Change change) {
     return Stream.ofNullable(change.after()).flatMap(row -> keys.image(row).stream());
   }
 
-  private static Stream<Key> keyOf(Keys keys, Change change) {
+  private static Stream<Key> keyOf(TargetKeyConverter keys, Change change) {
     return change.op() == Op.TRUNCATE
         ? Stream.empty()
         : keys.image(change.subject()).map(keys::of).stream();

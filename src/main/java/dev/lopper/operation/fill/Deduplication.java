@@ -1,13 +1,13 @@
 package dev.lopper.operation.fill;
 
-import dev.lopper.bigquery.JobFigures;
-import dev.lopper.bigquery.Protection;
+import dev.lopper.bigquery.JobStats;
+import dev.lopper.bigquery.TableProtection;
+import dev.lopper.bigquery.sql.DuplicateRanking;
 import dev.lopper.bigquery.sql.DuplicateSql;
-import dev.lopper.bigquery.sql.Ranking;
-import dev.lopper.merge.run.Job;
-import dev.lopper.operation.Stopping;
+import dev.lopper.operation.CancelPolicy;
+import dev.lopper.operation.OperationContext;
 import dev.lopper.operation.Words;
-import dev.lopper.operation.Work;
+import dev.lopper.run.Job;
 import dev.lopper.schema.PartitionSet;
 import dev.lopper.schema.TableDefinition;
 import dev.lopper.schema.TableName;
@@ -37,90 +37,105 @@ public final class Deduplication {
     }
   }
 
-  private final Work work;
+  private final OperationContext operationContext;
   private final TableDefinition target;
   private final DuplicateSql sql;
-  private final Ranking ranking;
+  private final DuplicateRanking duplicateRanking;
   private final double fraction;
   private TableName saved;
-  private Counts duplicates = new Counts(Map.of());
+  private PartitionCounts duplicates = new PartitionCounts(Map.of());
   private long removed;
   private boolean keptForGood;
 
-  public Deduplication(Work work, TableDefinition target, Ranking ranking, double fraction) {
-    this.work = work;
+  public Deduplication(
+      OperationContext operationContext,
+      TableDefinition target,
+      DuplicateRanking duplicateRanking,
+      double fraction) {
+    this.operationContext = operationContext;
     this.target = target;
-    this.sql = new DuplicateSql(target, work.table().settings().primaryKey());
-    this.ranking = ranking;
+    this.sql = new DuplicateSql(target, operationContext.table().settings().primaryKey());
+    this.duplicateRanking = duplicateRanking;
     this.fraction = fraction;
     this.saved = target.name();
   }
 
   public Removed keepOne() {
-    Attempts.untilComplete(work, "save", this::save);
+    CheckedSteps.untilComplete(operationContext, "save", this::save);
     if (duplicates.total() == 0) {
       return Removed.none(target.name());
     }
-    work.stage("Removing duplicate rows", fraction);
-    Counts staying = Counts.query(work, "staying", () -> sql.countFirst(saved, ranking));
-    List<Share> shares = Share.ofPart(duplicates.partitions());
+    operationContext.stage("Removing duplicate rows", fraction);
+    PartitionCounts staying =
+        PartitionCounts.query(
+            operationContext, "staying", () -> sql.countFirst(saved, duplicateRanking));
+    List<PartitionChunk> shares = PartitionChunk.ofPart(duplicates.partitions());
     for (int i = 0; i < shares.size(); i++) {
       String step = "keep" + i;
-      Share share = shares.get(i);
+      PartitionChunk share = shares.get(i);
       long putBack = staying.in(share);
       long goal = removed + duplicates.in(share) - putBack;
-      Attempts.untilComplete(work, step, attempt -> keep(step + attempt, share, putBack, goal));
+      CheckedSteps.untilComplete(
+          operationContext, step, attempt -> keep(step + attempt, share, putBack, goal));
     }
     if (keptForGood) {
-      work.step("expire-saved", () -> work.catalog().expire(saved, work.now().plus(SAVED_FOR)));
+      operationContext.step(
+          "expire-saved",
+          () -> operationContext.catalog().expire(saved, operationContext.now().plus(SAVED_FOR)));
     }
     return new Removed(removed, staying.total(), saved);
   }
 
   private Optional<String> save(String attempt) {
-    work.stage("Looking for duplicate keys", fraction);
-    duplicates = Counts.query(work, "duplicates" + attempt, () -> sql.count(ranking));
+    operationContext.stage("Looking for duplicate keys", fraction);
+    duplicates =
+        PartitionCounts.query(
+            operationContext, "duplicates" + attempt, () -> sql.count(duplicateRanking));
     if (duplicates.total() == 0) {
       return Optional.empty();
     }
-    work.stage("Saving the rows of duplicate keys", fraction);
-    work.requireFullAccess(target.columns());
-    Protection protection = work.catalog().protection();
-    String name = target.name().table() + "_duplicates_" + work.tag() + attempt.replace('-', '_');
+    operationContext.stage("Saving the rows of duplicate keys", fraction);
+    operationContext.requireFullAccess(target.columns());
+    TableProtection protection = operationContext.catalog().protection();
+    String name =
+        target.name().table() + "_duplicates_" + operationContext.tag() + attempt.replace('-', '_');
     saved =
-        work.step(
+        operationContext.step(
             "name-saved" + attempt,
             TableName.class,
             () -> protection.placeForSavedRows(target, name));
-    work.step(
+    operationContext.step(
         "create-saved" + attempt,
         () ->
             protection.createStaging(
-                target.name(), sql.savedRows(saved), work.now().plus(SAVED_FOR)));
-    PartitionSet partitions = Share.covering(duplicates.partitions());
+                target.name(), sql.savedRows(saved), operationContext.now().plus(SAVED_FOR)));
+    PartitionSet partitions = PartitionChunk.covering(duplicates.partitions());
     long rows =
-        work.execute("save" + attempt, "SAVE", () -> sql.save(saved, partitions, ranking)).rows();
+        operationContext
+            .execute("save" + attempt, "SAVE", () -> sql.save(saved, partitions, duplicateRanking))
+            .rows();
     if (rows == duplicates.total()) {
       return Optional.empty();
     }
-    work.step("drop-saved" + attempt, () -> work.catalog().drop(saved));
+    operationContext.step("drop-saved" + attempt, () -> operationContext.catalog().drop(saved));
     return Optional.of(
         "BigQuery saved %s of the %s of duplicate keys, so Lopper removed none. Try again."
             .formatted(Words.number(rows), Words.count(duplicates.total(), "row")));
   }
 
   /** Sent again, the statement makes up for whatever it dropped before. */
-  private Optional<String> keep(String step, Share share, long putBack, long goal) {
+  private Optional<String> keep(String step, PartitionChunk share, long putBack, long goal) {
     long toDelete = goal - removed + putBack;
-    JobFigures figures =
-        work.execute(step, Job.MERGE, () -> sql.keepFirst(saved, share.partitions(), ranking));
+    JobStats figures =
+        operationContext.execute(
+            step, Job.MERGE, () -> sql.keepFirst(saved, share.partitions(), duplicateRanking));
     removed += figures.deleted() - figures.inserted();
     if (figures.inserted() == putBack && removed == goal) {
       return Optional.empty();
     }
     // Some keys may now have their only rows in the saved table.
-    work.commit("rows-missing", Stopping.WHEN_HELD);
-    work.step("keep-saved", () -> work.catalog().expire(saved, null));
+    operationContext.commit("rows-missing", CancelPolicy.WHEN_HELD);
+    operationContext.step("keep-saved", () -> operationContext.catalog().expire(saved, null));
     keptForGood = true;
     return Optional.of(
         "BigQuery deleted %s of the %s of duplicate keys, and put back %s of %s. Every row of those keys is kept in %s, which now does not expire. Retry to finish."

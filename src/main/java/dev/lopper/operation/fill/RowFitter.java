@@ -1,7 +1,7 @@
 package dev.lopper.operation.fill;
 
 import dev.lopper.change.Row;
-import dev.lopper.schema.BadValue;
+import dev.lopper.schema.BadValueException;
 import dev.lopper.schema.Column;
 import dev.lopper.schema.Columns;
 import dev.lopper.schema.Type;
@@ -30,7 +30,7 @@ final class RowFitter {
     key.forEach(name -> inKey[columns.indexOf(name)] = true);
   }
 
-  /** Throws {@link BadValue}. A column that the row lacks is unsent. */
+  /** Throws {@link BadValueException}. A column that the row lacks is unsent. */
   List<Value> fit(Row row) {
     map(row.columns());
     Value[] values = new Value[columns.size()];
@@ -41,8 +41,8 @@ final class RowFitter {
           value = Values.convert(value, row.columns().get(positions[i]), columns.get(i));
         }
         values[i] = checked(i, value);
-      } catch (BadValue fault) {
-        throw new BadValue("Column '" + columns.get(i).name() + "': " + fault.reason());
+      } catch (BadValueException fault) {
+        throw new BadValueException("Column '" + columns.get(i).name() + "': " + fault.reason());
       }
     }
     return List.of(values);
@@ -51,16 +51,16 @@ final class RowFitter {
   private Value checked(int position, Value value) {
     Column column = columns.get(position);
     if (value == Value.WITHHELD) {
-      throw new BadValue("It holds a TOAST placeholder in place of its value.");
+      throw new BadValueException("It holds a TOAST placeholder in place of its value.");
     }
     if (value instanceof Value.Absent) {
       if (column.required() || inKey[position]) {
-        throw new BadValue("It is NULL, but the column is REQUIRED or part of the key.");
+        throw new BadValueException("It is NULL, but the column is REQUIRED or part of the key.");
       }
       return value;
     }
     if (inKey[position] && column.type() == Type.FLOAT64 && value.equals(NOT_A_NUMBER)) {
-      throw new BadValue("It is NaN, which as a key matches no row.");
+      throw new BadValueException("It is NaN, which as a key matches no row.");
     }
     return value;
   }

@@ -1,16 +1,16 @@
 package dev.lopper.operation.fill;
 
-import dev.lopper.api.RowData;
 import dev.lopper.bigquery.sql.SideTable;
 import dev.lopper.change.Row;
+import dev.lopper.operation.OperationContext;
 import dev.lopper.operation.Words;
-import dev.lopper.operation.Work;
-import dev.lopper.schema.BadValue;
+import dev.lopper.schema.BadValueException;
 import dev.lopper.schema.Partition;
 import dev.lopper.schema.Partitioning;
 import dev.lopper.schema.TableDefinition;
 import dev.lopper.schema.Value;
 import dev.lopper.source.SourceRows.Found;
+import dev.lopper.support.RowDataRedaction;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Collections;
@@ -23,20 +23,20 @@ import java.util.function.LongConsumer;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** One load job into a side table. Rows pass from their source to the upload one at a time. */
+/** One load job into a staging table. Rows pass from their source to the upload one at a time. */
 public final class SideLoad {
   /** Past this, the fault is the column's and not the rows'. */
-  private static final int MOST_UNFIT = 10_000;
+  private static final int MAX_REJECTED = 10_000;
 
   private static final String SENT = "-sent";
   private static final int ROWS_BETWEEN_LOOKS = 256;
   private static final Duration BETWEEN_REPORTS = Duration.ofMillis(500);
 
-  private final Work work;
+  private final OperationContext operationContext;
   private final SideTable side;
-  private final UnfitRows unfit;
+  private final RejectedRows rejected;
   private final RowFitter fitter;
-  private final Keys keys;
+  private final TargetKeyConverter targetKeyConverter;
   private final @Nullable Partitioning partitioning;
   private final @Nullable Duration expiry;
   private final int partitionPosition;
@@ -45,19 +45,24 @@ public final class SideLoad {
   private Iterable<Row> extra = List.of();
   private LongConsumer progress = rows -> {};
   private Consumer<Row> noted = row -> {};
-  private @Nullable Loaded seen;
+  private @Nullable LoadSummary seen;
 
-  public SideLoad(Work work, TableDefinition target, SideTable side, UnfitRows unfit) {
+  public SideLoad(
+      OperationContext operationContext,
+      TableDefinition target,
+      SideTable side,
+      RejectedRows rejected) {
     Partitioning by = target.partitioning();
-    this.work = work;
+    this.operationContext = operationContext;
     this.side = side;
-    this.unfit = unfit;
-    this.fitter = new RowFitter(side.source(), work.table().settings().primaryKey());
-    this.keys = new Keys(target, work.table().settings().primaryKey());
+    this.rejected = rejected;
+    this.fitter = new RowFitter(side.source(), operationContext.table().settings().primaryKey());
+    this.targetKeyConverter =
+        new TargetKeyConverter(target, operationContext.table().settings().primaryKey());
     this.partitionPosition = by == null ? -1 : side.source().indexOf(by.column());
     this.partitioning = partitionPosition < 0 ? null : by;
     this.expiry = target.partitionExpiry();
-    this.began = work.now();
+    this.began = operationContext.now();
     this.shape = side::row;
   }
 
@@ -88,16 +93,19 @@ public final class SideLoad {
 
   /**
    * Call it within the step of that name. It asks for no rows if BigQuery has the job already, and
-   * throws {@link BadLoad} unless all that fit were loaded.
+   * throws {@link IncompleteLoadException} unless all that fit were loaded.
    */
-  public Loaded send(String step, Supplier<Iterator<Found>> source) {
-    long rows = work.load(step, side.definition().name(), () -> new Fitted(step, source.get()));
-    long sent = work.noted(step + SENT);
+  public LoadSummary send(String step, Supplier<Iterator<Found>> source) {
+    long rows =
+        operationContext.load(step, side.definition().name(), () -> new Fitted(step, source.get()));
+    long sent = operationContext.noted(step + SENT);
     if (rows != sent) {
-      throw BadLoad.droppedRows(shortfall(rows, sent));
+      throw IncompleteLoadException.droppedRows(shortfall(rows, sent));
     }
-    Loaded span = seen;
-    return span == null ? Loaded.unseen(rows) : new Loaded(rows, span.first(), span.last());
+    LoadSummary span = seen;
+    return span == null
+        ? LoadSummary.unseen(rows)
+        : new LoadSummary(rows, span.first(), span.last());
   }
 
   static String shortfall(long written, long sent) {
@@ -108,12 +116,12 @@ public final class SideLoad {
   private final class Fitted implements Iterator<Row> {
     private final String step;
     private final Iterator<Found> source;
-    private final UnfitRows.Notes notes =
-        unfit.notes(work.id(), work.table().settings().primaryKey());
+    private final RejectedRows.Notes notes =
+        rejected.notes(operationContext.id(), operationContext.table().settings().primaryKey());
     private Iterator<Row> rest = Collections.emptyIterator();
-    private Loaded span = Loaded.NOTHING;
+    private LoadSummary span = LoadSummary.NOTHING;
     private Instant reportedAt = began;
-    private long unfitRows;
+    private long rejectedRows;
     private long read;
     private long sent;
     private boolean exhausted;
@@ -141,7 +149,7 @@ public final class SideLoad {
         return true;
       }
       // The job exists only after this, so a worker that takes it over finds the number.
-      work.note(step + SENT, sent);
+      operationContext.note(step + SENT, sent);
       return false;
     }
 
@@ -166,19 +174,19 @@ public final class SideLoad {
           }
           noted.accept(found.row());
           return shape.apply(values);
-        } catch (BadValue bad) {
+        } catch (BadValueException bad) {
           fault = bad.reason();
         }
       }
-      if (++unfitRows > MOST_UNFIT) {
-        // They are read again after the user has mended them.
+      if (++rejectedRows > MAX_REJECTED) {
+        // They are read again after the user has fixed them.
         notes.forget();
-        throw BadLoad.tooManyDoNotFit(
+        throw IncompleteLoadException.tooManyDoNotFit(
             "More than %s do not fit the target. %s Correct the rows, or the column's type."
-                .formatted(Words.count(MOST_UNFIT, "row"), withoutValue(fault)));
+                .formatted(Words.count(MAX_REJECTED, "row"), withoutValue(fault)));
       }
       noted.accept(found.row());
-      notes.add(found.row(), keys.image(found.row()), fault);
+      notes.add(found.row(), targetKeyConverter.image(found.row()), fault);
       return null;
     }
 
@@ -199,8 +207,8 @@ public final class SideLoad {
 
     private void count() {
       if (++read % ROWS_BETWEEN_LOOKS == 0
-          && work.now().isAfter(reportedAt.plus(BETWEEN_REPORTS))) {
-        reportedAt = work.now();
+          && operationContext.now().isAfter(reportedAt.plus(BETWEEN_REPORTS))) {
+        reportedAt = operationContext.now();
         progress.accept(read);
       }
     }
@@ -210,7 +218,7 @@ public final class SideLoad {
   private static String withoutValue(String fault) {
     int end = fault.indexOf("': ");
     return end < 0
-        ? RowData.removeFrom(fault)
+        ? RowDataRedaction.removeFrom(fault)
         : fault.substring(0, end + 1) + ", a value does not fit.";
   }
 }

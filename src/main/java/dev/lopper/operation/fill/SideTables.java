@@ -1,8 +1,8 @@
 package dev.lopper.operation.fill;
 
 import dev.lopper.bigquery.sql.SideTable;
-import dev.lopper.operation.Interruption;
-import dev.lopper.operation.Work;
+import dev.lopper.operation.OperationContext;
+import dev.lopper.operation.OperationInterruptedException;
 import dev.lopper.schema.Column;
 import dev.lopper.schema.Columns;
 import dev.lopper.schema.LiveTable;
@@ -11,12 +11,12 @@ import dev.lopper.table.TableSettings;
 import java.util.List;
 import java.util.Optional;
 
-/** Makes an operation's side table, and checks that it holds what was loaded. */
+/** Makes an operation's staging table, and checks that it holds what was loaded. */
 public final class SideTables {
   private SideTables() {}
 
   /** The target's columns that a source fills, after adding to it those that its settings allow. */
-  public static List<Column> admit(Work work, List<Column> offered) {
+  public static List<Column> admit(OperationContext work, List<Column> offered) {
     TableSettings settings = work.table().settings();
     TableDefinition target = work.target().definition();
     List<Column> lacking = settings.lacking(target, offered);
@@ -24,7 +24,7 @@ public final class SideTables {
       return shared(settings, target, offered);
     }
     if (settings.newColumns() == TableSettings.NewColumns.REFUSE) {
-      throw Interruption.failure(
+      throw OperationInterruptedException.failure(
           "The source has the column '%s', which %s lacks. Add it, exclude it, or change newColumns."
               .formatted(lacking.get(0).name(), target.name()));
     }
@@ -47,26 +47,29 @@ public final class SideTables {
   static void requireKey(TableSettings settings, List<Column> columns) {
     for (String part : settings.primaryKey()) {
       if (columns.stream().noneMatch(column -> column.named(part))) {
-        throw Interruption.failure(
+        throw OperationInterruptedException.failure(
             "The key column '%s' is missing from the source or the target.".formatted(part));
       }
     }
   }
 
-  public static SideTable layout(Work work, List<Column> columns, SideTable.Content content) {
+  public static SideTable layout(
+      OperationContext work, List<Column> columns, SideTable.Content content) {
     return new SideTable(work.stagingName("side"), Columns.of(columns), content);
   }
 
-  public static void create(Work work, SideTable side) {
+  public static void create(OperationContext work, SideTable side) {
     work.dropAtEnd(side.definition().name());
     work.catalog()
         .protection()
         .createStaging(
-            work.targetName(), side.definition(), work.now().plus(Work.SCRATCH_LIFETIME));
+            work.targetName(),
+            side.definition(),
+            work.now().plus(OperationContext.SCRATCH_LIFETIME));
   }
 
   /** Empty if it is gone, as after it has expired. */
-  public static Optional<Long> rows(Work work) {
+  public static Optional<Long> rows(OperationContext work) {
     return work.catalog().find(work.stagingName("side")).map(LiveTable::rows);
   }
 }

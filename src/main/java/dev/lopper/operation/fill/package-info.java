@@ -1,4 +1,4 @@
-/** The stages that operations share: loading a side table, and writing a target in bulk. */
+/** The stages that operations share: loading a staging table, and writing a target in bulk. */
 @NullMarked
 package dev.lopper.operation.fill;
 

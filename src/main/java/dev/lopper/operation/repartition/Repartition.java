@@ -1,29 +1,29 @@
 package dev.lopper.operation.repartition;
 
-import dev.lopper.api.Refusal;
-import dev.lopper.bigquery.Cells;
+import dev.lopper.bigquery.ResultCells;
 import dev.lopper.bigquery.sql.CountSql;
 import dev.lopper.bigquery.sql.RepartitionSql;
-import dev.lopper.operation.Interruption;
+import dev.lopper.operation.OperationContext;
+import dev.lopper.operation.OperationInterruptedException;
 import dev.lopper.operation.OperationKind;
 import dev.lopper.operation.Procedure;
 import dev.lopper.operation.SettingsUpdates;
 import dev.lopper.operation.Words;
-import dev.lopper.operation.Work;
-import dev.lopper.operation.fill.Counts;
-import dev.lopper.operation.fill.Share;
+import dev.lopper.operation.fill.PartitionChunk;
+import dev.lopper.operation.fill.PartitionCounts;
 import dev.lopper.schema.LiveTable;
 import dev.lopper.schema.Partitioning;
 import dev.lopper.schema.TableDefinition;
 import dev.lopper.schema.TableName;
+import dev.lopper.support.RefusedException;
 import dev.lopper.table.AlertKind;
 import dev.lopper.table.Alerts;
 import dev.lopper.table.MergePredicate;
-import dev.lopper.table.OwnRows;
 import dev.lopper.table.Precondition;
 import dev.lopper.table.ReplicatedTable;
 import dev.lopper.table.TableRequest;
 import dev.lopper.table.Tables;
+import dev.lopper.table.TargetOnlyRowsTracker;
 import dev.lopper.table.Targets;
 import dev.lopper.table.UniqueKeys;
 import java.time.Duration;
@@ -56,7 +56,7 @@ class Repartition implements Procedure<Repartition.Request> {
   private final SettingsUpdates updates;
   private final Alerts alerts;
   private final Targets targets;
-  private final OwnRows ownRows;
+  private final TargetOnlyRowsTracker targetOnlyRowsTracker;
   private final UniqueKeys uniqueKeys;
 
   Repartition(
@@ -64,13 +64,13 @@ class Repartition implements Procedure<Repartition.Request> {
       SettingsUpdates updates,
       Alerts alerts,
       Targets targets,
-      OwnRows ownRows,
+      TargetOnlyRowsTracker targetOnlyRowsTracker,
       UniqueKeys uniqueKeys) {
     this.tables = tables;
     this.updates = updates;
     this.alerts = alerts;
     this.targets = targets;
-    this.ownRows = ownRows;
+    this.targetOnlyRowsTracker = targetOnlyRowsTracker;
     this.uniqueKeys = uniqueKeys;
   }
 
@@ -85,12 +85,12 @@ class Repartition implements Procedure<Repartition.Request> {
   }
 
   @Override
-  public Done run(Work work, Request request) {
+  public Done run(OperationContext work, Request request) {
     long tableId = work.table().id();
     LiveTable before = work.step("before", LiveTable.class, work::target);
     boolean wasRecreated = work.step("alerts", Boolean.class, () -> recreated(work.table()));
     boolean mayHaveOwnRows =
-        work.step("own-rows", Boolean.class, () -> ownRows.possible(work.table()));
+        work.step("own-rows", Boolean.class, () -> targetOnlyRowsTracker.possible(work.table()));
     boolean unique = work.step("unique-keys", Boolean.class, () -> uniqueKeys.known(tableId));
     TableDefinition old = before.definition();
     TableName name = old.name();
@@ -98,10 +98,10 @@ class Repartition implements Procedure<Repartition.Request> {
     TableName kept = name.sibling(name.table() + "_old_" + work.tag());
     RepartitionSql sql = new RepartitionSql(old, copy);
 
-    Swap swap = new Swap(work, name, copy.name(), kept);
+    TableSwap swap = new TableSwap(work, name, copy.name(), kept);
     work.step("renamable", swap::requireRenamable);
     work.step("copyable", () -> work.catalog().protection().requireCopyable(old));
-    Counts counts = count(work, before, request.partitioning());
+    PartitionCounts counts = count(work, before, request.partitioning());
     copy(work, sql, counts);
     verify(work, sql, before);
     swap.run(before, request.partitionExpiry(old), Duration.ofDays(request.keepDays()));
@@ -122,7 +122,7 @@ class Repartition implements Procedure<Repartition.Request> {
         () -> {
           alerts.clear(tableId, AlertKind.NOT_PRUNED);
           if (!mayHaveOwnRows) {
-            ownRows.ruleOut(tableId);
+            targetOnlyRowsTracker.ruleOut(tableId);
           }
           if (unique) {
             uniqueKeys.confirm(tableId);
@@ -138,50 +138,53 @@ class Repartition implements Procedure<Repartition.Request> {
     return alerts.of(table.id()).stream().anyMatch(a -> a.kind() == AlertKind.TARGET_RECREATED);
   }
 
-  private static Counts count(Work work, LiveTable before, Partitioning partitioning) {
+  private static PartitionCounts count(
+      OperationContext work, LiveTable before, Partitioning partitioning) {
     TableDefinition old = before.definition();
     work.stage("Counting the new partitions", 0.02);
-    Counts counts = Counts.query(work, "count", () -> CountSql.all(old, partitioning));
+    PartitionCounts counts =
+        PartitionCounts.query(work, "count", () -> CountSql.all(old, partitioning));
     if (!counts.fitOneTable()) {
-      throw Interruption.failure(
+      throw OperationInterruptedException.failure(
           "Cut %s, the rows fall in more than the 10,000 partitions that a table can have. Nothing was changed. Choose a coarser unit."
               .formatted(partitioning));
     }
     // A table's size may still count partitions that have expired.
     if (old.partitionExpiry() == null && counts.total() < before.rows()) {
-      throw Interruption.failure(
+      throw OperationInterruptedException.failure(
           "Lopper can read only %s of the table's %s, as under a row-level policy. Nothing was changed. Let it read them all."
               .formatted(Words.number(counts.total()), Words.count(before.rows(), "row")));
     }
     return counts;
   }
 
-  private static void copy(Work work, RepartitionSql sql, Counts counts) {
+  private static void copy(OperationContext work, RepartitionSql sql, PartitionCounts counts) {
     TableName name = sql.copy().name();
     work.step(
         "create",
         () -> {
           work.dropAtEnd(name);
           work.catalog()
-              .createLike(sql.old().name(), sql.copy(), work.now().plus(Work.SCRATCH_LIFETIME));
+              .createLike(
+                  sql.old().name(), sql.copy(), work.now().plus(OperationContext.SCRATCH_LIFETIME));
           work.catalog().protection().copyRowPolicies(sql.old(), name);
         });
-    List<Share> shares = Share.ofTable(counts.partitions());
+    List<PartitionChunk> shares = PartitionChunk.ofTable(counts.partitions());
     long copied = 0;
     for (int i = 0; i < shares.size(); i++) {
-      Share share = shares.get(i);
+      PartitionChunk share = shares.get(i);
       work.stage(
           "Copying the rows" + Words.statement(i, shares.size()), 0.1 + 0.7 * i / shares.size());
       copied += work.execute("copy" + i, "COPY", () -> sql.insert(share.partitions())).inserted();
     }
     if (copied < counts.total()) {
-      throw Interruption.failure(
+      throw OperationInterruptedException.failure(
           "BigQuery copied %s of the table's %s, so nothing was changed. Start again."
               .formatted(Words.number(copied), Words.count(counts.total(), "row")));
     }
   }
 
-  private static void verify(Work work, RepartitionSql sql, LiveTable before) {
+  private static void verify(OperationContext work, RepartitionSql sql, LiveTable before) {
     work.stage("Verifying the copy", 0.8);
     work.step(
         "verify",
@@ -189,11 +192,11 @@ class Repartition implements Procedure<Repartition.Request> {
           var rows = work.query("verify", "VERIFY", sql.mismatches(), RepartitionSql.MISMATCHES);
           LiveTable now = work.target();
           boolean written = sql.old().partitionExpiry() == null && now.bytes() != before.bytes();
-          if (new Cells(rows.get(0)).number("total") > 0
+          if (new ResultCells(rows.get(0)).number("total") > 0
               || written
               || !work.catalog().protection().same(sql.old(), sql.copy())
               || !now.definition().equals(sql.old())) {
-            throw Interruption.failure(
+            throw OperationInterruptedException.failure(
                 "The copy does not match the table, so nothing was changed. Stop whatever else"
                     + " writes to the table or alters it, and start again.");
           }
@@ -213,11 +216,11 @@ class Repartition implements Procedure<Repartition.Request> {
           table.name(),
           edit.withPartitioning(predicate.toRequest(), expiry),
           Precondition.atVersion(table.version()));
-    } catch (Refusal refusal) {
+    } catch (RefusedException refusal) {
       if (refusal.status() != HttpStatus.UNPROCESSABLE_CONTENT) {
         throw refusal;
       }
-      throw Interruption.failure(
+      throw OperationInterruptedException.failure(
           "The tables were swapped, but the settings could not be saved. " + refusal.detail());
     }
   }

@@ -1,11 +1,11 @@
 package dev.lopper.operation.repartition;
 
-import dev.lopper.api.Refusal;
-import dev.lopper.api.Texts;
 import dev.lopper.schema.Column;
 import dev.lopper.schema.Granularity;
 import dev.lopper.schema.Partitioning;
 import dev.lopper.schema.TableDefinition;
+import dev.lopper.support.RefusedException;
+import dev.lopper.support.Texts;
 import dev.lopper.table.PartitioningRules;
 import dev.lopper.table.TableRequest;
 import dev.lopper.table.TableSettings;
@@ -23,8 +23,8 @@ public record RepartitionRequest(
         @Nullable Integer keepDays,
     @Schema(description = "Whether merges are pruned afterwards. True for an unpartitioned table.")
         @Nullable Boolean enablePredicate) {
-  private static final int USUAL_DAYS = 7;
-  private static final int MOST_DAYS = 365;
+  private static final int DEFAULT_DAYS = 7;
+  private static final int MAX_DAYS = 365;
 
   /** The columns that a target could be partitioned on. */
   public static List<Column> candidates(TableSettings settings, TableDefinition target) {
@@ -36,11 +36,13 @@ public record RepartitionRequest(
   Repartition.Request check(TableSettings settings, TableDefinition target) {
     Partitioning wanted = PartitioningRules.cut(chosen(settings, target), granularity, range);
     if (wanted.equals(target.partitioning())) {
-      throw Refusal.invalid("column", target.name() + " is partitioned " + wanted + " already.");
+      throw RefusedException.invalid(
+          "column", target.name() + " is partitioned " + wanted + " already.");
     }
-    int days = Objects.requireNonNullElse(keepDays, USUAL_DAYS);
-    if (days < 1 || days > MOST_DAYS) {
-      throw Refusal.invalid("keepDays", "Keep the old table for 1 to " + MOST_DAYS + " days.");
+    int days = Objects.requireNonNullElse(keepDays, DEFAULT_DAYS);
+    if (days < 1 || days > MAX_DAYS) {
+      throw RefusedException.invalid(
+          "keepDays", "Keep the old table for 1 to " + MAX_DAYS + " days.");
     }
     boolean enabled = target.partitioning() == null || settings.mergePredicate().enabled();
     return new Repartition.Request(
@@ -58,7 +60,7 @@ public record RepartitionRequest(
       }
     }
     List<String> names = candidates.stream().map(Column::name).toList();
-    throw Refusal.invalid(
+    throw RefusedException.invalid(
         "column",
         (name.isEmpty() ? "" : "The table cannot be partitioned on '" + name + "'. ")
             + (names.isEmpty()

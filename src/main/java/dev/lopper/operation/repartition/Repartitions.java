@@ -1,10 +1,9 @@
 package dev.lopper.operation.repartition;
 
-import dev.lopper.api.Refusal;
 import dev.lopper.bigquery.sql.CountSql;
 import dev.lopper.bigquery.sql.RepartitionSql;
-import dev.lopper.operation.Obstacles;
 import dev.lopper.operation.OperationKind;
+import dev.lopper.operation.OperationPreconditions;
 import dev.lopper.operation.OperationQueue;
 import dev.lopper.operation.OperationView;
 import dev.lopper.operation.Price;
@@ -12,6 +11,7 @@ import dev.lopper.operation.Pricer;
 import dev.lopper.operation.Words;
 import dev.lopper.schema.Partitioning;
 import dev.lopper.schema.TableDefinition;
+import dev.lopper.support.RefusedException;
 import dev.lopper.table.ReplicatedTable;
 import dev.lopper.table.TableSettings;
 import java.util.ArrayList;
@@ -48,7 +48,8 @@ public class Repartitions {
   public OperationView start(ReplicatedTable table, RepartitionRequest asked) {
     TableDefinition old = pricer.with(table, Repartitions::renamable);
     Repartition.Request request = asked.check(table.settings(), old);
-    Obstacles.refuseOverLimit(table, pricer.with(table, quote -> quote.live().bytes()));
+    OperationPreconditions.refuseOverLimit(
+        table, pricer.with(table, quote -> quote.live().bytes()));
     String reason = "From %s to %s.".formatted(describe(old), request.partitioning());
     return queue.add(table, OperationKind.REPARTITION, request, reason);
   }
@@ -57,7 +58,7 @@ public class Repartitions {
     TableDefinition table = quote.live().definition();
     Optional<String> obstacle = quote.catalog().obstacleToRenaming(table.name());
     if (obstacle.isPresent()) {
-      throw Refusal.conflict(obstacle.get());
+      throw RefusedException.conflict(obstacle.get());
     }
     quote.catalog().protection().requireCopyable(table);
     return table;
@@ -77,7 +78,7 @@ public class Repartitions {
     List<Price.Part> parts = new ArrayList<>();
     parts.add(quote.dryRun("Count the new partitions", CountSql.all(old, request.partitioning())));
     parts.add(copy);
-    if (request.partitioning().count() > Partitioning.MOST_MODIFIED_PER_JOB) {
+    if (request.partitioning().count() > Partitioning.MAX_MODIFIED_PER_JOB) {
       parts.add(
           new Price.Part(
               "Copy again, once past 4,000 partitions and twice past 8,000",

@@ -1,11 +1,11 @@
 package dev.lopper.operation.verify;
 
-import dev.lopper.api.Refusal;
-import dev.lopper.api.Texts;
 import dev.lopper.schema.Partition;
 import dev.lopper.schema.PartitionSet;
 import dev.lopper.schema.Partitioning;
 import dev.lopper.schema.Value;
+import dev.lopper.support.RefusedException;
+import dev.lopper.support.Texts;
 import java.time.LocalDateTime;
 import java.time.ZoneOffset;
 import java.time.format.DateTimeParseException;
@@ -32,7 +32,8 @@ final class ChosenPartitions {
       if (label.equalsIgnoreCase(ALL)) {
         chosen = all(partitioning);
       } else if (partitioning == null && !label.isEmpty()) {
-        throw Refusal.invalid(FIELD, "No column partitions this table, so choose 'all' or none.");
+        throw RefusedException.invalid(
+            FIELD, "No column partitions this table, so choose 'all' or none.");
       } else if (partitioning != null && !label.isEmpty()) {
         chosen = chosen.union(read(label, partitioning));
       }
@@ -57,7 +58,7 @@ final class ChosenPartitions {
       // Refused below.
     }
     String example = partitioning.range() == null ? "2026-05-20" : partitioning.lowerBound(0);
-    throw Refusal.invalid(
+    throw RefusedException.invalid(
         FIELD,
         "'%s' names no partition. Write one like %s, a run like 'A to B', __NULL__, __UNPARTITIONED__ or all."
             .formatted(label, example));

@@ -1,26 +1,26 @@
 package dev.lopper.operation.verify;
 
-import dev.lopper.bigquery.Cells;
+import dev.lopper.bigquery.ResultCells;
 import dev.lopper.bigquery.sql.CompareSql;
 import dev.lopper.bigquery.sql.CountSql;
 import dev.lopper.bigquery.sql.SideJoin;
 import dev.lopper.change.Key;
 import dev.lopper.change.Row;
 import dev.lopper.inbox.Inbox;
-import dev.lopper.operation.Obstacles;
+import dev.lopper.operation.OperationContext;
 import dev.lopper.operation.OperationKind;
-import dev.lopper.operation.Work;
-import dev.lopper.operation.fill.Arrivals;
-import dev.lopper.operation.fill.Counts;
-import dev.lopper.operation.fill.Share;
+import dev.lopper.operation.OperationPreconditions;
+import dev.lopper.operation.fill.PartitionChunk;
+import dev.lopper.operation.fill.PartitionCounts;
+import dev.lopper.operation.fill.RejectedRows;
+import dev.lopper.operation.fill.SourceCatchUp;
 import dev.lopper.operation.fill.SourceCopy;
-import dev.lopper.operation.fill.UnfitRows;
 import dev.lopper.operation.verify.Findings.Comparison;
 import dev.lopper.operation.verify.Findings.Difference;
 import dev.lopper.operation.verify.Findings.Fault;
 import dev.lopper.operation.verify.Findings.PartitionCount;
 import dev.lopper.operation.verify.Findings.Verdict;
-import dev.lopper.schema.BadValue;
+import dev.lopper.schema.BadValueException;
 import dev.lopper.schema.Partition;
 import dev.lopper.schema.PartitionSet;
 import dev.lopper.schema.Partitioning;
@@ -47,37 +47,37 @@ import org.springframework.stereotype.Component;
 @Component
 class Comparer {
   /** How many rows are compared unasked, in partitions whose counts are not equal. */
-  static final long MOST_UNASKED_ROWS = 1_000_000;
+  static final long MAX_UNASKED_ROWS = 1_000_000;
 
-  private static final long MOST_IN_FLIGHT = 100_000;
+  private static final long MAX_IN_FLIGHT = 100_000;
 
   record Rows(List<Difference> differences, long inFlight, boolean complete) {}
 
   private final SourceRows source;
   private final SourceCopy copies;
   private final Inbox inbox;
-  private final Pending pending;
-  private final Arrivals arrivals;
-  private final UnfitRows unfit;
-  private final Obstacles obstacles;
-  private final KnownFaults known;
+  private final UnmergedKeys unmergedKeys;
+  private final SourceCatchUp sourceCatchUp;
+  private final RejectedRows rejected;
+  private final OperationPreconditions operationPreconditions;
+  private final OpenFindings known;
 
   Comparer(
       SourceRows source,
       SourceCopy copies,
       Inbox inbox,
-      Pending pending,
-      Arrivals arrivals,
-      UnfitRows unfit,
-      Obstacles obstacles,
-      KnownFaults known) {
-    this.pending = pending;
+      UnmergedKeys unmergedKeys,
+      SourceCatchUp sourceCatchUp,
+      RejectedRows rejected,
+      OperationPreconditions operationPreconditions,
+      OpenFindings known) {
+    this.unmergedKeys = unmergedKeys;
     this.source = source;
     this.copies = copies;
     this.inbox = inbox;
-    this.arrivals = arrivals;
-    this.unfit = unfit;
-    this.obstacles = obstacles;
+    this.sourceCatchUp = sourceCatchUp;
+    this.rejected = rejected;
+    this.operationPreconditions = operationPreconditions;
     this.known = known;
   }
 
@@ -87,14 +87,18 @@ class Comparer {
     return partitioning == null || partitioning.byIngestionTime() ? null : partitioning;
   }
 
-  Comparison run(Work work, PartitionSet chosen) {
-    work.step("obstacles", () -> obstacles.interrupt(work.table(), OperationKind.VERIFICATION));
+  Comparison run(OperationContext work, PartitionSet chosen) {
+    work.step(
+        "obstacles",
+        () -> operationPreconditions.interrupt(work.table(), OperationKind.VERIFICATION));
     TableDefinition target = work.target().definition();
     Partitioning by = sharedPartitioning(target);
     work.stage("Counting the target's rows", 0.1);
-    Counts inTarget = Counts.query(work, "count-target", () -> CountSql.alive(target, by));
+    PartitionCounts inTarget =
+        PartitionCounts.query(work, "count-target", () -> CountSql.alive(target, by));
     work.stage("Counting the source's rows", 0.15);
-    Counts inSource = work.step("count-source", Counts.class, () -> count(work, target));
+    PartitionCounts inSource =
+        work.step("count-source", PartitionCounts.class, () -> count(work, target));
     List<Partition> all =
         Stream.concat(inSource.partitions().stream(), inTarget.partitions().stream())
             .distinct()
@@ -103,7 +107,7 @@ class Comparer {
     List<Partition> unequal = all.stream().filter(p -> inSource.in(p) != inTarget.in(p)).toList();
     List<Partition> compared = new ArrayList<>(all.stream().filter(chosen::contains).toList());
     compared.addAll(affordable(unequal, chosen, inSource, inTarget));
-    PartitionSet scope = Share.covering(compared);
+    PartitionSet scope = PartitionChunk.covering(compared);
 
     Rows rows = new Rows(List.of(), 0, true);
     long rowsCompared = 0;
@@ -147,10 +151,10 @@ class Comparer {
         rows.differences(),
         rows.inFlight(),
         rows.complete(),
-        unfit.count(work.id()));
+        rejected.count(work.id()));
   }
 
-  private Counts count(Work work, TableDefinition target) {
+  private PartitionCounts count(OperationContext work, TableDefinition target) {
     Partitioning by = sharedPartitioning(target);
     Duration expiry = target.partitionExpiry();
     Map<Integer, Long> rows = new TreeMap<>();
@@ -162,12 +166,15 @@ class Comparer {
                 rows.put(partition.ordinal(), count);
               }
             });
-    return new Counts(rows);
+    return new PartitionCounts(rows);
   }
 
   /** As many of the partitions that were not chosen as fit the allowance, smallest first. */
   private static List<Partition> affordable(
-      List<Partition> unequal, PartitionSet chosen, Counts inSource, Counts inTarget) {
+      List<Partition> unequal,
+      PartitionSet chosen,
+      PartitionCounts inSource,
+      PartitionCounts inTarget) {
     List<Partition> taken = new ArrayList<>();
     long rows = 0;
     for (Partition partition :
@@ -176,24 +183,24 @@ class Comparer {
             .sorted(Comparator.comparingLong(p -> Math.max(inSource.in(p), inTarget.in(p))))
             .toList()) {
       rows += Math.max(inSource.in(partition), inTarget.in(partition));
-      if (rows <= MOST_UNASKED_ROWS) {
+      if (rows <= MAX_UNASKED_ROWS) {
         taken.add(partition);
       }
     }
     return taken;
   }
 
-  private void awaitSource(Work work) {
+  private void awaitSource(OperationContext work) {
     work.stage("Waiting for the source's changes to arrive", 0.85);
-    arrivals.awaitBriefly(work);
+    sourceCatchUp.awaitBriefly(work);
   }
 
-  private Rows compare(Work work, SideJoin join, @Nullable PartitionSet scope) {
+  private Rows compare(OperationContext work, SideJoin join, @Nullable PartitionSet scope) {
     long tableId = work.table().id();
     CompareSql sql = new CompareSql(join);
-    // A change of key touches two.
-    long room = Math.min(MOST_IN_FLIGHT, 2 * inbox.backlog(tableId).changes());
-    long limit = work.step("limit", Long.class, () -> Findings.MOST_KEYS + room + 1);
+    // A primary-key update touches two.
+    long room = Math.min(MAX_IN_FLIGHT, 2 * inbox.backlog(tableId).changes());
+    long limit = work.step("limit", Long.class, () -> Findings.MAX_KEYS + room + 1);
     List<Row> rows = work.query("compare", "VERIFY", sql.differences(scope, limit), sql.result());
     Map<Key, Difference> differing = new LinkedHashMap<>();
     List<Difference> keyless = new ArrayList<>();
@@ -201,11 +208,11 @@ class Comparer {
       Difference difference = difference(row, join.key().size());
       try {
         differing.put(Key.of(row, join.key()), difference);
-      } catch (BadValue nullKey) {
+      } catch (BadValueException nullKey) {
         keyless.add(difference);
       }
     }
-    for (Row row : unfit.keys(work.id())) {
+    for (Row row : rejected.keys(work.id())) {
       List<String> parts = Findings.keyOf(row, join.key().size());
       differing.put(Key.of(row, join.key()), new Difference(parts, Fault.DOES_NOT_FIT, List.of()));
     }
@@ -214,19 +221,19 @@ class Comparer {
     // A pending change explains neither a row that does not fit, nor what was wrong before it.
     Predicate<Difference> stands =
         found -> found.fault() == Fault.DOES_NOT_FIT || knownWrong.contains(found.key());
-    pending.keys(
+    unmergedKeys.keys(
         work.table(),
         key -> differing.computeIfPresent(key, (same, found) -> stands.test(found) ? found : null));
     List<Difference> wrong = Stream.concat(differing.values().stream(), keyless.stream()).toList();
     return new Rows(
-        wrong.subList(0, Math.min(wrong.size(), Findings.MOST_KEYS)),
+        wrong.subList(0, Math.min(wrong.size(), Findings.MAX_KEYS)),
         before - differing.size(),
-        rows.size() < limit && wrong.size() <= Findings.MOST_KEYS && keyless.isEmpty());
+        rows.size() < limit && wrong.size() <= Findings.MAX_KEYS && keyless.isEmpty());
   }
 
   private static Difference difference(Row row, int keyParts) {
     List<String> key = Findings.keyOf(row, keyParts);
-    Cells cells = new Cells(row);
+    ResultCells cells = new ResultCells(row);
     long copies = cells.number(CompareSql.IN_TARGET.name());
     if (copies != 1) {
       return new Difference(key, copies == 0 ? Fault.MISSING : Fault.DUPLICATED, List.of());

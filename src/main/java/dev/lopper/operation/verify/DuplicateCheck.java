@@ -1,9 +1,9 @@
 package dev.lopper.operation.verify;
 
-import dev.lopper.bigquery.Cells;
+import dev.lopper.bigquery.ResultCells;
 import dev.lopper.bigquery.sql.DuplicateSql;
 import dev.lopper.change.Row;
-import dev.lopper.operation.Work;
+import dev.lopper.operation.OperationContext;
 import dev.lopper.operation.verify.Findings.DuplicateKey;
 import dev.lopper.operation.verify.Findings.Duplicates;
 import dev.lopper.schema.Column;
@@ -19,17 +19,17 @@ import org.jspecify.annotations.Nullable;
 final class DuplicateCheck {
   private DuplicateCheck() {}
 
-  static Duplicates run(Work work) {
+  static Duplicates run(OperationContext work) {
     work.stage("Looking for duplicate keys", 0.02);
     return work.step("find-duplicates", Duplicates.class, () -> find(work));
   }
 
-  private static Duplicates find(Work work) {
+  private static Duplicates find(OperationContext work) {
     TableDefinition target = work.target().definition();
     List<String> key = work.table().settings().primaryKey();
     DuplicateSql sql = new DuplicateSql(target, key);
     List<Row> rows =
-        work.query("find-duplicates", "VERIFY", sql.find(Findings.MOST_KEYS), sql.found());
+        work.query("find-duplicates", "VERIFY", sql.find(Findings.MAX_KEYS), sql.found());
     String cut = Objects.toString(target.partitioning(), null);
     if (rows.isEmpty()) {
       return new Duplicates(0, 0, cut, List.of());
@@ -60,6 +60,6 @@ final class DuplicateCheck {
   }
 
   private static long number(Row row, Column column) {
-    return new Cells(row).number(column.name());
+    return new ResultCells(row).number(column.name());
   }
 }

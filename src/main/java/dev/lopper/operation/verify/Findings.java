@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
 @Schema(name = "VerificationFindings")
 public record Findings(@Nullable Duplicates duplicates, @Nullable Comparison comparison) {
   /** Past this many keys a backfill is the better repair, so no more are listed. */
-  static final int MOST_KEYS = 10_000;
+  static final int MAX_KEYS = 10_000;
 
   static final Findings NOTHING = new Findings(null, null);
 
@@ -91,8 +91,8 @@ public record Findings(@Nullable Duplicates duplicates, @Nullable Comparison com
       Stream.concat(differences.stream(), earlier.differences().stream())
           .forEach(difference -> byKey.putIfAbsent(difference.key(), difference));
       return listing(
-          byKey.values().stream().limit(MOST_KEYS).toList(),
-          complete && (earlier.complete() || !earlier.differs()) && byKey.size() <= MOST_KEYS,
+          byKey.values().stream().limit(MAX_KEYS).toList(),
+          complete && (earlier.complete() || !earlier.differs()) && byKey.size() <= MAX_KEYS,
           Math.max(rowsNotFitting, earlier.unlistedRows()));
     }
   }
@@ -142,7 +142,7 @@ public record Findings(@Nullable Duplicates duplicates, @Nullable Comparison com
 
   /** Whether every key that needs repair is known. */
   boolean repairableByKey() {
-    return (duplicates == null || duplicates.keys() <= MOST_KEYS)
+    return (duplicates == null || duplicates.keys() <= MAX_KEYS)
         && (comparison == null
             || (comparison.complete()
                 && comparison.counts().stream().noneMatch(c -> c.verdict() == Verdict.DIFFERS)));

@@ -1,30 +1,30 @@
 package dev.lopper.operation.verify;
 
+import dev.lopper.bigquery.sql.DuplicateRanking;
 import dev.lopper.bigquery.sql.DuplicateSql;
-import dev.lopper.bigquery.sql.Ranking;
 import dev.lopper.bigquery.sql.SideJoin;
 import dev.lopper.change.Key;
 import dev.lopper.change.Row;
-import dev.lopper.operation.Interruption;
-import dev.lopper.operation.Obstacles;
+import dev.lopper.operation.CancelPolicy;
+import dev.lopper.operation.OperationContext;
+import dev.lopper.operation.OperationInterruptedException;
 import dev.lopper.operation.OperationKind;
+import dev.lopper.operation.OperationPreconditions;
 import dev.lopper.operation.Procedure;
-import dev.lopper.operation.Stopping;
 import dev.lopper.operation.Words;
-import dev.lopper.operation.Work;
 import dev.lopper.operation.fill.Deduplication;
-import dev.lopper.operation.fill.Filling;
+import dev.lopper.operation.fill.RejectedRows;
 import dev.lopper.operation.fill.SourceCopy;
-import dev.lopper.operation.fill.UnfitRows;
-import dev.lopper.operation.fill.Written;
+import dev.lopper.operation.fill.TargetWriter;
+import dev.lopper.operation.fill.WrittenRows;
 import dev.lopper.schema.TableDefinition;
 import dev.lopper.source.SourceRows;
 import dev.lopper.table.AlertKind;
 import dev.lopper.table.Alerts;
-import dev.lopper.table.OwnRows;
 import dev.lopper.table.ReplicatedTable;
 import dev.lopper.table.SuspensionCause;
 import dev.lopper.table.Suspensions;
+import dev.lopper.table.TargetOnlyRowsTracker;
 import dev.lopper.table.UniqueKeys;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -61,36 +61,36 @@ class Repair implements Procedure<Repair.Request> {
 
   private final SourceRows source;
   private final SourceCopy copies;
-  private final UnfitRows unfit;
-  private final Pending pending;
+  private final RejectedRows rejected;
+  private final UnmergedKeys unmergedKeys;
   private final Alerts alerts;
   private final UniqueKeys uniqueKeys;
   private final Suspensions suspensions;
-  private final KnownFaults known;
-  private final Obstacles obstacles;
-  private final OwnRows ownRows;
+  private final OpenFindings known;
+  private final OperationPreconditions operationPreconditions;
+  private final TargetOnlyRowsTracker targetOnlyRowsTracker;
 
   Repair(
       SourceRows source,
       SourceCopy copies,
-      UnfitRows unfit,
-      Pending pending,
+      RejectedRows rejected,
+      UnmergedKeys unmergedKeys,
       Alerts alerts,
       UniqueKeys uniqueKeys,
       Suspensions suspensions,
-      KnownFaults known,
-      Obstacles obstacles,
-      OwnRows ownRows) {
+      OpenFindings known,
+      OperationPreconditions operationPreconditions,
+      TargetOnlyRowsTracker targetOnlyRowsTracker) {
     this.source = source;
     this.copies = copies;
-    this.unfit = unfit;
-    this.pending = pending;
+    this.rejected = rejected;
+    this.unmergedKeys = unmergedKeys;
     this.alerts = alerts;
     this.uniqueKeys = uniqueKeys;
     this.suspensions = suspensions;
     this.known = known;
-    this.obstacles = obstacles;
-    this.ownRows = ownRows;
+    this.operationPreconditions = operationPreconditions;
+    this.targetOnlyRowsTracker = targetOnlyRowsTracker;
   }
 
   @Override
@@ -104,24 +104,24 @@ class Repair implements Procedure<Repair.Request> {
   }
 
   @Override
-  public Done run(Work work, Request request) {
+  public Done run(OperationContext work, Request request) {
     List<List<String>> keys = request.keys();
     if (keys != null) {
       return fromSource(work, request, keys);
     }
-    Ranking ranking = Ranking.byRule(request.preference());
+    DuplicateRanking ranking = DuplicateRanking.byRule(request.preference());
     String words =
         new Deduplication(work, work.target().definition(), ranking, 0.3).keepOne().words();
     return new Done(words, null, () -> reportDuplicates(work.table(), null));
   }
 
-  private Done fromSource(Work work, Request request, List<List<String>> wrong) {
+  private Done fromSource(OperationContext work, Request request, List<List<String>> wrong) {
     ReplicatedTable table = work.table();
     TableDefinition target = work.target().definition();
-    work.step("obstacles", () -> obstacles.interrupt(table, kind()));
+    work.step("obstacles", () -> operationPreconditions.interrupt(table, kind()));
     Findings.Duplicates duplicates = DuplicateCheck.run(work);
-    if (duplicates.keys() > Findings.MOST_KEYS) {
-      throw Interruption.failure(
+    if (duplicates.keys() > Findings.MAX_KEYS) {
+      throw OperationInterruptedException.failure(
           "The target has too many duplicate keys to read one by one. Run a backfill instead.");
     }
     work.stage("Reading the source", 0.3);
@@ -144,20 +144,21 @@ class Repair implements Procedure<Repair.Request> {
 
     Deduplication.Removed removed = Deduplication.Removed.none(target.name());
     if (duplicates.keys() > 0) {
-      work.commit("removing", Stopping.WHEN_HELD);
+      work.commit("removing", CancelPolicy.WHEN_HELD);
       SideJoin join = new SideJoin(target, table.settings().primaryKey(), copy.side());
-      Ranking ranking = new Ranking(request.preference(), join, !request.byRule());
+      DuplicateRanking ranking =
+          new DuplicateRanking(request.preference(), join, !request.byRule());
       removed = new Deduplication(work, target, ranking, 0.6).keepOne();
     }
-    Written written = new Filling(work, copy.side(), copy.loaded()).merge();
+    WrittenRows written = new TargetWriter(work, copy.side(), copy.loaded()).merge();
 
     Set<Key> waiting = new HashSet<>(asked.keySet());
     waiting.removeAll(keys.byKey(free).keySet());
-    Leftovers left =
-        new Leftovers(
+    UnrepairedKeys left =
+        new UnrepairedKeys(
             waiting,
             request.deletesAbsent() ? Set.of() : lacking.keySet(),
-            unfit.keys(work.id()).stream().map(keys::key).collect(Collectors.toSet()),
+            rejected.keys(work.id()).stream().map(keys::key).collect(Collectors.toSet()),
             keys::key);
     String summary =
         "Read %s from the source: %s.%s"
@@ -171,23 +172,23 @@ class Repair implements Procedure<Repair.Request> {
   // A waiting insert is trusted to be new, so it would double a row that was written here first.
   private Keys withoutInserts(ReplicatedTable table, Map<Key, List<String>> asked) {
     Map<Key, List<String>> remaining = new LinkedHashMap<>(asked);
-    pending.inserts(table, remaining::remove);
+    unmergedKeys.inserts(table, remaining::remove);
     return new Keys(List.copyOf(remaining.values()));
   }
 
   private Done done(
-      Work work,
+      OperationContext work,
       Request request,
       String summary,
-      Leftovers left,
+      UnrepairedKeys left,
       Findings.@Nullable Duplicates duplicates) {
     ReplicatedTable table = work.table();
-    KnownFaults.Repaired before = known.lastRepaired(table);
+    OpenFindings.Repaired before = known.lastRepaired(table);
     Findings.Comparison found = request.namesKeys() ? known.of(table).comparison() : null;
     Findings.Comparison differing = found == null ? before.left().comparison() : left.of(found);
     return new Done(
         summary + left.words() + (duplicates == null ? "" : " " + stillDuplicated(duplicates)),
-        new KnownFaults.Repaired(
+        new OpenFindings.Repaired(
             request.namesKeys() ? work.id() : before.through(),
             new Findings(duplicates, differing)),
         () -> {
@@ -220,7 +221,7 @@ class Repair implements Procedure<Repair.Request> {
   }
 
   private void rememberOwnRows(ReplicatedTable table) {
-    ownRows.expect(table.id());
+    targetOnlyRowsTracker.expect(table.id());
     if (table.settings().trustInserts()) {
       suspensions.suspend(
           table.id(),
@@ -230,8 +231,8 @@ class Repair implements Procedure<Repair.Request> {
   }
 
   @Override
-  public void cancelled(ReplicatedTable table, Request request, Stopping reached) {
-    if (reached != Stopping.ANY_TIME) {
+  public void cancelled(ReplicatedTable table, Request request, CancelPolicy reached) {
+    if (reached != CancelPolicy.ANY_TIME) {
       suspensions.suspend(
           table.id(),
           SuspensionCause.NEEDS_BACKFILL,

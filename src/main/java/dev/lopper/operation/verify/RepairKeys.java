@@ -2,9 +2,9 @@ package dev.lopper.operation.verify;
 
 import dev.lopper.change.Key;
 import dev.lopper.change.Row;
-import dev.lopper.operation.Interruption;
-import dev.lopper.operation.Work;
-import dev.lopper.schema.BadValue;
+import dev.lopper.operation.OperationContext;
+import dev.lopper.operation.OperationInterruptedException;
+import dev.lopper.schema.BadValueException;
 import dev.lopper.schema.Columns;
 import dev.lopper.schema.TableDefinition;
 import dev.lopper.schema.Value;
@@ -18,15 +18,15 @@ import java.util.Map;
 
 /** The keys of one repair, which findings hold as text, and which of them the source lacks. */
 final class RepairKeys {
-  private static final int MOST_READS = 500;
+  private static final int MAX_READS = 500;
 
-  private final Work work;
+  private final OperationContext operationContext;
   private final List<String> names;
   private final Columns columns;
 
-  RepairKeys(Work work, TableDefinition target) {
-    this.work = work;
-    this.names = work.table().settings().primaryKey();
+  RepairKeys(OperationContext operationContext, TableDefinition target) {
+    this.operationContext = operationContext;
+    this.names = operationContext.table().settings().primaryKey();
     this.columns = Columns.of(names.stream().map(n -> target.column(n).orElseThrow()).toList());
   }
 
@@ -54,14 +54,14 @@ final class RepairKeys {
     Map<Key, List<String>> unseen = byKey(keys);
     Deque<List<Row>> toRead = new ArrayDeque<>(List.of(rows(keys)));
     for (int reads = 0; !toRead.isEmpty(); reads++) {
-      if (reads == MOST_READS) {
-        throw Interruption.failure(
+      if (reads == MAX_READS) {
+        throw OperationInterruptedException.failure(
             "The target has many keys that the source could not have. Run a backfill instead.");
       }
       List<Row> some = toRead.pop();
-      try (SourceRows.Reading reading = source.read(work.table(), some)) {
+      try (SourceRows.Reading reading = source.read(operationContext.table(), some)) {
         reading.forEachRemaining(found -> unseen.remove(key(found.row())));
-      } catch (BadValue stray) {
+      } catch (BadValueException stray) {
         if (some.size() > 1) {
           toRead.push(some.subList(0, some.size() / 2));
           toRead.push(some.subList(some.size() / 2, some.size()));

@@ -1,14 +1,14 @@
 package dev.lopper.operation.verify;
 
-import dev.lopper.bigquery.Cells;
+import dev.lopper.bigquery.ResultCells;
 import dev.lopper.bigquery.sql.CountSql;
+import dev.lopper.bigquery.sql.DuplicateRanking;
 import dev.lopper.bigquery.sql.DuplicateSql;
-import dev.lopper.bigquery.sql.Ranking;
 import dev.lopper.change.Row;
-import dev.lopper.merge.run.RequestQueries;
 import dev.lopper.operation.Pricer;
-import dev.lopper.operation.fill.Counts;
-import dev.lopper.operation.fill.Share;
+import dev.lopper.operation.fill.PartitionChunk;
+import dev.lopper.operation.fill.PartitionCounts;
+import dev.lopper.run.RequestQueries;
 import dev.lopper.schema.Column;
 import dev.lopper.schema.Columns;
 import dev.lopper.schema.TableDefinition;
@@ -26,7 +26,7 @@ import org.springframework.stereotype.Service;
 /** Shows which rows a rule would keep, by the query with which a repair ranks them. */
 @Service
 public class RepairPreviews {
-  private static final int MOST_ROWS = 100;
+  private static final int MAX_ROWS = 100;
 
   /** The first rows of duplicate keys, in the order of their keys. */
   public record RepairPreview(
@@ -61,13 +61,16 @@ public class RepairPreviews {
     DuplicateSql sql = new DuplicateSql(target, table.settings().primaryKey());
     List<Column> shown = shown(table, target, preference);
     List<String> names = shown.stream().map(Column::name).toList();
-    Counts counts = Counts.of(query(table, sql.count(), CountSql.RESULT));
+    PartitionCounts counts = PartitionCounts.of(query(table, sql.count(), CountSql.RESULT));
     if (counts.total() == 0) {
       return new RepairPreview(0, names, List.of());
     }
     String ranked =
         sql.preview(
-            names, Share.covering(counts.partitions()), Ranking.byRule(preference), MOST_ROWS);
+            names,
+            PartitionChunk.covering(counts.partitions()),
+            DuplicateRanking.byRule(preference),
+            MAX_ROWS);
     Columns result =
         Columns.of(Stream.concat(shown.stream(), Stream.of(DuplicateSql.RANK)).toList());
     return new RepairPreview(
@@ -94,7 +97,7 @@ public class RepairPreviews {
       Value value = row.get(name);
       values.put(name, value instanceof Value.Absent ? null : Findings.text(value));
     }
-    return new PreviewedRow(new Cells(row).number(DuplicateSql.RANK.name()) == 1, values);
+    return new PreviewedRow(new ResultCells(row).number(DuplicateSql.RANK.name()) == 1, values);
   }
 
   private List<Row> query(ReplicatedTable table, String sql, Columns columns) {

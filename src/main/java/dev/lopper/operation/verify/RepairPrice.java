@@ -4,7 +4,7 @@ import dev.lopper.bigquery.sql.CompareSql;
 import dev.lopper.bigquery.sql.DuplicateSql;
 import dev.lopper.operation.Price;
 import dev.lopper.operation.Pricer;
-import dev.lopper.operation.fill.Share;
+import dev.lopper.operation.fill.PartitionChunk;
 import dev.lopper.schema.PartitionSet;
 import dev.lopper.schema.Partitioning;
 import dev.lopper.schema.TableDefinition;
@@ -88,6 +88,6 @@ final class RepairPrice {
         .flatMap(k -> k.partitions().stream())
         .distinct()
         .forEach(labels::add);
-    return Share.covering(ChosenPartitions.read(labels, by));
+    return PartitionChunk.covering(ChosenPartitions.read(labels, by));
   }
 }

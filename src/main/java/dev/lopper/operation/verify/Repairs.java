@@ -1,10 +1,8 @@
 package dev.lopper.operation.verify;
 
-import dev.lopper.api.Refusal;
-import dev.lopper.api.Texts;
 import dev.lopper.bigquery.sql.DuplicateSql;
-import dev.lopper.operation.Obstacles;
 import dev.lopper.operation.OperationKind;
+import dev.lopper.operation.OperationPreconditions;
 import dev.lopper.operation.OperationQueue;
 import dev.lopper.operation.OperationView;
 import dev.lopper.operation.Price;
@@ -13,6 +11,8 @@ import dev.lopper.operation.backfill.BackfillRequests;
 import dev.lopper.schema.Column;
 import dev.lopper.schema.TableDefinition;
 import dev.lopper.schema.Type;
+import dev.lopper.support.RefusedException;
+import dev.lopper.support.Texts;
 import dev.lopper.table.ReplicatedTable;
 import dev.lopper.table.TargetOnlyRows;
 import io.swagger.v3.oas.annotations.media.Schema;
@@ -43,23 +43,23 @@ public class Repairs {
     public static final RepairRule NONE = new RepairRule(null, null, null);
   }
 
-  private final KnownFaults known;
+  private final OpenFindings known;
   private final OperationQueue queue;
   private final BackfillRequests backfills;
   private final Pricer pricer;
-  private final Obstacles obstacles;
+  private final OperationPreconditions operationPreconditions;
 
   Repairs(
-      KnownFaults known,
+      OpenFindings known,
       OperationQueue queue,
       BackfillRequests backfills,
       Pricer pricer,
-      Obstacles obstacles) {
+      OperationPreconditions operationPreconditions) {
     this.known = known;
     this.queue = queue;
     this.backfills = backfills;
     this.pricer = pricer;
-    this.obstacles = obstacles;
+    this.operationPreconditions = operationPreconditions;
   }
 
   /** The columns that a rule can go by. */
@@ -93,22 +93,22 @@ public class Repairs {
     boolean byRule = !readable || rule.keep() != null || Texts.orNull(rule.column()) != null;
     TableDefinition target = pricer.with(table, quote -> quote.live().definition());
     DuplicateSql.Preference preference = byRule ? preference(table, target, rule) : null;
-    Obstacles.refuseOverLimit(
+    OperationPreconditions.refuseOverLimit(
         table, pricer.with(table, quote -> RepairPrice.keyBytes(table, quote)));
     // No backfill settles the duplicates of keys that the source lacks, so a rule then acts alone.
     if (!readable || (byRule && takesBackfill(table))) {
       if (rule.targetOnlyRows() == TargetOnlyRows.DELETE) {
-        throw Refusal.invalid(
+        throw RefusedException.invalid(
             "targetOnlyRows",
             "This repair removes duplicates by the rule, and does not ask a source.");
       }
       Repair.Request request = new Repair.Request(null, preference, true, false);
       return queue.add(table, OperationKind.REPAIR, request, words(preference));
     }
-    obstacles.refuse(table, OperationKind.REPAIR);
+    operationPreconditions.refuse(table, OperationKind.REPAIR);
     // What that one finds would count as repaired by this.
     if (queue.has(table, OperationKind.VERIFICATION)) {
-      throw Refusal.conflict("A verification is under way. Repair once it has ended.");
+      throw RefusedException.conflict("A verification is under way. Repair once it has ended.");
     }
     Findings findings = needingRepair(table);
     TargetOnlyRows choice = Objects.requireNonNullElse(rule.targetOnlyRows(), TargetOnlyRows.KEEP);
@@ -161,7 +161,7 @@ public class Repairs {
   public Price price(ReplicatedTable table) {
     boolean fromSource = backfills.possible(table);
     if (fromSource) {
-      obstacles.refuseKnown(table, OperationKind.REPAIR);
+      operationPreconditions.refuseKnown(table, OperationKind.REPAIR);
     }
     Findings findings = fromSource ? needingRepair(table) : known.of(table);
     return fromSource && !findings.repairableByKey()
@@ -173,7 +173,7 @@ public class Repairs {
   static DuplicateSql.@Nullable Preference preference(
       ReplicatedTable table, TableDefinition target, RepairRule rule) {
     if (rule.keep() == null) {
-      throw Refusal.invalid(
+      throw RefusedException.invalid(
           "keep", "Say which of a key's rows stays: HIGHEST or LOWEST of a column, or ANY.");
     }
     if (rule.keep() == Keep.ANY) {
@@ -185,14 +185,16 @@ public class Repairs {
             .filter(Texts.orEmpty(rule.column())::equalsIgnoreCase)
             .findFirst()
             .orElseThrow(
-                () -> Refusal.invalid("column", "Choose the column to go by: one of " + columns));
+                () ->
+                    RefusedException.invalid(
+                        "column", "Choose the column to go by: one of " + columns));
     return new DuplicateSql.Preference(column, rule.keep() == Keep.HIGHEST);
   }
 
   private Findings needingRepair(ReplicatedTable table) {
     Findings findings = known.of(table);
     if (!findings.needRepair()) {
-      throw Refusal.conflict("Nothing is known to need repair. Run a verification first.");
+      throw RefusedException.conflict("Nothing is known to need repair. Run a verification first.");
     }
     return findings;
   }

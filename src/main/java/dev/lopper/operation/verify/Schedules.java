@@ -1,15 +1,15 @@
 package dev.lopper.operation.verify;
 
 import dev.lopper.access.AuditLog;
-import dev.lopper.api.Refusal;
-import dev.lopper.api.Texts;
-import dev.lopper.operation.Obstacles;
 import dev.lopper.operation.OperationKind;
+import dev.lopper.operation.OperationPreconditions;
 import dev.lopper.operation.OperationQueue;
 import dev.lopper.operation.verify.Verifications.VerificationRequest;
-import dev.lopper.schema.BadValue;
+import dev.lopper.schema.BadValueException;
 import dev.lopper.schema.PartitionSet;
 import dev.lopper.source.SourceRows;
+import dev.lopper.support.RefusedException;
+import dev.lopper.support.Texts;
 import dev.lopper.table.Durations;
 import dev.lopper.table.ReplicatedTable;
 import dev.lopper.table.Tables;
@@ -57,7 +57,7 @@ public class Schedules {
   private final OperationQueue queue;
   private final AuditLog audit;
   private final Clock clock;
-  private final Obstacles obstacles;
+  private final OperationPreconditions operationPreconditions;
 
   Schedules(
       JdbcClient jdbc,
@@ -67,7 +67,7 @@ public class Schedules {
       OperationQueue queue,
       AuditLog audit,
       Clock clock,
-      Obstacles obstacles) {
+      OperationPreconditions operationPreconditions) {
     this.jdbc = jdbc;
     this.tables = tables;
     this.verifications = verifications;
@@ -75,7 +75,7 @@ public class Schedules {
     this.queue = queue;
     this.audit = audit;
     this.clock = clock;
-    this.obstacles = obstacles;
+    this.operationPreconditions = operationPreconditions;
   }
 
   public Optional<VerificationSchedule> find(long tableId) {
@@ -154,7 +154,9 @@ public class Schedules {
     boolean readable = source.readable(table);
     boolean compare = schedule.compare() && readable;
     Optional<String> obstacle =
-        compare ? obstacles.known(table, OperationKind.VERIFICATION) : Optional.empty();
+        compare
+            ? operationPreconditions.known(table, OperationKind.VERIFICATION)
+            : Optional.empty();
     // A run that cannot succeed stays due, and so begins as soon as it can.
     Instant next = obstacle.isEmpty() ? clock.instant().plus(schedule.every()) : schedule.nextAt();
     jdbc.sql("UPDATE verification_schedule SET next_at = ?, postponed = ? WHERE table_id = ?")
@@ -180,8 +182,8 @@ public class Schedules {
   private static Duration interval(@Nullable String text) {
     try {
       return INTERVALS.read(Texts.orEmpty(text));
-    } catch (BadValue fault) {
-      throw Refusal.invalid("every", fault.reason());
+    } catch (BadValueException fault) {
+      throw RefusedException.invalid("every", fault.reason());
     }
   }
 }

@@ -1,10 +1,10 @@
 package dev.lopper.operation.verify;
 
-import dev.lopper.operation.Obstacles;
+import dev.lopper.operation.OperationContext;
 import dev.lopper.operation.OperationKind;
+import dev.lopper.operation.OperationPreconditions;
 import dev.lopper.operation.Procedure;
 import dev.lopper.operation.Words;
-import dev.lopper.operation.Work;
 import dev.lopper.schema.PartitionSet;
 import dev.lopper.table.AlertKind;
 import dev.lopper.table.Alerts;
@@ -39,13 +39,17 @@ class Verification implements Procedure<Verification.Request> {
   }
 
   private final Comparer comparer;
-  private final KnownFaults known;
+  private final OpenFindings known;
   private final Repairs repairs;
   private final UniqueKeys uniqueKeys;
   private final Alerts alerts;
 
   Verification(
-      Comparer comparer, KnownFaults known, Repairs repairs, UniqueKeys uniqueKeys, Alerts alerts) {
+      Comparer comparer,
+      OpenFindings known,
+      Repairs repairs,
+      UniqueKeys uniqueKeys,
+      Alerts alerts) {
     this.known = known;
     this.comparer = comparer;
     this.repairs = repairs;
@@ -64,13 +68,13 @@ class Verification implements Procedure<Verification.Request> {
   }
 
   @Override
-  public Done run(Work work, Request request) {
+  public Done run(OperationContext work, Request request) {
     Findings findings =
         new Findings(
             request.duplicates() ? DuplicateCheck.run(work) : null,
             request.compare() ? comparer.run(work, request.chosen()) : null);
     Findings all = known.after(work.table(), findings, request);
-    String summary = Summary.of(findings);
+    String summary = FindingsSummary.of(findings);
     if (all.needRepair() && !findings.needRepair()) {
       summary += " What an earlier verification found was not looked at, and still needs repair.";
     }
@@ -83,7 +87,7 @@ class Verification implements Procedure<Verification.Request> {
     boolean wanted = request.repair() && asked.worthRepairing(request.choice());
     Optional<String> obstacle =
         wanted && !toRepair.repairableByKey()
-            ? Obstacles.overLimit(work.table(), work.target().bytes())
+            ? OperationPreconditions.overLimit(work.table(), work.target().bytes())
             : Optional.empty();
     return new Done(
         summary + obstacle.map(why -> " Its repair takes a backfill. " + why).orElse(""),
@@ -97,7 +101,7 @@ class Verification implements Procedure<Verification.Request> {
         });
   }
 
-  private void recordDuplicates(Work work, Findings.@Nullable Duplicates duplicates) {
+  private void recordDuplicates(OperationContext work, Findings.@Nullable Duplicates duplicates) {
     long tableId = work.table().id();
     // Merges and repairs go on beside a background check, and may have outdated its answer.
     if (duplicates == null

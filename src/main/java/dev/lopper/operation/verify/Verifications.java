@@ -1,12 +1,11 @@
 package dev.lopper.operation.verify;
 
 import dev.lopper.access.Actor;
-import dev.lopper.api.Refusal;
 import dev.lopper.bigquery.sql.CompareSql;
 import dev.lopper.bigquery.sql.CountSql;
 import dev.lopper.bigquery.sql.DuplicateSql;
-import dev.lopper.operation.Obstacles;
 import dev.lopper.operation.OperationKind;
+import dev.lopper.operation.OperationPreconditions;
 import dev.lopper.operation.OperationQueue;
 import dev.lopper.operation.OperationView;
 import dev.lopper.operation.Operations;
@@ -18,6 +17,7 @@ import dev.lopper.schema.PartitionSet;
 import dev.lopper.schema.Partitioning;
 import dev.lopper.schema.TableDefinition;
 import dev.lopper.source.SourceRows;
+import dev.lopper.support.RefusedException;
 import dev.lopper.table.ReplicatedTable;
 import dev.lopper.table.TargetOnlyRows;
 import io.swagger.v3.oas.annotations.media.Schema;
@@ -50,19 +50,19 @@ public class Verifications {
   private final Operations operations;
   private final OperationQueue queue;
   private final Pricer pricer;
-  private final Obstacles obstacles;
+  private final OperationPreconditions operationPreconditions;
 
   Verifications(
       SourceRows source,
       Operations operations,
       OperationQueue queue,
       Pricer pricer,
-      Obstacles obstacles) {
+      OperationPreconditions operationPreconditions) {
     this.source = source;
     this.operations = operations;
     this.queue = queue;
     this.pricer = pricer;
-    this.obstacles = obstacles;
+    this.operationPreconditions = operationPreconditions;
   }
 
   public OperationView start(ReplicatedTable table, VerificationRequest asked, String reason) {
@@ -70,13 +70,13 @@ public class Verifications {
     TableDefinition target = pricer.with(table, quote -> quote.live().definition());
     Verification.Request request = check(table, asked, Comparer.sharedPartitioning(target));
     if (repartitioning && !request.chosen().empty()) {
-      throw Refusal.conflict(
+      throw RefusedException.conflict(
           "The table is being repartitioned. Choose its partitions once that has ended.");
     }
     if (request.compare() || request.repair()) {
-      obstacles.refuse(table, OperationKind.VERIFICATION);
+      operationPreconditions.refuse(table, OperationKind.VERIFICATION);
     }
-    Obstacles.refuseOverLimit(
+    OperationPreconditions.refuseOverLimit(
         table,
         request.duplicates() ? pricer.with(table, quote -> RepairPrice.keyBytes(table, quote)) : 0);
     return queue.add(table, OperationKind.VERIFICATION, request, reason);
@@ -102,17 +102,18 @@ public class Verifications {
     boolean compare = Objects.requireNonNullElse(asked.compare(), readable);
     boolean repair = Objects.equals(asked.repair(), true);
     if ((compare || repair) && !readable) {
-      throw Refusal.invalid(
+      throw RefusedException.invalid(
           compare ? "compare" : "repair", "The table has no PostgreSQL source to go by.");
     }
     if (!duplicates && !compare) {
-      throw Refusal.invalid("duplicates", "Choose at least one thing to verify.");
+      throw RefusedException.invalid("duplicates", "Choose at least one thing to verify.");
     }
     PartitionSet chosen =
         ChosenPartitions.read(
             Objects.requireNonNullElse(asked.partitions(), List.of()), partitioning);
     if (!compare && !chosen.empty()) {
-      throw Refusal.invalid("partitions", "Partitions are chosen only to compare with the source.");
+      throw RefusedException.invalid(
+          "partitions", "Partitions are chosen only to compare with the source.");
     }
     boolean allChosen = chosen.equals(ChosenPartitions.all(partitioning));
     return new Verification.Request(
@@ -128,12 +129,12 @@ public class Verifications {
     List<Price.Part> parts = new ArrayList<>();
     if (request.duplicates()) {
       DuplicateSql sql = new DuplicateSql(target, table.settings().primaryKey());
-      parts.add(quote.dryRun("Look for duplicate keys", sql.find(Findings.MOST_KEYS)));
+      parts.add(quote.dryRun("Look for duplicate keys", sql.find(Findings.MAX_KEYS)));
     }
     if (!request.compare()) {
       return parts;
     }
-    obstacles.refuseKnown(table, OperationKind.VERIFICATION);
+    operationPreconditions.refuseKnown(table, OperationKind.VERIFICATION);
     parts.add(quote.dryRun("Count each partition's rows", CountSql.alive(target, by)));
     if (!request.chosen().empty()) {
       parts.add(
@@ -143,14 +144,14 @@ public class Verifications {
               2,
               "Twice a dry run that reads them: once more for the source's copy."));
     }
-    double share = Math.min(1, Comparer.MOST_UNASKED_ROWS / (double) Math.max(1, live.rows()));
+    double share = Math.min(1, Comparer.MAX_UNASKED_ROWS / (double) Math.max(1, live.rows()));
     parts.add(
         Price.Part.of(
                 "Compare the rows of partitions whose counts differ",
                 (long) (2 * live.bytes() * share),
                 2,
                 "Twice the size of up to %s of the target."
-                    .formatted(Words.count(Comparer.MOST_UNASKED_ROWS, "average row")))
+                    .formatted(Words.count(Comparer.MAX_UNASKED_ROWS, "average row")))
             .onlyIfNeeded());
     return parts;
   }

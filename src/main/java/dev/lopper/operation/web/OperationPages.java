@@ -2,9 +2,6 @@ package dev.lopper.operation.web;
 
 import dev.lopper.access.Requires;
 import dev.lopper.access.Role;
-import dev.lopper.api.PageRequest;
-import dev.lopper.api.Refusal;
-import dev.lopper.api.web.Forms;
 import dev.lopper.operation.OperationQueue;
 import dev.lopper.operation.OperationView;
 import dev.lopper.operation.Operations;
@@ -13,12 +10,15 @@ import dev.lopper.operation.verify.Findings;
 import dev.lopper.operation.verify.Repairs;
 import dev.lopper.operation.verify.Schedules;
 import dev.lopper.operation.verify.Verifications;
+import dev.lopper.support.PageRequest;
+import dev.lopper.support.RefusedException;
+import dev.lopper.support.web.Forms;
 import dev.lopper.table.AlertKind;
 import dev.lopper.table.Alerts;
-import dev.lopper.table.OwnRows;
 import dev.lopper.table.ReplicatedTable;
 import dev.lopper.table.Tables;
 import dev.lopper.table.TargetOnlyRows;
+import dev.lopper.table.TargetOnlyRowsTracker;
 import dev.lopper.table.UniqueKeys;
 import jakarta.servlet.http.HttpServletResponse;
 import java.time.Duration;
@@ -46,7 +46,7 @@ class OperationPages {
   private final Repairs repairs;
   private final Schedules schedules;
   private final UniqueKeys uniqueKeys;
-  private final OwnRows ownRows;
+  private final TargetOnlyRowsTracker targetOnlyRowsTracker;
   private final Alerts alerts;
   private final Verifications verifications;
 
@@ -58,7 +58,7 @@ class OperationPages {
       Repairs repairs,
       Schedules schedules,
       UniqueKeys uniqueKeys,
-      OwnRows ownRows,
+      TargetOnlyRowsTracker targetOnlyRowsTracker,
       Alerts alerts,
       Verifications verifications) {
     this.tables = tables;
@@ -68,7 +68,7 @@ class OperationPages {
     this.repairs = repairs;
     this.schedules = schedules;
     this.uniqueKeys = uniqueKeys;
-    this.ownRows = ownRows;
+    this.targetOnlyRowsTracker = targetOnlyRowsTracker;
     this.alerts = alerts;
     this.verifications = verifications;
   }
@@ -148,10 +148,10 @@ class OperationPages {
   @GetMapping("/backfill")
   String priceBackfill(@PathVariable String name, Model model, HttpServletResponse response) {
     ReplicatedTable table = tables.get(name);
-    model.addAttribute("ownRows", ownRows.possible(table));
+    model.addAttribute("ownRows", targetOnlyRowsTracker.possible(table));
     try {
       model.addAttribute("price", backfills.price(table));
-    } catch (Refusal refusal) {
+    } catch (RefusedException refusal) {
       Forms.refuse(refusal, model, response);
     }
     return "operations/backfill";
@@ -168,7 +168,7 @@ class OperationPages {
     try {
       backfills.requireFeasible(table);
       return redirectTo(backfills.start(table, OperationRoutes.ON_REQUEST, targetOnlyRows));
-    } catch (Refusal refusal) {
+    } catch (RefusedException refusal) {
       Forms.refuse(refusal, model.addAttribute("chosen", targetOnlyRows), response);
       return priceBackfill(name, model, response);
     }
@@ -182,7 +182,7 @@ class OperationPages {
   private static String act(OperationView operation, RedirectAttributes redirect, Runnable action) {
     try {
       action.run();
-    } catch (Refusal refusal) {
+    } catch (RefusedException refusal) {
       redirect.addFlashAttribute("flashError", refusal.detail());
     }
     return redirectTo(operation);

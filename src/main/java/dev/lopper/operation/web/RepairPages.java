@@ -2,14 +2,14 @@ package dev.lopper.operation.web;
 
 import dev.lopper.access.Requires;
 import dev.lopper.access.Role;
-import dev.lopper.api.Refusal;
-import dev.lopper.api.web.Forms;
 import dev.lopper.operation.backfill.BackfillRequests;
 import dev.lopper.operation.fill.Deduplication;
 import dev.lopper.operation.verify.RepairPreviews;
 import dev.lopper.operation.verify.Repairs;
 import dev.lopper.operation.verify.Repairs.Keep;
 import dev.lopper.operation.verify.Repairs.RepairRule;
+import dev.lopper.support.RefusedException;
+import dev.lopper.support.web.Forms;
 import dev.lopper.table.ReplicatedTable;
 import dev.lopper.table.TableStates;
 import dev.lopper.table.Tables;
@@ -67,7 +67,7 @@ class RepairPages {
     try {
       model.addAttribute("price", repairs.price(table));
       model.addAttribute("previewPrice", repairs.previewPrice(table));
-    } catch (Refusal refusal) {
+    } catch (RefusedException refusal) {
       Forms.refuse(refusal, model, response);
     }
     return "operations/repair";
@@ -80,7 +80,7 @@ class RepairPages {
     ReplicatedTable table = tables.get(name);
     try {
       model.addAttribute("preview", previews.of(table, rule));
-    } catch (Refusal refusal) {
+    } catch (RefusedException refusal) {
       Forms.refuse(refusal, model, response);
     }
     return price(name, model.addAttribute("rule", rule), response);
@@ -93,7 +93,7 @@ class RepairPages {
     ReplicatedTable table = tables.get(name);
     try {
       return OperationPages.redirectTo(repairs.start(table, rule));
-    } catch (Refusal refusal) {
+    } catch (RefusedException refusal) {
       Forms.refuse(refusal, model, response);
       return price(name, model.addAttribute("rule", rule), response);
     }

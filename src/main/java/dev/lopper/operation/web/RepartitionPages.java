@@ -2,9 +2,6 @@ package dev.lopper.operation.web;
 
 import dev.lopper.access.Requires;
 import dev.lopper.access.Role;
-import dev.lopper.api.Refusal;
-import dev.lopper.api.Texts;
-import dev.lopper.api.web.Forms;
 import dev.lopper.operation.Operations;
 import dev.lopper.operation.repartition.RepartitionRequest;
 import dev.lopper.operation.repartition.Repartitions;
@@ -13,6 +10,9 @@ import dev.lopper.schema.Granularity;
 import dev.lopper.schema.Partitioning;
 import dev.lopper.schema.TableDefinition;
 import dev.lopper.schema.Type;
+import dev.lopper.support.RefusedException;
+import dev.lopper.support.Texts;
+import dev.lopper.support.web.Forms;
 import dev.lopper.table.ReplicatedTable;
 import dev.lopper.table.TableRequest;
 import dev.lopper.table.TableStates;
@@ -92,7 +92,7 @@ class RepartitionPages {
       if (asked) {
         model.addAttribute("plan", repartitions.plan(table, form.toRequest(byRange)));
       }
-    } catch (Refusal refusal) {
+    } catch (RefusedException refusal) {
       Forms.refuse(refusal, model, response);
     }
     return "operations/repartition";
@@ -106,7 +106,7 @@ class RepartitionPages {
     try {
       RepartitionRequest request = form.toRequest(byRange(target(table), form));
       return OperationPages.redirectTo(repartitions.start(table, request));
-    } catch (Refusal refusal) {
+    } catch (RefusedException refusal) {
       Forms.refuse(refusal, model, response);
       return plan(name, form, model, response);
     }

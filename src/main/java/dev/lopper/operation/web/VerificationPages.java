@@ -2,9 +2,6 @@ package dev.lopper.operation.web;
 
 import dev.lopper.access.Requires;
 import dev.lopper.access.Role;
-import dev.lopper.api.Formats;
-import dev.lopper.api.Refusal;
-import dev.lopper.api.web.Forms;
 import dev.lopper.operation.OperationKind;
 import dev.lopper.operation.Operations;
 import dev.lopper.operation.Price;
@@ -14,6 +11,9 @@ import dev.lopper.operation.verify.Schedules.ScheduleRequest;
 import dev.lopper.operation.verify.Schedules.VerificationSchedule;
 import dev.lopper.operation.verify.Verifications;
 import dev.lopper.operation.verify.Verifications.VerificationRequest;
+import dev.lopper.support.Formats;
+import dev.lopper.support.RefusedException;
+import dev.lopper.support.web.Forms;
 import dev.lopper.table.ReplicatedTable;
 import dev.lopper.table.Tables;
 import dev.lopper.table.TargetOnlyRows;
@@ -95,7 +95,7 @@ class VerificationPages {
     try {
       model.addAttribute("price", verifications.price(table, asked));
 
-    } catch (Refusal refusal) {
+    } catch (RefusedException refusal) {
       Forms.refuse(refusal, model, response);
     }
     return "operations/verify";
@@ -110,7 +110,7 @@ class VerificationPages {
     try {
       return OperationPages.redirectTo(
           verifications.start(table, asked, OperationRoutes.ON_REQUEST));
-    } catch (Refusal refusal) {
+    } catch (RefusedException refusal) {
       Forms.refuse(refusal, model, response);
       return price(name, choice, model, response);
     }
@@ -135,7 +135,7 @@ class VerificationPages {
             table, new ScheduleRequest(every, eachDuplicates, eachCompare, repair, targetOnlyRows));
       }
       redirect.addFlashAttribute("flash", "Saved the schedule.");
-    } catch (Refusal refusal) {
+    } catch (RefusedException refusal) {
       redirect.addFlashAttribute("flashError", refusal.detail());
     }
     return "redirect:/tables/{name}/verify";
@@ -149,7 +149,7 @@ class VerificationPages {
               backfills.possible(table) ? " and compares counts" : "",
               new Formats(clock.instant()).bytes(price.estimatedBytes()),
               price.modelled() ? " (modelled)" : "");
-    } catch (Refusal refusal) {
+    } catch (RefusedException refusal) {
       return refusal.detail();
     }
   }

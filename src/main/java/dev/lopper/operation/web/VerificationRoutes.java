@@ -2,7 +2,6 @@ package dev.lopper.operation.web;
 
 import dev.lopper.access.Requires;
 import dev.lopper.access.Role;
-import dev.lopper.api.Refusal;
 import dev.lopper.operation.OperationView;
 import dev.lopper.operation.Operations;
 import dev.lopper.operation.Price;
@@ -16,6 +15,7 @@ import dev.lopper.operation.verify.Schedules.ScheduleRequest;
 import dev.lopper.operation.verify.Schedules.VerificationSchedule;
 import dev.lopper.operation.verify.Verifications;
 import dev.lopper.operation.verify.Verifications.VerificationRequest;
+import dev.lopper.support.RefusedException;
 import dev.lopper.table.ReplicatedTable;
 import dev.lopper.table.Tables;
 import io.swagger.v3.oas.annotations.Operation;
@@ -90,7 +90,8 @@ class VerificationRoutes {
   Findings getFindings(@PathVariable String name, @PathVariable long id) {
     return verifications
         .findings(operations.get(tables.get(name), id))
-        .orElseThrow(() -> Refusal.conflict("Only a verification that is done has findings."));
+        .orElseThrow(
+            () -> RefusedException.conflict("Only a verification that is done has findings."));
   }
 
   @GetMapping("/repair/price")
@@ -129,7 +130,7 @@ class VerificationRoutes {
   VerificationSchedule getSchedule(@PathVariable String name) {
     return schedules
         .find(tables.get(name).id())
-        .orElseThrow(() -> Refusal.of(HttpStatus.NOT_FOUND, "The table has no schedule."));
+        .orElseThrow(() -> RefusedException.of(HttpStatus.NOT_FOUND, "The table has no schedule."));
   }
 
   @PutMapping("/verify/schedule")

@@ -1,6 +1,6 @@
 package dev.lopper.sandbox.fault;
 
-import dev.lopper.sandbox.model.ApiError;
+import dev.lopper.sandbox.model.ApiException;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 
@@ -45,7 +45,7 @@ public final class ArmedFault implements AutoCloseable {
     return fired >= fault.count("times", 1);
   }
 
-  synchronized boolean fire(Subject subject) {
+  synchronized boolean fire(FaultSubject subject) {
     if (isSpent() || !fault.matches(subject) || ++matches <= fault.count("after", 0)) {
       return false;
     }
@@ -58,15 +58,15 @@ public final class ArmedFault implements AutoCloseable {
     CompletableFuture.anyOf(released, other).join();
   }
 
-  public ApiError error(Subject subject) {
+  public ApiException error(FaultSubject subject) {
     String permission = fault.setting("permission");
-    ApiError usual =
+    ApiException usual =
         kind()
             .error(
                 subject.tables().isEmpty() ? "" : subject.tables().get(0).toString(),
                 permission.isEmpty() ? subject.permissions().get(0) : permission);
     return fault.setting("saying").isEmpty()
         ? usual
-        : new ApiError(usual.reason(), fault.setting("saying"));
+        : new ApiException(usual.reason(), fault.setting("saying"));
   }
 }

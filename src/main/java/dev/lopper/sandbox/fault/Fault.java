@@ -1,7 +1,7 @@
 package dev.lopper.sandbox.fault;
 
 import dev.lopper.sandbox.fault.FaultKind.Moment;
-import dev.lopper.sandbox.model.ApiError;
+import dev.lopper.sandbox.model.ApiException;
 import dev.lopper.sandbox.model.Json;
 import java.util.Arrays;
 import java.util.List;
@@ -41,12 +41,12 @@ public final class Fault {
   /** Reads a fault whose members are named as this class's methods are. */
   public static Fault fromJson(ObjectNode settings) {
     if (!SETTINGS.containsAll(settings.propertyNames())) {
-      throw ApiError.invalid("A fault's settings are " + SETTINGS);
+      throw ApiException.invalid("A fault's settings are " + SETTINGS);
     }
     Json.number(settings, "after", 0);
     Json.number(settings, "times", 0);
     if (Json.number(settings, "keeping", 0) < 0) {
-      throw ApiError.invalid("A fault cannot keep fewer than 0 rows");
+      throw ApiException.invalid("A fault cannot keep fewer than 0 rows");
     }
     String name = Json.required(settings, "kind").toUpperCase(Locale.ROOT);
     return Arrays.stream(FaultKind.values())
@@ -54,7 +54,7 @@ public final class Fault {
         .map(kind -> new Fault(kind, settings.deepCopy()))
         .findFirst()
         .orElseThrow(
-            () -> ApiError.invalid("A fault's kind is one of " + List.of(FaultKind.values())));
+            () -> ApiException.invalid("A fault's kind is one of " + List.of(FaultKind.values())));
   }
 
   /** Only calls and jobs that name this dataset. */
@@ -141,14 +141,14 @@ public final class Fault {
     return Json.number(settings, name, absent);
   }
 
-  boolean matches(Subject subject) {
+  boolean matches(FaultSubject subject) {
     String job = setting("job");
     return covers(subject)
         && (job.isEmpty() || subject.jobTypes().contains(job.toUpperCase(Locale.ROOT)))
         && (kind.moment() != Moment.CALL || matchesCall(subject));
   }
 
-  boolean covers(Subject subject) {
+  boolean covers(FaultSubject subject) {
     String dataset = setting("dataset");
     String table = setting("table");
     String fragment = setting("containing");
@@ -164,7 +164,7 @@ public final class Fault {
             || subject.tables().stream().anyMatch(id -> id.dotted().contains(fragment)));
   }
 
-  private boolean matchesCall(Subject subject) {
+  private boolean matchesCall(FaultSubject subject) {
     if (!setting("call").isEmpty()) {
       return setting("call").equals(subject.call());
     }

@@ -1,6 +1,6 @@
 package dev.lopper.sandbox.fault;
 
-import dev.lopper.sandbox.model.ApiError;
+import dev.lopper.sandbox.model.ApiException;
 
 /** The ways in which BigQuery fails. */
 public enum FaultKind {
@@ -101,8 +101,8 @@ public enum FaultKind {
     return moment;
   }
 
-  ApiError error(String table, String permission) {
-    return new ApiError(
+  ApiException error(String table, String permission) {
+    return new ApiException(
         reason,
         reason.equals("accessDenied")
             ? "%s: Table %s: Permission %s denied on table %s (or it may not exist)."

@@ -22,7 +22,7 @@ public final class Faults {
   }
 
   /** The fault, if any, that strikes this subject now. */
-  public Optional<ArmedFault> strike(Moment moment, Supplier<Subject> subject) {
+  public Optional<ArmedFault> strike(Moment moment, Supplier<FaultSubject> subject) {
     List<ArmedFault> candidates =
         armed.stream()
             .filter(fault -> fault.kind().moment() == moment && !fault.isSpent())
@@ -30,7 +30,7 @@ public final class Faults {
     if (candidates.isEmpty()) {
       return Optional.empty();
     }
-    Subject described = subject.get();
+    FaultSubject described = subject.get();
     for (ArmedFault fault : candidates) {
       if (fault.fire(described)) {
         return Optional.of(fault);
@@ -39,7 +39,7 @@ public final class Faults {
     return Optional.empty();
   }
 
-  public boolean denies(String permission, Subject subject) {
+  public boolean denies(String permission, FaultSubject subject) {
     return armed.stream()
         .anyMatch(
             fault ->

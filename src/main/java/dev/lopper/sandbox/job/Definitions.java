@@ -1,17 +1,17 @@
 package dev.lopper.sandbox.job;
 
-import dev.lopper.sandbox.model.ApiError;
+import dev.lopper.sandbox.model.ApiException;
 import dev.lopper.sandbox.model.Field;
 import dev.lopper.sandbox.model.Json;
 import dev.lopper.sandbox.model.Kind;
 import dev.lopper.sandbox.model.Schemas;
 import dev.lopper.sandbox.model.Table;
 import dev.lopper.sandbox.model.TableId;
-import dev.lopper.sandbox.plan.Planner;
+import dev.lopper.sandbox.plan.StatementPlanner;
 import dev.lopper.sandbox.store.Datasets;
 import dev.lopper.sandbox.store.Session;
+import dev.lopper.sandbox.store.TableCatalog;
 import dev.lopper.sandbox.store.TableWriter;
-import dev.lopper.sandbox.store.Tables;
 import dev.lopper.sandbox.syntax.Expr;
 import dev.lopper.sandbox.syntax.Statement;
 import java.util.List;
@@ -23,9 +23,9 @@ import tools.jackson.databind.node.ArrayNode;
 import tools.jackson.databind.node.ObjectNode;
 
 /** Executes CREATE, ALTER and DROP. */
-record Definitions(Session session, Planner planner, TableId id, RunOptions options) {
+record Definitions(Session session, StatementPlanner planner, TableId id, RunOptions options) {
 
-  void run(Statement statement, Planner.@Nullable Rows rows) {
+  void run(Statement statement, StatementPlanner.@Nullable Rows rows) {
     if (statement instanceof Statement.CreateTable create) {
       create(create, rows);
     } else if (statement instanceof Statement.AlterTable alter) {
@@ -37,8 +37,8 @@ record Definitions(Session session, Planner planner, TableId id, RunOptions opti
     }
   }
 
-  private Tables tables() {
-    return new Tables(session);
+  private TableCatalog tables() {
+    return new TableCatalog(session);
   }
 
   private void command(Statement.Command command) {
@@ -54,7 +54,7 @@ record Definitions(Session session, Planner planner, TableId id, RunOptions opti
     }
   }
 
-  private void create(Statement.CreateTable create, Planner.@Nullable Rows rows) {
+  private void create(Statement.CreateTable create, StatementPlanner.@Nullable Rows rows) {
     Optional<Table> existing = tables().find(id);
     if (existing.isPresent() && create.ifAbsent()) {
       return;
@@ -68,12 +68,12 @@ record Definitions(Session session, Planner planner, TableId id, RunOptions opti
     Table table =
         replaces ? tables().replace(existing.get(), resource) : tables().create(id, resource);
     if (replaces && !existing.get().layout().equals(table.layout())) {
-      throw ApiError.invalidQuery(
+      throw ApiException.invalidQuery(
           "Cannot replace a table with a different partitioning spec. Instead, DROP the table, and then recreate it.");
     }
     if (rows != null) {
       TableWriter writer = new TableWriter(session, table);
-      writer.append(options.limited(Planner.fill(table, rows)));
+      writer.append(options.limited(StatementPlanner.fill(table, rows)));
       writer.finish();
     }
   }
@@ -85,7 +85,7 @@ record Definitions(Session session, Planner planner, TableId id, RunOptions opti
       tables().rename(table, rename.name());
     } else if (alteration instanceof Statement.DropPrimaryKey drop) {
       if (!table.hasPrimaryKey() && !drop.lenient()) {
-        throw ApiError.invalidQuery("Table " + id + " does not have a primary key");
+        throw ApiException.invalidQuery("Table " + id + " does not have a primary key");
       }
       resource.withObjectProperty("tableConstraints").remove("primaryKey");
       tables().redefine(table, resource);
@@ -126,14 +126,14 @@ record Definitions(Session session, Planner planner, TableId id, RunOptions opti
     Table made = tables().replace(old, resource);
     Table table = tables().update(made, made.resource().deepCopy().put("creationTime", created));
     TableWriter writer = new TableWriter(session, table);
-    writer.append(Planner.carryOver(old, table));
+    writer.append(StatementPlanner.carryOver(old, table));
     writer.finishWithoutLimit();
   }
 
   private int column(Table table, String name) {
     int index = Field.indexOf(table.fields(), name);
     if (index < 0) {
-      throw ApiError.invalidQuery("Column " + name + " not found in table " + id);
+      throw ApiException.invalidQuery("Column " + name + " not found in table " + id);
     }
     return index;
   }
@@ -150,7 +150,7 @@ record Definitions(Session session, Planner planner, TableId id, RunOptions opti
       JsonNode names = resource.at(use);
       if (names.asString("").equalsIgnoreCase(name)
           || names.valueStream().anyMatch(used -> used.asString("").equalsIgnoreCase(name))) {
-        throw ApiError.invalidQuery(
+        throw ApiException.invalidQuery(
             "Column " + name + " is a partitioning, clustering or key column");
       }
     }
@@ -175,12 +175,12 @@ record Definitions(Session session, Planner planner, TableId id, RunOptions opti
             }
             case "PARTITION_EXPIRATION_DAYS" -> {
               if (!(resource.path("timePartitioning") instanceof ObjectNode time)) {
-                throw ApiError.invalidQuery(
+                throw ApiException.invalidQuery(
                     "Only a table partitioned by time can have a partition expiration");
               }
               time.put("expirationMs", evaluate("(%s * 86400000)::BIGINT", value, Kind.FLOAT64));
             }
-            default -> throw ApiError.unsupported("the option " + name);
+            default -> throw ApiException.unsupported("the option " + name);
           }
         });
   }

@@ -1,6 +1,6 @@
 package dev.lopper.sandbox.job;
 
-import dev.lopper.sandbox.store.Database;
+import dev.lopper.sandbox.store.DuckDatabase;
 import dev.lopper.sandbox.store.JobRecords;
 import java.util.ArrayDeque;
 import java.util.BitSet;
@@ -14,13 +14,13 @@ final class FinishedJobs {
   private static final int HASHES = 1 << 24;
   private static final int RECENT = 32;
 
-  private final Database database;
+  private final DuckDatabase duckDatabase;
   private final BitSet usedHashes = new BitSet(HASHES);
   private final Deque<ObjectNode> recent = new ArrayDeque<>();
 
-  FinishedJobs(Database database) {
-    this.database = database;
-    database.change(
+  FinishedJobs(DuckDatabase duckDatabase) {
+    this.duckDatabase = duckDatabase;
+    duckDatabase.change(
         Set.of(),
         session ->
             new JobRecords(session)
@@ -47,7 +47,7 @@ final class FinishedJobs {
         }
       }
     }
-    return database.read(session -> new JobRecords(session).find(key.project(), key.id()));
+    return duckDatabase.read(session -> new JobRecords(session).find(key.project(), key.id()));
   }
 
   private static int hash(JobKey key) {

@@ -1,9 +1,9 @@
 package dev.lopper.sandbox.job;
 
-import dev.lopper.sandbox.model.ApiError;
+import dev.lopper.sandbox.model.ApiException;
 import dev.lopper.sandbox.model.Field;
 import dev.lopper.sandbox.model.Json;
-import dev.lopper.sandbox.model.Partitioning;
+import dev.lopper.sandbox.model.PartitionSpec;
 import dev.lopper.sandbox.model.Schemas;
 import dev.lopper.sandbox.model.Table;
 import dev.lopper.sandbox.model.TableId;
@@ -12,9 +12,9 @@ import dev.lopper.sandbox.store.JobRecords;
 import dev.lopper.sandbox.store.JsonRows;
 import dev.lopper.sandbox.store.Partitions;
 import dev.lopper.sandbox.store.Session;
-import dev.lopper.sandbox.store.Tables;
-import dev.lopper.sandbox.syntax.Parser;
+import dev.lopper.sandbox.store.TableCatalog;
 import dev.lopper.sandbox.syntax.Statement;
+import dev.lopper.sandbox.syntax.StatementParser;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
@@ -65,7 +65,7 @@ final class InformationSchema {
 
   private static List<Field> fields(String columns) {
     return ((Statement.CreateTable)
-            Parser.parse("CREATE TABLE v(" + columns + ")", Map.of()).statement())
+            StatementParser.parse("CREATE TABLE v(" + columns + ")", Map.of()).statement())
         .fields();
   }
 
@@ -85,14 +85,14 @@ final class InformationSchema {
       return Optional.of(fill(session, id, JOBS, jobs.stream().map(InformationSchema::job)));
     }
     new Datasets(session, id.project()).get(id.dataset());
-    Stream<Table> tables = new Tables(session).list(id.project(), id.dataset()).stream();
+    Stream<Table> tables = new TableCatalog(session).list(id.project(), id.dataset()).stream();
     return Optional.of(
         switch (view) {
           case "TABLES" -> fill(session, id, TABLES, tables.map(InformationSchema::table));
           case "COLUMNS" -> fill(session, id, COLUMNS, tables.flatMap(InformationSchema::columns));
           case "PARTITIONS" ->
               fill(session, id, PARTITIONS, tables.flatMap(table -> partitions(session, table)));
-          default -> throw ApiError.unsupported(id.table());
+          default -> throw ApiException.unsupported(id.table());
         });
   }
 
@@ -120,7 +120,7 @@ final class InformationSchema {
   }
 
   private static Stream<ObjectNode> columns(Table table) {
-    Partitioning partitioning = table.partitioning();
+    PartitionSpec partitioning = table.partitioning();
     return IntStream.range(0, table.fields().size())
         .mapToObj(
             i ->
@@ -135,7 +135,7 @@ final class InformationSchema {
   }
 
   private static Stream<ObjectNode> partitions(Session session, Table table) {
-    Partitioning partitioning = table.partitioning();
+    PartitionSpec partitioning = table.partitioning();
     return new Partitions(session, table)
         .live().stream()
             .map(

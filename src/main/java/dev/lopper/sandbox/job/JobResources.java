@@ -1,6 +1,6 @@
 package dev.lopper.sandbox.job;
 
-import dev.lopper.sandbox.model.ApiError;
+import dev.lopper.sandbox.model.ApiException;
 import dev.lopper.sandbox.model.Json;
 import dev.lopper.sandbox.store.Datasets;
 import java.util.List;
@@ -27,14 +27,14 @@ final class JobResources {
     String id =
         reference.hasNonNull("jobId") ? Json.text(reference, "jobId") : "job_" + UUID.randomUUID();
     if (!ID.matcher(id).matches()) {
-      throw ApiError.invalid(
+      throw ApiException.invalid(
           "Invalid job ID \""
               + id
               + "\". Job IDs must be alphanumeric (plus underscores and dashes)");
     }
     String location = Json.text(reference, "location");
     if (!location.isEmpty() && !location.equalsIgnoreCase(Datasets.LOCATION)) {
-      throw ApiError.notFound(
+      throw ApiException.notFound(
           "Dataset was not found in location " + location + "; the sandbox is in US");
     }
     JsonNode configuration = request.path("configuration");
@@ -43,7 +43,8 @@ final class JobResources {
         List.of("query", "load").stream()
             .filter(name -> configuration.path(name).isObject())
             .findFirst()
-            .orElseThrow(() -> ApiError.invalid("The sandbox supports only query and load jobs"));
+            .orElseThrow(
+                () -> ApiException.invalid("The sandbox supports only query and load jobs"));
     ObjectNode job =
         Json.object().put("kind", "bigquery#job").put("user_email", "sandbox@localhost");
     job.put("id", project + ":" + Datasets.LOCATION + "." + id);
@@ -65,12 +66,12 @@ final class JobResources {
 
   private static void checkLabels(JsonNode labels) {
     if (labels.size() > MAX_LABELS) {
-      throw ApiError.invalid("Too many labels, allowed " + MAX_LABELS);
+      throw ApiException.invalid("Too many labels, allowed " + MAX_LABELS);
     }
     labels.forEachEntry(
         (key, value) -> {
           if (!LABEL.matcher(key + "=" + value.asString("")).matches()) {
-            throw ApiError.invalid("Label " + key + " has invalid characters or is too long");
+            throw ApiException.invalid("Label " + key + " has invalid characters or is too long");
           }
         });
   }
@@ -87,11 +88,11 @@ final class JobResources {
   }
 
   /** A failed job is free, so it has no statistics of its own. */
-  static ObjectNode failed(ObjectNode job, ApiError error) {
+  static ObjectNode failed(ObjectNode job, ApiException error) {
     ObjectNode status = ended(job).withObjectProperty("status");
     status.set("errorResult", error.toJson());
     ArrayNode errors = status.putArray("errors").add(error.toJson());
-    if (error.getCause() instanceof ApiError detail) {
+    if (error.getCause() instanceof ApiException detail) {
       errors.add(detail.toJson());
     }
     return job;

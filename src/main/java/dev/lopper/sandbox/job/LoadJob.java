@@ -2,14 +2,14 @@ package dev.lopper.sandbox.job;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.lopper.sandbox.model.ApiError;
+import dev.lopper.sandbox.model.ApiException;
 import dev.lopper.sandbox.model.Field;
 import dev.lopper.sandbox.model.Json;
 import dev.lopper.sandbox.model.Schemas;
 import dev.lopper.sandbox.model.TableId;
 import dev.lopper.sandbox.store.JsonRows;
 import dev.lopper.sandbox.store.Session;
-import dev.lopper.sandbox.store.Tables;
+import dev.lopper.sandbox.store.TableCatalog;
 import java.io.BufferedInputStream;
 import java.io.BufferedReader;
 import java.io.IOException;
@@ -26,7 +26,7 @@ import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
 /** Loads an uploaded file of JSON Lines, plain or gzipped: all of it or nothing. */
-record LoadJob(TableId target, JsonNode configuration, @Nullable Path upload) implements Work {
+record LoadJob(TableId target, JsonNode configuration, @Nullable Path upload) implements JobWork {
   private static final int BUFFER_BYTES = 1 << 16;
 
   @Override
@@ -53,15 +53,15 @@ record LoadJob(TableId target, JsonNode configuration, @Nullable Path upload) im
   public void run(Session session, ObjectNode job, RunOptions options) {
     if (upload == null
         || !Json.text(configuration, "sourceFormat").equals("NEWLINE_DELIMITED_JSON")) {
-      throw ApiError.invalid("The sandbox loads only uploads of NEWLINE_DELIMITED_JSON");
+      throw ApiException.invalid("The sandbox loads only uploads of NEWLINE_DELIMITED_JSON");
     }
     JsonNode schema =
         configuration.path("schema").path("fields").isEmpty()
-            ? new Tables(session).get(target).resource().path("schema")
+            ? new TableCatalog(session).get(target).resource().path("schema")
             : configuration.path("schema");
     List<Field> fields = Schemas.read(schema);
     if (fields.isEmpty()) {
-      throw ApiError.invalid("No schema specified on job or table.");
+      throw ApiException.invalid("No schema specified on job or table.");
     }
     JsonRows rows =
         new JsonRows(
@@ -71,8 +71,8 @@ record LoadJob(TableId target, JsonNode configuration, @Nullable Path upload) im
     try (BufferedReader reader = open(upload)) {
       JsonRows.Loaded loaded = rows.load(session, reader.lines().iterator());
       ObjectNode definition = Json.object().set("schema", schema.deepCopy());
-      Destination.Written written =
-          new Destination(session, target, configuration, "WRITE_APPEND")
+      JobDestination.Written written =
+          new JobDestination(session, target, configuration, "WRITE_APPEND")
               .write(definition, options.limited(loaded.query()));
       job.withObjectProperty("statistics")
           .putObject("load")
@@ -82,20 +82,20 @@ record LoadJob(TableId target, JsonNode configuration, @Nullable Path upload) im
           .put("outputBytes", Long.toString(written.bytes()))
           .put("badRecords", Long.toString(loaded.badRecords()));
     } catch (IOException | UncheckedIOException e) {
-      throw ApiError.invalid(JsonRows.UNREADABLE + e.getMessage());
-    } catch (ApiError e) {
+      throw ApiException.invalid(JsonRows.UNREADABLE + e.getMessage());
+    } catch (ApiException e) {
       String message = String.valueOf(e.getMessage());
       if (message.startsWith(JsonRows.UNREADABLE)) {
         throw summarised(e);
       }
-      throw e.reason().equals("invalidQuery") ? ApiError.invalid(message) : e;
+      throw e.reason().equals("invalidQuery") ? ApiException.invalid(message) : e;
     }
   }
 
   /** BigQuery names a bad row's fault only among the job's other errors. */
-  private static ApiError summarised(ApiError badRow) {
-    ApiError summary =
-        ApiError.invalid(
+  private static ApiException summarised(ApiException badRow) {
+    ApiException summary =
+        ApiException.invalid(
             JsonRows.UNREADABLE
                 + "JSON table encountered too many errors, giving up. Please look into the errors[] collection for more details.");
     summary.initCause(badRow);

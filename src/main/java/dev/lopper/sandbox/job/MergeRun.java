@@ -1,8 +1,8 @@
 package dev.lopper.sandbox.job;
 
-import dev.lopper.sandbox.model.ApiError;
-import dev.lopper.sandbox.model.Duck;
-import dev.lopper.sandbox.model.Partitioning;
+import dev.lopper.sandbox.model.ApiException;
+import dev.lopper.sandbox.model.DuckSql;
+import dev.lopper.sandbox.model.PartitionSpec;
 import dev.lopper.sandbox.model.Table;
 import dev.lopper.sandbox.plan.MergePlan;
 import dev.lopper.sandbox.store.Session;
@@ -16,7 +16,7 @@ import java.util.Set;
 /** Carries out a {@link MergePlan}. An update removes the old row and adds the new one. */
 record MergeRun(Session session, MergePlan plan, RunOptions options) {
 
-  Outcome run() {
+  DmlOutcome run() {
     Table table = plan.target().table();
     plan.matching().forEach(session::execute);
     if (options.dropsWrites()) {
@@ -26,14 +26,14 @@ record MergeRun(Session session, MergePlan plan, RunOptions options) {
     }
     Hits hits = hits(table);
     if (hits.ambiguous() && plan.actions().contains(Action.UPDATE)) {
-      throw ApiError.invalidQuery(
+      throw ApiException.invalidQuery(
           "UPDATE/MERGE must match at most one source row for each target row");
     }
     long inserted = hits.count(Action.INSERT);
     long updated = hits.count(Action.UPDATE);
     long deleted = hits.count(Action.DELETE);
     if (inserted + updated + deleted == 0) {
-      return new Outcome(0, 0, 0, Set.of(), 0);
+      return new DmlOutcome(0, 0, 0, Set.of(), 0);
     }
     String isTaken =
         updated + deleted == 0
@@ -47,7 +47,7 @@ record MergeRun(Session session, MergePlan plan, RunOptions options) {
     }
     Set<Long> rewritten =
         updated + deleted == 0 ? Set.of() : Set.copyOf(writer.remove(isTaken, "taken"));
-    return new Outcome(inserted, updated, deleted, rewritten, writer.finish());
+    return new DmlOutcome(inserted, updated, deleted, rewritten, writer.finish());
   }
 
   /**
@@ -62,7 +62,7 @@ record MergeRun(Session session, MergePlan plan, RunOptions options) {
 
   private Hits hits(Table table) {
     List<Action> actions = plan.actions();
-    Partitioning partitioning = table.partitioning();
+    PartitionSpec partitioning = table.partitioning();
     String sql =
         """
         SELECT bool_or(n IS NOT NULL AND sources > 1),
@@ -73,7 +73,7 @@ record MergeRun(Session session, MergePlan plan, RunOptions options) {
         WHERE clause IS NOT NULL"""
             .formatted(
                 partitioning == null ? "pt" : partitioning.storageColumn(),
-                Duck.join(actions.size(), i -> "count_if(clause = " + i + ")"));
+                DuckSql.join(actions.size(), i -> "count_if(clause = " + i + ")"));
     return session
         .query(
             sql,

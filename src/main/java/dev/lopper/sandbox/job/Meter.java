@@ -1,14 +1,14 @@
 package dev.lopper.sandbox.job;
 
-import dev.lopper.sandbox.model.ApiError;
+import dev.lopper.sandbox.model.ApiException;
 import dev.lopper.sandbox.model.Kind;
-import dev.lopper.sandbox.model.Partitioning;
+import dev.lopper.sandbox.model.PartitionSpec;
+import dev.lopper.sandbox.model.SqlType;
 import dev.lopper.sandbox.model.Table;
 import dev.lopper.sandbox.model.TableId;
-import dev.lopper.sandbox.model.Type;
 import dev.lopper.sandbox.plan.MergePlan;
 import dev.lopper.sandbox.plan.Scan;
-import dev.lopper.sandbox.store.Partition;
+import dev.lopper.sandbox.store.PartitionTotals;
 import dev.lopper.sandbox.store.Partitions;
 import dev.lopper.sandbox.store.Session;
 import java.util.BitSet;
@@ -28,9 +28,9 @@ final class Meter {
   private static final long MIB = 1 << 20;
   private static final long MINIMUM_PER_TABLE = 10 * MIB;
 
-  private record Place(TableId table, Partition partition) {}
+  private record Place(TableId table, PartitionTotals partition) {}
 
-  private final Map<Scan, List<Partition>> reached = new LinkedHashMap<>();
+  private final Map<Scan, List<PartitionTotals>> reached = new LinkedHashMap<>();
   private final @Nullable MergePlan merge;
 
   /** Must be made before the statement changes anything. */
@@ -52,13 +52,13 @@ final class Meter {
 
   private static void requireFilter(Scan scan) {
     Table table = scan.table();
-    Partitioning partitioning = table.partitioning();
+    PartitionSpec partitioning = table.partitioning();
     if (partitioning != null && table.requiresPartitionFilter() && scan.filter().isEmpty()) {
       String column =
           table.isIngestionTime()
               ? "_PARTITIONTIME"
               : table.fields().get(partitioning.column()).name();
-      throw ApiError.invalidQuery(
+      throw ApiException.invalidQuery(
           "Cannot query over table '%s' without a filter over column(s) '%s' that can be used for partition elimination"
               .formatted(table.id().dotted(), column));
     }
@@ -69,7 +69,7 @@ final class Meter {
     Map<Place, BitSet> charged = new HashMap<>();
     reached.forEach(
         (scan, partitions) -> {
-          for (Partition partition : partitions) {
+          for (PartitionTotals partition : partitions) {
             charged
                 .computeIfAbsent(new Place(scan.table().id(), partition), place -> new BitSet())
                 .or(columns(scan, modified.test(partition.number())));
@@ -88,7 +88,7 @@ final class Meter {
     }
     BitSet columns = (BitSet) merge.searched().clone();
     for (int i = 0; i < scan.table().fields().size(); i++) {
-      Type type = scan.table().fields().get(i).type();
+      SqlType type = scan.table().fields().get(i).type();
       if (modified || !(type.is(Kind.ARRAY) ? type.element() : type).is(Kind.JSON)) {
         columns.set(i);
       }

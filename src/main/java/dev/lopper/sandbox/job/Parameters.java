@@ -1,10 +1,10 @@
 package dev.lopper.sandbox.job;
 
-import dev.lopper.sandbox.model.ApiError;
+import dev.lopper.sandbox.model.ApiException;
 import dev.lopper.sandbox.model.Field;
 import dev.lopper.sandbox.model.Json;
 import dev.lopper.sandbox.model.Kind;
-import dev.lopper.sandbox.model.Type;
+import dev.lopper.sandbox.model.SqlType;
 import dev.lopper.sandbox.syntax.Expr;
 import java.util.HashMap;
 import java.util.List;
@@ -27,26 +27,26 @@ final class Parameters {
     return values;
   }
 
-  private static Type type(JsonNode node) {
+  private static SqlType type(JsonNode node) {
     String name = Json.required(node, "type");
     Kind kind =
         Kind.named(name)
             .filter(found -> found != Kind.RANGE)
-            .orElseThrow(() -> ApiError.unsupported("parameters of type " + name));
+            .orElseThrow(() -> ApiException.unsupported("parameters of type " + name));
     return switch (kind) {
-      case ARRAY -> Type.arrayOf(type(node.path("arrayType")));
+      case ARRAY -> SqlType.arrayOf(type(node.path("arrayType")));
       case STRUCT ->
-          new Type(
+          new SqlType(
               kind,
               node.path("structTypes")
                   .valueStream()
                   .map(field -> Field.of(Json.text(field, "name"), type(field.path("type"))))
                   .toList());
-      default -> Type.of(kind);
+      default -> SqlType.of(kind);
     };
   }
 
-  private static Expr value(Type type, JsonNode node) {
+  private static Expr value(SqlType type, JsonNode node) {
     if (type.is(Kind.ARRAY)) {
       List<Expr> items =
           node.path("arrayValues").valueStream().map(item -> value(type.element(), item)).toList();

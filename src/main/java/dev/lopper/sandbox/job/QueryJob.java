@@ -2,14 +2,14 @@ package dev.lopper.sandbox.job;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.lopper.sandbox.model.ApiError;
+import dev.lopper.sandbox.model.ApiException;
 import dev.lopper.sandbox.model.Json;
 import dev.lopper.sandbox.model.Table;
 import dev.lopper.sandbox.model.TableId;
 import dev.lopper.sandbox.store.Session;
-import dev.lopper.sandbox.store.Tables;
-import dev.lopper.sandbox.syntax.Parser;
+import dev.lopper.sandbox.store.TableCatalog;
 import dev.lopper.sandbox.syntax.Statement;
+import dev.lopper.sandbox.syntax.StatementParser;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -23,7 +23,7 @@ import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
 /** A query job. One whose SQL does not parse is still a job, and fails when it runs. */
-final class QueryJob implements Work {
+final class QueryJob implements JobWork {
   private static final int MAX_SQL_BYTES = 1 << 20;
   private static final Set<String> WRITING_TYPES =
       Set.of(
@@ -42,7 +42,7 @@ final class QueryJob implements Work {
   private final Map<List<String>, TableId> named = new HashMap<>();
   private final List<TableId> written = new ArrayList<>();
   private @Nullable Statement statement;
-  private @Nullable ApiError refusal;
+  private @Nullable ApiException refusal;
 
   QueryJob(String project, JsonNode configuration, Consumer<ObservedStatement> observer) {
     this.project = project;
@@ -53,21 +53,22 @@ final class QueryJob implements Work {
     try {
       statement = parse(sql);
     } catch (RuntimeException | StackOverflowError e) {
-      refusal = ApiError.from(e);
+      refusal = ApiException.from(e);
     }
   }
 
   private Statement parse(String sql) {
     if (sql.getBytes(UTF_8).length > MAX_SQL_BYTES) {
-      throw ApiError.invalid(
+      throw ApiException.invalid(
           "The query is too large. The maximum standard SQL query length is 1024.00K characters, including comments and white space characters.");
     }
     if (!Json.text(query, "useLegacySql").equals("false")
         && !sql.regionMatches(true, 0, "#standardSQL", 0, 12)) {
-      throw ApiError.unsupported(
+      throw ApiException.unsupported(
           "legacy SQL, which is the API's default: set useLegacySql to false");
     }
-    Parser.Parsed parsed = Parser.parse(sql, Parameters.read(query.path("queryParameters")));
+    StatementParser.Parsed parsed =
+        StatementParser.parse(sql, Parameters.read(query.path("queryParameters")));
     parsed.tables().forEach(path -> named.put(path, resolve(path)));
     Statement found = parsed.statement();
     if (found.type().endsWith("_SCHEMA")) {
@@ -125,7 +126,7 @@ final class QueryJob implements Work {
         (path, id) ->
             (id.isView()
                     ? InformationSchema.find(session, id, dryRun)
-                    : new Tables(session).find(id))
+                    : new TableCatalog(session).find(id))
                 .ifPresent(table -> met.put(path, table)));
     Map<String, String> labels = new HashMap<>();
     configuration.path("labels").forEachEntry((key, value) -> labels.put(key, value.asString("")));
@@ -147,7 +148,10 @@ final class QueryJob implements Work {
             session,
             job,
             options,
-            path -> met.containsKey(path) ? met.get(path) : new Tables(session).get(resolve(path)))
+            path ->
+                met.containsKey(path)
+                    ? met.get(path)
+                    : new TableCatalog(session).get(resolve(path)))
         .run(statement, written);
   }
 }

@@ -1,17 +1,17 @@
 package dev.lopper.sandbox.job;
 
-import dev.lopper.sandbox.model.ApiError;
+import dev.lopper.sandbox.model.ApiException;
 import dev.lopper.sandbox.model.Json;
 import dev.lopper.sandbox.model.Schemas;
 import dev.lopper.sandbox.model.Security;
 import dev.lopper.sandbox.model.Table;
 import dev.lopper.sandbox.model.TableId;
 import dev.lopper.sandbox.plan.MergePlan;
-import dev.lopper.sandbox.plan.Planner;
 import dev.lopper.sandbox.plan.Scan;
+import dev.lopper.sandbox.plan.StatementPlanner;
 import dev.lopper.sandbox.store.Session;
+import dev.lopper.sandbox.store.TableCatalog;
 import dev.lopper.sandbox.store.TableWriter;
-import dev.lopper.sandbox.store.Tables;
 import dev.lopper.sandbox.syntax.Query;
 import dev.lopper.sandbox.syntax.Statement;
 import java.time.Duration;
@@ -34,7 +34,7 @@ final class StatementRun {
   private final boolean dryRun;
   private final RunOptions options;
   private final Function<List<String>, Table> tables;
-  private final Planner planner;
+  private final StatementPlanner statementPlanner;
 
   StatementRun(
       Session session, ObjectNode job, RunOptions options, Function<List<String>, Table> tables) {
@@ -45,7 +45,7 @@ final class StatementRun {
     this.dryRun = Json.flag(job.path("configuration"), "dryRun");
     this.options = options;
     this.tables = tables;
-    this.planner = new Planner(tables, options.masks());
+    this.statementPlanner = new StatementPlanner(tables, options.masks());
   }
 
   void run(Statement statement, List<TableId> written) {
@@ -56,7 +56,7 @@ final class StatementRun {
     }
     TableId target = written.get(0);
     if (target.isView()) {
-      throw ApiError.invalidQuery("INFORMATION_SCHEMA cannot be changed");
+      throw ApiException.invalidQuery("INFORMATION_SCHEMA cannot be changed");
     }
     if (!target.table().isEmpty()) {
       configuration.set("destinationTable", target.toJson());
@@ -71,7 +71,7 @@ final class StatementRun {
   }
 
   private void select(Query query, List<TableId> written) {
-    Planner.Rows rows = planner.query(query);
+    StatementPlanner.Rows rows = statementPlanner.query(query);
     ObjectNode schema = Schemas.write(Schemas.ofResult(rows.fields()));
     statistics.set("schema", schema);
     estimate(null, List.of());
@@ -84,12 +84,12 @@ final class StatementRun {
     if (written.isEmpty()) {
       String name = Json.text(job.path("jobReference"), "jobId");
       destination =
-          new TableId(Json.text(job.path("jobReference"), "projectId"), Tables.RESULTS, name);
+          new TableId(Json.text(job.path("jobReference"), "projectId"), TableCatalog.RESULTS, name);
       definition.put("expirationTime", System.currentTimeMillis() + RESULT_LIFE.toMillis());
     } else {
       destination = written.get(0);
     }
-    new Destination(
+    new JobDestination(
             session, destination, written.isEmpty() ? Json.object() : configuration, "WRITE_EMPTY")
         .write(definition, options.limited(rows.withIngestionTime()));
     configuration.set("destinationTable", destination.toJson());
@@ -98,33 +98,35 @@ final class StatementRun {
   private void insert(Statement.Insert insert) {
     Table table = tables.apply(insert.target());
     new Security(table).requireAllRows();
-    String rows = planner.insert(table, insert);
+    String rows = statementPlanner.insert(table, insert);
     estimate(null, List.of(table.id()));
     if (!dryRun) {
       TableWriter writer = new TableWriter(session, table);
-      new Outcome(writer.append(options.limited(rows)), 0, 0, Set.of(), writer.finish())
+      new DmlOutcome(writer.append(options.limited(rows)), 0, 0, Set.of(), writer.finish())
           .addTo(statistics);
     }
   }
 
   private void merge(Statement.Merge merge) {
-    MergePlan plan = planner.merge(merge);
+    MergePlan plan = statementPlanner.merge(merge);
     new Security(tables.apply(merge.target())).requireAllRows();
     if (options.masks()) {
-      planner.scans().forEach(scan -> new Security(scan.table()).requireUntagged(scan.columns()));
+      statementPlanner
+          .scans()
+          .forEach(scan -> new Security(scan.table()).requireUntagged(scan.columns()));
     }
     Meter meter = estimate(plan, List.of());
     if (!dryRun) {
-      Outcome outcome = new MergeRun(session, plan, options).run();
+      DmlOutcome outcome = new MergeRun(session, plan, options).run();
       outcome.addTo(statistics);
       charge(meter, meter.processed(outcome.rewritten()::contains));
     }
   }
 
   private void define(Statement statement, TableId target) {
-    Planner.Rows rows =
+    StatementPlanner.Rows rows =
         statement instanceof Statement.CreateTable create && create.query() != null
-            ? planner.query(create.query())
+            ? statementPlanner.query(create.query())
             : null;
     estimate(null, List.of());
     if (dryRun) {
@@ -134,19 +136,19 @@ final class StatementRun {
       TableWriter writer = new TableWriter(session, tables.apply(statement.target()));
       long deleted =
           options.dropsWrites() ? writer.removeFirst(options.rowLimit()) : writer.truncate();
-      new Outcome(0, 0, deleted, Set.of(), writer.finish()).addTo(statistics);
+      new DmlOutcome(0, 0, deleted, Set.of(), writer.finish()).addTo(statistics);
     } else {
-      new Definitions(session, planner, target, options).run(statement, rows);
+      new Definitions(session, statementPlanner, target, options).run(statement, rows);
     }
   }
 
   /** Charges the most that the statement can cost, and refuses it if that is over its limit. */
   private Meter estimate(@Nullable MergePlan plan, List<TableId> alsoReferenced) {
-    Meter meter = new Meter(session, planner.scans(), plan, options.prunes());
+    Meter meter = new Meter(session, statementPlanner.scans(), plan, options.prunes());
     long bytes = meter.processed(partition -> true);
     long limit = Json.number(configuration, "maximumBytesBilled", 0);
     if (!dryRun && limit > 0 && meter.billed(bytes) > limit) {
-      throw new ApiError(
+      throw new ApiException(
           "bytesBilledLimitExceeded",
           "Query exceeded limit for bytes billed: %d. %d or higher required."
               .formatted(limit, meter.billed(bytes)));
@@ -164,7 +166,7 @@ final class StatementRun {
       statistics.put("estimatedBytesProcessed", Long.toString(bytes));
     }
     charge(meter, bytes);
-    planner.scans().forEach(this::noteSecurity);
+    statementPlanner.scans().forEach(this::noteSecurity);
     return meter;
   }
 

@@ -9,9 +9,9 @@ import java.util.List;
  * @param defaultValue a GoogleSQL expression; empty for none
  */
 public record Field(
-    String name, Type type, boolean required, long limit, int scale, String defaultValue) {
+    String name, SqlType type, boolean required, long limit, int scale, String defaultValue) {
 
-  public static Field of(String name, Type type) {
+  public static Field of(String name, SqlType type) {
     return new Field(name, type, false, 0, 0, "");
   }
 
@@ -29,7 +29,7 @@ public record Field(
     return new Field(newName, type, required, limit, scale, defaultValue);
   }
 
-  public Field typed(Type newType) {
+  public Field typed(SqlType newType) {
     return new Field(name, newType, required, limit, scale, defaultValue);
   }
 }

@@ -30,9 +30,9 @@ public final class Json {
       if (MAPPER.readTree(text) instanceof ObjectNode object) {
         return object;
       }
-      throw ApiError.invalid("Invalid JSON payload received: expected an object");
+      throw ApiException.invalid("Invalid JSON payload received: expected an object");
     } catch (JacksonException e) {
-      throw ApiError.invalid("Invalid JSON payload received: " + e.getOriginalMessage());
+      throw ApiException.invalid("Invalid JSON payload received: " + e.getOriginalMessage());
     }
   }
 
@@ -44,7 +44,7 @@ public final class Json {
   public static String required(JsonNode parent, String name) {
     String value = text(parent, name);
     if (value.isEmpty()) {
-      throw new ApiError("required", "Required parameter is missing: " + name);
+      throw new ApiException("required", "Required parameter is missing: " + name);
     }
     return value;
   }
@@ -55,7 +55,7 @@ public final class Json {
     try {
       return value.isEmpty() ? absent : Long.parseLong(value);
     } catch (NumberFormatException e) {
-      throw ApiError.invalid("Invalid value for " + name + ": " + value);
+      throw ApiException.invalid("Invalid value for " + name + ": " + value);
     }
   }
 

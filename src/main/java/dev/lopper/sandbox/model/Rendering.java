@@ -1,6 +1,6 @@
 package dev.lopper.sandbox.model;
 
-import static dev.lopper.sandbox.model.Duck.quote;
+import static dev.lopper.sandbox.model.DuckSql.quote;
 
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -16,7 +16,7 @@ public final class Rendering {
   private Rendering() {}
 
   /** As {@code CAST(x AS STRING)} does. */
-  public static String text(Type type, String sql) {
+  public static String text(SqlType type, String sql) {
     return switch (type.kind()) {
       case NUMERIC -> "rtrim(rtrim(" + sql + "::VARCHAR, '0'), '.')";
       case FLOAT64 -> "regexp_replace(" + sql + "::VARCHAR, '\\.0$', '')";
@@ -27,12 +27,12 @@ public final class Rendering {
           ("interval_text(concat_ws(' ', year(@) * 12 + month(@), day(@),"
                   + " (hour(@) * 60 + minute(@)) * 60000000 + microsecond(@)))")
               .replace("@", sql)
-              .transform(text -> Duck.unlessNull(sql, text));
+              .transform(text -> DuckSql.unlessNull(sql, text));
       default -> "CAST(" + sql + " AS VARCHAR)";
     };
   }
 
-  private static String micros(Type type, String sql, String separator) {
+  private static String micros(SqlType type, String sql, String separator) {
     return type.is(Kind.TIME)
         ? "strftime(DATE '1970-01-01' + " + sql + ", '%H:%M:%S.%f')"
         : "strftime(" + sql + ", '%Y-%m-%d" + separator + "%H:%M:%S.%f')";
@@ -46,18 +46,21 @@ public final class Rendering {
   public static String row(
       List<Field> fields, IntFunction<String> column, boolean int64Timestamps) {
     return "json_object('f', json_array("
-        + Duck.join(
+        + DuckSql.join(
             fields.size(), i -> cell(fields.get(i).type(), column.apply(i), int64Timestamps))
         + "))";
   }
 
-  private static String cell(Type type, String sql, boolean int64Timestamps) {
+  private static String cell(SqlType type, String sql, boolean int64Timestamps) {
     String value =
         switch (type.kind()) {
           case ARRAY ->
-              "coalesce(" + Duck.each(sql, e -> cell(type.element(), e, int64Timestamps)) + ", [])";
+              "coalesce("
+                  + DuckSql.each(sql, e -> cell(type.element(), e, int64Timestamps))
+                  + ", [])";
           case STRUCT ->
-              Duck.unlessNull(sql, row(type.fields(), i -> Duck.field(sql, i), int64Timestamps));
+              DuckSql.unlessNull(
+                  sql, row(type.fields(), i -> DuckSql.field(sql, i), int64Timestamps));
           case BYTES -> "to_base64(" + sql + ")";
           case FLOAT64 -> floating(sql, "", sql + "::VARCHAR");
           case TIME, DATETIME -> "replace(" + micros(type, sql, "T") + ", '.000000', '')";
@@ -77,7 +80,7 @@ public final class Rendering {
   }
 
   /** As JSON text, never NULL. A stored JSON value has its keys sorted; TO_JSON_STRING does not. */
-  public static String json(Type type, String sql, boolean stored) {
+  public static String json(SqlType type, String sql, boolean stored) {
     String text = text(type, sql);
     String value =
         switch (type.kind()) {
@@ -93,16 +96,17 @@ public final class Rendering {
           case TIMESTAMP -> string(trimmed(micros(type, sql, "T")) + " || 'Z'");
           case ARRAY ->
               "'[' || array_to_string("
-                  + Duck.each(sql, e -> json(type.element(), e, stored))
+                  + DuckSql.each(sql, e -> json(type.element(), e, stored))
                   + ", ',') || ']'";
           case STRUCT -> {
             Map<String, String> members = stored ? new TreeMap<>() : new LinkedHashMap<>();
             for (int i = 0; i < type.fields().size(); i++) {
               Field field = type.fields().get(i);
               // Nameless fields share the key "", so the position keeps them apart.
-              members.put(field.name() + "\0" + i, json(field.type(), Duck.field(sql, i), stored));
+              members.put(
+                  field.name() + "\0" + i, json(field.type(), DuckSql.field(sql, i), stored));
             }
-            yield Duck.unlessNull(sql, object(members));
+            yield DuckSql.unlessNull(sql, object(members));
           }
           default -> string(text);
         };
@@ -114,7 +118,7 @@ public final class Rendering {
     List<String> pieces = new ArrayList<>(List.of("'{'"));
     members.forEach(
         (key, value) -> {
-          String name = JsonText.quote(key.split("\0", -1)[0]);
+          String name = StoredJsonText.quote(key.split("\0", -1)[0]);
           pieces.add(quote((pieces.size() == 1 ? "" : ",") + name + ":") + ", " + value);
         });
     return "concat(" + String.join(", ", pieces) + ", '}')";

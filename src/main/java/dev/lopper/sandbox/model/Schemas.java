@@ -29,12 +29,12 @@ public final class Schemas {
     for (JsonNode node : schema.path("fields")) {
       Field field = field(node);
       if (!names.add(field.name().toLowerCase(Locale.ROOT))) {
-        throw ApiError.invalid("Field " + field.name() + " already exists in schema");
+        throw ApiException.invalid("Field " + field.name() + " already exists in schema");
       }
       fields.add(field);
     }
     if (leaves(schema, 0) > MAX_COLUMNS) {
-      throw ApiError.invalid("Too many total leaf fields, allowed " + MAX_COLUMNS);
+      throw ApiException.invalid("Too many total leaf fields, allowed " + MAX_COLUMNS);
     }
     return List.copyOf(fields);
   }
@@ -45,7 +45,8 @@ public final class Schemas {
       return 1;
     }
     if (depth > MAX_NESTING) {
-      throw ApiError.invalid("A record is nested too deeply, allowed " + MAX_NESTING + " levels");
+      throw ApiException.invalid(
+          "A record is nested too deeply, allowed " + MAX_NESTING + " levels");
     }
     return fields.valueStream().mapToInt(field -> leaves(field, depth + 1)).sum();
   }
@@ -53,33 +54,33 @@ public final class Schemas {
   private static Field field(JsonNode node) {
     String name = Json.text(node, "name");
     if (!NAME.matcher(name).matches() || RESERVED.matcher(name).lookingAt()) {
-      throw ApiError.invalid("Invalid field name \"" + name + "\"");
+      throw ApiException.invalid("Invalid field name \"" + name + "\"");
     }
     Kind kind = kind(node);
-    Type type =
+    SqlType type =
         switch (kind) {
-          case STRUCT -> new Type(kind, read(node));
-          case RANGE -> Type.containing(kind, Type.of(kind(node.path("rangeElementType"))));
-          default -> Type.of(kind);
+          case STRUCT -> new SqlType(kind, read(node));
+          case RANGE -> SqlType.containing(kind, SqlType.of(kind(node.path("rangeElementType"))));
+          default -> SqlType.of(kind);
         };
     if (kind == Kind.STRUCT && type.fields().isEmpty()) {
-      throw ApiError.invalid("Field " + name + " is type RECORD but has no schema");
+      throw ApiException.invalid("Field " + name + " is type RECORD but has no schema");
     }
     String mode = Json.text(node, "mode").toUpperCase(Locale.ROOT);
     if (!List.of("", "NULLABLE", "REQUIRED", "REPEATED").contains(mode)) {
-      throw ApiError.invalid("Invalid value for mode: " + mode);
+      throw ApiException.invalid("Invalid value for mode: " + mode);
     }
     long limit = Json.number(node, kind.isNumber() ? "precision" : "maxLength", 0);
     long scale = Json.number(node, "scale", 0);
     if (kind.isNumber() && limit > 0) {
       boolean big = kind == Kind.BIGNUMERIC;
       if (scale < 0 || scale > Math.min(limit, big ? 38 : 9) || limit - scale > (big ? 38 : 29)) {
-        throw ApiError.invalid("Invalid precision or scale for field " + name);
+        throw ApiException.invalid("Invalid precision or scale for field " + name);
       }
     }
     return new Field(
         name,
-        mode.equals("REPEATED") ? Type.arrayOf(type) : type,
+        mode.equals("REPEATED") ? SqlType.arrayOf(type) : type,
         mode.equals("REQUIRED"),
         limit,
         (int) scale,
@@ -90,7 +91,7 @@ public final class Schemas {
     String name = Json.text(node, "type");
     return Kind.named(name)
         .filter(kind -> kind != Kind.ARRAY && kind != Kind.NULL)
-        .orElseThrow(() -> ApiError.invalid("Invalid value for type: " + name));
+        .orElseThrow(() -> ApiException.invalid("Invalid value for type: " + name));
   }
 
   public static ObjectNode write(List<Field> fields) {
@@ -102,7 +103,7 @@ public final class Schemas {
 
   public static ObjectNode write(Field field) {
     boolean repeated = field.type().is(Kind.ARRAY);
-    Type type = repeated ? field.type().element() : field.type();
+    SqlType type = repeated ? field.type().element() : field.type();
     ObjectNode node = Json.object().put("name", field.name()).put("type", type.kind().apiName());
     node.put("mode", repeated ? "REPEATED" : field.required() ? "REQUIRED" : "NULLABLE");
     if (type.is(Kind.STRUCT)) {
@@ -167,19 +168,19 @@ public final class Schemas {
       Field old = before.get(i);
       int at = Field.indexOf(after, old.name());
       if (at < 0) {
-        throw ApiError.invalid(problem + "Field " + old.name() + " is missing in new schema");
+        throw ApiException.invalid(problem + "Field " + old.name() + " is missing in new schema");
       }
       JsonNode oldNode = current.path("fields").path(i);
       ObjectNode node = (ObjectNode) wanted.path("fields").path(at).deepCopy();
       Field field = after.get(at);
       if (kind(oldNode) != kind(node)) {
-        throw ApiError.invalid(
+        throw ApiException.invalid(
             problem
                 + "Field %s has changed type from %s to %s"
                     .formatted(old.name(), kind(oldNode).apiName(), kind(node).apiName()));
       }
       if (old.type().kind() != field.type().kind() || (field.required() && !old.required())) {
-        throw ApiError.invalid(problem + "Field " + old.name() + " has changed mode");
+        throw ApiException.invalid(problem + "Field " + old.name() + " has changed mode");
       }
       if (kind(node) == Kind.STRUCT) {
         node.setAll(evolve(table, oldNode, node));
@@ -190,7 +191,7 @@ public final class Schemas {
       Field field = after.get(i);
       if (Field.indexOf(before, field.name()) < 0) {
         if (field.required() && !before.isEmpty()) {
-          throw ApiError.invalid(
+          throw ApiException.invalid(
               problem + "Cannot add required fields to an existing schema: " + field.name());
         }
         fields.add(wanted.path("fields").path(i));

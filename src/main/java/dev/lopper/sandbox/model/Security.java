@@ -60,7 +60,8 @@ public record Security(Table table) {
     }
   }
 
-  private ApiError denied(String why) {
-    return new ApiError("accessDenied", "Access Denied: Table " + table.id() + ": " + why + ".");
+  private ApiException denied(String why) {
+    return new ApiException(
+        "accessDenied", "Access Denied: Table " + table.id() + ": " + why + ".");
   }
 }

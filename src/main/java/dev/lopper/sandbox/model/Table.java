@@ -20,7 +20,7 @@ public record Table(
     String storage,
     ObjectNode resource,
     List<Field> fields,
-    @Nullable Partitioning partitioning) {
+    @Nullable PartitionSpec partitioning) {
   private static final Pattern NAME =
       Pattern.compile("[\\p{L}\\p{M}\\p{N}\\p{Pc}\\p{Pd}\\p{Zs}]{1,1024}");
   private static final int MAX_CLUSTERING = 4;
@@ -30,40 +30,40 @@ public record Table(
 
   public static Table of(TableId id, String storage, ObjectNode resource) {
     List<Field> fields = Schemas.read(resource.path("schema"));
-    return new Table(id, storage, resource, fields, Partitioning.of(resource, fields));
+    return new Table(id, storage, resource, fields, PartitionSpec.of(resource, fields));
   }
 
   /** Checks a definition from a client, and respells it as the API would answer it. */
   public static Table define(TableId id, String storage, ObjectNode resource) {
     if (!NAME.matcher(id.table()).matches()) {
-      throw ApiError.invalid("Invalid table ID \"" + id.table() + "\"");
+      throw ApiException.invalid("Invalid table ID \"" + id.table() + "\"");
     }
     for (String kind : List.of("view", "materializedView", "externalDataConfiguration")) {
       if (resource.hasNonNull(kind)) {
-        throw ApiError.invalid("The sandbox does not support a table with " + kind);
+        throw ApiException.invalid("The sandbox does not support a table with " + kind);
       }
     }
     Table table = of(id, storage, resource);
     Schemas.normalize(resource.path("schema"));
     JsonNode clustering = resource.path("clustering").path("fields");
     if (clustering.size() > MAX_CLUSTERING) {
-      throw ApiError.invalid("Too many clustering fields, allowed " + MAX_CLUSTERING);
+      throw ApiException.invalid("Too many clustering fields, allowed " + MAX_CLUSTERING);
     }
     for (JsonNode name : clustering) {
       int at = Field.indexOf(table.fields, name.asString(""));
       if (at < 0) {
-        throw ApiError.invalid(
+        throw ApiException.invalid(
             "The field specified for clustering cannot be found in the schema: " + name);
       }
-      Type type = table.fields.get(at).type();
+      SqlType type = table.fields.get(at).type();
       if (UNCLUSTERABLE.contains(type.kind())) {
-        throw ApiError.invalid(
+        throw ApiException.invalid(
             "Field " + name + " has type " + type + ", which is not supported for clustering");
       }
     }
     if (table.requiresPartitionFilter()) {
       if (table.partitioning == null) {
-        throw ApiError.invalid("Cannot require a partition filter on an unpartitioned table");
+        throw ApiException.invalid("Cannot require a partition filter on an unpartitioned table");
       }
       resource.put("requirePartitionFilter", true);
     }

@@ -23,7 +23,7 @@ public record TableId(String project, String dataset, String table) {
     int datasetAt = size - (view ? 3 : 2);
     String table = (view ? "INFORMATION_SCHEMA." : "") + parts.get(size - 1);
     if (datasetAt < 0 && defaultDataset.isEmpty()) {
-      throw ApiError.invalid(
+      throw ApiException.invalid(
           "Table \"" + table + "\" must be qualified with a dataset (e.g. dataset.table).");
     }
     return new TableId(

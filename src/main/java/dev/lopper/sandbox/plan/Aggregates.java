@@ -1,9 +1,9 @@
 package dev.lopper.sandbox.plan;
 
-import dev.lopper.sandbox.model.ApiError;
-import dev.lopper.sandbox.model.Duck;
+import dev.lopper.sandbox.model.ApiException;
+import dev.lopper.sandbox.model.DuckSql;
 import dev.lopper.sandbox.model.Kind;
-import dev.lopper.sandbox.model.Type;
+import dev.lopper.sandbox.model.SqlType;
 import dev.lopper.sandbox.syntax.Expr;
 import java.util.List;
 import java.util.Set;
@@ -28,40 +28,41 @@ record Aggregates(Expressions expressions, Expr.Aggregate aggregate) {
           "STRING_AGG",
           "APPROX_COUNT_DISTINCT");
 
-  Value translate() {
+  TypedSql translate() {
     String name = aggregate.call().name();
     List<Expr> arguments = aggregate.call().arguments();
     if (aggregate.limit() >= 0 && !name.equals("ARRAY_AGG")) {
-      throw ApiError.unsupported("LIMIT in " + name);
+      throw ApiException.unsupported("LIMIT in " + name);
     }
     if (name.equals("COUNT") && arguments.equals(List.of(new Expr.Word("*")))) {
-      return typed(call("count", "*"), Type.INT64);
+      return typed(call("count", "*"), SqlType.INT64);
     }
-    List<Value> values = expressions.translate(arguments);
+    List<TypedSql> values = expressions.translate(arguments);
     if (List.of("ROW_NUMBER", "RANK", "DENSE_RANK").contains(name)) {
-      return typed(call(name, ""), Type.INT64);
+      return typed(call(name, ""), SqlType.INT64);
     }
     if (values.isEmpty()) {
       throw Casts.noSignature(name, values);
     }
-    Value first = values.get(0);
-    Value last = values.get(values.size() - 1);
-    String all = Duck.join(values.size(), i -> values.get(i).sql());
+    TypedSql first = values.get(0);
+    TypedSql last = values.get(values.size() - 1);
+    String all = DuckSql.join(values.size(), i -> values.get(i).sql());
     return switch (name) {
-      case "COUNT" -> typed(call(name, all), Type.INT64);
-      case "APPROX_COUNT_DISTINCT" -> typed(call("count", "DISTINCT " + all), Type.INT64);
+      case "COUNT" -> typed(call(name, all), SqlType.INT64);
+      case "APPROX_COUNT_DISTINCT" -> typed(call("count", "DISTINCT " + all), SqlType.INT64);
       case "COUNTIF" ->
-          typed(call("count", "nullif(" + as(first, Type.BOOL) + ", false)"), Type.INT64);
-      case "LOGICAL_AND" -> typed(call("bool_and", as(first, Type.BOOL)), Type.BOOL);
-      case "LOGICAL_OR" -> typed(call("bool_or", as(first, Type.BOOL)), Type.BOOL);
-      case "BIT_XOR" -> typed(call(name, as(first, Type.INT64)), Type.INT64);
+          typed(call("count", "nullif(" + as(first, SqlType.BOOL) + ", false)"), SqlType.INT64);
+      case "LOGICAL_AND" -> typed(call("bool_and", as(first, SqlType.BOOL)), SqlType.BOOL);
+      case "LOGICAL_OR" -> typed(call("bool_or", as(first, SqlType.BOOL)), SqlType.BOOL);
+      case "BIT_XOR" -> typed(call(name, as(first, SqlType.INT64)), SqlType.INT64);
       case "SUM" -> sum(first);
       case "AVG" ->
           first.kind() == Kind.INT64
-              ? typed(call(name, all), Type.FLOAT64)
+              ? typed(call(name, all), SqlType.FLOAT64)
               : Signatures.apply(
                   "/",
-                  List.of(sum(first), typed("nullif(" + call("count", all) + ", 0)", Type.INT64)));
+                  List.of(
+                      sum(first), typed("nullif(" + call("count", all) + ", 0)", SqlType.INT64)));
       case "MIN", "MAX" ->
           first.kind() == Kind.BIGNUMERIC
               ? typed(call("arg_" + name, all + ", " + first.sortKey()), first.type())
@@ -71,17 +72,17 @@ record Aggregates(Expressions expressions, Expr.Aggregate aggregate) {
       case "ANY_VALUE", "LAG", "LEAD", "NTILE" -> typed(call(name, all), first.type());
       case "FIRST_VALUE", "LAST_VALUE" ->
           typed(call(name, all + (aggregate.ignoreNulls() ? " IGNORE NULLS" : "")), first.type());
-      case "STRING_AGG" -> typed(call(name, all), Casts.coerce(first, Type.STRING, name).type());
+      case "STRING_AGG" -> typed(call(name, all), Casts.coerce(first, SqlType.STRING, name).type());
       case "ARRAY_AGG" -> array(first);
-      default -> throw ApiError.unsupported(name + " as an aggregate or window function");
+      default -> throw ApiException.unsupported(name + " as an aggregate or window function");
     };
   }
 
-  private String as(Value value, Type type) {
+  private String as(TypedSql value, SqlType type) {
     return Casts.coerce(value, type, aggregate.call().name()).sql();
   }
 
-  private Value sum(Value value) {
+  private TypedSql sum(TypedSql value) {
     if (value.kind() == Kind.BIGNUMERIC) {
       String terms = call("string_agg", value.sql() + ", ' '");
       return typed("decimal_math('+ ' || " + terms + ", 'BIGNUMERIC')", value.type());
@@ -92,7 +93,7 @@ record Aggregates(Expressions expressions, Expr.Aggregate aggregate) {
     return typed(call("sum", value.sql()), value.type());
   }
 
-  private Value array(Value value) {
+  private TypedSql array(TypedSql value) {
     String list = call("list", value.sql());
     if (aggregate.ignoreNulls()) {
       list = "list_filter(" + list + ", lambda v: v IS NOT NULL)";
@@ -100,11 +101,11 @@ record Aggregates(Expressions expressions, Expr.Aggregate aggregate) {
     if (aggregate.limit() >= 0) {
       list = "list_slice(" + list + ", 1, " + aggregate.limit() + ")";
     }
-    return typed(list, Type.arrayOf(value.type()));
+    return typed(list, SqlType.arrayOf(value.type()));
   }
 
-  private static Value typed(String sql, Type type) {
-    return Value.of(Duck.cast(sql, type), type);
+  private static TypedSql typed(String sql, SqlType type) {
+    return TypedSql.of(DuckSql.cast(sql, type), type);
   }
 
   private String call(String function, String arguments) {
@@ -115,13 +116,13 @@ record Aggregates(Expressions expressions, Expr.Aggregate aggregate) {
     if (over == null) {
       return call;
     }
-    List<Value> keys = expressions.translate(over.partition());
+    List<TypedSql> keys = expressions.translate(over.partition());
     if (keys.stream().anyMatch(key -> key.kind() == Kind.FLOAT64 || key.kind() == Kind.JSON)) {
-      throw ApiError.invalidQuery(
+      throw ApiException.invalidQuery(
           "Partitioning by expressions of type FLOAT64 or JSON is not allowed");
     }
     String partition =
-        keys.isEmpty() ? "" : "PARTITION BY " + Duck.join(keys.size(), i -> keys.get(i).sql());
+        keys.isEmpty() ? "" : "PARTITION BY " + DuckSql.join(keys.size(), i -> keys.get(i).sql());
     return call
         + " OVER ("
         + partition

@@ -1,11 +1,11 @@
 package dev.lopper.sandbox.plan;
 
-import dev.lopper.sandbox.model.ApiError;
-import dev.lopper.sandbox.model.Duck;
+import dev.lopper.sandbox.model.ApiException;
+import dev.lopper.sandbox.model.DuckSql;
 import dev.lopper.sandbox.model.Kind;
 import dev.lopper.sandbox.model.Rendering;
-import dev.lopper.sandbox.model.Scalars;
-import dev.lopper.sandbox.model.Type;
+import dev.lopper.sandbox.model.ScalarParser;
+import dev.lopper.sandbox.model.SqlType;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
@@ -19,20 +19,20 @@ final class Casts {
 
   private Casts() {}
 
-  static Value literal(Type type, String text) {
+  static TypedSql literal(SqlType type, String text) {
     if (type.is(Kind.NULL)) {
-      return Value.nullOf(type);
+      return TypedSql.nullOf(type);
     }
     try {
-      String stored = Duck.quote(Scalars.parse(type, text));
-      return new Value("(" + stored + "::" + type.storage() + ")", type, text, List.of());
+      String stored = DuckSql.quote(ScalarParser.parse(type, text));
+      return new TypedSql("(" + stored + "::" + type.storage() + ")", type, text, List.of());
     } catch (IllegalArgumentException e) {
-      throw ApiError.invalidQuery("Could not cast literal: " + e.getMessage());
+      throw ApiException.invalidQuery("Could not cast literal: " + e.getMessage());
     }
   }
 
   /** How unwillingly a value coerces to a type; it decides between overloads. */
-  static long cost(Value value, Type to) {
+  static long cost(TypedSql value, SqlType to) {
     Kind from = value.kind();
     if (from == Kind.NULL || value.type().sameAs(to)) {
       return 0;
@@ -54,7 +54,7 @@ final class Casts {
     return from == to.kind() ? costOfParts(value, to) : IMPOSSIBLE;
   }
 
-  private static long costOfParts(Value value, Type to) {
+  private static long costOfParts(TypedSql value, SqlType to) {
     if (to.is(Kind.ARRAY)) {
       boolean literals = value.parts().stream().allMatch(part -> part.literal() != null);
       return value.type().element().is(Kind.NULL)
@@ -71,90 +71,90 @@ final class Casts {
     return total;
   }
 
-  private static long cost(List<Value> values, Type to) {
+  private static long cost(List<TypedSql> values, SqlType to) {
     return values.stream().mapToLong(value -> cost(value, to)).sum();
   }
 
-  static Value field(Value struct, int index) {
+  static TypedSql field(TypedSql struct, int index) {
     return struct.parts().isEmpty()
-        ? Value.of(Duck.field(struct.sql(), index), struct.type().fields().get(index).type())
+        ? TypedSql.of(DuckSql.field(struct.sql(), index), struct.type().fields().get(index).type())
         : struct.parts().get(index);
   }
 
-  static Optional<Type> supertype(List<Value> values) {
-    List<Type> types =
-        values.stream().map(Value::type).filter(type -> !type.is(Kind.NULL)).distinct().toList();
+  static Optional<SqlType> supertype(List<TypedSql> values) {
+    List<SqlType> types =
+        values.stream().map(TypedSql::type).filter(type -> !type.is(Kind.NULL)).distinct().toList();
     return types.isEmpty()
-        ? Optional.of(Type.NULL)
+        ? Optional.of(SqlType.NULL)
         : types.stream()
             .min(Comparator.comparingLong(type -> cost(values, type)))
             .filter(type -> cost(values, type) < IMPOSSIBLE);
   }
 
   /** Coerces the operands of something to one type. */
-  static List<Value> unify(String what, List<Value> values) {
-    Type type = supertype(values).orElseThrow(() -> noSignature(what, values));
+  static List<TypedSql> unify(String what, List<TypedSql> values) {
+    SqlType type = supertype(values).orElseThrow(() -> noSignature(what, values));
     return values.stream().map(value -> cast(value, type)).toList();
   }
 
-  static Value coerce(Value value, Type to, String what) {
+  static TypedSql coerce(TypedSql value, SqlType to, String what) {
     if (cost(value, to) >= IMPOSSIBLE) {
-      throw ApiError.invalidQuery(
+      throw ApiException.invalidQuery(
           "Value of type %s cannot be assigned to %s, which has type %s"
               .formatted(value.type(), what, to));
     }
     return cast(value, to);
   }
 
-  static ApiError noSignature(String what, List<Value> values) {
-    return ApiError.invalidQuery(
+  static ApiException noSignature(String what, List<TypedSql> values) {
+    return ApiException.invalidQuery(
         "No matching signature in the sandbox for "
             + what
             + " for argument types: "
-            + Duck.join(Math.min(values.size(), 10), i -> values.get(i).type().toString()));
+            + DuckSql.join(Math.min(values.size(), 10), i -> values.get(i).type().toString()));
   }
 
-  static Value cast(Value value, Type to) {
+  static TypedSql cast(TypedSql value, SqlType to) {
     if (value.type().sameAs(to)) {
-      return new Value(value.sql(), to, value.literal(), value.parts());
+      return new TypedSql(value.sql(), to, value.literal(), value.parts());
     }
     if (value.kind() == Kind.NULL) {
       // ERROR() has no type either, and must still be evaluated. Text casts to every type.
-      return value.equals(Value.nullOf(Type.NULL))
-          ? Value.nullOf(to)
-          : Value.of(Duck.cast(value.sql() + "::VARCHAR", to), to);
+      return value.equals(TypedSql.nullOf(SqlType.NULL))
+          ? TypedSql.nullOf(to)
+          : TypedSql.of(DuckSql.cast(value.sql() + "::VARCHAR", to), to);
     }
     String literal = value.literal();
     boolean widens = value.kind().isNumber() && to.kind().isNumber() && !to.is(Kind.INT64);
     if (literal != null && (widens || (value.kind() == Kind.STRING && readsText(to)))) {
       return literal(to, literal);
     }
-    return Value.of(conversion(value, to), to);
+    return TypedSql.of(conversion(value, to), to);
   }
 
-  private static boolean readsText(Type to) {
+  private static boolean readsText(SqlType to) {
     return switch (to.kind()) {
       case BYTES, JSON, GEOGRAPHY, RANGE, ARRAY, STRUCT, NULL -> false;
       default -> true;
     };
   }
 
-  private static String conversion(Value value, Type to) {
+  private static String conversion(TypedSql value, SqlType to) {
     String sql = value.sql();
     Kind from = value.kind();
     if (from == Kind.ARRAY && to.is(Kind.ARRAY)) {
-      Type element = value.type().element();
-      List<Value> parts = value.parts();
-      return Duck.cast(
+      SqlType element = value.type().element();
+      List<TypedSql> parts = value.parts();
+      return DuckSql.cast(
           parts.isEmpty()
-              ? Duck.each(sql, e -> cast(Value.of(e, element), to.element()).sql())
-              : "[" + Duck.join(parts.size(), i -> cast(parts.get(i), to.element()).sql()) + "]",
+              ? DuckSql.each(sql, e -> cast(TypedSql.of(e, element), to.element()).sql())
+              : "[" + DuckSql.join(parts.size(), i -> cast(parts.get(i), to.element()).sql()) + "]",
           to);
     }
     int size = to.fields().size();
     if (from == Kind.STRUCT && to.is(Kind.STRUCT) && value.type().fields().size() == size) {
-      return Duck.unlessNull(
-          sql, Duck.struct(size, i -> cast(field(value, i), to.fields().get(i).type()).sql()));
+      return DuckSql.unlessNull(
+          sql, DuckSql.struct(size, i -> cast(field(value, i), to.fields().get(i).type()).sql()));
     }
     if (to.is(Kind.STRING) && (readsText(value.type()) || from == Kind.BYTES)) {
       return Rendering.text(value.type(), sql);
@@ -163,10 +163,10 @@ final class Casts {
       return "encode(" + sql + ")";
     }
     if ((from == Kind.STRING && readsText(to)) || (from.isNumber() && to.is(Kind.BIGNUMERIC))) {
-      return Duck.cast("parse_value(" + sql + "::VARCHAR, '" + to.kind() + "')", to);
+      return DuckSql.cast("parse_value(" + sql + "::VARCHAR, '" + to.kind() + "')", to);
     }
     if (from == Kind.FLOAT64 && to.is(Kind.INT64)) {
-      return Duck.cast("round(" + sql + ")", to);
+      return DuckSql.cast("round(" + sql + ")", to);
     }
     boolean direct =
         (from.isNumber() && to.kind().isNumber())
@@ -174,8 +174,8 @@ final class Casts {
             || (from == Kind.INT64 && to.is(Kind.BOOL))
             || (from == Kind.BOOL && to.is(Kind.INT64));
     if (!direct) {
-      throw ApiError.invalidQuery("Invalid cast from " + value.type() + " to " + to);
+      throw ApiException.invalidQuery("Invalid cast from " + value.type() + " to " + to);
     }
-    return Duck.cast(sql, to);
+    return DuckSql.cast(sql, to);
   }
 }

@@ -1,8 +1,8 @@
 package dev.lopper.sandbox.plan;
 
-import dev.lopper.sandbox.model.ApiError;
+import dev.lopper.sandbox.model.ApiException;
 import dev.lopper.sandbox.model.Rendering;
-import dev.lopper.sandbox.model.Type;
+import dev.lopper.sandbox.model.SqlType;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -12,7 +12,7 @@ import java.util.TreeMap;
 final class JsonFunctions {
   private JsonFunctions() {}
 
-  static Optional<Value> apply(String name, List<Value> values) {
+  static Optional<TypedSql> apply(String name, List<TypedSql> values) {
     return Optional.ofNullable(
         switch (name) {
           case "TO_JSON_STRING", "TO_JSON" -> {
@@ -20,31 +20,32 @@ final class JsonFunctions {
               throw Casts.noSignature(name, values);
             }
             boolean stored = name.equals("TO_JSON");
-            yield Value.of(json(values.get(0), stored), stored ? Type.JSON : Type.STRING);
+            yield TypedSql.of(json(values.get(0), stored), stored ? SqlType.JSON : SqlType.STRING);
           }
           case "JSON_OBJECT" -> object(values);
           case "JSON_ARRAY" -> {
             List<String> items = values.stream().map(value -> json(value, true)).toList();
             String list = items.isEmpty() ? "''" : String.join(", ',', ", items);
-            yield Value.of("concat('[', " + list + ", ']')", Type.JSON);
+            yield TypedSql.of("concat('[', " + list + ", ']')", SqlType.JSON);
           }
           default -> null;
         });
   }
 
-  private static String json(Value value, boolean stored) {
+  private static String json(TypedSql value, boolean stored) {
     return Rendering.json(value.type(), value.sql(), stored);
   }
 
-  private static Value object(List<Value> values) {
+  private static TypedSql object(List<TypedSql> values) {
     Map<String, String> members = new TreeMap<>();
     for (int i = 0; i < values.size(); i += 2) {
       String key = values.get(i).literal();
       if (key == null || i + 1 == values.size()) {
-        throw ApiError.unsupported("JSON_OBJECT except with pairs of a literal key and a value");
+        throw ApiException.unsupported(
+            "JSON_OBJECT except with pairs of a literal key and a value");
       }
       members.putIfAbsent(key, json(values.get(i + 1), true));
     }
-    return Value.of(Rendering.object(members), Type.JSON);
+    return TypedSql.of(Rendering.object(members), SqlType.JSON);
   }
 }

@@ -1,8 +1,8 @@
 package dev.lopper.sandbox.plan;
 
-import dev.lopper.sandbox.model.Partitioning;
+import dev.lopper.sandbox.model.PartitionSpec;
 import dev.lopper.sandbox.model.Table;
-import dev.lopper.sandbox.plan.Column.Visibility;
+import dev.lopper.sandbox.plan.ScopedColumn.Visibility;
 import dev.lopper.sandbox.syntax.Expr;
 import dev.lopper.sandbox.syntax.Statement;
 import dev.lopper.sandbox.syntax.Statement.Action;
@@ -20,32 +20,32 @@ import java.util.stream.Stream;
  * the changed rows left, nor how large they were.
  */
 final class Merges {
-  private final Planner planner;
+  private final StatementPlanner statementPlanner;
   private final Statement.Merge merge;
   private final Scan scan;
   private final Table table;
   private final String prefix;
-  private final List<Column> target;
-  private final Relation source;
+  private final List<ScopedColumn> target;
+  private final TranslatedRelation source;
 
-  Merges(Planner planner, Statement.Merge merge) {
-    this.planner = planner;
+  Merges(StatementPlanner statementPlanner, Statement.Merge merge) {
+    this.statementPlanner = statementPlanner;
     this.merge = merge;
-    this.scan = planner.scan(merge.target());
+    this.scan = statementPlanner.scan(merge.target());
     this.table = scan.table();
-    this.prefix = planner.newName();
-    this.target = Sources.columns(scan, merge.table().alias(), prefix);
+    this.prefix = statementPlanner.newName();
+    this.target = FromItems.columns(scan, merge.table().alias(), prefix);
     this.source =
         merge.source().isEmpty()
-            ? new Relation("(SELECT 1)", List.of())
-            : new Sources(planner).translate(merge.source().get(0), Scope.EMPTY);
+            ? new TranslatedRelation("(SELECT 1)", List.of())
+            : new FromItems(statementPlanner).translate(merge.source().get(0), Scope.EMPTY);
   }
 
   MergePlan plan() {
-    Partitioning partitioning = table.partitioning();
+    PartitionSpec partitioning = table.partitioning();
     String place =
         prefix + "n, " + prefix + (partitioning == null ? "pt" : partitioning.storageColumn());
-    String rows = Sources.renamed(table, table.liveRows(), prefix);
+    String rows = FromItems.renamed(table, table.liveRows(), prefix);
     List<String> matching = new ArrayList<>();
     matching.add(
         "CREATE TEMP TABLE src AS SELECT row_number() OVER () AS sn, * FROM " + source.sql());
@@ -86,7 +86,7 @@ final class Merges {
   }
 
   private Expressions expressions(Match match) {
-    return new Expressions(planner, scope(match));
+    return new Expressions(statementPlanner, scope(match));
   }
 
   /** SQL for the position of the first clause that takes a row. */
@@ -107,7 +107,8 @@ final class Merges {
       When when = merge.clauses().get(i);
       if (when.action() != Action.DELETE) {
         boolean update = when.action() == Action.UPDATE;
-        String old = " JOIN " + Sources.renamed(table, "taken", prefix) + " ON n = " + prefix + "n";
+        String old =
+            " JOIN " + FromItems.renamed(table, "taken", prefix) + " ON n = " + prefix + "n";
         union.add(
             "SELECT %s FROM hit LEFT JOIN src USING (sn)%s WHERE clause = %d"
                 .formatted((update ? updated(when) : inserted(when)).sql(), update ? old : "", i));
@@ -117,7 +118,7 @@ final class Merges {
   }
 
   private NewRow updated(When when) {
-    NewRow row = NewRow.updated(planner, table, prefix);
+    NewRow row = NewRow.updated(statementPlanner, table, prefix);
     for (int i = 0; i < when.values().size(); i++) {
       List<String> path = when.columns().get(i);
       boolean qualified = path.size() > 1 && path.get(0).equalsIgnoreCase(merge.table().alias());
@@ -130,9 +131,9 @@ final class Merges {
   }
 
   private NewRow inserted(When when) {
-    NewRow row = NewRow.inserted(planner, table);
+    NewRow row = NewRow.inserted(statementPlanner, table);
     boolean wholeRow = when.values().isEmpty();
-    List<Column> shown =
+    List<ScopedColumn> shown =
         source.columns().stream().filter(c -> c.visibility() == Visibility.EVERYWHERE).toList();
     List<String> listed = when.columns().stream().map(path -> path.get(0)).toList();
     List<String> names =
@@ -153,12 +154,13 @@ final class Merges {
     boolean inserts = !clauses(Match.NOT_MATCHED_BY_TARGET).isEmpty();
     boolean sweeps = !clauses(Match.NOT_MATCHED_BY_SOURCE).isEmpty();
     if (!inserts && !sweeps) {
-      Pruning.apply(planner, scope(Match.MATCHED), source.columns(), merge.on());
+      Pruning.apply(statementPlanner, scope(Match.MATCHED), source.columns(), merge.on());
     }
     if (table.partitioning() == null || (inserts && sweeps && !merge.on().equals(Expr.FALSE))) {
       return;
     }
-    Optional<String> on = new Pruning(planner, scope(Match.MATCHED), scan).test(merge.on());
+    Optional<String> on =
+        new Pruning(statementPlanner, scope(Match.MATCHED), scan).test(merge.on());
     List<Optional<String>> needed = new ArrayList<>();
     if (inserts) {
       needed.add(on);
@@ -171,7 +173,7 @@ final class Merges {
   }
 
   private List<Optional<String>> filters(Match match) {
-    Pruning pruning = new Pruning(planner, scope(match), scan);
+    Pruning pruning = new Pruning(statementPlanner, scope(match), scan);
     return clauses(match).stream().map(when -> pruning.test(when.condition())).toList();
   }
 }

@@ -2,10 +2,10 @@ package dev.lopper.sandbox.plan;
 
 import static java.util.stream.Collectors.joining;
 
-import dev.lopper.sandbox.model.ApiError;
-import dev.lopper.sandbox.model.Duck;
+import dev.lopper.sandbox.model.ApiException;
+import dev.lopper.sandbox.model.DuckSql;
 import dev.lopper.sandbox.model.Kind;
-import dev.lopper.sandbox.model.Type;
+import dev.lopper.sandbox.model.SqlType;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -21,7 +21,7 @@ final class Operators {
 
   private Operators() {}
 
-  static Optional<Value> apply(String name, List<Value> values) {
+  static Optional<TypedSql> apply(String name, List<TypedSql> values) {
     return Optional.ofNullable(
         switch (name) {
           case "AND", "OR" -> logic(name, values);
@@ -32,46 +32,47 @@ final class Operators {
           case "GREATEST", "LEAST" -> extreme(name, comparable(name, values));
           case "CONCAT" -> Signatures.apply(name, values.stream().map(Operators::asText).toList());
           case "FORMAT" -> format(values);
-          case "SAFE" -> Value.of("try(" + values.get(0).sql() + ")", values.get(0).type());
+          case "SAFE" -> TypedSql.of("try(" + values.get(0).sql() + ")", values.get(0).type());
           default -> null;
         });
   }
 
-  private static Value asText(Value value) {
+  private static TypedSql asText(TypedSql value) {
     return value.kind() == Kind.BYTES || value.kind() == Kind.NULL
         ? value
-        : Casts.cast(value, Type.STRING);
+        : Casts.cast(value, SqlType.STRING);
   }
 
-  private static Value format(List<Value> values) {
+  private static TypedSql format(List<TypedSql> values) {
     String pattern = values.isEmpty() ? null : values.get(0).literal();
     if (pattern == null || SPECIFIER.matcher(pattern).replaceAll("").contains("%")) {
-      throw ApiError.unsupported("FORMAT except with a literal pattern of %d, %s, %f, %e and %x");
+      throw ApiException.unsupported(
+          "FORMAT except with a literal pattern of %d, %s, %f, %e and %x");
     }
-    return Value.of(
-        "printf(" + Duck.join(values.size(), i -> values.get(i).sql()) + ")", Type.STRING);
+    return TypedSql.of(
+        "printf(" + DuckSql.join(values.size(), i -> values.get(i).sql()) + ")", SqlType.STRING);
   }
 
-  private static Value logic(String operator, List<Value> operands) {
-    return Value.of(
+  private static TypedSql logic(String operator, List<TypedSql> operands) {
+    return TypedSql.of(
         operands.stream()
-            .map(operand -> Casts.coerce(operand, Type.BOOL, "operator " + operator).sql())
+            .map(operand -> Casts.coerce(operand, SqlType.BOOL, "operator " + operator).sql())
             .collect(joining(" " + operator + " ", "(", ")")),
-        Type.BOOL);
+        SqlType.BOOL);
   }
 
-  private static List<Value> comparable(String operator, List<Value> operands) {
-    List<Value> unified = Casts.unify("operator " + operator, operands);
+  private static List<TypedSql> comparable(String operator, List<TypedSql> operands) {
+    List<TypedSql> unified = Casts.unify("operator " + operator, operands);
     if (INCOMPARABLE.contains(unified.get(0).kind())) {
       throw Casts.noSignature("operator " + operator, operands);
     }
     return unified;
   }
 
-  private static Value compare(String operator, List<Value> operands) {
-    List<Value> sides = comparable(operator, operands);
-    Value left = sides.get(0);
-    Value right = sides.get(1);
+  private static TypedSql compare(String operator, List<TypedSql> operands) {
+    List<TypedSql> sides = comparable(operator, operands);
+    TypedSql left = sides.get(0);
+    TypedSql right = sides.get(1);
     if (left.kind() == Kind.STRUCT && operator.equals("=")) {
       return logic(
           "AND",
@@ -87,27 +88,27 @@ final class Operators {
       // DuckDB orders NaN, and finds it equal to itself.
       sql += " AND NOT isnan(" + left.sql() + ") AND NOT isnan(" + right.sql() + ")";
     }
-    return Value.of("(" + sql + ")", Type.BOOL);
+    return TypedSql.of("(" + sql + ")", SqlType.BOOL);
   }
 
-  private static Value in(List<Value> operands) {
-    List<Value> items = operands.subList(1, operands.size());
-    String list = items.stream().map(Value::sql).collect(joining(", "));
+  private static TypedSql in(List<TypedSql> operands) {
+    List<TypedSql> items = operands.subList(1, operands.size());
+    String list = items.stream().map(TypedSql::sql).collect(joining(", "));
     boolean integers =
         items.stream().allMatch(item -> item.kind() == Kind.INT64 && item.literal() != null);
     if (integers && items.size() > LONG_LIST) {
       // DuckDB reads one long string a hundred times faster than it parses as many literals.
       list =
           items.stream()
-              .map(Value::literal)
+              .map(TypedSql::literal)
               .collect(joining(",", "SELECT unnest('[", "]'::BIGINT[])"));
     }
-    return Value.of("(" + operands.get(0).sql() + " IN (" + list + "))", Type.BOOL);
+    return TypedSql.of("(" + operands.get(0).sql() + " IN (" + list + "))", SqlType.BOOL);
   }
 
   /** The parts are conditions and results in turn, and then the ELSE result. */
-  private static Value conditional(List<Value> parts) {
-    List<Value> results = new ArrayList<>();
+  private static TypedSql conditional(List<TypedSql> parts) {
+    List<TypedSql> results = new ArrayList<>();
     for (int i = 1; i < parts.size(); i += 2) {
       results.add(parts.get(i));
     }
@@ -115,31 +116,31 @@ final class Operators {
     results = Casts.unify("operator CASE", results);
     StringBuilder sql = new StringBuilder("(CASE");
     for (int i = 0; i < results.size() - 1; i++) {
-      sql.append(" WHEN ").append(Casts.coerce(parts.get(2 * i), Type.BOOL, "WHEN").sql());
+      sql.append(" WHEN ").append(Casts.coerce(parts.get(2 * i), SqlType.BOOL, "WHEN").sql());
       sql.append(" THEN ").append(results.get(i).sql());
     }
-    Value otherwise = results.get(results.size() - 1);
-    return Value.of(sql + " ELSE " + otherwise.sql() + " END)", otherwise.type());
+    TypedSql otherwise = results.get(results.size() - 1);
+    return TypedSql.of(sql + " ELSE " + otherwise.sql() + " END)", otherwise.type());
   }
 
-  private static Value array(List<Value> elements) {
-    List<Value> parts = Casts.unify("an array", elements);
-    Type element = parts.isEmpty() ? Type.NULL : parts.get(0).type();
+  private static TypedSql array(List<TypedSql> elements) {
+    List<TypedSql> parts = Casts.unify("an array", elements);
+    SqlType element = parts.isEmpty() ? SqlType.NULL : parts.get(0).type();
     if (element.is(Kind.ARRAY)) {
-      throw ApiError.invalidQuery("Cannot construct array with element type " + element);
+      throw ApiException.invalidQuery("Cannot construct array with element type " + element);
     }
-    Type type = Type.arrayOf(element);
-    String sql = "[" + Duck.join(parts.size(), i -> parts.get(i).sql()) + "]";
-    return new Value(Duck.cast(sql, type), type, null, parts);
+    SqlType type = SqlType.arrayOf(element);
+    String sql = "[" + DuckSql.join(parts.size(), i -> parts.get(i).sql()) + "]";
+    return new TypedSql(DuckSql.cast(sql, type), type, null, parts);
   }
 
-  private static Value extreme(String name, List<Value> values) {
+  private static TypedSql extreme(String name, List<TypedSql> values) {
     if (values.get(0).kind() == Kind.BIGNUMERIC) {
       throw Casts.noSignature(name, values);
     }
     String anyNull = values.stream().map(v -> v.sql() + " IS NULL").collect(joining(" OR "));
-    String list = Duck.join(values.size(), i -> values.get(i).sql());
-    return Value.of(
+    String list = DuckSql.join(values.size(), i -> values.get(i).sql());
+    return TypedSql.of(
         "(CASE WHEN NOT (" + anyNull + ") THEN " + name + "(" + list + ") END)",
         values.get(0).type());
   }

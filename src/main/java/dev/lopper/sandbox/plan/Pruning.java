@@ -1,8 +1,8 @@
 package dev.lopper.sandbox.plan;
 
-import dev.lopper.sandbox.model.Duck;
+import dev.lopper.sandbox.model.DuckSql;
 import dev.lopper.sandbox.model.Kind;
-import dev.lopper.sandbox.model.Type;
+import dev.lopper.sandbox.model.SqlType;
 import dev.lopper.sandbox.syntax.Expr;
 import java.util.ArrayList;
 import java.util.List;
@@ -15,7 +15,7 @@ import java.util.Set;
  * enclose all its values in the partition. Any other shape gives no test, and reaches every
  * partition.
  */
-record Pruning(Planner planner, Scope scope, Scan scan) {
+record Pruning(StatementPlanner planner, Scope scope, Scan scan) {
   private static final Set<String> VOLATILE = Set.of("RAND", "GENERATE_UUID");
   private static final Set<String> FORMATS = Set.of("%F", "%Y-%m-%d", "%Y%m%d");
   private static final Set<String> MONOTONIC =
@@ -29,7 +29,8 @@ record Pruning(Planner planner, Scope scope, Scan scan) {
           "TIMESTAMP_SUB");
 
   /** Restricts the scans behind {@code columns} by a condition that every wanted row meets. */
-  static void apply(Planner planner, Scope scope, List<Column> columns, Expr condition) {
+  static void apply(
+      StatementPlanner planner, Scope scope, List<ScopedColumn> columns, Expr condition) {
     columns.stream()
         .flatMap(column -> column.prunes().stream())
         .distinct()
@@ -86,15 +87,17 @@ record Pruning(Planner planner, Scope scope, Scan scan) {
     if (!isMonotonic(shape) || !others.stream().allMatch(Pruning::isConstant)) {
       return Optional.empty();
     }
-    List<Value> values = new ArrayList<>(List.of(at("lo", shape), at("hi", shape)));
-    List<Value> constants = new Expressions(planner, Scope.EMPTY).translate(others);
-    Value first = constants.get(0);
+    List<TypedSql> values = new ArrayList<>(List.of(at("lo", shape), at("hi", shape)));
+    List<TypedSql> constants = new Expressions(planner, Scope.EMPTY).translate(others);
+    TypedSql first = constants.get(0);
     if (operator.equals("IN UNNEST")) {
       constants =
-          first.parts().isEmpty() ? List.of(Value.nullOf(first.type().element())) : first.parts();
+          first.parts().isEmpty()
+              ? List.of(TypedSql.nullOf(first.type().element()))
+              : first.parts();
     }
     values.addAll(constants);
-    List<Value> unified = Casts.unify(operator, values);
+    List<TypedSql> unified = Casts.unify(operator, values);
     String low = unified.get(0).sortKey();
     String high = unified.get(1).sortKey();
     if (!(shape instanceof Expr.Name)) {
@@ -109,26 +112,26 @@ record Pruning(Planner planner, Scope scope, Scan scan) {
     String list =
         operator.equals("IN UNNEST") && first.parts().isEmpty()
             ? first.sql()
-            : "[" + Duck.join(constants.size(), i -> unified.get(i + 2).sortKey()) + "]";
+            : "[" + DuckSql.join(constants.size(), i -> unified.get(i + 2).sortKey()) + "]";
     return Optional.of(
         "len(list_filter(%s, lambda v: v >= %s AND v <= %s)) > 0".formatted(list, low, high));
   }
 
   /** The shape's value when the partition column is at one of its bounds. */
-  private Value at(String bound, Expr shape) {
-    List<Column> columns =
+  private TypedSql at(String bound, Expr shape) {
+    List<ScopedColumn> columns =
         scope.columns().stream()
             .filter(column -> column.prunes().contains(scan))
             .map(
                 column -> {
-                  Type type = column.value().type();
-                  return column.holding(Value.of(Duck.cast(bound, type), type));
+                  SqlType type = column.value().type();
+                  return column.holding(TypedSql.of(DuckSql.cast(bound, type), type));
                 })
             .toList();
     return new Expressions(planner, Scope.EMPTY.with(columns)).translate(shape);
   }
 
-  private Optional<Column> column(Expr expression) {
+  private Optional<ScopedColumn> column(Expr expression) {
     return expression instanceof Expr.Name name
         ? scope.find(name.path()).map(Scope.Found::column).filter(c -> c.prunes().contains(scan))
         : Optional.empty();

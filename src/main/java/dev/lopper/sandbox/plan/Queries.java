@@ -2,11 +2,11 @@ package dev.lopper.sandbox.plan;
 
 import static java.util.stream.Collectors.joining;
 
-import dev.lopper.sandbox.model.ApiError;
-import dev.lopper.sandbox.model.Duck;
+import dev.lopper.sandbox.model.ApiException;
+import dev.lopper.sandbox.model.DuckSql;
 import dev.lopper.sandbox.model.Kind;
-import dev.lopper.sandbox.model.Type;
-import dev.lopper.sandbox.plan.Column.Visibility;
+import dev.lopper.sandbox.model.SqlType;
+import dev.lopper.sandbox.plan.ScopedColumn.Visibility;
 import dev.lopper.sandbox.syntax.Expr;
 import dev.lopper.sandbox.syntax.Query;
 import java.util.ArrayList;
@@ -14,9 +14,9 @@ import java.util.List;
 import java.util.Map;
 
 /** Translates queries. An output column is charged only once something reads it. */
-record Queries(Planner planner) {
+record Queries(StatementPlanner planner) {
 
-  Relation translate(Query query, Scope outer) {
+  TranslatedRelation translate(Query query, Scope outer) {
     if (query instanceof Query.With with) {
       return translate(with.body(), outer.defining(with));
     } else if (query instanceof Query.Select select) {
@@ -27,13 +27,13 @@ record Queries(Planner planner) {
     return ordered((Query.Ordered) query, outer);
   }
 
-  private Relation ordered(Query.Ordered ordered, Scope outer) {
+  private TranslatedRelation ordered(Query.Ordered ordered, Scope outer) {
     Query.Select select =
         ordered.query() instanceof Query.Select direct ? direct : everythingFrom(ordered.query());
-    Relation rows = select(select, ordered.order(), outer);
+    TranslatedRelation rows = select(select, ordered.order(), outer);
     return ordered.limit() < 0
         ? rows
-        : new Relation(
+        : new TranslatedRelation(
             rows.sql() + " LIMIT " + ordered.limit() + " OFFSET " + ordered.offset(),
             rows.columns().stream().map(column -> column.pruning(List.of())).toList());
   }
@@ -50,21 +50,21 @@ record Queries(Planner planner) {
         Expr.TRUE);
   }
 
-  private Relation select(Query.Select select, List<Expr.Order> order, Scope outer) {
-    Relation from =
+  private TranslatedRelation select(Query.Select select, List<Expr.Order> order, Scope outer) {
+    TranslatedRelation from =
         select.from().isEmpty()
-            ? new Relation("", List.of())
-            : new Sources(planner).translate(select.from().get(0), outer);
+            ? new TranslatedRelation("", List.of())
+            : new FromItems(planner).translate(select.from().get(0), outer);
     Scope scope = outer.with(from.columns());
     StringBuilder clauses = new StringBuilder(from.sql().isEmpty() ? "" : " FROM " + from.sql());
     clauses.append(clause("WHERE", select.where(), new Expressions(planner, scope)));
     Pruning.apply(planner, scope, from.columns(), select.where());
 
-    List<Column> items = new ArrayList<>();
+    List<ScopedColumn> items = new ArrayList<>();
     select.items().forEach(item -> items.addAll(item(item, scope)));
     Expressions withAliases = new Expressions(planner, scope.with(items));
     if (select.groupBy().equals(List.of(new Expr.Word("ALL")))) {
-      new Relation("", items).read();
+      new TranslatedRelation("", items).read();
       clauses.append(" GROUP BY ALL");
     } else if (!select.groupBy().isEmpty()) {
       clauses.append(
@@ -83,20 +83,20 @@ record Queries(Planner planner) {
               .collect(joining(", ", " ORDER BY ", "")));
     }
     if (select.distinct()) {
-      new Relation("", items).read().columns().forEach(item -> groupable(item.value()));
+      new TranslatedRelation("", items).read().columns().forEach(item -> groupable(item.value()));
     }
 
-    List<Column> shown = select.asStruct() ? List.of(Scope.row("", items)) : items;
+    List<ScopedColumn> shown = select.asStruct() ? List.of(Scope.row("", items)) : items;
     boolean filtersPassThrough =
         select.qualify().equals(Expr.TRUE) && select.items().stream().noneMatch(Queries::isWindow);
-    List<Column> outputs =
+    List<ScopedColumn> outputs =
         shown.stream()
             .map(item -> output(filtersPassThrough ? item : item.pruning(List.of())))
             .toList();
     String list =
-        Duck.join(
+        DuckSql.join(
             shown.size(), i -> shown.get(i).value().sql() + " AS " + outputs.get(i).value().sql());
-    return new Relation(
+    return new TranslatedRelation(
         "SELECT " + (select.distinct() ? "DISTINCT " : "") + list + clauses, outputs);
   }
 
@@ -119,39 +119,40 @@ record Queries(Planner planner) {
         : " " + keyword + " " + expressions.condition(condition);
   }
 
-  private static Value groupable(Value value) {
+  private static TypedSql groupable(TypedSql value) {
     if (value.kind() == Kind.JSON || value.kind() == Kind.GEOGRAPHY) {
-      throw ApiError.invalidQuery("Cannot group or order by expressions of type " + value.type());
+      throw ApiException.invalidQuery(
+          "Cannot group or order by expressions of type " + value.type());
     }
     return value;
   }
 
   /** A key of GROUP BY or ORDER BY, where an integer is a position in the select list. */
-  private static Value key(Expr key, List<Column> items, Expressions expressions) {
+  private static TypedSql key(Expr key, List<ScopedColumn> items, Expressions expressions) {
     if (!(key instanceof Expr.Literal literal && literal.type().is(Kind.INT64))) {
       return expressions.translate(key);
     }
     long position = Long.decode(literal.text());
     if (position < 1 || position > items.size()) {
-      throw ApiError.invalidQuery("Column number " + position + " is out of range");
+      throw ApiException.invalidQuery("Column number " + position + " is out of range");
     }
-    Column item = items.get((int) position - 1);
+    ScopedColumn item = items.get((int) position - 1);
     item.onRead().run();
     return item.value();
   }
 
-  private Column output(Column item) {
-    Value value = item.value();
-    return item.holding(new Value(planner.newName(), value.type(), value.literal(), List.of()));
+  private ScopedColumn output(ScopedColumn item) {
+    TypedSql value = item.value();
+    return item.holding(new TypedSql(planner.newName(), value.type(), value.literal(), List.of()));
   }
 
-  private List<Column> item(Query.Item item, Scope scope) {
+  private List<ScopedColumn> item(Query.Item item, Scope scope) {
     if (item instanceof Query.Single single) {
       return List.of(single(single.value(), single.alias(), scope));
     }
     Query.Star star = (Query.Star) item;
-    List<Column> shown = new ArrayList<>();
-    for (Column column : expansion(star.path(), scope)) {
+    List<ScopedColumn> shown = new ArrayList<>();
+    for (ScopedColumn column : expansion(star.path(), scope)) {
       Expr replacement = star.replace().get(column.name());
       if (replacement != null) {
         shown.add(single(replacement, column.name(), scope));
@@ -160,69 +161,70 @@ record Queries(Planner planner) {
       }
     }
     if (shown.isEmpty()) {
-      throw ApiError.invalidQuery("SELECT * expands to no columns");
+      throw ApiException.invalidQuery("SELECT * expands to no columns");
     }
     return shown;
   }
 
-  private List<Column> expansion(List<String> path, Scope scope) {
+  private List<ScopedColumn> expansion(List<String> path, Scope scope) {
     if (path.isEmpty()) {
       return scope.columns().stream().filter(c -> c.visibility() == Visibility.EVERYWHERE).toList();
     }
-    List<Column> table = path.size() == 1 ? scope.columnsOf(path.get(0)) : List.of();
+    List<ScopedColumn> table = path.size() == 1 ? scope.columnsOf(path.get(0)) : List.of();
     return table.isEmpty()
-        ? Sources.fieldsOf(single(new Expr.Name(path), "", scope))
+        ? FromItems.fieldsOf(single(new Expr.Name(path), "", scope))
         : table.stream().filter(c -> c.visibility() != Visibility.BY_NAME).toList();
   }
 
-  private Column single(Expr expression, String alias, Scope scope) {
-    List<Column> inputs = new ArrayList<>();
-    Value value = new Expressions(planner, scope, inputs::add).translate(expression);
+  private ScopedColumn single(Expr expression, String alias, Scope scope) {
+    List<ScopedColumn> inputs = new ArrayList<>();
+    TypedSql value = new Expressions(planner, scope, inputs::add).translate(expression);
     if (expression instanceof Expr.Name && inputs.get(0).value().equals(value)) {
       return inputs.get(0).as("", alias, value).visible(Visibility.EVERYWHERE);
     }
-    return Column.computed(alias, value, () -> inputs.forEach(input -> input.onRead().run()));
+    return ScopedColumn.computed(alias, value, () -> inputs.forEach(input -> input.onRead().run()));
   }
 
-  private Relation combined(Query.Combined combined, Scope outer) {
-    List<Relation> parts = combined.parts().stream().map(part -> translate(part, outer)).toList();
+  private TranslatedRelation combined(Query.Combined combined, Scope outer) {
+    List<TranslatedRelation> parts =
+        combined.parts().stream().map(part -> translate(part, outer)).toList();
     int width = parts.get(0).columns().size();
     if (parts.stream().anyMatch(part -> part.columns().size() != width)) {
-      throw ApiError.invalidQuery(
+      throw ApiException.invalidQuery(
           "Queries in " + combined.operator() + " have mismatched column count");
     }
-    List<Column> outputs = new ArrayList<>();
+    List<ScopedColumn> outputs = new ArrayList<>();
     for (int i = 0; i < width; i++) {
       int position = i;
-      List<Column> inputs = parts.stream().map(part -> part.columns().get(position)).toList();
-      Type type =
-          Casts.unify(combined.operator(), inputs.stream().map(Column::value).toList())
+      List<ScopedColumn> inputs = parts.stream().map(part -> part.columns().get(position)).toList();
+      SqlType type =
+          Casts.unify(combined.operator(), inputs.stream().map(ScopedColumn::value).toList())
               .get(0)
               .type();
       outputs.add(
-          new Column(
+          new ScopedColumn(
               "",
               inputs.get(0).name(),
-              Value.of(planner.newName(), type),
+              TypedSql.of(planner.newName(), type),
               Visibility.EVERYWHERE,
               () -> inputs.forEach(input -> input.onRead().run()),
               inputs.stream().flatMap(input -> input.prunes().stream()).toList(),
-              inputs.stream().anyMatch(Column::padded)));
+              inputs.stream().anyMatch(ScopedColumn::padded)));
     }
     String sql =
         parts.stream()
             .map(part -> aligned(part, outputs))
             .collect(joining(" " + combined.operator() + " "));
-    Relation rows = new Relation(sql, outputs);
+    TranslatedRelation rows = new TranslatedRelation(sql, outputs);
     return combined.operator().equals("UNION ALL") ? rows : rows.read();
   }
 
-  private static String aligned(Relation part, List<Column> outputs) {
+  private static String aligned(TranslatedRelation part, List<ScopedColumn> outputs) {
     String list =
-        Duck.join(
+        DuckSql.join(
             outputs.size(),
             i -> {
-              Value output = outputs.get(i).value();
+              TypedSql output = outputs.get(i).value();
               return Casts.cast(part.columns().get(i).value(), output.type()).sql()
                   + " AS "
                   + output.sql();

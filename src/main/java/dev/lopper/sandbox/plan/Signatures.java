@@ -2,10 +2,10 @@ package dev.lopper.sandbox.plan;
 
 import static java.util.stream.Collectors.groupingBy;
 
-import dev.lopper.sandbox.model.ApiError;
-import dev.lopper.sandbox.model.Duck;
+import dev.lopper.sandbox.model.ApiException;
+import dev.lopper.sandbox.model.DuckSql;
 import dev.lopper.sandbox.model.Kind;
-import dev.lopper.sandbox.model.Type;
+import dev.lopper.sandbox.model.SqlType;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -32,7 +32,7 @@ final class Signatures {
     }
   }
 
-  private record Fit(Signature signature, Type generic, long cost) {}
+  private record Fit(Signature signature, SqlType generic, long cost) {}
 
   private Signatures() {}
 
@@ -53,10 +53,11 @@ final class Signatures {
         .toList();
   }
 
-  static Value apply(String name, List<Value> arguments) {
+  static TypedSql apply(String name, List<TypedSql> arguments) {
     List<Signature> overloads = BY_NAME.get(name);
     if (overloads == null) {
-      throw ApiError.invalidQuery("Function not found, or not supported by the sandbox: " + name);
+      throw ApiException.invalidQuery(
+          "Function not found, or not supported by the sandbox: " + name);
     }
     Fit fit =
         overloads.stream()
@@ -78,25 +79,25 @@ final class Signatures {
                           case "|" -> String.join(" || ", sql);
                           default -> sql.get(Integer.parseInt(found.group(1)) - 1);
                         }));
-    Type result = type(fit.signature.result, fit.generic);
+    SqlType result = type(fit.signature.result, fit.generic);
     boolean typed = result.is(Kind.BOOL) || fit.signature.result.equals("T");
-    return Value.of(typed ? "(" + body + ")" : Duck.cast(body, result), result);
+    return TypedSql.of(typed ? "(" + body + ")" : DuckSql.cast(body, result), result);
   }
 
-  private static Optional<Fit> fit(Signature signature, List<Value> arguments) {
+  private static Optional<Fit> fit(Signature signature, List<TypedSql> arguments) {
     int expected = signature.parameters.size();
     if (signature.variadic ? arguments.size() < expected : arguments.size() != expected) {
       return Optional.empty();
     }
-    List<Value> generics = new ArrayList<>();
+    List<TypedSql> generics = new ArrayList<>();
     for (int i = 0; i < arguments.size(); i++) {
-      Value argument = arguments.get(i);
+      TypedSql argument = arguments.get(i);
       if (signature.parameter(i).equals("T")) {
         generics.add(argument);
       } else if (signature.parameter(i).equals("T[]") && argument.kind() == Kind.ARRAY) {
         generics.addAll(argument.parts());
         if (argument.parts().isEmpty()) {
-          generics.add(Value.nullOf(argument.type().element()));
+          generics.add(TypedSql.nullOf(argument.type().element()));
         }
       }
     }
@@ -112,10 +113,10 @@ final class Signatures {
         .filter(fit -> fit.cost < Casts.IMPOSSIBLE);
   }
 
-  private static Type type(String name, Type generic) {
+  private static SqlType type(String name, SqlType generic) {
     if (name.endsWith("[]")) {
-      return Type.arrayOf(type(name.substring(0, name.length() - 2), generic));
+      return SqlType.arrayOf(type(name.substring(0, name.length() - 2), generic));
     }
-    return name.equals("T") ? generic : Type.of(Kind.valueOf(name));
+    return name.equals("T") ? generic : SqlType.of(Kind.valueOf(name));
   }
 }

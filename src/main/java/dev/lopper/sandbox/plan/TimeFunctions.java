@@ -1,10 +1,10 @@
 package dev.lopper.sandbox.plan;
 
-import dev.lopper.sandbox.model.ApiError;
-import dev.lopper.sandbox.model.Duck;
+import dev.lopper.sandbox.model.ApiException;
+import dev.lopper.sandbox.model.DuckSql;
 import dev.lopper.sandbox.model.Kind;
-import dev.lopper.sandbox.model.Scalars;
-import dev.lopper.sandbox.model.Type;
+import dev.lopper.sandbox.model.ScalarParser;
+import dev.lopper.sandbox.model.SqlType;
 import java.time.DateTimeException;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
@@ -26,18 +26,18 @@ final class TimeFunctions {
           "DAY", 86_400_000_000L);
 
   private final String name;
-  private final List<Value> values;
+  private final List<TypedSql> values;
 
-  private TimeFunctions(String name, List<Value> values) {
+  private TimeFunctions(String name, List<TypedSql> values) {
     this.name = name;
     this.values = values;
   }
 
-  static Optional<Value> apply(String name, List<Value> values, Value now) {
+  static Optional<TypedSql> apply(String name, List<TypedSql> values, TypedSql now) {
     TimeFunctions call = new TimeFunctions(name, values);
     return Optional.ofNullable(
         switch (name) {
-          case "CURRENT_TIMESTAMP" -> Value.of(now.sql(), Type.TIMESTAMP);
+          case "CURRENT_TIMESTAMP" -> TypedSql.of(now.sql(), SqlType.TIMESTAMP);
           case "CURRENT_DATE", "CURRENT_DATETIME", "CURRENT_TIME" ->
               typed(call.local(now.sql(), 0), Kind.valueOf(name.substring("CURRENT_".length())));
           case "DATE", "DATETIME", "TIME", "TIMESTAMP" -> call.convert();
@@ -51,29 +51,29 @@ final class TimeFunctions {
         });
   }
 
-  private static Value typed(String sql, Kind kind) {
-    return Value.of(Duck.cast(sql, Type.of(kind)), Type.of(kind));
+  private static TypedSql typed(String sql, Kind kind) {
+    return TypedSql.of(DuckSql.cast(sql, SqlType.of(kind)), SqlType.of(kind));
   }
 
-  private Value convert() {
+  private TypedSql convert() {
     if (values.isEmpty()
         || values.size() > 2
         || values.get(values.size() - 1).kind() == Kind.TIME) {
       return Signatures.apply(name, values);
     }
     Kind kind = Kind.valueOf(name);
-    Value value = values.get(0);
+    TypedSql value = values.get(0);
     if (kind == Kind.TIMESTAMP) {
-      return typed(utc(Casts.cast(value, Type.TIMESTAMP).sql(), 1), kind);
+      return typed(utc(Casts.cast(value, SqlType.TIMESTAMP).sql(), 1), kind);
     }
     if (value.kind() == Kind.STRING && values.size() == 1) {
-      value = Casts.cast(value, kind == Kind.DATE ? Type.TIMESTAMP : Type.of(kind));
+      value = Casts.cast(value, kind == Kind.DATE ? SqlType.TIMESTAMP : SqlType.of(kind));
     }
-    return Casts.cast(Value.of(local(value.sql(), 1), value.type()), Type.of(kind));
+    return Casts.cast(TypedSql.of(local(value.sql(), 1), value.type()), SqlType.of(kind));
   }
 
-  private Value truncate() {
-    Value value = moment(0);
+  private TypedSql truncate() {
+    TypedSql value = moment(0);
     return typed(utc(truncated(local(value.sql(), 2), word(1)), 2), value.kind());
   }
 
@@ -97,11 +97,11 @@ final class TimeFunctions {
     };
   }
 
-  private Value difference() {
-    List<Value> ends = Casts.unify(name, List.of(argument(0), argument(1)));
+  private TypedSql difference() {
+    List<TypedSql> ends = Casts.unify(name, List.of(argument(0), argument(1)));
     Kind kind = new TimeFunctions(name, ends).moment(0).kind();
-    String end = Casts.cast(ends.get(0), Type.of(kind)).sql();
-    String start = Casts.cast(ends.get(1), Type.of(kind)).sql();
+    String end = Casts.cast(ends.get(0), SqlType.of(kind)).sql();
+    String start = Casts.cast(ends.get(1), SqlType.of(kind)).sql();
     String part = word(2);
     if (kind == Kind.TIMESTAMP) {
       return typed(
@@ -114,7 +114,7 @@ final class TimeFunctions {
         Kind.INT64);
   }
 
-  private Value extract() {
+  private TypedSql extract() {
     String sql = local((argument(0).kind() == Kind.TIME ? argument(0) : moment(0)).sql(), 2);
     String part = word(1);
     if (List.of("DATE", "TIME", "DATETIME").contains(part)) {
@@ -142,8 +142,8 @@ final class TimeFunctions {
         Kind.INT64);
   }
 
-  private Value interval() {
-    String amount = Casts.coerce(argument(0), Type.INT64, "INTERVAL").sql();
+  private TypedSql interval() {
+    String amount = Casts.coerce(argument(0), SqlType.INT64, "INTERVAL").sql();
     String part = word(1);
     return typed(
         switch (part) {
@@ -154,12 +154,12 @@ final class TimeFunctions {
         Kind.INTERVAL);
   }
 
-  private Value format() {
+  private TypedSql format() {
     return typed("strftime(" + local(moment(1).sql(), 2) + ", " + pattern() + ")", Kind.STRING);
   }
 
-  private Value parse() {
-    String text = Casts.coerce(argument(1), Type.STRING, name).sql();
+  private TypedSql parse() {
+    String text = Casts.coerce(argument(1), SqlType.STRING, name).sql();
     return typed(
         utc("strptime(" + text + ", " + pattern() + ")", 2),
         Kind.valueOf(name.substring("PARSE_".length())));
@@ -167,7 +167,7 @@ final class TimeFunctions {
 
   private String pattern() {
     boolean inUtc = name.startsWith("FORMAT") && (values.size() < 3 || word(2).equals("UTC"));
-    return Duck.quote(
+    return DuckSql.quote(
         FORMAT_ELEMENT
             .matcher(word(0))
             .replaceAll(
@@ -198,7 +198,7 @@ final class TimeFunctions {
                         "B",
                         "%" ->
                         "%" + element;
-                    default -> throw ApiError.unsupported("the format element %" + element);
+                    default -> throw ApiException.unsupported("the format element %" + element);
                   };
                 }));
   }
@@ -217,9 +217,9 @@ final class TimeFunctions {
     }
     ZoneId zone;
     try {
-      zone = Scalars.zone(word(zoneAt));
+      zone = ScalarParser.zone(word(zoneAt));
     } catch (DateTimeException e) {
-      throw ApiError.invalidQuery("Invalid time zone: " + word(zoneAt));
+      throw ApiException.invalidQuery("Invalid time zone: " + word(zoneAt));
     }
     if (zone instanceof ZoneOffset offset) {
       return "("
@@ -229,22 +229,22 @@ final class TimeFunctions {
           + offset.getTotalSeconds()
           + "))";
     }
-    String named = Duck.quote(zone.getId());
+    String named = DuckSql.quote(zone.getId());
     return "timezone(%s, timezone(%s, %s))"
         .formatted(toLocal ? named : "'UTC'", toLocal ? "'UTC'" : named, sql);
   }
 
   /** A DATE, DATETIME or TIMESTAMP argument; a literal takes the type in the function's name. */
-  private Value moment(int position) {
-    Value value = argument(position);
+  private TypedSql moment(int position) {
+    TypedSql value = argument(position);
     Kind named =
         name.contains("TIMESTAMP")
             ? Kind.TIMESTAMP
             : name.contains("DATETIME") ? Kind.DATETIME : Kind.DATE;
-    return value.kind().hasDate() ? value : Casts.coerce(value, Type.of(named), name);
+    return value.kind().hasDate() ? value : Casts.coerce(value, SqlType.of(named), name);
   }
 
-  private Value argument(int position) {
+  private TypedSql argument(int position) {
     if (position >= values.size()) {
       throw Casts.noSignature(name, values);
     }
@@ -254,7 +254,7 @@ final class TimeFunctions {
   private String word(int position) {
     String word = argument(position).literal();
     if (word == null) {
-      throw ApiError.unsupported(name + " with a zone or format that is not a literal");
+      throw ApiException.unsupported(name + " with a zone or format that is not a literal");
     }
     return word;
   }
@@ -267,7 +267,7 @@ final class TimeFunctions {
     return micros;
   }
 
-  private ApiError unknown(String part) {
-    return ApiError.unsupported("the date part " + part + " in " + name);
+  private ApiException unknown(String part) {
+    return ApiException.unsupported("the date part " + part + " in " + name);
   }
 }

@@ -1,24 +1,24 @@
 package dev.lopper.sandbox.rest;
 
-import dev.lopper.sandbox.fault.Subject;
+import dev.lopper.sandbox.fault.FaultSubject;
 import dev.lopper.sandbox.model.Json;
 import dev.lopper.sandbox.model.TableId;
-import dev.lopper.sandbox.store.Database;
 import dev.lopper.sandbox.store.Datasets;
+import dev.lopper.sandbox.store.DuckDatabase;
 import java.util.Set;
 import java.util.function.Function;
 
 /** The methods of datasets. */
-record DatasetsApi(Database database) {
+record DatasetsApi(DuckDatabase database) {
   static final String DATASETS = Router.PROJECT + "/datasets";
 
   void addTo(Router router) {
-    Function<Request, Subject> inPath = request -> Subject.of(request.table());
+    Function<Request, FaultSubject> inPath = request -> FaultSubject.of(request.table());
     router.add("GET " + DATASETS, "datasets.list", inPath, this::listDatasets);
     router.add(
         "POST " + DATASETS,
         "datasets.insert",
-        request -> Subject.of(newDataset(request)),
+        request -> FaultSubject.of(newDataset(request)),
         this::insertDataset);
     router.add("GET " + DATASETS + "/*", "datasets.get", inPath, this::getDataset);
     router.add("PATCH " + DATASETS + "/*", "datasets.patch", inPath, this::patchDataset);

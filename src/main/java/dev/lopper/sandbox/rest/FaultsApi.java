@@ -3,7 +3,7 @@ package dev.lopper.sandbox.rest;
 import dev.lopper.sandbox.fault.ArmedFault;
 import dev.lopper.sandbox.fault.Fault;
 import dev.lopper.sandbox.fault.Faults;
-import dev.lopper.sandbox.model.ApiError;
+import dev.lopper.sandbox.model.ApiException;
 import dev.lopper.sandbox.model.Json;
 import java.util.Map;
 import java.util.UUID;
@@ -56,7 +56,7 @@ final class FaultsApi {
   private ArmedFault find(String id) {
     ArmedFault fault = injected.get(id);
     if (fault == null) {
-      throw ApiError.notFound("Fault " + id);
+      throw ApiException.notFound("Fault " + id);
     }
     return fault;
   }

@@ -1,15 +1,15 @@
 package dev.lopper.sandbox.rest;
 
-import dev.lopper.sandbox.fault.Subject;
-import dev.lopper.sandbox.job.Jobs;
-import dev.lopper.sandbox.model.ApiError;
+import dev.lopper.sandbox.fault.FaultSubject;
+import dev.lopper.sandbox.job.JobRunner;
+import dev.lopper.sandbox.model.ApiException;
 import dev.lopper.sandbox.model.Json;
 import dev.lopper.sandbox.model.Table;
 import dev.lopper.sandbox.model.TableId;
-import dev.lopper.sandbox.store.Database;
 import dev.lopper.sandbox.store.Datasets;
+import dev.lopper.sandbox.store.DuckDatabase;
+import dev.lopper.sandbox.store.TableCatalog;
 import dev.lopper.sandbox.store.TableData;
-import dev.lopper.sandbox.store.Tables;
 import java.time.Duration;
 import java.util.List;
 import java.util.Set;
@@ -18,7 +18,7 @@ import tools.jackson.databind.node.ArrayNode;
 import tools.jackson.databind.node.ObjectNode;
 
 /** The methods of jobs. */
-record JobsApi(Database database, Jobs jobs) {
+record JobsApi(DuckDatabase database, JobRunner jobs) {
   private static final String JOBS = Router.PROJECT + "/jobs";
   private static final String QUERIES = Router.PROJECT + "/queries";
   private static final long DEFAULT_WAIT_MILLIS = 10_000;
@@ -45,18 +45,18 @@ record JobsApi(Database database, Jobs jobs) {
     router.add("GET " + QUERIES + "/*", "jobs.getQueryResults", this::subject, this::results);
   }
 
-  private Subject subject(Request request) {
+  private FaultSubject subject(Request request) {
     try {
       return jobs.describe(request.project(), get(request, Duration.ZERO));
-    } catch (ApiError noSuchJob) {
-      return new Subject("", Set.of(), List.of(), request.variable(1));
+    } catch (ApiException noSuchJob) {
+      return new FaultSubject("", Set.of(), List.of(), request.variable(1));
     }
   }
 
   private ObjectNode get(Request request, Duration patience) {
     String location = Json.text(request.parameters(), "location");
     if (!location.isEmpty() && !location.equalsIgnoreCase(Datasets.LOCATION)) {
-      throw ApiError.notFound(
+      throw ApiException.notFound(
           "Job " + request.project() + ":" + location + "." + request.variable(1));
     }
     return jobs.get(request.project(), request.variable(1), patience);
@@ -125,7 +125,7 @@ record JobsApi(Database database, Jobs jobs) {
     ObjectNode job = asJob(body);
     try {
       job = jobs.insert(request.project(), job, null);
-    } catch (ApiError e) {
+    } catch (ApiException e) {
       if (!e.reason().equals("duplicate")) {
         throw e;
       }
@@ -154,7 +154,7 @@ record JobsApi(Database database, Jobs jobs) {
 
   private ObjectNode results(ObjectNode job, long start, long maxResults, boolean int64Timestamps) {
     if (!job.path("configuration").has("query")) {
-      throw ApiError.invalid("Job " + Json.text(job, "id") + " is not a query");
+      throw ApiException.invalid("Job " + Json.text(job, "id") + " is not a query");
     }
     JsonNode status = job.path("status");
     if (status.has("errorResult")) {
@@ -177,7 +177,7 @@ record JobsApi(Database database, Jobs jobs) {
         TableId id = TableId.of(destination, Json.text(job.path("jobReference"), "projectId"));
         return database.read(
             session -> {
-              Table table = new Tables(session).get(id);
+              Table table = new TableCatalog(session).get(id);
               reply.setAll(new TableData(session, table).page(start, maxResults, int64Timestamps));
               return reply.set("schema", table.resource().get("schema"));
             });
@@ -187,9 +187,9 @@ record JobsApi(Database database, Jobs jobs) {
   }
 
   /** These reasons are renamed, so that a client does not take the job's failure for the call's. */
-  private static ApiError failure(JsonNode error) {
+  private static ApiException failure(JsonNode error) {
     String reason = Json.text(error, "reason");
-    return new ApiError(
+    return new ApiException(
         switch (reason) {
           case "backendError" -> "jobBackendError";
           case "internalError" -> "jobInternalError";

@@ -1,6 +1,6 @@
 package dev.lopper.sandbox.rest;
 
-import dev.lopper.sandbox.model.ApiError;
+import dev.lopper.sandbox.model.ApiException;
 import dev.lopper.sandbox.model.Json;
 import java.util.List;
 import java.util.Map;
@@ -21,7 +21,7 @@ record Reply(int status, Map<String, String> headers, String body) {
     return new Reply(200, JSON, body.toString());
   }
 
-  static Reply of(ApiError error) {
+  static Reply of(ApiException error) {
     ObjectNode body = Json.object();
     body.putObject("error")
         .put("code", error.status())

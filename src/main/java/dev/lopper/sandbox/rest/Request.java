@@ -3,7 +3,7 @@ package dev.lopper.sandbox.rest;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.sun.net.httpserver.HttpExchange;
-import dev.lopper.sandbox.model.ApiError;
+import dev.lopper.sandbox.model.ApiException;
 import dev.lopper.sandbox.model.Json;
 import dev.lopper.sandbox.model.TableId;
 import java.io.IOException;
@@ -66,7 +66,7 @@ final class Request {
   long count(String parameter, long absent) {
     long count = Json.number(parameters, parameter, absent);
     if (count < 0) {
-      throw ApiError.invalid("Invalid value for " + parameter + ": " + count);
+      throw ApiException.invalid("Invalid value for " + parameter + ": " + count);
     }
     return count;
   }
@@ -90,7 +90,7 @@ final class Request {
       try {
         byte[] bytes = body().readNBytes(MAX_JSON_BYTES + 1);
         if (bytes.length > MAX_JSON_BYTES) {
-          throw ApiError.invalid(
+          throw ApiException.invalid(
               "Request payload size exceeds the limit: " + MAX_JSON_BYTES + " bytes.");
         }
         json = bytes.length == 0 ? Json.object() : Json.parseObject(new String(bytes, UTF_8));

@@ -2,8 +2,8 @@ package dev.lopper.sandbox.rest;
 
 import com.sun.net.httpserver.HttpServer;
 import dev.lopper.sandbox.fault.Faults;
-import dev.lopper.sandbox.job.Jobs;
-import dev.lopper.sandbox.store.Database;
+import dev.lopper.sandbox.job.JobRunner;
+import dev.lopper.sandbox.store.DuckDatabase;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
@@ -21,8 +21,8 @@ public final class RestServer implements AutoCloseable {
   public RestServer(
       int port,
       Executor executor,
-      Database database,
-      Jobs jobs,
+      DuckDatabase database,
+      JobRunner jobs,
       Faults faults,
       Path uploadDirectory)
       throws IOException {

@@ -6,9 +6,9 @@ import com.sun.net.httpserver.HttpExchange;
 import com.sun.net.httpserver.HttpHandler;
 import dev.lopper.sandbox.fault.ArmedFault;
 import dev.lopper.sandbox.fault.FaultKind.Moment;
+import dev.lopper.sandbox.fault.FaultSubject;
 import dev.lopper.sandbox.fault.Faults;
-import dev.lopper.sandbox.fault.Subject;
-import dev.lopper.sandbox.model.ApiError;
+import dev.lopper.sandbox.model.ApiException;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.util.ArrayList;
@@ -47,7 +47,7 @@ final class Router implements HttpHandler {
   void add(
       String route,
       String call,
-      Function<Request, Subject> subject,
+      Function<Request, FaultSubject> subject,
       Function<Request, Reply> handler) {
     add(
         route,
@@ -55,7 +55,7 @@ final class Router implements HttpHandler {
             exposed(() -> subject.apply(request).during(call), () -> handler.apply(request)));
   }
 
-  Reply exposed(Supplier<Subject> subject, Supplier<Reply> call) {
+  Reply exposed(Supplier<FaultSubject> subject, Supplier<Reply> call) {
     Optional<ArmedFault> struck = faults.strike(Moment.CALL, subject);
     if (struck.isEmpty()) {
       return call.get();
@@ -83,7 +83,7 @@ final class Router implements HttpHandler {
     try {
       return call.get();
     } catch (RuntimeException | StackOverflowError e) {
-      return Reply.of(ApiError.from(e));
+      return Reply.of(ApiException.from(e));
     }
   }
 
@@ -107,7 +107,7 @@ final class Router implements HttpHandler {
     // It asks for no credentials, so a page in the user's browser must not be able to drive it.
     String host = Objects.toString(exchange.getRequestHeaders().getFirst("Host"), "localhost");
     if (exchange.getRequestHeaders().containsKey("Origin") || !LOOPBACK.matcher(host).matches()) {
-      throw new ApiError(
+      throw new ApiException(
           "accessDenied", "The sandbox answers only programs that call it on loopback");
     }
     String method =
@@ -130,6 +130,6 @@ final class Router implements HttpHandler {
         return route.handler().apply(new Request(exchange, variables));
       }
     }
-    throw ApiError.notFound("the sandbox does not support " + line);
+    throw ApiException.notFound("the sandbox does not support " + line);
   }
 }

@@ -1,12 +1,12 @@
 package dev.lopper.sandbox.rest;
 
-import dev.lopper.sandbox.fault.Subject;
-import dev.lopper.sandbox.model.ApiError;
+import dev.lopper.sandbox.fault.FaultSubject;
+import dev.lopper.sandbox.model.ApiException;
 import dev.lopper.sandbox.model.Json;
 import dev.lopper.sandbox.model.Security;
 import dev.lopper.sandbox.model.Table;
-import dev.lopper.sandbox.store.Database;
-import dev.lopper.sandbox.store.Tables;
+import dev.lopper.sandbox.store.DuckDatabase;
+import dev.lopper.sandbox.store.TableCatalog;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -15,11 +15,11 @@ import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
 /** The methods of row access policies. */
-record RowPoliciesApi(Database database) {
+record RowPoliciesApi(DuckDatabase database) {
   private static final String POLICIES = TablesApi.TABLES + "/*/rowAccessPolicies";
 
   void addTo(Router router) {
-    Function<Request, Subject> inPath = request -> Subject.of(request.table());
+    Function<Request, FaultSubject> inPath = request -> FaultSubject.of(request.table());
     router.add("GET " + POLICIES, "rowAccessPolicies.list", inPath, this::listPolicies);
     router.add("POST " + POLICIES, "rowAccessPolicies.insert", inPath, this::insertPolicy);
     router.add(
@@ -30,7 +30,7 @@ record RowPoliciesApi(Database database) {
   }
 
   private Table table(Request request) {
-    return database.lookUp(session -> new Tables(session).get(request.table()));
+    return database.lookUp(session -> new TableCatalog(session).get(request.table()));
   }
 
   private Reply listPolicies(Request request) {
@@ -46,10 +46,10 @@ record RowPoliciesApi(Database database) {
     database.change(
         Set.of(request.table()),
         session -> {
-          Tables tables = new Tables(session);
+          TableCatalog tables = new TableCatalog(session);
           Table table = tables.get(request.table());
           if (find(table, id).isPresent()) {
-            throw ApiError.duplicate("Row access policy " + id);
+            throw ApiException.duplicate("Row access policy " + id);
           }
           ObjectNode resource = table.resource().deepCopy();
           resource.withArrayProperty(Security.POLICIES).add(policy);
@@ -61,7 +61,8 @@ record RowPoliciesApi(Database database) {
   private Reply getGrantees(Request request) {
     String id = request.variable(3);
     JsonNode policy =
-        find(table(request), id).orElseThrow(() -> ApiError.notFound("Row access policy " + id));
+        find(table(request), id)
+            .orElseThrow(() -> ApiException.notFound("Row access policy " + id));
     ObjectNode reply = Json.object();
     if (!policy.path("grantees").isEmpty()) {
       reply

@@ -1,21 +1,21 @@
 package dev.lopper.sandbox.rest;
 
+import dev.lopper.sandbox.fault.FaultSubject;
 import dev.lopper.sandbox.fault.Faults;
-import dev.lopper.sandbox.fault.Subject;
-import dev.lopper.sandbox.job.Jobs;
-import dev.lopper.sandbox.model.ApiError;
+import dev.lopper.sandbox.job.JobRunner;
+import dev.lopper.sandbox.model.ApiException;
 import dev.lopper.sandbox.model.Field;
 import dev.lopper.sandbox.model.Json;
 import dev.lopper.sandbox.model.Kind;
-import dev.lopper.sandbox.model.Scalars;
+import dev.lopper.sandbox.model.ScalarParser;
 import dev.lopper.sandbox.model.Security;
 import dev.lopper.sandbox.model.Table;
 import dev.lopper.sandbox.model.TableId;
-import dev.lopper.sandbox.store.Database;
+import dev.lopper.sandbox.store.DuckDatabase;
 import dev.lopper.sandbox.store.JsonRows;
+import dev.lopper.sandbox.store.TableCatalog;
 import dev.lopper.sandbox.store.TableData;
 import dev.lopper.sandbox.store.TableWriter;
-import dev.lopper.sandbox.store.Tables;
 import java.time.Duration;
 import java.util.BitSet;
 import java.util.List;
@@ -25,7 +25,7 @@ import tools.jackson.databind.node.ObjectNode;
 import tools.jackson.databind.util.RawValue;
 
 /** The methods that list and stream a table's rows. */
-record TableDataApi(Database database, Jobs jobs, Faults faults) {
+record TableDataApi(DuckDatabase database, JobRunner jobs, Faults faults) {
   private static final String TABLE = TablesApi.TABLES + "/*";
 
   void addTo(Router router) {
@@ -33,25 +33,25 @@ record TableDataApi(Database database, Jobs jobs, Faults faults) {
     router.add(
         "POST " + TABLE + "/insertAll",
         "tabledata.insertAll",
-        request -> Subject.of(request.table()),
+        request -> FaultSubject.of(request.table()),
         this::insertRows);
   }
 
   /** A result's table has its job's ID for a name, so a fault can aim at the reading of one job. */
-  private Subject subjectOfRows(Request request) {
+  private FaultSubject subjectOfRows(Request request) {
     TableId id = request.table();
-    return id.dataset().equals(Tables.RESULTS)
+    return id.dataset().equals(TableCatalog.RESULTS)
         ? jobs.describe(id.project(), jobs.get(id.project(), id.table(), Duration.ZERO))
-        : Subject.of(id);
+        : FaultSubject.of(id);
   }
 
   private Reply listRows(Request request) {
     return database.read(
         session -> {
-          Table table = new Tables(session).get(request.table());
+          Table table = new TableCatalog(session).get(request.table());
           BitSet columns = selected(table, Json.text(request.parameters(), "selectedFields"));
           new Security(table).requireAllRows();
-          if (faults.denies(Security.FINE_GRAINED_READ, Subject.of(table.id()))) {
+          if (faults.denies(Security.FINE_GRAINED_READ, FaultSubject.of(table.id()))) {
             new Security(table).requireUntagged(columns);
           }
           return Reply.of(
@@ -74,7 +74,7 @@ record TableDataApi(Database database, Jobs jobs, Faults faults) {
     for (String name : names.split(",", -1)) {
       int at = Field.indexOf(table.fields(), name);
       if (at < 0) {
-        throw ApiError.invalid("Selected field " + name + " is not a column of " + table.id());
+        throw ApiException.invalid("Selected field " + name + " is not a column of " + table.id());
       }
       columns.set(at);
     }
@@ -86,7 +86,7 @@ record TableDataApi(Database database, Jobs jobs, Faults faults) {
     database.change(
         Set.of(request.table()),
         session -> {
-          Table table = new Tables(session).get(request.table());
+          Table table = new TableCatalog(session).get(request.table());
           JsonRows rows = new JsonRows(table.fields(), Json.flag(body, "ignoreUnknownValues"), 0);
           List<String> lines =
               body.path("rows")
@@ -104,7 +104,7 @@ record TableDataApi(Database database, Jobs jobs, Faults faults) {
   private static String streamed(Table table, JsonNode row) {
     for (Field field : table.fields()) {
       if (field.type().is(Kind.JSON) && row.path(field.name()).isString()) {
-        String json = Scalars.parse(field.type(), Json.text(row, field.name()));
+        String json = ScalarParser.parse(field.type(), Json.text(row, field.name()));
         ((ObjectNode) row).putRawValue(field.name(), new RawValue(json));
       }
     }

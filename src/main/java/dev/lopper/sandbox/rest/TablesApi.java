@@ -1,16 +1,16 @@
 package dev.lopper.sandbox.rest;
 
+import dev.lopper.sandbox.fault.FaultSubject;
 import dev.lopper.sandbox.fault.Faults;
-import dev.lopper.sandbox.fault.Subject;
-import dev.lopper.sandbox.model.ApiError;
+import dev.lopper.sandbox.model.ApiException;
 import dev.lopper.sandbox.model.Json;
 import dev.lopper.sandbox.model.Security;
 import dev.lopper.sandbox.model.Table;
 import dev.lopper.sandbox.model.TableId;
-import dev.lopper.sandbox.store.Database;
 import dev.lopper.sandbox.store.Datasets;
+import dev.lopper.sandbox.store.DuckDatabase;
+import dev.lopper.sandbox.store.TableCatalog;
 import dev.lopper.sandbox.store.TableData;
-import dev.lopper.sandbox.store.Tables;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Function;
@@ -19,16 +19,16 @@ import tools.jackson.databind.node.ArrayNode;
 import tools.jackson.databind.node.ObjectNode;
 
 /** The methods of tables. */
-record TablesApi(Database database, Faults faults) {
+record TablesApi(DuckDatabase database, Faults faults) {
   static final String TABLES = DatasetsApi.DATASETS + "/*/tables";
 
   void addTo(Router router) {
-    Function<Request, Subject> inPath = request -> Subject.of(request.table());
+    Function<Request, FaultSubject> inPath = request -> FaultSubject.of(request.table());
     router.add("GET " + TABLES, "tables.list", inPath, this::listTables);
     router.add(
         "POST " + TABLES,
         "tables.insert",
-        request -> Subject.of(newTable(request)),
+        request -> FaultSubject.of(newTable(request)),
         this::insertTable);
     router.add("GET " + TABLES + "/*", "tables.get", inPath, this::getTable);
     router.add(
@@ -55,7 +55,7 @@ record TablesApi(Database database, Faults faults) {
         session -> {
           new Datasets(session, request.project()).get(request.variable(1));
           List<ObjectNode> tables =
-              new Tables(session)
+              new TableCatalog(session)
                   .list(request.project(), request.variable(1)).stream()
                       .map(table -> table.resource().remove(List.of("schema", Security.POLICIES)))
                       .toList();
@@ -70,20 +70,22 @@ record TablesApi(Database database, Faults faults) {
         Set.of(id),
         session ->
             Reply.of(
-                new TableData(session, new Tables(session).create(id, request.json())).describe()));
+                new TableData(session, new TableCatalog(session).create(id, request.json()))
+                    .describe()));
   }
 
   private Reply getTable(Request request) {
     return database.lookUp(
         session ->
-            Reply.of(new TableData(session, new Tables(session).get(request.table())).describe()));
+            Reply.of(
+                new TableData(session, new TableCatalog(session).get(request.table())).describe()));
   }
 
   private void checkRightToTag(TableId id, Request request) {
     String permission = "bigquery.tables.setCategory";
     if (Security.tagged(request.json().path("schema"))
-        && faults.denies(permission, Subject.of(id))) {
-      throw new ApiError(
+        && faults.denies(permission, FaultSubject.of(id))) {
+      throw new ApiException(
           "accessDenied",
           "Access Denied: Table %s: Permission %s denied.".formatted(id, permission));
     }
@@ -94,11 +96,11 @@ record TablesApi(Database database, Faults faults) {
     return database.write(
         Set.of(request.table()),
         session -> {
-          Tables tables = new Tables(session);
+          TableCatalog tables = new TableCatalog(session);
           Table table = tables.get(request.table());
           if (!List.of("", "*", Json.text(table.resource(), "etag"))
               .contains(request.header("If-Match"))) {
-            throw new ApiError("conditionNotMet", "Precondition check failed.");
+            throw new ApiException("conditionNotMet", "Precondition check failed.");
           }
           ObjectNode resource =
               patch ? Json.patched(table.resource().deepCopy(), request.json()) : request.json();
@@ -115,18 +117,18 @@ record TablesApi(Database database, Faults faults) {
     database.change(
         Set.of(request.table()),
         session -> {
-          Tables tables = new Tables(session);
+          TableCatalog tables = new TableCatalog(session);
           tables.drop(tables.get(request.table()).id());
         });
     return Reply.NO_CONTENT;
   }
 
   private Reply testPermissions(Request request) {
-    Table table = database.lookUp(session -> new Tables(session).get(request.table()));
+    Table table = database.lookUp(session -> new TableCatalog(session).get(request.table()));
     ObjectNode reply = Json.object();
     ArrayNode granted = Json.MAPPER.createArrayNode();
     for (JsonNode permission : request.json().path("permissions")) {
-      if (!faults.denies(permission.asString(""), Subject.of(table.id()))) {
+      if (!faults.denies(permission.asString(""), FaultSubject.of(table.id()))) {
         granted.add(permission);
       }
     }

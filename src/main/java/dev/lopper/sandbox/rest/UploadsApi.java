@@ -3,9 +3,9 @@ package dev.lopper.sandbox.rest;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.lopper.sandbox.fault.Subject;
-import dev.lopper.sandbox.job.Jobs;
-import dev.lopper.sandbox.model.ApiError;
+import dev.lopper.sandbox.fault.FaultSubject;
+import dev.lopper.sandbox.job.JobRunner;
+import dev.lopper.sandbox.model.ApiException;
 import dev.lopper.sandbox.model.Json;
 import java.io.IOException;
 import java.io.InputStream;
@@ -43,13 +43,13 @@ final class UploadsApi {
   }
 
   private final Router router;
-  private final Jobs jobs;
+  private final JobRunner jobRunner;
   private final Path directory;
   private final Map<String, Upload> uploads = new ConcurrentHashMap<>();
 
-  UploadsApi(Router router, Jobs jobs, Path directory) {
+  UploadsApi(Router router, JobRunner jobRunner, Path directory) {
     this.router = router;
-    this.jobs = jobs;
+    this.jobRunner = jobRunner;
     this.directory = directory;
   }
 
@@ -104,12 +104,12 @@ final class UploadsApi {
   private Reply resume(Request request) throws IOException {
     Upload upload = uploads.get(Json.text(request.parameters(), "upload_id"));
     if (upload == null) {
-      throw ApiError.notFound("Upload");
+      throw ApiException.notFound("Upload");
     }
     String header = request.header("Content-Range");
     Matcher range = RANGE.matcher(header.isEmpty() ? "bytes 0-*/*" : header);
     if (!range.matches()) {
-      throw ApiError.invalid("Invalid Content-Range: " + header);
+      throw ApiException.invalid("Invalid Content-Range: " + header);
     }
     synchronized (upload) {
       if (!upload.jobId.isEmpty()) {
@@ -133,7 +133,7 @@ final class UploadsApi {
   private static void append(Path file, long offset, InputStream chunk) throws IOException {
     long stored = file.toFile().length();
     if (offset > stored) {
-      throw ApiError.invalid(
+      throw ApiException.invalid(
           "The chunk starts at byte " + offset + ", but only " + stored + " are stored");
     }
     chunk.readNBytes(Math.toIntExact(stored - offset));
@@ -151,7 +151,7 @@ final class UploadsApi {
             ? body.split("\r\n--" + Pattern.quote(boundary.group(1)), -1)
             : new String[0];
     if (parts.length != 4) {
-      throw ApiError.invalid("A multipart upload has two parts: the job, and the data");
+      throw ApiException.invalid("A multipart upload has two parts: the job, and the data");
     }
     Upload upload = open(Json.parseObject(new String(content(parts[1]), UTF_8)));
     Files.write(upload.file, content(parts[2]));
@@ -170,15 +170,15 @@ final class UploadsApi {
         () -> subject(request, upload.job, "jobs.insert"),
         () -> {
           if (!upload.jobId.isEmpty()) {
-            return Reply.of(jobs.get(request.project(), upload.jobId, Duration.ZERO));
+            return Reply.of(jobRunner.get(request.project(), upload.jobId, Duration.ZERO));
           }
-          ObjectNode job = jobs.insert(request.project(), upload.job, upload.file);
+          ObjectNode job = jobRunner.insert(request.project(), upload.job, upload.file);
           upload.jobId = Json.text(job.path("jobReference"), "jobId");
           return Reply.of(job);
         });
   }
 
-  private Subject subject(Request request, ObjectNode job, String call) {
-    return jobs.describe(request.project(), job).during(call);
+  private FaultSubject subject(Request request, ObjectNode job, String call) {
+    return jobRunner.describe(request.project(), job).during(call);
   }
 }

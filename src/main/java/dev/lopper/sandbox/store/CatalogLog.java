@@ -2,9 +2,9 @@ package dev.lopper.sandbox.store;
 
 import static java.util.stream.Collectors.joining;
 
-import dev.lopper.sandbox.model.Duck;
+import dev.lopper.sandbox.model.DuckSql;
 import dev.lopper.sandbox.model.TableId;
-import dev.lopper.sandbox.store.Catalog.Change;
+import dev.lopper.sandbox.store.CatalogView.Change;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.HashMap;
@@ -56,11 +56,11 @@ final class CatalogLog {
         row.getLong(7),
         row.getLong(8),
         row.getLong(9),
-        row.getString(10).lines().map(Partition::parse).toList());
+        row.getString(10).lines().map(PartitionTotals::parse).toList());
   }
 
   private static Entry whole(@Nullable Entry before, Entry logged) {
-    Map<Long, Partition> totals = inherited(before, logged);
+    Map<Long, PartitionTotals> totals = inherited(before, logged);
     totals.putAll(logged.partitionsByNumber());
     return logged.written(logged.writes(), totals.values(), logged.modifiedAt());
   }
@@ -70,7 +70,7 @@ final class CatalogLog {
       return;
     }
     session.execute(
-        "INSERT INTO catalog VALUES " + Duck.join(changes.size(), i -> row(changes.get(i))));
+        "INSERT INTO catalog VALUES " + DuckSql.join(changes.size(), i -> row(changes.get(i))));
   }
 
   private String row(Change change) {
@@ -80,7 +80,7 @@ final class CatalogLog {
         .formatted(
             rows.incrementAndGet(),
             Stream.of(id.project(), id.dataset(), id.table(), after.storage(), after.resource())
-                .map(Duck::quote)
+                .map(DuckSql::quote)
                 .collect(joining(", ")),
             after.expiresAt(),
             after.modifiedAt(),
@@ -89,19 +89,19 @@ final class CatalogLog {
   }
 
   private static String changedPartitions(@Nullable Entry before, Entry after) {
-    Map<Long, Partition> gone = inherited(before, after);
+    Map<Long, PartitionTotals> gone = inherited(before, after);
     StringJoiner lines = new StringJoiner("\n");
-    for (Partition partition : after.partitions()) {
+    for (PartitionTotals partition : after.partitions()) {
       if (!partition.equals(gone.remove(partition.number()))) {
         lines.add(partition.text());
       }
     }
-    gone.keySet().forEach(number -> lines.add(Partition.empty(number).text()));
+    gone.keySet().forEach(number -> lines.add(PartitionTotals.empty(number).text()));
     return lines.toString();
   }
 
   /** A table that took another's name starts with none of its partitions. */
-  private static Map<Long, Partition> inherited(@Nullable Entry before, Entry after) {
+  private static Map<Long, PartitionTotals> inherited(@Nullable Entry before, Entry after) {
     return before != null && before.storage().equals(after.storage())
         ? before.partitionsByNumber()
         : new HashMap<>();

@@ -1,11 +1,11 @@
 package dev.lopper.sandbox.store;
 
-import dev.lopper.sandbox.model.Duck;
+import dev.lopper.sandbox.model.DuckSql;
 import dev.lopper.sandbox.model.Field;
 import dev.lopper.sandbox.model.Kind;
-import dev.lopper.sandbox.model.Partitioning;
+import dev.lopper.sandbox.model.PartitionSpec;
+import dev.lopper.sandbox.model.SqlType;
 import dev.lopper.sandbox.model.Table;
-import dev.lopper.sandbox.model.Type;
 import java.time.LocalDateTime;
 import java.time.ZoneOffset;
 
@@ -14,7 +14,7 @@ final class Constraints {
   private Constraints() {}
 
   static String ingestionTime(Table table, String sql) {
-    if (!(table.partitioning() instanceof Partitioning.ByTime time && table.isIngestionTime())) {
+    if (!(table.partitioning() instanceof PartitionSpec.ByTime time && table.isIngestionTime())) {
       return "NULL";
     }
     String given =
@@ -28,12 +28,12 @@ final class Constraints {
   }
 
   static String conform(Field field, String sql) {
-    Type type = field.type();
+    SqlType type = field.type();
     String value =
         switch (type.kind()) {
           case ARRAY ->
               "coalesce("
-                  + Duck.each(
+                  + DuckSql.each(
                       sql,
                       e ->
                           refuse(
@@ -43,11 +43,11 @@ final class Constraints {
                               conform(field.typed(type.element()), e)))
                   + ", [])";
           case STRUCT ->
-              Duck.unlessNull(
+              DuckSql.unlessNull(
                   sql,
-                  Duck.struct(
+                  DuckSql.struct(
                       type.fields().size(),
-                      i -> conform(type.fields().get(i), Duck.field(sql, i))));
+                      i -> conform(type.fields().get(i), DuckSql.field(sql, i))));
           case DATE, DATETIME, TIMESTAMP ->
               refuse(
                   sql + " < DATE '0001-01-01' OR " + sql + " >= DATE '10000-01-01'",
@@ -62,7 +62,7 @@ final class Constraints {
 
   private static String limited(Field field, String sql) {
     if (field.type().kind().isNumber()) {
-      return Duck.cast(
+      return DuckSql.cast(
           "decimal_fit(" + sql + "::VARCHAR, '" + field.limit() + " " + field.scale() + "')",
           field.type());
     }
@@ -81,7 +81,7 @@ final class Constraints {
     return "(CASE WHEN "
         + condition
         + " THEN "
-        + Duck.fail(message)
+        + DuckSql.fail(message)
         + " ELSE "
         + otherwise
         + " END)";

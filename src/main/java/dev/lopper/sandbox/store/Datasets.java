@@ -1,6 +1,6 @@
 package dev.lopper.sandbox.store;
 
-import dev.lopper.sandbox.model.ApiError;
+import dev.lopper.sandbox.model.ApiException;
 import dev.lopper.sandbox.model.Json;
 import dev.lopper.sandbox.model.Table;
 import dev.lopper.sandbox.model.TableId;
@@ -19,7 +19,7 @@ public record Datasets(Session session, String project) {
   }
 
   public ObjectNode get(String name) {
-    return find(name).orElseThrow(() -> ApiError.notFound("Dataset " + project + ":" + name));
+    return find(name).orElseThrow(() -> ApiException.notFound("Dataset " + project + ":" + name));
   }
 
   public List<ObjectNode> list() {
@@ -35,13 +35,13 @@ public record Datasets(Session session, String project) {
 
   public ObjectNode create(String name, ObjectNode resource) {
     if (!name.matches("\\w{1,1024}")) {
-      throw ApiError.invalid(
+      throw ApiException.invalid(
           "Invalid dataset ID \""
               + name
               + "\". Dataset IDs must be alphanumeric (plus underscores)");
     }
     if (find(name).isPresent()) {
-      throw ApiError.duplicate("Dataset " + project + ":" + name);
+      throw ApiException.duplicate("Dataset " + project + ":" + name);
     }
     return save(name, resource.put("creationTime", Long.toString(System.currentTimeMillis())));
   }
@@ -49,7 +49,8 @@ public record Datasets(Session session, String project) {
   public ObjectNode save(String name, ObjectNode resource) {
     String location = Json.text(resource, "location");
     if (!location.isEmpty() && !location.equalsIgnoreCase(LOCATION)) {
-      throw ApiError.invalid("The sandbox is in US, and does not support the location " + location);
+      throw ApiException.invalid(
+          "The sandbox is in US, and does not support the location " + location);
     }
     resource.removeNulls();
     resource
@@ -65,16 +66,17 @@ public record Datasets(Session session, String project) {
   /** What deleting a dataset must lock. */
   public Set<TableId> withTables(String name) {
     Set<TableId> ids = new HashSet<>(Set.of(id(name)));
-    new Tables(session).list(project, name).forEach(table -> ids.add(table.id()));
+    new TableCatalog(session).list(project, name).forEach(table -> ids.add(table.id()));
     return ids;
   }
 
   public void delete(String name, boolean withContents) {
     get(name);
-    Tables tables = new Tables(session);
+    TableCatalog tables = new TableCatalog(session);
     List<Table> contents = tables.list(project, name);
     if (!contents.isEmpty() && !withContents) {
-      throw new ApiError("resourceInUse", "Dataset " + project + ":" + name + " is still in use");
+      throw new ApiException(
+          "resourceInUse", "Dataset " + project + ":" + name + " is still in use");
     }
     contents.forEach(table -> tables.drop(table.id()));
     session.catalog().remove(id(name));

@@ -20,7 +20,7 @@ record Entry(
     long expiresAt,
     long modifiedAt,
     long writes,
-    List<Partition> partitions) {
+    List<PartitionTotals> partitions) {
 
   static Entry ofDataset(String resource) {
     return new Entry("", resource, Long.MAX_VALUE, 0, 0, List.of());
@@ -36,11 +36,11 @@ record Entry(
         storage, table.resource().toString(), table.expiresAt(), now, writes, partitions);
   }
 
-  Entry written(long allWrites, Collection<Partition> totals, long now) {
-    List<Partition> holdingRows =
+  Entry written(long allWrites, Collection<PartitionTotals> totals, long now) {
+    List<PartitionTotals> holdingRows =
         totals.stream()
             .filter(partition -> partition.rows() > 0)
-            .sorted(Comparator.comparingLong(Partition::number))
+            .sorted(Comparator.comparingLong(PartitionTotals::number))
             .toList();
     return new Entry(storage, resource, expiresAt, now, allWrites, holdingRows);
   }
@@ -49,8 +49,8 @@ record Entry(
     return expiresAt <= System.currentTimeMillis();
   }
 
-  Map<Long, Partition> partitionsByNumber() {
-    Map<Long, Partition> byNumber = new HashMap<>();
+  Map<Long, PartitionTotals> partitionsByNumber() {
+    Map<Long, PartitionTotals> byNumber = new HashMap<>();
     partitions.forEach(partition -> byNumber.put(partition.number(), partition));
     return byNumber;
   }

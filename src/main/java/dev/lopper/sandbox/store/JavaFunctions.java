@@ -1,10 +1,10 @@
 package dev.lopper.sandbox.store;
 
 import dev.lopper.sandbox.model.Intervals;
-import dev.lopper.sandbox.model.JsonText;
 import dev.lopper.sandbox.model.Kind;
-import dev.lopper.sandbox.model.Scalars;
-import dev.lopper.sandbox.model.Type;
+import dev.lopper.sandbox.model.ScalarParser;
+import dev.lopper.sandbox.model.SqlType;
+import dev.lopper.sandbox.model.StoredJsonText;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.math.RoundingMode;
@@ -25,11 +25,11 @@ final class JavaFunctions {
     binary(
         connection,
         "parse_value",
-        (text, kind) -> Scalars.parse(Type.of(Kind.valueOf(kind)), text));
+        (text, kind) -> ScalarParser.parse(SqlType.of(Kind.valueOf(kind)), text));
     binary(connection, "canonical_json", JavaFunctions::json);
     binary(connection, "decimal_math", JavaFunctions::calculate);
     binary(connection, "decimal_fit", JavaFunctions::fit);
-    unary(connection, "json_bytes", Long.class, JsonText::leafBytes);
+    unary(connection, "json_bytes", Long.class, StoredJsonText::leafBytes);
     unary(connection, "interval_text", String.class, JavaFunctions::interval);
     unary(
         connection,
@@ -68,8 +68,8 @@ final class JavaFunctions {
 
   private static String json(String text, String mode) {
     return switch (mode) {
-      case "WIDE_NUMBER_MODE exact" -> JsonText.canonical(text, false);
-      case "WIDE_NUMBER_MODE round" -> JsonText.canonical(text, true);
+      case "WIDE_NUMBER_MODE exact" -> StoredJsonText.canonical(text, false);
+      case "WIDE_NUMBER_MODE round" -> StoredJsonText.canonical(text, true);
       default -> throw new IllegalArgumentException("Invalid argument to PARSE_JSON: " + mode);
     };
   }
@@ -93,7 +93,7 @@ final class JavaFunctions {
             default -> result.divide(next, 60, RoundingMode.DOWN);
           };
     }
-    return Scalars.decimal(Kind.valueOf(kind), result);
+    return ScalarParser.decimal(Kind.valueOf(kind), result);
   }
 
   private static String fit(String text, String precisionAndScale) {

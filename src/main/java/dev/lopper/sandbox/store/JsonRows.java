@@ -1,13 +1,13 @@
 package dev.lopper.sandbox.store;
 
-import dev.lopper.sandbox.model.ApiError;
-import dev.lopper.sandbox.model.Duck;
+import dev.lopper.sandbox.model.ApiException;
+import dev.lopper.sandbox.model.DuckSql;
 import dev.lopper.sandbox.model.Field;
 import dev.lopper.sandbox.model.Json;
-import dev.lopper.sandbox.model.JsonText;
 import dev.lopper.sandbox.model.Kind;
-import dev.lopper.sandbox.model.Scalars;
-import dev.lopper.sandbox.model.Type;
+import dev.lopper.sandbox.model.ScalarParser;
+import dev.lopper.sandbox.model.SqlType;
+import dev.lopper.sandbox.model.StoredJsonText;
 import java.math.BigDecimal;
 import java.sql.SQLException;
 import java.time.Instant;
@@ -33,7 +33,11 @@ public record JsonRows(List<Field> fields, boolean ignoreUnknown, long maxBadRec
   public Loaded load(Session session, Iterator<String> lines) {
     String name = "l" + UUID.randomUUID().toString().replace("-", "");
     session.execute(
-        "CREATE TEMP TABLE " + name + "(" + Duck.join(fields.size(), i -> "c" + i + " TEXT") + ")");
+        "CREATE TEMP TABLE "
+            + name
+            + "("
+            + DuckSql.join(fields.size(), i -> "c" + i + " TEXT")
+            + ")");
     long bad = 0;
     try (DuckDBAppender appender = session.appender(name)) {
       for (long number = 1; lines.hasNext(); number++) {
@@ -46,7 +50,8 @@ public record JsonRows(List<Field> fields, boolean ignoreUnknown, long maxBadRec
           if (++bad > maxBadRecords) {
             String why =
                 e instanceof JacksonException json ? json.getOriginalMessage() : e.getMessage();
-            throw ApiError.invalid(UNREADABLE + "JSON parsing error in row " + number + ": " + why);
+            throw ApiException.invalid(
+                UNREADABLE + "JSON parsing error in row " + number + ": " + why);
           }
         }
       }
@@ -54,7 +59,7 @@ public record JsonRows(List<Field> fields, boolean ignoreUnknown, long maxBadRec
       throw Session.translate(e);
     }
     String columns =
-        Duck.join(fields.size(), i -> typed(fields.get(i).type(), "c" + i) + " AS c" + i);
+        DuckSql.join(fields.size(), i -> typed(fields.get(i).type(), "c" + i) + " AS c" + i);
     return new Loaded("SELECT NULL::TIMESTAMP AS pt, " + columns + " FROM " + name, bad);
   }
 
@@ -71,22 +76,22 @@ public record JsonRows(List<Field> fields, boolean ignoreUnknown, long maxBadRec
     appender.endRow();
   }
 
-  private static boolean isNested(Type type) {
+  private static boolean isNested(SqlType type) {
     return type.is(Kind.ARRAY) || type.is(Kind.STRUCT);
   }
 
   /** A nested value travels as JSON whose leaves are all strings. */
-  private static String typed(Type type, String text) {
-    return Duck.cast(
+  private static String typed(SqlType type, String text) {
+    return DuckSql.cast(
         isNested(type) ? "from_json(" + text + ", '" + shape(type) + "')" : text, type);
   }
 
-  private static String shape(Type type) {
+  private static String shape(SqlType type) {
     return switch (type.kind()) {
       case ARRAY -> "[" + shape(type.element()) + "]";
       case STRUCT ->
           "{"
-              + Duck.join(
+              + DuckSql.join(
                   type.fields().size(), i -> "\"f" + i + "\":" + shape(type.fields().get(i).type()))
               + "}";
       default -> "\"VARCHAR\"";
@@ -135,21 +140,22 @@ public record JsonRows(List<Field> fields, boolean ignoreUnknown, long maxBadRec
     return values;
   }
 
-  private String value(JsonParser parser, Type type) {
+  private String value(JsonParser parser, SqlType type) {
     return switch (type.kind()) {
-      case JSON -> JsonText.canonical(parser, true);
+      case JSON -> StoredJsonText.canonical(parser, true);
       case ARRAY -> array(parser, type.element());
       case STRUCT -> {
         @Nullable String[] values = members(parser, type.fields());
         yield "{"
-            + Duck.join(
+            + DuckSql.join(
                 values.length,
                 i -> "\"f" + i + "\":" + nested(type.fields().get(i).type(), values[i]))
             + "}";
       }
       case RANGE -> {
-        JsonNode range = Json.parseObject(JsonText.canonical(parser, true));
-        yield Scalars.parse(type, "[" + bound(range, "start") + ", " + bound(range, "end") + ")");
+        JsonNode range = Json.parseObject(StoredJsonText.canonical(parser, true));
+        yield ScalarParser.parse(
+            type, "[" + bound(range, "start") + ", " + bound(range, "end") + ")");
       }
       default -> scalar(parser, type);
     };
@@ -159,7 +165,7 @@ public record JsonRows(List<Field> fields, boolean ignoreUnknown, long maxBadRec
     return range.hasNonNull(name) ? Json.text(range, name) : "UNBOUNDED";
   }
 
-  private String array(JsonParser parser, Type element) {
+  private String array(JsonParser parser, SqlType element) {
     if (parser.currentToken() != JsonToken.START_ARRAY) {
       throw new IllegalArgumentException("Repeated field must be imported as a JSON array");
     }
@@ -173,11 +179,11 @@ public record JsonRows(List<Field> fields, boolean ignoreUnknown, long maxBadRec
     return items.toString();
   }
 
-  private static String nested(Type type, @Nullable String value) {
-    return value == null ? "null" : isNested(type) ? value : JsonText.quote(value);
+  private static String nested(SqlType type, @Nullable String value) {
+    return value == null ? "null" : isNested(type) ? value : StoredJsonText.quote(value);
   }
 
-  private static String scalar(JsonParser parser, Type type) {
+  private static String scalar(JsonParser parser, SqlType type) {
     if (!parser.currentToken().isScalarValue()) {
       throw new IllegalArgumentException(
           "JSON object or array specified for a field of type " + type);
@@ -185,10 +191,10 @@ public record JsonRows(List<Field> fields, boolean ignoreUnknown, long maxBadRec
     if (type.is(Kind.TIMESTAMP) && parser.currentToken().isNumeric()) {
       BigDecimal micros = parser.getDecimalValue().scaleByPowerOfTen(6);
       if (Math.abs(micros.doubleValue()) < Long.MAX_VALUE) {
-        return Scalars.parse(
+        return ScalarParser.parse(
             type, Instant.EPOCH.plus(micros.longValue(), ChronoUnit.MICROS).toString());
       }
     }
-    return Scalars.parse(type, parser.getString());
+    return ScalarParser.parse(type, parser.getString());
   }
 }

@@ -2,10 +2,10 @@ package dev.lopper.sandbox.store;
 
 import static java.util.stream.Collectors.joining;
 
-import dev.lopper.sandbox.model.Duck;
-import dev.lopper.sandbox.model.Partitioning;
+import dev.lopper.sandbox.model.DuckSql;
+import dev.lopper.sandbox.model.PartitionSpec;
+import dev.lopper.sandbox.model.SqlType;
 import dev.lopper.sandbox.model.Table;
-import dev.lopper.sandbox.model.Type;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
@@ -17,7 +17,7 @@ public record Partitions(Session session, Table table) {
   private static final long NONE = Integer.MIN_VALUE;
 
   /** Those that hold rows and have not expired, in order. */
-  public List<Partition> live() {
+  public List<PartitionTotals> live() {
     return session.catalog().find(table.id()).stream()
         .flatMap(entry -> entry.partitions().stream())
         .filter(partition -> !hasExpired(partition.number()))
@@ -25,28 +25,28 @@ public record Partitions(Session session, Table table) {
   }
 
   boolean hasExpired(long number) {
-    Partitioning partitioning = table.partitioning();
+    PartitionSpec partitioning = table.partitioning();
     return partitioning != null && number >= 0 && number < partitioning.firstLive();
   }
 
   /** The live partitions whose bounds, {@code lo} and {@code hi}, pass a test. */
-  public List<Partition> passing(String test) {
-    Partitioning partitioning = table.partitioning();
+  public List<PartitionTotals> passing(String test) {
+    PartitionSpec partitioning = table.partitioning();
     if (partitioning == null) {
       return live();
     }
-    List<Partition> live = live();
-    List<Long> numbers = live.stream().map(Partition::number).toList();
+    List<PartitionTotals> live = live();
+    List<Long> numbers = live.stream().map(PartitionTotals::number).toList();
     String bounds =
         "SELECT k, %s FROM unnest('%s'::BIGINT[]) AS ordinary(k)"
             .formatted(partitioning.boundsSql(), numbers.stream().filter(k -> k >= 0).toList());
-    if (numbers.contains(Partitioning.UNPARTITIONED)) {
+    if (numbers.contains(PartitionSpec.UNPARTITIONED)) {
       bounds +=
           " UNION ALL SELECT %d, * FROM (VALUES %s)"
-              .formatted(Partitioning.UNPARTITIONED, partitioning.outliersSql());
+              .formatted(PartitionSpec.UNPARTITIONED, partitioning.outliersSql());
     }
-    if (numbers.contains(Partitioning.NULL)) {
-      bounds += " UNION ALL SELECT %d, NULL, NULL".formatted(Partitioning.NULL);
+    if (numbers.contains(PartitionSpec.NULL)) {
+      bounds += " UNION ALL SELECT %d, NULL, NULL".formatted(PartitionSpec.NULL);
     }
     // As a filter, a test of thousands of terms would take minutes to plan.
     String query = "SELECT CASE WHEN %s THEN k ELSE %d END FROM (%s)".formatted(test, NONE, bounds);
@@ -55,10 +55,10 @@ public record Partitions(Session session, Table table) {
   }
 
   /** The totals of some stored rows, times {@code sign}. */
-  List<Partition> measure(String rows, int sign) {
+  List<PartitionTotals> measure(String rows, int sign) {
     int width = table.fields().size();
     long now = System.currentTimeMillis();
-    String sums = Duck.join(width, i -> total(table.fields().get(i).type(), "c" + i));
+    String sums = DuckSql.join(width, i -> total(table.fields().get(i).type(), "c" + i));
     return session.query(
         "SELECT %s, count(*), %s FROM %s%s"
             .formatted(
@@ -71,12 +71,12 @@ public record Partitions(Session session, Table table) {
           for (int i = 0; i < width; i++) {
             bytes.add(sign * row.getLong(i + 3));
           }
-          return new Partition(row.getLong(1), sign * row.getLong(2), bytes, now);
+          return new PartitionTotals(row.getLong(1), sign * row.getLong(2), bytes, now);
         });
   }
 
   /** SQL for a column's logical size. */
-  private static String total(Type type, String column) {
+  private static String total(SqlType type, String column) {
     String size = size(type, column);
     return switch (type.kind()) {
       case STRING, BYTES, JSON, GEOGRAPHY -> "sum(" + size + ")";
@@ -85,12 +85,12 @@ public record Partitions(Session session, Table table) {
     };
   }
 
-  private static String bytes(Type type, String sql) {
+  private static String bytes(SqlType type, String sql) {
     return "(CASE WHEN " + sql + " IS NULL THEN 0 ELSE " + size(type, sql) + " END)";
   }
 
   /** SQL for the logical size of a value that is not NULL. */
-  private static String size(Type type, String sql) {
+  private static String size(SqlType type, String sql) {
     return switch (type.kind()) {
       case BOOL -> "1";
       case INT64, FLOAT64, DATE, DATETIME, TIME, TIMESTAMP, NULL -> "8";
@@ -100,10 +100,11 @@ public record Partitions(Session session, Table table) {
       case BYTES -> "2 + octet_length(" + sql + ")";
       case JSON -> "json_bytes(" + sql + ")";
       case GEOGRAPHY -> "16 + 24 * len(regexp_extract_all(" + sql + ", '\\d -?\\d'))";
-      case ARRAY -> "coalesce(list_sum(" + Duck.each(sql, e -> bytes(type.element(), e)) + "), 0)";
+      case ARRAY ->
+          "coalesce(list_sum(" + DuckSql.each(sql, e -> bytes(type.element(), e)) + "), 0)";
       case STRUCT ->
           IntStream.range(0, type.fields().size())
-              .mapToObj(i -> bytes(type.fields().get(i).type(), Duck.field(sql, i)))
+              .mapToObj(i -> bytes(type.fields().get(i).type(), DuckSql.field(sql, i)))
               .collect(joining(" + "));
     };
   }

@@ -1,7 +1,7 @@
 package dev.lopper.sandbox.store;
 
-import dev.lopper.sandbox.model.ApiError;
-import dev.lopper.sandbox.model.Duck;
+import dev.lopper.sandbox.model.ApiException;
+import dev.lopper.sandbox.model.DuckSql;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
@@ -34,16 +34,16 @@ public final class Session {
   }
 
   private final @Nullable DuckDBConnection connection;
-  private final Catalog catalog;
+  private final CatalogView catalog;
   private final List<String> deferred = new ArrayList<>();
 
   /** Without a connection it has only the catalog. */
-  Session(@Nullable DuckDBConnection connection, Catalog catalog) {
+  Session(@Nullable DuckDBConnection connection, CatalogView catalog) {
     this.connection = connection;
     this.catalog = catalog;
   }
 
-  Catalog catalog() {
+  CatalogView catalog() {
     return catalog;
   }
 
@@ -107,20 +107,20 @@ public final class Session {
       int mark = sql.indexOf('?', from);
       filled
           .append(sql, from, mark)
-          .append(parameter instanceof Long ? parameter : Duck.quote((String) parameter));
+          .append(parameter instanceof Long ? parameter : DuckSql.quote((String) parameter));
       from = mark + 1;
     }
     return filled.append(sql, from, sql.length()).toString();
   }
 
-  static ApiError translate(SQLException cause) {
+  static ApiException translate(SQLException cause) {
     String message = String.valueOf(cause.getMessage());
     Matcher usersFault = USERS_FAULT.matcher(message);
-    ApiError error =
+    ApiException error =
         usersFault.find()
-            ? ApiError.invalidQuery(
+            ? ApiException.invalidQuery(
                 STORED_COLUMN.matcher(usersFault.group(1)).replaceAll("A column"))
-            : new ApiError("internalError", "The sandbox's engine failed: " + message);
+            : new ApiException("internalError", "The sandbox's engine failed: " + message);
     error.initCause(cause);
     return error;
   }

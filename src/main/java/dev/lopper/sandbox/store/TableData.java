@@ -17,10 +17,11 @@ public record TableData(Session session, Table table) {
 
   /** The table's resource, with its sizes. */
   public ObjectNode describe() {
-    List<Partition> partitions = new Partitions(session, table).live();
-    String bytes = Long.toString(partitions.stream().mapToLong(Partition::bytes).sum());
+    List<PartitionTotals> partitions = new Partitions(session, table).live();
+    String bytes = Long.toString(partitions.stream().mapToLong(PartitionTotals::bytes).sum());
     ObjectNode resource = table.resource().deepCopy().without(Security.POLICIES);
-    resource.put("numRows", Long.toString(partitions.stream().mapToLong(Partition::rows).sum()));
+    resource.put(
+        "numRows", Long.toString(partitions.stream().mapToLong(PartitionTotals::rows).sum()));
     resource.put("numBytes", bytes).put("numTotalLogicalBytes", bytes).put("modelled", true);
     if (table.partitioning() != null) {
       resource.put("numPartitions", Integer.toString(partitions.size()));
@@ -37,9 +38,9 @@ public record TableData(Session session, Table table) {
 
   /** The same with only some columns. */
   public ObjectNode page(BitSet columns, long start, long maxResults, boolean int64Timestamps) {
-    List<Partition> partitions = new Partitions(session, table).live();
-    long total = partitions.stream().mapToLong(Partition::rows).sum();
-    long bytes = Math.max(1, partitions.stream().mapToLong(Partition::bytes).sum());
+    List<PartitionTotals> partitions = new Partitions(session, table).live();
+    long total = partitions.stream().mapToLong(PartitionTotals::rows).sum();
+    long bytes = Math.max(1, partitions.stream().mapToLong(PartitionTotals::bytes).sum());
     long fitting = Math.max(1, Math.min(MAX_PAGE_ROWS, MAX_PAGE_BYTES * total / bytes));
     long count = Math.min(Math.min(maxResults, fitting), total - start);
     ObjectNode page = Json.object().put("totalRows", Long.toString(total));

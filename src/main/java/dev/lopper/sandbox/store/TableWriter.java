@@ -1,8 +1,8 @@
 package dev.lopper.sandbox.store;
 
-import dev.lopper.sandbox.model.ApiError;
-import dev.lopper.sandbox.model.Duck;
-import dev.lopper.sandbox.model.Partitioning;
+import dev.lopper.sandbox.model.ApiException;
+import dev.lopper.sandbox.model.DuckSql;
+import dev.lopper.sandbox.model.PartitionSpec;
 import dev.lopper.sandbox.model.Table;
 import java.util.HashSet;
 import java.util.List;
@@ -17,7 +17,7 @@ public final class TableWriter {
   private final Session session;
   private final Table table;
   private final Partitions partitions;
-  private final Map<Long, Partition> totals;
+  private final Map<Long, PartitionTotals> totals;
   private final Set<Long> modified = new HashSet<>();
   private long writes;
   private long addedBytes;
@@ -36,7 +36,7 @@ public final class TableWriter {
     long base = ++writes << ROW_BITS;
     int width = table.fields().size();
     if (width == 0) {
-      throw ApiError.invalid("Table " + table.id() + " does not have a schema");
+      throw ApiException.invalid("Table " + table.id() + " does not have a schema");
     }
     long rows =
         session.execute(
@@ -45,12 +45,12 @@ public final class TableWriter {
                     table.storage(),
                     base,
                     Constraints.ingestionTime(table, "pt"),
-                    Duck.join(width, i -> Constraints.conform(table.fields().get(i), "c" + i)),
+                    DuckSql.join(width, i -> Constraints.conform(table.fields().get(i), "c" + i)),
                     query,
-                    Duck.join(width, i -> "c" + i)));
+                    DuckSql.join(width, i -> "c" + i)));
     if (rows > 0) {
-      List<Partition> added = partitions.measure(table.storage() + " WHERE n > " + base, 1);
-      addedBytes += added.stream().mapToLong(Partition::bytes).sum();
+      List<PartitionTotals> added = partitions.measure(table.storage() + " WHERE n > " + base, 1);
+      addedBytes += added.stream().mapToLong(PartitionTotals::bytes).sum();
       count(added);
     }
     return rows;
@@ -58,15 +58,15 @@ public final class TableWriter {
 
   /** Removes the rows that meet a condition, of which {@code copy} holds a copy. */
   public List<Long> remove(String condition, String copy) {
-    List<Partition> removed = partitions.measure(copy, -1);
+    List<PartitionTotals> removed = partitions.measure(copy, -1);
     session.execute("DELETE FROM " + table.storage() + " WHERE " + condition);
     count(removed);
-    return removed.stream().map(Partition::number).toList();
+    return removed.stream().map(PartitionTotals::number).toList();
   }
 
   /** Removes every row, which no limit on partitions restricts. */
   public long truncate() {
-    long rows = partitions.live().stream().mapToLong(Partition::rows).sum();
+    long rows = partitions.live().stream().mapToLong(PartitionTotals::rows).sum();
     session.execute("DELETE FROM " + table.storage());
     totals.clear();
     return rows;
@@ -80,9 +80,9 @@ public final class TableWriter {
     return session.numbers("SELECT count(*) FROM taken").get(0);
   }
 
-  private void count(List<Partition> changes) {
-    for (Partition change : changes) {
-      totals.merge(change.number(), change, Partition::plus);
+  private void count(List<PartitionTotals> changes) {
+    for (PartitionTotals change : changes) {
+      totals.merge(change.number(), change, PartitionTotals::plus);
       modified.add(change.number());
     }
   }
@@ -96,7 +96,7 @@ public final class TableWriter {
    */
   public int finish() {
     if (modified.size() > MAX_MODIFIED) {
-      throw ApiError.invalidQuery(
+      throw ApiException.invalidQuery(
           "Too many partitions produced by query, allowed %d, query produces at least %d partitions"
               .formatted(MAX_MODIFIED, modified.size()));
     }
@@ -108,11 +108,11 @@ public final class TableWriter {
     int count = table.partitioning() == null ? 0 : modified.size();
     dropExpired();
     long remaining = totals.values().stream().filter(partition -> partition.rows() > 0).count();
-    if (remaining > Partitioning.MAX_PARTITIONS) {
-      throw new ApiError(
+    if (remaining > PartitionSpec.MAX_PARTITIONS) {
+      throw new ApiException(
           "resourcesExceeded",
           "Table %s will have %d partitions when the job finishes, exceeding limit %d"
-              .formatted(table.id(), remaining, Partitioning.MAX_PARTITIONS));
+              .formatted(table.id(), remaining, PartitionSpec.MAX_PARTITIONS));
     }
     Entry old = session.catalog().get(table.id());
     session

@@ -1,6 +1,6 @@
 package dev.lopper.sandbox.syntax;
 
-import dev.lopper.sandbox.syntax.Token.Sort;
+import dev.lopper.sandbox.syntax.SqlToken.Sort;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
@@ -24,10 +24,10 @@ final class CallParser {
           "CURRENT",
           "ROW");
 
-  private final Tokens in;
+  private final TokenCursor in;
   private final Supplier<Expr> expression;
 
-  CallParser(Tokens in, Supplier<Expr> expression) {
+  CallParser(TokenCursor in, Supplier<Expr> expression) {
     this.in = in;
     this.expression = expression;
   }

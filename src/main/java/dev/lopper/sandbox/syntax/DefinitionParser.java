@@ -1,6 +1,6 @@
 package dev.lopper.sandbox.syntax;
 
-import dev.lopper.sandbox.model.ApiError;
+import dev.lopper.sandbox.model.ApiException;
 import dev.lopper.sandbox.model.Field;
 import dev.lopper.sandbox.model.Json;
 import java.util.ArrayList;
@@ -12,10 +12,10 @@ import tools.jackson.databind.node.ObjectNode;
 
 /** Parses the statements that create, alter, empty and drop tables and datasets. */
 final class DefinitionParser {
-  private final Tokens in;
+  private final TokenCursor in;
   private final QueryParser queries;
 
-  DefinitionParser(Tokens in, QueryParser queries) {
+  DefinitionParser(TokenCursor in, QueryParser queries) {
     this.in = in;
     this.queries = queries;
   }
@@ -31,7 +31,7 @@ final class DefinitionParser {
       case "TRUNCATE_TABLE" -> new Statement.Command(type, existing(), false, false);
       case "DROP_TABLE", "CREATE_SCHEMA", "DROP_SCHEMA" ->
           new Statement.Command(type, in.path(), lenient, in.accept("CASCADE"));
-      default -> throw ApiError.unsupported(type.replace('_', ' '));
+      default -> throw ApiException.unsupported(type.replace('_', ' '));
     };
   }
 
@@ -95,7 +95,7 @@ final class DefinitionParser {
     String function = in.peek(1).is("(") ? in.word() : "";
     if (!List.of("", "DATE", "DATE_TRUNC", "DATETIME_TRUNC", "TIMESTAMP_TRUNC", "RANGE_BUCKET")
         .contains(function)) {
-      throw ApiError.invalidQuery("PARTITION BY cannot use " + function);
+      throw ApiException.invalidQuery("PARTITION BY cannot use " + function);
     }
     in.accept("(");
     String column = in.name();

@@ -1,21 +1,21 @@
 package dev.lopper.sandbox.syntax;
 
-import dev.lopper.sandbox.model.Type;
+import dev.lopper.sandbox.model.SqlType;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** An expression. */
 public sealed interface Expr {
-  Expr NULL = new Literal(Type.NULL, "");
-  Expr TRUE = new Literal(Type.BOOL, "true");
-  Expr FALSE = new Literal(Type.BOOL, "false");
+  Expr NULL = new Literal(SqlType.NULL, "");
+  Expr TRUE = new Literal(SqlType.BOOL, "true");
+  Expr FALSE = new Literal(SqlType.BOOL, "false");
 
   static Call call(String name, Expr... arguments) {
     return new Call(name, List.of(arguments));
   }
 
   /** A literal, or the value of a query parameter. */
-  record Literal(Type type, String text) implements Expr {}
+  record Literal(SqlType type, String text) implements Expr {}
 
   /** A column or a table alias, and perhaps fields within it. */
   record Name(List<String> path) implements Expr {}
@@ -37,7 +37,7 @@ public sealed interface Expr {
       implements Expr {}
 
   /** CAST or SAFE_CAST. */
-  record Cast(Expr operand, Type type, boolean safe) implements Expr {}
+  record Cast(Expr operand, SqlType type, boolean safe) implements Expr {}
 
   /** A STRUCT constructor; a nameless field has an empty name. */
   record Struct(List<String> names, List<Expr> values) implements Expr {}

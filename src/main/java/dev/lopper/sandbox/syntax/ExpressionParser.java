@@ -2,11 +2,11 @@ package dev.lopper.sandbox.syntax;
 
 import static dev.lopper.sandbox.syntax.Expr.call;
 
-import dev.lopper.sandbox.model.ApiError;
+import dev.lopper.sandbox.model.ApiException;
 import dev.lopper.sandbox.model.Field;
 import dev.lopper.sandbox.model.Kind;
-import dev.lopper.sandbox.model.Type;
-import dev.lopper.sandbox.syntax.Token.Sort;
+import dev.lopper.sandbox.model.SqlType;
+import dev.lopper.sandbox.syntax.SqlToken.Sort;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
@@ -19,13 +19,13 @@ final class ExpressionParser {
   private static final List<List<String>> ARITHMETIC =
       List.of(List.of("|"), List.of("^"), List.of("&"), List.of("+", "-"), List.of("*", "/", "||"));
 
-  private final Tokens in;
+  private final TokenCursor in;
   private final Supplier<Query> query;
   private final Map<String, Expr> parameters;
   private final CallParser calls;
   private int positionalParameters;
 
-  ExpressionParser(Tokens in, Supplier<Query> query, Map<String, Expr> parameters) {
+  ExpressionParser(TokenCursor in, Supplier<Query> query, Map<String, Expr> parameters) {
     this.in = in;
     this.query = query;
     this.parameters = parameters;
@@ -163,14 +163,14 @@ final class ExpressionParser {
   private Expr number(String sign) {
     String text = in.next().text();
     boolean whole = text.matches("\\d+|0[xX].*");
-    return new Expr.Literal(whole ? Type.INT64 : Type.FLOAT64, sign + text);
+    return new Expr.Literal(whole ? SqlType.INT64 : SqlType.FLOAT64, sign + text);
   }
 
   private Expr primary() {
     return switch (in.peek().sort()) {
       case NUMBER -> number("");
-      case STRING -> new Expr.Literal(Type.STRING, in.next().text());
-      case BYTES -> new Expr.Literal(Type.of(Kind.BYTES), in.next().text());
+      case STRING -> new Expr.Literal(SqlType.STRING, in.next().text());
+      case BYTES -> new Expr.Literal(SqlType.of(Kind.BYTES), in.next().text());
       case QUOTED_NAME -> new Expr.Name(List.of(in.name()));
       case WORD -> word();
       case SYMBOL, END -> symbol();
@@ -202,7 +202,7 @@ final class ExpressionParser {
   private Expr parameter(String name) {
     Expr value = parameters.get(name.toLowerCase(Locale.ROOT));
     if (value == null) {
-      throw ApiError.invalidQuery("Query parameter '" + name + "' not found");
+      throw ApiException.invalidQuery("Query parameter '" + name + "' not found");
     }
     return value;
   }
@@ -264,13 +264,13 @@ final class ExpressionParser {
     String part = in.word();
     if (amount instanceof Expr.Literal text && text.type().is(Kind.STRING)) {
       if (!in.accept("TO")) {
-        return call("INTERVAL", new Expr.Literal(Type.INT64, text.text()), new Expr.Word(part));
+        return call("INTERVAL", new Expr.Literal(SqlType.INT64, text.text()), new Expr.Word(part));
       }
       in.word();
       if (part.equals("MONTH") || part.equals("MINUTE")) {
-        throw ApiError.unsupported("an INTERVAL literal that starts at " + part);
+        throw ApiException.unsupported("an INTERVAL literal that starts at " + part);
       }
-      return new Expr.Literal(Type.of(Kind.INTERVAL), text.text());
+      return new Expr.Literal(SqlType.of(Kind.INTERVAL), text.text());
     }
     return call("INTERVAL", amount, new Expr.Word(part));
   }
@@ -280,7 +280,7 @@ final class ExpressionParser {
       return new Expr.Subquery(in.word(), in.parenthesized(query), Expr.NULL);
     }
     if (in.sees("ARRAY", "<")) {
-      Type type = TypeParser.field(in, "").type();
+      SqlType type = TypeParser.field(in, "").type();
       return new Expr.Cast(symbol(), type, false);
     }
     in.next();
@@ -289,7 +289,7 @@ final class ExpressionParser {
 
   private Expr struct() {
     if (in.sees("STRUCT", "<")) {
-      Type type = TypeParser.field(in, "").type();
+      SqlType type = TypeParser.field(in, "").type();
       List<String> names = type.fields().stream().map(Field::name).toList();
       return new Expr.Cast(
           new Expr.Struct(names, in.enclosed("(", this::expression, ")")), type, false);

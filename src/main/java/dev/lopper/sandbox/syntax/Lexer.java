@@ -2,8 +2,8 @@ package dev.lopper.sandbox.syntax;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.lopper.sandbox.model.ApiError;
-import dev.lopper.sandbox.syntax.Token.Sort;
+import dev.lopper.sandbox.model.ApiException;
+import dev.lopper.sandbox.syntax.SqlToken.Sort;
 import java.io.ByteArrayOutputStream;
 import java.util.ArrayList;
 import java.util.Base64;
@@ -31,25 +31,26 @@ final class Lexer {
     this.matcher = BLANK.matcher(sql);
   }
 
-  static List<Token> tokens(String sql) {
+  static List<SqlToken> tokens(String sql) {
     Lexer lexer = new Lexer(sql);
-    List<Token> tokens = new ArrayList<>();
+    List<SqlToken> tokens = new ArrayList<>();
     while (lexer.at < sql.length()) {
       if (!lexer.accept(BLANK)) {
         tokens.add(lexer.token());
       }
     }
-    tokens.add(new Token(Sort.END, "", sql.length(), sql.length()));
+    tokens.add(new SqlToken(Sort.END, "", sql.length(), sql.length()));
     return tokens;
   }
 
-  static ApiError error(String sql, int offset, String message) {
+  static ApiException error(String sql, int offset, String message) {
     long line = 1 + sql.chars().limit(offset).filter(c -> c == '\n').count();
     int column = offset - sql.lastIndexOf('\n', offset - 1);
-    return ApiError.invalidQuery("Syntax error: " + message + " at [" + line + ":" + column + "]");
+    return ApiException.invalidQuery(
+        "Syntax error: " + message + " at [" + line + ":" + column + "]");
   }
 
-  private Token token() {
+  private SqlToken token() {
     int start = at;
     if (sql.startsWith("/*", at)) {
       throw error(sql, at, "Unclosed comment");
@@ -69,10 +70,10 @@ final class Lexer {
     } else {
       throw error(sql, at, "Illegal input character \"" + sql.charAt(at) + "\"");
     }
-    return new Token(sort, matcher.group(), start, at);
+    return new SqlToken(sort, matcher.group(), start, at);
   }
 
-  private Token quoted(int start, String prefix, String quote) {
+  private SqlToken quoted(int start, String prefix, String quote) {
     boolean bytes = prefix.contains("b");
     ByteArrayOutputStream value = new ByteArrayOutputStream();
     while (!sql.startsWith(quote, at)) {
@@ -96,14 +97,14 @@ final class Lexer {
     }
     at += quote.length();
     if (bytes) {
-      return new Token(
+      return new SqlToken(
           Sort.BYTES, Base64.getEncoder().encodeToString(value.toByteArray()), start, at);
     }
     Sort sort = quote.equals("`") ? Sort.QUOTED_NAME : Sort.STRING;
     if (sort == Sort.QUOTED_NAME && value.size() == 0) {
       throw error(sql, start, "Invalid empty identifier");
     }
-    return new Token(sort, value.toString(UTF_8), start, at);
+    return new SqlToken(sort, value.toString(UTF_8), start, at);
   }
 
   private int escape() {

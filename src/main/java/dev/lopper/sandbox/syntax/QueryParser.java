@@ -1,6 +1,6 @@
 package dev.lopper.sandbox.syntax;
 
-import dev.lopper.sandbox.model.ApiError;
+import dev.lopper.sandbox.model.ApiException;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -11,13 +11,13 @@ import java.util.TreeSet;
 
 /** Parses queries, noting the tables that they name. */
 final class QueryParser {
-  private final Tokens in;
+  private final TokenCursor in;
   private final ExpressionParser expressions;
   private final Set<List<String>> tables = new LinkedHashSet<>();
   private final Set<String> commonTables = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
   private final Set<String> aliases = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
 
-  QueryParser(Tokens in, Map<String, Expr> parameters) {
+  QueryParser(TokenCursor in, Map<String, Expr> parameters) {
     this.in = in;
     this.expressions = new ExpressionParser(in, this::query, parameters);
   }
@@ -47,7 +47,7 @@ final class QueryParser {
         && count.text().matches("\\d{1,18}")) {
       return Long.parseLong(count.text());
     }
-    throw ApiError.invalidQuery(
+    throw ApiException.invalidQuery(
         "LIMIT and OFFSET expect a non-negative integer literal or parameter");
   }
 

@@ -1,10 +1,10 @@
 package dev.lopper.sandbox.syntax;
 
-import dev.lopper.sandbox.model.ApiError;
+import dev.lopper.sandbox.model.ApiException;
 import dev.lopper.sandbox.model.Field;
 import dev.lopper.sandbox.model.Kind;
-import dev.lopper.sandbox.model.Type;
-import dev.lopper.sandbox.syntax.Token.Sort;
+import dev.lopper.sandbox.model.SqlType;
+import dev.lopper.sandbox.syntax.SqlToken.Sort;
 import java.math.BigInteger;
 import java.util.List;
 
@@ -13,22 +13,23 @@ final class TypeParser {
   private TypeParser() {}
 
   /** A type with its parameters and NOT NULL, as a field. */
-  static Field field(Tokens in, String name) {
+  static Field field(TokenCursor in, String name) {
     String word = in.word();
     Kind kind =
         Kind.named(word)
             .filter(found -> !List.of("NULL", "FLOAT", "RECORD").contains(word))
-            .orElseThrow(() -> ApiError.invalidQuery("Type not found: " + word));
-    Type type =
+            .orElseThrow(() -> ApiException.invalidQuery("Type not found: " + word));
+    SqlType type =
         switch (kind) {
-          case STRUCT -> new Type(kind, in.enclosed("<", () -> in.nested(() -> member(in)), ">"));
+          case STRUCT ->
+              new SqlType(kind, in.enclosed("<", () -> in.nested(() -> member(in)), ">"));
           case ARRAY, RANGE -> {
             in.expect("<");
-            Type element = in.nested(() -> field(in, "")).type();
+            SqlType element = in.nested(() -> field(in, "")).type();
             in.expect(">");
-            yield Type.containing(kind, element);
+            yield SqlType.containing(kind, element);
           }
-          default -> Type.of(kind);
+          default -> SqlType.of(kind);
         };
     List<Long> limits =
         type.fields().isEmpty() && in.sees("(")
@@ -43,11 +44,11 @@ final class TypeParser {
         "");
   }
 
-  private static Field member(Tokens in) {
+  private static Field member(TokenCursor in) {
     return field(in, in.peek(1).sort() == Sort.WORD ? in.name() : "");
   }
 
-  static long integer(Tokens in) {
+  static long integer(TokenCursor in) {
     String sign = in.accept("-") ? "-" : "";
     String digits = in.peek().text();
     if (in.peek().sort() != Sort.NUMBER

@@ -1,13 +1,13 @@
 package dev.lopper.source.json;
 
-import dev.lopper.api.FieldProblem;
-import dev.lopper.api.JsonSyntax;
 import dev.lopper.change.Row;
 import dev.lopper.schema.Column;
 import dev.lopper.schema.Columns;
 import dev.lopper.schema.Spaces;
 import dev.lopper.schema.TableDefinition;
 import dev.lopper.schema.Type;
+import dev.lopper.support.FieldProblem;
+import dev.lopper.support.JsonSyntax;
 import dev.lopper.table.TableSettings;
 import java.nio.charset.CharacterCodingException;
 import java.util.ArrayList;
@@ -28,7 +28,7 @@ import tools.jackson.databind.json.JsonMapper;
 
 /** Reads one table's messages into changes, one after another. It is not thread-safe. */
 public final class ChangeReader {
-  private static final int MOST_SOURCE_MEMBERS = 100;
+  private static final int MAX_SOURCE_MEMBERS = 100;
   private static final String DEBEZIUM_FIELD = "__dbz__";
 
   private final List<String> keyColumns;
@@ -73,7 +73,7 @@ public final class ChangeReader {
     return images.metUnknownColumn();
   }
 
-  /** Empty for a tombstone. Throws {@link UnreadableChange}. */
+  /** Empty for a tombstone. Throws {@link UnreadableChangeException}. */
   public Optional<Envelope> read(Message message) {
     return explained(
         message,
@@ -138,7 +138,7 @@ public final class ChangeReader {
         parser.nextToken();
         parser.skipChildren();
       }
-    } catch (UnreadableChange | JacksonException namesNoColumns) {
+    } catch (UnreadableChangeException | JacksonException namesNoColumns) {
       return List.of();
     }
     keyChecked = missing.isEmpty();
@@ -189,7 +189,7 @@ public final class ChangeReader {
         }
       }
       if (parser.nextToken() != null) {
-        throw UnreadableChange.malformed("There is more than one JSON value here.");
+        throw UnreadableChangeException.malformed("There is more than one JSON value here.");
       }
     }
     return fields;
@@ -242,20 +242,21 @@ public final class ChangeReader {
     requireOnce(field, earlier);
     JsonToken token = parser.currentToken();
     if (token != JsonToken.START_OBJECT && token != JsonToken.VALUE_NULL) {
-      throw UnreadableChange.of(field, "'" + field + "' must be an object of columns, or null.");
+      throw UnreadableChangeException.of(
+          field, "'" + field + "' must be an object of columns, or null.");
     }
     return token == JsonToken.START_OBJECT;
   }
 
   private static void requireOnce(String field, @Nullable Object earlier) {
     if (earlier != null) {
-      throw UnreadableChange.of(field, "'" + field + "' is sent twice.");
+      throw UnreadableChangeException.of(field, "'" + field + "' is sent twice.");
     }
   }
 
   private static void requireObject(@Nullable JsonToken token) {
     if (token != JsonToken.START_OBJECT) {
-      throw UnreadableChange.malformed("This is not a JSON object.");
+      throw UnreadableChangeException.malformed("This is not a JSON object.");
     }
   }
 
@@ -269,7 +270,7 @@ public final class ChangeReader {
       JsonToken token = parser.nextToken();
       if (token.isStructStart()) {
         parser.skipChildren();
-      } else if (token != JsonToken.VALUE_NULL && members.size() < MOST_SOURCE_MEMBERS) {
+      } else if (token != JsonToken.VALUE_NULL && members.size() < MAX_SOURCE_MEMBERS) {
         members.put(name, parser.getString());
       }
     }
@@ -277,19 +278,19 @@ public final class ChangeReader {
   }
 
   private static <T> T explained(Message message, Supplier<T> reading) {
-    if (message.length() > Limits.LARGEST_CHANGE) {
-      throw UnreadableChange.malformed(
-          "A change is at most " + Limits.LARGEST_CHANGE_MEBIBYTES + " MiB.");
+    if (message.length() > ChangeLimits.LARGEST_CHANGE) {
+      throw UnreadableChangeException.malformed(
+          "A change is at most " + ChangeLimits.LARGEST_CHANGE_MEBIBYTES + " MiB.");
     }
     try {
       return reading.get();
     } catch (StreamConstraintsException e) {
-      throw UnreadableChange.malformed(
+      throw UnreadableChangeException.malformed(
           "A change nests at most %d levels deep, a number has at most %d characters, and a name at most 50,000."
-              .formatted(Limits.DEEPEST_NESTING, Limits.LONGEST_NUMBER));
+              .formatted(ChangeLimits.DEEPEST_NESTING, ChangeLimits.LONGEST_NUMBER));
 
     } catch (JacksonException e) {
-      throw UnreadableChange.malformed(syntaxFault(message, e));
+      throw UnreadableChangeException.malformed(syntaxFault(message, e));
     }
   }
 
@@ -318,8 +319,8 @@ public final class ChangeReader {
       if (schema == null) {
         return WireType.UNKNOWN;
       }
-      if (schema.length() > Limits.LARGEST_SCHEMA) {
-        throw UnreadableChange.of("schema", "A schema is at most 4 MiB.");
+      if (schema.length() > ChangeLimits.LARGEST_SCHEMA) {
+        throw UnreadableChangeException.of("schema", "A schema is at most 4 MiB.");
       }
       if (!schema.is(text)) {
         byte[] copy = schema.copy();

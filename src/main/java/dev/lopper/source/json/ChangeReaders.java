@@ -1,9 +1,9 @@
 package dev.lopper.source.json;
 
-import dev.lopper.api.Refusal;
-import dev.lopper.api.StoredJson;
 import dev.lopper.schema.Column;
 import dev.lopper.schema.TableDefinition;
+import dev.lopper.support.RefusedException;
+import dev.lopper.support.StoredJson;
 import dev.lopper.table.ReplicatedTable;
 import dev.lopper.table.TableSettings;
 import dev.lopper.table.TableStates;
@@ -17,12 +17,15 @@ import org.springframework.stereotype.Service;
 @Service
 public class ChangeReaders {
   private final TableStates states;
-  private final FreshLooks looks;
+  private final TargetSchemaRefresher looks;
   private final MessageExclusions exclusions;
   private final JdbcClient jdbc;
 
   ChangeReaders(
-      TableStates states, FreshLooks looks, MessageExclusions exclusions, JdbcClient jdbc) {
+      TableStates states,
+      TargetSchemaRefresher looks,
+      MessageExclusions exclusions,
+      JdbcClient jdbc) {
     this.states = states;
     this.looks = looks;
     this.exclusions = exclusions;
@@ -35,7 +38,7 @@ public class ChangeReaders {
     TableDefinition target =
         states
             .lastSeen(table.id())
-            .orElseThrow(() -> Refusal.notFound("table", table.name()))
+            .orElseThrow(() -> RefusedException.notFound("table", table.name()))
             .definition();
     List<Column> waiting = new ArrayList<>();
     for (Column column : pending) {

@@ -1,13 +1,13 @@
 package dev.lopper.source.json;
 
-import dev.lopper.api.FieldProblem;
 import dev.lopper.change.Change;
 import dev.lopper.change.Key;
 import dev.lopper.change.Op;
 import dev.lopper.change.Row;
-import dev.lopper.schema.BadValue;
+import dev.lopper.schema.BadValueException;
 import dev.lopper.schema.Column;
 import dev.lopper.schema.Value;
+import dev.lopper.support.FieldProblem;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -31,7 +31,7 @@ final class EnvelopeFields {
 
   Envelope toEnvelope(List<String> keyColumns) {
     if (op == null) {
-      throw UnreadableChange.of(
+      throw UnreadableChangeException.of(
           "op", "A change looks like {\"op\": \"insert\", \"after\": {…}}, and this has no 'op'.");
     }
     Op kind =
@@ -42,13 +42,15 @@ final class EnvelopeFields {
           case "delete", "d" -> Op.DELETE;
           case "truncate", "t" -> Op.TRUNCATE;
           default ->
-              throw UnreadableChange.of("op", BadValue.of(op, "is not an op. " + OPS).reason());
+              throw UnreadableChangeException.of(
+                  "op", BadValueException.of(op, "is not an op. " + OPS).reason());
         };
     // Debezium's envelopes gain fields over time. In Lopper's own, one is a slip of the pen.
     if (strayField != null && op.length() > 1) {
-      throw UnreadableChange.of(
+      throw UnreadableChangeException.of(
           "",
-          BadValue.of(strayField, "is not a field of a change, which has op, before and after.")
+          BadValueException.of(
+                  strayField, "is not a field of a change, which has op, before and after.")
               .reason());
     }
     Change change =
@@ -62,7 +64,8 @@ final class EnvelopeFields {
 
   private Change delete(List<String> keyColumns) {
     if (before == null) {
-      throw UnreadableChange.of("before", "A delete needs 'before', with the row's key in it.");
+      throw UnreadableChangeException.of(
+          "before", "A delete needs 'before', with the row's key in it.");
     }
     checkKey("before", before, keyColumns, beforeProblems);
     refuse(beforeProblems);
@@ -71,7 +74,8 @@ final class EnvelopeFields {
 
   private Change write(Op kind, List<String> keyColumns) {
     if (after == null) {
-      throw UnreadableChange.of("after", "This op needs 'after', with the row's columns in it.");
+      throw UnreadableChangeException.of(
+          "after", "This op needs 'after', with the row's columns in it.");
     }
     checkKey("after", after, keyColumns, afterProblems);
     checkRequired(after, kind == Op.INSERT);
@@ -82,8 +86,8 @@ final class EnvelopeFields {
     Change change = new Change(kind, kind == Op.INSERT ? null : before, after);
     try {
       Key.formerImage(change, keyColumns);
-    } catch (BadValue e) {
-      throw UnreadableChange.of("before", e.reason());
+    } catch (BadValueException e) {
+      throw UnreadableChangeException.of("before", e.reason());
     }
     return change;
   }
@@ -93,7 +97,7 @@ final class EnvelopeFields {
     for (String column : keyColumns) {
       try {
         Key.check(row, column);
-      } catch (BadValue e) {
+      } catch (BadValueException e) {
         addOnce(problems, new FieldProblem(image + "." + column, e.reason()));
       }
     }
@@ -121,7 +125,7 @@ final class EnvelopeFields {
 
   static void refuse(List<FieldProblem> problems) {
     if (!problems.isEmpty()) {
-      throw UnreadableChange.of(problems);
+      throw UnreadableChangeException.of(problems);
     }
   }
 }

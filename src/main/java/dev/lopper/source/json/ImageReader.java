@@ -1,12 +1,12 @@
 package dev.lopper.source.json;
 
-import dev.lopper.api.FieldProblem;
 import dev.lopper.change.Row;
-import dev.lopper.schema.BadValue;
+import dev.lopper.schema.BadValueException;
 import dev.lopper.schema.Column;
 import dev.lopper.schema.Spaces;
 import dev.lopper.schema.Type;
 import dev.lopper.schema.Value;
+import dev.lopper.support.FieldProblem;
 import dev.lopper.table.TableSettings.NewColumns;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -16,7 +16,7 @@ import tools.jackson.core.JsonToken;
 
 /** Reads the object that is a change's {@code before} or {@code after} into a row. */
 final class ImageReader {
-  private static final int MOST_PROBLEMS = 100;
+  private static final int MAX_PROBLEMS = 100;
   private static final int LONGEST_NAME_SHOWN = 300;
 
   private final KnownColumns known;
@@ -79,12 +79,12 @@ final class ImageReader {
         }
         if (position >= 0) {
           if (row[position] != Value.UNSENT) {
-            throw new BadValue("It is sent twice. Column names ignore letter case.");
+            throw new BadValueException("It is sent twice. Column names ignore letter case.");
           }
           row[position] = value(context, position, wire);
         }
-      } catch (BadValue e) {
-        if (problems.size() < MOST_PROBLEMS && (!hint || isKey(name))) {
+      } catch (BadValueException e) {
+        if (problems.size() < MAX_PROBLEMS && (!hint || isKey(name))) {
           problems.add(problem(hint ? "before" : "after", name, e.reason() + advice(position)));
         }
       }
@@ -127,7 +127,7 @@ final class ImageReader {
     }
     metUnknownColumn = true;
     if (known.policy() == NewColumns.REFUSE) {
-      throw new BadValue(
+      throw new BadValueException(
           "The table has no such column. Add it, or set newColumns to ADD or IGNORE.");
     }
     // A null tells no type, and is what the column would hold anyway.
@@ -135,14 +135,14 @@ final class ImageReader {
         wire.type() == null && context.parser().currentToken() == JsonToken.VALUE_NULL;
     if (known.policy() == NewColumns.IGNORE
         || untyped
-        || Placeholders.at(context.parser(), context.message())) {
+        || ToastPlaceholders.at(context.parser(), context.message())) {
       return -1;
     }
     return known.add(Spaces.strip(name), context.parser(), wire);
   }
 
   private Value value(Context context, int position, WireType wire) {
-    if (Placeholders.at(context.parser(), context.message())) {
+    if (ToastPlaceholders.at(context.parser(), context.message())) {
       return Value.WITHHELD;
     }
     Column column = known.columns().get(position);

@@ -1,6 +1,6 @@
 package dev.lopper.source.json;
 
-import dev.lopper.schema.BadValue;
+import dev.lopper.schema.BadValueException;
 import dev.lopper.schema.Column;
 import dev.lopper.schema.Columns;
 import dev.lopper.schema.Spaces;
@@ -92,12 +92,13 @@ final class KnownColumns {
   /** Adds a column for the value that the parser has reached, and returns its position. */
   int add(String name, JsonParser parser, WireType wire) {
     if (Column.faultInName(name).isPresent()) {
-      throw BadValue.of(name, "is not a name that a new column can have. Rename or exclude it.");
+      throw BadValueException.of(
+          name, "is not a name that a new column can have. Rename or exclude it.");
     }
-    if (list.size() - inTarget >= Limits.MOST_PENDING_COLUMNS || list.size() >= Columns.MOST) {
-      throw new BadValue(
+    if (list.size() - inTarget >= ChangeLimits.MAX_PENDING_COLUMNS || list.size() >= Columns.MOST) {
+      throw new BadValueException(
           "At most %d columns can be added between two merges, and a table has at most %d."
-              .formatted(Limits.MOST_PENDING_COLUMNS, Columns.MOST));
+              .formatted(ChangeLimits.MAX_PENDING_COLUMNS, Columns.MOST));
     }
     list.add(Column.of(name, wire.type() != null ? wire.type() : typeThatKeeps(parser)));
     encodings.add(WireType.UNKNOWN);

@@ -1,6 +1,6 @@
 package dev.lopper.source.json;
 
-import dev.lopper.schema.BadValue;
+import dev.lopper.schema.BadValueException;
 import dev.lopper.schema.Interval;
 import dev.lopper.schema.Times;
 import dev.lopper.schema.Type;
@@ -62,7 +62,7 @@ final class LogicalValues {
       return new Interval(0, 0, micros).text();
     }
     if (micros < 0 || micros >= MICROS_A_DAY) {
-      throw BadValue.of(token, "is not a time of day before 24:00, as a TIME must be.");
+      throw BadValueException.of(token, "is not a time of day before 24:00, as a TIME must be.");
     }
     return Times.format(LocalTime.ofNanoOfDay(micros * 1000));
   }
@@ -84,10 +84,11 @@ final class LogicalValues {
     try {
       number = new BigDecimal(token).scaleByPowerOfTen(shift);
     } catch (NumberFormatException | ArithmeticException e) {
-      throw BadValue.of(token, "is not a count of time units, which its encoding calls for.");
+      throw BadValueException.of(
+          token, "is not a count of time units, which its encoding calls for.");
     }
     if (number.scale() > 0 && number.stripTrailingZeros().scale() > 0) {
-      throw BadValue.of(token, "is finer than its column can hold.");
+      throw BadValueException.of(token, "is finer than its column can hold.");
     }
     if ((long) number.precision() - number.scale() > 18) {
       throw outOfRange(token);
@@ -95,19 +96,20 @@ final class LogicalValues {
     return number.longValueExact();
   }
 
-  private static BadValue outOfRange(String token) {
-    return BadValue.of(
+  private static BadValueException outOfRange(String token) {
+    return BadValueException.of(
         token, "is outside the years 0001 to 9999, which BigQuery can hold. Is its unit right?");
   }
 
   static String decimal(String base64, int scale) {
     byte[] unscaled = bytes(base64);
     if (unscaled.length == 0) {
-      throw BadValue.of(base64, "is not a decimal in base64.");
+      throw BadValueException.of(base64, "is not a decimal in base64.");
     }
-    if (unscaled.length > Limits.LONGEST_NUMBER / 2
-        || Math.abs((long) scale) > Limits.LONGEST_NUMBER) {
-      throw BadValue.of(base64, "has more than the " + Limits.LONGEST_NUMBER + " digits allowed.");
+    if (unscaled.length > ChangeLimits.LONGEST_NUMBER / 2
+        || Math.abs((long) scale) > ChangeLimits.LONGEST_NUMBER) {
+      throw BadValueException.of(
+          base64, "has more than the " + ChangeLimits.LONGEST_NUMBER + " digits allowed.");
     }
     return new BigDecimal(new BigInteger(unscaled), scale).toPlainString();
   }
@@ -123,12 +125,12 @@ final class LogicalValues {
     }
     if (target == Type.INT64) {
       if (digits.length() > 63) {
-        throw BadValue.of(base64, "has more bits than an INT64 holds.");
+        throw BadValueException.of(base64, "has more bits than an INT64 holds.");
       }
       return Long.toString(Long.parseLong("0" + digits, 2));
     }
     // A string of varying length is described as very long, and arrives without its leading zeros.
-    int width = length > Limits.LONGEST_NUMBER ? 1 : length;
+    int width = length > ChangeLimits.LONGEST_NUMBER ? 1 : length;
     return "0".repeat(Math.max(0, width - digits.length())) + digits;
   }
 
@@ -136,7 +138,7 @@ final class LogicalValues {
     try {
       return Base64.getDecoder().decode(base64.strip());
     } catch (IllegalArgumentException e) {
-      throw BadValue.of(base64, "is not base64, which its schema or encoding calls for.");
+      throw BadValueException.of(base64, "is not base64, which its schema or encoding calls for.");
     }
   }
 }

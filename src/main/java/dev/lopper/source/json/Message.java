@@ -23,9 +23,9 @@ public final class Message {
           .recyclerPool(JsonRecyclerPools.threadLocalPool())
           .streamReadConstraints(
               StreamReadConstraints.builder()
-                  .maxNestingDepth(Limits.DEEPEST_NESTING)
-                  .maxNumberLength(Limits.LONGEST_NUMBER)
-                  .maxStringLength(Limits.LARGEST_CHANGE)
+                  .maxNestingDepth(ChangeLimits.DEEPEST_NESTING)
+                  .maxNumberLength(ChangeLimits.LONGEST_NUMBER)
+                  .maxStringLength(ChangeLimits.LARGEST_CHANGE)
                   .build())
           .build();
 

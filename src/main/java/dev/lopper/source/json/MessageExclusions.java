@@ -2,8 +2,8 @@ package dev.lopper.source.json;
 
 import static dev.lopper.source.ExcludedColumns.among;
 
-import dev.lopper.api.StoredJson;
 import dev.lopper.source.ExcludedColumns;
+import dev.lopper.support.StoredJson;
 import dev.lopper.table.ReplicatedTable;
 import dev.lopper.table.TableSettings;
 import dev.lopper.table.Tables;

@@ -2,7 +2,7 @@ package dev.lopper.source.json;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.lopper.schema.BadValue;
+import dev.lopper.schema.BadValueException;
 import dev.lopper.schema.Column;
 import dev.lopper.schema.Columns;
 import dev.lopper.schema.JsonText;
@@ -39,7 +39,7 @@ final class ValueReader {
     itemText = 0;
   }
 
-  /** Throws {@link BadValue}, and may then leave the parser inside the value. */
+  /** Throws {@link BadValueException}, and may then leave the parser inside the value. */
   Value read(JsonParser parser, Column column, WireType wire, WireType declared) {
     if (parser.currentToken() == JsonToken.VALUE_NULL) {
       return Value.NULL;
@@ -48,12 +48,12 @@ final class ValueReader {
       return one(parser, column, wire, declared);
     }
     if (parser.currentToken() != JsonToken.START_ARRAY) {
-      throw new BadValue("The column is " + column.typeName() + ". Send an array.");
+      throw new BadValueException("The column is " + column.typeName() + ". Send an array.");
     }
     List<Value> elements = new ArrayList<>();
     while (parser.nextToken() != JsonToken.END_ARRAY) {
       if (parser.currentToken() == JsonToken.VALUE_NULL) {
-        throw new BadValue(
+        throw new BadValueException(
             "The array holds a null, which BigQuery's arrays cannot. A JSON column would keep it.");
       }
       Value element = one(parser, column, wire.element(), declared);
@@ -67,18 +67,18 @@ final class ValueReader {
   private void count(int more, int textLength) {
     items += more;
     itemText += textLength;
-    if (itemText > Limits.LARGEST_CHANGE) {
-      throw new BadValue(
+    if (itemText > ChangeLimits.LARGEST_CHANGE) {
+      throw new BadValueException(
           "Written out, a change's arrays hold at most "
-              + Limits.LARGEST_CHANGE_MEBIBYTES
+              + ChangeLimits.LARGEST_CHANGE_MEBIBYTES
               + " MiB.");
     }
-    if (items > Limits.MOST_ITEMS) {
-      throw new BadValue(
+    if (items > ChangeLimits.MAX_ITEMS) {
+      throw new BadValueException(
           String.format(
               Locale.ROOT,
               "A change holds at most %,d array elements and STRUCT fields.",
-              Limits.MOST_ITEMS));
+              ChangeLimits.MAX_ITEMS));
     }
   }
 
@@ -97,14 +97,15 @@ final class ValueReader {
       return Scalars.parse(column, structuredText(parser, column, wire));
     }
     if (!quoted && (type == Type.BYTES || type == Type.GEOGRAPHY)) {
-      throw BadValue.of(parser.getString(), "is not a " + type + " value. Send it as a string.");
+      throw BadValueException.of(
+          parser.getString(), "is not a " + type + " value. Send it as a string.");
     }
     String text = LogicalValues.decode(wire, parser.getString(), quoted, type);
     try {
       return Scalars.parse(column, text);
-    } catch (BadValue e) {
+    } catch (BadValueException e) {
       throw quoted && looksEncoded(type, text)
-          ? new BadValue(e.reason() + " If it is base64, set the encoding BASE64_DECIMAL.")
+          ? new BadValueException(e.reason() + " If it is base64, set the encoding BASE64_DECIMAL.")
           : e;
     }
   }
@@ -117,7 +118,7 @@ final class ValueReader {
 
   private Value struct(JsonParser parser, Column column, WireType wire, WireType declared) {
     if (parser.currentToken() != JsonToken.START_OBJECT) {
-      throw new BadValue("A STRUCT is sent as an object.");
+      throw new BadValueException("A STRUCT is sent as an object.");
     }
     Columns fields = fieldsOf.computeIfAbsent(column, struct -> Columns.of(struct.fields()));
     count(fields.size(), 0);
@@ -129,19 +130,21 @@ final class ValueReader {
         continue;
       }
       if (position < 0 || values[position] != null) {
-        throw BadValue.of(name, position < 0 ? "is not a field of the STRUCT." : "is sent twice.");
+        throw BadValueException.of(
+            name, position < 0 ? "is not a field of the STRUCT." : "is sent twice.");
       }
       try {
         values[position] =
             read(parser, fields.get(position), wire.field(name), declared.field(name));
-      } catch (BadValue e) {
-        throw new BadValue("In the field '" + fields.get(position).name() + "': " + e.reason());
+      } catch (BadValueException e) {
+        throw new BadValueException(
+            "In the field '" + fields.get(position).name() + "': " + e.reason());
       }
     }
     Arrays.setAll(values, i -> values[i] == null ? Value.NULL : values[i]);
     for (int i = 0; i < values.length; i++) {
       if (values[i] == Value.NULL && fields.get(i).required()) {
-        throw new BadValue("The field '" + fields.get(i).name() + "' is required.");
+        throw new BadValueException("The field '" + fields.get(i).name() + "' is required.");
       }
     }
     return new Value.Items(List.of(values));
@@ -164,13 +167,15 @@ final class ValueReader {
     if (type == Type.STRING) {
       return json(parser, wire);
     }
-    throw new BadValue("The column is " + type + ", which cannot hold this object or array.");
+    throw new BadValueException(
+        "The column is " + type + ", which cannot hold this object or array.");
   }
 
   private static String range(JsonParser parser) {
     Map<String, String> bounds = members(parser);
     if (!Set.of("start", "end").containsAll(bounds.keySet())) {
-      throw new BadValue("A RANGE sent as an object has the fields 'start' and 'end' only.");
+      throw new BadValueException(
+          "A RANGE sent as an object has the fields 'start' and 'end' only.");
     }
     return "[" + bounds.getOrDefault("start", "") + "," + bounds.getOrDefault("end", "") + ")";
   }
@@ -195,7 +200,8 @@ final class ValueReader {
     String value = parts.get("value");
     String scale = parts.getOrDefault("scale", "");
     if (value == null || parts.size() != 2 || !scale.matches("-?\\d{1,9}")) {
-      throw new BadValue("An object is not a number, unless it is Debezium's scale and value.");
+      throw new BadValueException(
+          "An object is not a number, unless it is Debezium's scale and value.");
     }
     return LogicalValues.decimal(value, Integer.parseInt(scale));
   }
@@ -206,7 +212,7 @@ final class ValueReader {
     for (String name = parser.nextName(); name != null; name = parser.nextName()) {
       JsonToken token = parser.nextToken();
       if (token.isStructStart() || members.size() > 2) {
-        throw new BadValue("The column cannot hold this object.");
+        throw new BadValueException("The column cannot hold this object.");
       }
       if (token != JsonToken.VALUE_NULL) {
         members.put(Column.fold(name), parser.getString());

@@ -2,7 +2,7 @@ package dev.lopper.source.kafka;
 
 import dev.lopper.source.Credentials;
 import dev.lopper.source.Source;
-import dev.lopper.source.SourceFailure;
+import dev.lopper.source.SourceException;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.HashMap;
@@ -38,25 +38,25 @@ import org.springframework.core.NestedExceptionUtils;
 
 /** A connection to a source's cluster. Lopper joins no consumer group and writes nothing there. */
 final class Brokers implements AutoCloseable {
-  private static final int PATIENCE_MILLIS = 10_000;
+  private static final int TIMEOUT_MILLIS = 10_000;
   private static final Duration TIME_FOR_A_SAMPLE = Duration.ofSeconds(3);
 
   /** A topic that is in neither does not exist. */
-  record Topics(Map<String, Topic> found, Map<String, SourceFailure> failed) {}
+  record Topics(Map<String, Topic> found, Map<String, SourceException> failed) {}
 
   private final String address;
   private final ClientSecurity security;
   private final Map<String, Object> config = new HashMap<>();
   private final Admin admin;
 
-  /** Throws {@link SourceFailure}. */
+  /** Throws {@link SourceException}. */
   Brokers(Source source, Credentials credentials) {
     address = source.settings().address();
     security = ClientSecurity.negotiate(source.settings(), credentials);
     config.putAll(security.config());
     config.put(CommonClientConfigs.BOOTSTRAP_SERVERS_CONFIG, address);
-    config.put(CommonClientConfigs.REQUEST_TIMEOUT_MS_CONFIG, PATIENCE_MILLIS);
-    config.put(CommonClientConfigs.DEFAULT_API_TIMEOUT_MS_CONFIG, PATIENCE_MILLIS);
+    config.put(CommonClientConfigs.REQUEST_TIMEOUT_MS_CONFIG, TIMEOUT_MILLIS);
+    config.put(CommonClientConfigs.DEFAULT_API_TIMEOUT_MS_CONFIG, TIMEOUT_MILLIS);
     config.put(CommonClientConfigs.CLIENT_ID_CONFIG, "lopper-" + source.name());
     config.put(CommonClientConfigs.ENABLE_METRICS_PUSH_CONFIG, false);
     config.put(CommonClientConfigs.METRIC_REPORTER_CLASSES_CONFIG, List.of());
@@ -96,7 +96,7 @@ final class Brokers implements AutoCloseable {
             .failed()
             .put(
                 topic.name(),
-                new SourceFailure(
+                new SourceException(
                     "A partition of '"
                         + topic.name()
                         + "' has no leader. Bring its brokers back."));
@@ -116,7 +116,7 @@ final class Brokers implements AutoCloseable {
   private static void ofOneTopic(String name, Topics topics, Runnable question) {
     try {
       question.run();
-    } catch (SourceFailure failure) {
+    } catch (SourceException failure) {
       Throwable cause = failure.getCause();
       if (cause instanceof AuthorizationException || cause instanceof InvalidTopicException) {
         topics.failed().put(name, failure);
@@ -210,7 +210,7 @@ final class Brokers implements AutoCloseable {
     }
   }
 
-  SourceFailure explain(Throwable failure) {
+  SourceException explain(Throwable failure) {
     String words = String.valueOf(NestedExceptionUtils.getMostSpecificCause(failure).getMessage());
     String message;
     if (failure instanceof SaslAuthenticationException) {
@@ -227,7 +227,7 @@ final class Brokers implements AutoCloseable {
     } else {
       message = "Kafka at " + address + " cannot be read: " + words;
     }
-    return new SourceFailure(message, failure);
+    return new SourceException(message, failure);
   }
 
   @Override

@@ -1,7 +1,7 @@
 package dev.lopper.source.kafka;
 
 import dev.lopper.source.Credentials;
-import dev.lopper.source.SourceFailure;
+import dev.lopper.source.SourceException;
 import dev.lopper.source.SourceSettings;
 import dev.lopper.source.Tls;
 import dev.lopper.source.TlsContexts;
@@ -39,7 +39,7 @@ record ClientSecurity(Map<String, Object> config, boolean encrypted) {
     }
     String mechanism = settings.saslMechanism();
     if (!encrypted && settings.tls() != Tls.DISABLE && "PLAIN".equals(mechanism)) {
-      throw SourceFailure.passwordInClear("Kafka at " + settings.address());
+      throw SourceException.passwordInClear("Kafka at " + settings.address());
     }
     if (mechanism != null) {
       Class<?> module = mechanism.equals("PLAIN") ? PlainLoginModule.class : ScramLoginModule.class;

@@ -1,6 +1,5 @@
 package dev.lopper.source.kafka;
 
-import dev.lopper.api.StoredJson;
 import dev.lopper.inbox.Inbox;
 import dev.lopper.inbox.Quarantine;
 import dev.lopper.inbox.QuarantineClaims;
@@ -12,7 +11,8 @@ import dev.lopper.source.Snapshots;
 import dev.lopper.source.SourceRun;
 import dev.lopper.source.json.ChangeReader;
 import dev.lopper.source.json.ChangeReaders;
-import dev.lopper.source.json.Redaction;
+import dev.lopper.source.json.MessageRedaction;
+import dev.lopper.support.StoredJson;
 import dev.lopper.table.ReplicatedTable;
 import dev.lopper.table.SuspensionCause;
 import dev.lopper.table.Suspensions;
@@ -29,7 +29,7 @@ import org.springframework.stereotype.Component;
 /** Stores what was read from a topic, in one transaction with the offsets that it reaches. */
 @Component
 class Deliveries {
-  private static final int MOST_QUARANTINED = 10_000;
+  private static final int MAX_QUARANTINED = 10_000;
 
   /** The table was deleted, rewound or given another topic while its records were being read. */
   static final class Outdated extends RuntimeException {
@@ -96,10 +96,10 @@ class Deliveries {
         || (side != null && side.waitingBytes(table.id()) >= inbox.capacity())) {
       return Optional.of("The inbox of '" + table.name() + "' is full, so its topic waits.");
     }
-    return quarantine.counts(table.id()).staying() < MOST_QUARANTINED
+    return quarantine.counts(table.id()).staying() < MAX_QUARANTINED
         ? Optional.empty()
         : Optional.of(
-            "The quarantine of '%s' is full, so its topic waits. Mend the cause, discard what is there, and rewind."
+            "The quarantine of '%s' is full, so its topic waits. Fix the cause, discard what is there, and rewind."
                 .formatted(table.name()));
   }
 
@@ -111,7 +111,7 @@ class Deliveries {
       SourceRun run,
       ReplicatedTable table,
       Subscriptions.Subscription subscription,
-      Intake intake,
+      RecordBatch intake,
       @Nullable ChangeReader reader,
       Map<Integer, PartitionState> moved) {
     List<Segment> rows = Segment.of(intake.snapshotRows);
@@ -143,7 +143,7 @@ class Deliveries {
     return !diverted.get();
   }
 
-  private void quarantineUnreadable(ReplicatedTable table, Intake intake) {
+  private void quarantineUnreadable(ReplicatedTable table, RecordBatch intake) {
     if (!intake.unreadable.isEmpty()) {
       sourceTimes.quarantineAt(
           table.id(),
@@ -154,7 +154,7 @@ class Deliveries {
                       quarantine.addUnreadable(
                           table.id(),
                           one.origin(),
-                          Redaction.of(one.message(), table.settings().excludedColumns()),
+                          MessageRedaction.of(one.message(), table.settings().excludedColumns()),
                           one.reason())));
     }
   }

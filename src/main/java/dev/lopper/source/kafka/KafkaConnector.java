@@ -1,16 +1,16 @@
 package dev.lopper.source.kafka;
 
-import dev.lopper.api.FieldProblem;
-import dev.lopper.api.Texts;
 import dev.lopper.source.Finding;
 import dev.lopper.source.Offer;
 import dev.lopper.source.Source;
 import dev.lopper.source.SourceConnector;
-import dev.lopper.source.SourceFailure;
+import dev.lopper.source.SourceException;
 import dev.lopper.source.SourceRun;
 import dev.lopper.source.SourceType;
 import dev.lopper.source.Sources;
 import dev.lopper.source.json.ChangeReaders;
+import dev.lopper.support.FieldProblem;
+import dev.lopper.support.Texts;
 import dev.lopper.table.SourceRef;
 import dev.lopper.table.SourceTables.Shape;
 import dev.lopper.table.TableRequest;
@@ -95,7 +95,7 @@ class KafkaConnector implements SourceConnector {
     }
     try (Brokers brokers = connect(source)) {
       Brokers.Topics topics = brokers.describe(List.of(name), clock.millis());
-      SourceFailure failure = topics.failed().get(name);
+      SourceException failure = topics.failed().get(name);
       Topic topic = topics.found().get(name);
       if (failure != null) {
         return refused(failure.explanation());
@@ -105,7 +105,7 @@ class KafkaConnector implements SourceConnector {
         return new Shape(
             List.of(), List.of(), List.of(), List.of(new FieldProblem(FIELD, warning)));
       }
-      Optional<String> foreign = brokers.sample(topic).flatMap(Event::foreignFormat);
+      Optional<String> foreign = brokers.sample(topic).flatMap(RecordEvent::foreignFormat);
       List<FieldProblem> warnings =
           foreign.stream()
               .map(why -> new FieldProblem(FIELD, "A recent message cannot be read. " + why))
@@ -126,7 +126,7 @@ class KafkaConnector implements SourceConnector {
     }
     TopicReader.Context context = new TopicReader.Context(run, deliveries, readers, clock);
     try (Brokers brokers = connect(run.source());
-        Capture capture = new Capture(context, brokers, subscriptions)) {
+        TopicCapture capture = new TopicCapture(context, brokers, subscriptions)) {
       try {
         capture.run();
       } catch (KafkaException e) {

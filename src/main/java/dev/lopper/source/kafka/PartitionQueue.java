@@ -4,7 +4,7 @@ import dev.lopper.change.Change;
 import dev.lopper.change.Op;
 import dev.lopper.source.json.ChangeReader;
 import dev.lopper.source.json.Message;
-import dev.lopper.source.json.UnreadableChange;
+import dev.lopper.source.json.UnreadableChangeException;
 import dev.lopper.source.kafka.Redelivery.Verdict;
 import java.time.Instant;
 import java.util.ArrayDeque;
@@ -22,10 +22,10 @@ import org.jspecify.annotations.Nullable;
 /** The records of one partition that are fetched and not yet taken, and how far it has got. */
 final class PartitionQueue {
   /** A record, what it is, and when it was sent, in milliseconds. */
-  record Entry(ConsumerRecord<byte[], byte[]> record, Event event, long sentAt) {
+  record Entry(ConsumerRecord<byte[], byte[]> record, RecordEvent event, long sentAt) {
     /** When the database committed it, if it says so, and otherwise when it was sent. */
     long committedAt() {
-      long said = event instanceof Event.Changed changed ? changed.position().millis() : 0;
+      long said = event instanceof RecordEvent.Changed changed ? changed.position().millis() : 0;
       return said > 0 ? Math.min(said, sentAt) : sentAt;
     }
   }
@@ -177,7 +177,7 @@ final class PartitionQueue {
   }
 
   /** Takes the first record, and returns its change unless it is a repeat or has none. */
-  Optional<Change> take(ChangeReader reader, Intake intake) {
+  Optional<Change> take(ChangeReader reader, RecordBatch intake) {
     Entry entry = entries.remove();
     ConsumerRecord<byte[], byte[]> record = entry.record();
     offset = record.offset() + 1;
@@ -191,12 +191,12 @@ final class PartitionQueue {
     return change;
   }
 
-  private Optional<Change> changeOf(Entry entry, ChangeReader reader, Intake intake) {
+  private Optional<Change> changeOf(Entry entry, ChangeReader reader, RecordBatch intake) {
     ConsumerRecord<byte[], byte[]> record = entry.record();
-    if (entry.event() instanceof Event.Changed changed) {
+    if (entry.event() instanceof RecordEvent.Changed changed) {
       return takeChange(record, changed, intake);
     }
-    if (entry.event() instanceof Event.Unreadable unreadable) {
+    if (entry.event() instanceof RecordEvent.Unreadable unreadable) {
       intake.refuse(record, unreadable.reason());
       lastDelete = null;
       lastDropped = false;
@@ -206,7 +206,7 @@ final class PartitionQueue {
   }
 
   private Optional<Change> takeChange(
-      ConsumerRecord<byte[], byte[]> record, Event.Changed event, Intake intake) {
+      ConsumerRecord<byte[], byte[]> record, RecordEvent.Changed event, RecordBatch intake) {
     Verdict verdict =
         event.envelope().snapshot()
             ? redelivery.meetSnapshotRow(event.position())
@@ -225,15 +225,15 @@ final class PartitionQueue {
 
   /** It has no position of its own, so it shares the fate of the record before it. */
   private Optional<Change> takeTombstone(
-      ConsumerRecord<byte[], byte[]> record, ChangeReader reader, Intake intake) {
+      ConsumerRecord<byte[], byte[]> record, ChangeReader reader, RecordBatch intake) {
     byte[] key = record.key();
     if (lastDropped || key == null || keyText(record).equals(lastDelete)) {
       return Optional.empty();
     }
     try {
       return Optional.of(Change.delete(reader.readKey(Message.of(key))));
-    } catch (UnreadableChange e) {
-      String fault = Event.foreignFormat(key).orElse(e.getMessage());
+    } catch (UnreadableChangeException e) {
+      String fault = RecordEvent.foreignFormat(key).orElse(e.getMessage());
       intake.refuse(record, "The key of this tombstone cannot be read. " + fault);
       return Optional.empty();
     }

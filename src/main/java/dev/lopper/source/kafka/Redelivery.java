@@ -15,7 +15,7 @@ final class Redelivery {
   /** A repeat has its original's commit time. The margin is for clocks that are set back. */
   private static final long CLEARLY_LATER = Duration.ofMinutes(1).toMillis();
 
-  private static final int MOST_REMEMBERED = 10_000;
+  private static final int MAX_REMEMBERED = 10_000;
 
   enum Verdict {
     NEW,
@@ -169,7 +169,7 @@ final class Redelivery {
     if (at.order() != last) {
       atLast = new HashSet<>();
     }
-    if (atLast != null && atLast.add(identity) && atLast.size() > MOST_REMEMBERED) {
+    if (atLast != null && atLast.add(identity) && atLast.size() > MAX_REMEMBERED) {
       atLast = null;
     }
     transaction = at.transaction();

@@ -19,10 +19,10 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Puts the records of a topic's partitions into one order. Kafka keeps each key's records in order,
- * which leaves the two events that concern more than one key: a change of key, and a TRUNCATE.
+ * which leaves the two events that concern more than one key: a primary-key update, and a TRUNCATE.
  */
 final class Sequencer {
-  /** The two halves of a change of key, and the tombstone between them. */
+  /** The two halves of a primary-key update, and the tombstone between them. */
   static final int LONGEST_PAIR = 3;
 
   private static final long HALVES_APART = Duration.ofSeconds(10).toMillis();
@@ -39,7 +39,7 @@ final class Sequencer {
   private final Set<Long> ignoredTruncates;
   private final ChangeReader reader;
   private final Rewinder rewinder;
-  private final Intake intake = new Intake();
+  private final RecordBatch intake = new RecordBatch();
 
   private Sequencer(
       Map<Integer, PartitionQueue> queues,
@@ -54,8 +54,8 @@ final class Sequencer {
     this.rewinder = rewinder;
   }
 
-  /** Takes all records but those that wait for the other half of a change of key. */
-  static Intake drain(
+  /** Takes all records but those that wait for the other half of a primary-key update. */
+  static RecordBatch drain(
       Map<Integer, PartitionQueue> queues,
       TableSettings settings,
       Set<Long> ignoredTruncates,
@@ -73,7 +73,7 @@ final class Sequencer {
     boolean moved = false;
     for (PartitionQueue queue : queues.values()) {
       for (Entry head = queue.head(); head != null; head = queue.head()) {
-        Event.Changed half = waitingHalf(queue, head);
+        RecordEvent.Changed half = waitingHalf(queue, head);
         if (half == null) {
           takeOne(queue, head);
         } else if (half.change().op() != Op.DELETE || !takePair(queue, half)) {
@@ -85,9 +85,10 @@ final class Sequencer {
     return moved;
   }
 
-  private static Event.@Nullable Changed waitingHalf(PartitionQueue queue, @Nullable Entry entry) {
+  private static RecordEvent.@Nullable Changed waitingHalf(
+      PartitionQueue queue, @Nullable Entry entry) {
     return entry != null
-            && entry.event() instanceof Event.Changed event
+            && entry.event() instanceof RecordEvent.Changed event
             && event.half()
             && !queue.redelivery().isRepeat(event.position(), event.identity())
         ? event
@@ -100,7 +101,7 @@ final class Sequencer {
     if (change == null) {
       return;
     }
-    if (!(entry.event() instanceof Event.Changed event)) {
+    if (!(entry.event() instanceof RecordEvent.Changed event)) {
       emit(queue, change);
     } else if (event.envelope().snapshot()) {
       snapshotRow(queue, event, adopting);
@@ -122,7 +123,7 @@ final class Sequencer {
     queue.inInbox(true);
   }
 
-  private void snapshotRow(PartitionQueue queue, Event.Changed event, boolean adopting) {
+  private void snapshotRow(PartitionQueue queue, RecordEvent.Changed event, boolean adopting) {
     SourceRef source = settings.source();
     if (adopting && source != null && Objects.equals(source.backfill(), false)) {
       return;
@@ -157,9 +158,9 @@ final class Sequencer {
   }
 
   /** The new row takes its TOAST values from the old, so neither half may go ahead of the other. */
-  private boolean takePair(PartitionQueue from, Event.Changed leaving) {
+  private boolean takePair(PartitionQueue from, RecordEvent.Changed leaving) {
     List<Entry> next = from.first(LONGEST_PAIR);
-    int own = next.size() > 1 && next.get(1).event() instanceof Event.Tombstone ? 2 : 1;
+    int own = next.size() > 1 && next.get(1).event() instanceof RecordEvent.Tombstone ? 2 : 1;
     PartitionQueue to =
         own < next.size() && pairs(leaving, waitingHalf(from, next.get(own))) ? from : null;
     for (PartitionQueue other : queues.values()) {
@@ -188,7 +189,7 @@ final class Sequencer {
     return true;
   }
 
-  private boolean pairs(Event.Changed leaving, Event.@Nullable Changed arriving) {
+  private boolean pairs(RecordEvent.Changed leaving, RecordEvent.@Nullable Changed arriving) {
     if (arriving == null
         || arriving.change().op() != Op.INSERT
         || arriving.position().order() != leaving.position().order()) {
@@ -232,6 +233,6 @@ final class Sequencer {
   }
 
   private static long order(Entry entry) {
-    return entry.event() instanceof Event.Changed event ? event.position().order() : 0;
+    return entry.event() instanceof RecordEvent.Changed event ? event.position().order() : 0;
   }
 }

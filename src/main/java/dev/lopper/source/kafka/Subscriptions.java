@@ -1,10 +1,10 @@
 package dev.lopper.source.kafka;
 
 import dev.lopper.access.AuditLog;
-import dev.lopper.api.Refusal;
-import dev.lopper.api.StoredJson;
 import dev.lopper.inbox.PendingTruncates;
 import dev.lopper.source.Positions;
+import dev.lopper.support.RefusedException;
+import dev.lopper.support.StoredJson;
 import dev.lopper.table.HoldCause;
 import dev.lopper.table.Holds;
 import dev.lopper.table.ReplicatedTable;
@@ -101,7 +101,7 @@ public class Subscriptions {
   @Transactional
   public void rewind(ReplicatedTable table) {
     if (topicOf(table).isEmpty()) {
-      throw Refusal.conflict("The table '" + table.name() + "' reads no Kafka topic.");
+      throw RefusedException.conflict("The table '" + table.name() + "' reads no Kafka topic.");
     }
     start(table, true);
     audit.record("rewind", "table", table.name(), null, null);

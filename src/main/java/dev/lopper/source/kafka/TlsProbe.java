@@ -1,6 +1,6 @@
 package dev.lopper.source.kafka;
 
-import dev.lopper.source.SourceFailure;
+import dev.lopper.source.SourceException;
 import java.io.EOFException;
 import java.io.IOException;
 import java.net.InetSocketAddress;
@@ -13,7 +13,7 @@ import org.springframework.core.NestedExceptionUtils;
 
 /** Finds out whether a listener speaks TLS, since Kafka's protocol has no way to ask. */
 final class TlsProbe {
-  private static final int PATIENCE_MILLIS = 5_000;
+  private static final int TIMEOUT_MILLIS = 5_000;
 
   private TlsProbe() {}
 
@@ -25,15 +25,15 @@ final class TlsProbe {
       String host = server.substring(0, colon);
       int port = Integer.parseInt(server.substring(colon + 1));
       try (Socket socket = new Socket()) {
-        socket.connect(new InetSocketAddress(host, port), PATIENCE_MILLIS);
-        socket.setSoTimeout(PATIENCE_MILLIS);
+        socket.connect(new InetSocketAddress(host, port), TIMEOUT_MILLIS);
+        socket.setSoTimeout(TIMEOUT_MILLIS);
         return shakesHands(
             (SSLSocket) tls.getSocketFactory().createSocket(socket, host, port, true));
       } catch (IOException e) {
         last = e;
       }
     }
-    throw new SourceFailure(
+    throw new SourceException(
         "Kafka at %s cannot be reached (%s). Check the address, and that it runs."
             .formatted(servers, last == null ? "" : last.getMessage()),
         last);

@@ -140,9 +140,9 @@ final class TopicReader {
         fetched.stream().filter(record -> queueOf(record).isNew(record)).toList();
     boolean work = !records.isEmpty() || queues.values().stream().anyMatch(q -> q.size() > 0);
     ChangeReader reader = work ? enqueue(records) : null;
-    Intake intake =
+    RecordBatch intake =
         reader == null
-            ? new Intake()
+            ? new RecordBatch()
             : Sequencer.drain(queues, table.settings(), ignoredTruncates, reader, this::rewind);
     Map<Integer, PartitionState> moved = new HashMap<>();
     queues.forEach(
@@ -166,7 +166,7 @@ final class TopicReader {
   }
 
   private void store(
-      Intake intake, @Nullable ChangeReader reader, Map<Integer, PartitionState> moved) {
+      RecordBatch intake, @Nullable ChangeReader reader, Map<Integer, PartitionState> moved) {
     if (!context.deliveries().store(context.run(), table, subscription, intake, reader, moved)) {
       queues.values().forEach(queue -> queue.inInbox(true));
     }
@@ -190,7 +190,7 @@ final class TopicReader {
       entries = reading.apply(reader);
     }
     if (reader.metUnknownColumn()
-        || entries.stream().anyMatch(entry -> entry.event() instanceof Event.Unreadable)) {
+        || entries.stream().anyMatch(entry -> entry.event() instanceof RecordEvent.Unreadable)) {
       Optional<ChangeReader> fresher = context.readers().reopenIfAltered(table, reader);
       if (fresher.isPresent()) {
         reader = fresher.get();
@@ -212,7 +212,7 @@ final class TopicReader {
     // A producer's clock that is ahead must not make anything wait for longer.
     long sentAt = record.timestamp() < 0 ? now : Math.min(record.timestamp(), now);
     return new PartitionQueue.Entry(
-        record, Event.of(record, reader, table.settings().primaryKey()), sentAt);
+        record, RecordEvent.of(record, reader, table.settings().primaryKey()), sentAt);
   }
 
   private long rewind(int number, long millis, long atMost) {

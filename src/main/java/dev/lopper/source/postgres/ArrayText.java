@@ -1,6 +1,6 @@
 package dev.lopper.source.postgres;
 
-import dev.lopper.schema.BadValue;
+import dev.lopper.schema.BadValueException;
 import dev.lopper.schema.JsonText;
 import java.util.ArrayList;
 import java.util.List;
@@ -30,10 +30,11 @@ final class ArrayText {
         });
   }
 
-  /** Throws {@link BadValue} for what a BigQuery ARRAY cannot hold. */
+  /** Throws {@link BadValueException} for what a BigQuery ARRAY cannot hold. */
   static List<String> elements(String text, PgType type) {
     if (!text.startsWith("{") || text.startsWith("{{")) {
-      throw BadValue.of(text, "has dimensions or bounds, which an ARRAY cannot hold. Use JSON.");
+      throw BadValueException.of(
+          text, "has dimensions or bounds, which an ARRAY cannot hold. Use JSON.");
     }
     ArrayText array = new ArrayText(text, type);
     List<String> elements = new ArrayList<>();
@@ -41,7 +42,7 @@ final class ArrayText {
     while (array.at < text.length() - 1) {
       String element = array.element();
       if (element == null) {
-        throw BadValue.of(text, "holds a NULL, which an ARRAY cannot. Use JSON.");
+        throw BadValueException.of(text, "holds a NULL, which an ARRAY cannot. Use JSON.");
       }
       elements.add(element);
       array.at++;

@@ -1,6 +1,6 @@
 package dev.lopper.source.postgres;
 
-import dev.lopper.source.SourceFailure;
+import dev.lopper.source.SourceException;
 import dev.lopper.source.SourceRun;
 import java.time.Duration;
 import java.util.List;
@@ -21,9 +21,9 @@ final class ChangeStream implements AutoCloseable {
 
   private final SourceRun run;
   private final Intake intake;
-  private final Events events;
+  private final RowEvents rowEvents;
   private final Supplier<Optional<String>> loss;
-  private final Engine engine;
+  private final EmbeddedEngine engine;
   private boolean slotChecked;
   private volatile Position stored;
   private volatile @Nullable String fullTable;
@@ -40,12 +40,12 @@ final class ChangeStream implements AutoCloseable {
     this.loss = loss;
     this.run = run;
     this.intake = intake;
-    this.events = new Events(start);
+    this.rowEvents = new RowEvents(start);
     this.stored = start;
-    this.engine = new Engine(run.source(), driver, this::store);
+    this.engine = new EmbeddedEngine(run.source(), driver, this::store);
   }
 
-  Engine engine() {
+  EmbeddedEngine engine() {
     return engine;
   }
 
@@ -69,17 +69,17 @@ final class ChangeStream implements AutoCloseable {
       loss.get()
           .ifPresent(
               why -> {
-                throw new SourceFailure(why);
+                throw new SourceException(why);
               });
       slotChecked = true;
     }
-    Events.Batch batch = events.read(records);
+    RowEvents.Batch batch = rowEvents.read(records);
     if (batch.end().equals(stored) && batch.repeats() == 0) {
       return;
     }
     while (true) {
       if (closed || run.stopping()) {
-        throw new SourceFailure("The stream is being closed.");
+        throw new SourceException("The stream is being closed.");
       }
       fullTable = intake.store(run, stored, batch).orElse(null);
       if (fullTable == null) {

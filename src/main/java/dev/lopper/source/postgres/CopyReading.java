@@ -10,21 +10,21 @@ import org.jspecify.annotations.Nullable;
 /** The rows of a query, converted as they are taken. */
 final class CopyReading implements SourceRows.Reading {
   private final CopyRows rows;
-  private final Layout layout;
+  private final RowDecoder rowDecoder;
   private final LongConsumer onClose;
   private @Nullable List<@Nullable String> next;
 
   /** {@code onClose} is told how many values were clamped. */
-  CopyReading(CopyRows rows, Layout layout, LongConsumer onClose) {
+  CopyReading(CopyRows rows, RowDecoder rowDecoder, LongConsumer onClose) {
     this.rows = rows;
-    this.layout = layout;
+    this.rowDecoder = rowDecoder;
     this.onClose = onClose;
     this.next = rows.next();
   }
 
   @Override
   public Columns columns() {
-    return layout.columns();
+    return rowDecoder.columns();
   }
 
   @Override
@@ -39,11 +39,11 @@ final class CopyReading implements SourceRows.Reading {
       throw new NoSuchElementException();
     }
     next = rows.next();
-    return layout.row(texts::get);
+    return rowDecoder.row(texts::get);
   }
 
   @Override
   public void close() {
-    onClose.accept(layout.clamped());
+    onClose.accept(rowDecoder.clamped());
   }
 }

@@ -1,6 +1,6 @@
 package dev.lopper.source.postgres;
 
-import dev.lopper.source.SourceFailure;
+import dev.lopper.source.SourceException;
 import java.nio.charset.StandardCharsets;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -12,9 +12,9 @@ import org.postgresql.copy.CopyOut;
 /** The rows of a COPY in text format. Only one is in memory at a time, however large they are. */
 final class CopyRows {
   private final CopyOut out;
-  private final Function<SQLException, SourceFailure> failure;
+  private final Function<SQLException, SourceException> failure;
 
-  CopyRows(CopyOut out, Function<SQLException, SourceFailure> failure) {
+  CopyRows(CopyOut out, Function<SQLException, SourceException> failure) {
     this.out = out;
     this.failure = failure;
   }

@@ -23,7 +23,7 @@ import org.jspecify.annotations.Nullable;
 /** One table's share of a batch, made ready for its inbox. Making it changes nothing. */
 final class Delivery {
   /** Reads the rows that have one schema. */
-  private record Reader(Schema schema, Layout layout, List<Field> fields) {
+  private record Reader(Schema schema, RowDecoder layout, List<Field> fields) {
     IntFunction<@Nullable String> texts(Struct row) {
       return i -> (String) row.get(fields.get(i));
     }
@@ -34,7 +34,7 @@ final class Delivery {
   private final Columns target;
   private final Exclusions exclusions;
   private final ColumnHistory history;
-  private final Supplier<Database> database;
+  private final Supplier<SourceConnection> database;
   private final SchemaChanges schemaChanges;
   private final List<Segment> segments = new ArrayList<>();
   private final List<Reader> readers = new ArrayList<>();
@@ -47,8 +47,8 @@ final class Delivery {
       Feed feed,
       Columns target,
       Exclusions exclusions,
-      Supplier<Database> database,
-      List<Event> events) {
+      Supplier<SourceConnection> database,
+      List<RowEvent> events) {
     this.table = table;
     this.feed = feed;
     this.target = target;
@@ -57,7 +57,8 @@ final class Delivery {
     this.database = database;
     this.schemaChanges = new SchemaChanges(table.settings(), target);
     this.known = feed.known();
-    this.sourceTime = events.stream().map(Event::committedAt).min(Instant::compareTo).orElse(null);
+    this.sourceTime =
+        events.stream().map(RowEvent::committedAt).min(Instant::compareTo).orElse(null);
     SegmentWriter writer = new SegmentWriter(segments::add);
     events.forEach(event -> writer.add(change(event)));
     writer.finish();
@@ -88,7 +89,7 @@ final class Delivery {
     return readers.stream().mapToLong(reader -> reader.layout().clamped()).sum();
   }
 
-  private Change change(Event event) {
+  private Change change(RowEvent event) {
     if (event.op() == Op.TRUNCATE) {
       return Change.TRUNCATE;
     }
@@ -112,7 +113,7 @@ final class Delivery {
    * take its TOAST values from. If the source's are newer, the changes that made them follow.
    */
   private Row completed(Row row) {
-    Database source = database.get();
+    SourceConnection source = database.get();
     Optional<Relation> relation = relation();
     if (relation.isEmpty() || !RowQuery.hasKey(relation.get(), table)) {
       return row;
@@ -143,7 +144,7 @@ final class Delivery {
         schemaChanges.compare(history.replicated(known), history.replicated(sent));
         known = sent;
       }
-      Layout layout = new Layout(history.replicated(known), table.settings(), target);
+      RowDecoder layout = new RowDecoder(history.replicated(known), table.settings(), target);
       List<Field> fields =
           layout.sources().stream().map(known::indexOf).map(schema.fields()::get).toList();
       readers.add(new Reader(schema, layout, fields));

@@ -2,12 +2,12 @@ package dev.lopper.source.postgres;
 
 import static dev.lopper.source.ExcludedColumns.among;
 
-import dev.lopper.api.StoredJson;
 import dev.lopper.schema.Column;
 import dev.lopper.source.ExcludedColumns;
 import dev.lopper.source.PossibleRenames;
-import dev.lopper.source.SourceFailure;
+import dev.lopper.source.SourceException;
 import dev.lopper.source.SourceRun;
+import dev.lopper.support.StoredJson;
 import dev.lopper.table.ReplicatedTable;
 import dev.lopper.table.TableStates;
 import dev.lopper.table.Tables;
@@ -55,7 +55,7 @@ class Exclusions {
   }
 
   /** Brings every table of the source up to date, in a few queries if no column has changed. */
-  void review(SourceRun run, Database database) {
+  void review(SourceRun run, SourceConnection database) {
     List<Feed> published = feeds.of(run.source().name()).stream().filter(Feed::published).toList();
     Map<Long, ColumnHistory> histories = histories("source_name", run.source().name());
     Map<Long, List<ColumnHistory.Attribute>> catalogs =
@@ -77,7 +77,7 @@ class Exclusions {
   }
 
   /** Once this returns, the stored history is no older than any event that was read before. */
-  void follow(SourceRun run, Database database, Feed feed) {
+  void follow(SourceRun run, SourceConnection database, Feed feed) {
     while (true) {
       Stored stored = stored(feed.tableId()).orElse(null);
       List<ColumnHistory.Attribute> catalog = catalog(database, feed.relationOid());
@@ -123,14 +123,14 @@ class Exclusions {
    * The relation without its excluded columns. If it has any, this begins a transaction, and no
    * column can be renamed until that ends.
    */
-  Relation lockWithoutExcluded(Database database, ReplicatedTable table, Relation seen) {
+  Relation lockWithoutExcluded(SourceConnection database, ReplicatedTable table, Relation seen) {
     if (table.settings().excludedColumns().isEmpty()) {
       return seen;
     }
     database.execute("BEGIN; LOCK ONLY " + seen.name().sql() + " IN ACCESS SHARE MODE");
     Relation relation = new Relations(database).find(seen.name()).orElseThrow();
     Stored stored =
-        stored(table.id()).orElseThrow(() -> new SourceFailure("The table has been deleted."));
+        stored(table.id()).orElseThrow(() -> new SourceException("The table has been deleted."));
     Followed followed = followed(stored, relation.oid(), catalog(database, relation.oid()));
     return relation.with(followed.history().replicated(relation.columns()));
   }
@@ -222,7 +222,7 @@ class Exclusions {
     return histories;
   }
 
-  private static List<ColumnHistory.Attribute> catalog(Database database, long oid) {
+  private static List<ColumnHistory.Attribute> catalog(SourceConnection database, long oid) {
     return new Relations(database).attributes(oid).getOrDefault(oid, List.of());
   }
 }

@@ -1,6 +1,6 @@
 package dev.lopper.source.postgres;
 
-import dev.lopper.api.StoredJson;
+import dev.lopper.support.StoredJson;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.List;

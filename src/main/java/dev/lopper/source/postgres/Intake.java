@@ -1,10 +1,10 @@
 package dev.lopper.source.postgres;
 
-import dev.lopper.api.Refusal;
 import dev.lopper.inbox.Inbox;
 import dev.lopper.schema.Columns;
 import dev.lopper.source.Backpressure;
 import dev.lopper.source.SourceRun;
+import dev.lopper.support.RefusedException;
 import dev.lopper.table.AlertKind;
 import dev.lopper.table.Alerts;
 import dev.lopper.table.HoldCause;
@@ -37,7 +37,7 @@ class Intake {
   private final Alerts alerts;
   private final Inbox inbox;
   private final Backpressure backpressure;
-  private final Databases databases;
+  private final SourceConnections sourceConnections;
   private final Suspensions suspensions;
   private final Holds holds;
   private final Exclusions exclusions;
@@ -50,7 +50,7 @@ class Intake {
       Alerts alerts,
       Inbox inbox,
       Backpressure backpressure,
-      Databases databases,
+      SourceConnections sourceConnections,
       Suspensions suspensions,
       Holds holds,
       Exclusions exclusions) {
@@ -61,21 +61,21 @@ class Intake {
     this.alerts = alerts;
     this.inbox = inbox;
     this.backpressure = backpressure;
-    this.databases = databases;
+    this.sourceConnections = sourceConnections;
     this.suspensions = suspensions;
     this.holds = holds;
     this.exclusions = exclusions;
   }
 
   /** Returns the name of a table whose inbox is full, in which case nothing was stored. */
-  Optional<String> store(SourceRun run, Position from, Events.Batch batch) {
-    Map<Long, List<Event>> byRelation =
-        batch.events().stream().collect(Collectors.groupingBy(Event::relationOid));
-    List<Database> opened = new ArrayList<>();
-    Supplier<Database> database =
+  Optional<String> store(SourceRun run, Position from, RowEvents.Batch batch) {
+    Map<Long, List<RowEvent>> byRelation =
+        batch.events().stream().collect(Collectors.groupingBy(RowEvent::relationOid));
+    List<SourceConnection> opened = new ArrayList<>();
+    Supplier<SourceConnection> database =
         () -> {
           if (opened.isEmpty()) {
-            opened.add(databases.open(run.source()));
+            opened.add(sourceConnections.open(run.source()));
           }
           return opened.get(0);
         };
@@ -83,25 +83,25 @@ class Intake {
       while (true) {
         try {
           return attempt(run, from, batch, byRelation, database);
-        } catch (ConcurrencyFailureException | Refusal e) {
+        } catch (ConcurrencyFailureException | RefusedException e) {
           // A table was deleted, or its copy began, while its changes were being prepared.
-          if (e instanceof Refusal refusal
+          if (e instanceof RefusedException refusal
               && (run.stopping() || !refusal.status().equals(HttpStatus.NOT_FOUND))) {
             throw e;
           }
         }
       }
     } finally {
-      opened.forEach(Database::close);
+      opened.forEach(SourceConnection::close);
     }
   }
 
   private Optional<String> attempt(
       SourceRun run,
       Position from,
-      Events.Batch batch,
-      Map<Long, List<Event>> byRelation,
-      Supplier<Database> database) {
+      RowEvents.Batch batch,
+      Map<Long, List<RowEvent>> byRelation,
+      Supplier<SourceConnection> database) {
     Map<Feed, ReplicatedTable> receivers = new LinkedHashMap<>();
     List<Feed> overflowing = new ArrayList<>();
     for (Feed feed : byRelation.isEmpty() ? List.<Feed>of() : feeds.of(run.source().name())) {
@@ -130,7 +130,7 @@ class Intake {
     receivers.forEach(
         (feed, table) -> {
           // A stream that lags can still hold changes from before the table was last left out.
-          List<Event> events =
+          List<RowEvent> events =
               byRelation.getOrDefault(feed.relationOid(), List.of()).stream()
                   .filter(event -> event.lsn() >= feed.publishedFrom())
                   .toList();

@@ -1,6 +1,6 @@
 package dev.lopper.source.postgres;
 
-import dev.lopper.source.SourceFailure;
+import dev.lopper.source.SourceException;
 import dev.lopper.source.SourceRun;
 import java.nio.ByteBuffer;
 import java.sql.SQLException;
@@ -34,12 +34,12 @@ final class LogHistory {
   private static final int MESSAGE_LSN = 2;
 
   private final SourceRun run;
-  private final Databases databases;
+  private final SourceConnections sourceConnections;
   private final Position stored;
 
-  LogHistory(SourceRun run, Databases databases, Position stored) {
+  LogHistory(SourceRun run, SourceConnections sourceConnections, Position stored) {
     this.run = run;
-    this.databases = databases;
+    this.sourceConnections = sourceConnections;
     this.stored = stored;
   }
 
@@ -59,7 +59,7 @@ final class LogHistory {
     }
     replication.beat();
     boolean same;
-    try (Database reader = databases.openForReplication(run.source())) {
+    try (SourceConnection reader = sourceConnections.openForReplication(run.source())) {
       try {
         same = findsPosition(reader.decode(Replication.nameOf(run.source())), confirmed);
       } catch (SQLException e) {
@@ -104,6 +104,6 @@ final class LogHistory {
       }
       run.pause(POLL_INTERVAL);
     }
-    throw new SourceFailure("The stream ended while its position was being checked.");
+    throw new SourceException("The stream ended while its position was being checked.");
   }
 }

@@ -15,8 +15,8 @@ import org.springframework.stereotype.Component;
 /** Gives a table its feed as it is saved. The replica that runs the source then publishes it. */
 @Component
 public class NewFeeds {
-  private static final Duration PATIENCE = Duration.ofSeconds(25);
-  private static final Duration GLANCE = Duration.ofMillis(100);
+  private static final Duration TIMEOUT = Duration.ofSeconds(25);
+  private static final Duration POLL_INTERVAL = Duration.ofMillis(100);
 
   private final Feeds feeds;
   private final Suspensions suspensions;
@@ -45,7 +45,7 @@ public class NewFeeds {
     if (!hasNewFeed(before, table) || !adopts(table)) {
       return;
     }
-    Instant deadline = clock.instant().plus(PATIENCE);
+    Instant deadline = clock.instant().plus(TIMEOUT);
     while (feeds.find(tableId).filter(feed -> !feed.published()).isPresent()) {
       if (clock.instant().isAfter(deadline)) {
         suspensions.suspend(
@@ -55,7 +55,7 @@ public class NewFeeds {
                 + " Run a backfill, or verify the table.");
         return;
       }
-      LockSupport.parkNanos(GLANCE.toNanos());
+      LockSupport.parkNanos(POLL_INTERVAL.toNanos());
     }
   }
 

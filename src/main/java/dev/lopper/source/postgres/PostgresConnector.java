@@ -1,14 +1,14 @@
 package dev.lopper.source.postgres;
 
-import dev.lopper.api.FieldProblem;
-import dev.lopper.api.Texts;
 import dev.lopper.source.Finding;
 import dev.lopper.source.Offer;
 import dev.lopper.source.Source;
 import dev.lopper.source.SourceConnector;
-import dev.lopper.source.SourceFailure;
+import dev.lopper.source.SourceException;
 import dev.lopper.source.SourceRun;
 import dev.lopper.source.SourceType;
+import dev.lopper.support.FieldProblem;
+import dev.lopper.support.Texts;
 import dev.lopper.table.ReplicatedTable;
 import dev.lopper.table.SourceRef;
 import dev.lopper.table.SourceTables;
@@ -22,13 +22,14 @@ import org.springframework.stereotype.Component;
 /** PostgreSQL as a type of source. */
 @Component
 class PostgresConnector implements SourceConnector {
-  private final Databases databases;
-  private final Capture capture;
+  private final SourceConnections sourceConnections;
+  private final SlotCapture capture;
   private final Slots slots;
   private final Tables tables;
 
-  PostgresConnector(Databases databases, Capture capture, Slots slots, Tables tables) {
-    this.databases = databases;
+  PostgresConnector(
+      SourceConnections sourceConnections, SlotCapture capture, Slots slots, Tables tables) {
+    this.sourceConnections = sourceConnections;
     this.capture = capture;
     this.slots = slots;
     this.tables = tables;
@@ -45,7 +46,7 @@ class PostgresConnector implements SourceConnector {
 
   @Override
   public List<Finding> preflight(Source source) {
-    try (Database database = databases.open(source)) {
+    try (SourceConnection database = sourceConnections.open(source)) {
       List<Finding> findings =
           new ArrayList<>(ServerChecks.of(database, Replication.nameOf(source)));
       Relations relations = new Relations(database);
@@ -61,7 +62,7 @@ class PostgresConnector implements SourceConnector {
                 },
                 () -> findings.add(Finding.error("Table", Relations.missing(name), null)));
       }
-      // A table that nobody has asked for stops nothing, but is worth mending beforehand.
+      // A table that nobody has asked for stops nothing, but is worth fixing beforehand.
       relations.all().stream()
           .filter(relation -> !replicated.contains(relation.oid()))
           .flatMap(relation -> check(source, database, relation, List.of()).stream())
@@ -74,7 +75,7 @@ class PostgresConnector implements SourceConnector {
 
   @Override
   public List<Offer> offers(Source source) {
-    try (Database database = databases.open(source)) {
+    try (SourceConnection database = sourceConnections.open(source)) {
       return new Relations(database)
           .all().stream()
               .map(
@@ -92,7 +93,7 @@ class PostgresConnector implements SourceConnector {
   @Override
   public SourceTables.Shape describe(Source source, SourceRef reference, TableRequest request) {
     String name = Texts.orEmpty(reference.table());
-    try (Database database = databases.open(source)) {
+    try (SourceConnection database = sourceConnections.open(source)) {
       List<FieldProblem> errors = new ArrayList<>();
       List<FieldProblem> warnings = new ArrayList<>();
       ServerChecks.of(database, Replication.nameOf(source)).stream()
@@ -131,7 +132,7 @@ class PostgresConnector implements SourceConnector {
   }
 
   private static List<Finding> check(
-      Source source, Database database, Relation relation, List<String> key) {
+      Source source, SourceConnection database, Relation relation, List<String> key) {
     String user = String.valueOf(source.settings().user());
     return RelationChecks.of(relation, key, user, database.version());
   }
@@ -146,11 +147,11 @@ class PostgresConnector implements SourceConnector {
     if (slots.find(source.name()).isEmpty()) {
       return;
     }
-    try (Database database = databases.open(source)) {
+    try (SourceConnection database = sourceConnections.open(source)) {
       new Replication(database, source).drop();
-    } catch (SourceFailure failure) {
+    } catch (SourceException failure) {
       String name = Replication.nameOf(source);
-      throw new SourceFailure(
+      throw new SourceException(
           "%s Its slot keeps WAL until you run: SELECT pg_drop_replication_slot('%s'); DROP PUBLICATION %s;"
               .formatted(failure.explanation(), name, name),
           failure);

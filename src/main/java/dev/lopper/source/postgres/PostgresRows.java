@@ -1,11 +1,11 @@
 package dev.lopper.source.postgres;
 
 import dev.lopper.change.Row;
-import dev.lopper.schema.BadValue;
+import dev.lopper.schema.BadValueException;
 import dev.lopper.schema.Partition;
 import dev.lopper.schema.Partitioning;
 import dev.lopper.source.Source;
-import dev.lopper.source.SourceFailure;
+import dev.lopper.source.SourceException;
 import dev.lopper.source.SourceRows;
 import dev.lopper.source.SourceStatuses;
 import dev.lopper.source.Sources;
@@ -33,7 +33,7 @@ class PostgresRows implements SourceRows {
 
   private final Sources sources;
   private final SourceStatuses statuses;
-  private final Databases databases;
+  private final SourceConnections sourceConnections;
   private final Feeds feeds;
   private final Slots slots;
   private final Intake intake;
@@ -42,14 +42,14 @@ class PostgresRows implements SourceRows {
   PostgresRows(
       Sources sources,
       SourceStatuses statuses,
-      Databases databases,
+      SourceConnections sourceConnections,
       Feeds feeds,
       Slots slots,
       Intake intake,
       Exclusions exclusions) {
     this.sources = sources;
     this.statuses = statuses;
-    this.databases = databases;
+    this.sourceConnections = sourceConnections;
     this.feeds = feeds;
     this.slots = slots;
     this.intake = intake;
@@ -66,14 +66,16 @@ class PostgresRows implements SourceRows {
   public Optional<String> beginCopy(ReplicatedTable table, String copyId) {
     Source source = sourceOf(table);
     Feed feed =
-        feeds.find(table.id()).orElseThrow(() -> new SourceFailure("The table has been deleted."));
+        feeds
+            .find(table.id())
+            .orElseThrow(() -> new SourceException("The table has been deleted."));
     boolean slotServes =
         slots.find(source.name()).filter(s -> s.loss() == null && !s.resyncAsked()).isPresent();
     if (!feed.published() || !slotServes) {
       String why = feed.fault() != null ? feed.fault() : statuses.of(source.name()).error();
       return Optional.of("Waiting for capture to begin." + (why == null ? "" : " " + why));
     }
-    try (Database database = databases.open(source)) {
+    try (SourceConnection database = sourceConnections.open(source)) {
       long horizon = feed.copyHorizon();
       if (!copyId.equals(feed.copyId()) || feed.overflowed()) {
         feeds.expectCopy(table.id());
@@ -100,7 +102,7 @@ class PostgresRows implements SourceRows {
   @Override
   public @Nullable String chunkEnd(
       ReplicatedTable table, @Nullable String after, long rows, @Nullable Within within) {
-    try (Database database = databases.open(sourceOf(table))) {
+    try (SourceConnection database = sourceConnections.open(sourceOf(table))) {
       return query(database, table).between(after, null).within(within).cursorAt(database, rows);
     }
   }
@@ -118,14 +120,16 @@ class PostgresRows implements SourceRows {
   public Reading read(ReplicatedTable table, List<Row> keys) {
     try {
       return read(table, query -> query.withKeysOfTarget(keys));
-    } catch (SourceFailure failure) {
-      throw Database.refusedAValue(failure) ? new BadValue(failure.explanation()) : failure;
+    } catch (SourceException failure) {
+      throw SourceConnection.refusedAValue(failure)
+          ? new BadValueException(failure.explanation())
+          : failure;
     }
   }
 
   private Reading read(ReplicatedTable table, UnaryOperator<RowQuery> narrow) {
     boolean copying = feeds.find(table.id()).filter(feed -> feed.copyId() != null).isPresent();
-    Database database = databases.open(sourceOf(table));
+    SourceConnection database = sourceConnections.open(sourceOf(table));
     try {
       return narrow
           .apply(query(database, table))
@@ -168,23 +172,23 @@ class PostgresRows implements SourceRows {
         .isPresent();
   }
 
-  private RowQuery query(Database database, ReplicatedTable table) {
+  private RowQuery query(SourceConnection database, ReplicatedTable table) {
     Relation relation = relationOf(database, table);
     database.patient();
     return new RowQuery(
         exclusions.lockWithoutExcluded(database, table, relation), table, intake.targetOf(table));
   }
 
-  private static Relation relationOf(Database database, ReplicatedTable table) {
+  private static Relation relationOf(SourceConnection database, ReplicatedTable table) {
     return new Relations(database).get(PostgresConnector.sourceTableOf(table));
   }
 
-  private Replication replication(Database database, ReplicatedTable table) {
+  private Replication replication(SourceConnection database, ReplicatedTable table) {
     return new Replication(database, sourceOf(table));
   }
 
-  private <T> T ask(ReplicatedTable table, Function<Database, T> question) {
-    try (Database database = databases.open(sourceOf(table))) {
+  private <T> T ask(ReplicatedTable table, Function<SourceConnection, T> question) {
+    try (SourceConnection database = sourceConnections.open(sourceOf(table))) {
       return question.apply(database);
     }
   }

@@ -21,7 +21,7 @@ final class Publication {
       return identifies(List.of());
     }
 
-    /** Otherwise its deletes would come without a key, and its changes of key as new rows. */
+    /** Otherwise its deletes would come without a key, and its primary-key updates as new rows. */
     boolean identifies(List<String> key) {
       return identities.stream().allMatch(identity -> identity.covers(key));
     }
@@ -52,43 +52,44 @@ final class Publication {
       """
           .formatted(Relations.INDEX_COLUMNS.formatted(Relations.IS_IDENTITY));
 
-  private final Database database;
+  private final SourceConnection sourceConnection;
   private final String name;
 
-  Publication(Database database, Source source) {
-    this.database = database;
+  Publication(SourceConnection sourceConnection, Source source) {
+    this.sourceConnection = sourceConnection;
     this.name = Replication.nameOf(source);
   }
 
   boolean exists() {
-    return database.number("SELECT count(*) FROM pg_publication WHERE pubname = ?", name) > 0;
+    return sourceConnection.number("SELECT count(*) FROM pg_publication WHERE pubname = ?", name)
+        > 0;
   }
 
   /** It must be older than the slot, which cannot decode a change from before it existed. */
   void create() {
-    database.execute("CREATE PUBLICATION " + name + " WITH " + options());
+    sourceConnection.execute("CREATE PUBLICATION " + name + " WITH " + options());
   }
 
   /** Takes up what a newer release of PostgreSQL can publish. */
   void update() {
-    database.execute("ALTER PUBLICATION " + name + " SET " + options());
+    sourceConnection.execute("ALTER PUBLICATION " + name + " SET " + options());
   }
 
   private String options() {
     return "(publish_via_partition_root = true"
-        + (database.version() >= Relations.SENDS_GENERATED
+        + (sourceConnection.version() >= Relations.SENDS_GENERATED
             ? ", publish_generated_columns = stored)"
             : ")");
   }
 
   void drop() {
-    database.execute("DROP PUBLICATION IF EXISTS " + name);
+    sourceConnection.execute("DROP PUBLICATION IF EXISTS " + name);
   }
 
   /** PostgreSQL judges each leaf partition, and refuses FULL beside a virtual column. */
   List<Member> members() {
     Map<Long, Member> members = new LinkedHashMap<>();
-    for (Member leaf : database.list(LEAVES, Publication::leaf, name)) {
+    for (Member leaf : sourceConnection.list(LEAVES, Publication::leaf, name)) {
       members.merge(leaf.oid(), leaf, Member::plus);
     }
     return List.copyOf(members.values());
@@ -107,8 +108,8 @@ final class Publication {
   }
 
   void add(RelationName table) {
-    long version = database.number("SELECT current_setting('server_version_num')::int");
-    database.execute(addition(name, table, version));
+    long version = sourceConnection.number("SELECT current_setting('server_version_num')::int");
+    sourceConnection.execute(addition(name, table, version));
   }
 
   /**
@@ -117,14 +118,14 @@ final class Publication {
    */
   static String addition(String publication, RelationName table, long version) {
     String add = "ALTER PUBLICATION " + publication + " ADD TABLE ONLY " + table.sql();
-    boolean mended =
+    boolean fixed =
         version >= 180_000
             || version >= FIRST_MENDED.getOrDefault(version / 10_000, Long.MAX_VALUE);
     String lock = "SET LOCAL lock_timeout = '200ms'; LOCK " + table.sql() + " IN SHARE MODE";
-    return mended ? add : "DO " + Database.literal("BEGIN " + lock + "; " + add + "; END");
+    return fixed ? add : "DO " + SourceConnection.literal("BEGIN " + lock + "; " + add + "; END");
   }
 
   void withdraw(RelationName table) {
-    database.execute("ALTER PUBLICATION " + name + " DROP TABLE ONLY " + table.sql());
+    sourceConnection.execute("ALTER PUBLICATION " + name + " DROP TABLE ONLY " + table.sql());
   }
 }

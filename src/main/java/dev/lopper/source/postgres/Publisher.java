@@ -5,7 +5,7 @@ import static java.util.stream.Collectors.toMap;
 import dev.lopper.inbox.Inbox;
 import dev.lopper.source.Backfills;
 import dev.lopper.source.Finding;
-import dev.lopper.source.SourceFailure;
+import dev.lopper.source.SourceException;
 import dev.lopper.source.SourceRun;
 import dev.lopper.table.HoldCause;
 import dev.lopper.table.Holds;
@@ -53,7 +53,7 @@ class Publisher {
     this.exclusions = exclusions;
   }
 
-  void review(SourceRun run, Database database) {
+  void review(SourceRun run, SourceConnection database) {
     Publication publication = new Publication(database, run.source());
     for (Feed feed : feeds.of(run.source().name())) {
       if (!feed.published()) {
@@ -103,7 +103,7 @@ class Publisher {
         .toList();
   }
 
-  private void publish(SourceRun run, Database database, Feed feed, ReplicatedTable table) {
+  private void publish(SourceRun run, SourceConnection database, Feed feed, ReplicatedTable table) {
     String wanted = PostgresConnector.sourceTableOf(table);
     Optional<Relation> found = new Relations(database).find(wanted);
     String fault =
@@ -134,7 +134,7 @@ class Publisher {
   }
 
   private static String faultsOf(
-      Relation relation, ReplicatedTable table, SourceRun run, Database database) {
+      Relation relation, ReplicatedTable table, SourceRun run, SourceConnection database) {
     String user = String.valueOf(run.source().settings().user());
     return Finding.errorsIn(
         RelationChecks.of(relation, table.settings().primaryKey(), user, database.version()));
@@ -180,8 +180,8 @@ class Publisher {
     try {
       statement.run();
       return true;
-    } catch (SourceFailure failure) {
-      if (Database.timedOutOnALock(failure)) {
+    } catch (SourceException failure) {
+      if (SourceConnection.timedOutOnALock(failure)) {
         return false;
       }
       throw failure;

@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class RelationChecks {
   /** An ALTER TABLE that waits for its lock makes every later query of the table wait too. */
-  private static final String PATIENCE = "SET lock_timeout = '3s';\n";
+  private static final String TIMEOUT = "SET lock_timeout = '3s';\n";
 
   private final Relation relation;
   private final String table;
@@ -28,7 +28,7 @@ final class RelationChecks {
     this.relation = relation;
     this.version = version;
     this.table = relation.name().sql();
-    this.user = Database.identifier(user);
+    this.user = SourceConnection.identifier(user);
   }
 
   /** {@code storedKey} is the key that the user has given, or empty for the table's own. */
@@ -75,7 +75,7 @@ final class RelationChecks {
           "Rights",
           "cannot be read by this user.",
           "GRANT USAGE ON SCHEMA %s TO %s;\nGRANT SELECT ON %s TO %s;"
-              .formatted(Database.identifier(relation.name().schema()), user, table, user));
+              .formatted(SourceConnection.identifier(relation.name().schema()), user, table, user));
     }
     if (!traits.owned() && traits.ownerIsSuperuser()) {
       error(
@@ -86,7 +86,7 @@ final class RelationChecks {
       error(
           "Rights",
           "can be published only by its owner, or by a member of the role that owns it.",
-          "GRANT %s TO %s;".formatted(Database.identifier(traits.owner()), user));
+          "GRANT %s TO %s;".formatted(SourceConnection.identifier(traits.owner()), user));
     }
     if (traits.rowSecurity()) {
       error(
@@ -148,7 +148,7 @@ final class RelationChecks {
     String action = " REPLICA IDENTITY " + (byPrimaryKey ? "DEFAULT;" : "FULL;");
     return tables.stream()
         .map(identity -> "ALTER TABLE " + identity.table().sql() + action)
-        .collect(Collectors.joining("\n", PATIENCE, ""));
+        .collect(Collectors.joining("\n", TIMEOUT, ""));
   }
 
   private boolean hasVirtualColumn() {

@@ -31,7 +31,7 @@ record RelationName(String schema, String table) {
   }
 
   String sql() {
-    return Database.identifier(schema) + "." + Database.identifier(table);
+    return SourceConnection.identifier(schema) + "." + SourceConnection.identifier(table);
   }
 
   /** What {@link #parse} reads. */
@@ -41,6 +41,6 @@ record RelationName(String schema, String table) {
   }
 
   private static String shown(String part) {
-    return part.matches("[a-z_][a-z0-9_]*") ? part : Database.identifier(part);
+    return part.matches("[a-z_][a-z0-9_]*") ? part : SourceConnection.identifier(part);
   }
 }

@@ -1,6 +1,6 @@
 package dev.lopper.source.postgres;
 
-import dev.lopper.source.SourceFailure;
+import dev.lopper.source.SourceException;
 import java.sql.Array;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -71,11 +71,11 @@ final class Relations {
 
   private record TypeRow(long base, int modifier, long element, char delimiter) {}
 
-  private final Database database;
+  private final SourceConnection sourceConnection;
   private final Map<Long, TypeRow> types = new HashMap<>();
 
-  Relations(Database database) {
-    this.database = database;
+  Relations(SourceConnection sourceConnection) {
+    this.sourceConnection = sourceConnection;
   }
 
   /** A partition is left out: its rows are replicated with its parent's. */
@@ -93,12 +93,12 @@ final class Relations {
   }
 
   Relation get(String text) {
-    return find(text).orElseThrow(() -> new SourceFailure(missing(text)));
+    return find(text).orElseThrow(() -> new SourceException(missing(text)));
   }
 
   /** Each table's columns in the order of their numbers, the dropped ones too. */
   Map<Long, List<ColumnHistory.Attribute>> attributes(long... oids) {
-    return database
+    return sourceConnection
         .list(
             "SELECT attrelid::int8, attname, attisdropped, attgenerated::text FROM pg_attribute"
                 + " WHERE attrelid = ANY (?::oid[]) AND attnum > 0 ORDER BY attnum",
@@ -117,7 +117,8 @@ final class Relations {
   }
 
   private boolean isSent(String generated) {
-    return generated.isEmpty() || (generated.equals("s") && database.version() >= SENDS_GENERATED);
+    return generated.isEmpty()
+        || (generated.equals("s") && sourceConnection.version() >= SENDS_GENERATED);
   }
 
   static String missing(String text) {
@@ -125,13 +126,13 @@ final class Relations {
   }
 
   private List<Relation> read(String condition, Object... parameters) {
-    List<Table> tables = database.list(TABLES + condition, Relations::table, parameters);
+    List<Table> tables = sourceConnection.list(TABLES + condition, Relations::table, parameters);
     long[] oids = tables.stream().mapToLong(Table::oid).toArray();
     Map<Long, List<Attribute>> attributes =
-        database.list(COLUMNS, this::attribute, oids).stream()
+        sourceConnection.list(COLUMNS, this::attribute, oids).stream()
             .collect(Collectors.groupingBy(Attribute::table));
     Map<Long, List<Leaf>> leaves =
-        database.list(LEAVES, Relations::leaf, oids).stream()
+        sourceConnection.list(LEAVES, Relations::leaf, oids).stream()
             .collect(Collectors.groupingBy(Leaf::table));
     return tables.stream()
         .map(
@@ -220,7 +221,7 @@ final class Relations {
 
   // A type that has been dropped since is read as text.
   private TypeRow typeRow(long oid) {
-    return database
+    return sourceConnection
         .first(
             "SELECT typbasetype::int8, typtypmod, CASE WHEN typoutput = 'array_out'::regproc"
                 + " THEN typelem::int8 ELSE 0 END, typdelim::text FROM pg_type WHERE oid = ?::oid",

@@ -2,7 +2,7 @@ package dev.lopper.source.postgres;
 
 import dev.lopper.source.Lag;
 import dev.lopper.source.Source;
-import dev.lopper.source.SourceFailure;
+import dev.lopper.source.SourceException;
 import java.time.Instant;
 import java.util.Locale;
 import java.util.Optional;
@@ -19,14 +19,14 @@ final class Replication {
    */
   record Slot(long confirmed, @Nullable Long retainedBytes, boolean invalid) {}
 
-  private final Database database;
+  private final SourceConnection sourceConnection;
   private final String name;
   private final Publication publication;
 
-  Replication(Database database, Source source) {
-    this.database = database;
+  Replication(SourceConnection sourceConnection, Source source) {
+    this.sourceConnection = sourceConnection;
     this.name = nameOf(source);
-    this.publication = new Publication(database, source);
+    this.publication = new Publication(sourceConnection, source);
   }
 
   static String nameOf(Source source) {
@@ -37,12 +37,12 @@ final class Replication {
 
   /** How far the log is written. */
   long logEnd() {
-    return database.number("SELECT pg_current_wal_lsn() - '0/0'");
+    return sourceConnection.number("SELECT pg_current_wal_lsn() - '0/0'");
   }
 
   /** Every row written so far lies before this position, and every later one after it. */
   long nextWrite() {
-    return database.number("SELECT pg_current_wal_insert_lsn() - '0/0'");
+    return sourceConnection.number("SELECT pg_current_wal_insert_lsn() - '0/0'");
   }
 
   /**
@@ -50,11 +50,11 @@ final class Replication {
    * published table has changed, and no table is needed for it.
    */
   long beat() {
-    return database.number("SELECT pg_logical_emit_message(true, 'lopper', '') - '0/0'");
+    return sourceConnection.number("SELECT pg_logical_emit_message(true, 'lopper', '') - '0/0'");
   }
 
   Optional<Slot> slot() {
-    return database.first(
+    return sourceConnection.first(
         "SELECT confirmed_flush_lsn - '0/0', (pg_current_wal_lsn() - restart_lsn)::int8, wal_status = 'lost'"
             + " FROM pg_replication_slots WHERE slot_name = ? AND database = current_database()",
         row -> new Slot(row.getLong(1), row.getObject(2, Long.class), row.getBoolean(3)),
@@ -69,7 +69,7 @@ final class Replication {
 
   /** The server's time, if it has written nothing after a position. */
   Optional<Instant> timeIfIdleSince(long reached) {
-    return database.first(
+    return sourceConnection.first(
         "SELECT now() WHERE pg_current_wal_insert_lsn() - '0/0' <= ?",
         row -> row.getTimestamp(1).toInstant(),
         reached);
@@ -99,7 +99,7 @@ final class Replication {
 
   /** Waits for every transaction that is open on the server. */
   long createSlot() {
-    return database.number(
+    return sourceConnection.number(
         "SELECT lsn - '0/0' FROM pg_create_logical_replication_slot(?, 'pgoutput')", name);
   }
 
@@ -108,7 +108,7 @@ final class Replication {
    * whether the slot had to move.
    */
   boolean advanceTo(long reached) {
-    return database
+    return sourceConnection
         .first(
             "SELECT pg_replication_slot_advance(slot_name, ?::pg_lsn) FROM pg_replication_slots"
                 + " WHERE slot_name = ? AND confirmed_flush_lsn - '0/0' < ?",
@@ -124,11 +124,11 @@ final class Replication {
     String evict =
         "SELECT count(pg_terminate_backend(active_pid)) FROM pg_replication_slots"
             + " WHERE slot_name = ? AND active";
-    for (int i = 0; database.number(evict, name) > 0; i++) {
+    for (int i = 0; sourceConnection.number(evict, name) > 0; i++) {
       if (i == RELEASE_CHECKS) {
-        throw new SourceFailure("Another connection does not let go of the slot " + name + ".");
+        throw new SourceException("Another connection does not let go of the slot " + name + ".");
       }
-      database.execute("SELECT pg_sleep(0.1)");
+      sourceConnection.execute("SELECT pg_sleep(0.1)");
     }
   }
 
@@ -137,14 +137,14 @@ final class Replication {
    * deletes the source may be trying to, beside the replica that runs it.
    */
   void lock() {
-    database.list("SELECT pg_advisory_lock(hashtext(?))", row -> true, name);
+    sourceConnection.list("SELECT pg_advisory_lock(hashtext(?))", row -> true, name);
   }
 
   /** Drops the publication too. */
   void drop() {
     lock();
     takeSlot();
-    database.list(
+    sourceConnection.list(
         "SELECT pg_drop_replication_slot(slot_name) FROM pg_replication_slots WHERE slot_name = ?",
         row -> true,
         name);

@@ -1,6 +1,5 @@
 package dev.lopper.source.postgres;
 
-import dev.lopper.api.StoredJson;
 import dev.lopper.change.Row;
 import dev.lopper.schema.Columns;
 import dev.lopper.schema.IntegerRange;
@@ -8,8 +7,9 @@ import dev.lopper.schema.Partition;
 import dev.lopper.schema.PartitionSet;
 import dev.lopper.schema.Partitioning;
 import dev.lopper.schema.Value;
-import dev.lopper.source.SourceFailure;
+import dev.lopper.source.SourceException;
 import dev.lopper.source.SourceRows;
+import dev.lopper.support.StoredJson;
 import dev.lopper.table.ReplicatedTable;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -27,14 +27,14 @@ import org.jspecify.annotations.Nullable;
 final class RowQuery {
   private final Relation relation;
   private final Columns target;
-  private final Layout layout;
+  private final RowDecoder rowDecoder;
   private final List<SourceColumn> key;
   private final List<String> conditions = new ArrayList<>(List.of("true"));
 
   RowQuery(Relation relation, ReplicatedTable table, Columns target) {
     this.relation = relation;
     this.target = target;
-    this.layout = new Layout(relation.columns(), table.settings(), target);
+    this.rowDecoder = new RowDecoder(relation.columns(), table.settings(), target);
     List<SourceColumn> given = table.settings().primaryKey().stream().map(this::column).toList();
     // In the order of its index, however the user has listed it.
     this.key =
@@ -55,7 +55,7 @@ final class RowQuery {
     String nulls =
         key.stream()
             .filter(column -> !column.notNull())
-            .map(column -> Database.identifier(column.name()) + " IS NULL")
+            .map(column -> SourceConnection.identifier(column.name()) + " IS NULL")
             .collect(Collectors.joining(" OR "));
     if (after != null) {
       conditions.add(compare(">", after) + (nulls.isEmpty() ? "" : " AND NOT (" + nulls + ")"));
@@ -99,18 +99,18 @@ final class RowQuery {
             keyTuple(anyCase, column -> literal(column, texts.get(key.indexOf(column)), anyCase)));
       }
     }
-    String sought = keyTuple(anyCase, column -> Database.identifier(column.name()));
+    String sought = keyTuple(anyCase, column -> SourceConnection.identifier(column.name()));
     conditions.add("%s IN (VALUES %s)".formatted(sought, String.join(",", tuples)));
     return this;
   }
 
   private String typedNull(SourceColumn column) {
-    return "(NULL::" + relation.name().sql() + ")." + Database.identifier(column.name());
+    return "(NULL::" + relation.name().sql() + ")." + SourceConnection.identifier(column.name());
   }
 
   /** One that is compared as text takes its column's type first, so that both print alike. */
   private String literal(SourceColumn column, String text, Predicate<SourceColumn> anyCase) {
-    String literal = Database.literal(text);
+    String literal = SourceConnection.literal(text);
     return anyCase.test(column) ? "coalesce(" + typedNull(column) + ", " + literal + ")" : literal;
   }
 
@@ -153,13 +153,14 @@ final class RowQuery {
     return this;
   }
 
-  CopyReading read(Database database, LongConsumer onClose) {
-    return new CopyReading(database.copy(select(names(layout.sources()))), layout, onClose);
+  CopyReading read(SourceConnection database, LongConsumer onClose) {
+    return new CopyReading(database.copy(select(names(rowDecoder.sources()))), rowDecoder, onClose);
   }
 
   /** The key of the row that is so many on, as a cursor. */
-  @Nullable String cursorAt(Database database, long rows) {
-    key.forEach(column -> conditions.add(Database.identifier(column.name()) + " IS NOT NULL"));
+  @Nullable String cursorAt(SourceConnection database, long rows) {
+    key.forEach(
+        column -> conditions.add(SourceConnection.identifier(column.name()) + " IS NOT NULL"));
     List<@Nullable String> last =
         database
             .copy(
@@ -169,7 +170,7 @@ final class RowQuery {
     return last == null ? null : StoredJson.write(last);
   }
 
-  Map<Partition, Long> count(Database database, @Nullable Partitioning partitioning) {
+  Map<Partition, Long> count(SourceConnection database, @Nullable Partitioning partitioning) {
     if (partitioning == null) {
       return Map.of(Partition.NULL, database.number("SELECT count(*) FROM " + relation.sql()));
     }
@@ -208,7 +209,7 @@ final class RowQuery {
   /** The bare column, so that its index serves, unless the user has declared another type. */
   private String partitionValue(Partitioning partitioning) {
     SourceColumn column = column(partitioning.column());
-    String name = Database.identifier(column.name());
+    String name = SourceConnection.identifier(column.name());
     if (column.type().stored().partitions()) {
       return name;
     }
@@ -216,7 +217,7 @@ final class RowQuery {
   }
 
   private static String bound(Partitioning partitioning, int ordinal) {
-    return Database.literal(partitioning.lowerBound(ordinal))
+    return SourceConnection.literal(partitioning.lowerBound(ordinal))
         + (partitioning.range() == null ? "::timestamptz" : "::int8");
   }
 
@@ -229,16 +230,18 @@ final class RowQuery {
     return relation
         .storedAs(storedName)
         .orElseThrow(
-            () -> new SourceFailure(relation.name() + " has no column '" + storedName + "'."));
+            () -> new SourceException(relation.name() + " has no column '" + storedName + "'."));
   }
 
   private static String names(List<SourceColumn> columns) {
     return columns.stream()
-        .map(column -> Database.identifier(column.name()))
+        .map(column -> SourceConnection.identifier(column.name()))
         .collect(Collectors.joining(", "));
   }
 
   private static String tuple(List<String> texts) {
-    return texts.stream().map(Database::literal).collect(Collectors.joining(", ", "(", ")"));
+    return texts.stream()
+        .map(SourceConnection::literal)
+        .collect(Collectors.joining(", ", "(", ")"));
   }
 }

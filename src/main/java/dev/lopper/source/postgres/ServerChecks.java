@@ -34,7 +34,7 @@ final class ServerChecks {
 
   private ServerChecks() {}
 
-  static List<Finding> of(Database database, String slot) {
+  static List<Finding> of(SourceConnection database, String slot) {
     if (database.version() < OLDEST_VERSION) {
       return List.of(
           Finding.error(
@@ -50,7 +50,7 @@ final class ServerChecks {
 
   private static List<Finding> judge(ResultSet facts, int version) throws SQLException {
     List<Finding> findings = new ArrayList<>();
-    String user = Database.identifier(facts.getString("name"));
+    String user = SourceConnection.identifier(facts.getString("name"));
     findings.add(
         facts.getBoolean("standby")
             ? Finding.error("Connection", "This server is a standby. Connect to the primary.", null)
@@ -80,7 +80,7 @@ final class ServerChecks {
                 "Publication",
                 "The user may not create a publication.",
                 "GRANT CREATE ON DATABASE %s TO %s;"
-                    .formatted(Database.identifier(facts.getString("database")), user)));
+                    .formatted(SourceConnection.identifier(facts.getString("database")), user)));
     findings.add(
         room("Slots", "max_replication_slots", facts.getInt("used_slots"), facts.getInt("slots")));
     findings.add(

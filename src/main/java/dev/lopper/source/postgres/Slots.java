@@ -1,8 +1,8 @@
 package dev.lopper.source.postgres;
 
 import dev.lopper.access.AuditLog;
-import dev.lopper.api.Refusal;
-import dev.lopper.source.SourceFailure;
+import dev.lopper.source.SourceException;
+import dev.lopper.support.RefusedException;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Timestamp;
@@ -32,7 +32,8 @@ public class Slots {
   public void askForResync(String source) {
     String sql = "UPDATE postgres_slot SET resync_asked = true WHERE source_name = ?";
     if (jdbc.sql(sql).param(source).update() == 0) {
-      throw Refusal.conflict("'" + source + "' has no replication slot, so nothing to resync.");
+      throw RefusedException.conflict(
+          "'" + source + "' has no replication slot, so nothing to resync.");
     }
     audit.record("resync", "source", source, null, null);
   }
@@ -81,7 +82,7 @@ public class Slots {
             .params(source, from.commit(), from.events())
             .update();
     if (moved == 0) {
-      throw new SourceFailure("The stored position has moved, so the stream is opened again.");
+      throw new SourceException("The stored position has moved, so the stream is opened again.");
     }
   }
 

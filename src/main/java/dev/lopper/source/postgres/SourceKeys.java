@@ -1,8 +1,8 @@
 package dev.lopper.source.postgres;
 
-import dev.lopper.api.Texts;
-import dev.lopper.source.SourceFailure;
+import dev.lopper.source.SourceException;
 import dev.lopper.source.Sources;
+import dev.lopper.support.Texts;
 import dev.lopper.table.SourceRef;
 import java.util.List;
 import org.springframework.stereotype.Service;
@@ -11,21 +11,22 @@ import org.springframework.stereotype.Service;
 @Service
 public class SourceKeys {
   private final Sources sources;
-  private final Databases databases;
+  private final SourceConnections sourceConnections;
 
-  SourceKeys(Sources sources, Databases databases) {
+  SourceKeys(Sources sources, SourceConnections sourceConnections) {
     this.sources = sources;
-    this.databases = databases;
+    this.sourceConnections = sourceConnections;
   }
 
-  /** How many of the key's values more than one row has. May throw a {@link SourceFailure}. */
+  /** How many of the key's values more than one row has. May throw a {@link SourceException}. */
   public long countShared(SourceRef source, List<String> storedKey) {
-    try (Database database = databases.open(sources.get(Texts.orEmpty(source.name())))) {
+    try (SourceConnection database =
+        sourceConnections.open(sources.get(Texts.orEmpty(source.name())))) {
       Relation relation = new Relations(database).get(Texts.orEmpty(source.table()));
       List<String> columns =
           storedKey.stream()
               .flatMap(name -> relation.storedAs(name).stream())
-              .map(column -> Database.identifier(column.name()))
+              .map(column -> SourceConnection.identifier(column.name()))
               .toList();
       // A row with a NULL in its key is quarantined, and so never merged with another.
       return database
@@ -38,12 +39,13 @@ public class SourceKeys {
 
   /** False if the source cannot be asked. */
   public boolean knownToBeEmpty(SourceRef source) {
-    try (Database database = databases.open(sources.get(Texts.orEmpty(source.name())))) {
+    try (SourceConnection database =
+        sourceConnections.open(sources.get(Texts.orEmpty(source.name())))) {
       Relation relation = new Relations(database).get(Texts.orEmpty(source.table()));
       return database.number(
               "SELECT count(*) FROM (SELECT FROM %s LIMIT 1) one".formatted(relation.sql()))
           == 0;
-    } catch (SourceFailure unreachable) {
+    } catch (SourceException unreachable) {
       return false;
     }
   }

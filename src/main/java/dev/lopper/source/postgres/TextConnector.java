@@ -73,8 +73,8 @@ public final class TextConnector extends io.debezium.connector.postgresql.Postgr
               "messageDecoder",
               new AliasDecoder(new MessageDecoderContext(config, schema), metadata));
       try (Statement session = ((JdbcConnection) replication).connection(false).createStatement()) {
-        session.execute(Database.SPELLING);
-        session.execute(Database.NO_TRANSACTION_TIMEOUT);
+        session.execute(SourceConnection.SPELLING);
+        session.execute(SourceConnection.NO_TRANSACTION_TIMEOUT);
       }
       return replication;
     }
@@ -129,7 +129,7 @@ public final class TextConnector extends io.debezium.connector.postgresql.Postgr
       }
       return value != null
               && UnchangedToastedReplicationMessageColumn.isUnchangedToastedValue(value)
-          ? Layout.WITHHELD
+          ? RowDecoder.WITHHELD
           : null;
     }
   }

@@ -15,7 +15,9 @@ final class TextValues {
 
   private TextValues() {}
 
-  /** Throws {@link dev.lopper.schema.BadValue} unless the column holds the value exactly. */
+  /**
+   * Throws {@link dev.lopper.schema.BadValueException} unless the column holds the value exactly.
+   */
   static Value read(PgType from, Column to, String text) {
     String plain = PlainValues.canonical(from, to, text);
     if (plain != null) {

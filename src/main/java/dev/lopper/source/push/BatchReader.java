@@ -1,13 +1,13 @@
 package dev.lopper.source.push;
 
-import dev.lopper.api.FieldProblem;
 import dev.lopper.change.Change;
 import dev.lopper.change.Op;
 import dev.lopper.schema.Value;
 import dev.lopper.source.json.ChangeReader;
 import dev.lopper.source.json.Envelope;
 import dev.lopper.source.json.Message;
-import dev.lopper.source.json.UnreadableChange;
+import dev.lopper.source.json.UnreadableChangeException;
+import dev.lopper.support.FieldProblem;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -17,7 +17,7 @@ import org.springframework.util.StringUtils;
 
 /** Reads all the changes in a request's body. */
 final class BatchReader {
-  static final int MOST_PROBLEMS = 100;
+  static final int MAX_PROBLEMS = 100;
 
   private BatchReader() {}
 
@@ -26,7 +26,7 @@ final class BatchReader {
       MessageCutter messages, ChangeReader reader, Consumer<Change> receiver) throws IOException {
     List<FieldProblem> problems = new ArrayList<>();
     Envelope delete = null;
-    while (problems.size() < MOST_PROBLEMS) {
+    while (problems.size() < MAX_PROBLEMS) {
       try {
         Message message = messages.next();
         if (message == null) {
@@ -36,7 +36,7 @@ final class BatchReader {
         if (envelope != null && problems.isEmpty()) {
           delete = handOn(delete, envelope, receiver);
         }
-      } catch (UnreadableChange e) {
+      } catch (UnreadableChangeException e) {
         e.problems().forEach(problem -> problems.add(placed(problem, messages.place())));
         // After broken JSON there is no telling where the next change starts.
         if (e.isMalformed()) {
@@ -47,7 +47,7 @@ final class BatchReader {
     if (delete != null) {
       receiver.accept(delete.change());
     }
-    return problems.subList(0, Math.min(problems.size(), MOST_PROBLEMS));
+    return problems.subList(0, Math.min(problems.size(), MAX_PROBLEMS));
   }
 
   /** A delete is held back until the next change is known; this returns the one that now is. */
@@ -72,8 +72,9 @@ final class BatchReader {
   }
 
   /**
-   * Debezium sends a change of key as a delete and an insert at one position in the log, and only
-   * such an insert can lack a TOAST value. The header that ties the two does not come with a push.
+   * Debezium sends a primary-key update as a delete and an insert at one position in the log, and
+   * only such an insert can lack a TOAST value. The header that ties the two does not come with a
+   * push.
    */
   private static boolean isSecondHalf(Envelope delete, Envelope next) {
     String position = next.source().get("lsn");

@@ -1,8 +1,8 @@
 package dev.lopper.source.push;
 
-import dev.lopper.source.json.Limits;
+import dev.lopper.source.json.ChangeLimits;
 import dev.lopper.source.json.Message;
-import dev.lopper.source.json.UnreadableChange;
+import dev.lopper.source.json.UnreadableChangeException;
 import java.io.IOException;
 import java.io.InputStream;
 import java.lang.invoke.MethodHandles;
@@ -47,7 +47,9 @@ final class MessageCutter {
     return "line " + startLine + (startLine == count || !numbered ? "" : " (change " + count + ")");
   }
 
-  /** The next message, valid until the next call, or null. Throws {@link UnreadableChange}. */
+  /**
+   * The next message, valid until the next call, or null. Throws {@link UnreadableChangeException}.
+   */
   @Nullable Message next() throws IOException {
     long previousLine = count == 0 ? 0 : startLine;
     numbered = false;
@@ -56,7 +58,7 @@ final class MessageCutter {
       startLine = line;
       if (position == limit && !fill()) {
         if (inArray) {
-          throw UnreadableChange.malformed("The array is cut short: its ']' is missing.");
+          throw UnreadableChangeException.malformed("The array is cut short: its ']' is missing.");
         }
         return null;
       }
@@ -75,7 +77,7 @@ final class MessageCutter {
         position++;
       } else if (!skip(NULL) && !skip(BYTE_ORDER_MARK)) {
         // Kafka's tools print a tombstone as null, and files joined together keep their marks.
-        throw UnreadableChange.malformed(noObject(next));
+        throw UnreadableChangeException.malformed(noObject(next));
       }
     }
   }
@@ -162,10 +164,10 @@ final class MessageCutter {
   /** Reads more, and keeps all from the start of the current message. */
   private boolean fill() throws IOException {
     int kept = limit - start;
-    if (kept > Limits.LARGEST_CHANGE) {
-      throw UnreadableChange.malformed(
+    if (kept > ChangeLimits.LARGEST_CHANGE) {
+      throw UnreadableChangeException.malformed(
           "A change is at most %d MiB. This one is larger, or a brace of it is not closed."
-              .formatted(Limits.LARGEST_CHANGE_MEBIBYTES));
+              .formatted(ChangeLimits.LARGEST_CHANGE_MEBIBYTES));
     }
     if (start > 0) {
       System.arraycopy(buffer, start, buffer, 0, kept);
@@ -176,7 +178,7 @@ final class MessageCutter {
       if (kept >= LARGEST_USUAL_CHANGE) {
         whileLarge.run();
       }
-      buffer = Arrays.copyOf(buffer, Math.min(2 * kept, Limits.LARGEST_CHANGE + 1));
+      buffer = Arrays.copyOf(buffer, Math.min(2 * kept, ChangeLimits.LARGEST_CHANGE + 1));
     }
     int read = in.read(buffer, limit, buffer.length - limit);
     limit += Math.max(read, 0);

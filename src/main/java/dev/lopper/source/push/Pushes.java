@@ -1,10 +1,5 @@
 package dev.lopper.source.push;
 
-import dev.lopper.api.FieldProblem;
-import dev.lopper.api.Refusal;
-import dev.lopper.api.Texts;
-import dev.lopper.api.Turns;
-import dev.lopper.api.web.SentBody;
 import dev.lopper.inbox.Inbox;
 import dev.lopper.inbox.SegmentSpool;
 import dev.lopper.inbox.SegmentWriter;
@@ -13,6 +8,11 @@ import dev.lopper.source.json.ChangeReader;
 import dev.lopper.source.json.ChangeReaders;
 import dev.lopper.source.push.IdempotencyKeys.FirstUse;
 import dev.lopper.source.push.IdempotencyKeys.Receipt;
+import dev.lopper.support.ConcurrencyLimiter;
+import dev.lopper.support.FieldProblem;
+import dev.lopper.support.RefusedException;
+import dev.lopper.support.Texts;
+import dev.lopper.support.web.SentBody;
 import dev.lopper.table.ReplicatedTable;
 import dev.lopper.table.SourceRef;
 import dev.lopper.table.Tables;
@@ -41,11 +41,11 @@ public class Pushes {
   private final AtomicLong bytesOfAllBodies = new AtomicLong();
 
   // Reading is bound by the processor, so taking turns costs no speed, and it bounds the memory.
-  private final Turns smallBodies = Turns.of(16);
-  private final Turns largeBodies = Turns.oneForEach(160);
+  private final ConcurrencyLimiter smallBodies = ConcurrencyLimiter.of(16);
+  private final ConcurrencyLimiter largeBodies = ConcurrencyLimiter.oneForEach(160);
 
   /** Reading a change of the largest size takes up to about half of its share. */
-  private final Turns largeChanges = Turns.oneForEach(320);
+  private final ConcurrencyLimiter largeChanges = ConcurrencyLimiter.oneForEach(320);
 
   Pushes(
       Tables tables,
@@ -82,7 +82,7 @@ public class Pushes {
   private static @Nullable Receipt receipt(
       ReplicatedTable table, @Nullable String key, ReceivedBody body) throws IOException {
     if (key != null && key.length() > LONGEST_KEY) {
-      throw Refusal.invalid(
+      throw RefusedException.invalid(
           IdempotencyKeys.HEADER, "An Idempotency-Key has at most " + LONGEST_KEY + " characters.");
     }
     return key == null ? null : new Receipt(table.id(), key, body.digest());
@@ -94,7 +94,7 @@ public class Pushes {
 
   private static AcceptedChanges answerRepeat(Receipt receipt, FirstUse first) {
     if (!first.bodySha256().equals(receipt.digest())) {
-      throw Refusal.invalid(
+      throw RefusedException.invalid(
           IdempotencyKeys.HEADER,
           ("The Idempotency-Key '%s' was already used with another body, so nothing was added. If"
                   + " these changes are new, send them with a key of their own.")
@@ -106,12 +106,12 @@ public class Pushes {
   private void checkOpen(ReplicatedTable table) {
     SourceRef source = table.settings().source();
     if (source != null) {
-      throw Refusal.conflict(
+      throw RefusedException.conflict(
           "The table '%s' takes its changes from the source '%s', so none can be pushed to it."
               .formatted(table.name(), source.name()));
     }
     if (inbox.backlog(table.id()).bytes() >= inbox.capacity()) {
-      throw Refusal.tryLater(
+      throw RefusedException.tryLater(
           "The inbox of '%s' is full, and takes changes again once some have been merged."
               .formatted(table.name()),
           RETRY_WHEN_FULL);
@@ -128,8 +128,8 @@ public class Pushes {
     Optional<ReplicatedTable> renamed;
     Optional<ChangeReader> fresher;
     // The turns last until the commit, since a segment is in memory again while it is appended.
-    try (Turns.Turn turn = (body.isSmall() ? smallBodies : largeBodies).ticket();
-        Turns.Turn largeChange = largeChanges.ticket();
+    try (ConcurrencyLimiter.Turn turn = (body.isSmall() ? smallBodies : largeBodies).ticket();
+        ConcurrencyLimiter.Turn largeChange = largeChanges.ticket();
         SegmentSpool segments = new SegmentSpool()) {
       turn.take();
       SegmentWriter writer = new SegmentWriter(segments);
@@ -144,7 +144,7 @@ public class Pushes {
               .or(() -> doubt ? readers.reopenIfAltered(table, reader) : Optional.empty());
       if (fresher.isEmpty()) {
         if (!problems.isEmpty()) {
-          throw Refusal.invalid(problems);
+          throw RefusedException.invalid(problems);
         }
         return Objects.requireNonNull(
             transaction.execute(status -> append(table, segments, receipt, reader)));
@@ -161,7 +161,8 @@ public class Pushes {
       ChangeReader reader) {
     if (receipt != null) {
       if (!keys.claim(receipt, segments.changes())) {
-        return ifRepeated(receipt).orElseThrow(() -> Refusal.notFound("table", table.name()));
+        return ifRepeated(receipt)
+            .orElseThrow(() -> RefusedException.notFound("table", table.name()));
       }
       keys.forgetOld(table.id());
     }

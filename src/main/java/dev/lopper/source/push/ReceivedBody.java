@@ -1,9 +1,9 @@
 package dev.lopper.source.push;
 
-import dev.lopper.api.Refusal;
-import dev.lopper.api.Turns;
-import dev.lopper.api.web.SentBody;
 import dev.lopper.inbox.Spool;
+import dev.lopper.support.ConcurrencyLimiter;
+import dev.lopper.support.RefusedException;
+import dev.lopper.support.web.SentBody;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
@@ -21,7 +21,7 @@ import org.springframework.http.HttpStatus;
 final class ReceivedBody extends OutputStream {
   private static final int LARGEST_MEBIBYTES = 512;
   private static final long LARGEST = (long) LARGEST_MEBIBYTES << 20;
-  private static final long MOST_AT_ONCE = 3 * LARGEST;
+  private static final long MAX_AT_ONCE = 3 * LARGEST;
 
   private final Spool spool = new Spool();
   private final AtomicLong bytesOfAllBodies;
@@ -45,14 +45,14 @@ final class ReceivedBody extends OutputStream {
     long all = bytesOfAllBodies.addAndGet(length);
     spool.write(bytes, offset, length);
     checkSize(spool.size());
-    if (all > MOST_AT_ONCE && !spool.inMemory()) {
-      throw Turns.busy();
+    if (all > MAX_AT_ONCE && !spool.inMemory()) {
+      throw ConcurrencyLimiter.busy();
     }
   }
 
   private static void checkSize(long size) {
     if (size > LARGEST) {
-      throw Refusal.of(
+      throw RefusedException.of(
           HttpStatus.CONTENT_TOO_LARGE,
           "A request holds at most %d MiB of changes, after decompression. Send several."
               .formatted(LARGEST_MEBIBYTES));

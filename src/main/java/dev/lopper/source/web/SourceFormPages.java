@@ -2,15 +2,15 @@ package dev.lopper.source.web;
 
 import dev.lopper.access.Requires;
 import dev.lopper.access.Role;
-import dev.lopper.api.Refusal;
-import dev.lopper.api.Texts;
-import dev.lopper.api.web.Forms;
 import dev.lopper.source.Source;
 import dev.lopper.source.SourceRemoval;
 import dev.lopper.source.SourceRequest;
 import dev.lopper.source.SourceSettings;
 import dev.lopper.source.SourceType;
 import dev.lopper.source.Sources;
+import dev.lopper.support.RefusedException;
+import dev.lopper.support.Texts;
+import dev.lopper.support.web.Forms;
 import jakarta.servlet.http.HttpServletResponse;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -57,10 +57,10 @@ class SourceFormPages {
     String name = Texts.orEmpty(typed.get("name"));
     try {
       if (sources.find(name).isPresent()) {
-        throw Refusal.invalid("name", "A source named '" + name + "' exists already.");
+        throw RefusedException.invalid("name", "A source named '" + name + "' exists already.");
       }
       sources.save(name, request(typeNamed(type), typed));
-    } catch (Refusal refusal) {
+    } catch (RefusedException refusal) {
       Forms.refuse(refusal, model, response);
       return form(typeNamed(type), null, typed, model);
     }
@@ -84,7 +84,7 @@ class SourceFormPages {
     Source source = sources.get(name);
     try {
       sources.save(name, request(source.settings().type(), typed));
-    } catch (Refusal refusal) {
+    } catch (RefusedException refusal) {
       Forms.refuse(refusal, model, response);
       return form(source.settings().type(), source, typed, model);
     }
@@ -101,7 +101,7 @@ class SourceFormPages {
       HttpServletResponse response) {
     try {
       removal.delete(name, force);
-    } catch (Refusal refusal) {
+    } catch (RefusedException refusal) {
       Forms.refuse(refusal, model, response);
       return settings(name, model.addAttribute("offerForce", true));
     }
@@ -145,7 +145,7 @@ class SourceFormPages {
   private static SourceRequest request(SourceType type, Map<String, String> typed) {
     String port = Texts.orEmpty(typed.get("port"));
     if (!port.matches("\\d{0,5}")) {
-      throw Refusal.invalid("port", "A port is from 1 to 65535.");
+      throw RefusedException.invalid("port", "A port is from 1 to 65535.");
     }
     boolean hasUser = Texts.orNull(typed.get("user")) != null;
     boolean hasCertificate = Texts.orNull(typed.get("clientCertificate")) != null;

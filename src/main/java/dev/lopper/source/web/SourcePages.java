@@ -2,7 +2,6 @@ package dev.lopper.source.web;
 
 import dev.lopper.access.Requires;
 import dev.lopper.access.Role;
-import dev.lopper.api.Refusal;
 import dev.lopper.source.Connectors;
 import dev.lopper.source.Finding;
 import dev.lopper.source.OfferedTables;
@@ -13,6 +12,7 @@ import dev.lopper.source.SourceType;
 import dev.lopper.source.Sources;
 import dev.lopper.source.postgres.Feeds;
 import dev.lopper.source.postgres.Slots;
+import dev.lopper.support.RefusedException;
 import dev.lopper.table.ReplicatedTable;
 import dev.lopper.table.TableState;
 import dev.lopper.table.TableStates;
@@ -122,7 +122,7 @@ public class SourcePages {
     try {
       slots.askForResync(source.name());
       redirect.addFlashAttribute("flash", "Resyncing " + name + ". Its tables are copied again.");
-    } catch (Refusal refusal) {
+    } catch (RefusedException refusal) {
       redirect.addFlashAttribute("flashError", refusal.detail());
     }
     return "redirect:/sources/{name}";

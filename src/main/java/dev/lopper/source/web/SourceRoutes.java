@@ -2,7 +2,6 @@ package dev.lopper.source.web;
 
 import dev.lopper.access.Requires;
 import dev.lopper.access.Role;
-import dev.lopper.api.Page;
 import dev.lopper.source.Connectors;
 import dev.lopper.source.Finding;
 import dev.lopper.source.Source;
@@ -11,6 +10,7 @@ import dev.lopper.source.SourceRequest;
 import dev.lopper.source.SourceStatus;
 import dev.lopper.source.SourceStatuses;
 import dev.lopper.source.Sources;
+import dev.lopper.support.Page;
 import io.swagger.v3.oas.annotations.Operation;
 import io.swagger.v3.oas.annotations.responses.ApiResponse;
 import io.swagger.v3.oas.annotations.tags.Tag;

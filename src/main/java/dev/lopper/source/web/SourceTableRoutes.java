@@ -2,10 +2,10 @@ package dev.lopper.source.web;
 
 import dev.lopper.access.Requires;
 import dev.lopper.access.Role;
-import dev.lopper.api.Page;
 import dev.lopper.source.OfferedTables;
 import dev.lopper.source.Sources;
 import dev.lopper.source.postgres.Slots;
+import dev.lopper.support.Page;
 import io.swagger.v3.oas.annotations.Operation;
 import io.swagger.v3.oas.annotations.tags.Tag;
 import org.springframework.http.HttpStatus;

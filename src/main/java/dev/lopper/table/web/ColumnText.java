@@ -1,11 +1,11 @@
 package dev.lopper.table.web;
 
-import dev.lopper.api.Refusal;
-import dev.lopper.api.Texts;
-import dev.lopper.api.web.JsonFailures;
-import dev.lopper.api.web.StrictJson;
 import dev.lopper.schema.Column;
 import dev.lopper.schema.Columns;
+import dev.lopper.support.RefusedException;
+import dev.lopper.support.Texts;
+import dev.lopper.support.web.JsonFailures;
+import dev.lopper.support.web.StrictJson;
 import dev.lopper.table.ColumnSetting;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -53,10 +53,10 @@ final class ColumnText {
     try {
       return Arrays.asList(JSON.readValue(text, ColumnSetting[].class));
     } catch (StreamConstraintsException e) {
-      throw Refusal.invalid("columns", JsonFailures.explain(e).detail());
+      throw RefusedException.invalid("columns", JsonFailures.explain(e).detail());
     } catch (JacksonException e) {
       String where = e.getLocation() == null ? "" : " on line " + e.getLocation().getLineNr();
-      throw Refusal.invalid(
+      throw RefusedException.invalid(
           "columns",
           "The JSON"
               + where
@@ -97,7 +97,7 @@ final class ColumnText {
             .limit(Columns.MOST + 1)
             .toList();
     if (entries.size() > Columns.MOST) {
-      throw Refusal.invalid(
+      throw RefusedException.invalid(
           "columns", String.format(Locale.ROOT, "A table has at most %,d columns.", Columns.MOST));
     }
     return entries;

@@ -1,11 +1,11 @@
 package dev.lopper.table.web;
 
-import dev.lopper.api.FieldProblem;
-import dev.lopper.api.Refusal;
-import dev.lopper.api.Texts;
 import dev.lopper.change.Deletes;
 import dev.lopper.schema.Granularity;
 import dev.lopper.schema.IntegerRange;
+import dev.lopper.support.FieldProblem;
+import dev.lopper.support.RefusedException;
+import dev.lopper.support.Texts;
 import dev.lopper.table.ColumnSetting;
 import dev.lopper.table.MergePredicate;
 import dev.lopper.table.SourceRef;
@@ -168,10 +168,10 @@ public final class TableForm {
   }
 
   /** The same refusal, with each problem of one column put on the field that holds them all. */
-  public static Refusal byField(Refusal refusal) {
+  public static RefusedException byField(RefusedException refusal) {
     return refusal.problems().isEmpty()
         ? refusal
-        : Refusal.invalid(
+        : RefusedException.invalid(
             refusal.problems().stream()
                 .map(each -> new FieldProblem(each.field().split("\\[", 2)[0], each.message()))
                 .toList());
@@ -191,7 +191,7 @@ public final class TableForm {
         : Arrays.stream(type.getEnumConstants())
             .filter(constant -> constant.name().equalsIgnoreCase(get(field)))
             .findFirst()
-            .orElseThrow(() -> Refusal.invalid(field, "Choose one of the options."));
+            .orElseThrow(() -> RefusedException.invalid(field, "Choose one of the options."));
   }
 
   private @Nullable Long bytes(String field) {
@@ -200,7 +200,7 @@ public final class TableForm {
         : Amounts.readBytes(get(field))
             .orElseThrow(
                 () ->
-                    Refusal.invalid(
+                    RefusedException.invalid(
                         field, "Write a size like 500 MiB or 1.5 GB, without a comma."));
   }
 
@@ -217,8 +217,9 @@ public final class TableForm {
             Long.valueOf(parts.group(3)));
       }
     } catch (NumberFormatException e) {
-      throw Refusal.invalid(RANGE, "A range's numbers must fit an INT64.");
+      throw RefusedException.invalid(RANGE, "A range's numbers must fit an INT64.");
     }
-    throw Refusal.invalid(RANGE, "Write the start, end and interval, like 0, 1000000, 1000.");
+    throw RefusedException.invalid(
+        RANGE, "Write the start, end and interval, like 0, 1000000, 1000.");
   }
 }

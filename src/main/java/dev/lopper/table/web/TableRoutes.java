@@ -2,7 +2,7 @@ package dev.lopper.table.web;
 
 import dev.lopper.access.Requires;
 import dev.lopper.access.Role;
-import dev.lopper.api.Page;
+import dev.lopper.support.Page;
 import dev.lopper.table.AlertKind;
 import dev.lopper.table.Alerts;
 import dev.lopper.table.SuspensionCause;

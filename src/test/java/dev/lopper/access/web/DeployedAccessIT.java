@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import com.microsoft.playwright.Page;
-import dev.lopper.console.incident.Receiver;
+import dev.lopper.monitoring.incident.Receiver;
 import dev.lopper.testing.Api;
 import dev.lopper.testing.Browser;
 import dev.lopper.testing.LopperIT;

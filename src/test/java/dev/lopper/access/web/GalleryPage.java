@@ -2,7 +2,7 @@ package dev.lopper.access.web;
 
 import dev.lopper.access.Requires;
 import dev.lopper.access.Role;
-import dev.lopper.api.Refusal;
+import dev.lopper.support.RefusedException;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -42,6 +42,6 @@ class GalleryPage {
 
   @PostMapping
   String refuse() {
-    throw Refusal.conflict("<b>Not now.</b>");
+    throw RefusedException.conflict("<b>Not now.</b>");
   }
 }

@@ -49,7 +49,7 @@ record Route(String method, String pattern, RequestMappingInfo mapping, HandlerM
   }
 
   Optional<Role> role() {
-    return RoleGuard.roleOf(handler);
+    return RoleInterceptor.roleOf(handler);
   }
 
   /** Calls it for something that does not exist and with no usable body, so nothing changes. */

@@ -11,10 +11,10 @@ import tools.jackson.databind.JsonNode;
 /** Pushes each batch to Lopper, flushes it, and adds up all the jobs in its history. */
 record LopperMerge(Api api, Activity table) {
   /** An insert-only try, the MERGE, that of the keys found, the fallback, and all look-ups. */
-  private static final int MOST_SCANS_A_FLUSH = 5;
+  private static final int MAX_SCANS_A_FLUSH = 5;
 
   /** Look-up windows more than double what has been read, so these would cover terabytes. */
-  private static final int MOST_JOBS_A_FLUSH = 25;
+  private static final int MAX_JOBS_A_FLUSH = 25;
 
   Bill apply(Workload workload) {
     Dataset dataset = table.dataset();
@@ -31,7 +31,7 @@ record LopperMerge(Api api, Activity table) {
       // It is paid once for a table, and so is no part of a workload's bill.
       dataset.budget().spend(lopper.awaitDuplicateCheck());
       for (List<Edit> batch : workload.batches()) {
-        dataset.budget().require(MOST_SCANS_A_FLUSH * scan + MOST_JOBS_A_FLUSH * leastBill);
+        dataset.budget().require(MAX_SCANS_A_FLUSH * scan + MAX_JOBS_A_FLUSH * leastBill);
         long billedBefore = bill.billed();
         try {
           lopper.push(batch.stream().map(Edit::change).collect(joining("\n")));

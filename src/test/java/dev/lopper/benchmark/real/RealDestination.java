@@ -15,7 +15,7 @@ import tools.jackson.databind.json.JsonMapper;
 /** A user's destination, written as the body of {@code PUT /destinations/{name}}. */
 public record RealDestination(String json, Project project, double pricePerTib) {
   private static final double TIB = 1L << 40;
-  private static final double USUAL_PRICE = 6.25;
+  private static final double DEFAULT_PRICE = 6.25;
   private static final String SCOPE = "https://www.googleapis.com/auth/bigquery";
 
   /** Throws {@link IllegalArgumentException}, with words for the user. */
@@ -29,7 +29,7 @@ public record RealDestination(String json, Project project, double pricePerTib) 
     }
     String id = settings.path("project").asString("");
     String location = settings.path("location").asString("");
-    double price = settings.path("pricePerTib").asDouble(USUAL_PRICE);
+    double price = settings.path("pricePerTib").asDouble(DEFAULT_PRICE);
     if (id.isBlank() || location.isBlank() || price <= 0) {
       throw new IllegalArgumentException(
           "The destination needs a project and a location, and any pricePerTib must be above 0.");

@@ -6,7 +6,7 @@ import java.util.function.Supplier;
 
 /** Polls ever more slowly, so that a long wait costs little and overshoots by about 1%. */
 public final class Waiting {
-  private static final Duration PATIENCE = Duration.ofHours(1);
+  private static final Duration TIMEOUT = Duration.ofHours(1);
   private static final long SHORTEST_PAUSE_MILLIS = 20;
 
   private Waiting() {}
@@ -19,7 +19,7 @@ public final class Waiting {
         return seen;
       }
       Duration waited = Duration.ofNanos(System.nanoTime() - start);
-      if (waited.compareTo(PATIENCE) > 0) {
+      if (waited.compareTo(TIMEOUT) > 0) {
         throw new IllegalStateException("Gave up waiting, at " + seen);
       }
       pause(Duration.ofMillis(Math.max(SHORTEST_PAUSE_MILLIS, waited.toMillis() / 50)));

@@ -3,11 +3,10 @@ package dev.lopper.insight.advice;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.withinPercentage;
 
-import dev.lopper.api.StoredJson;
-import dev.lopper.insight.Price;
+import dev.lopper.insight.Pricing;
 import dev.lopper.insight.advice.Advice.Code;
 import dev.lopper.insight.details.RecentMerge;
-import dev.lopper.merge.place.Placement;
+import dev.lopper.merge.prune.Placement;
 import dev.lopper.schema.Column;
 import dev.lopper.schema.Granularity;
 import dev.lopper.schema.LiveTable;
@@ -16,6 +15,7 @@ import dev.lopper.schema.Partitioning;
 import dev.lopper.schema.TableDefinition;
 import dev.lopper.schema.TableName;
 import dev.lopper.schema.Type;
+import dev.lopper.support.StoredJson;
 import dev.lopper.table.ReplicatedTable;
 import dev.lopper.table.TableSettings;
 import java.time.Duration;
@@ -64,13 +64,13 @@ class AdviserTest {
                 .formatted(source, enabled, stable, INTERVAL),
             TableSettings.class);
     return Adviser.advise(
-        new Situation(
+        new AdviceInput(
             new ReplicatedTable(1, "orders", 0, settings),
             live,
             null,
             IntStream.range(0, merges).mapToObj(age -> merge(partitioning, age)).toList(),
             live.bytes(),
-            new Price(true, 6.25, 0),
+            new Pricing(true, 6.25, 0),
             NOW),
         false);
   }

@@ -45,12 +45,12 @@ class AnySqlTest {
 
   AnySqlTest() throws IOException {
     statements.addAll(samples("filters.txt", "SELECT id FROM d.t WHERE "));
-    statements.forEach(sql -> words.addAll(Tokens.of(sql)));
+    statements.forEach(sql -> words.addAll(SqlTokenizer.of(sql)));
   }
 
   @Property(seed = "1", tries = 1_000)
   void aDamagedStatement(@ForAll Random random) {
-    List<String> tokens = new ArrayList<>(Tokens.of(any(statements, random)));
+    List<String> tokens = new ArrayList<>(SqlTokenizer.of(any(statements, random)));
     for (int edits = 1 + random.nextInt(2); edits > 0 && !tokens.isEmpty(); edits--) {
       int at = random.nextInt(tokens.size());
       switch (random.nextInt(4)) {
@@ -83,7 +83,7 @@ class AnySqlTest {
   }
 
   private static void assertEndsClearly(String sql) {
-    assertThat(ReviewTest.review(sql).findings())
+    assertThat(QueryReviewTest.review(sql).findings())
         .as(sql)
         .allSatisfy(
             finding -> assertThat(finding.message()).endsWith(".").doesNotContain("Exception"));

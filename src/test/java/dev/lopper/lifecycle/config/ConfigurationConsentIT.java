@@ -3,7 +3,7 @@ package dev.lopper.lifecycle.config;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.microsoft.playwright.Page;
-import dev.lopper.api.FieldProblem;
+import dev.lopper.support.FieldProblem;
 import dev.lopper.testing.LopperIT;
 import dev.lopper.testing.TestTable;
 import java.util.HashSet;

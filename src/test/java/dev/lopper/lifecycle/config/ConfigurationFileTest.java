@@ -3,9 +3,9 @@ package dev.lopper.lifecycle.config;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.lopper.api.FieldProblem;
-import dev.lopper.api.Refusal;
 import dev.lopper.source.SourceRequest;
+import dev.lopper.support.FieldProblem;
+import dev.lopper.support.RefusedException;
 import dev.lopper.table.TableRequest;
 import dev.lopper.testing.Programs;
 import java.io.IOException;
@@ -131,7 +131,7 @@ class ConfigurationFileTest {
   void whatCannotBeReadIsRefusedWithItsLine(String lines, String message) {
     String yaml = lines.replace('/', '\n').replace('→', '\t');
     assertThatThrownBy(() -> ConfigurationFile.uploaded(yaml))
-        .isInstanceOf(Refusal.class)
+        .isInstanceOf(RefusedException.class)
         .hasMessageContaining(message);
   }
 

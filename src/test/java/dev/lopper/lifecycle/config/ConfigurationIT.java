@@ -4,11 +4,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.google.cloud.bigquery.TimePartitioning;
-import dev.lopper.api.Refusal;
 import dev.lopper.sandbox.fault.ArmedFault;
 import dev.lopper.sandbox.fault.Fault;
 import dev.lopper.sandbox.fault.FaultKind;
 import dev.lopper.source.Sources;
+import dev.lopper.support.RefusedException;
 import dev.lopper.testing.LopperIT;
 import dev.lopper.testing.Reply;
 import dev.lopper.testing.TestPostgres;
@@ -272,7 +272,7 @@ class ConfigurationIT extends LopperIT {
 
     assertThatThrownBy(() -> applier.apply(file, false, meanwhile))
         .isInstanceOfSatisfying(
-            Refusal.class,
+            RefusedException.class,
             refusal ->
                 assertThat(refusal.problems())
                     .isNotEmpty()

@@ -3,8 +3,8 @@ package dev.lopper.lifecycle.config;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.lopper.api.Refusal;
-import dev.lopper.api.web.BodyText;
+import dev.lopper.support.RefusedException;
+import dev.lopper.support.web.BodyText;
 import dev.lopper.testing.Damage;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
@@ -43,7 +43,7 @@ class YamlDocumentTest {
 
   private static void assertRefused(String yaml, String cause) {
     assertThatThrownBy(() -> ConfigurationFile.uploaded(yaml))
-        .isInstanceOf(Refusal.class)
+        .isInstanceOf(RefusedException.class)
         .hasMessageContaining(cause);
   }
 
@@ -97,7 +97,7 @@ class YamlDocumentTest {
       String text = BodyText.read(new ByteArrayInputStream(bytes));
       assertThat(ConfigurationFile.mounted(text, Map.of("A", "b")).problems().errors())
           .allSatisfy(error -> assertClear(error.message()));
-    } catch (Refusal refusal) {
+    } catch (RefusedException refusal) {
       assertClear(refusal.detail());
     }
   }

@@ -10,7 +10,7 @@ import dev.lopper.change.Row;
 import dev.lopper.inbox.QuarantineCause;
 import dev.lopper.inbox.QuarantineClaims.Claim;
 import dev.lopper.inbox.QuarantineClaims.Entry;
-import dev.lopper.inbox.Settlement.Kept;
+import dev.lopper.inbox.QuarantineUpdate.Kept;
 import dev.lopper.schema.Column;
 import dev.lopper.schema.Columns;
 import dev.lopper.schema.TableDefinition;
@@ -39,7 +39,7 @@ class BatchTest {
         new Batch(
             Readers.settings(TableSettings.NewColumns.REFUSE, List.of()),
             TableDefinition.unpartitioned(new TableName("p", "d", "t"), COLUMNS),
-            new Quarantined(each -> each.accept(retried), List.of(), List.of()),
+            new QuarantineSlice(each -> each.accept(retried), List.of(), List.of()),
             List.of());
     NetChange oldKey =
         batch.collapse().changes().stream().filter(NetChange::deleted).findFirst().orElseThrow();

@@ -3,11 +3,11 @@ package dev.lopper.operation.verify;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.lopper.api.Refusal;
 import dev.lopper.schema.Granularity;
 import dev.lopper.schema.IntegerRange;
 import dev.lopper.schema.Partitioning;
 import dev.lopper.schema.Type;
+import dev.lopper.support.RefusedException;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -46,7 +46,7 @@ class ChosenPartitionsTest {
   @ValueSource(strings = {"yesterday", "2026-13-01", "2026-02 to 2026-01", "1900-01-01", "20"})
   void whatNamesNoPartitionIsRefused(String given) {
     assertThatThrownBy(() -> ChosenPartitions.read(List.of(given), by(Granularity.DAILY)))
-        .isInstanceOf(Refusal.class)
+        .isInstanceOf(RefusedException.class)
         .hasMessageContaining(given);
   }
 }

@@ -6,13 +6,13 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
 import static org.assertj.core.api.Assertions.catchThrowableOfType;
 
-import dev.lopper.api.FieldProblem;
 import dev.lopper.change.Change;
 import dev.lopper.change.Key;
 import dev.lopper.change.Op;
 import dev.lopper.schema.Column;
 import dev.lopper.schema.Type;
 import dev.lopper.schema.Value;
+import dev.lopper.support.FieldProblem;
 import dev.lopper.table.TableSettings.NewColumns;
 import dev.lopper.testing.Damage;
 import java.util.Arrays;
@@ -43,7 +43,7 @@ class ChangeReaderTest {
   }
 
   private List<FieldProblem> problems(String json) {
-    return catchThrowableOfType(UnreadableChange.class, () -> read(json)).problems();
+    return catchThrowableOfType(UnreadableChangeException.class, () -> read(json)).problems();
   }
 
   @ParameterizedTest
@@ -243,7 +243,7 @@ class ChangeReaderTest {
             catchThrowable(() -> fresh.read(Message.of(bytes))),
             catchThrowable(() -> fresh.readKey(Message.of(bytes))))) {
       if (failure != null) {
-        assertThat(failure).isInstanceOf(UnreadableChange.class).hasMessageEndingWith(".");
+        assertThat(failure).isInstanceOf(UnreadableChangeException.class).hasMessageEndingWith(".");
       }
     }
   }

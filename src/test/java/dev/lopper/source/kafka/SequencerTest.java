@@ -53,10 +53,10 @@ class SequencerTest {
         new ConsumerRecord<>(
             "t", partition, offsets[partition]++, json("{'id':" + id + "}"), json(value));
     if (otherKey != null) {
-      String header = op.equals("d") ? Event.NEW_KEY : Event.OLD_KEY;
+      String header = op.equals("d") ? RecordEvent.NEW_KEY : RecordEvent.OLD_KEY;
       record.headers().add(header, json("{'id':" + otherKey + "}"));
     }
-    Event event = Event.of(record, reader, settings.primaryKey());
+    RecordEvent event = RecordEvent.of(record, reader, settings.primaryKey());
     queues.get(partition).add(new PartitionQueue.Entry(record, event, lsn));
   }
 
@@ -77,8 +77,10 @@ class SequencerTest {
             Optional.of(7));
     queues
         .get(0)
-        .add(new PartitionQueue.Entry(record, Event.of(record, reader, settings.primaryKey()), 0));
-    queues.get(0).take(reader, new Intake());
+        .add(
+            new PartitionQueue.Entry(
+                record, RecordEvent.of(record, reader, settings.primaryKey()), 0));
+    queues.get(0).take(reader, new RecordBatch());
 
     PartitionQueue restarted = new PartitionQueue(queues.get(0).state());
     restarted.skipTo(5);
@@ -88,7 +90,7 @@ class SequencerTest {
     assertThat(restarted.startFetching(5)).isEqualTo(new OffsetAndMetadata(6));
   }
 
-  private Intake drain() {
+  private RecordBatch drain() {
     return Sequencer.drain(
         queues,
         settings,
@@ -170,7 +172,7 @@ class SequencerTest {
     arrive(0, "r", 1, 30);
     arrive(1, "r", 2, 30);
 
-    Intake intake = drain();
+    RecordBatch intake = drain();
 
     assertThat(intake.snapshotRows)
         .map(SequencerTest::show)

@@ -7,9 +7,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.lopper.api.FieldProblem;
-import dev.lopper.api.Refusal;
-import dev.lopper.api.web.SentBody;
 import dev.lopper.change.Change;
 import dev.lopper.change.Op;
 import dev.lopper.inbox.Segment;
@@ -18,6 +15,9 @@ import dev.lopper.schema.Column;
 import dev.lopper.schema.Type;
 import dev.lopper.schema.Value;
 import dev.lopper.source.json.Readers;
+import dev.lopper.support.FieldProblem;
+import dev.lopper.support.RefusedException;
+import dev.lopper.support.web.SentBody;
 import dev.lopper.testing.Damage;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
@@ -243,7 +243,7 @@ class BatchReaderTest {
                       .startsWith("Line ")
                       .doesNotContain("Exception", "tools.jackson", "Feature"));
       assertThat(Segment.decode(Segment.encode(outcome.changes()))).isEqualTo(outcome.changes());
-    } catch (Refusal refusal) {
+    } catch (RefusedException refusal) {
       assertThat(refusal.status().value()).isEqualTo(400);
     }
   }

@@ -4,10 +4,10 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
 
-import dev.lopper.api.FieldProblem;
-import dev.lopper.api.Refusal;
 import dev.lopper.schema.Column;
 import dev.lopper.schema.Encoding;
+import dev.lopper.support.FieldProblem;
+import dev.lopper.support.RefusedException;
 import dev.lopper.table.ColumnSetting;
 import dev.lopper.testing.Damage;
 import java.time.Duration;
@@ -91,7 +91,7 @@ class TableFormTest {
         "columns|[{\"name\": "
       })
   void textThatIsNoValueIsRefusedOnItsField(String field, String text) {
-    assertThatExceptionOfType(Refusal.class)
+    assertThatExceptionOfType(RefusedException.class)
         .isThrownBy(TableForm.EMPTY.with(field, text)::toRequest)
         .satisfies(
             refusal ->
@@ -103,7 +103,7 @@ class TableFormTest {
   @Test
   void moreColumnsThanATableCanHaveAreRefused() {
     assertThat(ColumnText.read("a,".repeat(4_900))).hasSize(4_900);
-    assertThatExceptionOfType(Refusal.class)
+    assertThatExceptionOfType(RefusedException.class)
         .isThrownBy(() -> ColumnText.read("a,".repeat(4_901)))
         .withMessageContaining("4,900 columns");
   }
@@ -125,7 +125,7 @@ class TableFormTest {
     for (String field : List.of("columns", "maximumBytesBilled", "mergePredicate.range")) {
       try {
         assertThat(TableForm.EMPTY.with(field, new String(typed, UTF_8)).toRequest()).isNotNull();
-      } catch (Refusal refusal) {
+      } catch (RefusedException refusal) {
         assertThat(refusal.problems()).map(FieldProblem::field).containsExactly(field);
       }
     }

@@ -2,10 +2,6 @@ package dev.lopper.lifecycle.config.web;
 
 import dev.lopper.access.Requires;
 import dev.lopper.access.Role;
-import dev.lopper.api.FieldProblem;
-import dev.lopper.api.Refusal;
-import dev.lopper.api.StoredJson;
-import dev.lopper.api.web.BodyText;
 import dev.lopper.lifecycle.PlanStep;
 import dev.lopper.lifecycle.config.ConfigurationFile;
 import dev.lopper.lifecycle.config.ConfigurationReport;
@@ -13,6 +9,10 @@ import dev.lopper.lifecycle.config.Configurator;
 import dev.lopper.lifecycle.config.Difference;
 import dev.lopper.lifecycle.config.Export;
 import dev.lopper.lifecycle.config.StartupFile;
+import dev.lopper.support.FieldProblem;
+import dev.lopper.support.RefusedException;
+import dev.lopper.support.StoredJson;
+import dev.lopper.support.web.BodyText;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.util.List;
@@ -80,7 +80,7 @@ class ConfigurationPage {
     ConfigurationFile file;
     try {
       file = ConfigurationFile.uploaded(text(yaml, upload));
-    } catch (Refusal refusal) {
+    } catch (RefusedException refusal) {
       List<FieldProblem> errors =
           refusal.problems().isEmpty()
               ? List.of(new FieldProblem("", refusal.detail()))
@@ -113,7 +113,7 @@ class ConfigurationPage {
       return pasted;
     }
     if (!pasted.isBlank()) {
-      throw Refusal.invalid("", "Paste the text or choose a file, not both.");
+      throw RefusedException.invalid("", "Paste the text or choose a file, not both.");
     }
     return BodyText.read(upload.getInputStream());
   }

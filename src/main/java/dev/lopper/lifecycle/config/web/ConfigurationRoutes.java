@@ -2,11 +2,11 @@ package dev.lopper.lifecycle.config.web;
 
 import dev.lopper.access.Requires;
 import dev.lopper.access.Role;
-import dev.lopper.api.Refusal;
 import dev.lopper.lifecycle.config.ConfigurationFile;
 import dev.lopper.lifecycle.config.ConfigurationReport;
 import dev.lopper.lifecycle.config.Configurator;
 import dev.lopper.lifecycle.config.Export;
+import dev.lopper.support.RefusedException;
 import io.swagger.v3.oas.annotations.Operation;
 import io.swagger.v3.oas.annotations.media.Content;
 import io.swagger.v3.oas.annotations.media.Schema;
@@ -73,7 +73,7 @@ class ConfigurationRoutes {
     }
     ConfigurationReport report = configurator.apply(file, prune, changes -> true);
     if (!report.applied()) {
-      throw Refusal.invalid(report.errors());
+      throw RefusedException.invalid(report.errors());
     }
     return report;
   }
@@ -87,7 +87,7 @@ class ConfigurationRoutes {
               if (!Set.of("dryRun", "prune").contains(name)
                   || values.length != 1
                   || values[0].isBlank()) {
-                throw Refusal.invalid(
+                throw RefusedException.invalid(
                     name, "The parameters are dryRun and prune, each once, and true or false.");
               }
             });

@@ -2,9 +2,9 @@ package dev.lopper.source.push.web;
 
 import dev.lopper.access.Requires;
 import dev.lopper.access.Role;
-import dev.lopper.api.web.SentBody;
 import dev.lopper.source.push.AcceptedChanges;
 import dev.lopper.source.push.Pushes;
+import dev.lopper.support.web.SentBody;
 import io.swagger.v3.oas.annotations.Operation;
 import io.swagger.v3.oas.annotations.media.Content;
 import io.swagger.v3.oas.annotations.media.Schema;

@@ -1,4 +1,0 @@
-package dev.lopper.api;
-
-/** What is wrong with one field of a request, named by its JSON path. */
-public record FieldProblem(String field, String message) {}

@@ -1,5 +1,0 @@
-/** Turns refusals into problem documents, and describes the API. */
-@NullMarked
-package dev.lopper.api.web;
-
-import org.jspecify.annotations.NullMarked;

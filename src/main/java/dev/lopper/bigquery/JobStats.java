@@ -1,0 +1,19 @@
+package dev.lopper.bigquery;
+
+/**
+ * A finished job's own statistics. BigQuery leaves out zeros, and may hide any figure.
+ *
+ * @param rows the rows that a load wrote, or that a statement affected
+ */
+public record JobStats(
+    long bytesProcessed,
+    long bytesBilled,
+    long slotMillis,
+    long durationMillis,
+    long partitionsProcessed,
+    long rows,
+    long inserted,
+    long updated,
+    long deleted) {
+  public static final JobStats NONE = new JobStats(0, 0, 0, 0, 0, 0, 0, 0, 0);
+}

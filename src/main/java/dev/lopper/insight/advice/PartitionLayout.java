@@ -1,0 +1,129 @@
+package dev.lopper.insight.advice;
+
+import dev.lopper.insight.details.PartitionSizes;
+import dev.lopper.schema.Granularity;
+import dev.lopper.schema.LiveTable;
+import dev.lopper.schema.Partition;
+import dev.lopper.schema.Partitioning;
+import java.time.Instant;
+import java.time.LocalDateTime;
+import java.time.ZoneOffset;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/** A table's bytes, as they would lie if it were partitioned at some granularity. */
+final class PartitionLayout {
+  /** What one merge would read, at best and at worst. */
+  record Reach(double least, double most) {}
+
+  private final @Nullable Partitioning actual;
+  private final @Nullable Granularity granularity;
+  private final long tableBytes;
+  private final Instant now;
+
+  /** By the partitions of the table or of this layout, whichever are coarser. */
+  private final Map<Partition, Long> sizes = new HashMap<>();
+
+  private final long typicalSize;
+
+  PartitionLayout(
+      LiveTable live, Map<Partition, Long> actualSizes, @Nullable Granularity unit, Instant now) {
+    this.actual = live.definition().partitioning();
+    this.granularity = unit;
+    this.tableBytes = live.bytes();
+    this.now = now;
+    actualSizes.forEach((partition, bytes) -> sizes.merge(holder(partition), bytes, Long::sum));
+    this.typicalSize = median(sizes.values());
+  }
+
+  /** The sizes that were read; failing that, equal partitions that end now. */
+  static Map<Partition, Long> sizesOf(LiveTable live, @Nullable PartitionSizes read, Instant now) {
+    Partitioning partitioning = live.definition().partitioning();
+    Map<Partition, Long> sizes = new HashMap<>();
+    if (read != null) {
+      read.sizes().forEach(size -> sizes.put(size.partition(), size.bytes()));
+    } else if (partitioning != null) {
+      long count = Math.max(1, live.partitions());
+      int end =
+          partitioning.range() != null ? (int) count : partitioning.partitionAt(now).ordinal() + 1;
+      for (int ordinal = (int) Math.max(0, end - count); ordinal < end; ordinal++) {
+        sizes.put(new Partition(ordinal), live.bytes() / count);
+      }
+    }
+    return sizes;
+  }
+
+  /** For a finer layout, the most that it can have. */
+  long partitions() {
+    return sizes.keySet().stream().mapToLong(this::parts).sum();
+  }
+
+  long typicalPartitionBytes() {
+    return actual == null
+        ? tableBytes
+        : median(sizes.entrySet().stream().map(e -> e.getValue() / parts(e.getKey())).toList());
+  }
+
+  /** For a merge of so many keys that touches some of the table's present partitions. */
+  Reach reach(Collection<Partition> touched, double keys) {
+    if (actual == null) {
+      return new Reach((double) tableBytes, (double) tableBytes);
+    }
+    Set<Partition> held = touched.stream().map(this::holder).collect(Collectors.toSet());
+    double keysEach = Math.max(1, keys / held.size());
+    double least = 0;
+    double most = 0;
+    for (Partition partition : held) {
+      double bytes = (double) sizes.getOrDefault(partition, partition.ordinary() ? typicalSize : 0);
+      double part = 1.0 / (double) parts(partition);
+      least += bytes * part;
+      most +=
+          part == 1 ? bytes : Math.max(bytes * part, bytes * (1 - Math.pow(1 - part, keysEach)));
+    }
+    // A merge cannot touch more partitions than it has keys.
+    double reached = Math.min(1, Math.max(1, keys) / held.size());
+    return new Reach(least * reached, most * reached);
+  }
+
+  private Partition holder(Partition partition) {
+    if (!partition.ordinary() || comparedToActual() <= 0) {
+      return partition;
+    }
+    Partitioning present = Objects.requireNonNull(actual);
+    return Partitioning.byTime(
+            present.column(), present.type(), Objects.requireNonNull(granularity))
+        .partitionAt(start(partition.ordinal()).toInstant(ZoneOffset.UTC));
+  }
+
+  /** Into how many a partition would be cut. The current one holds only those that have begun. */
+  private long parts(Partition partition) {
+    if (!partition.ordinary() || comparedToActual() >= 0) {
+      return 1;
+    }
+    LocalDateTime start = start(partition.ordinal());
+    LocalDateTime present = LocalDateTime.ofInstant(now, ZoneOffset.UTC);
+    Granularity unit = Objects.requireNonNull(granularity);
+    long all = unit.unit().between(start, start(partition.ordinal() + 1));
+    return start.isAfter(present) ? all : Math.min(all, unit.unit().between(start, present) + 1);
+  }
+
+  private int comparedToActual() {
+    Granularity present = actual == null ? null : actual.granularity();
+    return present == null || granularity == null ? 0 : granularity.compareTo(present);
+  }
+
+  private LocalDateTime start(int ordinal) {
+    return Objects.requireNonNull(actual).start(ordinal);
+  }
+
+  private static long median(Collection<Long> values) {
+    List<Long> sorted = values.stream().sorted().toList();
+    return sorted.isEmpty() ? 0 : sorted.get(sorted.size() / 2);
+  }
+}

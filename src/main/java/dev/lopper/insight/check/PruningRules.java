@@ -1,0 +1,141 @@
+package dev.lopper.insight.check;
+
+import dev.lopper.insight.check.QueryFinding.Code;
+import dev.lopper.schema.Type;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.regex.Pattern;
+
+/** The shapes of filter that BigQuery is documented or reported to prune by. */
+record PruningRules(TableScan scan) {
+  private static final Set<String> COMPARISONS = Set.of("=", "<", "<=", ">", ">=", "IN");
+  private static final Set<String> ARITHMETIC = Set.of("+", "-", "*", "/", "MOD", "DIV");
+  private static final Set<String> DAY_PATTERNS = Set.of("'%F'", "'%Y-%m-%d'", "'%Y%m%d'");
+  private static final Set<String> SHIFTS =
+      Set.of(
+          "DATE_ADD",
+          "DATE_SUB",
+          "DATE_DIFF",
+          "TIMESTAMP_ADD",
+          "TIMESTAMP_SUB",
+          "TIMESTAMP_DIFF",
+          "DATETIME_DIFF",
+          "CAST AS DATE");
+  private static final Pattern UTC =
+      Pattern.compile("(?i)'((Etc/)?(UTC|GMT|UCT|Zulu)|Z|(UTC|GMT)?[+-]0?0(:?00)?)'");
+
+  PruningVerdict verdict(Term whole) {
+    Term condition = whole.seenFrom(scan);
+    if (condition.isFalse()) {
+      return PruningVerdict.PRUNES;
+    }
+    if (!condition.mentions(scan)) {
+      return PruningVerdict.UNRELATED;
+    }
+    if (COMPARISONS.contains(condition.name())) {
+      return comparison(condition);
+    }
+    return switch (condition.name()) {
+      case "AND" -> PruningVerdict.all(condition.arguments().stream().map(this::verdict).toList());
+      case "OR" -> alternatives(condition);
+      case "IS NULL" -> nullTest(condition);
+      case "NOT" -> PruningVerdict.flawed(Code.EXCLUDES_NOTHING, condition, condition);
+      default ->
+          PruningVerdict.flawed(
+              condition.kind() == Term.Kind.FENCED ? Code.FILTER_TOO_LATE : Code.FUNCTION_ON_COLUMN,
+              condition,
+              condition);
+    };
+  }
+
+  private PruningVerdict alternatives(Term or) {
+    // A constant is settled before any row is read, as in "@day IS NULL OR p = @day".
+    List<Term> branches = or.arguments().stream().filter(branch -> !branch.constant()).toList();
+    Optional<Term> foreign = branches.stream().filter(each -> !each.mentions(scan)).findFirst();
+    if (foreign.isPresent()) {
+      return PruningVerdict.flawed(Code.OR_WITH_OTHER_COLUMN, or, foreign.get());
+    }
+    if (branches.stream().anyMatch(branch -> branch.name().equals("NOT"))) {
+      return PruningVerdict.flawed(Code.EXCLUDES_NOTHING, or, or);
+    }
+    return PruningVerdict.any(branches.stream().map(this::verdict).toList());
+  }
+
+  private PruningVerdict nullTest(Term test) {
+    Term operand = test.argument(0).seenFrom(scan);
+    return switch (operand.kind()) {
+      case PARTITION_COLUMN -> PruningVerdict.PRUNES;
+      case FENCED -> PruningVerdict.flawed(Code.FILTER_TOO_LATE, test, operand);
+      default -> PruningVerdict.flawed(Code.WRAPPED_NULL_TEST, test, operand);
+    };
+  }
+
+  private PruningVerdict comparison(Term comparison) {
+    List<Term> operands = comparison.arguments();
+    int side = operands.get(0).mentions(scan) || operands.size() > 2 ? 0 : 1;
+    for (int i = 0; i < operands.size(); i++) {
+      Term bound = operands.get(i);
+      if (i != side && !bound.constant()) {
+        return PruningVerdict.flawed(
+            bound.hasSubquery() ? Code.SUBQUERY_BOUND : Code.COLUMN_COMPARISON, comparison, bound);
+      }
+    }
+    return shape(operands.get(side), comparison);
+  }
+
+  /** Follows the calls around the partition column inwards. */
+  private PruningVerdict shape(Term whole, Term filter) {
+    Term term = whole.seenFrom(scan);
+    if (term.kind() == Term.Kind.PARTITION_COLUMN) {
+      return PruningVerdict.PRUNES;
+    }
+    if (term.kind() == Term.Kind.FENCED) {
+      return PruningVerdict.flawed(Code.FILTER_TOO_LATE, filter, term);
+    }
+    Optional<Code> fault = faultOf(term);
+    if (fault.isPresent()) {
+      return PruningVerdict.flawed(fault.get(), filter, term);
+    }
+    List<Term> varying = term.arguments().stream().filter(each -> !each.constant()).toList();
+    if (varying.size() > 1) {
+      Term other = varying.get(varying.get(0).mentions(scan) ? 1 : 0);
+      return PruningVerdict.flawed(
+          other.hasSubquery() ? Code.SUBQUERY_BOUND : Code.COLUMN_COMPARISON, filter, other);
+    }
+    return shape(varying.get(0), filter);
+  }
+
+  private Optional<Code> faultOf(Term call) {
+    String name = call.name();
+    if (ARITHMETIC.contains(name)) {
+      return Optional.of(Code.ARITHMETIC);
+    }
+    if (scan.partitioning().type() == Type.INT64) {
+      return Optional.of(Code.FUNCTION_ON_COLUMN);
+    }
+    return switch (name) {
+      case "DATE", "EXTRACT DATE", "EXTRACT YEAR" -> localTime(call, 1);
+      case "DATE_TRUNC", "TIMESTAMP_TRUNC" -> localTime(call, 2);
+      case "FORMAT_TIMESTAMP" ->
+          DAY_PATTERNS.contains(call.argument(0).text())
+              ? localTime(call, 2)
+              : Optional.of(Code.FORMAT_PATTERN);
+      case "DATETIME_TRUNC" -> Optional.of(Code.DATETIME_TRUNC);
+      case "DATETIME", "CAST AS DATETIME", "EXTRACT DATETIME" ->
+          Optional.of(Code.DATETIME_CONVERSION);
+      default ->
+          SHIFTS.contains(name)
+              ? Optional.empty()
+              : Optional.of(
+                  name.startsWith("EXTRACT ") ? Code.EXTRACT_PART : Code.FUNCTION_ON_COLUMN);
+    };
+  }
+
+  private static Optional<Code> localTime(Term call, int zonePosition) {
+    boolean local =
+        call.arguments().size() == zonePosition + 1
+            && !UTC.matcher(call.argument(zonePosition).text()).matches();
+    return local ? Optional.of(Code.LOCAL_TIME) : Optional.empty();
+  }
+}

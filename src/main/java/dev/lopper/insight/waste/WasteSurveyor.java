@@ -1,0 +1,97 @@
+package dev.lopper.insight.waste;
+
+import dev.lopper.bigquery.BigQueryFailureException;
+import dev.lopper.bigquery.BlockingJobWait;
+import dev.lopper.bigquery.Destination;
+import dev.lopper.bigquery.DestinationClient;
+import dev.lopper.bigquery.JobStatus;
+import dev.lopper.bigquery.Jobs;
+import dev.lopper.bigquery.sql.InformationSchemaSql;
+import dev.lopper.insight.FullScan;
+import dev.lopper.insight.Pricing;
+import dev.lopper.insight.Quote;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.UUID;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.stream.Stream;
+
+/**
+ * Reads one destination's recent jobs, with one billed query, and looks at the most expensive
+ * tables.
+ */
+record WasteSurveyor(DestinationClient warehouse, int days) {
+  private static final int MAX_TABLES = 200;
+  private static final int CALLS_AT_ONCE = 8;
+
+  Quote quote() {
+    return Quote.of(warehouse, sql(), jobProjects().size());
+  }
+
+  WasteSurvey survey(Instant now) {
+    String jobId = "lopper_survey_" + UUID.randomUUID();
+    Jobs jobs = warehouse.jobs();
+    JobStatus status =
+        BlockingJobWait.untilSuccess(
+            jobs, jobId, jobs.query(jobId, sql(), null), "Try fewer days.");
+    List<MergeSpend> spends = new ArrayList<>();
+    warehouse
+        .jobs()
+        .read(jobId, InformationSchemaSql.MERGE_SPEND_COLUMNS, r -> spends.add(MergeSpend.of(r)));
+    Destination destination = warehouse.destination();
+    return new WasteSurvey(
+        destination.project(),
+        destination.location(),
+        now,
+        days,
+        status.figures().bytesBilled(),
+        diagnoseAll(spends));
+  }
+
+  private List<String> jobProjects() {
+    Destination destination = warehouse.destination();
+    return Stream.of(destination.project(), destination.jobProject()).distinct().toList();
+  }
+
+  private String sql() {
+    Destination destination = warehouse.destination();
+    return InformationSchemaSql.mergeSpend(
+        destination.project(),
+        jobProjects(),
+        destination.location(),
+        days,
+        !Pricing.of(destination).onDemand(),
+        MAX_TABLES);
+  }
+
+  private List<WasteSurvey.Entry> diagnoseAll(List<MergeSpend> spends) {
+    ExecutorService callers = Executors.newFixedThreadPool(CALLS_AT_ONCE);
+    try {
+      List<CompletableFuture<WasteSurvey.Entry>> entries =
+          spends.stream()
+              .map(
+                  spend ->
+                      CompletableFuture.supplyAsync(
+                          () -> new WasteSurvey.Entry(spend, diagnose(spend)), callers))
+              .toList();
+      return entries.stream().map(CompletableFuture::join).toList();
+    } finally {
+      callers.shutdownNow();
+    }
+  }
+
+  private WasteDiagnosis diagnose(MergeSpend spend) {
+    try {
+      return warehouse
+          .catalog()
+          .find(warehouse.table(spend.dataset(), spend.table()))
+          .map(live -> WasteDiagnosis.of(spend, live, FullScan.bytes(warehouse, live, List.of())))
+          .orElseGet(() -> WasteDiagnosis.unknown(spend));
+    } catch (BigQueryFailureException unreadable) {
+      return WasteDiagnosis.unknown(spend);
+    }
+  }
+}

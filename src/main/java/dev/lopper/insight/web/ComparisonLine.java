@@ -1,0 +1,57 @@
+package dev.lopper.insight.web;
+
+import dev.lopper.insight.cost.Comparison;
+import dev.lopper.insight.cost.Comparison.Side;
+import dev.lopper.support.Formats;
+import java.time.Instant;
+import java.util.List;
+import java.util.Locale;
+import java.util.function.Function;
+import java.util.function.ToDoubleFunction;
+import org.jspecify.annotations.Nullable;
+
+/** One line of a before-and-after table, as it is shown. Less is better in all that have a tone. */
+public record ComparisonLine(
+    String label, String before, String after, String change, String tone) {
+  private static final double NOTICEABLE = 0.05;
+
+  static List<ComparisonLine> of(Comparison comparison, Instant now) {
+    Formats formats = new Formats(now);
+    Lines lines = new Lines(comparison.before(), comparison.after(), formats);
+    return List.of(
+        lines.of("Bytes processed", Side::bytesProcessed, formats::bytes),
+        lines.of("Bytes billed", Side::bytesBilled, formats::bytes),
+        lines.of("Cost", Side::dollars, formats::money),
+        lines.of("Partitions", Side::partitions, ComparisonLine::decimal),
+        lines.of("Slot time", Side::slotMillis, formats::millis),
+        lines.of("Duration", Side::durationMillis, formats::millis),
+        lines.of("Freshness", Side::freshnessMillis, formats::millis),
+        lines.of("Changes", Side::changes, ComparisonLine::decimal).toneless());
+  }
+
+  private ComparisonLine toneless() {
+    return new ComparisonLine(label, before, after, change, "");
+  }
+
+  private static String decimal(Double number) {
+    return String.format(Locale.US, "%,.1f", number).replaceFirst("\\.0$", "");
+  }
+
+  private record Lines(@Nullable Side before, @Nullable Side after, Formats formats) {
+    ComparisonLine of(
+        String label, ToDoubleFunction<Side> figure, Function<Double, String> format) {
+      String was = before == null ? "–" : format.apply(figure.applyAsDouble(before));
+      String is = after == null ? "–" : format.apply(figure.applyAsDouble(after));
+      if (before == null || after == null || figure.applyAsDouble(before) == 0) {
+        return new ComparisonLine(label, was, is, "", "");
+      }
+      double change = figure.applyAsDouble(after) / figure.applyAsDouble(before) - 1;
+      String words =
+          change == 0
+              ? "Same"
+              : formats.percent(Math.abs(change)) + (change < 0 ? " less" : " more");
+      String tone = change < 0 ? "good" : "warn";
+      return new ComparisonLine(label, was, is, words, Math.abs(change) < NOTICEABLE ? "" : tone);
+    }
+  }
+}

@@ -1,0 +1,168 @@
+package dev.lopper.merge.batch;
+
+import dev.lopper.change.Change;
+import dev.lopper.change.Key;
+import dev.lopper.change.Op;
+import dev.lopper.change.Row;
+import dev.lopper.inbox.KeyNote;
+import dev.lopper.inbox.QuarantineCause;
+import dev.lopper.inbox.QuarantineClaims.Entry;
+import dev.lopper.merge.batch.RowIdentities.Side;
+import dev.lopper.schema.BadValueException;
+import dev.lopper.schema.Columns;
+import dev.lopper.table.TableSettings;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** One reading of a flush's changes, in order, which accepts or refuses each. */
+final class ChangeScreening {
+  static final String WAITING = "An earlier change to this key is quarantined.";
+
+  /** Is told what becomes of each change. */
+  interface Listener {
+    /** {@code superseded} are the quarantined changes whose values this one replaces. */
+    void accepted(AcceptedChange change, Set<BatchPosition> superseded);
+
+    void refused(BatchPosition place, Change change, QuarantineCause cause, String reason);
+
+    /** A truncate is applied while these keys are blocked. */
+    void truncated(Set<Key> blocked);
+
+    /** The stored row of this image's key decides whether a change is accepted. */
+    default void wants(Row image) {}
+  }
+
+  private final TableSettings settings;
+  private final RowIdentities identities;
+  private final StoredRows stored;
+  private final Listener listener;
+  private final Conformer conformer;
+  private final BlockedKeys blocked;
+  private final DiscardedWrites discarded;
+  private int changes;
+
+  ChangeScreening(
+      TableSettings settings,
+      Columns columns,
+      RowIdentities identities,
+      List<KeyNote> notes,
+      StoredRows stored,
+      Listener listener) {
+    this.settings = settings;
+    this.identities = identities;
+    this.stored = stored;
+    this.listener = listener;
+    this.conformer = new Conformer(settings, columns);
+    this.blocked = new BlockedKeys(settings, identities);
+    this.discarded = new DiscardedWrites(identities, columns, notes);
+  }
+
+  DiscardedWrites discarded() {
+    return discarded;
+  }
+
+  void add(Entry entry) {
+    BatchPosition place = next(entry.id());
+    switch (entry.claim()) {
+      case NONE -> {
+        if (entry.cause().blocks()) {
+          blocked.add(place, entry.change());
+        }
+      }
+      case RETRY -> retry(place, entry.change(), entry.cause());
+      case DISCARD -> {
+        if (entry.cause() != QuarantineCause.SUPERSEDED) {
+          discarded.discard(entry.id(), entry.change());
+        }
+      }
+    }
+  }
+
+  void add(Change change) {
+    if (change.op() != Op.TRUNCATE) {
+      screen(next(null), change);
+    } else if (settings.onTruncate() == TableSettings.OnTruncate.APPLY) {
+      discarded.truncate();
+      listener.truncated(blocked.keys());
+      // Otherwise a change that is released later would bring its row back.
+      blocked.deletes().forEach(each -> refuse(next(null), each, QuarantineCause.WAITING, WAITING));
+    }
+  }
+
+  private BatchPosition next(@Nullable Long entryId) {
+    return new BatchPosition(changes++, entryId);
+  }
+
+  /** Once its key is the table's again, a superseded change needs nothing, and so leaves. */
+  private void retry(BatchPosition place, Change change, QuarantineCause cause) {
+    if (cause.blocks()) {
+      screen(place, change);
+    } else if (cause != QuarantineCause.SUPERSEDED
+        || identities.sides(change).get(0).key() == null) {
+      refuse(place, change, cause, cause.words());
+    }
+  }
+
+  private void screen(BatchPosition place, Change change) {
+    AcceptedChange candidate;
+    try {
+      Change fitted = conformer.fit(change);
+      candidate =
+          new AcceptedChange(place, change, fitted, Key.touchedBy(fitted, settings.primaryKey()));
+    } catch (BadValueException fault) {
+      reject(place, change, fault.reason());
+      return;
+    }
+    Optional<Map<BatchPosition, Change>> superseded = blocked.pass(change);
+    if (superseded.isEmpty()) {
+      refuse(place, change, QuarantineCause.WAITING, WAITING);
+      return;
+    }
+    List<String> leftOut = discarded.leftOut(candidate);
+    if (!leftOut.isEmpty() && !hasRow(candidate)) {
+      refuse(
+          place,
+          change,
+          QuarantineCause.INCOMPLETE_ROW,
+          "The change that would have made this row was discarded, and this one lacks its columns "
+              + leftOut
+              + ". Discard this too, and send the whole row.");
+      return;
+    }
+    superseded.get().forEach(blocked::remove);
+    discarded.accept(candidate);
+    listener.accepted(candidate, superseded.get().keySet());
+  }
+
+  private boolean hasRow(AcceptedChange change) {
+    return discarded
+        .alive(change.source())
+        .orElseGet(
+            () -> {
+              listener.wants(change.sourceImage(settings.primaryKey()));
+              return stored.alive(change.source());
+            });
+  }
+
+  private void reject(BatchPosition place, Change change, String reason) {
+    Side side = identities.sides(change).get(0);
+    if (identities.untraceable(side)) {
+      QuarantineCause cause = QuarantineCause.ORDER_UNKNOWN;
+      refuse(place, change, cause, reason + " " + cause.words());
+    } else if (identities.lacksKey(side)) {
+      refuse(place, change, QuarantineCause.KEY_MISSING, reason);
+    } else {
+      refuse(place, change, QuarantineCause.VALUE_DOES_NOT_FIT, reason);
+    }
+  }
+
+  private void refuse(BatchPosition place, Change change, QuarantineCause cause, String reason) {
+    if (cause.blocks()) {
+      blocked.add(place, change);
+    }
+    listener.refused(place, change, cause, reason);
+  }
+}

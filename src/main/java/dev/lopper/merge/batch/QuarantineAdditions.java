@@ -1,0 +1,204 @@
+package dev.lopper.merge.batch;
+
+import dev.lopper.change.Change;
+import dev.lopper.change.Deletes;
+import dev.lopper.change.Key;
+import dev.lopper.change.Op;
+import dev.lopper.change.Row;
+import dev.lopper.inbox.QuarantineCause;
+import dev.lopper.inbox.QuarantineUpdate.Kept;
+import dev.lopper.merge.batch.Batch.Unwritable;
+import dev.lopper.schema.Column;
+import dev.lopper.schema.Type;
+import dev.lopper.schema.Value;
+import dev.lopper.table.TableSettings;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.IdentityHashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/** Gathers, in order, the changes of a flush that join the quarantine or stay in it. */
+final class QuarantineAdditions {
+  private static final String FAILED_TOGETHER =
+      "It was merged with another change to this key, which is quarantined.";
+
+  /** {@code fitted} is set where the change was accepted, and its key then not written. */
+  private record Item(
+      @Nullable BatchPosition place,
+      Change change,
+      @Nullable Change fitted,
+      @Nullable Key key,
+      QuarantineCause cause,
+      String reason) {}
+
+  private final TableSettings settings;
+  private final RowIdentities identities;
+  private final Map<Key, Unwritable> unwritable;
+  private final Map<BatchPosition, Row> movedRows;
+  private final List<Item> items = new ArrayList<>();
+  private final Set<BatchPosition> superseded = new HashSet<>();
+
+  /** Primary-key updates whose old row failed too, and may have handed its fault on. */
+  private final Set<BatchPosition> behindSource = new HashSet<>();
+
+  /** The unwritable keys whose last change so far is not a delete. */
+  private final Map<Key, Row> alive = new LinkedHashMap<>();
+
+  QuarantineAdditions(
+      TableSettings settings,
+      RowIdentities identities,
+      Map<Key, Unwritable> unwritable,
+      Map<BatchPosition, Row> movedRows) {
+    this.settings = settings;
+    this.identities = identities;
+    this.unwritable = unwritable;
+    this.movedRows = movedRows;
+  }
+
+  void refused(BatchPosition place, Change change, QuarantineCause cause, String reason) {
+    items.add(new Item(place, change, null, identities.sides(change).get(0).key(), cause, reason));
+  }
+
+  /** Of a primary-key update, the half that was merged is done, and only the other is kept. */
+  void accepted(AcceptedChange change, Set<BatchPosition> replaced) {
+    Key key = change.keys().get(0);
+    boolean deletesSource = change.moves() && change.fitted().op() != Op.MOVE_IN;
+    boolean sourceStays = deletesSource && unwritable.containsKey(change.source());
+    if (unwritable.containsKey(key)) {
+      Change own =
+          change.moves()
+              ? Change.upsert(Objects.requireNonNull(movedRows.get(change.place())))
+              : change.fitted();
+      keep(change.place(), change.moves() && !sourceStays ? own : change.original(), own, key);
+      if (sourceStays) {
+        behindSource.add(change.place());
+      }
+    } else if (sourceStays) {
+      Change delete = Change.delete(change.sourceImage(settings.primaryKey()));
+      keep(change.place(), delete, delete, change.source());
+    } else {
+      superseded.addAll(replaced);
+    }
+  }
+
+  private void keep(@Nullable BatchPosition place, Change change, Change fitted, Key key) {
+    Unwritable left = Objects.requireNonNull(unwritable.get(key));
+    items.add(new Item(place, change, fitted, key, left.cause(), left.reason()));
+    if (change.op() == Op.DELETE) {
+      alive.remove(key);
+    } else {
+      alive.put(key, identities.sides(change).get(0).image());
+    }
+  }
+
+  /** A softly deleted row keeps its last values, so its changes stay, with a delete behind them. */
+  void truncated(Set<Key> blocked) {
+    if (settings.deletes() == Deletes.HARD) {
+      items.removeIf(item -> item.fitted() != null);
+    } else {
+      new LinkedHashMap<>(alive)
+          .forEach(
+              (key, image) -> {
+                if (!blocked.contains(key)) {
+                  keep(null, Change.delete(image), Change.delete(image), key);
+                }
+              });
+    }
+    alive.clear();
+  }
+
+  List<Kept> kept() {
+    Map<Key, List<Item>> byKey = new HashMap<>();
+    for (Item item : items) {
+      if (item.fitted() != null && item.key() != null && !item.cause().waits()) {
+        byKey.computeIfAbsent(item.key(), none -> new ArrayList<>()).add(item);
+      }
+    }
+    Set<Item> blameless = Collections.newSetFromMap(new IdentityHashMap<>());
+    byKey.forEach(
+        (key, ofKey) -> {
+          blameless.addAll(ofKey);
+          atFault(ofKey, Objects.requireNonNull(unwritable.get(key))).forEach(blameless::remove);
+        });
+    return items.stream()
+        .map(
+            item -> {
+              if (superseded.contains(item.place())) {
+                return kept(item, QuarantineCause.SUPERSEDED, QuarantineCause.SUPERSEDED.words());
+              }
+              return blameless.contains(item) || behindSource.contains(item.place())
+                  ? kept(item, QuarantineCause.WAITING, FAILED_TOGETHER)
+                  : kept(item, item.cause(), item.reason());
+            })
+        .toList();
+  }
+
+  /** The superseded entries that the flush has not claimed. */
+  List<Long> supersededEntries() {
+    Set<BatchPosition> kept = items.stream().map(Item::place).collect(Collectors.toSet());
+    return superseded.stream()
+        .filter(place -> !kept.contains(place))
+        .map(place -> Objects.requireNonNull(place.entryId()))
+        .toList();
+  }
+
+  private Kept kept(Item item, QuarantineCause cause, String reason) {
+    return new Kept(
+        item.place() == null ? null : item.place().entryId(),
+        item.change(),
+        item.key() == null ? null : item.key().toString(),
+        cause,
+        reason,
+        cause.blocks() ? identities.digestsBlockedBy(item.change()) : Set.of());
+  }
+
+  /**
+   * A key's changes fail as one row, but only those that can have caused it count as rejected: the
+   * writes that made up the row, and of them, if BigQuery refused it, those that gave it a shape.
+   */
+  private static List<Item> atFault(List<Item> ofKey, Unwritable left) {
+    List<Item> writes = new ArrayList<>();
+    boolean deleted = false;
+    for (Item item : ofKey) {
+      Op op = item.change().op();
+      if (op != Op.DELETE) {
+        if (deleted || op == Op.INSERT) {
+          writes.clear();
+        }
+        writes.add(item);
+      }
+      deleted = op == Op.DELETE;
+    }
+    List<Item> shaping =
+        writes.stream()
+            .filter(item -> left.cause() == QuarantineCause.REJECTED_BY_BIGQUERY)
+            .filter(item -> givesShape(Objects.requireNonNull(item.fitted()), left.change().row()))
+            .toList();
+    if (!shaping.isEmpty()) {
+      return shaping;
+    }
+    return writes.isEmpty() ? ofKey : writes;
+  }
+
+  private static boolean givesShape(Change write, Row result) {
+    return result.columns().list().stream()
+        .filter(QuarantineAdditions::holdsShapes)
+        .map(Column::name)
+        .filter(name -> !(result.get(name) instanceof Value.Absent))
+        .anyMatch(name -> result.get(name).equals(write.subject().get(name)));
+  }
+
+  /** Every other type of value was checked when it was read. */
+  private static boolean holdsShapes(Column column) {
+    return column.type() == Type.GEOGRAPHY
+        || column.fields().stream().anyMatch(QuarantineAdditions::holdsShapes);
+  }
+}

@@ -1,5 +1,0 @@
-/** Placement: guess where the keys live, merge, count, and look up what was missed. */
-@NullMarked
-package dev.lopper.merge.place;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,71 @@
+package dev.lopper.merge.prune;
+
+import dev.lopper.bigquery.sql.RowNumbers;
+import dev.lopper.schema.Partition;
+import dev.lopper.schema.PartitionSet;
+import dev.lopper.schema.Partitioning;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Some of a batch's keys, few enough for one MERGE, which are placed on their own.
+ *
+ * @param first the number in the staging table of the first of them
+ * @param named every partition that they name
+ */
+record BatchPart(int first, List<KeyPlacement> guesses, PartitionSet named) {
+  /** Oldest partition first. Keys without a hint come last, and so ride with the newest. */
+  static final Comparator<KeyPlacement> STAGING_ORDER =
+      Comparator.comparingInt(
+          guess -> guess.named().isEmpty() ? Integer.MAX_VALUE : guess.named().get(0).ordinal());
+
+  /** Splits guesses that are in {@link #STAGING_ORDER}. */
+  static List<BatchPart> split(List<KeyPlacement> guesses, @Nullable Partitioning partitioning) {
+    if (partitioning == null) {
+      return List.of(new BatchPart(0, guesses, PartitionSet.NONE));
+    }
+    List<BatchPart> parts = new ArrayList<>();
+    JobRoom room = new JobRoom(partitioning);
+    int first = 0;
+    for (int i = 0; i < guesses.size(); i++) {
+      List<Partition> named = guesses.get(i).named();
+      // On ingestion time no change says where its row is, so a guess cannot pay for the rest.
+      boolean endOfInserts =
+          partitioning.byIngestionTime() && named.isEmpty() && guesses.get(first).certain();
+      if (endOfInserts || !room.take(named)) {
+        parts.add(new BatchPart(first, guesses.subList(first, i), room.partitions()));
+        first = i;
+        room = new JobRoom(partitioning);
+        room.take(named);
+      }
+    }
+    parts.add(new BatchPart(first, guesses.subList(first, guesses.size()), room.partitions()));
+    return parts;
+  }
+
+  RowNumbers rows() {
+    return RowNumbers.between(first, first + guesses.size() - 1);
+  }
+
+  KeyPlacement row(int number) {
+    return guesses.get(number - first);
+  }
+
+  int count(Predicate<KeyPlacement> test) {
+    return (int) guesses.stream().filter(test).count();
+  }
+
+  BatchPart alsoNaming(PartitionSet more) {
+    return new BatchPart(first, guesses, named.union(more));
+  }
+
+  List<BatchPart> halves() {
+    int middle = guesses.size() / 2;
+    return List.of(
+        new BatchPart(first, guesses.subList(0, middle), named),
+        new BatchPart(first + middle, guesses.subList(middle, guesses.size()), named));
+  }
+}

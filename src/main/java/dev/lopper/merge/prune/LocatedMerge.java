@@ -1,0 +1,134 @@
+package dev.lopper.merge.prune;
+
+import dev.lopper.bigquery.JobStats;
+import dev.lopper.bigquery.sql.LookupSql;
+import dev.lopper.bigquery.sql.MergeSql;
+import dev.lopper.bigquery.sql.MergeSql.Inserting;
+import dev.lopper.bigquery.sql.RowNumbers;
+import dev.lopper.change.Row;
+import dev.lopper.run.Job;
+import dev.lopper.schema.Partition;
+import dev.lopper.schema.PartitionSet;
+import dev.lopper.schema.Partitioning;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Merges a part where a count cannot tell which keys were met, as when keys may have several rows.
+ * It first finds every row of every key, and so knows how many each statement must change. It is
+ * safe on a part that is half applied.
+ */
+record LocatedMerge(
+    FlushPlan plan,
+    Steps steps,
+    MergeReport report,
+    MergeSql merges,
+    LookupSql lookups,
+    RowCounts counts) {
+
+  /** No key of the part has a row outside {@code scope}; null stands for the whole target. */
+  void place(BatchPart part, @Nullable PartitionSet scope) {
+    Map<Integer, List<Partition>> copies = locate(part, scope);
+    if (copies.values().stream().anyMatch(places -> places.size() > 1)) {
+      report.duplicates();
+    }
+    if (copies.size() < part.guesses().size()) {
+      report.fellShort();
+    }
+    noteFindings(part, copies);
+    Partitioning partitioning = plan.target().partitioning();
+    for (int first = part.first(); first <= part.rows().last(); ) {
+      int end = part.rows().last() + 1;
+      int reach = 0;
+      if (partitioning != null) {
+        JobRoom room = new JobRoom(partitioning);
+        end = endOfJob(part, first, copies, room);
+        reach = room.partitions().size();
+      }
+      write(part, RowNumbers.between(first, end - 1), copies, reach);
+      first = end;
+    }
+  }
+
+  /** The partition of each stored row, by staged row. An unpartitioned table is all NULL. */
+  private Map<Integer, List<Partition>> locate(BatchPart part, @Nullable PartitionSet scope) {
+    Partitioning partitioning = plan.target().partitioning();
+    Map<Integer, List<Partition>> copies = new HashMap<>();
+    String sql = lookups.locateAll(part.rows(), scope);
+    for (Row row : steps.check(sql, scope, KeyLocator.resultColumns(plan, List.of()))) {
+      copies
+          .computeIfAbsent(KeyLocator.numberOf(row), number -> new ArrayList<>(1))
+          .add(partitioning == null ? Partition.NULL : partitioning.partitionOf(row.get(1)));
+    }
+    return copies;
+  }
+
+  private void noteFindings(BatchPart part, Map<Integer, List<Partition>> copies) {
+    long trustedAndStored =
+        copies.keySet().stream().map(part::row).filter(KeyPlacement::trustedInsert).count();
+    if (trustedAndStored > counts.inserted()) {
+      report.insertsNotNew("An inserted key was in the table already.");
+    }
+    for (int number = part.first(); number <= part.rows().last(); number++) {
+      KeyPlacement guess = part.row(number);
+      List<Partition> places = copies.getOrDefault(number, List.of());
+      if (places.isEmpty()) {
+        report.notInTarget(guess);
+      }
+      if (plan.pruning() != null && places.stream().noneMatch(part.named()::contains)) {
+        report.located(guess, places);
+      }
+    }
+  }
+
+  /** Splits by key and not by partition, so that no statement meets a row that another moved. */
+  private static int endOfJob(
+      BatchPart part, int first, Map<Integer, List<Partition>> copies, JobRoom room) {
+    for (int number = first; number <= part.rows().last(); number++) {
+      Set<Partition> modified = new HashSet<>(copies.getOrDefault(number, List.of()));
+      Partition destination = part.row(number).destination();
+      if (destination != null) {
+        modified.add(destination);
+      }
+      if (!room.take(modified)) {
+        return number;
+      }
+    }
+    return part.rows().last() + 1;
+  }
+
+  private void write(
+      BatchPart part, RowNumbers rows, Map<Integer, List<Partition>> copies, int reach) {
+    List<Partition> stored =
+        numbers(rows)
+            .mapToObj(n -> copies.getOrDefault(n, List.of()))
+            .flatMap(List::stream)
+            .toList();
+    long expected =
+        stored.size()
+            + numbers(rows).filter(n -> !copies.containsKey(n) && part.row(n).insertable()).count();
+    if (expected == 0) {
+      return;
+    }
+    JobStats job;
+    if (stored.isEmpty()) {
+      job = counts.write(PrunedMerge.INSERT, merges.insert(rows), null, 0);
+    } else {
+      PartitionSet admitted = plan.pruning() == null ? null : PartitionSet.of(Set.copyOf(stored));
+      job = counts.write(Job.MERGE, merges.merge(rows, admitted, Inserting.ALL), admitted, reach);
+    }
+    if (RowCounts.affected(job) != expected) {
+      throw counts.mismatch(expected, RowCounts.affected(job));
+    }
+  }
+
+  private static IntStream numbers(RowNumbers rows) {
+    return IntStream.rangeClosed(rows.first(), rows.last());
+  }
+}

@@ -1,0 +1,22 @@
+package dev.lopper.merge.prune;
+
+import dev.lopper.inbox.QuarantineUpdate;
+import dev.lopper.table.AlertKind;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * All that is to be recorded of a batch that has been applied.
+ *
+ * @param pruned whether every MERGE had a predicate
+ * @param reason why not, or why there was no MERGE
+ * @param partitions how many the MERGEs admitted
+ */
+public record MergeOutcome(
+    boolean pruned,
+    @Nullable String reason,
+    int partitions,
+    Placement placement,
+    @Nullable LearnedPartition habit,
+    QuarantineUpdate quarantine,
+    Map<AlertKind, String> alerts) {}

@@ -1,0 +1,207 @@
+package dev.lopper.merge.prune;
+
+import dev.lopper.change.Key;
+import dev.lopper.change.NetChange;
+import dev.lopper.inbox.QuarantineCause;
+import dev.lopper.inbox.QuarantineUpdate;
+import dev.lopper.merge.batch.Batch;
+import dev.lopper.run.Job;
+import dev.lopper.schema.Partition;
+import dev.lopper.schema.PartitionSet;
+import dev.lopper.schema.Partitioning;
+import dev.lopper.table.AlertKind;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.EnumMap;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+
+/** Gathers what a flush learns as it goes. Nothing is raised until the whole batch is applied. */
+final class MergeReport {
+  private final FlushPlan flushPlan;
+  private final @Nullable Partitioning partitioning;
+  private final Map<AlertKind, String> alerts = new EnumMap<>(AlertKind.class);
+  private final Map<Key, Batch.Unwritable> unwritable = new HashMap<>();
+  private final Map<Partition, Integer> found = new TreeMap<>(Comparator.reverseOrder());
+  private final Set<Key> moved = new HashSet<>();
+  private List<BatchPart> parts = List.of();
+  private PartitionSet admitted = PartitionSet.NONE;
+  private long readUnpruned;
+  private int missed;
+  private int nowhere;
+  private boolean fellShort;
+  private @Nullable String whyUnpruned;
+  private @Nullable LearnedPartition habit;
+
+  MergeReport(FlushPlan flushPlan) {
+    this.flushPlan = flushPlan;
+    this.partitioning = flushPlan.target().partitioning();
+    this.habit = flushPlan.habit();
+  }
+
+  void staged(List<KeyPlacement> guesses, List<BatchPart> inParts) {
+    parts = inParts;
+    ExpiredRows.toExpiry(flushPlan, guesses)
+        .ifPresent(text -> alerts.put(AlertKind.EXPIRED_PARTITION, text));
+  }
+
+  void ran(Job job, int reach) {
+    PartitionSet given = job.statement().partitions();
+    long read = job.figures().partitionsProcessed();
+    if (job.statement().kind().equals(Job.MERGE)) {
+      admitted = given == null ? admitted : admitted.union(given);
+      readUnpruned = given == null ? Math.max(readUnpruned, read) : readUnpruned;
+    }
+    // The count covers every table in the job, so the staging table may add one.
+    if (given != null && read > reach + 1L) {
+      alerts.put(
+          AlertKind.NOT_PRUNED,
+          "The job %s read %s partitions, though its predicate admitted %s. The rows are right, but BigQuery did not prune."
+              .formatted(job.jobId(), read, given.size()));
+    }
+  }
+
+  /** Where a key's rows are, which the guess did not name. A certain key was never missed. */
+  void located(KeyPlacement guess, List<Partition> places) {
+    if (places.isEmpty()) {
+      notFound(guess.certain() ? 0 : 1);
+      return;
+    }
+    missed++;
+    places.stream().distinct().forEach(at -> found.merge(at, 1, Integer::sum));
+    if (guess.destination() != null && !places.contains(guess.destination())) {
+      moved(guess.change().key());
+    }
+  }
+
+  void notFound(int keys) {
+    missed += keys;
+    nowhere += keys;
+  }
+
+  /** A change whose key has no row is quarantined if it has values but cannot make one. */
+  void notInTarget(KeyPlacement guess) {
+    if (guess.writes() && !guess.insertable()) {
+      unwritable(
+          guess.change(),
+          "The table has no row with this key, and the change cannot make one: "
+              + KeyPlacements.lacking(guess.change().row()).orElseThrow());
+    }
+  }
+
+  void metByHabit(Partition partition, int keys) {
+    missed += keys;
+    if (keys > 0) {
+      found.merge(partition, keys, Integer::sum);
+    }
+  }
+
+  @Nullable LearnedPartition habit() {
+    return habit;
+  }
+
+  /** What to hand to the next part or flush, in place of the plan's. */
+  void habit(@Nullable LearnedPartition next) {
+    habit = next;
+  }
+
+  void moved(Key key) {
+    if (moved.add(key) && moved.size() == 1 && flushPlan.stable()) {
+      alerts.put(
+          AlertKind.COLUMN_NOT_STABLE,
+          "The partition column is declared stable, but a row changed partition. Lopper no longer relies on that. Turn 'stable' off, and check the table for duplicate keys.");
+    }
+  }
+
+  void insertsNotNew(String evidence) {
+    if (flushPlan.trustInserts()) {
+      alerts.put(
+          AlertKind.INSERTS_NOT_NEW,
+          evidence
+              + " Lopper no longer trusts inserts to be new, so they now scan all keys. Check the"
+              + " table for duplicate keys. If its changes are pushed, send such ones as upserts, or"
+              + " retry with an Idempotency-Key.");
+    }
+  }
+
+  void duplicates() {
+    alerts.put(
+        AlertKind.DUPLICATE_KEYS,
+        flushPlan.target().name()
+            + " holds more than one row for some key. Lopper changes every copy, for which each"
+            + " merge now scans all keys. Find and remove the duplicates.");
+  }
+
+  boolean sawDuplicates() {
+    return alerts.containsKey(AlertKind.DUPLICATE_KEYS);
+  }
+
+  void unwritable(NetChange change, String reason) {
+    unwritable(change, QuarantineCause.INCOMPLETE_ROW, reason);
+  }
+
+  void unwritable(NetChange change, QuarantineCause cause, String reason) {
+    unwritable.put(change.key(), new Batch.Unwritable(change, cause, reason));
+  }
+
+  void unpruned(String why) {
+    whyUnpruned = why;
+  }
+
+  /** Some statement affected fewer rows than were staged for it. */
+  void fellShort() {
+    fellShort = true;
+  }
+
+  boolean anyShortfall() {
+    return fellShort;
+  }
+
+  MergeOutcome outcome(Batch batch) {
+    QuarantineUpdate quarantine = batch.settle(unwritable, flushPlan.batchTime());
+    PartitionSet guessed =
+        parts.stream().map(BatchPart::named).reduce(PartitionSet.NONE, PartitionSet::union);
+    Placement placement =
+        new Placement(
+            parts.stream().mapToInt(part -> part.guesses().size()).sum(),
+            parts.stream().mapToInt(part -> part.count(guess -> guess.named().isEmpty())).sum(),
+            parts.stream().mapToInt(part -> part.count(MergeReport::uncertainUpsert)).sum(),
+            parts.size(),
+            partitioning,
+            guessed,
+            missed,
+            found.entrySet().stream().map(this::describe).toList(),
+            nowhere,
+            moved.size(),
+            guessed.union(PartitionSet.of(found.keySet())),
+            quarantine.kept().size(),
+            notes());
+    String reason =
+        whyUnpruned == null && parts.isEmpty() ? "The changes left nothing to merge." : whyUnpruned;
+    int partitions = (int) Math.max(admitted.size(), readUnpruned);
+    return new MergeOutcome(
+        whyUnpruned == null, reason, partitions, placement, habit, quarantine, Map.copyOf(alerts));
+  }
+
+  private List<String> notes() {
+    List<String> notes = new ArrayList<>(alerts.values());
+    if (flushPlan.keysInDoubt()) {
+      notes.add("The target's keys were not known to be unique, so rows were looked up first.");
+    }
+    return List.copyOf(notes);
+  }
+
+  private Placement.Found describe(Map.Entry<Partition, Integer> hits) {
+    return new Placement.Found(
+        partitioning == null ? "" : partitioning.label(hits.getKey()), hits.getValue());
+  }
+
+  private static boolean uncertainUpsert(KeyPlacement guess) {
+    return !guess.certain() && KeyPlacements.certainIfStable(guess.change());
+  }
+}

@@ -1,0 +1,313 @@
+package dev.lopper.merge.prune;
+
+import dev.lopper.bigquery.BigQueryFailureException;
+import dev.lopper.bigquery.FailureKind;
+import dev.lopper.bigquery.JobStats;
+import dev.lopper.bigquery.sql.LookupSql;
+import dev.lopper.bigquery.sql.MergeSql;
+import dev.lopper.bigquery.sql.MergeSql.Inserting;
+import dev.lopper.bigquery.sql.RowNumbers;
+import dev.lopper.bigquery.sql.StagedJoin;
+import dev.lopper.run.Job;
+import dev.lopper.schema.Partition;
+import dev.lopper.schema.PartitionSet;
+import dev.lopper.schema.Partitioning;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.Set;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Merges one part of a staged batch: guess, merge, count, and look up on a shortfall.
+ *
+ * <p>The guarantee: <b>the predicate never changes the result.</b> A key is inserted only when it
+ * is known to be in no partition that the predicate leaves out, and a key that a MERGE misses shows
+ * in its count. Each staged row ends written, quarantined or shown to need nothing; otherwise the
+ * table is held. This assumes one writer, and whichever of the two promises the table makes.
+ */
+final class PrunedMerge {
+  static final String INSERT = "INSERT";
+
+  private final FlushPlan flushPlan;
+  private final Steps steps;
+  private final MergeReport mergeReport;
+  private final BatchPart whole;
+  private final MergeSql merges;
+  private final LookupSql lookups;
+  private final RowCounts counts;
+  private final UnaffectedRows unaffectedRows;
+  private final LocatedMerge located;
+
+  PrunedMerge(
+      FlushPlan flushPlan, Steps steps, MergeReport mergeReport, StagedJoin join, BatchPart part) {
+    this.flushPlan = flushPlan;
+    this.steps = steps;
+    this.mergeReport = mergeReport;
+    this.whole = part;
+    this.merges = new MergeSql(join, flushPlan.settings().deletes(), flushPlan.batchTime());
+    this.lookups = new LookupSql(join);
+    this.counts = new RowCounts(steps, part.guesses().size());
+    this.unaffectedRows = new UnaffectedRows(steps, mergeReport, lookups, counts);
+    this.located = new LocatedMerge(flushPlan, steps, mergeReport, merges, lookups, counts);
+  }
+
+  /** Relies on unique keys, and stops as soon as it reports a duplicate. */
+  void byCounts(@Nullable KeyLocator seeker) {
+    Partitioning pruning = flushPlan.pruning();
+    if (pruning == null || seeker == null) {
+      withoutPredicate(whole, RowCountGap.all(whole));
+    } else if (!insertedAsTrusted()) {
+      withPredicate(whole, pruning, seeker);
+    }
+  }
+
+  /** Right whether or not keys are unique, and however much of the part is applied already. */
+  void byLocation() {
+    if (counts.anyStatement() || !insertedAsTrusted()) {
+      // A stable column says nothing of where another tool has left a second row.
+      boolean onlyWhereNamed =
+          flushPlan.pruning() != null
+              && whole.count(g -> !g.certain() || g.basis() == KeyPlacement.Basis.STABLE_COLUMN)
+                  == 0;
+      locateWithin(whole, onlyWhereNamed ? whole.named() : null);
+    }
+  }
+
+  /** On ingestion time, the clock says where an inserted row goes. */
+  private void locateWithin(BatchPart part, @Nullable PartitionSet scope) {
+    Partitioning partitioning = flushPlan.target().partitioning();
+    located.place(part, partitioning == null || partitioning.byIngestionTime() ? null : scope);
+  }
+
+  /** Stored duplicates cannot add to a count of inserts. */
+  private boolean insertedAsTrusted() {
+    int size = whole.guesses().size();
+    PartitionSet named = whole.named();
+    if (named.empty() || whole.count(KeyPlacement::trustedInsert) < size) {
+      return false;
+    }
+    String sql = merges.insertAbsent(whole.rows(), named);
+    return RowCounts.affected(counts.write(Job.MERGE, sql, named, named.size())) == size;
+  }
+
+  private void withPredicate(BatchPart part, Partitioning partitioning, KeyLocator seeker) {
+    RowCountGap missed = part.named().empty() ? RowCountGap.all(part) : mergeWhereGuessed(part);
+    if (settled(part, missed)) {
+      return;
+    }
+    if (part.count(guess -> !guess.certain()) == 0) {
+      if (!unaffectedRows.explain(part, missed, part.named(), Set.of())) {
+        locateWithin(part, part.named());
+      }
+      return;
+    }
+    LearnedPartition habit = mergeReport.habit();
+    if (habit == null || !habit.worthTrying() || part.named().contains(habit.partition())) {
+      lookUp(part, missed, partitioning, seeker, habit);
+      return;
+    }
+    PartitionSet usual = PartitionSet.of(List.of(habit.partition()));
+    BatchPart searched = part.alsoNaming(usual);
+    String sql = merges.mergeUncertain(part.rows(), usual);
+    RowCountGap left = missed.after(counts.write(Job.MERGE, sql, usual, searched.named().size()));
+    if (left.reliable()) {
+      mergeReport.metByHabit(habit.partition(), (int) (missed.keys() - left.keys()));
+    }
+    if (!settled(part, left)) {
+      lookUp(searched, left, partitioning, seeker, null);
+    }
+  }
+
+  /** False if the count is a reliable shortfall, which the caller must go on to explain. */
+  private boolean settled(BatchPart part, RowCountGap missed) {
+    if (missed.doubled()) {
+      mergeReport.duplicates();
+    } else if (!missed.exact()) {
+      locateWithin(part, null);
+    } else if (missed.keys() > 0) {
+      mergeReport.fellShort();
+      return false;
+    }
+    return true;
+  }
+
+  /** The part names every partition that has been merged so far. */
+  private void lookUp(
+      BatchPart part,
+      RowCountGap missed,
+      Partitioning partitioning,
+      KeyLocator seeker,
+      @Nullable LearnedPartition earlier) {
+    long bytesAtStart = steps.bytesProcessed();
+    mergeReport.habit(null);
+    NavigableMap<Integer, Partition> found;
+    try {
+      found =
+          seeker.seek(
+              lookups, part.rows(), part.named(), soFar -> left(missed, part, soFar).keys() <= 0);
+    } catch (BigQueryFailureException failure) {
+      if (!steps.endedAs(failure, FailureKind.INVALID)) {
+        throw failure;
+      }
+      mergeReport.unpruned(
+          "A look-up failed, so the batch was merged again without the predicate. "
+              + failure.detail());
+      // Rows that were written are written again, but those that were deleted are gone.
+      withoutPredicate(
+          part, new RowCountGap(RowCountGap.all(part).writes(), missed.deletes(), true));
+      return;
+    }
+    if (mergeReport.sawDuplicates()) {
+      return;
+    }
+    List<Partition> places = found.values().stream().distinct().toList();
+    PartitionSet everyPlace =
+        part.named().union(PartitionSet.of(places)).union(PartitionSet.of(List.of(Partition.NULL)));
+    if (counts.mayHaveUpdated(missed) && anyMayBeRevived(part, found)) {
+      locateWithin(part, everyPlace);
+      return;
+    }
+    RowCountGap absent = left(missed, part, found);
+    if (absent.doubled()) {
+      mergeReport.duplicates();
+      return;
+    }
+    found.forEach((number, at) -> mergeReport.located(part.row(number), List.of(at)));
+    mergeReport.notFound((int) absent.keys());
+    long lookupBytes = steps.bytesProcessed() - bytesAtStart;
+    mergeWhereFound(part, partitioning, found);
+    if (mergeReport.sawDuplicates()) {
+      return;
+    }
+    long mergeBytes = steps.bytesProcessed() - bytesAtStart - lookupBytes;
+    // Not __NULL__, into which the first MERGE can move a row that would then be counted twice.
+    if (absent.keys() == 0 && places.size() == 1 && places.get(0).ordinary()) {
+      mergeReport.habit(
+          new LearnedPartition(partitioning, places.get(0), 1, lookupBytes, mergeBytes)
+              .following(earlier));
+    }
+    RowCountGap rest =
+        absent.lessWrites(absent.writes() > 0 ? insertAbsent(part, found.keySet()) : 0);
+    // A row that was written to an expired partition is gone at once, and is inserted again.
+    if (rest.doubled() || !unaffectedRows.explain(part, rest, part.named(), found.keySet())) {
+      locateWithin(part, everyPlace);
+    }
+  }
+
+  /**
+   * A MERGE that revives a softly deleted row without the partition column moves it to __NULL__. So
+   * such a row that is found there may or may not have been counted already.
+   */
+  private boolean anyMayBeRevived(BatchPart part, Map<Integer, Partition> found) {
+    return flushPlan.holdsSoftDeletes()
+        && found.entrySet().stream()
+            .filter(hit -> hit.getValue().equals(Partition.NULL))
+            .map(hit -> part.row(hit.getKey()))
+            .anyMatch(guess -> guess.writes() && guess.destination() == null);
+  }
+
+  /** Safe on a part that is half applied, since a collapsed batch can be applied twice. */
+  private void withoutPredicate(BatchPart part, RowCountGap sought) {
+    JobStats merge;
+    try {
+      merge = counts.write(Job.MERGE, merges.merge(part.rows(), null, Inserting.ALL), null, 0);
+    } catch (BigQueryFailureException failure) {
+      // Where the keys lived was not known, so only BigQuery could count their partitions.
+      if (!steps.endedAs(failure, FailureKind.TOO_MANY_MODIFIED) || part.guesses().size() == 1) {
+        throw failure;
+      }
+      part.halves().forEach(half -> withoutPredicate(half, RowCountGap.all(half)));
+      return;
+    }
+    RowCountGap missed = sought.after(merge);
+    if (!settled(part, missed) && !unaffectedRows.explain(part, missed, null, Set.of())) {
+      locateWithin(part, null);
+    }
+  }
+
+  private RowCountGap mergeWhereGuessed(BatchPart part) {
+    PartitionSet named = part.named();
+    String sql = merges.merge(part.rows(), named, Inserting.CERTAIN);
+    JobStats merge = counts.write(Job.MERGE, sql, named, named.size());
+    if (counts.inserted() < part.count(KeyPlacement::trustedInsert) && merge.updated() > 0) {
+      mergeReport.fellShort();
+      mergeReport.insertsNotNew("An inserted key was in the table already.");
+    }
+    return RowCountGap.all(part).after(merge);
+  }
+
+  private static RowCountGap left(
+      RowCountGap missed, BatchPart part, Map<Integer, Partition> found) {
+    RowCountGap left = missed;
+    for (int number : found.keySet()) {
+      left = left.less(part.row(number));
+    }
+    return left;
+  }
+
+  /** Admits only the partitions where keys were found: their new ones need not be read again. */
+  private void mergeWhereFound(
+      BatchPart part, Partitioning partitioning, Map<Integer, Partition> found) {
+    Map<Partition, List<KeyPlacement>> byPartition = new TreeMap<>();
+    found.forEach(
+        (number, at) ->
+            byPartition.computeIfAbsent(at, key -> new ArrayList<>()).add(part.row(number)));
+    List<Map.Entry<Partition, List<KeyPlacement>>> left = List.copyOf(byPartition.entrySet());
+    while (!left.isEmpty()) {
+      JobRoom room = new JobRoom(partitioning);
+      int taken = (int) left.stream().takeWhile(entry -> room.take(modifiedBy(entry))).count();
+      List<Map.Entry<Partition, List<KeyPlacement>>> chunk = left.subList(0, taken);
+      left = left.subList(taken, left.size());
+
+      PartitionSet admitted = PartitionSet.of(chunk.stream().map(Map.Entry::getKey).toList());
+      String sql = merges.merge(part.rows(), admitted, Inserting.NONE);
+      JobStats merge = counts.write(Job.MERGE, sql, admitted, room.partitions().size());
+      long affected = RowCounts.affected(merge);
+      int expected = chunk.stream().mapToInt(entry -> entry.getValue().size()).sum();
+      if (affected < expected) {
+        throw counts.mismatch(expected, affected);
+      }
+      // The partitions go in order, and __NULL__ first, so no row is met twice unless it is
+      // doubled.
+      if (affected > expected) {
+        mergeReport.duplicates();
+        return;
+      }
+    }
+  }
+
+  private static Set<Partition> modifiedBy(Map.Entry<Partition, List<KeyPlacement>> found) {
+    Set<Partition> partitions = new HashSet<>(Set.of(found.getKey()));
+    for (KeyPlacement guess : found.getValue()) {
+      if (guess.destination() != null) {
+        partitions.add(guess.destination());
+      }
+    }
+    return partitions;
+  }
+
+  /**
+   * Every partition but the named ones has been searched. A MERGE that can only insert searches
+   * those as it goes, and reads no more than another look-up would.
+   */
+  private long insertAbsent(BatchPart part, Set<Integer> found) {
+    List<Integer> skipped = found.stream().filter(number -> part.row(number).insertable()).toList();
+    if (part.count(guess -> guess.insertable() && !guess.certain()) == skipped.size()) {
+      return 0;
+    }
+    PartitionSet named = part.named();
+    long inserted = 0;
+    for (RowNumbers rows : part.rows().without(skipped)) {
+      JobStats job =
+          named.empty()
+              ? counts.write(INSERT, merges.insert(rows), null, 0)
+              : counts.write(Job.MERGE, merges.insertAbsent(rows, named), named, named.size() + 1);
+      inserted += RowCounts.affected(job);
+    }
+    return inserted;
+  }
+}

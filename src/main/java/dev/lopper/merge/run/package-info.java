@@ -1,5 +1,0 @@
-/** Runs and their journals: jobs that are written down before they are sent, and so run once. */
-@NullMarked
-package dev.lopper.merge.run;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,110 @@
+package dev.lopper.monitoring;
+
+import dev.lopper.source.SourceStatus;
+import dev.lopper.source.SourceStatuses;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Timestamp;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.Objects;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * How far a table's target is behind its source.
+ *
+ * @param syncedThrough the source time up to which it is known to be complete, if there is one
+ * @param behindSince the same, or else the earliest time at which something is known to have waited
+ * @param unmerged whether any change is pending or quarantined
+ * @param sourceState null if its changes are pushed
+ */
+record Freshness(
+    @Nullable Instant syncedThrough,
+    @Nullable Instant behindSince,
+    boolean unmerged,
+    SourceStatus.@Nullable State sourceState,
+    @Nullable String sourceError) {
+  /** A source that is being read confirms its progress every few seconds. */
+  private static final Duration READING_DELAY = Duration.ofSeconds(30);
+
+  /** Gives the table {@code t} the columns {@code f.*}, which {@link #read} needs. */
+  static final String JOIN =
+      """
+      LEFT JOIN LATERAL (
+        SELECT source.state AS source_state, source.error AS source_error, topic.subscribed_at,
+            coalesce(topic.read_through, slot.read_through) AS read_through,
+            nullif(unmerged.since, '-infinity') AS unmerged_since,
+            unmerged.since = '-infinity'
+              OR NOT coalesce(feed.published, true)
+              OR EXISTS (SELECT FROM table_suspension
+                         WHERE table_id = t.id AND cause = 'NEEDS_BACKFILL')
+              OR EXISTS (SELECT FROM table_hold WHERE table_id = t.id AND cause = 'TARGET_MISSING')
+              OR EXISTS (SELECT FROM table_alert WHERE table_id = t.id
+                         AND kind IN ('TARGET_RECREATED', 'TARGET_INCOMPLETE', 'DIFFERS_FROM_SOURCE'))
+              OR EXISTS (SELECT FROM snapshot_segment WHERE table_id = t.id)
+              OR EXISTS (SELECT FROM operation WHERE table_id = t.id AND ended_at IS NULL
+                         AND kind IN ('BACKFILL', 'SNAPSHOT')) AS incomplete,
+            oldest.accepted_at AS waiting_since
+        FROM (SELECT (SELECT accepted_at FROM segment WHERE table_id = t.id
+                      ORDER BY number LIMIT 1) AS accepted_at) oldest
+        CROSS JOIN LATERAL (SELECT least(oldest.accepted_at,
+            (SELECT min(source_time) FROM segment WHERE table_id = t.id),
+            (SELECT min(source_time) FROM quarantined_change WHERE table_id = t.id)) AS since) unmerged
+        LEFT JOIN (%s) source ON source.name = t.source_name
+        LEFT JOIN kafka_subscription topic ON topic.table_id = t.id
+        LEFT JOIN postgres_feed feed ON feed.table_id = t.id
+        LEFT JOIN postgres_slot slot ON slot.source_name = feed.source_name) f ON true
+      """
+          .formatted(SourceStatuses.SELECT);
+
+  /** {@code now} is from before the row was read, so that no push accepted by then is missing. */
+  static Freshness read(ResultSet row, Instant now) throws SQLException {
+    String stateName = row.getString("source_state");
+    SourceStatus.State source = stateName == null ? null : SourceStatus.State.valueOf(stateName);
+    String error = row.getString("source_error");
+    Instant readThrough = source == null ? now : instant(row, "read_through");
+    Instant unmergedSince = instant(row, "unmerged_since");
+    Instant waitingSince = instant(row, "waiting_since");
+    boolean unmerged = unmergedSince != null || waitingSince != null;
+    Instant justBefore = unmergedSince == null ? null : unmergedSince.minus(1, ChronoUnit.MICROS);
+    if (readThrough == null || row.getBoolean("incomplete")) {
+      Instant unreadSince = readThrough != null ? readThrough : instant(row, "subscribed_at");
+      return new Freshness(
+          null, earliest(unreadSince, justBefore, waitingSince), unmerged, source, error);
+    }
+    // The source's clock may be ahead.
+    Instant through = earliest(readThrough, justBefore, now);
+    return new Freshness(through, through, unmerged, source, error);
+  }
+
+  boolean behindByMoreThan(Duration allowed, Instant now) {
+    return behindSince != null && behindSince.plus(allowed).isBefore(now);
+  }
+
+  boolean upToDate(Instant now) {
+    return syncedThrough != null
+        && !unmerged
+        && !sourceFailed()
+        && !behindByMoreThan(READING_DELAY, now);
+  }
+
+  /** A table's own error, or else that of a source which has failed. */
+  @Nullable String lastError(@Nullable String own) {
+    return own == null && sourceFailed() ? "Its source cannot be read. " + sourceError : own;
+  }
+
+  private boolean sourceFailed() {
+    return sourceState != null && sourceState.failed();
+  }
+
+  private static @Nullable Instant earliest(@Nullable Instant... times) {
+    return Stream.of(times).filter(Objects::nonNull).min(Instant::compareTo).orElse(null);
+  }
+
+  static @Nullable Instant instant(ResultSet row, String column) throws SQLException {
+    Timestamp time = row.getTimestamp(column);
+    return time == null ? null : time.toInstant();
+  }
+}

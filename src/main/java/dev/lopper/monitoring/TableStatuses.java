@@ -1,0 +1,89 @@
+package dev.lopper.monitoring;
+
+import dev.lopper.inbox.Backlog;
+import dev.lopper.inbox.Inbox;
+import dev.lopper.inbox.Quarantine;
+import dev.lopper.merge.MergeHistory;
+import dev.lopper.operation.Operations;
+import dev.lopper.support.RefusedException;
+import dev.lopper.table.Alerts;
+import dev.lopper.table.Holds;
+import dev.lopper.table.ReplicatedTable;
+import dev.lopper.table.Suspensions;
+import dev.lopper.table.TableState;
+import dev.lopper.table.TableStates;
+import java.time.Clock;
+import java.time.Instant;
+import org.springframework.jdbc.core.simple.JdbcClient;
+import org.springframework.stereotype.Service;
+import org.springframework.transaction.annotation.Isolation;
+import org.springframework.transaction.annotation.Transactional;
+
+/** Gathers a table's status from the features that each know a part of it. */
+@Service
+public class TableStatuses {
+  private final TableStates states;
+  private final Inbox inbox;
+  private final Quarantine quarantine;
+  private final MergeHistory history;
+  private final Alerts alerts;
+  private final Operations operations;
+  private final Holds holds;
+  private final Suspensions suspensions;
+  private final JdbcClient jdbc;
+  private final Clock clock;
+
+  TableStatuses(
+      TableStates states,
+      Inbox inbox,
+      Quarantine quarantine,
+      MergeHistory history,
+      Alerts alerts,
+      Operations operations,
+      Holds holds,
+      Suspensions suspensions,
+      JdbcClient jdbc,
+      Clock clock) {
+    this.states = states;
+    this.inbox = inbox;
+    this.quarantine = quarantine;
+    this.history = history;
+    this.alerts = alerts;
+    this.operations = operations;
+    this.holds = holds;
+    this.suspensions = suspensions;
+    this.jdbc = jdbc;
+    this.clock = clock;
+  }
+
+  /** From one snapshot, so that no change is seen as neither pending nor quarantined nor merged. */
+  @Transactional(readOnly = true, isolation = Isolation.REPEATABLE_READ)
+  public TableStatus of(ReplicatedTable table) {
+    Instant now = clock.instant();
+    TableState state =
+        states.find(table.id()).orElseThrow(() -> RefusedException.notFound("table", table.name()));
+    Freshness freshness =
+        jdbc.sql("SELECT f.* FROM replicated_table t " + Freshness.JOIN + "WHERE t.id = ?")
+            .param(table.id())
+            .query((row, index) -> Freshness.read(row, now))
+            .single();
+    Backlog backlog = inbox.backlog(table.id());
+    Quarantine.Counts quarantined = quarantine.counts(table.id());
+    return new TableStatus(
+        state.summary(),
+        backlog.changes() + quarantined.retrying(),
+        quarantined.staying(),
+        freshness.lastError(state.lastError()),
+        freshness.syncedThrough(),
+        freshness.sourceState(),
+        freshness.sourceError(),
+        backlog.bytes(),
+        backlog.oldestAt(),
+        backlog.lastChangeAt(),
+        history.lastDoneAt(table.id()).orElse(null),
+        holds.of(table.id()),
+        suspensions.of(table.id()),
+        alerts.of(table.id()),
+        operations.current(table.id()).orElse(null));
+  }
+}

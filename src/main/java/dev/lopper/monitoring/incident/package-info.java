@@ -1,0 +1,5 @@
+/** Notices what needs an operator, and tells the webhook. */
+@NullMarked
+package dev.lopper.monitoring.incident;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,91 @@
+package dev.lopper.operation.backfill;
+
+import dev.lopper.table.Alert;
+import dev.lopper.table.AlertKind;
+import dev.lopper.table.Alerts;
+import dev.lopper.table.Suspension;
+import dev.lopper.table.SuspensionCause;
+import dev.lopper.table.Suspensions;
+import java.util.EnumSet;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.springframework.stereotype.Component;
+
+/** Ends the alerts and suspensions that a backfill has answered, and no others. */
+@Component
+class BackfillAlerts {
+  /**
+   * What is known of a target after a backfill.
+   *
+   * @param onlySourceKeys whether it has no row of a key that the source lacks
+   * @param unique whether each key has one row
+   * @param allFit whether it could store each of the source's rows
+   */
+  record Known(boolean onlySourceKeys, boolean unique, boolean allFit) {
+    static final Known EVERYTHING = new Known(true, true, true);
+
+    Set<AlertKind> answers() {
+      Set<AlertKind> kinds = EnumSet.of(AlertKind.NEEDS_BACKFILL, AlertKind.TARGET_RECREATED);
+      if (onlySourceKeys) {
+        kinds.addAll(
+            List.of(
+                AlertKind.INSERTS_NOT_NEW, AlertKind.TRUNCATE_IGNORED, AlertKind.DELETE_DISCARDED));
+      }
+      if (unique) {
+        kinds.add(AlertKind.DUPLICATE_KEYS);
+      }
+      if (onlySourceKeys && unique && allFit) {
+        kinds.add(AlertKind.DIFFERS_FROM_SOURCE);
+      }
+      return kinds;
+    }
+  }
+
+  private final Alerts alerts;
+  private final Suspensions suspensions;
+
+  BackfillAlerts(Alerts alerts, Suspensions suspensions) {
+    this.alerts = alerts;
+    this.suspensions = suspensions;
+  }
+
+  /** Those that a backfill could answer. A suspension counts though its alert was dismissed. */
+  List<Alert> standing(long tableId) {
+    Set<AlertKind> answerable = Known.EVERYTHING.answers();
+    return Stream.concat(
+            alerts.of(tableId).stream()
+                .filter(alert -> SuspensionCause.shownAs(alert.kind()).isEmpty()),
+            suspensions.of(tableId).stream().map(Suspension::asAlert))
+        .filter(alert -> answerable.contains(alert.kind()))
+        .toList();
+  }
+
+  /** One that was raised after the backfill began stays. */
+  void answer(long tableId, List<Alert> before, Known known) {
+    Set<AlertKind> answered = known.answers();
+    standing(tableId).stream()
+        .filter(alert -> before.contains(alert) && answered.contains(alert.kind()))
+        .forEach(
+            alert ->
+                SuspensionCause.shownAs(alert.kind())
+                    .ifPresentOrElse(
+                        cause -> suspensions.lift(tableId, cause),
+                        () -> alerts.clear(tableId, alert.kind())));
+  }
+
+  /** The source may insert the key of a row that was kept, or may have deleted it unseen. */
+  void keptRows(long tableId) {
+    suspensions.suspend(
+        tableId,
+        SuspensionCause.DELETE_DISCARDED,
+        "A backfill kept rows whose keys the source lacks. The source may have deleted some of them unseen, and inserts are not trusted. To remove them all, run a backfill with targetOnlyRows set to DELETE.");
+  }
+
+  void cancelled(long tableId) {
+    suspensions.suspend(
+        tableId,
+        SuspensionCause.NEEDS_BACKFILL,
+        "A backfill was cancelled, so the target may lack rows. Run another.");
+  }
+}

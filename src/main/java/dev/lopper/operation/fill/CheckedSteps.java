@@ -1,0 +1,32 @@
+package dev.lopper.operation.fill;
+
+import dev.lopper.operation.OperationContext;
+import dev.lopper.operation.OperationInterruptedException;
+import java.util.Optional;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Function;
+
+/** Steps whose outcome is checked. If it falls short they stop, and a user's retry repeats them. */
+public final class CheckedSteps {
+  private CheckedSteps() {}
+
+  /**
+   * An attempt is given what to append to the names of its steps. It says what fell short, which
+   * must follow from those steps alone.
+   */
+  public static void untilComplete(
+      OperationContext work, String name, Function<String, Optional<String>> attempt) {
+    for (int number = 0; ; number++) {
+      String suffix = number == 0 ? "" : "-again" + number;
+      Optional<String> shortfall = attempt.apply(suffix);
+      if (shortfall.isEmpty()) {
+        return;
+      }
+      AtomicBoolean news = new AtomicBoolean();
+      work.step(name + "-stopped" + suffix, () -> news.set(true));
+      if (news.get()) {
+        throw OperationInterruptedException.failure(shortfall.get());
+      }
+    }
+  }
+}

@@ -1,0 +1,119 @@
+package dev.lopper.operation.fill;
+
+import dev.lopper.bigquery.sql.DuplicateRanking;
+import dev.lopper.bigquery.sql.SideJoin;
+import dev.lopper.bigquery.sql.SideTable;
+import dev.lopper.bigquery.sql.SurplusSql;
+import dev.lopper.change.Row;
+import dev.lopper.operation.CancelPolicy;
+import dev.lopper.operation.OperationContext;
+import dev.lopper.operation.Words;
+import dev.lopper.schema.TableDefinition;
+import dev.lopper.table.TableSettings;
+import dev.lopper.table.TargetOnlyRows;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+
+/** The rows that a filled target has beyond its source's: those of other keys, and duplicates. */
+public final class ExtraRows {
+  /**
+   * What became of them.
+   *
+   * @param kept how many rows stay whose keys the source lacks
+   * @param unique whether each key is known to have one row
+   */
+  public record Settled(WrittenRows written, long kept, boolean unique) {
+    public String words() {
+      return kept == 0
+          ? written.words() + "."
+          : "%s. Kept %s that only the target has."
+              .formatted(written.words(), Words.count(kept, "row"));
+    }
+  }
+
+  private final OperationContext operationContext;
+  private final TableDefinition target;
+  private final SideJoin join;
+  private final List<Row> rejectedKeys;
+  private WrittenRows written;
+  private long rows;
+
+  /** The source has {@code rejectedKeys} too, though the staging table lacks their rows. */
+  public ExtraRows(
+      OperationContext operationContext,
+      SideTable side,
+      List<Row> rejectedKeys,
+      TargetWriter.Whole filled) {
+    this.operationContext = operationContext;
+    this.target = operationContext.target().definition();
+    this.join = new SideJoin(target, operationContext.table().settings().primaryKey(), side);
+    this.rejectedKeys = rejectedKeys;
+    this.written = filled.written();
+    this.rows = filled.surplus();
+  }
+
+  /** Rows with {@code sparedKeys} are never removed, since a pending delete will remove them. */
+  public Settled settle(TargetOnlyRows choice, Iterable<Row> sparedKeys) {
+    // Every loaded key has a row, so a target with no more rows than that has nothing else.
+    if (rows <= 0) {
+      return new Settled(written, 0, true);
+    }
+    operationContext.stage("Looking for rows that the source lacks", 0.95);
+    SurplusSql sql = sql(sparedKeys);
+    long kept = 0;
+    if (choice == TargetOnlyRows.KEEP) {
+      kept = PartitionCounts.query(operationContext, "kept", sql::count).total();
+    } else {
+      CheckedSteps.untilComplete(operationContext, "remove", attempt -> remove(sql, attempt));
+    }
+    // The source cannot say which row is right for a key that it lacks, or whose row does not fit.
+    boolean undecided = kept > 0 || !rejectedKeys.isEmpty();
+    if (rows > kept) {
+      DuplicateRanking ranking = new DuplicateRanking(null, join, undecided);
+      written =
+          written.plusDeleted(
+              new Deduplication(operationContext, target, ranking, 0.97).keepOne().rows());
+    }
+    return new Settled(written, kept, !undecided);
+  }
+
+  private SurplusSql sql(Iterable<Row> sparedKeys) {
+    TableSettings settings = operationContext.table().settings();
+    List<SideJoin> atSource = new ArrayList<>(List.of(join));
+    TargetKeyConverter keys = new TargetKeyConverter(target, settings.primaryKey());
+    if (!rejectedKeys.isEmpty()) {
+      operationContext.step(
+          "keys-left-out", () -> keys.load(operationContext, "keys", rejectedKeys));
+      atSource.add(keys.joined(operationContext, "keys"));
+    }
+    if (operationContext.step("any-spared", Boolean.class, () -> sparedKeys.iterator().hasNext())) {
+      operationContext.step("keys-spared", () -> keys.load(operationContext, "spared", sparedKeys));
+      atSource.add(keys.joined(operationContext, "spared"));
+    }
+    return new SurplusSql(atSource, settings.deletes());
+  }
+
+  private Optional<String> remove(SurplusSql sql, String attempt) {
+    PartitionCounts absent =
+        PartitionCounts.query(operationContext, "surplus" + attempt, sql::count);
+    List<PartitionChunk> shares = PartitionChunk.ofPart(absent.partitions());
+    operationContext.commit("writing", CancelPolicy.WHEN_HELD);
+    operationContext.stage("Removing the rows that the source no longer has", 0.95);
+    long removed = 0;
+    for (int i = 0; i < shares.size(); i++) {
+      PartitionChunk share = shares.get(i);
+      var figures =
+          operationContext.execute(
+              "remove" + i + attempt, "SWEEP", () -> sql.remove(share.partitions()));
+      removed += figures.rows();
+      rows -= figures.deleted();
+    }
+    written = written.plusDeleted(removed);
+    return removed == absent.total()
+        ? Optional.empty()
+        : Optional.of(
+            "BigQuery removed %s of the %s that the source no longer has. Lopper has kept the pending changes. Retry to remove the rest."
+                .formatted(Words.number(removed), Words.count(absent.total(), "row")));
+  }
+}

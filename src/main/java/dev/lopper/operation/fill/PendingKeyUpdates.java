@@ -1,0 +1,175 @@
+package dev.lopper.operation.fill;
+
+import dev.lopper.bigquery.sql.FillSql;
+import dev.lopper.change.Change;
+import dev.lopper.change.Row;
+import dev.lopper.inbox.PendingSegments;
+import dev.lopper.operation.OperationContext;
+import dev.lopper.operation.fill.KeyUpdateHistory.Place;
+import dev.lopper.schema.Column;
+import dev.lopper.schema.Columns;
+import dev.lopper.schema.TableDefinition;
+import dev.lopper.source.SourceRows;
+import dev.lopper.table.TableSettings;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.springframework.stereotype.Service;
+
+/**
+ * Gives pending primary-key updates the values that they left unsent. A merge takes those from the
+ * old key's stored row, and after a newer copy that may be another row, or none. So call it before
+ * the copy is written. What it does is right whether or not the copy then is.
+ */
+@Service
+public class PendingKeyUpdates {
+  private static final int MAX_AT_ONCE = 2_000;
+
+  private final SourceRows source;
+  private final PendingSegments segments;
+  private final SourceCatchUp sourceCatchUp;
+
+  PendingKeyUpdates(SourceRows source, PendingSegments segments, SourceCatchUp sourceCatchUp) {
+    this.source = source;
+    this.segments = segments;
+    this.sourceCatchUp = sourceCatchUp;
+  }
+
+  /** For the segments after one and up to another, from which on no change was missed. */
+  public void complete(OperationContext operationContext, long after, long through) {
+    new Range(operationContext, "moves", after, through, true).complete();
+  }
+
+  /** For those before a gap, in which any row of the source may have taken another key. */
+  public void completeBeforeGap(OperationContext operationContext, long through) {
+    new Range(operationContext, "stale_moves", 0, through, false).complete();
+  }
+
+  private final class Range {
+    private final OperationContext operationContext;
+    private final long tableId;
+    private final String name;
+    private final long after;
+    private final long through;
+    private final boolean asksSource;
+    private final TableSettings settings;
+    private final TargetKeyConverter targetKeyConverter;
+    private final Columns columns;
+
+    Range(
+        OperationContext operationContext,
+        String name,
+        long after,
+        long through,
+        boolean asksSource) {
+      TableDefinition target = operationContext.target().definition();
+      this.operationContext = operationContext;
+      this.tableId = operationContext.table().id();
+      this.name = name;
+      this.after = after;
+      this.through = through;
+      this.asksSource = asksSource;
+      this.settings = operationContext.table().settings();
+      this.targetKeyConverter = new TargetKeyConverter(target, settings.primaryKey());
+      this.columns = settings.writtenColumns(target);
+    }
+
+    void complete() {
+      operationContext.stage("Completing the pending primary-key updates", TargetWriter.BEGINS_AT);
+      for (int round = 0; anyLeft(round); round++) {
+        String step = name + round;
+        operationContext.prepared(step, () -> prepare(step));
+      }
+    }
+
+    private boolean anyLeft(int round) {
+      return operationContext.step(
+          name + "-left" + round, Boolean.class, () -> !incomplete().isEmpty());
+    }
+
+    /** The first of them, each with the key that it leaves. */
+    private Map<Place, Row> incomplete() {
+      Map<Place, Row> moves = new LinkedHashMap<>();
+      for (long number : segments.numbers(tableId, after, through)) {
+        List<Change> changes = segments.read(tableId, number);
+        for (int i = 0; i < changes.size(); i++) {
+          Change change = changes.get(i);
+          Place place = new Place(number, i);
+          targetKeyConverter
+              .formerImage(change)
+              .filter(former -> lacksValues(change.subject()))
+              .ifPresent(former -> moves.put(place, former));
+          if (moves.size() == MAX_AT_ONCE) {
+            return moves;
+          }
+        }
+      }
+      return moves;
+    }
+
+    private boolean lacksValues(Row row) {
+      return targetKeyConverter.image(row).isPresent()
+          && columns.list().stream().anyMatch(column -> !row.get(column.name()).known());
+    }
+
+    private Runnable prepare(String step) {
+      Map<Place, Row> moves = incomplete();
+      KeyUpdateHistory trails = new KeyUpdateHistory(targetKeyConverter, columns, moves);
+      follow(trails, after, through);
+      if (asksSource) {
+        askSource(trails);
+      }
+      if (trails.needsTarget()) {
+        askTarget(step, trails);
+      }
+      return () ->
+          moves.keySet().stream().map(Place::segment).distinct().forEach(n -> rewrite(n, trails));
+    }
+
+    private void follow(KeyUpdateHistory trails, long from, long to) {
+      for (long number : segments.numbers(tableId, from, to)) {
+        List<Change> changes = segments.read(tableId, number);
+        for (int i = 0; i < changes.size(); i++) {
+          trails.follow(new Place(number, i), changes.get(i));
+        }
+      }
+    }
+
+    // A row that takes yet another key while it is being read is read again under that one.
+    private void askSource(KeyUpdateHistory trails) {
+      long followed = through;
+      for (List<Row> asked = trails.askSource(); !asked.isEmpty(); asked = trails.askSource()) {
+        List<Row> rows = new ArrayList<>();
+        try (SourceRows.Reading reading = source.read(operationContext.table(), asked)) {
+          reading.forEachRemaining(found -> rows.add(found.row()));
+        }
+        long arrived = sourceCatchUp.awaitWithinStep(operationContext);
+        follow(trails, followed, arrived);
+        followed = arrived;
+        trails.sourceHas(rows);
+      }
+    }
+
+    private void askTarget(String step, KeyUpdateHistory trails) {
+      targetKeyConverter.load(operationContext, step, trails.formerKeys());
+      List<Column> read =
+          Stream.concat(
+                  columns.list().stream().filter(settings::inKey), trails.neededColumns().stream())
+              .toList();
+      String sql =
+          new FillSql(targetKeyConverter.joined(operationContext, step), settings.deletes())
+              .readMatches(read);
+      trails.targetHas(operationContext.query(step + "-read", "LOOKUP", sql, Columns.of(read)));
+    }
+
+    private void rewrite(long number, KeyUpdateHistory trails) {
+      List<Change> changes = new ArrayList<>();
+      for (Change change : segments.read(tableId, number)) {
+        changes.add(trails.completed(new Place(number, changes.size()), change));
+      }
+      segments.replace(tableId, number, changes);
+    }
+  }
+}

@@ -1,0 +1,80 @@
+package dev.lopper.operation.fill;
+
+import dev.lopper.bigquery.sql.SideJoin;
+import dev.lopper.bigquery.sql.SideTable;
+import dev.lopper.change.Change;
+import dev.lopper.change.Key;
+import dev.lopper.change.Row;
+import dev.lopper.operation.OperationContext;
+import dev.lopper.operation.OperationInterruptedException;
+import dev.lopper.schema.BadValueException;
+import dev.lopper.schema.Columns;
+import dev.lopper.schema.TableDefinition;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.StreamSupport;
+
+/** Keys in the target's types, whichever types their rows came with. */
+public final class TargetKeyConverter {
+  private final TableDefinition target;
+  private final List<String> names;
+  private final Columns columns;
+  private final RowFitter fitter;
+
+  TargetKeyConverter(TableDefinition target, List<String> names) {
+    this.target = target;
+    this.names = names;
+    this.columns = Columns.of(names.stream().map(n -> target.column(n).orElseThrow()).toList());
+    this.fitter = new RowFitter(columns, names);
+  }
+
+  public static TargetKeyConverter of(OperationContext work) {
+    TableDefinition target = work.target().definition();
+    SideTables.requireKey(work.table().settings(), target.columns());
+    return new TargetKeyConverter(target, work.table().settings().primaryKey());
+  }
+
+  /** A row with only its key's columns. Empty if no row of the target could have that key. */
+  public Optional<Row> image(Row row) {
+    try {
+      return Optional.of(new Row(columns, fitter.fit(row)));
+    } catch (BadValueException unusable) {
+      return Optional.empty();
+    }
+  }
+
+  /** The same for the key that a change moves its row away from, if it does. */
+  public Optional<Row> formerImage(Change change) {
+    try {
+      return Key.formerImage(change, names).flatMap(this::image);
+    } catch (BadValueException unusable) {
+      return Optional.empty();
+    }
+  }
+
+  public Key of(Row image) {
+    return Key.of(image, names);
+  }
+
+  /** Loads images into a table of their own, once. Call it within a step. */
+  void load(OperationContext work, String purpose, Iterable<Row> images) {
+    SideTable table = joined(work, purpose).side();
+    SideTables.create(work, table);
+    Iterable<Row> rows =
+        () ->
+            StreamSupport.stream(images.spliterator(), false)
+                .map(image -> table.row(image.values()))
+                .iterator();
+    long sent = StreamSupport.stream(images.spliterator(), false).count();
+    long written = work.load(purpose, table.definition().name(), rows);
+    if (written != sent) {
+      throw OperationInterruptedException.startOver(SideLoad.shortfall(written, sent));
+    }
+  }
+
+  /** The table that {@link #load} makes for a purpose. */
+  SideJoin joined(OperationContext work, String purpose) {
+    return new SideJoin(
+        target, names, new SideTable(work.stagingName(purpose), columns, SideTable.Content.ROWS));
+  }
+}

@@ -1,0 +1,79 @@
+package dev.lopper.operation.verify;
+
+import dev.lopper.operation.Words;
+import dev.lopper.operation.verify.Findings.Comparison;
+import dev.lopper.operation.verify.Findings.Fault;
+import dev.lopper.operation.verify.Findings.Verdict;
+import java.util.ArrayList;
+import java.util.List;
+
+/** A verification's findings in words: what was looked at, what is wrong, and what was left out. */
+final class FindingsSummary {
+  private FindingsSummary() {}
+
+  static String of(Findings findings) {
+    List<String> sentences = new ArrayList<>();
+    Findings.Duplicates duplicates = findings.duplicates();
+    if (duplicates != null) {
+      sentences.add(
+          duplicates.keys() == 0
+              ? "No key has more than one row."
+              : "Found %s, with %s too many."
+                  .formatted(
+                      Words.count(duplicates.keys(), "duplicate key"),
+                      Words.count(duplicates.extraRows(), "row")));
+    }
+    Comparison comparison = findings.comparison();
+    if (comparison != null) {
+      sentences.add(verdict(comparison, findings.conclusive()));
+      if (comparison.keysInFlight() > 0) {
+        sentences.add(
+            "Left out %s with changes waiting to be merged."
+                .formatted(Words.count(comparison.keysInFlight(), "key")));
+      }
+      if (comparison.unsettled()) {
+        sentences.add("Changes in flight left some of it unsettled.");
+      }
+    }
+    return String.join(" ", sentences);
+  }
+
+  private static String verdict(Comparison comparison, boolean conclusive) {
+    long compared = comparison.rowsCompared();
+    String sourceRows = Words.count(comparison.sourceRows(), "row");
+    List<String> found = found(comparison);
+    if (compared == 0 && found.isEmpty()) {
+      return "Counted %s in the source, and %s in the target. No row was compared.%s"
+          .formatted(
+              sourceRows,
+              Words.number(comparison.targetRows()),
+              conclusive ? "" : " To check the values, choose partitions that have rows, or all.");
+    }
+    String scope =
+        compared < comparison.sourceRows()
+            ? "%s of the source's %s".formatted(Words.number(compared), sourceRows)
+            : Words.count(compared, "row") + " with the source";
+    String clean = conclusive ? "no differences" : "nothing wrong in what could be checked";
+    return "Counted every partition, and compared %s: %s."
+        .formatted(scope, found.isEmpty() ? clean : String.join(", and ", found));
+  }
+
+  private static List<String> found(Comparison comparison) {
+    List<String> found = new ArrayList<>();
+    long wrong = comparison.differences().size() - comparison.count(Fault.DOES_NOT_FIT);
+    if (wrong > 0) {
+      found.add((comparison.complete() ? "" : "at least ") + Words.count(wrong, "wrong key"));
+    }
+    long notFitting = comparison.rowsNotFitting();
+    if (notFitting > 0) {
+      found.add(
+          "%s of the source that %s not fit the target"
+              .formatted(Words.count(notFitting, "row"), notFitting == 1 ? "does" : "do"));
+    }
+    long differing = comparison.count(Verdict.DIFFERS);
+    if (differing > 0) {
+      found.add(Words.count(differing, "large partition") + " with the wrong count");
+    }
+    return found;
+  }
+}

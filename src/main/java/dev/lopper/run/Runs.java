@@ -1,0 +1,181 @@
+package dev.lopper.run;
+
+import dev.lopper.bigquery.BigQueryFailureException;
+import dev.lopper.bigquery.Destination;
+import dev.lopper.bigquery.DestinationClients;
+import dev.lopper.bigquery.Destinations;
+import dev.lopper.schema.TableName;
+import dev.lopper.table.ReplicatedTable;
+import java.sql.Timestamp;
+import java.time.Clock;
+import java.time.Duration;
+import java.util.List;
+import java.util.Objects;
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
+import org.springframework.beans.factory.annotation.Value;
+import org.springframework.context.event.ContextClosedEvent;
+import org.springframework.context.event.EventListener;
+import org.springframework.jdbc.core.simple.JdbcClient;
+import org.springframework.stereotype.Service;
+
+/** Starts, ends and closes runs. */
+@Service
+public class Runs {
+  private static final String SELECT =
+      "SELECT id, uuid, table_id, kind, destination, job_project, state FROM run ";
+
+  /** A job that ends at once is not worth a new turn, which reads the run's changes again. */
+  private static final int WAITING_TURNS = 2;
+
+  private final JdbcClient jdbc;
+  private final JobStore jobs;
+  private final OpenJobs open;
+  private final Destinations destinations;
+  private final DestinationClients destinationClients;
+  private final Clock clock;
+  private final JobWait turnWait;
+  private final JobWait requestWait = new JobWait(Duration.ofSeconds(30), Integer.MAX_VALUE);
+
+  Runs(
+      JdbcClient jdbc,
+      JobStore jobs,
+      OpenJobs open,
+      Destinations destinations,
+      DestinationClients destinationClients,
+      Clock clock,
+      @Value("${lopper.job-wait:2s}") Duration jobWait) {
+    this.jdbc = jdbc;
+    this.jobs = jobs;
+    this.open = open;
+    this.destinations = destinations;
+    this.destinationClients = destinationClients;
+    this.clock = clock;
+    this.turnWait = new JobWait(jobWait, WAITING_TURNS);
+  }
+
+  public long start(ReplicatedTable table, String kind) {
+    Destination destination = destinations.get(table.settings().destination());
+    return jdbc.sql(
+            "INSERT INTO run (uuid, table_id, kind, destination, job_project, modelled, started_at)"
+                + " VALUES (?, ?, ?, ?, ?, ?, ?) RETURNING id")
+        .params(UUID.randomUUID(), table.id(), kind, destination.name(), destination.jobProject())
+        .params(destination.modelled(), Timestamp.from(clock.instant()))
+        .query(Long.class)
+        .single();
+  }
+
+  public Run get(long runId) {
+    return jdbc.sql(SELECT + "WHERE id = ?")
+        .param(runId)
+        .query(Run.class)
+        .optional()
+        .orElseThrow(RunEndedException::new);
+  }
+
+  /**
+   * A table's runs of one kind that are under way, or have ended but may still have jobs running.
+   */
+  public List<Run> unclosed(long tableId, String kind) {
+    return jdbc
+        .sql(SELECT + "WHERE table_id = ? AND kind = ? AND NOT closed ORDER BY id")
+        .params(tableId, kind)
+        .query(Run.class)
+        .list()
+        .stream()
+        .map(Objects::requireNonNull)
+        .toList();
+  }
+
+  /** Whether each of a table's last runs of one kind that have ended has failed. */
+  public boolean lastAllFailed(long tableId, String kind, int count) {
+    return jdbc.sql(
+                """
+                SELECT count(*) FROM (SELECT state FROM run WHERE table_id = ? AND kind = ?
+                    AND state <> 'RUNNING' ORDER BY id DESC LIMIT ?) last WHERE state = 'FAILED'
+                """)
+            .params(tableId, kind, count)
+            .query(Integer.class)
+            .single()
+        == count;
+  }
+
+  public JobJournal journal(long runId) {
+    return journal(get(runId));
+  }
+
+  public JobJournal journal(Run run) {
+    return journal(run, turnWait);
+  }
+
+  /** For a run that a user's request waits for, on its own thread. */
+  public JobJournal journalOfRequest(long runId) {
+    return journal(get(runId), requestWait);
+  }
+
+  private JobJournal journal(Run run, JobWait wait) {
+    return new JobJournal(run, destinationClients.open(run.destination()), jobs, open, wait, clock);
+  }
+
+  /** Ends a run, as FAILED if there is an error; false if it had ended. It gets no more jobs. */
+  public boolean end(long runId, @Nullable String error) {
+    return jdbc.sql(
+                "UPDATE run SET state = ?, error = ?, ended_at = ? WHERE id = ? AND state = 'RUNNING'")
+            .param((error == null ? RunState.DONE : RunState.FAILED).name())
+            .param(error)
+            .params(Timestamp.from(clock.instant()), runId)
+            .update()
+        > 0;
+  }
+
+  /**
+   * Makes sure that nothing of an ended run can still write, and unlocks its target: drops its
+   * staging tables, cancels its jobs and sees them end. Throws like a step of a {@link JobJournal}
+   * if it must be called again.
+   */
+  public void close(long runId) {
+    Run run = get(runId);
+    if (run.state() == RunState.RUNNING) {
+      throw new IllegalStateException("Cannot close the run " + runId + ", which has not ended");
+    }
+    List<Job> all = jobs.of(List.of(runId));
+    if (destinations.find(run.destination()).isEmpty()) {
+      open.abandon(runId);
+    } else if (!all.isEmpty()) {
+      dropAndCancel(run, all);
+    }
+    jdbc.sql(
+            """
+            WITH cleared AS (UPDATE job SET result = NULL WHERE run_id = :id AND result IS NOT NULL),
+            removed AS (DELETE FROM open_job WHERE run_id = :id)
+            UPDATE run SET closed = true WHERE id = :id
+            """)
+        .param("id", runId)
+        .update();
+  }
+
+  private void dropAndCancel(Run run, List<Job> all) {
+    List<Job> running = all.stream().filter(job -> job.state() == RunState.RUNNING).toList();
+    try {
+      JobJournal journal = journal(run);
+      for (Job job : all) {
+        TableName staging = job.stagingTable();
+        if (staging != null && job.attempt() == 1) {
+          JobJournal.dropStaging(journal.warehouse(), staging);
+        }
+      }
+      running.forEach(journal::cancel);
+    } catch (BigQueryFailureException failure) {
+      if (failure.kind().temporary() || running.stream().anyMatch(Job::writesTarget)) {
+        throw failure;
+      }
+    }
+  }
+
+  // Waiting for a job is left to whichever replica takes over.
+  @EventListener(ContextClosedEvent.class)
+  void stopWaiting() {
+    turnWait.stop();
+    requestWait.stop();
+  }
+}

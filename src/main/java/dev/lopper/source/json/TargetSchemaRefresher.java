@@ -1,0 +1,59 @@
+package dev.lopper.source.json;
+
+import dev.lopper.schema.LiveTable;
+import dev.lopper.support.RateLimiter;
+import dev.lopper.table.ReplicatedTable;
+import dev.lopper.table.Targets;
+import jakarta.annotation.PreDestroy;
+import java.time.Duration;
+import java.util.Optional;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import org.springframework.scheduling.concurrent.CustomizableThreadFactory;
+import org.springframework.stereotype.Component;
+
+/** Looks at a target for a sender: not too often, and without waiting long for an answer. */
+@Component
+class TargetSchemaRefresher {
+  private static final Duration SPACING = Duration.ofSeconds(2);
+  private static final int BURST = 11;
+  private static final Duration TIMEOUT = Duration.ofSeconds(5);
+  private static final Duration REST_AFTER_FAILURE = Duration.ofSeconds(30);
+
+  private final Targets targets;
+
+  private final ExecutorService threads;
+
+  private final RateLimiter<Long> allowance = new RateLimiter<>(SPACING, BURST, System::nanoTime);
+
+  TargetSchemaRefresher(Targets targets) {
+    this.targets = targets;
+    CustomizableThreadFactory factory = new CustomizableThreadFactory("look-");
+    factory.setDaemon(true);
+    threads = Executors.newCachedThreadPool(factory);
+  }
+
+  /** Empty if it is too soon, or if BigQuery did not show the target in time. */
+  Optional<LiveTable> take(ReplicatedTable table) {
+    if (!allowance.use(table.id()).isZero()) {
+      return Optional.empty();
+    }
+    try {
+      return threads.submit(() -> targets.look(table)).get(TIMEOUT.toSeconds(), TimeUnit.SECONDS);
+    } catch (ExecutionException | TimeoutException e) {
+      // The table's next flush meets the same failure, and reports it.
+      allowance.suspend(table.id(), REST_AFTER_FAILURE);
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+    }
+    return Optional.empty();
+  }
+
+  @PreDestroy
+  void stop() {
+    threads.shutdownNow();
+  }
+}

@@ -1,0 +1,46 @@
+package dev.lopper.source.kafka;
+
+import dev.lopper.change.Change;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.jspecify.annotations.Nullable;
+
+/** What a run of records comes to, to be stored in one transaction. */
+final class RecordBatch {
+  /** A record that is no change that its table can take. */
+  record Refused(ConsumerRecord<byte[], byte[]> record, String reason) {
+    String origin() {
+      return "topic %s, partition %d, offset %d"
+          .formatted(record.topic(), record.partition(), record.offset());
+    }
+
+    byte[] message() {
+      return record.value() != null ? record.value() : record.key();
+    }
+  }
+
+  /** These apply before all of {@link #changes}. */
+  final List<Change> snapshotRows = new ArrayList<>();
+
+  final List<Change> changes = new ArrayList<>();
+  final List<Refused> unreadable = new ArrayList<>();
+  long repeats;
+
+  /** When the oldest of its changes and unreadable records was committed, if it has any. */
+  @Nullable Instant sourceTime;
+
+  /** A snapshot's last row is among them, or a change from the log, which comes after it. */
+  boolean snapshotEnded;
+
+  void includes(Instant committedAt) {
+    if (sourceTime == null || committedAt.isBefore(sourceTime)) {
+      sourceTime = committedAt;
+    }
+  }
+
+  void refuse(ConsumerRecord<byte[], byte[]> record, String reason) {
+    unreadable.add(new Refused(record, reason));
+  }
+}

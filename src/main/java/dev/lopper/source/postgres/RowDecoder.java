@@ -1,0 +1,124 @@
+package dev.lopper.source.postgres;
+
+import dev.lopper.change.Row;
+import dev.lopper.schema.BadValueException;
+import dev.lopper.schema.Column;
+import dev.lopper.schema.Columns;
+import dev.lopper.schema.Type;
+import dev.lopper.schema.Value;
+import dev.lopper.source.SourceRows.Found;
+import dev.lopper.table.TableSettings;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.IntFunction;
+import org.jspecify.annotations.Nullable;
+
+/** Makes one table's rows from a source's text. The stream and copies both go through it. */
+final class RowDecoder {
+  /** Stands for an unchanged TOAST value. No real text can equal it, since none holds NUL. */
+  static final String WITHHELD = "\0withheld";
+
+  private final List<SourceColumn> sources = new ArrayList<>();
+  private final Columns columns;
+  private final boolean[] inKey;
+  private final int partition;
+  private long clamped;
+
+  /** Excluded columns are left out here, so that their values are stored nowhere. */
+  RowDecoder(List<SourceColumn> sent, TableSettings settings, Columns target) {
+    List<Column> stored = new ArrayList<>();
+    Set<String> taken = new HashSet<>();
+    for (SourceColumn source : sent) {
+      Column column = source.stored();
+      if (!settings.excludes(column) && taken.add(Column.fold(column.name()))) {
+        sources.add(source);
+        stored.add(target.find(column.name()).orElse(column));
+      }
+    }
+    columns = Columns.of(stored);
+    inKey = new boolean[stored.size()];
+    for (int i = 0; i < inKey.length; i++) {
+      inKey[i] = settings.inKey(stored.get(i));
+    }
+    String partitionColumn = settings.mergePredicate().column();
+    partition = partitionColumn == null ? -1 : columns.indexOf(partitionColumn);
+  }
+
+  /** The source's column for each of {@link #columns}. */
+  List<SourceColumn> sources() {
+    return sources;
+  }
+
+  Columns columns() {
+    return columns;
+  }
+
+  /** How many infinities have been stored as the first or last moment. */
+  long clamped() {
+    return clamped;
+  }
+
+  /**
+   * A value that does not fit stays in the row as a STRING. The flush then cannot convert it
+   * either, and quarantines the change under its key, whole and fit for a retry.
+   */
+  Found row(IntFunction<@Nullable String> texts) {
+    Value[] values = new Value[inKey.length];
+    Columns actual = columns;
+    String fault = null;
+    for (int i = 0; i < values.length; i++) {
+      String text = texts.apply(i);
+      if (text == null || text.equals(WITHHELD)) {
+        values[i] = text == null ? Value.NULL : Value.WITHHELD;
+        continue;
+      }
+      PgType type = sources.get(i).type();
+      try {
+        values[i] = TextValues.read(type, columns.get(i), text);
+      } catch (BadValueException bad) {
+        // A clamped key could collide with a real one.
+        Optional<Value> bound =
+            inKey[i] ? Optional.empty() : TextValues.clamp(columns.get(i), text);
+        if (bound.isPresent()) {
+          values[i] = bound.get();
+          clamped++;
+        } else {
+          values[i] = new Value.Scalar(TextValues.spell(type, columns.get(i), text));
+          actual = withText(actual, i);
+          fault = "In '" + columns.get(i).name() + "': " + bad.reason();
+        }
+      }
+    }
+    return new Found(Row.of(actual, values), fault);
+  }
+
+  /** All that matters of an old row: its key, and its partition if the source has sent that. */
+  Row before(IntFunction<@Nullable String> texts) {
+    boolean whole = false;
+    for (int i = 0; i < inKey.length && !whole; i++) {
+      whole = !inKey[i] && texts.apply(i) != null;
+    }
+    long counted = clamped;
+    Row row = row(i -> inKey[i] || i == partition ? texts.apply(i) : null).row();
+    clamped = counted;
+    Value[] values = Row.unsent(columns);
+    Columns actual = columns;
+    for (int i = 0; i < values.length; i++) {
+      boolean fits = row.columns().get(i).equals(columns.get(i));
+      if (inKey[i] || (i == partition && whole && fits)) {
+        values[i] = row.get(i);
+        actual = fits ? actual : withText(actual, i);
+      }
+    }
+    return Row.of(actual, values);
+  }
+
+  private static Columns withText(Columns columns, int position) {
+    List<Column> changed = new ArrayList<>(columns.list());
+    changed.set(position, Column.of(columns.get(position).name(), Type.STRING));
+    return Columns.of(changed);
+  }
+}

@@ -1,0 +1,249 @@
+package dev.lopper.source.postgres;
+
+import dev.lopper.source.Finding;
+import dev.lopper.source.Lag;
+import dev.lopper.source.Source;
+import dev.lopper.source.SourceException;
+import dev.lopper.source.SourceRun;
+import dev.lopper.source.SourceStatus.State;
+import dev.lopper.support.RowDataRedaction;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import java.util.Properties;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import java.util.function.Supplier;
+import org.springframework.stereotype.Component;
+
+/**
+ * The life of a source's slot: created for its first table, streamed, and dropped after its last.
+ */
+@Component
+class SlotCapture {
+  private static final Duration POLL_INTERVAL = Duration.ofMillis(250);
+  private static final int POLLS_PER_REVIEW = 12;
+
+  private final SourceConnections sourceConnections;
+  private final Slots slots;
+  private final Feeds feeds;
+  private final Publisher publisher;
+  private final Intake intake;
+  private final Exclusions exclusions;
+
+  SlotCapture(
+      SourceConnections sourceConnections,
+      Slots slots,
+      Feeds feeds,
+      Publisher publisher,
+      Intake intake,
+      Exclusions exclusions) {
+    this.sourceConnections = sourceConnections;
+    this.slots = slots;
+    this.feeds = feeds;
+    this.publisher = publisher;
+    this.intake = intake;
+    this.exclusions = exclusions;
+  }
+
+  /** Takes the step that the stored state calls for, and returns when that state has changed. */
+  void step(SourceRun run) {
+    String name = run.source().name();
+    Slots.State slot = slots.find(name).orElse(null);
+    boolean used = !feeds.of(name).isEmpty();
+    if (slot == null && !used) {
+      run.idleUntil(() -> !feeds.of(name).isEmpty());
+      return;
+    }
+    try (SourceConnection database = sourceConnections.open(run.source())) {
+      Replication replication = new Replication(database, run.source());
+      // A replica that has been replaced must not touch the slot.
+      run.commit(() -> {});
+      if (slot == null) {
+        requireFitServer(run, database);
+        run.commit(() -> slots.expect(name));
+      } else if (!used) {
+        replication.drop();
+        run.commit(() -> slots.forget(name));
+      } else if (slot.resyncAsked()) {
+        run.commit(
+            () -> {
+              slots.expect(name);
+              publisher.copyAllAgain(run);
+            });
+      } else if (slot.reached() == null) {
+        createSlot(run, database);
+      } else if (slot.loss() != null) {
+        awaitResync(run, replication, slot.reached(), slot.loss());
+      } else if (!noteLoss(run, replication.loss(slot.reached().commit()))) {
+        stream(run, database, slot.reached());
+      }
+    }
+  }
+
+  private static void requireFitServer(SourceRun run, SourceConnection database) {
+    String faults = Finding.errorsIn(ServerChecks.of(database, Replication.nameOf(run.source())));
+    if (!faults.isEmpty()) {
+      throw new SourceException(faults);
+    }
+  }
+
+  private void createSlot(SourceRun run, SourceConnection database) {
+    Source source = run.source();
+    requireFitServer(run, database);
+    run.report(
+        State.STARTING, "Creating the slot, which waits for the server's open transactions.");
+    Replication replication = new Replication(database, source);
+    replication.lock();
+    if (feeds.of(source.name()).isEmpty()) {
+      return;
+    }
+    replication.drop();
+    new Publication(database, source).create();
+    long start = patiently(run, database, replication::createSlot);
+    run.commit(() -> slots.created(source.name(), start));
+    run.report(State.STARTING, null);
+  }
+
+  /** Runs a statement for as long as it takes, unless the run stops or its last table goes. */
+  private <T> T patiently(SourceRun run, SourceConnection database, Supplier<T> statement) {
+    database.patient();
+    CompletableFuture<T> result =
+        CompletableFuture.supplyAsync(
+            statement, work -> new Thread(work, "slot-" + run.source().name()).start());
+    while (!result.isDone()) {
+      if (!run.pause(Duration.ofMillis(50)) || feeds.of(run.source().name()).isEmpty()) {
+        database.cancel();
+        break;
+      }
+    }
+    try {
+      return result.join();
+    } catch (CompletionException e) {
+      throw e.getCause() instanceof SourceException failure ? failure : e;
+    }
+  }
+
+  private boolean noteLoss(SourceRun run, Optional<String> loss) {
+    loss.ifPresent(why -> run.commit(() -> slots.lose(run.source().name(), why)));
+    return loss.isPresent();
+  }
+
+  private void awaitResync(SourceRun run, Replication replication, Position reached, String loss) {
+    run.report(replication.lag(reached.commit()));
+    run.report(
+        State.NEEDS_RESYNC,
+        loss + " Nothing is captured until you resync, which copies every table again.");
+    for (int glance = 1; undisturbed(run, feeds.of(run.source().name())); glance++) {
+      if (glance % POLLS_PER_REVIEW == 0) {
+        run.report(replication.lag(reached.commit()));
+      }
+    }
+  }
+
+  private boolean undisturbed(SourceRun run, List<Feed> current) {
+    return !current.isEmpty()
+        && slots.find(run.source().name()).filter(slot -> !slot.resyncAsked()).isPresent()
+        && run.pause(POLL_INTERVAL);
+  }
+
+  private void stream(SourceRun run, SourceConnection database, Position start) {
+    Source source = run.source();
+    Replication replication = new Replication(database, source);
+    run.report(replication.lag(start.commit()));
+    replication.takeSlot();
+    new Publication(database, source).update();
+    // It is opened first, so that a server which is replaced after the check breaks it.
+    try (SourceConnection advancing = sourceConnections.open(source)) {
+      if (noteLoss(run, new LogHistory(run, sourceConnections, start).divergence(replication))) {
+        return;
+      }
+      patiently(run, advancing, () -> new Replication(advancing, source).advanceTo(start.commit()));
+    }
+    review(run, database);
+    replication.beat();
+    Properties driver = sourceConnections.driverProperties(source);
+    try (ChangeStream stream =
+        new ChangeStream(run, intake, driver, start, () -> replication.loss(start.commit()))) {
+      try {
+        watch(run, database, stream);
+      } catch (SourceException failure) {
+        // Closing an engine whose server is silent takes half a minute.
+        run.fail(failure, lagIfReadable(replication, stream));
+        throw failure;
+      }
+    }
+  }
+
+  private void watch(SourceRun run, SourceConnection database, ChangeStream stream) {
+    Source source = run.source();
+    Replication replication = new Replication(database, source);
+    List<Feed> current = feeds.of(source.name());
+    for (int glance = 1; undisturbed(run, current); glance++) {
+      Optional<Throwable> ending = stream.engine().ending();
+      current = feeds.of(source.name());
+      if (ending.isPresent() && !current.isEmpty()) {
+        explain(run, replication, ending.get());
+        return;
+      }
+      boolean due = glance % POLLS_PER_REVIEW == 0;
+      if (due || current.stream().anyMatch(feed -> !feed.published() && feed.fault() == null)) {
+        database.ping();
+        if (!new Publication(database, source).exists()) {
+          return;
+        }
+        review(run, database);
+      }
+      if (due) {
+        measure(run, replication, stream);
+      }
+      if (stream.flowing() || stream.fullTable().isPresent()) {
+        show(run, stream.fullTable());
+      }
+    }
+  }
+
+  private void review(SourceRun run, SourceConnection database) {
+    publisher.review(run, database);
+    exclusions.review(run, database);
+  }
+
+  /** A beat's commit time tells how far idle tables are complete, once the stream has passed it. */
+  private void measure(SourceRun run, Replication replication, ChangeStream stream) {
+    long reached = stream.stored().commit();
+    run.report(replication.lag(reached));
+    replication
+        .timeIfIdleSince(reached)
+        .ifPresentOrElse(
+            time -> run.commit(() -> slots.idleAt(run.source().name(), time)), replication::beat);
+  }
+
+  private static Lag lagIfReadable(Replication replication, ChangeStream stream) {
+    try {
+      return replication.lag(stream.stored().commit());
+    } catch (SourceException unreadable) {
+      return Lag.UNKNOWN;
+    }
+  }
+
+  private static void show(SourceRun run, Optional<String> fullTable) {
+    run.report(
+        fullTable.isPresent() ? State.WAITING : State.RUNNING,
+        fullTable.map(name -> "The inbox of the table '" + name + "' is full.").orElse(null));
+  }
+
+  private void explain(SourceRun run, Replication replication, Throwable ending) {
+    String words = RowDataRedaction.messageOf(ending);
+    for (Throwable cause = ending; cause != null; cause = cause.getCause()) {
+      words = cause.getMessage() == null ? words : RowDataRedaction.messageOf(cause);
+    }
+    Optional<String> loss =
+        slots
+            .find(run.source().name())
+            .map(Slots.State::reached)
+            .flatMap(reached -> replication.loss(reached.commit()));
+    if (!noteLoss(run, loss)) {
+      throw new SourceException("The stream has stopped: " + words, ending);
+    }
+  }
+}

@@ -1,0 +1,230 @@
+package dev.lopper.source.postgres;
+
+import dev.lopper.source.SourceException;
+import dev.lopper.source.SourceSettings;
+import dev.lopper.support.RowDataRedaction;
+import java.net.URLEncoder;
+import java.nio.charset.StandardCharsets;
+import java.sql.Connection;
+import java.sql.PreparedStatement;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Properties;
+import java.util.concurrent.TimeUnit;
+import org.postgresql.Driver;
+import org.postgresql.PGConnection;
+import org.postgresql.copy.CopyOut;
+import org.postgresql.core.BaseConnection;
+import org.postgresql.core.TransactionState;
+import org.postgresql.replication.PGReplicationStream;
+import org.postgresql.replication.fluent.logical.ChainedLogicalStreamBuilder;
+
+/** One connection to a source's database. Whatever fails is a {@link SourceException}. */
+final class SourceConnection implements AutoCloseable {
+  /** Makes a value's text the same in a copy and in the stream, whatever the server's settings. */
+  static final String SPELLING =
+      "SET TimeZone = 'UTC'; SET IntervalStyle = 'iso_8601'; SET bytea_output = 'hex';"
+          + " SET extra_float_digits = 3";
+
+  /** From 17 on, a server's default would end every long copy, and the stream of a large commit. */
+  static final String NO_TRANSACTION_TIMEOUT =
+      "SELECT set_config(name, '0', false) FROM pg_settings WHERE name = 'transaction_timeout'";
+
+  // With row security off, a policy that would hide rows is an error instead.
+  private static final String CAUTION =
+      "SET row_security = off; SET statement_timeout = '45s'; SET lock_timeout = '3s';"
+          + " SET synchronous_commit = local; SET default_transaction_read_only = off";
+  private static final Duration LONGEST_SILENCE = Duration.ofHours(1);
+  private static final int PING_TIMEOUT_SECONDS = 15;
+
+  /** Reads one row of a result. */
+  interface Mapper<T> {
+    T map(ResultSet row) throws SQLException;
+  }
+
+  private final Connection connection;
+  private final String address;
+  private final int version;
+
+  private SourceConnection(Connection connection, String address) throws SQLException {
+    this.connection = connection;
+    this.address = address;
+    this.version = connection.getMetaData().getDatabaseMajorVersion();
+  }
+
+  static SourceConnection open(SourceSettings settings, Properties given) {
+    Properties properties = new Properties();
+    properties.putAll(given);
+    properties.put("ApplicationName", "Lopper");
+    properties.put("socketTimeout", "60");
+    String name = URLEncoder.encode(String.valueOf(settings.database()), StandardCharsets.UTF_8);
+    String url = "jdbc:postgresql://" + settings.host() + ":" + settings.port() + "/" + name;
+    SourceConnection database;
+    try {
+      Connection connection = Objects.requireNonNull(new Driver().connect(url, properties));
+      database = new SourceConnection(connection, settings.address());
+    } catch (SQLException e) {
+      String cause = e.getCause() == null ? "" : " (" + e.getCause().getMessage() + ")";
+      throw new SourceException(
+          "Cannot connect to " + settings.address() + ": " + e.getMessage() + cause, e);
+    }
+    try {
+      database.execute(String.join("; ", SPELLING, CAUTION, NO_TRANSACTION_TIMEOUT));
+      return database;
+    } catch (SourceException failure) {
+      database.close();
+      throw failure;
+    }
+  }
+
+  static String identifier(String name) {
+    return '"' + name.replace("\"", "\"\"") + '"';
+  }
+
+  static String literal(String text) {
+    return "E'" + text.replace("\\", "\\\\").replace("'", "''") + "'";
+  }
+
+  /** The major version. */
+  int version() {
+    return version;
+  }
+
+  /** Lets statements take as long as reading a large table does. */
+  SourceConnection patient() {
+    execute("SET statement_timeout = 0; SET lock_timeout = 0");
+    try {
+      connection.setNetworkTimeout(Runnable::run, (int) LONGEST_SILENCE.toMillis());
+    } catch (SQLException e) {
+      throw failure(e);
+    }
+    return this;
+  }
+
+  /** Finds a server that has gone silent well before a statement's timeout would. */
+  void ping() {
+    try {
+      if (!connection.isValid(PING_TIMEOUT_SECONDS)) {
+        connection.abort(Runnable::run);
+        throw new SourceException("The connection to PostgreSQL at " + address + " is lost.");
+      }
+    } catch (SQLException e) {
+      throw failure(e);
+    }
+  }
+
+  /** Ends the transaction that a statement has begun, if any has. */
+  void endTransaction() {
+    try {
+      if (connection.unwrap(BaseConnection.class).getTransactionState() != TransactionState.IDLE) {
+        execute("ROLLBACK");
+      }
+    } catch (SQLException e) {
+      throw failure(e);
+    }
+  }
+
+  void execute(String sql) {
+    try (Statement statement = connection.createStatement()) {
+      statement.setEscapeProcessing(false);
+      statement.execute(sql);
+    } catch (SQLException e) {
+      throw failure(e);
+    }
+  }
+
+  <T> List<T> list(String sql, Mapper<T> mapper, Object... parameters) {
+    try (PreparedStatement statement = connection.prepareStatement(sql)) {
+      for (int i = 0; i < parameters.length; i++) {
+        statement.setObject(i + 1, parameters[i]);
+      }
+      List<T> rows = new ArrayList<>();
+      try (ResultSet result = statement.executeQuery()) {
+        while (result.next()) {
+          rows.add(mapper.map(result));
+        }
+      }
+      return rows;
+    } catch (SQLException e) {
+      throw failure(e);
+    }
+  }
+
+  <T> Optional<T> first(String sql, Mapper<T> mapper, Object... parameters) {
+    return list(sql, mapper, parameters).stream().findFirst();
+  }
+
+  long number(String sql, Object... parameters) {
+    return first(sql, row -> row.getLong(1), parameters).orElseThrow();
+  }
+
+  /** Streams a query's rows, as the very text that logical replication sends. */
+  CopyRows copy(String query) {
+    try {
+      CopyOut out =
+          connection
+              .unwrap(PGConnection.class)
+              .getCopyAPI()
+              .copyOut("COPY (" + query + ") TO STDOUT");
+      return new CopyRows(out, this::failure);
+    } catch (SQLException e) {
+      throw failure(e);
+    }
+  }
+
+  /** Streams pgoutput's messages from where a slot stands, and acknowledges none of them. */
+  PGReplicationStream decode(String slotAndPublication) throws SQLException {
+    ChainedLogicalStreamBuilder stream =
+        connection
+            .unwrap(PGConnection.class)
+            .getReplicationAPI()
+            .replicationStream()
+            .logical()
+            .withSlotName(slotAndPublication)
+            .withSlotOption("proto_version", 1)
+            .withSlotOption("publication_names", slotAndPublication)
+            .withStatusInterval(1, TimeUnit.SECONDS)
+            .withAutomaticFlush(false);
+    // From 15 on, a transaction that has only a message would otherwise be left out.
+    return (version >= 14 ? stream.withSlotOption("messages", true) : stream).start();
+  }
+
+  /** Ends, from another thread, the statement that is running. */
+  void cancel() {
+    try {
+      connection.unwrap(PGConnection.class).cancelQuery();
+    } catch (SQLException e) {
+      throw failure(e);
+    }
+  }
+
+  static boolean timedOutOnALock(SourceException failure) {
+    return failure.getCause() instanceof SQLException e && "55P03".equals(e.getSQLState());
+  }
+
+  /** Class 22 is a value that its type cannot hold. */
+  static boolean refusedAValue(SourceException failure) {
+    return failure.getCause() instanceof SQLException e
+        && String.valueOf(e.getSQLState()).startsWith("22");
+  }
+
+  SourceException failure(SQLException e) {
+    return new SourceException(
+        "PostgreSQL at " + address + " says: " + RowDataRedaction.messageOf(e), e);
+  }
+
+  @Override
+  public void close() {
+    try {
+      connection.close();
+    } catch (SQLException e) {
+      throw failure(e);
+    }
+  }
+}

@@ -1,0 +1,37 @@
+package dev.lopper.table;
+
+import dev.lopper.support.FieldProblem;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Gathers one validation's errors and warnings. */
+final class ValidationProblems {
+  private final List<FieldProblem> errors = new ArrayList<>();
+  private final List<FieldProblem> warnings = new ArrayList<>();
+
+  void error(String field, String message) {
+    errors.add(new FieldProblem(field, message));
+  }
+
+  void warn(String field, String message) {
+    warnings.add(new FieldProblem(field, message));
+  }
+
+  void add(SourceTables.Shape shape) {
+    errors.addAll(shape.errors());
+    warnings.addAll(shape.warnings());
+  }
+
+  List<FieldProblem> errors() {
+    return List.copyOf(errors);
+  }
+
+  boolean failed() {
+    return !errors.isEmpty();
+  }
+
+  TableValidator.Outcome result(@Nullable Proposal proposal) {
+    return new TableValidator.Outcome(List.copyOf(errors), List.copyOf(warnings), proposal);
+  }
+}

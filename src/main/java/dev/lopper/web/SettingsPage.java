@@ -1,0 +1,137 @@
+package dev.lopper.web;
+
+import dev.lopper.access.Requires;
+import dev.lopper.access.Role;
+import dev.lopper.bigquery.Destination;
+import dev.lopper.bigquery.Destinations;
+import dev.lopper.inbox.Inbox;
+import dev.lopper.lifecycle.PlanStep;
+import dev.lopper.lifecycle.TableLifecycle;
+import dev.lopper.lifecycle.web.PlanForms;
+import dev.lopper.support.FieldProblem;
+import dev.lopper.support.RefusedException;
+import dev.lopper.support.web.Forms;
+import dev.lopper.table.Precondition;
+import dev.lopper.table.ReplicatedTable;
+import dev.lopper.table.Tables;
+import dev.lopper.table.web.TableForm;
+import jakarta.servlet.http.HttpServletResponse;
+import java.util.ArrayList;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.springframework.stereotype.Controller;
+import org.springframework.ui.Model;
+import org.springframework.util.MultiValueMap;
+import org.springframework.web.bind.annotation.GetMapping;
+import org.springframework.web.bind.annotation.PathVariable;
+import org.springframework.web.bind.annotation.PostMapping;
+import org.springframework.web.bind.annotation.RequestMapping;
+import org.springframework.web.bind.annotation.RequestParam;
+import org.springframework.web.servlet.mvc.support.RedirectAttributes;
+
+/** Every setting but the switch, and deleting the table. */
+@Controller
+@RequestMapping("/tables/{name}")
+class SettingsPage {
+  private static final Set<PlanStep.Kind> PART_OF_ADDING =
+      Set.of(PlanStep.Kind.CREATE_TARGET, PlanStep.Kind.ADOPT_TARGET, PlanStep.Kind.COPY_ROWS);
+
+  private final Tables tables;
+  private final TableLifecycle lifecycle;
+  private final Destinations destinations;
+  private final SourceChoices sources;
+  private final Inbox inbox;
+
+  SettingsPage(
+      Tables tables,
+      TableLifecycle lifecycle,
+      Destinations destinations,
+      SourceChoices sources,
+      Inbox inbox) {
+    this.tables = tables;
+    this.lifecycle = lifecycle;
+    this.destinations = destinations;
+    this.sources = sources;
+    this.inbox = inbox;
+  }
+
+  static void announce(TableLifecycle.Saved saved, RedirectAttributes redirect) {
+    redirect.addFlashAttribute(
+        "flash", (saved.created() ? "Added " : "Saved ") + saved.table().name() + ".");
+    Stream<String> effects =
+        saved.plan().steps().stream()
+            .filter(step -> step.confirm() == null)
+            .filter(step -> !saved.created() || !PART_OF_ADDING.contains(step.kind()))
+            .map(PlanStep::message);
+    Stream<String> warnings = saved.plan().warnings().stream().map(FieldProblem::message);
+    redirect.addFlashAttribute(
+        "warnings", new ArrayList<>(Stream.concat(effects, warnings).toList()));
+  }
+
+  @GetMapping("/settings")
+  @Requires(Role.VIEWER)
+  String show(@PathVariable String name, Model model) {
+    ReplicatedTable table = tables.get(name);
+    return page(table, TableForm.of(table.settings()), table.version(), model);
+  }
+
+  @PostMapping("/settings")
+  @Requires(Role.EDITOR)
+  String save(
+      @PathVariable String name,
+      @RequestParam long version,
+      @RequestParam MultiValueMap<String, String> posted,
+      Model model,
+      RedirectAttributes redirect,
+      HttpServletResponse response) {
+    ReplicatedTable table = tables.get(name);
+    TableForm form = sources.tidy(TableForm.of(table.settings()).typed(posted));
+    try {
+      if (form.on("preview")) {
+        PlanForms.preview(lifecycle.review(name, form.toRequest()), model);
+        return page(table, form, version, model);
+      }
+      announce(lifecycle.save(name, form.toRequest(), Precondition.atVersion(version)), redirect);
+    } catch (RefusedException refusal) {
+      PlanForms.refuse(refusal, () -> lifecycle.review(name, form.toRequest()), model, response);
+      return page(table, form, version, model);
+    }
+    return "redirect:/tables/{name}/settings";
+  }
+
+  /** The page forces it only after its confirmation has said that changes will be lost. */
+  @PostMapping("/delete")
+  @Requires(Role.EDITOR)
+  String delete(
+      @PathVariable String name,
+      @RequestParam(defaultValue = "false") boolean force,
+      Model model,
+      RedirectAttributes redirect,
+      HttpServletResponse response) {
+    try {
+      lifecycle.delete(name, force, Precondition.NONE);
+    } catch (RefusedException refusal) {
+      boolean arrived = !force && inbox.unmerged(tables.get(name).id()) > 0;
+      Forms.refuse(
+          arrived
+              ? RefusedException.conflict(
+                  "Changes have arrived meanwhile. Delete again to lose them.")
+              : refusal,
+          model,
+          response);
+      return show(name, model);
+    }
+    redirect.addFlashAttribute("flash", "Deleted " + name + ". Its BigQuery table is untouched.");
+    return "redirect:/";
+  }
+
+  private String page(ReplicatedTable table, TableForm form, long version, Model model) {
+    model.addAttribute("form", form);
+    model.addAttribute("version", version);
+    model.addAttribute("stale", version != table.version());
+    model.addAttribute("destinations", destinations.all().stream().map(Destination::name).toList());
+    model.addAttribute("sources", sources.labels());
+    model.addAttribute("unmerged", inbox.unmerged(table.id()));
+    return "table/settings";
+  }
+}

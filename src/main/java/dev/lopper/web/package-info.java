@@ -1,0 +1,5 @@
+/** The routes and pages that span features. */
+@NullMarked
+package dev.lopper.web;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,48 @@
+package dev.lopper.operation.fill;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.lopper.schema.Partition;
+import dev.lopper.schema.PartitionSet;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Random;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+
+class PartitionChunkTest {
+  @Test
+  void fourThousandPartitionsTakeOneStatementAndOneMoreTakesTwo() {
+    List<Partition> partitions =
+        new ArrayList<>(IntStream.range(0, 4000).mapToObj(Partition::new).toList());
+    assertThat(PartitionChunk.ofTable(partitions)).containsExactly(PartitionChunk.EVERYTHING);
+
+    partitions.add(Partition.NULL);
+
+    assertThat(PartitionChunk.ofTable(partitions))
+        .map(share -> share.partitions().size())
+        .containsExactly(4000, 1);
+  }
+
+  @Test
+  void scatteredPartitionsAreEachInExactlyOneShareWithAShortFilter() {
+    List<Partition> partitions =
+        new Random(1).ints(0, 1_000_000).distinct().limit(9_000).mapToObj(Partition::new).toList();
+
+    List<PartitionSet> shares =
+        PartitionChunk.ofPart(partitions).stream().map(PartitionChunk::partitions).toList();
+
+    assertThat(partitions)
+        .allMatch(each -> shares.stream().filter(share -> share.contains(each)).count() == 1);
+    assertThat(shares)
+        .hasSize(3)
+        .allMatch(share -> share.runs().size() <= 150)
+        .allMatch(share -> partitions.stream().filter(share::contains).count() <= 4000);
+  }
+
+  @Test
+  void aFewPartitionsFarApartLeaveOutThoseBetween() {
+    assertThat(PartitionChunk.covering(List.of(new Partition(5), new Partition(900))).size())
+        .isEqualTo(2);
+  }
+}

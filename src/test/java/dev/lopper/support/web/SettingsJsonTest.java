@@ -1,0 +1,167 @@
+package dev.lopper.support.web;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.catchThrowable;
+
+import dev.lopper.support.RefusedException;
+import dev.lopper.support.Texts;
+import dev.lopper.table.TableRequest;
+import dev.lopper.testing.Damage;
+import java.io.ByteArrayInputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.math.BigDecimal;
+import java.time.Instant;
+import java.util.Collections;
+import java.util.Random;
+import java.util.concurrent.atomic.AtomicBoolean;
+import net.jqwik.api.ForAll;
+import net.jqwik.api.Property;
+import net.jqwik.api.constraints.Chars;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+import org.springframework.mock.web.MockHttpServletRequest;
+import tools.jackson.core.JacksonException;
+import tools.jackson.databind.JsonNode;
+
+class SettingsJsonTest {
+  record Settings(Integer port, Instant at, BigDecimal price, JsonNode key, TableRequest table) {}
+
+  private static final String RICH =
+      """
+      {"port": 5432, "at": "2030-01-31 09:00:00+00", "price": 6.25, "key": {"a": [1, null]},
+       "table": {"primaryKey": ["id"], "deletes": "soft", "maximumBytesBilled": 2e10,
+       "columns": [{"name": "größe", "mode": "REQUIRED", "scale": 2, "fields": [{"name": "a"}]}],
+       "mergePredicate": {"enabled": true, "range": {"start": 0, "end": "10", "interval": 1}}}}""";
+
+  private static Settings read(String json) throws IOException {
+    return read(json.getBytes(UTF_8));
+  }
+
+  private static Settings read(byte[] body) throws IOException {
+    try {
+      return StrictJson.MAPPER.readValue(
+          BodyText.read(new ByteArrayInputStream(body)), Settings.class);
+    } catch (JacksonException e) {
+      throw JsonFailures.explain(e);
+    }
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"5432", "5432.0", "5.432e3", "\"5432\"", "\" 5432.0\u00A0\""})
+  void aWholeNumberIsReadHoweverItIsWritten(String port) throws IOException {
+    assertThat(read("{\"port\": " + port + "}").port()).isEqualTo(5432);
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "2030-01-31T09:00:00.000000001Z",
+        "2030-01-31 10:00:00+01",
+        "2030-01-31 09:00:00 UTC",
+        " 2030-01-31T09:00"
+      })
+  void aTimeIsReadAsPsqlAndBigQueryPrintIt(String at) throws IOException {
+    assertThat(read("{\"at\": \"" + at + "\"}").at()).isEqualTo("2030-01-31T09:00:00Z");
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      quoteCharacter = '~',
+      textBlock =
+          """
+          {"port": 5432.5}       | 'port' must be a whole number
+          {"port": 4294972728}   | 'port' is out of range
+          {"at": 1896080400}     | 'at' must be a time such as
+          {"at": "03/02/2030"}   | 'at' must be a time such as
+          {"port": 1,}           | Remove the comma
+          {"key": [1,]}          | Remove the comma
+          {"port": 1 "at": null} | A comma or a quote is missing
+          /* a */ {"port": 1}    | JSON has no comments
+          ```json {"port": 1}    | Remove the backticks
+          {'port': 1}            | Use straight double quotes
+          {“port”: 1}            | Use straight double quotes
+          {port: 1}              | Put names in double quotes
+          {"key": True}          | true, false and null in lower case
+          {"price": NaN}         | NaN and Infinity
+          {"port": 007}          | Write a number like 7
+          {"key": "C:\\keys"}    | write a backslash twice
+          {"key": "a\tb"}        | a tab as
+          {"port": 1             | cut short
+          {"port": 1} {}         | Something follows
+          """)
+  void aRefusalNamesItsCause(String json, String cause) {
+    assertThatThrownBy(() -> read(json))
+        .isInstanceOf(RefusedException.class)
+        .hasMessageContaining(cause);
+  }
+
+  @Test
+  void theWidestTableFitsButValuesNestingAndNumbersAreBounded() throws IOException {
+    String column = "{\"name\":\"c\",\"type\":\"INT64\",\"mode\":\"NULLABLE\",\"scale\":1}";
+    String columns = String.join(",", Collections.nCopies(10_000, column));
+
+    assertThat(read("{\"table\":{\"columns\":[" + columns + "]}}").table().columns())
+        .hasSize(10_000);
+    for (String key :
+        new String[] {"[" + "{},".repeat(125_000), "[".repeat(50), "1".repeat(1001)}) {
+      assertThatThrownBy(() -> read("{\"key\":" + key + "}"))
+          .hasMessageContainingAll("250,000", "50 levels", "1,000 characters");
+    }
+  }
+
+  @Test
+  void onlyALargeBodyWaitsForItsTurnAndOneDeclaredTooLargeIsNotRead() throws IOException {
+    AtomicBoolean waited = new AtomicBoolean();
+
+    BodyText.read(sent(new ByteArrayInputStream(new byte[65_536]), -1), () -> waited.set(true));
+    assertThat(waited).isFalse();
+    BodyText.read(sent(new ByteArrayInputStream(new byte[65_537]), -1), () -> waited.set(true));
+    assertThat(waited).isTrue();
+    assertThatThrownBy(() -> BodyText.read(sent(InputStream.nullInputStream(), 9 << 20), () -> {}))
+        .hasMessageContaining("8 MiB");
+  }
+
+  private static SentBody sent(InputStream bytes, long declaredLength) {
+    return new SentBody(bytes, declaredLength, null, null);
+  }
+
+  @Test
+  void pastedTextLosesTheInvisibleSpacesAroundIt() {
+    assertThat(Texts.orNull("\uFEFF\u00A0 unit price\u200B\r\n")).isEqualTo("unit price");
+    assertThat(Texts.orNull("\u00A0")).isNull();
+  }
+
+  @Property(seed = "1", tries = 5_000)
+  void damagedSettingsEndInAValueOrAClearError(@ForAll Random random) {
+    anyBytesEndInAValueOrAClearError(Damage.of(RICH, random));
+  }
+
+  @Property(seed = "1")
+  void anyBytesEndInAValueOrAClearError(@ForAll byte[] body) {
+    assertClear(catchThrowable(() -> read(body)));
+  }
+
+  @Property(seed = "1")
+  void anyQueryEndsInParametersOrAClearError(
+      @ForAll @Chars({'a', '0', 'F', '%', '&', '=', '+', '-', 'é'}) String query) {
+    MockHttpServletRequest request = new MockHttpServletRequest();
+    request.setQueryString(query);
+
+    assertClear(catchThrowable(new QueryOnlyRequest(request)::getParameterMap));
+  }
+
+  private static void assertClear(Throwable failure) {
+    if (failure != null) {
+      assertThat(failure)
+          .isInstanceOf(RefusedException.class)
+          .hasMessageEndingWith(".")
+          .hasMessageNotContainingAny("Exception", "jackson", "java.", "dev.lopper");
+    }
+  }
+}

@@ -5,10 +5,13 @@ import dev.lopper.operation.Words;
 import dev.lopper.schema.LiveTable;
 import dev.lopper.schema.Partitioning;
 import dev.lopper.schema.TableDefinition;
+import dev.lopper.source.Connectors;
 import dev.lopper.support.RefusedException;
 import dev.lopper.table.AutomaticExclusions;
 import dev.lopper.table.Proposal;
 import dev.lopper.table.ReplicatedTable;
+import dev.lopper.table.SourceRef;
+import dev.lopper.table.SourceShape;
 import dev.lopper.table.TableRequest;
 import dev.lopper.table.TableStates;
 import dev.lopper.table.TableValidator;
@@ -27,6 +30,7 @@ class SavePlanner {
   private final KeyCheck keys;
   private final Refills refills;
   private final AutomaticExclusions automaticExclusions;
+  private final Connectors connectors;
 
   SavePlanner(
       Tables tables,
@@ -35,7 +39,8 @@ class SavePlanner {
       UnmergedChanges unmerged,
       KeyCheck keys,
       Refills refills,
-      AutomaticExclusions automaticExclusions) {
+      AutomaticExclusions automaticExclusions,
+      Connectors connectors) {
     this.tables = tables;
     this.states = states;
     this.validator = validator;
@@ -43,12 +48,13 @@ class SavePlanner {
     this.keys = keys;
     this.refills = refills;
     this.automaticExclusions = automaticExclusions;
+    this.connectors = connectors;
   }
 
   SaveReview review(String name, TableRequest request) {
     ReplicatedTable before = tables.find(name).orElse(null);
     LiveTable lastSeen = before == null ? null : states.lastSeen(before.id()).orElse(null);
-    TableValidator.Outcome outcome = validator.examine(name, request);
+    TableValidator.Outcome outcome = validate(name, request);
     Proposal proposal = outcome.proposal();
     if (proposal == null) {
       return new SaveReview(outcome.errors(), outcome.warnings(), null);
@@ -132,7 +138,7 @@ class SavePlanner {
   /** The plan that leaves the target as it is. */
   SaveReview reviewSettingsOnly(String name, TableRequest request) {
     ReplicatedTable before = tables.get(name);
-    TableValidator.Outcome outcome = validator.examine(name, request);
+    TableValidator.Outcome outcome = validate(name, request);
     Proposal proposal = outcome.proposal();
     if (proposal == null) {
       return new SaveReview(outcome.errors(), outcome.warnings(), null);
@@ -161,5 +167,12 @@ class SavePlanner {
             List.of(),
             outcome.warnings()),
         null);
+  }
+
+  private TableValidator.Outcome validate(String name, TableRequest typed) {
+    TableRequest request = typed.normalized();
+    SourceRef source = request.source();
+    SourceShape shape = source == null ? SourceShape.UNKNOWN : connectors.describe(source, request);
+    return validator.examine(name, request, shape);
   }
 }

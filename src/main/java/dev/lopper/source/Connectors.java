@@ -4,7 +4,7 @@ import dev.lopper.support.FieldProblem;
 import dev.lopper.support.RefusedException;
 import dev.lopper.support.Texts;
 import dev.lopper.table.SourceRef;
-import dev.lopper.table.SourceTables;
+import dev.lopper.table.SourceShape;
 import dev.lopper.table.TableRequest;
 import java.util.List;
 import java.util.Optional;
@@ -14,7 +14,7 @@ import org.springframework.stereotype.Service;
 
 /** Puts a question about a source to the connector of its type. */
 @Service
-public class Connectors implements SourceTables {
+public class Connectors {
   private final Sources sources;
   private final ObjectProvider<SourceConnector> connectors;
 
@@ -47,8 +47,7 @@ public class Connectors implements SourceTables {
     }
   }
 
-  @Override
-  public Shape describe(SourceRef reference, TableRequest request) {
+  public SourceShape describe(SourceRef reference, TableRequest request) {
     String name = Texts.orEmpty(reference.name());
     Optional<Source> found = sources.find(name);
     if (found.isEmpty()) {
@@ -74,7 +73,8 @@ public class Connectors implements SourceTables {
     }
   }
 
-  private static Shape faulty(String field, String message) {
-    return new Shape(List.of(), List.of(), List.of(new FieldProblem(field, message)), List.of());
+  private static SourceShape faulty(String field, String message) {
+    return new SourceShape(
+        List.of(), List.of(), List.of(new FieldProblem(field, message)), List.of());
   }
 }

@@ -1,7 +1,7 @@
 package dev.lopper.source;
 
 import dev.lopper.table.SourceRef;
-import dev.lopper.table.SourceTables;
+import dev.lopper.table.SourceShape;
 import dev.lopper.table.TableRequest;
 import java.util.List;
 
@@ -15,7 +15,7 @@ public interface SourceConnector {
   List<Offer> offers(Source source);
 
   /** The reference has a table or a topic, whichever suits the type. */
-  SourceTables.Shape describe(Source source, SourceRef reference, TableRequest request);
+  SourceShape describe(Source source, SourceRef reference, TableRequest request);
 
   /**
    * Captures until {@link SourceRun#pause} answers false, on a thread of its own, and leaves

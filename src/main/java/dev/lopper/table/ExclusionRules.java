@@ -6,8 +6,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Refuses to exclude a column that does not exist: the one that was meant would be replicated. */
-record ExclusionRules(
-    ValidationProblems findings, SourceTables.Shape source, @Nullable LiveTable live) {
+record ExclusionRules(ValidationProblems findings, SourceShape source, @Nullable LiveTable live) {
   private static final int MAX_LISTED = 30;
 
   void check(TableSettings settings, @Nullable TableSettings before) {

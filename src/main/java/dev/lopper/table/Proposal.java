@@ -14,4 +14,4 @@ public record Proposal(
     TableSettings settings,
     TableDefinition definition,
     @Nullable LiveTable live,
-    SourceTables.Shape source) {}
+    SourceShape source) {}

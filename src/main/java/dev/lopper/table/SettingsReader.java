@@ -32,7 +32,7 @@ final class SettingsReader {
   private final TableRequest request;
   private final TableName target;
   private final @Nullable LiveTable live;
-  private final SourceTables.Shape source;
+  private final SourceShape source;
   private final Deletes deletes;
   private final List<String> excluded;
   private final List<String> key;
@@ -43,7 +43,7 @@ final class SettingsReader {
       TableRequest request,
       TableName target,
       @Nullable LiveTable live,
-      SourceTables.Shape source) {
+      SourceShape source) {
     this.validationProblems = validationProblems;
     this.request = request;
     this.target = target;

@@ -62,6 +62,11 @@ public record TableRequest(
   @Schema(name = "IntegerRangeRequest")
   public record Range(@Nullable Long start, @Nullable Long end, @Nullable Long interval) {}
 
+  /** The same request without the spaces, quotes and DDL forms that typing or pasting adds. */
+  public TableRequest normalized() {
+    return RequestNormalizer.request(this);
+  }
+
   public TableRequest withPartitioning(Predicate predicate, @Nullable String expiry) {
     return new TableRequest(
         destination,

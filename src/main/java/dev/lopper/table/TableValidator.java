@@ -15,7 +15,6 @@ import dev.lopper.support.Texts;
 import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
-import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.http.HttpStatus;
 import org.springframework.stereotype.Service;
 
@@ -29,23 +28,20 @@ public class TableValidator {
   private final Destinations destinations;
   private final DestinationClients destinationClients;
   private final Tables tables;
-  private final ObjectProvider<SourceTables> sources;
 
-  TableValidator(
-      Destinations destinations,
-      DestinationClients destinationClients,
-      Tables tables,
-      ObjectProvider<SourceTables> sources) {
+  TableValidator(Destinations destinations, DestinationClients destinationClients, Tables tables) {
     this.destinations = destinations;
     this.destinationClients = destinationClients;
     this.tables = tables;
-    this.sources = sources;
   }
 
-  /** Throws if BigQuery does not answer. */
-  public Outcome examine(String name, TableRequest typed) {
+  /**
+   * Takes a {@linkplain TableRequest#normalized normalized} request. Throws if BigQuery does not
+   * answer.
+   */
+  public Outcome examine(String name, TableRequest request, SourceShape shape) {
     Names.check(name);
-    TableRequest request = RequestNormalizer.request(typed);
+
     ValidationProblems findings = new ValidationProblems();
     Optional<TableName> target = target(request, findings);
     if (target.isEmpty()) {
@@ -55,7 +51,7 @@ public class TableValidator {
     tables.rivalFor(name, target.get()).ifPresent(taken -> findings.error("table", taken));
     checkLocation(warehouse, target.get(), findings);
     LiveTable live = warehouse.catalog().find(target.get()).orElse(null);
-    SourceTables.Shape shape = describeSource(request, findings);
+    findings.add(shape);
     Proposal proposal =
         findings.failed()
             ? null
@@ -123,20 +119,5 @@ public class TableValidator {
         failure.kind().temporary()
             ? destination + " is unreachable, so nothing was saved. Try again. " + failure.detail()
             : destination + " cannot be used, so nothing was saved. " + failure.explanation());
-  }
-
-  private SourceTables.Shape describeSource(TableRequest request, ValidationProblems findings) {
-    SourceRef source = request.source();
-    if (source == null) {
-      return SourceTables.Shape.UNKNOWN;
-    }
-    SourceTables known = sources.getIfAvailable();
-    if (known == null) {
-      findings.error("source.name", "There is no source named '" + source.name() + "'.");
-      return SourceTables.Shape.UNKNOWN;
-    }
-    SourceTables.Shape shape = known.describe(source, request);
-    findings.add(shape);
-    return shape;
   }
 }

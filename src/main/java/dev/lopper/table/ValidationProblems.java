@@ -18,7 +18,7 @@ final class ValidationProblems {
     warnings.add(new FieldProblem(field, message));
   }
 
-  void add(SourceTables.Shape shape) {
+  void add(SourceShape shape) {
     errors.addAll(shape.errors());
     warnings.addAll(shape.warnings());
   }

@@ -6,7 +6,7 @@ import dev.lopper.source.SourceType;
 import dev.lopper.source.Sources;
 import dev.lopper.support.RefusedException;
 import dev.lopper.table.SourceRef;
-import dev.lopper.table.SourceTables;
+import dev.lopper.table.SourceShape;
 import dev.lopper.table.web.TableForm;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -85,10 +85,10 @@ public class SourceChoices {
     return new Offer(labels(), field, noun, TablePicker.options("Choose one", feeds), suggested);
   }
 
-  SourceTables.Shape describe(TableForm form) {
+  SourceShape describe(TableForm form) {
     SourceRef source = form.source();
     return source == null || (source.table() == null && source.topic() == null)
-        ? SourceTables.Shape.UNKNOWN
+        ? SourceShape.UNKNOWN
         : connectors.describe(
             source, TableForm.EMPTY.with("primaryKey", form.get("primaryKey")).toRequest());
   }

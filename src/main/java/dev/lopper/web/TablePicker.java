@@ -12,7 +12,7 @@ import dev.lopper.support.FieldProblem;
 import dev.lopper.support.RefusedException;
 import dev.lopper.support.Texts;
 import dev.lopper.table.MergePredicate;
-import dev.lopper.table.SourceTables;
+import dev.lopper.table.SourceShape;
 import dev.lopper.table.web.TableForm;
 import dev.lopper.table.web.TargetShape;
 import java.util.ArrayList;
@@ -79,7 +79,7 @@ public class TablePicker {
             ? seen.live == null && !(typed.get("table") + typed.get("source.name")).isEmpty()
             : typed.get(MODE).equals("new");
     SourceChoices.Offer feeds = sources.offer(typed, problems);
-    SourceTables.Shape source =
+    SourceShape source =
         sources.describe(isNewFeed(typed) ? typed.with("primaryKey", null) : typed);
     source.errors().stream().map(FieldProblem::message).forEach(problems::add);
     LiveTable live = create ? null : seen.live;
@@ -180,7 +180,7 @@ public class TablePicker {
   }
 
   /** The columns that can be made out so far. A save reports what is wrong with the others. */
-  private static List<Column> columnsToCreate(TableForm form, SourceTables.Shape source) {
+  private static List<Column> columnsToCreate(TableForm form, SourceShape source) {
     Map<String, Column> columns = new LinkedHashMap<>();
     Stream.concat(source.columns().stream(), declared(form))
         .forEach(column -> columns.put(Column.fold(column.name()), column));

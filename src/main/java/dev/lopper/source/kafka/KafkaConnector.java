@@ -12,7 +12,7 @@ import dev.lopper.source.json.ChangeReaders;
 import dev.lopper.support.FieldProblem;
 import dev.lopper.support.Texts;
 import dev.lopper.table.SourceRef;
-import dev.lopper.table.SourceTables.Shape;
+import dev.lopper.table.SourceShape;
 import dev.lopper.table.TableRequest;
 import java.time.Clock;
 import java.util.List;
@@ -88,7 +88,7 @@ class KafkaConnector implements SourceConnector {
   }
 
   @Override
-  public Shape describe(Source source, SourceRef reference, TableRequest request) {
+  public SourceShape describe(Source source, SourceRef reference, TableRequest request) {
     String name = Texts.orEmpty(reference.topic());
     if (!TOPIC.matcher(name).matches()) {
       return refused("A topic's name has at most 249 letters, digits, '.', '_' and '-'.");
@@ -102,7 +102,7 @@ class KafkaConnector implements SourceConnector {
       }
       if (topic == null) {
         String warning = "There is no topic '" + name + "' yet. It is read once it exists.";
-        return new Shape(
+        return new SourceShape(
             List.of(), List.of(), List.of(), List.of(new FieldProblem(FIELD, warning)));
       }
       Optional<String> foreign = brokers.sample(topic).flatMap(RecordEvent::foreignFormat);
@@ -110,12 +110,12 @@ class KafkaConnector implements SourceConnector {
           foreign.stream()
               .map(why -> new FieldProblem(FIELD, "A recent message cannot be read. " + why))
               .toList();
-      return new Shape(List.of(), List.of(), List.of(), warnings);
+      return new SourceShape(List.of(), List.of(), List.of(), warnings);
     }
   }
 
-  private static Shape refused(String why) {
-    return new Shape(List.of(), List.of(), List.of(new FieldProblem(FIELD, why)), List.of());
+  private static SourceShape refused(String why) {
+    return new SourceShape(List.of(), List.of(), List.of(new FieldProblem(FIELD, why)), List.of());
   }
 
   @Override

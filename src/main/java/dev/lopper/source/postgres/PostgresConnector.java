@@ -11,7 +11,7 @@ import dev.lopper.support.FieldProblem;
 import dev.lopper.support.Texts;
 import dev.lopper.table.ReplicatedTable;
 import dev.lopper.table.SourceRef;
-import dev.lopper.table.SourceTables;
+import dev.lopper.table.SourceShape;
 import dev.lopper.table.TableRequest;
 import dev.lopper.table.Tables;
 import java.util.ArrayList;
@@ -91,7 +91,7 @@ class PostgresConnector implements SourceConnector {
   }
 
   @Override
-  public SourceTables.Shape describe(Source source, SourceRef reference, TableRequest request) {
+  public SourceShape describe(Source source, SourceRef reference, TableRequest request) {
     String name = Texts.orEmpty(reference.table());
     try (SourceConnection database = sourceConnections.open(source)) {
       List<FieldProblem> errors = new ArrayList<>();
@@ -102,7 +102,7 @@ class PostgresConnector implements SourceConnector {
       Relation relation = new Relations(database).find(name).orElse(null);
       if (relation == null) {
         errors.add(new FieldProblem("source.table", Relations.missing(name)));
-        return new SourceTables.Shape(List.of(), List.of(), errors, warnings);
+        return new SourceShape(List.of(), List.of(), errors, warnings);
       }
       for (Finding finding : check(source, database, relation, givenKey(request))) {
         (finding.level() == Finding.Level.ERROR ? errors : warnings)
@@ -116,7 +116,7 @@ class PostgresConnector implements SourceConnector {
                 "mergePredicate.column",
                 "'" + column + "' is generated, and PostgreSQL does not send it. Choose another."));
       }
-      return new SourceTables.Shape(
+      return new SourceShape(
           relation.storedKey(),
           relation.columns().stream().map(SourceColumn::stored).toList(),
           errors,

@@ -1,0 +1,31 @@
+package dev.lopper.table;
+
+import dev.lopper.schema.Column;
+import dev.lopper.support.FieldProblem;
+import java.util.List;
+
+/**
+ * What a source says of one of its tables or topics.
+ *
+ * @param key its key, or empty if it does not know one
+ * @param columns its columns as BigQuery should store them, or empty if it does not know them
+ * @param errors every fault, an unknown or unreachable source included
+ * @param unsent the columns that it has and never sends
+ */
+public record SourceShape(
+    List<String> key,
+    List<Column> columns,
+    List<FieldProblem> errors,
+    List<FieldProblem> warnings,
+    List<String> unsent) {
+  public static final SourceShape UNKNOWN =
+      new SourceShape(List.of(), List.of(), List.of(), List.of());
+
+  public SourceShape(
+      List<String> key,
+      List<Column> columns,
+      List<FieldProblem> errors,
+      List<FieldProblem> warnings) {
+    this(key, columns, errors, warnings, List.of());
+  }
+}

@@ -4,6 +4,7 @@ import dev.lopper.bigquery.JobStats;
 import dev.lopper.bigquery.TableProtection;
 import dev.lopper.bigquery.sql.DuplicateRanking;
 import dev.lopper.bigquery.sql.DuplicateSql;
+import dev.lopper.bigquery.sql.PartitionChunk;
 import dev.lopper.operation.CancelPolicy;
 import dev.lopper.operation.OperationContext;
 import dev.lopper.operation.Words;
@@ -69,14 +70,14 @@ public final class Deduplication {
     PartitionCounts staying =
         PartitionCounts.query(
             operationContext, "staying", () -> sql.countFirst(saved, duplicateRanking));
-    List<PartitionChunk> shares = PartitionChunk.ofPart(duplicates.partitions());
-    for (int i = 0; i < shares.size(); i++) {
+    List<PartitionSet> chunks = PartitionChunk.ofPart(duplicates.partitions());
+    for (int i = 0; i < chunks.size(); i++) {
       String step = "keep" + i;
-      PartitionChunk share = shares.get(i);
-      long putBack = staying.in(share);
-      long goal = removed + duplicates.in(share) - putBack;
+      PartitionSet chunk = chunks.get(i);
+      long putBack = staying.in(chunk);
+      long goal = removed + duplicates.in(chunk) - putBack;
       CheckedSteps.untilComplete(
-          operationContext, step, attempt -> keep(step + attempt, share, putBack, goal));
+          operationContext, step, attempt -> keep(step + attempt, chunk, putBack, goal));
     }
     if (keptForGood) {
       operationContext.step(
@@ -124,11 +125,11 @@ public final class Deduplication {
   }
 
   /** Sent again, the statement makes up for whatever it dropped before. */
-  private Optional<String> keep(String step, PartitionChunk share, long putBack, long goal) {
+  private Optional<String> keep(String step, PartitionSet chunk, long putBack, long goal) {
     long toDelete = goal - removed + putBack;
     JobStats figures =
         operationContext.execute(
-            step, Job.MERGE, () -> sql.keepFirst(saved, share.partitions(), duplicateRanking));
+            step, Job.MERGE, () -> sql.keepFirst(saved, chunk, duplicateRanking));
     removed += figures.deleted() - figures.inserted();
     if (figures.inserted() == putBack && removed == goal) {
       return Optional.empty();

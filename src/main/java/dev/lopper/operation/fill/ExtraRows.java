@@ -1,6 +1,7 @@
 package dev.lopper.operation.fill;
 
 import dev.lopper.bigquery.sql.DuplicateRanking;
+import dev.lopper.bigquery.sql.PartitionChunk;
 import dev.lopper.bigquery.sql.SideJoin;
 import dev.lopper.bigquery.sql.SideTable;
 import dev.lopper.bigquery.sql.SurplusSql;
@@ -8,6 +9,7 @@ import dev.lopper.change.Row;
 import dev.lopper.operation.CancelPolicy;
 import dev.lopper.operation.OperationContext;
 import dev.lopper.operation.Words;
+import dev.lopper.schema.PartitionSet;
 import dev.lopper.schema.TableDefinition;
 import dev.lopper.table.TableSettings;
 import dev.lopper.table.TargetOnlyRows;
@@ -97,15 +99,14 @@ public final class ExtraRows {
   private Optional<String> remove(SurplusSql sql, String attempt) {
     PartitionCounts absent =
         PartitionCounts.query(operationContext, "surplus" + attempt, sql::count);
-    List<PartitionChunk> shares = PartitionChunk.ofPart(absent.partitions());
+    List<PartitionSet> chunks = PartitionChunk.ofPart(absent.partitions());
     operationContext.commit("writing", CancelPolicy.WHEN_HELD);
     operationContext.stage("Removing the rows that the source no longer has", 0.95);
     long removed = 0;
-    for (int i = 0; i < shares.size(); i++) {
-      PartitionChunk share = shares.get(i);
+    for (int i = 0; i < chunks.size(); i++) {
+      PartitionSet chunk = chunks.get(i);
       var figures =
-          operationContext.execute(
-              "remove" + i + attempt, "SWEEP", () -> sql.remove(share.partitions()));
+          operationContext.execute("remove" + i + attempt, "SWEEP", () -> sql.remove(chunk));
       removed += figures.rows();
       rows -= figures.deleted();
     }

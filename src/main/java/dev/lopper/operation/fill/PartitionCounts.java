@@ -41,12 +41,8 @@ public record PartitionCounts(Map<Integer, Long> rows) {
     return rows.getOrDefault(partition.ordinal(), 0L);
   }
 
-  long in(PartitionChunk share) {
-    PartitionSet some = share.partitions();
-    return partitions().stream()
-        .filter(p -> some == null || some.contains(p))
-        .mapToLong(this::in)
-        .sum();
+  long in(PartitionSet chunk) {
+    return partitions().stream().filter(chunk::contains).mapToLong(this::in).sum();
   }
 
   public long total() {

@@ -3,6 +3,7 @@ package dev.lopper.operation.fill;
 import dev.lopper.bigquery.FailureKind;
 import dev.lopper.bigquery.sql.CountSql;
 import dev.lopper.bigquery.sql.FillSql;
+import dev.lopper.bigquery.sql.PartitionChunk;
 import dev.lopper.bigquery.sql.SideJoin;
 import dev.lopper.bigquery.sql.SideTable;
 import dev.lopper.operation.CancelPolicy;
@@ -106,11 +107,11 @@ public final class TargetWriter {
 
   private void insert() {
     if (loadSummary.rows() > 0) {
-      List<PartitionChunk> shares =
+      List<? extends @Nullable PartitionSet> chunks =
           loadSummary.surelyFitsOneStatement() || !join.placesRows()
-              ? List.of(PartitionChunk.EVERYTHING)
+              ? PartitionChunk.WHOLE_TABLE
               : PartitionChunk.ofTable(sidePartitions());
-      write(shares, "insert", "INSERT", share -> sql.insert(share.partitions()));
+      write(chunks, "insert", "INSERT", sql::insert);
     }
   }
 
@@ -123,7 +124,7 @@ public final class TargetWriter {
 
   private @Nullable PartitionSet upsertMatches() {
     if (target.partitioning() == null) {
-      upsert(List.of(PartitionChunk.EVERYTHING));
+      upsert(PartitionChunk.WHOLE_TABLE);
       return null;
     }
     List<Partition> partitions = withSide(count("matches", sql::countMatches));
@@ -134,13 +135,13 @@ public final class TargetWriter {
     return PartitionChunk.covering(partitions.isEmpty() ? List.of(Partition.NULL) : partitions);
   }
 
-  private void upsert(List<PartitionChunk> shares) {
-    boolean alone = shares.size() == 1;
+  private void upsert(List<? extends @Nullable PartitionSet> chunks) {
+    boolean alone = chunks.size() == 1;
     if (!alone && join.placesRows()) {
       move();
     }
-    write(shares, "upsert", Job.MERGE, share -> sql.upsert(share.partitions(), alone));
-    if (!shares.contains(PartitionChunk.EVERYTHING) && sql.leavesInserts(alone)) {
+    write(chunks, "upsert", Job.MERGE, chunk -> sql.upsert(chunk, alone));
+    if (!chunks.equals(PartitionChunk.WHOLE_TABLE) && sql.leavesInserts(alone)) {
       execute("absent", Job.MERGE, sql::insertAbsent);
     }
   }
@@ -164,17 +165,17 @@ public final class TargetWriter {
   }
 
   private void write(
-      List<PartitionChunk> shares,
+      List<? extends @Nullable PartitionSet> chunks,
       String step,
       String kind,
-      Function<PartitionChunk, String> statement) {
+      Function<@Nullable PartitionSet, String> statement) {
     operationContext.commit("writing", CancelPolicy.WHEN_HELD);
-    for (int i = 0; i < shares.size(); i++) {
-      PartitionChunk share = shares.get(i);
+    for (int i = 0; i < chunks.size(); i++) {
+      PartitionSet chunk = chunks.get(i);
       operationContext.stage(
-          "Writing the target" + Words.statement(i, shares.size()),
-          BEGINS_AT + 0.08 * i / shares.size());
-      execute(step + i, kind, () -> statement.apply(share));
+          "Writing the target" + Words.statement(i, chunks.size()),
+          BEGINS_AT + 0.08 * i / chunks.size());
+      execute(step + i, kind, () -> statement.apply(chunk));
     }
   }
 

@@ -2,6 +2,7 @@ package dev.lopper.operation.repartition;
 
 import dev.lopper.bigquery.ResultCells;
 import dev.lopper.bigquery.sql.CountSql;
+import dev.lopper.bigquery.sql.PartitionChunk;
 import dev.lopper.bigquery.sql.RepartitionSql;
 import dev.lopper.operation.OperationContext;
 import dev.lopper.operation.OperationInterruptedException;
@@ -9,9 +10,9 @@ import dev.lopper.operation.OperationKind;
 import dev.lopper.operation.Procedure;
 import dev.lopper.operation.SettingsUpdates;
 import dev.lopper.operation.Words;
-import dev.lopper.operation.fill.PartitionChunk;
 import dev.lopper.operation.fill.PartitionCounts;
 import dev.lopper.schema.LiveTable;
+import dev.lopper.schema.PartitionSet;
 import dev.lopper.schema.Partitioning;
 import dev.lopper.schema.TableDefinition;
 import dev.lopper.schema.TableName;
@@ -169,13 +170,13 @@ class Repartition implements Procedure<Repartition.Request> {
                   sql.old().name(), sql.copy(), work.now().plus(OperationContext.SCRATCH_LIFETIME));
           work.catalog().protection().copyRowPolicies(sql.old(), name);
         });
-    List<PartitionChunk> shares = PartitionChunk.ofTable(counts.partitions());
+    List<? extends @Nullable PartitionSet> chunks = PartitionChunk.ofTable(counts.partitions());
     long copied = 0;
-    for (int i = 0; i < shares.size(); i++) {
-      PartitionChunk share = shares.get(i);
+    for (int i = 0; i < chunks.size(); i++) {
+      PartitionSet chunk = chunks.get(i);
       work.stage(
-          "Copying the rows" + Words.statement(i, shares.size()), 0.1 + 0.7 * i / shares.size());
-      copied += work.execute("copy" + i, "COPY", () -> sql.insert(share.partitions())).inserted();
+          "Copying the rows" + Words.statement(i, chunks.size()), 0.1 + 0.7 * i / chunks.size());
+      copied += work.execute("copy" + i, "COPY", () -> sql.insert(chunk)).inserted();
     }
     if (copied < counts.total()) {
       throw OperationInterruptedException.failure(

@@ -2,9 +2,9 @@ package dev.lopper.operation.verify;
 
 import dev.lopper.bigquery.sql.CompareSql;
 import dev.lopper.bigquery.sql.DuplicateSql;
+import dev.lopper.bigquery.sql.PartitionChunk;
 import dev.lopper.operation.Price;
 import dev.lopper.operation.Pricer;
-import dev.lopper.operation.fill.PartitionChunk;
 import dev.lopper.schema.PartitionSet;
 import dev.lopper.schema.Partitioning;
 import dev.lopper.schema.TableDefinition;

@@ -1,4 +1,4 @@
-package dev.lopper.operation.fill;
+package dev.lopper.bigquery.sql;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -15,29 +15,26 @@ class PartitionChunkTest {
   void fourThousandPartitionsTakeOneStatementAndOneMoreTakesTwo() {
     List<Partition> partitions =
         new ArrayList<>(IntStream.range(0, 4000).mapToObj(Partition::new).toList());
-    assertThat(PartitionChunk.ofTable(partitions)).containsExactly(PartitionChunk.EVERYTHING);
+    assertThat(PartitionChunk.ofTable(partitions)).singleElement().isNull();
 
     partitions.add(Partition.NULL);
 
-    assertThat(PartitionChunk.ofTable(partitions))
-        .map(share -> share.partitions().size())
-        .containsExactly(4000, 1);
+    assertThat(PartitionChunk.ofTable(partitions)).map(PartitionSet::size).containsExactly(4000, 1);
   }
 
   @Test
-  void scatteredPartitionsAreEachInExactlyOneShareWithAShortFilter() {
+  void scatteredPartitionsAreEachInExactlyOneChunkWithAShortFilter() {
     List<Partition> partitions =
         new Random(1).ints(0, 1_000_000).distinct().limit(9_000).mapToObj(Partition::new).toList();
 
-    List<PartitionSet> shares =
-        PartitionChunk.ofPart(partitions).stream().map(PartitionChunk::partitions).toList();
+    List<PartitionSet> chunks = PartitionChunk.ofPart(partitions);
 
     assertThat(partitions)
-        .allMatch(each -> shares.stream().filter(share -> share.contains(each)).count() == 1);
-    assertThat(shares)
+        .allMatch(each -> chunks.stream().filter(chunk -> chunk.contains(each)).count() == 1);
+    assertThat(chunks)
         .hasSize(3)
-        .allMatch(share -> share.runs().size() <= 150)
-        .allMatch(share -> partitions.stream().filter(share::contains).count() <= 4000);
+        .allMatch(chunk -> chunk.runs().size() <= 150)
+        .allMatch(chunk -> partitions.stream().filter(chunk::contains).count() <= 4000);
   }
 
   @Test

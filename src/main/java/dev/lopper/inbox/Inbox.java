@@ -3,6 +3,7 @@ package dev.lopper.inbox;
 import dev.lopper.change.Change;
 import dev.lopper.schema.Column;
 import dev.lopper.support.RefusedException;
+import dev.lopper.support.RefusedException.Reason;
 import java.sql.Timestamp;
 import java.time.Clock;
 import java.time.Instant;
@@ -13,7 +14,6 @@ import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.beans.factory.annotation.Value;
-import org.springframework.http.HttpStatus;
 import org.springframework.jdbc.core.JdbcTemplate;
 import org.springframework.jdbc.core.simple.JdbcClient;
 import org.springframework.stereotype.Service;
@@ -81,7 +81,7 @@ public class Inbox {
             .query(Long.class)
             .optional()
             .orElseThrow(
-                () -> RefusedException.of(HttpStatus.NOT_FOUND, "The table has been deleted."));
+                () -> RefusedException.of(Reason.NOT_FOUND, "The table has been deleted."));
     long number = last - segments.size();
     Timestamp committed = sourceTime == null ? null : Timestamp.from(sourceTime);
     List<@Nullable Object[]> rows = new ArrayList<>();

@@ -9,11 +9,11 @@ import dev.lopper.schema.LiveTable;
 import dev.lopper.schema.TableName;
 import dev.lopper.source.SourceException;
 import dev.lopper.support.RefusedException;
+import dev.lopper.support.RefusedException.Reason;
 import dev.lopper.table.ReplicatedTable;
 import dev.lopper.table.TableSettings;
 import java.util.List;
 import java.util.function.Function;
-import org.springframework.http.HttpStatus;
 import org.springframework.stereotype.Service;
 
 /** Looks at a target on a user's behalf, running nothing, and turns a failure into a refusal. */
@@ -75,10 +75,10 @@ public class Pricer {
       return action.apply(new Quote(table, destinationClient, live));
     } catch (BigQueryFailureException failure) {
       throw RefusedException.of(
-          failure.kind().protective() ? HttpStatus.CONFLICT : HttpStatus.BAD_GATEWAY,
+          failure.kind().protective() ? Reason.CONFLICT : Reason.UPSTREAM,
           failure.kind().temporary() ? failure.detail() + " Try again." : failure.explanation());
     } catch (SourceException failure) {
-      throw RefusedException.of(HttpStatus.BAD_GATEWAY, failure.explanation());
+      throw RefusedException.of(Reason.UPSTREAM, failure.explanation());
     }
   }
 }

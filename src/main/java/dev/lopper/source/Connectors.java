@@ -2,6 +2,7 @@ package dev.lopper.source;
 
 import dev.lopper.support.FieldProblem;
 import dev.lopper.support.RefusedException;
+import dev.lopper.support.RefusedException.Reason;
 import dev.lopper.support.Texts;
 import dev.lopper.table.SourceRef;
 import dev.lopper.table.SourceShape;
@@ -9,7 +10,6 @@ import dev.lopper.table.TableRequest;
 import java.util.List;
 import java.util.Optional;
 import org.springframework.beans.factory.ObjectProvider;
-import org.springframework.http.HttpStatus;
 import org.springframework.stereotype.Service;
 
 /** Puts a question about a source to the connector of its type. */
@@ -43,7 +43,7 @@ public class Connectors {
     try {
       return of(source).offers(source);
     } catch (SourceException failure) {
-      throw RefusedException.of(HttpStatus.BAD_GATEWAY, failure.explanation());
+      throw RefusedException.of(Reason.UPSTREAM, failure.explanation());
     }
   }
 

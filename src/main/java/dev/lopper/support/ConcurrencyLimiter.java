@@ -9,11 +9,11 @@ public final class ConcurrencyLimiter {
   private static final Duration TIMEOUT = Duration.ofMinutes(1);
 
   private final Semaphore free;
-  private final Duration patience;
+  private final Duration timeout;
 
-  ConcurrencyLimiter(int count, Duration patience) {
+  ConcurrencyLimiter(int count, Duration timeout) {
     this.free = new Semaphore(count, true);
-    this.patience = patience;
+    this.timeout = timeout;
   }
 
   public static ConcurrencyLimiter of(int count) {
@@ -25,40 +25,40 @@ public final class ConcurrencyLimiter {
     return of((int) Math.max(1, (Runtime.getRuntime().maxMemory() >> 20) / mebibytes));
   }
 
-  /** The refusal of a request that is sound, but must wait for others. */
+  /** The refusal of a request that is valid, but must wait for others. */
   public static RefusedException busy() {
     return RefusedException.tryLater(
         "Too many large requests are under way. Send this one again shortly.",
         Duration.ofSeconds(10));
   }
 
-  /** A turn that is not yet taken, since many a request finds out late whether it needs one. */
-  public Turn ticket() {
-    return new Turn();
+  /** A permit that is not yet acquired, since a request may find out late that it needs one. */
+  public Permit permit() {
+    return new Permit();
   }
 
-  /** One request's turn. Taking it again does nothing, and closing gives it back. */
-  public final class Turn implements AutoCloseable {
-    private boolean taken;
+  /** One request's permit. Acquiring it again does nothing, and closing releases it. */
+  public final class Permit implements AutoCloseable {
+    private boolean acquired;
 
-    private Turn() {}
+    private Permit() {}
 
     /** Waits in line, and refuses the request if that takes too long. */
-    public void take() {
+    public void acquire() {
       try {
-        taken = taken || free.tryAcquire(patience.toMillis(), TimeUnit.MILLISECONDS);
+        acquired = acquired || free.tryAcquire(timeout.toMillis(), TimeUnit.MILLISECONDS);
       } catch (InterruptedException e) {
         Thread.currentThread().interrupt();
       }
-      if (!taken) {
+      if (!acquired) {
         throw busy();
       }
     }
 
     @Override
     public void close() {
-      if (taken) {
-        taken = false;
+      if (acquired) {
+        acquired = false;
         free.release();
       }
     }

@@ -6,27 +6,41 @@ import java.util.Optional;
 import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
-import org.springframework.http.HttpStatus;
 
 /** A request that Lopper will not carry out, in words that are fit to show to its sender. */
 public final class RefusedException extends RuntimeException {
-  private final HttpStatus status;
+  /** Why. Only the web layer turns it into an HTTP status. */
+  public enum Reason {
+    MALFORMED,
+
+    FORBIDDEN,
+    NOT_FOUND,
+    /** The present state forbids it. */
+    CONFLICT,
+    /** The stored version is not the one that the sender expected. */
+    PRECONDITION_FAILED,
+    TOO_LARGE,
+    UNSUPPORTED_ENCODING,
+    INVALID,
+    TRY_LATER,
+    /** BigQuery or a source failed. */
+    UPSTREAM
+  }
+
+  private final Reason reason;
   private final List<FieldProblem> problems;
   private final @Nullable Duration retryAfter;
 
   private RefusedException(
-      HttpStatus status,
-      String message,
-      List<FieldProblem> problems,
-      @Nullable Duration retryAfter) {
+      Reason reason, String message, List<FieldProblem> problems, @Nullable Duration retryAfter) {
     super(message);
-    this.status = status;
+    this.reason = reason;
     this.problems = List.copyOf(problems);
     this.retryAfter = retryAfter;
   }
 
-  public static RefusedException of(HttpStatus status, String message) {
-    return new RefusedException(status, message, List.of(), null);
+  public static RefusedException of(Reason reason, String message) {
+    return new RefusedException(reason, message, List.of(), null);
   }
 
   public static RefusedException invalid(String field, String message) {
@@ -34,39 +48,39 @@ public final class RefusedException extends RuntimeException {
   }
 
   public static RefusedException invalid(List<FieldProblem> problems) {
-    return of(HttpStatus.UNPROCESSABLE_CONTENT, problems);
+    return of(Reason.INVALID, problems);
   }
 
-  private static RefusedException of(HttpStatus status, List<FieldProblem> problems) {
+  private static RefusedException of(Reason reason, List<FieldProblem> problems) {
     String summary =
         problems.stream().limit(3).map(FieldProblem::message).collect(Collectors.joining(" "));
-    return new RefusedException(status, summary, problems, null);
+    return new RefusedException(reason, summary, problems, null);
   }
 
   public static RefusedException notFound(String kind, String name) {
-    return of(HttpStatus.NOT_FOUND, "There is no " + kind + " named '" + name + "'.");
+    return of(Reason.NOT_FOUND, "There is no " + kind + " named '" + name + "'.");
   }
 
   public static RefusedException conflict(String message) {
-    return of(HttpStatus.CONFLICT, message);
+    return of(Reason.CONFLICT, message);
   }
 
   public static RefusedException conflict(List<FieldProblem> problems) {
-    return of(HttpStatus.CONFLICT, problems);
+    return of(Reason.CONFLICT, problems);
   }
 
   public static RefusedException tryLater(String message, Duration retryAfter) {
-    return new RefusedException(HttpStatus.TOO_MANY_REQUESTS, message, List.of(), retryAfter);
+    return new RefusedException(Reason.TRY_LATER, message, List.of(), retryAfter);
   }
 
   /** The same refusal, as part of a larger request. */
   public RefusedException restated(String message, UnaryOperator<FieldProblem> placed) {
     return new RefusedException(
-        status, message, problems.stream().map(placed).toList(), retryAfter);
+        reason, message, problems.stream().map(placed).toList(), retryAfter);
   }
 
-  public HttpStatus status() {
-    return status;
+  public Reason reason() {
+    return reason;
   }
 
   public String detail() {

@@ -1,9 +1,9 @@
 package dev.lopper.table;
 
 import dev.lopper.support.RefusedException;
+import dev.lopper.support.RefusedException.Reason;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
-import org.springframework.http.HttpStatus;
 
 /** The {@code If-Match} and {@code If-None-Match} of an edit. */
 public record Precondition(@Nullable String ifMatch, @Nullable String ifNoneMatch) {
@@ -17,14 +17,14 @@ public record Precondition(@Nullable String ifMatch, @Nullable String ifNoneMatc
   public void check(String name, @Nullable ReplicatedTable current) {
     if (ifMatch != null && !matches(ifMatch, current)) {
       throw RefusedException.of(
-          HttpStatus.PRECONDITION_FAILED,
+          Reason.PRECONDITION_FAILED,
           "The table '"
               + name
               + "' has changed since you read it. Read it again, and redo your edit.");
     }
     if (ifNoneMatch != null && matches(ifNoneMatch, current)) {
       throw RefusedException.of(
-          HttpStatus.PRECONDITION_FAILED, "A table named '" + name + "' exists already.");
+          Reason.PRECONDITION_FAILED, "A table named '" + name + "' exists already.");
     }
   }
 

@@ -11,11 +11,11 @@ import dev.lopper.schema.TableName;
 import dev.lopper.support.FieldProblem;
 import dev.lopper.support.Names;
 import dev.lopper.support.RefusedException;
+import dev.lopper.support.RefusedException.Reason;
 import dev.lopper.support.Texts;
 import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
-import org.springframework.http.HttpStatus;
 import org.springframework.stereotype.Service;
 
 /** The one validator of a table's settings, for the form and the API alike. It changes nothing. */
@@ -105,7 +105,7 @@ public class TableValidator {
       @Nullable String destination, BigQueryFailureException failure) {
     FieldProblem problem = problem(destination, failure);
     return failure.kind().temporary()
-        ? RefusedException.of(HttpStatus.BAD_GATEWAY, problem.message())
+        ? RefusedException.of(Reason.UPSTREAM, problem.message())
         : RefusedException.invalid(List.of(problem));
   }
 

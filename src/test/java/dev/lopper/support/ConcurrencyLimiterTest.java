@@ -8,22 +8,22 @@ import java.time.Duration;
 import org.junit.jupiter.api.Test;
 
 class ConcurrencyLimiterTest {
-  private final ConcurrencyLimiter turns = new ConcurrencyLimiter(1, Duration.ZERO);
+  private final ConcurrencyLimiter limiter = new ConcurrencyLimiter(1, Duration.ZERO);
 
   @Test
-  void aRequestThatGetsNoTurnIsToldToComeBack() {
-    try (ConcurrencyLimiter.Turn first = turns.ticket()) {
-      first.take();
-      first.take();
+  void aRequestThatGetsNoPermitIsToldToComeBack() {
+    try (ConcurrencyLimiter.Permit first = limiter.permit()) {
+      first.acquire();
+      first.acquire();
       for (int attempt = 0; attempt < 2; attempt++) {
-        try (ConcurrencyLimiter.Turn other = turns.ticket()) {
+        try (ConcurrencyLimiter.Permit other = limiter.permit()) {
           assertThatExceptionOfType(RefusedException.class)
-              .isThrownBy(other::take)
+              .isThrownBy(other::acquire)
               .satisfies(busy -> assertThat(busy.retryAfter()).isPresent());
         }
       }
     }
 
-    assertThatNoException().isThrownBy(turns.ticket()::take);
+    assertThatNoException().isThrownBy(limiter.permit()::acquire);
   }
 }

@@ -2,7 +2,8 @@ package dev.lopper.access.web;
 
 import dev.lopper.access.Actor;
 import dev.lopper.support.RefusedException;
-import dev.lopper.support.web.ErrorReplies;
+import dev.lopper.support.web.Problems;
+import dev.lopper.support.web.Requests;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
 import java.io.IOException;
@@ -20,23 +21,18 @@ import org.springframework.stereotype.Component;
 @Component
 class AccessDeniedReplies
     implements AuthenticationEntryPoint, AccessDeniedHandler, AuthenticationFailureHandler {
-  private final ErrorReplies errors;
-
-  AccessDeniedReplies(ErrorReplies errors) {
-    this.errors = errors;
-  }
 
   @Override
   public void commence(
       HttpServletRequest request, HttpServletResponse response, AuthenticationException cause)
       throws IOException {
-    if (ErrorReplies.isFromProgram(request)) {
+    if (Requests.isFromProgram(request)) {
       String message =
           BearerTokenFilter.tokenOf(request).isPresent()
               ? "The token is unknown, expired or revoked."
               : "Send an API token in the header 'Authorization: Bearer TOKEN'.";
       response.setHeader(HttpHeaders.WWW_AUTHENTICATE, "Bearer realm=\"Lopper\"");
-      errors.send(request, response, RefusedException.of(HttpStatus.UNAUTHORIZED, message));
+      Problems.send(Problems.of(HttpStatus.UNAUTHORIZED, message), request, response);
     } else {
       toLogin(request, response, "");
     }
@@ -47,15 +43,13 @@ class AccessDeniedReplies
       HttpServletRequest request, HttpServletResponse response, AccessDeniedException cause)
       throws IOException {
     if (!(cause instanceof CsrfException)) {
-      errors.send(
-          request,
-          response,
-          RefusedException.of(HttpStatus.FORBIDDEN, "Your role may not do this."));
+      Problems.send(
+          Problems.of(HttpStatus.FORBIDDEN, "Your role may not do this."), request, response);
     } else if (Actor.current().isEmpty()) {
       toLogin(request, response, "?expired");
     } else {
       String message = "This form is out of date, so nothing was changed. Reload it and try again.";
-      errors.send(request, response, RefusedException.of(HttpStatus.FORBIDDEN, message));
+      Problems.send(Problems.of(HttpStatus.FORBIDDEN, message), request, response);
     }
   }
 
@@ -64,7 +58,7 @@ class AccessDeniedReplies
       HttpServletRequest request, HttpServletResponse response, AuthenticationException failure)
       throws IOException {
     if (failure.getCause() instanceof RefusedException throttled) {
-      errors.send(request, response, throttled);
+      Problems.send(Problems.of(throttled), request, response);
     } else {
       toLogin(request, response, "?error");
     }
@@ -72,7 +66,7 @@ class AccessDeniedReplies
 
   private static void toLogin(
       HttpServletRequest request, HttpServletResponse response, String query) throws IOException {
-    if (ErrorReplies.isFromHtmx(request)) {
+    if (Requests.isFromHtmx(request)) {
       // htmx would follow a redirect, and put the sign-in page inside the current one.
       response.setHeader("HX-Redirect", request.getContextPath() + "/login?expired");
       response.setStatus(HttpStatus.UNAUTHORIZED.value());

@@ -4,6 +4,7 @@ import dev.lopper.access.Actor;
 import dev.lopper.access.Requires;
 import dev.lopper.access.Role;
 import dev.lopper.support.RefusedException;
+import dev.lopper.support.RefusedException.Reason;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
 import java.util.Map;
@@ -12,7 +13,6 @@ import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import org.springframework.boot.webmvc.error.ErrorController;
 import org.springframework.core.annotation.AnnotatedElementUtils;
-import org.springframework.http.HttpStatus;
 import org.springframework.web.method.HandlerMethod;
 import org.springframework.web.servlet.HandlerInterceptor;
 import org.springframework.web.servlet.HandlerMapping;
@@ -66,6 +66,6 @@ final class RoleInterceptor implements HandlerInterceptor {
   }
 
   private static RefusedException forbidden(String message) {
-    return RefusedException.of(HttpStatus.FORBIDDEN, message);
+    return RefusedException.of(Reason.FORBIDDEN, message);
   }
 }

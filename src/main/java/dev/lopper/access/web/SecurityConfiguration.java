@@ -4,7 +4,7 @@ import dev.lopper.access.Actor;
 import dev.lopper.access.Logins;
 import dev.lopper.access.Role;
 import dev.lopper.access.Tokens;
-import dev.lopper.support.web.ErrorReplies;
+import dev.lopper.support.web.Requests;
 import jakarta.servlet.DispatcherType;
 import jakarta.servlet.http.HttpServletRequest;
 import java.time.Clock;
@@ -84,7 +84,7 @@ class SecurityConfiguration implements WebMvcConfigurer {
         .securityMatcher(
             request ->
                 api.matches(request)
-                    || (ErrorReplies.isFromProgram(request)
+                    || (Requests.isFromProgram(request)
                         && BearerTokenFilter.tokenOf(request).isPresent()))
         .addFilterBefore(new BearerTokenFilter(tokens), AnonymousAuthenticationFilter.class)
         .authorizeHttpRequests(
@@ -159,7 +159,7 @@ class SecurityConfiguration implements WebMvcConfigurer {
   /** Only such a request is worth returning to after signing in. */
   private static boolean isPageVisit(HttpServletRequest request) {
     return request.getMethod().equals("GET")
-        && !ErrorReplies.isFromHtmx(request)
+        && !Requests.isFromHtmx(request)
         && String.valueOf(request.getHeader("Accept")).contains("text/html");
   }
 

@@ -6,11 +6,11 @@ import dev.lopper.bigquery.ConnectionCheck;
 import dev.lopper.bigquery.Destination;
 import dev.lopper.bigquery.Destinations;
 import dev.lopper.support.RefusedException;
+import dev.lopper.support.RefusedException.Reason;
 import dev.lopper.support.Texts;
 import dev.lopper.support.web.Forms;
 import jakarta.servlet.http.HttpServletResponse;
 import java.util.Objects;
-import org.springframework.http.HttpStatus;
 import org.springframework.stereotype.Controller;
 import org.springframework.ui.Model;
 import org.springframework.web.bind.annotation.GetMapping;
@@ -96,7 +96,7 @@ class DestinationPages {
     try {
       if (!Objects.equals(form.version(), current.version())) {
         throw RefusedException.of(
-            HttpStatus.PRECONDITION_FAILED,
+            Reason.PRECONDITION_FAILED,
             "This destination has changed since you opened it. Open it again, and redo your edit.");
       }
       destinations.save(name, form.toRequest(key == null && removeKey ? "" : key));

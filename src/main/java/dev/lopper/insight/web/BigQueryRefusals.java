@@ -3,8 +3,8 @@ package dev.lopper.insight.web;
 import dev.lopper.bigquery.BigQueryFailureException;
 import dev.lopper.bigquery.FailureKind;
 import dev.lopper.support.RefusedException;
+import dev.lopper.support.RefusedException.Reason;
 import java.util.function.Supplier;
-import org.springframework.http.HttpStatus;
 
 /** Answers a request that BigQuery failed with status 502 and BigQuery's own words. */
 final class BigQueryRefusals {
@@ -17,7 +17,7 @@ final class BigQueryRefusals {
       // The advice for other failures is about merges, which Lopper retries by itself.
       String words =
           failure.kind() == FailureKind.CREDENTIALS ? failure.explanation() : failure.detail();
-      throw RefusedException.of(HttpStatus.BAD_GATEWAY, words);
+      throw RefusedException.of(Reason.UPSTREAM, words);
     }
   }
 

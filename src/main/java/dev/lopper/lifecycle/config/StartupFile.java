@@ -2,7 +2,7 @@ package dev.lopper.lifecycle.config;
 
 import dev.lopper.support.FieldProblem;
 import dev.lopper.support.RefusedException;
-import dev.lopper.support.web.BodyText;
+import dev.lopper.support.web.SentBody;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
@@ -58,7 +58,7 @@ public class StartupFile implements SmartLifecycle {
   static ConfigurationFile read(Path path, Map<String, String> environment) {
     String faults;
     try (InputStream bytes = Files.newInputStream(path)) {
-      ConfigurationFile file = ConfigurationFile.mounted(BodyText.read(bytes), environment);
+      ConfigurationFile file = ConfigurationFile.mounted(SentBody.textOf(bytes), environment);
       if (file.problems().errors().isEmpty()) {
         return file;
       }

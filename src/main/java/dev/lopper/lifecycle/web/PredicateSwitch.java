@@ -7,6 +7,7 @@ import dev.lopper.bigquery.DestinationClients;
 import dev.lopper.lifecycle.TableLifecycle;
 import dev.lopper.schema.LiveTable;
 import dev.lopper.support.RefusedException;
+import dev.lopper.support.RefusedException.Reason;
 import dev.lopper.support.web.Forms;
 import dev.lopper.table.MergePredicate;
 import dev.lopper.table.Precondition;
@@ -111,7 +112,7 @@ public class PredicateSwitch {
     } catch (RefusedException refusal) {
       prefill(tables.get(name), model);
       Forms.refuse(refusal, model, response);
-      if (refusal.status() != HttpStatus.PRECONDITION_FAILED) {
+      if (refusal.reason() != Reason.PRECONDITION_FAILED) {
         boolean enabled = table.settings().mergePredicate().enabled();
         model.addAttribute("form", typed.with(TableForm.ENABLED, enabled));
         // The page would not swap in the 502 of an outage, and the switch would stay flipped.

@@ -17,6 +17,7 @@ import dev.lopper.schema.Partitioning;
 import dev.lopper.schema.TableDefinition;
 import dev.lopper.schema.TableName;
 import dev.lopper.support.RefusedException;
+import dev.lopper.support.RefusedException.Reason;
 import dev.lopper.table.AlertKind;
 import dev.lopper.table.Alerts;
 import dev.lopper.table.MergePredicate;
@@ -30,7 +31,6 @@ import dev.lopper.table.UniqueKeys;
 import java.time.Duration;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
-import org.springframework.http.HttpStatus;
 import org.springframework.stereotype.Component;
 
 /** Copies a target into a table that is partitioned another way, checks it, and swaps the two. */
@@ -218,7 +218,7 @@ class Repartition implements Procedure<Repartition.Request> {
           edit.withPartitioning(predicate.toRequest(), expiry),
           Precondition.atVersion(table.version()));
     } catch (RefusedException refusal) {
-      if (refusal.status() != HttpStatus.UNPROCESSABLE_CONTENT) {
+      if (refusal.reason() != Reason.INVALID) {
         throw refusal;
       }
       throw OperationInterruptedException.failure(

@@ -16,6 +16,7 @@ import dev.lopper.operation.verify.Schedules.VerificationSchedule;
 import dev.lopper.operation.verify.Verifications;
 import dev.lopper.operation.verify.Verifications.VerificationRequest;
 import dev.lopper.support.RefusedException;
+import dev.lopper.support.RefusedException.Reason;
 import dev.lopper.table.ReplicatedTable;
 import dev.lopper.table.Tables;
 import io.swagger.v3.oas.annotations.Operation;
@@ -130,7 +131,7 @@ class VerificationRoutes {
   VerificationSchedule getSchedule(@PathVariable String name) {
     return schedules
         .find(tables.get(name).id())
-        .orElseThrow(() -> RefusedException.of(HttpStatus.NOT_FOUND, "The table has no schedule."));
+        .orElseThrow(() -> RefusedException.of(Reason.NOT_FOUND, "The table has no schedule."));
   }
 
   @PutMapping("/verify/schedule")

@@ -5,6 +5,7 @@ import dev.lopper.schema.Columns;
 import dev.lopper.source.Backpressure;
 import dev.lopper.source.SourceRun;
 import dev.lopper.support.RefusedException;
+import dev.lopper.support.RefusedException.Reason;
 import dev.lopper.table.AlertKind;
 import dev.lopper.table.Alerts;
 import dev.lopper.table.HoldCause;
@@ -24,7 +25,6 @@ import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import org.springframework.dao.ConcurrencyFailureException;
 import org.springframework.dao.OptimisticLockingFailureException;
-import org.springframework.http.HttpStatus;
 import org.springframework.stereotype.Component;
 
 /** Puts a batch of events into their tables' inboxes, in one transaction with its position. */
@@ -86,7 +86,7 @@ class Intake {
         } catch (ConcurrencyFailureException | RefusedException e) {
           // A table was deleted, or its copy began, while its changes were being prepared.
           if (e instanceof RefusedException refusal
-              && (run.stopping() || !refusal.status().equals(HttpStatus.NOT_FOUND))) {
+              && (run.stopping() || refusal.reason() != Reason.NOT_FOUND)) {
             throw e;
           }
         }

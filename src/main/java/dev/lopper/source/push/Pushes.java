@@ -128,13 +128,14 @@ public class Pushes {
     Optional<ReplicatedTable> renamed;
     Optional<ChangeReader> fresher;
     // The turns last until the commit, since a segment is in memory again while it is appended.
-    try (ConcurrencyLimiter.Turn turn = (body.isSmall() ? smallBodies : largeBodies).ticket();
-        ConcurrencyLimiter.Turn largeChange = largeChanges.ticket();
+    try (ConcurrencyLimiter.Permit permit = (body.isSmall() ? smallBodies : largeBodies).permit();
+        ConcurrencyLimiter.Permit largeChange = largeChanges.permit();
         SegmentSpool segments = new SegmentSpool()) {
-      turn.take();
+      permit.acquire();
       SegmentWriter writer = new SegmentWriter(segments);
       List<FieldProblem> problems =
-          BatchReader.read(new MessageCutter(body.read(), largeChange::take), reader, writer::add);
+          BatchReader.read(
+              new MessageCutter(body.read(), largeChange::acquire), reader, writer::add);
       writer.finish();
       boolean doubt = mayBeStale && (!problems.isEmpty() || reader.metUnknownColumn());
       renamed = readers.followRenames(table, reader);

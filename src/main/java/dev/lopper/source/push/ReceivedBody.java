@@ -2,7 +2,6 @@ package dev.lopper.source.push;
 
 import dev.lopper.inbox.Spool;
 import dev.lopper.support.ConcurrencyLimiter;
-import dev.lopper.support.RefusedException;
 import dev.lopper.support.web.SentBody;
 import java.io.IOException;
 import java.io.InputStream;
@@ -12,7 +11,6 @@ import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
 import java.util.HexFormat;
 import java.util.concurrent.atomic.AtomicLong;
-import org.springframework.http.HttpStatus;
 
 /**
  * A body that has arrived in full, as UTF-8. Reading it only then means that a slow sender holds no
@@ -31,8 +29,11 @@ final class ReceivedBody extends OutputStream {
   }
 
   void receive(SentBody body) throws IOException {
-    checkSize(body.length());
-    body.copyAsUtf8(this);
+    String tooLarge =
+        "A request holds at most %d MiB of changes, after decompression. Send several.";
+    try (InputStream in = body.open(LARGEST_MEBIBYTES, tooLarge.formatted(LARGEST_MEBIBYTES))) {
+      in.transferTo(this);
+    }
   }
 
   @Override
@@ -44,18 +45,8 @@ final class ReceivedBody extends OutputStream {
   public void write(byte[] bytes, int offset, int length) {
     long all = bytesOfAllBodies.addAndGet(length);
     spool.write(bytes, offset, length);
-    checkSize(spool.size());
     if (all > MAX_AT_ONCE && !spool.inMemory()) {
       throw ConcurrencyLimiter.busy();
-    }
-  }
-
-  private static void checkSize(long size) {
-    if (size > LARGEST) {
-      throw RefusedException.of(
-          HttpStatus.CONTENT_TOO_LARGE,
-          "A request holds at most %d MiB of changes, after decompression. Send several."
-              .formatted(LARGEST_MEBIBYTES));
     }
   }
 

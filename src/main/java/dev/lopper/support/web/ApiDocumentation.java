@@ -1,6 +1,5 @@
 package dev.lopper.support.web;
 
-import io.swagger.v3.core.converter.ModelConverters;
 import io.swagger.v3.oas.models.Components;
 import io.swagger.v3.oas.models.OpenAPI;
 import io.swagger.v3.oas.models.Operation;
@@ -9,8 +8,11 @@ import io.swagger.v3.oas.models.PathItem.HttpMethod;
 import io.swagger.v3.oas.models.Paths;
 import io.swagger.v3.oas.models.headers.Header;
 import io.swagger.v3.oas.models.info.Info;
+import io.swagger.v3.oas.models.media.ArraySchema;
 import io.swagger.v3.oas.models.media.Content;
+import io.swagger.v3.oas.models.media.IntegerSchema;
 import io.swagger.v3.oas.models.media.MediaType;
+import io.swagger.v3.oas.models.media.ObjectSchema;
 import io.swagger.v3.oas.models.media.Schema;
 import io.swagger.v3.oas.models.media.StringSchema;
 import io.swagger.v3.oas.models.parameters.Parameter;
@@ -22,7 +24,6 @@ import io.swagger.v3.oas.models.servers.Server;
 import io.swagger.v3.oas.models.tags.Tag;
 import java.util.Comparator;
 import java.util.List;
-import java.util.Objects;
 import java.util.TreeMap;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
@@ -41,7 +42,7 @@ class ApiDocumentation implements GlobalOpenApiCustomizer {
       `next` as `cursor` to get the following part. Enum values are read in any letter case. \
       A later release may add fields and enum values to a reply, and takes none away. \
       Apart from pushed changes, a body holds at most %d MiB."""
-          .formatted(BodyText.LARGEST_MEBIBYTES);
+          .formatted(SentBody.MAX_TEXT_MEBIBYTES);
 
   @Override
   public void customise(OpenAPI api) {
@@ -54,12 +55,8 @@ class ApiDocumentation implements GlobalOpenApiCustomizer {
     api.schemaRequirement(
         "token", new SecurityScheme().type(SecurityScheme.Type.HTTP).scheme("bearer"));
     api.setSecurity(List.of(new SecurityRequirement().addList("token")));
-    ModelConverters.getInstance(true).readAll(Problem.class).forEach(api::schema);
     SchemaNullness.correct(api);
-    // The one field that is left out when it is empty.
-    Objects.requireNonNull(api.getComponents().getSchemas().get("Problem"))
-        .getRequired()
-        .remove("errors");
+    api.schema("Problem", problemSchema());
     api.getComponents().setSchemas(new TreeMap<>(api.getComponents().getSchemas()));
     if (api.getTags() != null) {
       api.setTags(api.getTags().stream().sorted(Comparator.comparing(Tag::getName)).toList());
@@ -167,5 +164,17 @@ class ApiDocumentation implements GlobalOpenApiCustomizer {
     return new Content()
         .addMediaType(
             "application/problem+json", new MediaType().schema(new Schema<>().$ref("Problem")));
+  }
+
+  /** The generator would describe ProblemDetail's Java fields, not the document that is sent. */
+  private static Schema<?> problemSchema() {
+    Schema<?> problem = new ObjectSchema();
+    for (String text : List.of("type", "title", "detail", "instance")) {
+      problem.addProperty(text, new StringSchema()).addRequiredItem(text);
+    }
+    return problem
+        .addProperty("status", new IntegerSchema())
+        .addRequiredItem("status")
+        .addProperty("errors", new ArraySchema().items(new Schema<>().$ref("FieldProblem")));
   }
 }

@@ -18,6 +18,6 @@ public final class Forms {
             problem -> errors.merge(problem.field(), problem.message(), (a, b) -> a + " " + b));
     model.addAttribute("errors", errors);
     model.addAttribute("refusal", refusal.detail());
-    response.setStatus(refusal.status().value());
+    response.setStatus(Problems.statusOf(refusal).value());
   }
 }

@@ -4,6 +4,7 @@ import dev.lopper.schema.Scalars;
 import dev.lopper.support.FieldProblem;
 import dev.lopper.support.JsonSyntax;
 import dev.lopper.support.RefusedException;
+import dev.lopper.support.RefusedException.Reason;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.LocalDate;
@@ -15,9 +16,10 @@ import java.util.Locale;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
-import org.springframework.http.HttpStatus;
 import org.springframework.util.ClassUtils;
 import tools.jackson.core.JacksonException;
+import tools.jackson.core.JsonParser;
+import tools.jackson.core.TokenStreamContext;
 import tools.jackson.core.TokenStreamLocation;
 import tools.jackson.core.exc.InputCoercionException;
 import tools.jackson.core.exc.StreamConstraintsException;
@@ -49,7 +51,7 @@ public final class JsonFailures {
     if (failure instanceof InputCoercionException) {
       return RefusedException.invalid(field, subject + " is out of range.");
     }
-    if (!(failure instanceof DatabindException) || says(failure, "Trailing token")) {
+    if (!(failure instanceof DatabindException) || isPastFirstValue(failure)) {
       return malformed(failure);
     }
     if (failure instanceof UnrecognizedPropertyException unknown) {
@@ -102,17 +104,26 @@ public final class JsonFailures {
             ? ""
             : " at line " + at.getLineNr() + ", column " + at.getColumnNr();
     return RefusedException.of(
-        HttpStatus.BAD_REQUEST,
-        says(failure, "Duplicate")
-            ? "The body repeats a field" + where + "."
-            : "The body is not valid JSON" + where + ". " + JsonSyntax.advice(failure));
+        Reason.MALFORMED,
+        "The body has invalid JSON or a repeated field"
+            + where
+            + ". "
+            + JsonSyntax.advice(failure));
   }
 
-  private static boolean says(JacksonException failure, String start) {
-    return String.valueOf(failure.getOriginalMessage()).startsWith(start);
+  /** Jackson reports a second value after the body's first as a mismatch of types. */
+  private static boolean isPastFirstValue(JacksonException failure) {
+    if (!(failure.processor() instanceof JsonParser parser)) {
+      return false;
+    }
+    TokenStreamContext context = parser.streamReadContext();
+    while (context.getParent() != null) {
+      context = context.getParent();
+    }
+    return context.inRoot() && context.getEntryCount() > 1;
   }
 
-  /** A nested value's constructor names its fields without knowing where it stands. */
+  /** A nested value's constructor names its fields without knowing its own path. */
   private static RefusedException within(String parent, RefusedException refusal) {
     if (refusal.problems().isEmpty()) {
       return refusal;

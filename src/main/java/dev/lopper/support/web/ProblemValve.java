@@ -2,14 +2,12 @@ package dev.lopper.support.web;
 
 import java.io.IOException;
 import java.io.Writer;
-import java.util.Objects;
+import java.nio.charset.StandardCharsets;
 import org.apache.catalina.connector.Request;
 import org.apache.catalina.connector.Response;
 import org.apache.catalina.valves.ErrorReportValve;
 import org.jspecify.annotations.Nullable;
 import org.springframework.http.MediaType;
-import tools.jackson.core.json.JsonWriteFeature;
-import tools.jackson.databind.json.JsonMapper;
 
 /**
  * Answers requests that Tomcat refuses by itself, such as one with a stray brace in its address.
@@ -22,17 +20,13 @@ public final class ProblemValve extends ErrorReportValve {
         || !response.setErrorReported()) {
       return;
     }
-    String path = Objects.requireNonNullElse(request.getRequestURI(), "");
-    Problem problem = Problem.of(Failures.ofStatus(response.getStatus()), path);
+    byte[] document = Problems.document(Failures.ofStatus(response.getStatus()), request);
     response.setContentType(MediaType.APPLICATION_PROBLEM_JSON_VALUE);
+    response.setCharacterEncoding(StandardCharsets.UTF_8);
     try {
       Writer writer = response.getReporter();
       if (writer != null) {
-        writer.write(
-            JsonMapper.shared()
-                .writer()
-                .with(JsonWriteFeature.ESCAPE_NON_ASCII)
-                .writeValueAsString(problem));
+        writer.write(new String(document, StandardCharsets.UTF_8));
         response.finishResponse();
       }
     } catch (IOException e) {

@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.catchThrowableOfType;
 import dev.lopper.access.Actor;
 import dev.lopper.access.Role;
 import dev.lopper.support.RefusedException;
+import dev.lopper.support.web.Problems;
 import java.time.Duration;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -42,7 +43,7 @@ class RateLimitInterceptorTest {
     admittedOfAThousand(TOKEN);
     RefusedException refusal = ask(TOKEN);
 
-    assertThat(refusal.status().value()).isEqualTo(429);
+    assertThat(Problems.statusOf(refusal).value()).isEqualTo(429);
     assertThat(refusal.detail()).contains("5 requests a second");
     assertThat(refusal.retryAfter()).hasValue(Duration.ofMillis(200));
     assertThat(admittedOfAThousand(USER)).isEqualTo(50);

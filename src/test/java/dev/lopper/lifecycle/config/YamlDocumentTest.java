@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.lopper.support.RefusedException;
-import dev.lopper.support.web.BodyText;
+import dev.lopper.support.web.SentBody;
 import dev.lopper.testing.Damage;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
@@ -94,7 +94,7 @@ class YamlDocumentTest {
   @Property(seed = "1")
   void anyBytesEndInSettingsOrAClearError(@ForAll byte[] bytes) throws IOException {
     try {
-      String text = BodyText.read(new ByteArrayInputStream(bytes));
+      String text = SentBody.textOf(new ByteArrayInputStream(bytes));
       assertThat(ConfigurationFile.mounted(text, Map.of("A", "b")).problems().errors())
           .allSatisfy(error -> assertClear(error.message()));
     } catch (RefusedException refusal) {

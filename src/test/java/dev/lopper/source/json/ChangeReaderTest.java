@@ -223,15 +223,12 @@ class ChangeReaderTest {
   }
 
   @ParameterizedTest
-  @CsvSource(
-      delimiter = '|',
-      value = {
-        "{'op':'t',}|Remove the comma",
-        "{“op”:“t”}|straight double quotes",
-        "{'op':None}|lower case"
-      })
-  void namesTheSlipInBrokenJson(String json, String advice) {
-    assertThatThrownBy(() -> read(json)).hasMessageContaining(advice);
+  @ValueSource(strings = {"{'op':'t',}", "{“op”:“t”}", "{'op':None}"})
+  void brokenJsonIsRefusedWithoutBeingQuoted(String json) {
+    assertThatThrownBy(() -> read(json))
+        .hasMessage(
+            "This is not valid JSON. Check its commas, brackets and straight double quotes."
+                + " JSON has no comments.");
   }
 
   /** A Kafka record reaches the reader as it is, without being cut from a body first. */

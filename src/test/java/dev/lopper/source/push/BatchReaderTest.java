@@ -17,6 +17,7 @@ import dev.lopper.schema.Value;
 import dev.lopper.source.json.Readers;
 import dev.lopper.support.FieldProblem;
 import dev.lopper.support.RefusedException;
+import dev.lopper.support.RefusedException.Reason;
 import dev.lopper.support.web.SentBody;
 import dev.lopper.testing.Damage;
 import java.io.ByteArrayInputStream;
@@ -244,7 +245,7 @@ class BatchReaderTest {
                       .doesNotContain("Exception", "tools.jackson", "Feature"));
       assertThat(Segment.decode(Segment.encode(outcome.changes()))).isEqualTo(outcome.changes());
     } catch (RefusedException refusal) {
-      assertThat(refusal.status().value()).isEqualTo(400);
+      assertThat(refusal.reason()).isEqualTo(Reason.MALFORMED);
     }
   }
 }

@@ -52,7 +52,7 @@ class BodyLimitsIT extends LopperIT {
   }
 
   @Test
-  void aFormPastItsLimitIsRefusedInWordsAndGivesItsTurnBack() {
+  void aFormPastItsLimitIsRefusedInWordsAndReleasesItsPermit() {
     Api form = api.anonymous().withHeader("Content-Type", "application/x-www-form-urlencoded");
 
     for (int i = 0; i <= Runtime.getRuntime().maxMemory() / (200 << 20); i++) {

@@ -8,6 +8,7 @@ import java.time.Duration;
 import org.junit.jupiter.api.Test;
 import org.springframework.dao.OptimisticLockingFailureException;
 import org.springframework.http.HttpStatus;
+import org.springframework.web.ErrorResponse;
 import tools.jackson.core.JacksonException;
 
 class FailuresTest {
@@ -23,16 +24,16 @@ class FailuresTest {
 
   @Test
   void aLostRaceIsAConflict() {
-    assertThat(Failures.explain(new OptimisticLockingFailureException("row 7")).status())
+    assertThat(Failures.explain(new OptimisticLockingFailureException("row 7")).getStatusCode())
         .isEqualTo(HttpStatus.CONFLICT);
   }
 
   @Test
   void anUnexpectedFailureKeepsItsMessageForTheLog() {
-    RefusedException refusal = Failures.explain(new IllegalStateException("password=hunter2"));
+    ErrorResponse error = Failures.explain(new IllegalStateException("password=hunter2"));
 
-    assertThat(refusal.status()).isEqualTo(HttpStatus.INTERNAL_SERVER_ERROR);
-    assertThat(refusal.detail()).contains("reference").doesNotContain("hunter2");
+    assertThat(error.getStatusCode()).isEqualTo(HttpStatus.INTERNAL_SERVER_ERROR);
+    assertThat(error.getBody().getDetail()).contains("reference").doesNotContain("hunter2");
   }
 
   @Test

@@ -10,6 +10,8 @@ import dev.lopper.testing.LopperIT;
 import dev.lopper.testing.Reply;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
+import java.net.HttpURLConnection;
+import java.net.URL;
 import java.net.http.HttpRequest.BodyPublishers;
 import java.util.zip.GZIPOutputStream;
 import org.junit.jupiter.api.Test;
@@ -126,6 +128,23 @@ class ProblemsIT extends LopperIT {
     Reply reply = send(new byte[] {'"', 'a', (byte) 0xE9, '"'});
 
     assertThat(problem(reply, 400, "malformed").get("detail").asString()).contains("UTF-8");
+  }
+
+  @ParameterizedTest
+  @CsvSource({"%,400", "a=%F,400", "a=%-1,400", "a=%E9,400", "=a,400", "&&a&b=+%C3%A9=&,200"})
+  void anyQueryEndsInParametersOrAClearError(String query, int status) throws IOException {
+    // Java's newer client refuses to send a broken escape.
+    HttpURLConnection request =
+        (HttpURLConnection) new URL(api.url() + "/api/v1/audit?" + query).openConnection();
+    String token =
+        api.post(TOKENS, tokenRequest().replace("viewer", "admin")).json().get("token").asString();
+    request.setRequestProperty("Authorization", "Bearer " + token);
+
+    assertThat(request.getResponseCode()).isEqualTo(status);
+    if (status == 400) {
+      assertThat(new String(request.getErrorStream().readAllBytes(), UTF_8))
+          .contains("problem:malformed", "address, headers or parameters are malformed.");
+    }
   }
 
   private Reply send(byte[] body) {

@@ -19,12 +19,10 @@ import java.util.Random;
 import java.util.concurrent.atomic.AtomicBoolean;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
-import net.jqwik.api.constraints.Chars;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
-import org.springframework.mock.web.MockHttpServletRequest;
 import tools.jackson.core.JacksonException;
 import tools.jackson.databind.JsonNode;
 
@@ -45,7 +43,7 @@ class SettingsJsonTest {
   private static Settings read(byte[] body) throws IOException {
     try {
       return StrictJson.MAPPER.readValue(
-          BodyText.read(new ByteArrayInputStream(body)), Settings.class);
+          SentBody.textOf(new ByteArrayInputStream(body)), Settings.class);
     } catch (JacksonException e) {
       throw JsonFailures.explain(e);
     }
@@ -79,26 +77,43 @@ class SettingsJsonTest {
           {"port": 4294972728}   | 'port' is out of range
           {"at": 1896080400}     | 'at' must be a time such as
           {"at": "03/02/2030"}   | 'at' must be a time such as
-          {"port": 1,}           | Remove the comma
-          {"key": [1,]}          | Remove the comma
-          {"port": 1 "at": null} | A comma or a quote is missing
-          /* a */ {"port": 1}    | JSON has no comments
-          ```json {"port": 1}    | Remove the backticks
-          {'port': 1}            | Use straight double quotes
-          {“port”: 1}            | Use straight double quotes
-          {port: 1}              | Put names in double quotes
-          {"key": True}          | true, false and null in lower case
-          {"price": NaN}         | NaN and Infinity
-          {"port": 007}          | Write a number like 7
-          {"key": "C:\\keys"}    | write a backslash twice
-          {"key": "a\tb"}        | a tab as
-          {"port": 1             | cut short
-          {"port": 1} {}         | Something follows
+          {"port": 1             | at line 1, column 11. It is cut short
           """)
   void aRefusalNamesItsCause(String json, String cause) {
     assertThatThrownBy(() -> read(json))
         .isInstanceOf(RefusedException.class)
         .hasMessageContaining(cause);
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      quoteCharacter = '~',
+      textBlock =
+          """
+          {"port": 1,}           | 12
+          {"key": [1,]}          | 12
+          {"port": 1 "at": null} | 12
+          /* a */ {"port": 1}    | 1
+          ```json {"port": 1}    | 1
+          {'port': 1}            | 2
+          {“port”: 1}            | 2
+          {port: 1}              | 2
+          {"key": True}          | 9
+          {"price": NaN}         | 14
+          {"port": 007}          | 11
+          {"key": "C:\\keys"}    | 13
+          {"key": "a\tb"}        | 11
+          {"port": 1} {}         | 13
+          {"port": 1, "port": 2} | 19
+          """)
+  void brokenJsonIsRefusedWithItsLineAndColumn(String json, int column) {
+    assertThatThrownBy(() -> read("\n" + json))
+        .isInstanceOf(RefusedException.class)
+        .hasMessage(
+            "The body has invalid JSON or a repeated field at line 2, column %d. Check its commas,"
+                + " brackets and straight double quotes. JSON has no comments.",
+            column);
   }
 
   @Test
@@ -116,14 +131,14 @@ class SettingsJsonTest {
   }
 
   @Test
-  void onlyALargeBodyWaitsForItsTurnAndOneDeclaredTooLargeIsNotRead() throws IOException {
+  void onlyALargeBodyWaitsForAPermitAndOneDeclaredTooLargeIsNotRead() throws IOException {
     AtomicBoolean waited = new AtomicBoolean();
 
-    BodyText.read(sent(new ByteArrayInputStream(new byte[65_536]), -1), () -> waited.set(true));
+    sent(new ByteArrayInputStream(new byte[65_536]), -1).text(() -> waited.set(true));
     assertThat(waited).isFalse();
-    BodyText.read(sent(new ByteArrayInputStream(new byte[65_537]), -1), () -> waited.set(true));
+    sent(new ByteArrayInputStream(new byte[65_537]), -1).text(() -> waited.set(true));
     assertThat(waited).isTrue();
-    assertThatThrownBy(() -> BodyText.read(sent(InputStream.nullInputStream(), 9 << 20), () -> {}))
+    assertThatThrownBy(() -> sent(InputStream.nullInputStream(), 9 << 20).text(() -> {}))
         .hasMessageContaining("8 MiB");
   }
 
@@ -145,15 +160,6 @@ class SettingsJsonTest {
   @Property(seed = "1")
   void anyBytesEndInAValueOrAClearError(@ForAll byte[] body) {
     assertClear(catchThrowable(() -> read(body)));
-  }
-
-  @Property(seed = "1")
-  void anyQueryEndsInParametersOrAClearError(
-      @ForAll @Chars({'a', '0', 'F', '%', '&', '=', '+', '-', 'é'}) String query) {
-    MockHttpServletRequest request = new MockHttpServletRequest();
-    request.setQueryString(query);
-
-    assertClear(catchThrowable(new QueryOnlyRequest(request)::getParameterMap));
   }
 
   private static void assertClear(Throwable failure) {

@@ -12,7 +12,7 @@ import dev.lopper.lifecycle.config.StartupFile;
 import dev.lopper.support.FieldProblem;
 import dev.lopper.support.RefusedException;
 import dev.lopper.support.StoredJson;
-import dev.lopper.support.web.BodyText;
+import dev.lopper.support.web.SentBody;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.util.List;
@@ -115,7 +115,7 @@ class ConfigurationPage {
     if (!pasted.isBlank()) {
       throw RefusedException.invalid("", "Paste the text or choose a file, not both.");
     }
-    return BodyText.read(upload.getInputStream());
+    return SentBody.textOf(upload.getInputStream());
   }
 
   private static String fingerprint(List<Difference> changes) {

@@ -5,14 +5,12 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import jakarta.servlet.ReadListener;
 import jakarta.servlet.ServletInputStream;
 import jakarta.servlet.http.HttpServletRequest;
-import java.io.BufferedReader;
+import jakarta.servlet.http.HttpServletRequestWrapper;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
-import java.io.InputStreamReader;
 import java.util.Collections;
 import java.util.Enumeration;
 import java.util.List;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.http.HttpHeaders;
 import org.springframework.http.MediaType;
@@ -21,29 +19,24 @@ import org.springframework.http.MediaType;
  * A request whose body appears as plain UTF-8 JSON, however it was sent. Nothing is read until a
  * handler asks, which is after its role has been checked.
  */
-final class JsonRequest extends QueryOnlyRequest {
-  private final HttpServletRequest original;
-  private final Runnable whileLarge;
+final class ApiRequest extends HttpServletRequestWrapper {
+  private final SentBody sent;
+  private final Runnable whenLarge;
   private @Nullable ServletInputStream body;
 
-  JsonRequest(HttpServletRequest request, Runnable whileLarge) {
+  ApiRequest(HttpServletRequest request, Runnable whenLarge) throws IOException {
     super(request);
-    this.whileLarge = whileLarge;
-    this.original = request;
+    // curl labels any body as a form. Once the stream is taken, the server leaves the body alone.
+    this.sent = SentBody.of(request);
+    this.whenLarge = whenLarge;
   }
 
   @Override
   public ServletInputStream getInputStream() throws IOException {
     if (body == null) {
-      String text = BodyText.read(SentBody.of(original), whileLarge);
-      body = new BytesInMemory(text.getBytes(UTF_8));
+      body = new BytesInMemory(sent.text(whenLarge).getBytes(UTF_8));
     }
     return body;
-  }
-
-  @Override
-  public BufferedReader getReader() throws IOException {
-    return new BufferedReader(new InputStreamReader(getInputStream(), UTF_8));
   }
 
   @Override
@@ -52,17 +45,12 @@ final class JsonRequest extends QueryOnlyRequest {
   }
 
   @Override
-  public String getCharacterEncoding() {
-    return UTF_8.name();
-  }
-
-  @Override
-  public int getContentLength() {
+  public long getContentLengthLong() {
     return -1;
   }
 
   @Override
-  public long getContentLengthLong() {
+  public int getContentLength() {
     return -1;
   }
 
@@ -77,21 +65,9 @@ final class JsonRequest extends QueryOnlyRequest {
     if (name.equalsIgnoreCase(HttpHeaders.CONTENT_TYPE)) {
       return Collections.enumeration(List.of(getContentType()));
     }
-    return describesSentBytes(name) ? Collections.emptyEnumeration() : super.getHeaders(name);
-  }
-
-  @Override
-  public Enumeration<String> getHeaderNames() {
-    List<String> names = Collections.list(super.getHeaderNames());
-    names.removeIf(
-        name -> describesSentBytes(name) || name.equalsIgnoreCase(HttpHeaders.CONTENT_TYPE));
-    names.add(HttpHeaders.CONTENT_TYPE);
-    return Collections.enumeration(names);
-  }
-
-  private static boolean describesSentBytes(String header) {
-    return Stream.of(HttpHeaders.CONTENT_LENGTH, HttpHeaders.CONTENT_ENCODING)
-        .anyMatch(header::equalsIgnoreCase);
+    return name.equalsIgnoreCase(HttpHeaders.CONTENT_LENGTH)
+        ? Collections.emptyEnumeration()
+        : super.getHeaders(name);
   }
 
   private static final class BytesInMemory extends ServletInputStream {

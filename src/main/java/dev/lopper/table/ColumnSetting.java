@@ -3,6 +3,7 @@ package dev.lopper.table;
 import com.fasterxml.jackson.annotation.JsonInclude;
 import dev.lopper.schema.Column;
 import dev.lopper.schema.Encoding;
+import dev.lopper.support.Texts;
 import io.swagger.v3.oas.annotations.media.Schema;
 import java.util.List;
 import java.util.Optional;
@@ -23,6 +24,14 @@ public record ColumnSetting(
 
   public static ColumnSetting of(String name, String type) {
     return new ColumnSetting(name, type, null, null, null, null, null);
+  }
+
+  ColumnSetting retyped(
+      String newType,
+      Column.@Nullable Mode newMode,
+      @Nullable List<@Nullable ColumnSetting> newFields) {
+    return new ColumnSetting(
+        name, Texts.orNull(newType), newMode, nullable, newFields, encoding, scale);
   }
 
   /** What is declared of one of this STRUCT's fields. */

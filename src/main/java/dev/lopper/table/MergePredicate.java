@@ -26,13 +26,4 @@ public record MergePredicate(
             partitioning.range(),
             stable);
   }
-
-  public TableRequest.Predicate toRequest() {
-    return new TableRequest.Predicate(
-        enabled,
-        column,
-        granularity,
-        range == null ? null : new TableRequest.Range(range.start(), range.end(), range.interval()),
-        stable);
-  }
 }

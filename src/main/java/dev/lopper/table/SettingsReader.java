@@ -18,10 +18,11 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Turns a tidy request into settings, given what BigQuery and the source have said. It does no I/O.
+ * Turns a normalized request into settings, given what BigQuery and the source have said. It does
+ * no I/O.
  */
 final class SettingsReader {
-  private static final Duration DEFAULT_INTERVAL = Duration.ofMinutes(5);
+
   private static final Durations INTERVALS =
       new Durations(Duration.ofSeconds(5), Duration.ofDays(7));
   private static final Durations EXPIRIES =
@@ -56,7 +57,7 @@ final class SettingsReader {
     this.asked = Objects.requireNonNullElse(request.mergePredicate(), TableRequest.Predicate.UNSET);
   }
 
-  /** Empty if the findings hold an error. */
+  /** Empty if there is an error. */
   Optional<Proposal> read() {
     Columns columns =
         new TargetColumns(validationProblems, target, live)
@@ -86,32 +87,24 @@ final class SettingsReader {
   }
 
   private TableSettings settings(Columns columns, @Nullable Partitioning partitioning) {
-    SourceRef from = request.source();
-    return new TableSettings(
-        Texts.orEmpty(request.destination()),
-        target.dataset(),
-        target.table(),
-        key(columns),
-        present(request.columns()),
-        from,
-        MergePredicate.of(
-            Objects.equals(asked.enabled(), true),
-            partitioning,
-            Objects.equals(asked.stable(), true)),
-        Objects.requireNonNullElse(request.trustInserts(), deletes == Deletes.HARD),
-        deletes,
-        Objects.requireNonNullElse(
-            duration("flushInterval", request.flushInterval(), INTERVALS), DEFAULT_INTERVAL),
-        request.maximumBytesBilled(),
-        excluded,
-        Objects.requireNonNullElse(
-            request.newColumns(),
-            from == null ? TableSettings.NewColumns.REFUSE : TableSettings.NewColumns.ADD),
-        Objects.requireNonNullElse(request.onTruncate(), TableSettings.OnTruncate.HOLD),
-        Objects.requireNonNullElse(request.onSchemaChange(), TableSettings.OnSchemaChange.HOLD),
-        clustering(columns),
-        duration("partitionExpiry", request.partitionExpiry(), EXPIRIES),
-        Objects.equals(request.requirePartitionFilter(), true));
+    return SettingsBuilder.from(request)
+        .with("dataset", target.dataset())
+        .with("table", target.table())
+        .with("primaryKey", key(columns))
+        .with("columns", present(request.columns()))
+        .with(
+            "mergePredicate",
+            MergePredicate.of(
+                Objects.equals(asked.enabled(), true),
+                partitioning,
+                Objects.equals(asked.stable(), true)))
+        .with(
+            "trustInserts",
+            Objects.requireNonNullElse(request.trustInserts(), deletes == Deletes.HARD))
+        .with("flushInterval", duration("flushInterval", request.flushInterval(), INTERVALS))
+        .with("clustering", clustering(columns))
+        .with("partitionExpiry", duration("partitionExpiry", request.partitionExpiry(), EXPIRIES))
+        .toSettings();
   }
 
   /** A key or partition column stays even if it is excluded, so that the error is about that. */

@@ -88,7 +88,8 @@ public class SettingsStore {
     names.stream()
         .filter(name -> !table.settings().excludedColumns().contains(name))
         .forEach(name -> automaticExclusions.add(table.id(), name));
-    entity.exclude(names);
+    entity.apply(
+        SettingsBuilder.from(table.settings()).with("excludedColumns", names).toSettings());
     ReplicatedTable saved = entities.saveAndFlush(entity).toValue();
     automaticExclusions.forgetUnlisted(saved);
     recordRevision(table, saved);

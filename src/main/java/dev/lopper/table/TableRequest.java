@@ -66,28 +66,4 @@ public record TableRequest(
   public TableRequest normalized() {
     return RequestNormalizer.request(this);
   }
-
-  public TableRequest withPartitioning(Predicate predicate, @Nullable String expiry) {
-    return new TableRequest(
-        destination,
-        dataset,
-        table,
-        primaryKey,
-        columns,
-        source,
-        predicate,
-        trustInserts,
-        deletes,
-        flushInterval,
-        maximumBytesBilled,
-        excludedColumns,
-        newColumns,
-        onTruncate,
-        onSchemaChange,
-        clustering,
-        expiry,
-        requirePartitionFilter,
-        targetOnlyRows,
-        confirm);
-  }
 }

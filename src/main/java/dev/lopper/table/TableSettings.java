@@ -10,13 +10,15 @@ import dev.lopper.schema.TableDefinition;
 import dev.lopper.schema.TableName;
 import io.swagger.v3.oas.annotations.media.Schema;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** A table's settings, checked and with every default filled in. */
+/**
+ * A table's settings, checked and with every default filled in. To add one, declare it here and in
+ * {@link TableRequest}, and give its default in the constructor: settings stored earlier lack it.
+ */
 @JsonInclude(JsonInclude.Include.NON_NULL)
 public record TableSettings(
     String destination,
@@ -59,6 +61,12 @@ public record TableSettings(
   }
 
   public TableSettings {
+    deletes = Objects.requireNonNullElse(deletes, Deletes.HARD);
+    flushInterval = Objects.requireNonNullElse(flushInterval, Duration.ofMinutes(5));
+    newColumns =
+        Objects.requireNonNullElse(newColumns, source == null ? NewColumns.REFUSE : NewColumns.ADD);
+    onTruncate = Objects.requireNonNullElse(onTruncate, OnTruncate.HOLD);
+    onSchemaChange = Objects.requireNonNullElse(onSchemaChange, OnSchemaChange.HOLD);
     primaryKey = List.copyOf(primaryKey);
     columns = List.copyOf(columns);
     excludedColumns = List.copyOf(excludedColumns);
@@ -70,25 +78,7 @@ public record TableSettings(
   }
 
   public TableSettings withOnTruncate(OnTruncate other) {
-    return new TableSettings(
-        destination,
-        dataset,
-        table,
-        primaryKey,
-        columns,
-        source,
-        mergePredicate,
-        trustInserts,
-        deletes,
-        flushInterval,
-        maximumBytesBilled,
-        excludedColumns,
-        newColumns,
-        other,
-        onSchemaChange,
-        clustering,
-        partitionExpiry,
-        requirePartitionFilter);
+    return SettingsBuilder.from(this).with("onTruncate", other).toSettings();
   }
 
   public boolean inKey(Column column) {
@@ -155,26 +145,6 @@ public record TableSettings(
 
   /** The request that would save these settings again. */
   public TableRequest toRequest() {
-    return new TableRequest(
-        destination,
-        dataset,
-        table,
-        new ArrayList<>(primaryKey),
-        new ArrayList<>(columns),
-        source,
-        mergePredicate.toRequest(),
-        trustInserts,
-        deletes,
-        flushInterval.toString(),
-        maximumBytesBilled,
-        new ArrayList<>(excludedColumns),
-        newColumns,
-        onTruncate,
-        onSchemaChange,
-        new ArrayList<>(clustering),
-        partitionExpiry == null ? null : partitionExpiry.toString(),
-        requirePartitionFilter,
-        null,
-        null);
+    return SettingsBuilder.from(this).toRequest();
   }
 }

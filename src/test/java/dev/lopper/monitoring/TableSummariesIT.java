@@ -37,12 +37,10 @@ class TableSummariesIT extends LopperIT {
     jdbc.execute(
         """
         WITH made AS (
-          INSERT INTO replicated_table (version, name, destination, dataset, table_name, primary_key,
-              declared_columns, use_merge_predicate, stable, trust_inserts, deletes, flush_seconds,
-              excluded_columns, new_columns, on_truncate, on_schema_change, clustering,
-              require_partition_filter)
-          SELECT 0, '%s-' || n, 'sandbox', 'many', n, '{id}', '[]', false, false, true, 'HARD', 300,
-                 '{}', 'REFUSE', 'HOLD', 'HOLD', '{}', false
+          INSERT INTO replicated_table (version, name, destination, dataset, table_name,
+              use_merge_predicate, flush_seconds, other_settings)
+          SELECT 0, '%s-' || n, 'sandbox', 'many', n, false, 300,
+              '{"primaryKey": ["id"], "columns": [], "excludedColumns": [], "clustering": []}'
           FROM generate_series(1, 1000) n RETURNING id, table_name::int AS n),
         states AS (
           INSERT INTO table_state (table_id, paused, last_error, last_seen)

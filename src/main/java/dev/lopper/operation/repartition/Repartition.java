@@ -23,6 +23,7 @@ import dev.lopper.table.Alerts;
 import dev.lopper.table.MergePredicate;
 import dev.lopper.table.Precondition;
 import dev.lopper.table.ReplicatedTable;
+import dev.lopper.table.SettingsBuilder;
 import dev.lopper.table.TableRequest;
 import dev.lopper.table.Tables;
 import dev.lopper.table.TargetOnlyRowsTracker;
@@ -210,13 +211,15 @@ class Repartition implements Procedure<Repartition.Request> {
     MergePredicate predicate =
         new MergePredicate(
             request.enablePredicate(), by.column(), by.granularity(), by.range(), stable);
-    TableRequest edit = table.settings().toRequest();
-    String expiry = request.keepsColumnOf(old) ? edit.partitionExpiry() : null;
+    TableRequest edit =
+        SettingsBuilder.from(table.settings())
+            .with("mergePredicate", predicate)
+            .with(
+                "partitionExpiry",
+                request.keepsColumnOf(old) ? table.settings().partitionExpiry() : null)
+            .toRequest();
     try {
-      updates.saveSettingsOnly(
-          table.name(),
-          edit.withPartitioning(predicate.toRequest(), expiry),
-          Precondition.atVersion(table.version()));
+      updates.saveSettingsOnly(table.name(), edit, Precondition.atVersion(table.version()));
     } catch (RefusedException refusal) {
       if (refusal.reason() != Reason.INVALID) {
         throw refusal;

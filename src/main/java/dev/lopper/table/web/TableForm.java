@@ -1,6 +1,5 @@
 package dev.lopper.table.web;
 
-import dev.lopper.change.Deletes;
 import dev.lopper.schema.Granularity;
 import dev.lopper.schema.IntegerRange;
 import dev.lopper.support.FieldProblem;
@@ -8,12 +7,12 @@ import dev.lopper.support.RefusedException;
 import dev.lopper.support.Texts;
 import dev.lopper.table.ColumnSetting;
 import dev.lopper.table.MergePredicate;
+import dev.lopper.table.SettingsBuilder;
 import dev.lopper.table.SourceRef;
 import dev.lopper.table.TableRequest;
 import dev.lopper.table.TableSettings;
-import dev.lopper.table.TargetOnlyRows;
+import java.lang.reflect.RecordComponent;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
@@ -22,6 +21,8 @@ import java.util.Objects;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.json.JsonMapper;
 
 /**
  * All of a table's settings as text, under the names that the API gives them. A page lays what was
@@ -44,34 +45,34 @@ public final class TableForm {
   }
 
   public static TableForm of(TableSettings settings) {
-    SourceRef source = settings.source();
     Long cap = settings.maximumBytesBilled();
     Duration expiry = settings.partitionExpiry();
-    TableForm form =
-        EMPTY
-            .with("destination", settings.destination())
-            .with("dataset", settings.dataset())
-            .with("table", settings.table())
-            .with("primaryKey", String.join(", ", settings.primaryKey()))
-            .with("columns", ColumnText.write(settings.columns()))
-            .with(settings.mergePredicate())
-            .with("trustInserts", settings.trustInserts())
-            .with("deletes", settings.deletes())
-            .with("flushInterval", Amounts.write(settings.flushInterval()))
-            .with("maximumBytesBilled", cap == null ? null : Amounts.writeBytes(cap))
-            .with("excludedColumns", String.join(", ", settings.excludedColumns()))
-            .with("newColumns", settings.newColumns())
-            .with("onTruncate", settings.onTruncate())
-            .with("onSchemaChange", settings.onSchemaChange())
-            .with("clustering", String.join(", ", settings.clustering()))
-            .with("partitionExpiry", expiry == null ? null : Amounts.write(expiry))
-            .with("requirePartitionFilter", settings.requirePartitionFilter());
-    return source == null
-        ? form
-        : form.with("source.name", source.name())
-            .with("source.table", source.table())
-            .with("source.topic", source.topic())
-            .with("source.backfill", source.backfill());
+    return EMPTY
+        .withJson("", JsonMapper.shared().valueToTree(settings))
+        .with("columns", ColumnText.write(settings.columns()))
+        .with(settings.mergePredicate())
+        .with("flushInterval", Amounts.write(settings.flushInterval()))
+        .with("maximumBytesBilled", cap == null ? null : Amounts.writeBytes(cap))
+        .with("partitionExpiry", expiry == null ? null : Amounts.write(expiry));
+  }
+
+  private TableForm withJson(String prefix, JsonNode object) {
+    TableForm form = this;
+    for (Map.Entry<String, JsonNode> property : object.properties()) {
+      String field = prefix + property.getKey();
+      JsonNode value = property.getValue();
+      if (value.isObject()) {
+        form = form.withJson(field + ".", value);
+      } else if (value.isArray()) {
+        form =
+            form.with(
+                field,
+                String.join(", ", value.valueStream().map(item -> item.asString("")).toList()));
+      } else {
+        form = form.with(field, value.asString());
+      }
+    }
+    return form;
   }
 
   public TableForm with(MergePredicate predicate) {
@@ -137,34 +138,37 @@ public final class TableForm {
             flag("source.backfill"));
   }
 
-  /** Refuses text that is no value of its field. The validator judges the rest. */
+  /** Refuses text that is no value of its field. The validator checks the rest. */
   public TableRequest toRequest() {
-    return new TableRequest(
-        text("destination"),
-        text("dataset"),
-        text("table"),
-        new ArrayList<>(list("primaryKey")),
-        columns(),
-        source(),
-        new TableRequest.Predicate(
-            flag(ENABLED),
-            text(COLUMN),
-            choice(GRANULARITY, Granularity.class),
-            range(),
-            flag("mergePredicate.stable")),
-        flag("trustInserts"),
-        choice("deletes", Deletes.class),
-        text("flushInterval"),
-        bytes("maximumBytesBilled"),
-        new ArrayList<>(list("excludedColumns")),
-        choice("newColumns", TableSettings.NewColumns.class),
-        choice("onTruncate", TableSettings.OnTruncate.class),
-        choice("onSchemaChange", TableSettings.OnSchemaChange.class),
-        new ArrayList<>(list("clustering")),
-        text("partitionExpiry"),
-        flag("requirePartitionFilter"),
-        choice("targetOnlyRows", TargetOnlyRows.class),
-        new ArrayList<>(list("confirm")));
+    SettingsBuilder request = SettingsBuilder.empty();
+    for (RecordComponent setting : TableRequest.class.getRecordComponents()) {
+      request.with(setting.getName(), read(setting.getName(), setting.getType()));
+    }
+    return request.toRequest();
+  }
+
+  private @Nullable Object read(String field, Class<?> type) {
+    return switch (field) {
+      case "columns" -> columns();
+      case "source" -> source();
+      case "maximumBytesBilled" -> bytes(field);
+      case "mergePredicate" ->
+          new TableRequest.Predicate(
+              flag(ENABLED),
+              text(COLUMN),
+              choice(GRANULARITY, Granularity.class),
+              range(),
+              flag("mergePredicate.stable"));
+      default -> {
+        if (type.isEnum()) {
+          yield choice(field, type);
+        }
+        if (type == List.class) {
+          yield list(field);
+        }
+        yield type == Boolean.class ? flag(field) : text(field);
+      }
+    };
   }
 
   /** The same refusal, with each problem of one column put on the field that holds them all. */
@@ -185,11 +189,11 @@ public final class TableForm {
     return get(field).isEmpty() ? null : on(field);
   }
 
-  private <E extends Enum<E>> @Nullable E choice(String field, Class<E> type) {
+  private <E> @Nullable E choice(String field, Class<E> type) {
     return get(field).isEmpty()
         ? null
         : Arrays.stream(type.getEnumConstants())
-            .filter(constant -> constant.name().equalsIgnoreCase(get(field)))
+            .filter(constant -> constant.toString().equalsIgnoreCase(get(field)))
             .findFirst()
             .orElseThrow(() -> RefusedException.invalid(field, "Choose one of the options."));
   }

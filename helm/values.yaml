@@ -15,6 +15,7 @@ fullnameOverride: ""
 replicaCount: 2
 
 # Local mode on a volume: an embedded PostgreSQL and the BigQuery sandbox. Not for production.
+# It needs the default image; the one built with `--target server` has no local mode.
 trial:
   enabled: false
   # Example tables with live traffic.

@@ -8,7 +8,7 @@ spring:
     hikari:
       maximum-pool-size: 30
       minimum-idle: 4
-      # How soon an outage is reported. PatientPool waits longer for a pool that is only busy.
+      # How soon an outage is reported. DatabasePoolTimeouts waits longer for a pool that is only busy.
       connection-timeout: 5000
       validation-timeout: 2000
       data-source-properties:

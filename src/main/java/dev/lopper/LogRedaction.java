@@ -19,14 +19,14 @@ import org.springframework.stereotype.Component;
  */
 @Component
 class LogRedaction extends TurboFilter {
-  private static final int DEEPEST_CAUSE = 20;
+  private static final int MAX_CAUSE_DEPTH = 20;
 
-  /** Stands in for an exception, and names its class. */
+  /** Replaces an exception, and names its class. */
   private static final class RedactedException extends RuntimeException {
     RedactedException(Throwable original, int depth) {
       super(
           original.getClass().getName() + ": " + RowDataRedaction.messageOf(original),
-          original.getCause() == null || depth == DEEPEST_CAUSE
+          original.getCause() == null || depth == MAX_CAUSE_DEPTH
               ? null
               : new RedactedException(original.getCause(), depth + 1));
       setStackTrace(original.getStackTrace());

@@ -15,10 +15,13 @@ import org.springframework.context.annotation.Bean;
 @SpringBootApplication(proxyBeanMethods = false)
 public class Lopper {
   public static void main(String[] args) {
-    if (args.length > 0 && args[0].equals("sandbox")) {
+    if (args.length == 0 || !args[0].equals("sandbox")) {
+      SpringApplication.run(Lopper.class, args);
+    } else if (ModeSelector.HAS_LOCAL_MODE) {
       Sandbox.main(Arrays.copyOfRange(args, 1, args.length));
     } else {
-      SpringApplication.run(Lopper.class, args);
+      System.err.println("lopper-server.jar has no sandbox. Run `java -jar lopper.jar sandbox`.");
+      System.exit(1);
     }
   }
 

@@ -1,6 +1,7 @@
 package dev.lopper.local;
 
 import dev.lopper.sandbox.store.FormatFile;
+import dev.lopper.support.StartupException;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.channels.FileChannel;

@@ -1,6 +1,7 @@
 package dev.lopper.local;
 
 import dev.lopper.sandbox.Sandbox;
+import dev.lopper.support.StartupException;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.sql.SQLException;
@@ -12,17 +13,16 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import org.springframework.boot.SpringApplication;
 import org.springframework.boot.actuate.autoconfigure.web.server.ManagementPortType;
-import org.springframework.context.ApplicationContextInitializer;
 import org.springframework.context.support.GenericApplicationContext;
 import org.springframework.core.NestedExceptionUtils;
 import org.springframework.core.env.ConfigurableEnvironment;
 import org.springframework.core.env.MapPropertySource;
 
 /**
- * With no datasource given, starts PostgreSQL and the sandbox before the application, points it at
- * them, and stops them after it. Both are beans.
+ * Starts PostgreSQL and the sandbox before the application, points the application at them, and
+ * stops them after it. Both are beans.
  */
-final class LocalMode implements ApplicationContextInitializer<GenericApplicationContext> {
+public final class LocalMode {
   private static final Logger log = LoggerFactory.getLogger(LocalMode.class);
   private static final String DATABASE = "lopper";
   private static final String ENCRYPTION_KEY = "lopper.encryption-key";
@@ -30,30 +30,24 @@ final class LocalMode implements ApplicationContextInitializer<GenericApplicatio
 
   private final Deque<AutoCloseable> started = new ArrayDeque<>();
 
-  @Override
-  public void initialize(GenericApplicationContext context) {
-    ConfigurableEnvironment environment = context.getEnvironment();
-    if (context.getParent() != null) {
-      return;
-    }
-    if (isSet(environment, "spring.datasource.url")) {
-      requireEncryptionKey(environment);
-      return;
-    }
+  private LocalMode() {}
+
+  public static void start(GenericApplicationContext context) {
+    LocalMode mode = new LocalMode();
     // Beans are destroyed in reverse order; the handler covers a start that never got to beans.
-    context.getDefaultListableBeanFactory().registerDisposableBean("localMode", this::stop);
-    SpringApplication.getShutdownHandlers().add(this::stop);
+    context.getDefaultListableBeanFactory().registerDisposableBean("localMode", mode::stop);
+    SpringApplication.getShutdownHandlers().add(mode::stop);
     try {
-      start(context);
+      mode.startServices(context);
     } catch (IOException | SQLException e) {
       throw new StartupException(
           "Cannot start local mode: " + e.getMessage(),
-          "Put that right, or set SPRING_DATASOURCE_URL to use a PostgreSQL server of your own.",
+          "Fix that, or set SPRING_DATASOURCE_URL to use a PostgreSQL server of your own.",
           e);
     }
   }
 
-  private synchronized void start(GenericApplicationContext context)
+  private synchronized void startServices(GenericApplicationContext context)
       throws IOException, SQLException {
     ConfigurableEnvironment environment = context.getEnvironment();
     DataFolder folder =
@@ -69,7 +63,7 @@ final class LocalMode implements ApplicationContextInitializer<GenericApplicatio
     context.getBeanFactory().registerSingleton("localPostgres", postgres);
 
     Map<String, Object> settings = new HashMap<>();
-    settings.put("lopper.local", true);
+
     settings.put("lopper.data-dir", folder.path().toString());
     settings.put("spring.datasource.url", postgres.jdbcUrl(DATABASE));
     settings.put("spring.datasource.username", postgres.user());
@@ -78,11 +72,11 @@ final class LocalMode implements ApplicationContextInitializer<GenericApplicatio
       Sandbox sandbox = stopLater(startSandbox(folder.path().resolve("sandbox"), environment));
       context.getBeanFactory().registerSingleton("sandbox", sandbox);
       settings.put(SANDBOX_URL, sandbox.url().toString());
-      log.info("The sandbox stands in for BigQuery at {}; its bytes are modelled", sandbox.url());
+      log.info("The sandbox emulates BigQuery at {}; its bytes are modelled", sandbox.url());
     }
     if (!isSet(environment, ENCRYPTION_KEY)) {
       settings.put(
-          ENCRYPTION_KEY, PrivateFiles.keptSecret(folder.path().resolve("encryption-key")));
+          ENCRYPTION_KEY, PrivateFiles.readOrCreateSecret(folder.path().resolve("encryption-key")));
     }
     if (!isSet(environment, "lopper.demo")) {
       settings.put("lopper.demo", true);
@@ -116,31 +110,22 @@ final class LocalMode implements ApplicationContextInitializer<GenericApplicatio
         : Map.of("server.address", "127.0.0.1");
   }
 
-  private static void requireEncryptionKey(ConfigurableEnvironment environment) {
-    if (!isSet(environment, ENCRYPTION_KEY)) {
-      throw new StartupException(
-          "LOPPER_ENCRYPTION_KEY is not set. With an external database, Lopper needs it to encrypt"
-              + " the passwords and keys that it stores.",
-          "Make one with `openssl rand -base64 32`, keep it safe, and give it to every replica.");
-    }
-  }
-
   private static boolean isSet(ConfigurableEnvironment environment, String property) {
     return !environment.getProperty(property, "").isBlank();
   }
 
-  private <T extends AutoCloseable> T stopLater(T part) {
-    started.push(part);
-    return part;
+  private <T extends AutoCloseable> T stopLater(T service) {
+    started.push(service);
+    return service;
   }
 
   private synchronized void stop() {
     while (!started.isEmpty()) {
-      AutoCloseable part = started.pop();
+      AutoCloseable service = started.pop();
       try {
-        part.close();
+        service.close();
       } catch (Exception e) {
-        log.warn("Cannot stop {}", part.getClass().getSimpleName(), e);
+        log.warn("Cannot stop {}", service.getClass().getSimpleName(), e);
       }
     }
   }

@@ -1,5 +1,6 @@
 package dev.lopper.local;
 
+import dev.lopper.support.StartupException;
 import java.io.Closeable;
 import java.io.IOException;
 import java.net.InetAddress;
@@ -50,7 +51,7 @@ public final class LocalPostgres implements Closeable {
     this.programs = programs;
     this.folder = folder;
     this.data = folder.resolve("data");
-    this.password = PrivateFiles.keptSecret(folder.resolve("password"));
+    this.password = PrivateFiles.readOrCreateSecret(folder.resolve("password"));
     // A server that outlived a killed Lopper still has the port.
     close();
     this.port = keptPort(folder.resolve("port"));
@@ -133,7 +134,7 @@ public final class LocalPostgres implements Closeable {
     try {
       programs.run(folder, "pg_ctl", "stop", "-w", "-t", "15", "-m", "fast", "-D", data.toString());
     } catch (IOException e) {
-      // A replication client that never confirms holds up a fast stop. The log has every commit.
+      // A replication client that never confirms holds up a fast stop. The WAL has every commit.
       programs.run(folder, "pg_ctl", "stop", "-w", "-m", "immediate", "-D", data.toString());
     }
   }
@@ -166,18 +167,18 @@ public final class LocalPostgres implements Closeable {
 
   /** Builds the cluster beside its place, so that a kill leaves either all of it or none. */
   private void initialise() throws IOException {
-    Path draft = folder.resolve("draft");
-    FileSystemUtils.deleteRecursively(draft);
+    Path temporary = folder.resolve("temporary");
+    FileSystemUtils.deleteRecursively(temporary);
     programs.run(
         folder,
         "initdb",
-        "--pgdata=" + draft,
+        "--pgdata=" + temporary,
         "--username=" + USER,
         "--pwfile=" + folder.resolve("password"),
         "--auth=scram-sha-256",
         "--encoding=UTF8",
         "--locale=C");
-    Files.move(draft, data, StandardCopyOption.ATOMIC_MOVE);
+    Files.move(temporary, data, StandardCopyOption.ATOMIC_MOVE);
   }
 
   /** Sources and tools that were pointed at this server keep working while its port is free. */

@@ -1,5 +1,6 @@
 package dev.lopper.local;
 
+import dev.lopper.support.StartupException;
 import io.zonky.test.db.postgres.embedded.DefaultPostgresBinaryResolver;
 import java.io.BufferedInputStream;
 import java.io.ByteArrayInputStream;
@@ -103,17 +104,18 @@ public record PostgresPrograms(Path bin) {
 
   /** Unpacks beside {@code home} and then renames, so that no process sees half of it. */
   private static void install(byte[] archive, Path home) throws IOException {
-    Path draft = Files.createTempDirectory(Files.createDirectories(home.getParent()), "draft");
+    Path temporary =
+        Files.createTempDirectory(Files.createDirectories(home.getParent()), "temporary");
     try {
-      unpack(archive, draft);
-      Files.move(draft, home, StandardCopyOption.ATOMIC_MOVE);
+      unpack(archive, temporary);
+      Files.move(temporary, home, StandardCopyOption.ATOMIC_MOVE);
     } catch (IOException e) {
       boolean anotherProcessWasFaster = Files.exists(home);
       if (!anotherProcessWasFaster) {
         throw e;
       }
     } finally {
-      FileSystemUtils.deleteRecursively(draft);
+      FileSystemUtils.deleteRecursively(temporary);
     }
   }
 

@@ -18,7 +18,7 @@ final class PrivateFiles {
   private PrivateFiles() {}
 
   /** Returns the secret in the file, which on first use is 32 random bytes in base64. */
-  static String keptSecret(Path file) throws IOException {
+  static String readOrCreateSecret(Path file) throws IOException {
     if (Files.notExists(file)) {
       byte[] secret = new byte[32];
       RANDOM.nextBytes(secret);
@@ -30,9 +30,9 @@ final class PrivateFiles {
   /** Writes the whole text or nothing, even if the machine stops. */
   static void write(Path file, String text) throws IOException {
     // A temporary file is private from the moment it exists.
-    Path draft = Files.createTempFile(file.getParent(), "draft", null);
-    Files.write(draft, text.getBytes(UTF_8), StandardOpenOption.WRITE, StandardOpenOption.SYNC);
-    Files.move(draft, file, StandardCopyOption.ATOMIC_MOVE);
+    Path temporary = Files.createTempFile(file.getParent(), "temporary", null);
+    Files.write(temporary, text.getBytes(UTF_8), StandardOpenOption.WRITE, StandardOpenOption.SYNC);
+    Files.move(temporary, file, StandardCopyOption.ATOMIC_MOVE);
   }
 
   /** Lets only the owner enter the folder, or run the program. */

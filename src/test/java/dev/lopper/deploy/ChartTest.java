@@ -66,11 +66,13 @@ class ChartTest {
     Chart chart = Chart.render("production");
     JsonNode user = chart.pod().at("/spec/securityContext");
     List<JsonNode> arguments = chart.container().get("args").valueStream().toList();
+    String jar = arguments.get(arguments.size() - 1).asString();
     assertThat(chart.container().at("/securityContext/readOnlyRootFilesystem").asBoolean())
         .isTrue();
     assertThat(Files.readString(Path.of("Dockerfile")))
         .contains("USER " + user.get("runAsUser") + ":" + user.get("runAsGroup"))
-        .contains("target/lopper.jar " + arguments.get(arguments.size() - 1).asString());
+        .endsWith("target/lopper.jar " + jar + "\n")
+        .contains("target/lopper-server.jar " + jar);
   }
 
   @Test

@@ -31,7 +31,7 @@ final class Pod implements AutoCloseable {
   /** Secrets are given as "name/key". */
   Pod(Chart chart, Map<String, String> secrets) throws IOException {
     this.chart = chart;
-    Files.copy(Programs.packagedJar(), folder("/app").resolve("lopper.jar"));
+    Files.copy(Programs.packagedJar("lopper.jar"), folder("/app").resolve("lopper.jar"));
     for (JsonNode mount : chart.container().get("volumeMounts")) {
       mount(mount);
     }

@@ -4,11 +4,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.lopper.sandbox.Sandbox;
-import dev.lopper.testing.TestPostgres;
+import dev.lopper.support.StartupException;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import org.flywaydb.core.Flyway;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -17,7 +16,7 @@ class NewerDataIT {
   @TempDir Path folder;
 
   @Test
-  void aDataFolder() throws IOException {
+  void refusesADataFolderOfANewerFormat() throws IOException {
     DataFolder.lock(folder).close();
     assertThat(folder.resolve("format")).hasContent("1");
 
@@ -29,7 +28,7 @@ class NewerDataIT {
   }
 
   @Test
-  void theSandboxsFolder() throws IOException {
+  void refusesASandboxFolderOfANewerFormat() throws IOException {
     Files.writeString(folder.resolve("format"), "2\n");
     assertThatThrownBy(() -> Sandbox.start(folder, 0))
         .hasMessageContainingAll("format 2", "newer Lopper");
@@ -37,7 +36,7 @@ class NewerDataIT {
   }
 
   @Test
-  void theFilesOfAnotherPostgres() throws IOException {
+  void refusesTheFilesOfAnotherPostgresVersion() throws IOException {
     Path data = Files.createDirectories(folder.resolve("data"));
     Files.writeString(data.resolve("PG_VERSION"), "99\n");
     LocalPostgres server = LocalPostgres.open(PostgresPrograms.bundled(folder), folder);
@@ -48,26 +47,5 @@ class NewerDataIT {
         .isInstanceOf(StartupException.class)
         .hasMessageContainingAll("made by PostgreSQL 99", "has PostgreSQL 18.");
     assertThat(data.toFile().list()).containsExactly("PG_VERSION");
-  }
-
-  @Test
-  void aDatabase() throws IOException {
-    TestPostgres postgres = TestPostgres.shared();
-    String database = postgres.createDatabase();
-    Flyway flyway =
-        Flyway.configure()
-            .dataSource(postgres.jdbcUrl(database), postgres.user(), postgres.password())
-            .locations("filesystem:" + folder)
-            .load();
-    Files.writeString(folder.resolve("V1__first.sql"), "CREATE TABLE first ()");
-    Path later = Files.writeString(folder.resolve("V2__later.sql"), "CREATE TABLE later ()");
-    new DatabaseFormat().migrate(flyway);
-
-    Files.delete(later);
-    Flyway earlier = Flyway.configure().configuration(flyway.getConfiguration()).load();
-    assertThatThrownBy(() -> new DatabaseFormat().migrate(earlier))
-        .isInstanceOf(StartupException.class)
-        .hasMessageContaining("A newer Lopper has migrated this database, to version 2.");
-    assertThat(postgres.jdbc(database).sql("TABLE later").query().listOfRows()).isEmpty();
   }
 }

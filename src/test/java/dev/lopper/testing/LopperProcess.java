@@ -66,6 +66,11 @@ public final class LopperProcess implements AutoCloseable {
     Runtime.getRuntime().addShutdownHook(new Thread(this::close));
   }
 
+  /** Runs this jar as it is shipped, so the JVM verifies its classes. */
+  public static LopperProcess ofJar(Path jar) {
+    return new LopperProcess(List.of("-XX:+BytecodeVerificationRemote", "-jar", jar.toString()));
+  }
+
   /** Runs exactly this command, with only its variables, among which must be SERVER_PORT. */
   public static LopperProcess of(ProcessBuilder command) {
     LopperProcess lopper = new LopperProcess();

@@ -38,10 +38,10 @@ public final class Programs {
     return found.orElseThrow();
   }
 
-  /** The jar that the package phase built. Without it, the test is skipped, or fails in CI. */
-  public static Path packagedJar() {
-    Path jar = Path.of("target", "lopper.jar").toAbsolutePath();
-    assumeOutsideCi(Files.exists(jar), "target/lopper.jar has not been built");
+  /** A jar that the package phase built. Without it, the test is skipped, or fails in CI. */
+  public static Path packagedJar(String name) {
+    Path jar = Path.of("target", name).toAbsolutePath();
+    assumeOutsideCi(Files.exists(jar), jar + " has not been built");
     return jar;
   }
 

@@ -21,7 +21,7 @@ final class Activity implements Example {
   // Few wide rows cost the sandbox less work than many narrow ones of the same total size.
   private static final String DETAIL = "opened the page, added to the basket, paid; ";
   private static final int DETAIL_REPEATS = 30;
-  private static final ExampleColumns LAYOUT =
+  private static final ExampleColumns TABLE_COLUMNS =
       new ExampleColumns(
           "uuid STRING, created_at TIMESTAMP, user_id INT64, status STRING, detail STRING");
 
@@ -36,14 +36,14 @@ final class Activity implements Example {
   }
 
   @Override
-  public Duration pace() {
+  public Duration trafficInterval() {
     return Duration.ofSeconds(2);
   }
 
   @Override
-  public void setUp(DemoActions stage, Instant beganAt) {
-    if (stage.add(name(), LAYOUT.settings("10s").with(TableForm.COLUMN, "created_at"))) {
-      stage.seed(
+  public void setUp(DemoActions actions, Instant beganAt) {
+    if (actions.add(name(), TABLE_COLUMNS.settings("10s").with(TableForm.COLUMN, "created_at"))) {
+      actions.seed(
           name(),
           beganAt,
           """
@@ -57,8 +57,8 @@ final class Activity implements Example {
   }
 
   @Override
-  public void stir(DemoActions stage, Instant now) {
-    stage.send(name(), () -> changes(now));
+  public void generateTraffic(DemoActions actions, Instant now) {
+    actions.send(name(), () -> changes(now));
   }
 
   private List<Change> changes(Instant now) {
@@ -67,7 +67,7 @@ final class Activity implements Example {
       Event event = new Event(UUID.randomUUID(), now);
       recent.add(event);
       changes.add(
-          LAYOUT.insert(
+          TABLE_COLUMNS.insert(
               Map.of(
                   "uuid", event.uuid(),
                   "created_at", now,
@@ -78,12 +78,13 @@ final class Activity implements Example {
     for (int i = 0; i < 3; i++) {
       Event event = recent.get(random.nextInt(recent.size()));
       changes.add(
-          LAYOUT.update(
+          TABLE_COLUMNS.update(
               Map.of("uuid", event.uuid(), "created_at", event.createdAt(), "status", "done")));
     }
     while (recent.size() > MAX_NEW_ROWS) {
       Event event = recent.remove(0);
-      changes.add(LAYOUT.delete(Map.of("uuid", event.uuid(), "created_at", event.createdAt())));
+      changes.add(
+          TABLE_COLUMNS.delete(Map.of("uuid", event.uuid(), "created_at", event.createdAt())));
     }
     return changes;
   }

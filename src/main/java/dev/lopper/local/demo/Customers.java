@@ -9,7 +9,7 @@ import java.util.Random;
 /** Not partitioned, though it has a column that would do, so it can be repartitioned. */
 final class Customers implements Example {
   private static final int ROWS = 50_000;
-  private static final ExampleColumns LAYOUT =
+  private static final ExampleColumns TABLE_COLUMNS =
       new ExampleColumns("id INT64, signed_up_at TIMESTAMP, plan STRING, preferences STRING");
 
   private final Random random = new Random();
@@ -20,14 +20,14 @@ final class Customers implements Example {
   }
 
   @Override
-  public Duration pace() {
+  public Duration trafficInterval() {
     return Duration.ofMinutes(1);
   }
 
   @Override
-  public void setUp(DemoActions stage, Instant beganAt) {
-    if (stage.add(name(), LAYOUT.settings("5m"))) {
-      stage.seed(
+  public void setUp(DemoActions actions, Instant beganAt) {
+    if (actions.add(name(), TABLE_COLUMNS.settings("5m"))) {
+      actions.seed(
           name(),
           beganAt,
           """
@@ -39,10 +39,11 @@ final class Customers implements Example {
   }
 
   @Override
-  public void stir(DemoActions stage, Instant now) {
+  public void generateTraffic(DemoActions actions, Instant now) {
     String plan = random.nextBoolean() ? "team" : "free";
-    stage.send(
+    actions.send(
         name(),
-        () -> List.of(LAYOUT.update(Map.of("id", ROWS - random.nextInt(200), "plan", plan))));
+        () ->
+            List.of(TABLE_COLUMNS.update(Map.of("id", ROWS - random.nextInt(200), "plan", plan))));
   }
 }

@@ -11,12 +11,12 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
-import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnBooleanProperty;
 import org.springframework.boot.context.event.ApplicationReadyEvent;
 import org.springframework.context.event.ContextClosedEvent;
@@ -24,12 +24,15 @@ import org.springframework.context.event.EventListener;
 import org.springframework.scheduling.concurrent.CustomizableThreadFactory;
 import org.springframework.stereotype.Component;
 
-/** Sets the examples up and stirs them, on one thread of its own that starts once Lopper is up. */
+/**
+ * Sets the examples up and generates their traffic, on one thread of its own that starts once
+ * Lopper is up.
+ */
 @Component
 @ConditionalOnBooleanProperty("lopper.demo")
 class Demo {
-  private static final Logger LOG = LoggerFactory.getLogger(Demo.class);
-  private static final Duration AFTER_A_FAILURE = Duration.ofSeconds(30);
+  private static final Logger log = LoggerFactory.getLogger(Demo.class);
+  private static final Duration RETRY_DELAY = Duration.ofSeconds(30);
 
   private final List<Example> examples =
       new ArrayList<>(
@@ -47,19 +50,19 @@ class Demo {
       DemoProgress demoProgress,
       Destinations destinations,
       Sources sources,
-      ObjectProvider<LocalPostgres> postgres,
+      Optional<LocalPostgres> postgres,
       Clock clock) {
     this.demoActions = demoActions;
     this.demoProgress = demoProgress;
     this.destinations = destinations;
     this.clock = clock;
-    postgres.ifAvailable(embedded -> examples.add(new Shop(embedded, sources)));
+    postgres.ifPresent(embedded -> examples.add(new Shop(embedded, sources)));
   }
 
   @EventListener(ApplicationReadyEvent.class)
-  @SuppressWarnings("FutureReturnValueIgnored") // A round reports its own failures.
+  @SuppressWarnings("FutureReturnValueIgnored") // Each run logs its own failures.
   void start() {
-    thread.scheduleWithFixedDelay(this::round, 0, 1, TimeUnit.SECONDS);
+    thread.scheduleWithFixedDelay(this::runDueExamples, 0, 1, TimeUnit.SECONDS);
   }
 
   @EventListener(ContextClosedEvent.class)
@@ -68,21 +71,22 @@ class Demo {
   }
 
   /** Sets up at most one example, so that the traffic of the first need not wait for the last. */
-  private void round() {
+  private void runDueExamples() {
     for (Example example : examples) {
       Instant now = clock.instant();
       if (now.isBefore(due.getOrDefault(example.name(), now)) || thread.isShutdown()) {
         continue;
       }
-      due.put(example.name(), now.plus(example.pace()));
+      due.put(example.name(), now.plus(example.trafficInterval()));
       try {
-        if (hasSandbox() && advance(example)) {
+        if (hasSandbox() && runExample(example)) {
           return;
         }
       } catch (RuntimeException e) {
-        due.put(example.name(), now.plus(AFTER_A_FAILURE));
+        due.put(example.name(), now.plus(RETRY_DELAY));
         if (!thread.isShutdown()) {
-          LOG.warn("The demo's {} is tried again soon: {}", example.name(), e.toString());
+          log.warn(
+              "The demo's {} example failed and will be retried: {}", example.name(), e.toString());
         }
       }
     }
@@ -94,16 +98,16 @@ class Demo {
   }
 
   /** Says whether the example had to be set up first. */
-  private boolean advance(Example example) {
-    boolean fresh = !demoProgress.isReady(example.name());
-    if (fresh) {
+  private boolean runExample(Example example) {
+    boolean firstRun = !demoProgress.isReady(example.name());
+    if (firstRun) {
       example.setUp(demoActions, demoProgress.begin(example.name(), clock.instant()));
       demoProgress.finish(example.name());
     }
-    example.stir(demoActions, clock.instant());
-    if (fresh) {
-      demoActions.hurry(example.name());
+    example.generateTraffic(demoActions, clock.instant());
+    if (firstRun) {
+      demoActions.mergeNow(example.name());
     }
-    return fresh;
+    return firstRun;
   }
 }

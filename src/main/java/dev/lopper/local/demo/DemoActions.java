@@ -24,7 +24,7 @@ import org.springframework.stereotype.Component;
 import org.springframework.transaction.annotation.Transactional;
 
 /** What examples can do. It touches only the demo's dataset, and only the tables that it made. */
-@Component("demoStage")
+@Component
 class DemoActions {
   static final String DATASET = "demo";
 
@@ -64,7 +64,7 @@ class DemoActions {
 
   /** Adds an example's table. False if a user's own table has the name, which is left alone. */
   boolean add(String name, TableForm settings) {
-    TableForm placed =
+    TableForm inDemoDataset =
         settings
             .with("destination", Destination.SANDBOX)
             .with("dataset", DATASET)
@@ -73,9 +73,12 @@ class DemoActions {
         tables
             .find(name)
             .orElseGet(
-                () -> lifecycle.save(name, placed.toRequest(), Precondition.CREATE_ONLY).table());
+                () ->
+                    lifecycle
+                        .save(name, inDemoDataset.toRequest(), Precondition.CREATE_ONLY)
+                        .table());
     if (isInDemo(table)) {
-      demoProgress.own(name, table.id());
+      demoProgress.linkTable(name, table.id());
     }
     return isInDemo(table);
   }
@@ -101,7 +104,7 @@ class DemoActions {
   }
 
   /** The example's table, unless it is gone, points elsewhere now, or is far behind. */
-  Optional<ReplicatedTable> receptive(String name) {
+  Optional<ReplicatedTable> writableTable(String name) {
     return demoProgress
         .tableOf(name)
         .flatMap(tables::find)
@@ -112,15 +115,15 @@ class DemoActions {
   /** Asks for the changes only if they can be sent. */
   @Transactional
   void send(String name, Supplier<List<Change>> changes) {
-    receptive(name).ifPresent(table -> inbox.append(table.id(), Segment.of(changes.get())));
+    writableTable(name).ifPresent(table -> inbox.append(table.id(), Segment.of(changes.get())));
   }
 
   boolean isWrittenByLopper(String table) {
     return tables.all().stream().anyMatch(each -> writesTo(each.settings(), table));
   }
 
-  void hurry(String name) {
-    receptive(name).ifPresent(table -> inbox.hurry(table.id()));
+  void mergeNow(String name) {
+    writableTable(name).ifPresent(table -> inbox.hurry(table.id()));
   }
 
   static boolean isInDemo(ReplicatedTable table) {

@@ -7,7 +7,7 @@ import org.springframework.jdbc.core.simple.JdbcClient;
 import org.springframework.stereotype.Component;
 
 /** Remembers, across restarts, which examples are set up and which tables are theirs. */
-@Component("demoProgress")
+@Component
 class DemoProgress {
   private final JdbcClient jdbc;
 
@@ -35,14 +35,14 @@ class DemoProgress {
         .toInstant();
   }
 
-  void own(String example, long tableId) {
+  void linkTable(String example, long tableId) {
     jdbc.sql("UPDATE demo_example SET table_id = ? WHERE name = ?")
         .params(tableId, example)
         .update();
   }
 
   /** Says whether the table was an example's. */
-  boolean disown(long tableId) {
+  boolean unlinkTable(long tableId) {
     String sql = "UPDATE demo_example SET table_id = NULL WHERE table_id = ?";
     return jdbc.sql(sql).param(tableId).update() > 0;
   }

@@ -15,7 +15,7 @@ import java.util.Random;
 final class Devices implements Example {
   private static final int ROWS = 90_000;
   private static final String COLUMNS = "id INT64, last_seen_at TIMESTAMP, firmware STRING, ";
-  private static final ExampleColumns LAYOUT =
+  private static final ExampleColumns TABLE_COLUMNS =
       new ExampleColumns(COLUMNS + "battery INT64, settings STRING");
   private static final ExampleColumns WITH_TEXT_FOR_BATTERY =
       new ExampleColumns(COLUMNS + "battery STRING");
@@ -30,16 +30,19 @@ final class Devices implements Example {
   }
 
   @Override
-  public Duration pace() {
+  public Duration trafficInterval() {
     return Duration.ofSeconds(20);
   }
 
   @Override
-  public void setUp(DemoActions stage, Instant beganAt) {
+  public void setUp(DemoActions actions, Instant beganAt) {
     TableForm settings =
-        LAYOUT.settings("1m").with(TableForm.COLUMN, "last_seen_at").with(TableForm.ENABLED, true);
-    if (stage.add(name(), settings)) {
-      stage.seed(
+        TABLE_COLUMNS
+            .settings("1m")
+            .with(TableForm.COLUMN, "last_seen_at")
+            .with(TableForm.ENABLED, true);
+    if (actions.add(name(), settings)) {
+      actions.seed(
           name(),
           beganAt,
           """
@@ -47,23 +50,24 @@ final class Devices implements Example {
           SELECT n, TIMESTAMP_SECONDS(%d - n * 345), '4.1', MOD(n, 101), REPEAT('%s', %d)
           FROM UNNEST(GENERATE_ARRAY(1, %d)) AS n"""
               .formatted(beganAt.getEpochSecond(), SETTINGS, SETTINGS_REPEATS, ROWS));
-      stage.send(
+      actions.send(
           name(), () -> List.of(WITH_TEXT_FOR_BATTERY.update(Map.of("id", 0, "battery", "full"))));
     }
   }
 
   @Override
-  public void stir(DemoActions stage, Instant now) {
-    stage.send(name(), () -> changes(now));
+  public void generateTraffic(DemoActions actions, Instant now) {
+    actions.send(name(), () -> changes(now));
   }
 
   /** A deleted device comes back when it is next seen, so the number of rows stays level. */
   private List<Change> changes(Instant now) {
-    return List.of(seen(now), seen(now), seen(now), LAYOUT.delete(Map.of("id", anyDevice())));
+    return List.of(
+        seen(now), seen(now), seen(now), TABLE_COLUMNS.delete(Map.of("id", anyDevice())));
   }
 
   private Change seen(Instant now) {
-    return LAYOUT.update(
+    return TABLE_COLUMNS.update(
         Map.of(
             "id", anyDevice(),
             "last_seen_at", now,

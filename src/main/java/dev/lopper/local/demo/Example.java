@@ -7,12 +7,12 @@ import java.time.Instant;
 interface Example {
   String name();
 
-  /** The time between two calls of {@link #stir}. */
-  Duration pace();
+  /** The time between two calls of {@link #generateTraffic}. */
+  Duration trafficInterval();
 
   /** Runs until it has succeeded once, so it must be safe to repeat after a crash at any point. */
-  void setUp(DemoActions stage, Instant beganAt);
+  void setUp(DemoActions actions, Instant beganAt);
 
   /** Makes a little traffic, without growing the data for ever. */
-  void stir(DemoActions stage, Instant now);
+  void generateTraffic(DemoActions actions, Instant now);
 }

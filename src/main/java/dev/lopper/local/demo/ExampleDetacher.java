@@ -22,7 +22,7 @@ class ExampleDetacher implements DemoTables {
     if (before != null
         && DemoActions.isInDemo(before)
         && !DemoActions.isInDemo(table)
-        && demoProgress.disown(before.id())) {
+        && demoProgress.unlinkTable(before.id())) {
       inbox.removeThrough(before.id(), Long.MAX_VALUE);
     }
   }

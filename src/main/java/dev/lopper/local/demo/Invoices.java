@@ -12,8 +12,8 @@ import java.util.Random;
 /** Partitioned monthly on a DATE, with a few keys twice, as an earlier tool could leave them. */
 final class Invoices implements Example {
   private static final int ROWS = 20_000;
-  private static final int DOUBLED = 12;
-  private static final ExampleColumns LAYOUT =
+  private static final int DUPLICATE_KEYS = 12;
+  private static final ExampleColumns TABLE_COLUMNS =
       new ExampleColumns(
           "number INT64, issued_on DATE, customer_id INT64, cents INT64, status STRING");
 
@@ -25,21 +25,21 @@ final class Invoices implements Example {
   }
 
   @Override
-  public Duration pace() {
+  public Duration trafficInterval() {
     return Duration.ofMinutes(2);
   }
 
   @Override
-  public void setUp(DemoActions stage, Instant beganAt) {
+  public void setUp(DemoActions actions, Instant beganAt) {
     TableForm settings =
-        LAYOUT
+        TABLE_COLUMNS
             .settings("5m")
             .with(TableForm.COLUMN, "issued_on")
             .with(TableForm.GRANULARITY, "MONTHLY")
             .with(TableForm.ENABLED, true);
-    if (stage.add(name(), settings)) {
+    if (actions.add(name(), settings)) {
       LocalDate today = LocalDate.ofInstant(beganAt, ZoneOffset.UTC);
-      stage.seed(
+      actions.seed(
           name(),
           beganAt,
           """
@@ -47,18 +47,21 @@ final class Invoices implements Example {
           SELECT MOD(n, %1$d), DATE_FROM_UNIX_DATE(%2$d - DIV(MOD(n, %1$d), 28)), MOD(n * 31, 5000),
                  500 + MOD(n * 7919, 90000), IF(n < %1$d, 'sent', 'paid')
           FROM UNNEST(GENERATE_ARRAY(0, %3$d)) AS n"""
-              .formatted(ROWS, today.toEpochDay(), ROWS + DOUBLED - 1));
-      // Changing a doubled key is what brings the duplicates to light.
-      stage.send(
+              .formatted(ROWS, today.toEpochDay(), ROWS + DUPLICATE_KEYS - 1));
+      // Lopper notices duplicates only when a change touches one of them.
+      actions.send(
           name(),
-          () -> List.of(LAYOUT.update(Map.of("number", 1, "issued_on", today, "status", "paid"))));
+          () ->
+              List.of(
+                  TABLE_COLUMNS.update(Map.of("number", 1, "issued_on", today, "status", "paid"))));
     }
   }
 
   @Override
-  public void stir(DemoActions stage, Instant now) {
-    int number = DOUBLED + random.nextInt(28 - DOUBLED);
+  public void generateTraffic(DemoActions actions, Instant now) {
+    int number = DUPLICATE_KEYS + random.nextInt(28 - DUPLICATE_KEYS);
     String status = random.nextBoolean() ? "paid" : "reminded";
-    stage.send(name(), () -> List.of(LAYOUT.update(Map.of("number", number, "status", status))));
+    actions.send(
+        name(), () -> List.of(TABLE_COLUMNS.update(Map.of("number", number, "status", status))));
   }
 }

@@ -14,7 +14,7 @@ import org.springframework.web.client.RestClient;
 
 /** Partitioned, but written by another tool, whose MERGE joins on the key alone. */
 final class PageViews implements Example {
-  private static final ExampleColumns LAYOUT =
+  private static final ExampleColumns TABLE_COLUMNS =
       new ExampleColumns("id INT64, viewed_at TIMESTAMP, referrer STRING");
   private static final String MERGE =
       """
@@ -29,20 +29,20 @@ final class PageViews implements Example {
   }
 
   @Override
-  public Duration pace() {
+  public Duration trafficInterval() {
     return Duration.ofMinutes(2);
   }
 
   @Override
-  public void setUp(DemoActions stage, Instant beganAt) {
+  public void setUp(DemoActions actions, Instant beganAt) {
     Partitioning daily = Partitioning.byTime("viewed_at", Type.TIMESTAMP, Granularity.DAILY);
-    stage
+    actions
         .sandbox()
         .catalog()
         .create(
             new TableDefinition(
-                target(stage), LAYOUT.columns().list(), daily, List.of(), null, false));
-    stage.seed(
+                target(actions), TABLE_COLUMNS.columns().list(), daily, List.of(), null, false));
+    actions.seed(
         name(),
         beganAt,
         """
@@ -52,14 +52,14 @@ final class PageViews implements Example {
             .formatted(beganAt.getEpochSecond()));
   }
 
-  /** Goes past Lopper's client, which would label the job as Lopper's own. */
+  /** Bypasses Lopper's client, which would label the job as Lopper's own. */
   @Override
-  public void stir(DemoActions stage, Instant now) {
-    TableName target = target(stage);
-    if (stage.isWrittenByLopper(name()) || stage.sandbox().catalog().find(target).isEmpty()) {
+  public void generateTraffic(DemoActions actions, Instant now) {
+    TableName target = target(actions);
+    if (actions.isWrittenByLopper(name()) || actions.sandbox().catalog().find(target).isEmpty()) {
       return;
     }
-    RestClient.create(stage.sandboxUrl())
+    RestClient.create(actions.sandboxUrl())
         .post()
         .uri("/bigquery/v2/projects/{project}/queries", target.project())
         .contentType(MediaType.APPLICATION_JSON)
@@ -68,7 +68,7 @@ final class PageViews implements Example {
         .toBodilessEntity();
   }
 
-  private TableName target(DemoActions stage) {
-    return stage.sandbox().table(DemoActions.DATASET, name());
+  private TableName target(DemoActions actions) {
+    return actions.sandbox().table(DemoActions.DATASET, name());
   }
 }

@@ -62,13 +62,13 @@ final class Shop implements Example {
   }
 
   @Override
-  public Duration pace() {
+  public Duration trafficInterval() {
     return Duration.ofSeconds(10);
   }
 
   @Override
-  public void setUp(DemoActions stage, Instant beganAt) {
-    if (sources.find(SHOP).filter(source -> !isOurs(source.settings())).isPresent()) {
+  public void setUp(DemoActions actions, Instant beganAt) {
+    if (sources.find(SHOP).filter(source -> !isEmbeddedServer(source.settings())).isPresent()) {
       return;
     }
     try {
@@ -81,7 +81,7 @@ final class Shop implements Example {
         SHOP,
         SourceRequest.postgres(
             postgres.host(), postgres.port(), SHOP, postgres.user(), postgres.password()));
-    stage.add(
+    actions.add(
         name(),
         TableForm.EMPTY
             .with("source.name", SHOP)
@@ -92,13 +92,13 @@ final class Shop implements Example {
   }
 
   @Override
-  public void stir(DemoActions stage, Instant now) {
-    if (stage.receptive(name()).isPresent()) {
+  public void generateTraffic(DemoActions actions, Instant now) {
+    if (actions.writableTable(name()).isPresent()) {
       execute(TRAFFIC);
     }
   }
 
-  private boolean isOurs(SourceSettings settings) {
+  private boolean isEmbeddedServer(SourceSettings settings) {
     return Objects.equals(settings.host(), postgres.host())
         && Objects.equals(settings.port(), postgres.port());
   }

@@ -1,5 +1,6 @@
-package dev.lopper.local;
+package dev.lopper;
 
+import dev.lopper.support.StartupException;
 import java.sql.SQLException;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -8,7 +9,7 @@ import org.springframework.boot.diagnostics.FailureAnalyzer;
 import org.springframework.core.NestedExceptionUtils;
 
 /** Turns the usual reasons for a failed start into one message with a remedy. */
-final class StartupFailures implements FailureAnalyzer {
+final class StartupFailureAnalyzer implements FailureAnalyzer {
   /** SQLSTATE classes: no connection, login refused, no such database. */
   private static final List<String> CANNOT_CONNECT = List.of("08", "28", "3D");
 

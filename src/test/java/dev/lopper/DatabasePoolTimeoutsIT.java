@@ -11,7 +11,7 @@ import java.sql.SQLException;
 import java.sql.SQLTransientConnectionException;
 import org.junit.jupiter.api.Test;
 
-class PatientPoolIT {
+class DatabasePoolTimeoutsIT {
   /** A pool of one, whose connection comes back during the third wait for it. */
   private static final class Pool extends HikariDataSource {
     private Connection taken;

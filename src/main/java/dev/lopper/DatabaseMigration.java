@@ -1,5 +1,6 @@
-package dev.lopper.local;
+package dev.lopper;
 
+import dev.lopper.support.StartupException;
 import org.flywaydb.core.Flyway;
 import org.flywaydb.core.api.MigrationInfo;
 import org.flywaydb.core.api.MigrationState;
@@ -11,7 +12,7 @@ import org.springframework.stereotype.Component;
  * would then write over what it does not understand.
  */
 @Component
-class DatabaseFormat implements FlywayMigrationStrategy {
+class DatabaseMigration implements FlywayMigrationStrategy {
   @Override
   public void migrate(Flyway flyway) {
     MigrationInfo current = flyway.info().current();

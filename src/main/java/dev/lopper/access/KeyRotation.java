@@ -6,9 +6,7 @@ import java.util.List;
 import java.util.Map;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
-import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.beans.factory.SmartInitializingSingleton;
-import org.springframework.beans.factory.annotation.Autowired;
 import org.springframework.jdbc.core.simple.JdbcClient;
 import org.springframework.stereotype.Service;
 
@@ -30,12 +28,6 @@ public class KeyRotation implements SmartInitializingSingleton {
   private final Secrets secrets;
   private final AuditLog audit;
   private final List<SealedColumn> columns;
-
-  @Autowired
-  KeyRotation(
-      JdbcClient jdbc, Secrets secrets, AuditLog audit, ObjectProvider<SealedColumn> columns) {
-    this(jdbc, secrets, audit, columns.stream().toList());
-  }
 
   KeyRotation(JdbcClient jdbc, Secrets secrets, AuditLog audit, List<SealedColumn> columns) {
     this.jdbc = jdbc;

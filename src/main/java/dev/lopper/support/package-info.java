@@ -1,4 +1,4 @@
-/** What every route shares: refusals, paging and names. */
+/** What every feature shares: refusals, stored JSON, paging and limits. */
 @NullMarked
 package dev.lopper.support;
 

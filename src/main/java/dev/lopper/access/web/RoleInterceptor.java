@@ -18,8 +18,8 @@ import org.springframework.web.servlet.HandlerInterceptor;
 import org.springframework.web.servlet.HandlerMapping;
 
 /** Enforces {@link Requires} once the handler is known, and before any of the body is read. */
-final class RoleInterceptor implements HandlerInterceptor {
-  static Optional<Role> roleOf(HandlerMethod handler) {
+public final class RoleInterceptor implements HandlerInterceptor {
+  public static Optional<Role> roleOf(HandlerMethod handler) {
     Requires requires = handler.getMethodAnnotation(Requires.class);
     if (requires == null) {
       requires = AnnotatedElementUtils.findMergedAnnotation(handler.getBeanType(), Requires.class);

@@ -72,7 +72,7 @@ public final class JsonFailures {
     return RefusedException.invalid(field, subject + " lacks a required value, or holds a null.");
   }
 
-  static String describe(@Nullable Class<?> target) {
+  public static String describe(@Nullable Class<?> target) {
     if (target == null) {
       return "of another type";
     }

@@ -1,4 +1,4 @@
-/** Turns refusals into problem documents, and describes the API. */
+/** What features' controllers and filters need to read a body and to report a refusal. */
 @NullMarked
 package dev.lopper.support.web;
 

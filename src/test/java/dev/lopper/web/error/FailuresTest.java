@@ -1,9 +1,11 @@
-package dev.lopper.support.web;
+package dev.lopper.web.error;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.lopper.support.FieldProblem;
 import dev.lopper.support.RefusedException;
+import dev.lopper.support.web.JsonFailures;
+import dev.lopper.support.web.StrictJson;
 import java.time.Duration;
 import org.junit.jupiter.api.Test;
 import org.springframework.dao.OptimisticLockingFailureException;

@@ -1,4 +1,4 @@
-package dev.lopper.access.web;
+package dev.lopper.web.ui;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 

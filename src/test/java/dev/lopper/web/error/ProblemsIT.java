@@ -1,4 +1,4 @@
-package dev.lopper.support.web;
+package dev.lopper.web.error;
 
 import static java.nio.charset.StandardCharsets.UTF_16;
 import static java.nio.charset.StandardCharsets.UTF_16LE;

@@ -1,7 +1,8 @@
-package dev.lopper.support.web;
+package dev.lopper.web.request;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.lopper.support.web.SentBody;
 import jakarta.servlet.ReadListener;
 import jakarta.servlet.ServletInputStream;
 import jakarta.servlet.http.HttpServletRequest;

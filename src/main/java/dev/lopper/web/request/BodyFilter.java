@@ -1,6 +1,7 @@
-package dev.lopper.support.web;
+package dev.lopper.web.request;
 
 import dev.lopper.support.ConcurrencyLimiter;
+import dev.lopper.support.web.SentBody;
 import jakarta.servlet.FilterChain;
 import jakarta.servlet.ServletException;
 import jakarta.servlet.http.HttpServletRequest;

@@ -1,20 +1,18 @@
-package dev.lopper.access.web;
+package dev.lopper.web.ui;
 
 import dev.lopper.access.Role;
+import dev.lopper.access.web.RoleInterceptor;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.function.Supplier;
-import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.beans.factory.annotation.Qualifier;
 import org.springframework.stereotype.Component;
-import org.springframework.util.function.SingletonSupplier;
 import org.springframework.web.bind.annotation.RequestMethod;
 import org.springframework.web.servlet.mvc.method.annotation.RequestMappingHandlerMapping;
 
-/** The navigation. It takes each page's role from its handler, so it never offers a closed door. */
+/** The navigation. It takes each page's role from its handler, and omits forbidden pages. */
 @Component
 public class Menu {
   public record Link(String label, String path, String icon) {}
@@ -43,12 +41,10 @@ public class Menu {
                   new Link("Configuration", "/configuration", "sliders"),
                   new Link("API docs", "/swagger-ui.html", "code"))));
 
-  private final Supplier<Map<String, Role>> rolesByPath;
+  private final Map<String, Role> rolesByPath;
 
-  Menu(
-      @Qualifier("requestMappingHandlerMapping")
-          ObjectProvider<RequestMappingHandlerMapping> routes) {
-    this.rolesByPath = SingletonSupplier.of(() -> rolesOf(routes.getObject()));
+  Menu(@Qualifier("requestMappingHandlerMapping") RequestMappingHandlerMapping routes) {
+    this.rolesByPath = rolesOf(routes);
   }
 
   List<Group> forRole(Role role) {
@@ -76,7 +72,7 @@ public class Menu {
   }
 
   private boolean isOpenTo(Role role, Link link) {
-    Role needed = rolesByPath.get().get(link.path());
+    Role needed = rolesByPath.get(link.path());
     return needed != null && role.grants(needed);
   }
 

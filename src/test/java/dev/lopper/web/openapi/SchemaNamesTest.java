@@ -1,4 +1,4 @@
-package dev.lopper.support.web;
+package dev.lopper.web.openapi;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;

@@ -1,5 +1,6 @@
-package dev.lopper.support.web;
+package dev.lopper.web.openapi;
 
+import dev.lopper.support.web.SentBody;
 import io.swagger.v3.oas.models.Components;
 import io.swagger.v3.oas.models.OpenAPI;
 import io.swagger.v3.oas.models.Operation;

@@ -1,8 +1,10 @@
-package dev.lopper.support.web;
+package dev.lopper.web.error;
 
 import dev.lopper.support.FieldProblem;
 import dev.lopper.support.RefusedException;
 import dev.lopper.support.RefusedException.Reason;
+import dev.lopper.support.web.JsonFailures;
+import dev.lopper.support.web.Problems;
 import jakarta.persistence.OptimisticLockException;
 import java.sql.SQLException;
 import java.sql.SQLTransientConnectionException;

@@ -1,11 +1,17 @@
-package dev.lopper.support.web;
+package dev.lopper.web.error;
 
+import dev.lopper.support.web.Problems;
+import dev.lopper.support.web.Requests;
 import io.swagger.v3.oas.annotations.Hidden;
 import jakarta.servlet.RequestDispatcher;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
 import java.util.Map;
+import org.apache.catalina.core.StandardHost;
+import org.springframework.boot.tomcat.servlet.TomcatServletWebServerFactory;
+import org.springframework.boot.web.server.WebServerFactoryCustomizer;
 import org.springframework.boot.webmvc.error.ErrorController;
+import org.springframework.context.annotation.Bean;
 import org.springframework.stereotype.Controller;
 import org.springframework.web.ErrorResponse;
 import org.springframework.web.bind.annotation.ControllerAdvice;
@@ -58,5 +64,14 @@ class ErrorHandler implements ErrorController {
     return Requests.expectsPage(request)
         ? new ModelAndView("error", Map.of("problem", error.getBody()))
         : new ModelAndView((model, in, out) -> Problems.send(error, in, out));
+  }
+
+  @Bean
+  static WebServerFactoryCustomizer<TomcatServletWebServerFactory> installProblemValve() {
+    return factory ->
+        factory.addContextCustomizers(
+            context ->
+                ((StandardHost) context.getParent())
+                    .setErrorReportValveClass(ProblemValve.class.getName()));
   }
 }

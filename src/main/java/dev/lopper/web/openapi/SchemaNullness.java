@@ -1,4 +1,4 @@
-package dev.lopper.support.web;
+package dev.lopper.web.openapi;
 
 import io.swagger.v3.oas.models.OpenAPI;
 import io.swagger.v3.oas.models.Operation;

@@ -1,4 +1,4 @@
-package dev.lopper.support.web;
+package dev.lopper.web.openapi;
 
 import com.fasterxml.jackson.core.type.ResolvedType;
 import io.swagger.v3.core.converter.AnnotatedType;

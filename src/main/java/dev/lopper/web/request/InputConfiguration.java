@@ -1,12 +1,9 @@
-package dev.lopper.support.web;
+package dev.lopper.web.request;
 
+import dev.lopper.support.web.StrictJson;
 import java.util.Set;
-import org.apache.catalina.core.StandardHost;
 import org.jspecify.annotations.Nullable;
 import org.springframework.boot.convert.ApplicationConversionService;
-import org.springframework.boot.tomcat.servlet.TomcatServletWebServerFactory;
-import org.springframework.boot.web.server.WebServerFactoryCustomizer;
-import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
 import org.springframework.core.convert.TypeDescriptor;
 import org.springframework.core.convert.converter.GenericConverter;
@@ -16,18 +13,9 @@ import org.springframework.http.converter.HttpMessageConverters;
 import org.springframework.http.converter.json.JacksonJsonHttpMessageConverter;
 import org.springframework.web.servlet.config.annotation.WebMvcConfigurer;
 
-/** How bodies and parameters become values, and what answers a request that cannot be parsed. */
+/** How bodies and parameters become values. */
 @Configuration(proxyBeanMethods = false)
 class InputConfiguration implements WebMvcConfigurer {
-
-  @Bean
-  static WebServerFactoryCustomizer<TomcatServletWebServerFactory> refusalsOfTomcat() {
-    return factory ->
-        factory.addContextCustomizers(
-            context ->
-                ((StandardHost) context.getParent())
-                    .setErrorReportValveClass(ProblemValve.class.getName()));
-  }
 
   @Override
   public void configureMessageConverters(HttpMessageConverters.ServerBuilder builder) {

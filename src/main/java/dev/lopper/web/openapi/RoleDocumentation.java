@@ -1,6 +1,7 @@
-package dev.lopper.access.web;
+package dev.lopper.web.openapi;
 
 import dev.lopper.access.Role;
+import dev.lopper.access.web.RoleInterceptor;
 import io.swagger.v3.oas.models.Operation;
 import java.util.List;
 import org.springdoc.core.customizers.GlobalOperationCustomizer;

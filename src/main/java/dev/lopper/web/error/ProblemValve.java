@@ -1,5 +1,6 @@
-package dev.lopper.support.web;
+package dev.lopper.web.error;
 
+import dev.lopper.support.web.Problems;
 import java.io.IOException;
 import java.io.Writer;
 import java.nio.charset.StandardCharsets;

@@ -1,4 +1,4 @@
-package dev.lopper.access.web;
+package dev.lopper.web.ui;
 
 import jakarta.servlet.http.HttpServletRequest;
 import java.time.Clock;

@@ -29,11 +29,6 @@ spring:
     open-in-view: false
     hibernate:
       ddl-auto: validate
-  jackson:
-    mapper:
-      accept-case-insensitive-enums: true
-    deserialization:
-      fail-on-unknown-properties: true
   mvc:
     # Under the default, /**, each link on a page is first sought as a file in every jar.
     static-path-pattern: /assets/**
@@ -153,7 +148,7 @@ db-scheduler:
   polling-interval: 1s
   immediate-execution-enabled: true
   delay-startup-until-context-ready: true
-  # A turn whose replica died is revived after four missed beats, well within 30 seconds.
+  # A task whose replica died is revived after four missed heartbeats, well within 30 seconds.
   heartbeat-interval: 3s
   missed-heartbeats-limit: 4
   shutdown-max-wait: 10s

@@ -9,7 +9,10 @@ import org.jspecify.annotations.Nullable;
 import org.springframework.jdbc.core.simple.JdbcClient;
 import org.springframework.stereotype.Repository;
 
-/** The stored users, with what proves who they are. Names match in any letter case. */
+/**
+ * The stored users, with what proves who they are. Names match in any letter case. Adding or
+ * removing one is audited here.
+ */
 @Repository
 class Accounts {
   static final String ADMIN = "admin";
@@ -28,11 +31,13 @@ class Accounts {
   private final JdbcClient jdbc;
   private final Clock clock;
   private final boolean adminIsConfigured;
+  private final AuditLog audit;
 
-  Accounts(JdbcClient jdbc, Clock clock, AccessSettings settings) {
+  Accounts(JdbcClient jdbc, Clock clock, AccessSettings settings, AuditLog audit) {
     this.jdbc = jdbc;
     this.clock = clock;
     this.adminIsConfigured = !settings.adminPassword().isEmpty();
+    this.audit = audit;
   }
 
   /** Makes other changes of users wait until this transaction ends. */
@@ -53,17 +58,20 @@ class Accounts {
   }
 
   Account add(String name, Role role, @Nullable String passwordHash, @Nullable String subject) {
-    return query(
-            """
+    Account account =
+        query(
+                """
             INSERT INTO app_user (name, role, password_hash, sso_subject, created_at)
             VALUES (?, ?, ?, ?, ?) RETURNING *
             """,
-            name,
-            role.name(),
-            passwordHash,
-            subject,
-            Timestamps.toSql(clock.instant()))
-        .get(0);
+                name,
+                role.name(),
+                passwordHash,
+                subject,
+                Timestamps.toSql(clock.instant()))
+            .get(0);
+    audit.record("create", "user", name, null, account.user());
+    return account;
   }
 
   /** Also ends all of the user's sessions. */
@@ -85,8 +93,9 @@ class Accounts {
         .update();
   }
 
-  void remove(String name) {
-    jdbc.sql("DELETE FROM app_user WHERE name = ?").param(name).update();
+  void remove(User user) {
+    jdbc.sql("DELETE FROM app_user WHERE name = ?").param(user.name()).update();
+    audit.record("delete", "user", user.name(), user, null);
   }
 
   private List<Account> query(String sql, @Nullable Object... parameters) {

@@ -68,7 +68,6 @@ class FirstAdmin implements SmartInitializingSingleton {
   }
 
   private void create(String password) {
-    Account admin = accounts.add(Accounts.ADMIN, Role.ADMIN, Passwords.hash(password), null);
-    audit.record("create", "user", Accounts.ADMIN, null, admin.user());
+    accounts.add(Accounts.ADMIN, Role.ADMIN, Passwords.hash(password), null);
   }
 }

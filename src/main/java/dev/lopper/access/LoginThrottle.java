@@ -30,7 +30,7 @@ class LoginThrottle {
   }
 
   /** Counts an attempt, and refuses it if there have been too many. */
-  void admit(String user, String address) {
+  void countAttempt(String user, String address) {
     Instant now = clock.instant();
     jdbc.sql(
             """

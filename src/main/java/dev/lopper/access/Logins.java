@@ -6,7 +6,7 @@ import java.util.Optional;
 import org.springframework.stereotype.Service;
 import org.springframework.transaction.annotation.Transactional;
 
-/** Decides who someone is when they sign in, and whether their session still holds. */
+/** Decides who someone is when they sign in, and whether their session is still valid. */
 @Service
 public class Logins {
   private final Accounts accounts;
@@ -24,7 +24,7 @@ public class Logins {
    * tries.
    */
   public Optional<Actor> withPassword(String name, String password, String address) {
-    throttle.admit(name, address);
+    throttle.countAttempt(name, address);
     Optional<Account> account =
         name.indexOf('\0') >= 0
             ? Optional.empty()
@@ -63,18 +63,11 @@ public class Logins {
   @Transactional
   public void deniedByProvider(String subject) {
     accounts.lock();
-    accounts
-        .withSubject(subject)
-        .map(Account::user)
-        .ifPresent(
-            user -> {
-              accounts.remove(user.name());
-              audit.record("delete", "user", user.name(), user, null);
-            });
+    accounts.withSubject(subject).map(Account::user).ifPresent(accounts::remove);
   }
 
   /** False once the user has been removed, or their role or password has changed. */
-  public boolean stillHolds(Actor actor) {
+  public boolean isSessionValid(Actor actor) {
     return accounts
         .named(actor.name())
         .filter(account -> account.sessionStamp().equals(actor.sessionStamp()))
@@ -89,8 +82,6 @@ public class Logins {
         || accounts.named(name).isPresent()) {
       name += "-" + Digests.sha256(subject).substring(0, 8);
     }
-    Account account = accounts.add(name, role, null, subject);
-    audit.record("create", "user", name, null, account.user());
-    return account;
+    return accounts.add(name, role, null, subject);
   }
 }

@@ -8,7 +8,7 @@ import org.jspecify.annotations.Nullable;
  * An API token, without its secret.
  *
  * @param tables the only tables that it may push to; empty means all
- * @param lastUsedAt right to within a minute
+ * @param lastUsedAt accurate to within a minute
  */
 public record Token(
     String name,

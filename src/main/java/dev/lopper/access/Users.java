@@ -54,9 +54,7 @@ public class Users {
     if (accounts.named(name).isPresent()) {
       throw RefusedException.invalid("name", "There is already a user named '" + name + "'.");
     }
-    User user = accounts.add(name, role, hash, null).user();
-    audit.record("create", "user", name, null, user);
-    return user;
+    return accounts.add(name, role, hash, null).user();
   }
 
   @Transactional
@@ -64,11 +62,10 @@ public class Users {
     accounts.lock();
     User user = account(name).user();
     if (user.origin() != User.Origin.SSO) {
-      checkKeptHere(user);
+      checkLocal(user);
     }
     checkAnotherAdminRemains(user);
-    accounts.remove(user.name());
-    audit.record("delete", "user", user.name(), user, null);
+    accounts.remove(user);
   }
 
   /** Returns who the user now is, for the one session that should go on. */
@@ -88,7 +85,7 @@ public class Users {
     if (!newRole && !newPassword) {
       return before;
     }
-    checkKeptHere(before);
+    checkLocal(before);
     if (newRole) {
       checkAnotherAdminRemains(before);
     }
@@ -123,7 +120,7 @@ public class Users {
     }
   }
 
-  private static void checkKeptHere(User user) {
+  private static void checkLocal(User user) {
     switch (user.origin()) {
       case LOCAL -> {}
       case ENVIRONMENT ->

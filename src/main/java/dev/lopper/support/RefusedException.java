@@ -94,4 +94,9 @@ public final class RefusedException extends RuntimeException {
   public Optional<Duration> retryAfter() {
     return Optional.ofNullable(retryAfter);
   }
+
+  /** Never empty: a refusal that names no field is one problem of the whole request. */
+  public List<FieldProblem> problemsOrDetail() {
+    return problems.isEmpty() ? List.of(new FieldProblem("", detail())) : problems;
+  }
 }

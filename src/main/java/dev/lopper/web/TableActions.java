@@ -10,6 +10,7 @@ import dev.lopper.table.ReplicatedTable;
 import dev.lopper.table.TableStates;
 import dev.lopper.table.Tables;
 import jakarta.servlet.http.HttpServletResponse;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.springframework.stereotype.Controller;
 import org.springframework.ui.Model;
@@ -70,46 +71,39 @@ class TableActions {
   @PostMapping("/flush")
   @Requires(Role.EDITOR)
   String flush(@PathVariable String name, @RequestParam String tab, Model model) {
-    ReplicatedTable table = tables.get(name);
-    boolean idle = inbox.backlog(table.id()).changes() == 0;
-    flushes.flushNow(table);
+    boolean idle = inbox.backlog(tables.get(name).id()).changes() == 0;
     model.addAttribute("outcome", idle ? "Nothing is waiting to be merged." : "Merging now.");
-    return header(table, tab, model);
+    return headerAfter(flushes::flushNow, name, tab, model);
   }
 
   @PostMapping("/pause")
   @Requires(Role.EDITOR)
   String pause(@PathVariable String name, @RequestParam String tab, Model model) {
-    ReplicatedTable table = tables.get(name);
-    states.pause(table);
-    return header(table, tab, model);
+    return headerAfter(states::pause, name, tab, model);
   }
 
   @PostMapping("/resume")
   @Requires(Role.EDITOR)
   String resume(@PathVariable String name, @RequestParam String tab, Model model) {
-    ReplicatedTable table = tables.get(name);
-    lifecycle.resume(table);
-    return header(table, tab, model);
+    return headerAfter(lifecycle::resume, name, tab, model);
   }
 
   @PostMapping("/truncate/apply")
   @Requires(Role.EDITOR)
   String applyTruncate(@PathVariable String name, @RequestParam String tab, Model model) {
-    ReplicatedTable table = tables.get(name);
-    truncates.apply(table);
-    return header(table, tab, model);
+    return headerAfter(truncates::apply, name, tab, model);
   }
 
   @PostMapping("/truncate/ignore")
   @Requires(Role.EDITOR)
   String ignoreTruncate(@PathVariable String name, @RequestParam String tab, Model model) {
-    ReplicatedTable table = tables.get(name);
-    truncates.ignore(table);
-    return header(table, tab, model);
+    return headerAfter(truncates::ignore, name, tab, model);
   }
 
-  private String header(ReplicatedTable table, String tab, Model model) {
+  private String headerAfter(
+      Consumer<ReplicatedTable> action, String name, String tab, Model model) {
+    ReplicatedTable table = tables.get(name);
+    action.accept(table);
     model.addAttribute(TableHeaders.ATTRIBUTE, headers.of(table, tab));
     return HEADER;
   }

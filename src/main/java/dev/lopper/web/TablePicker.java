@@ -46,8 +46,8 @@ public class TablePicker {
       SourceChoices.Offer source,
       List<String> problems) {}
 
-  /** What a destination has shown of itself. */
-  private static final class Seen {
+  /** A destination's datasets, the chosen dataset's tables, and the chosen table. */
+  private static final class Listing {
     private List<String> datasets = List.of();
     private List<String> tables = List.of();
     private @Nullable LiveTable live;
@@ -73,16 +73,16 @@ public class TablePicker {
             .findFirst()
             .orElse(null);
     List<String> problems = new ArrayList<>();
-    Seen seen = destination == null ? new Seen() : look(destination, typed, problems);
+    Listing listing = destination == null ? new Listing() : list(destination, typed, problems);
     boolean create =
         typed.get(MODE).isEmpty()
-            ? seen.live == null && !(typed.get("table") + typed.get("source.name")).isEmpty()
+            ? listing.live == null && !(typed.get("table") + typed.get("source.name")).isEmpty()
             : typed.get(MODE).equals("new");
     SourceChoices.Offer feeds = sources.offer(typed, problems);
     SourceShape source =
         sources.describe(isNewFeed(typed) ? typed.with("primaryKey", null) : typed);
     source.errors().stream().map(FieldProblem::message).forEach(problems::add);
-    LiveTable live = create ? null : seen.live;
+    LiveTable live = create ? null : listing.live;
     TargetShape shape =
         live != null
             ? TargetShape.of(live)
@@ -96,8 +96,8 @@ public class TablePicker {
         shape,
         options("Choose a destination", all.stream().map(Destination::name).toList()),
         destination != null && destination.modelled(),
-        options("Choose a dataset", seen.datasets),
-        options("Choose a table", seen.tables),
+        options("Choose a dataset", listing.datasets),
+        options("Choose a table", listing.tables),
         feeds,
         problems.stream().distinct().toList());
   }
@@ -107,26 +107,26 @@ public class TablePicker {
     return form.get(MODE).equals("new")
         && destinations
             .find(form.get("destination"))
-            .filter(destination -> look(destination, form, new ArrayList<>()).live != null)
+            .filter(destination -> list(destination, form, new ArrayList<>()).live != null)
             .isPresent();
   }
 
-  private Seen look(Destination destination, TableForm form, List<String> problems) {
-    Seen seen = new Seen();
+  private Listing list(Destination destination, TableForm form, List<String> problems) {
+    Listing listing = new Listing();
     try {
-      DestinationClient warehouse = destinationClients.open(destination.name());
-      seen.datasets = warehouse.catalog().datasets();
-      if (seen.datasets.contains(form.get("dataset"))) {
-        seen.tables =
-            warehouse.catalog().tables(form.get("dataset")).stream()
+      DestinationClient client = destinationClients.open(destination.name());
+      listing.datasets = client.catalog().datasets();
+      if (listing.datasets.contains(form.get("dataset"))) {
+        listing.tables =
+            client.catalog().tables(form.get("dataset")).stream()
                 .filter(table -> !table.startsWith(Column.OWN_PREFIX))
                 .toList();
       }
-      if (seen.tables.contains(form.get("table"))) {
-        seen.live =
-            warehouse
+      if (listing.tables.contains(form.get("table"))) {
+        listing.live =
+            client
                 .catalog()
-                .find(warehouse.table(form.get("dataset"), form.get("table")))
+                .find(client.table(form.get("dataset"), form.get("table")))
                 .orElse(null);
       }
     } catch (BigQueryFailureException failure) {
@@ -134,7 +134,7 @@ public class TablePicker {
     } catch (RefusedException refusal) {
       problems.add(refusal.detail());
     }
-    return seen;
+    return listing;
   }
 
   /** Defaults follow the tables that are picked, and never overwrite a choice made for them. */

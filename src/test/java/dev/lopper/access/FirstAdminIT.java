@@ -26,11 +26,12 @@ class FirstAdminIT {
     Flyway.configure().dataSource(database).target("1").load().migrate();
     JdbcClient jdbc = JdbcClient.create(database);
     AccessSettings nothingSet = new AccessSettings("", "", "", List.of());
-    Accounts accounts = new Accounts(jdbc, Clock.systemUTC(), nothingSet);
+    AuditLog audit = new AuditLog(jdbc, JsonMapper.shared(), Clock.systemUTC());
+    Accounts accounts = new Accounts(jdbc, Clock.systemUTC(), nothingSet, audit);
     FirstAdmin admin =
         new FirstAdmin(
             accounts,
-            new AuditLog(jdbc, JsonMapper.shared(), Clock.systemUTC()),
+            audit,
             new TransactionTemplate(new JdbcTransactionManager(database)),
             nothingSet);
 

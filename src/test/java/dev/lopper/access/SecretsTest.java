@@ -11,7 +11,7 @@ class SecretsTest {
   private static final Secrets SECRETS = new Secrets(KEY, List.of());
 
   @Test
-  void sealedTextHidesTheSecretAndNeverRepeats() {
+  void sealedTextHidesTheSecretAndDiffersEachTime() {
     String sealed = SECRETS.seal("pässword:1");
 
     assertThat(sealed).startsWith("v1:").doesNotContain("ssword");

@@ -11,7 +11,7 @@ class ConcurrencyLimiterTest {
   private final ConcurrencyLimiter limiter = new ConcurrencyLimiter(1, Duration.ZERO);
 
   @Test
-  void aRequestThatGetsNoPermitIsToldToComeBack() {
+  void aRequestThatGetsNoPermitIsToldToRetry() {
     try (ConcurrencyLimiter.Permit first = limiter.permit()) {
       first.acquire();
       first.acquire();

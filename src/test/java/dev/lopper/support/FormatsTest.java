@@ -42,7 +42,7 @@ class FormatsTest {
 
   @ParameterizedTest
   @CsvSource({"0,0%", "0.00001,<0.1%", "0.9834,98.3%", "0.99999,>99.9%", "1,100%"})
-  void aShareIsNoneOrAllOnlyWhenItIs(double fraction, String shown) {
+  void aPercentageRoundsToZeroOrHundredOnlyWhenExact(double fraction, String shown) {
     assertThat(formats.percent(fraction)).isEqualTo(shown);
   }
 
@@ -68,7 +68,7 @@ class FormatsTest {
     "P3D,3 days ago",
     "PT-2159H,in 90 days"
   })
-  void aMomentIsToldFromNow(Duration age, String shown) {
+  void aTimeIsShownRelativeToNow(Duration age, String shown) {
     assertThat(formats.ago(NOW.minus(age))).isEqualTo(shown);
   }
 }

@@ -22,7 +22,7 @@ class StoredJsonTest {
   }
 
   @Test
-  void aFieldThatALaterReleaseAddedIsPassedOver() {
+  void aFieldThatALaterReleaseAddedIsIgnored() {
     String stored = "{\"value\": {\"format\": \"a\", \"amount\": 1, \"tax\": 2}, \"format\": 1}";
     assertThat(StoredJson.read(stored, Price.class)).isEqualTo(new Price("a", BigDecimal.ONE));
   }

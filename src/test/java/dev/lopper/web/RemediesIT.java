@@ -21,7 +21,7 @@ class RemediesIT extends LopperIT {
   @Autowired private Tables tables;
 
   @Test
-  void theButtonsOfATruncateAnswerForThatOneAlone() {
+  void applyAndIgnoreAffectOnlyThePendingTruncate() {
     TestTable table = new TestTable(api, bigQuery).save();
     table.merge(insert(1));
     table.push(TRUNCATE, insert(2)).ask("flush").held();

@@ -42,7 +42,7 @@ class SettingsPageIT extends ConsoleIT {
   }
 
   @Test
-  void errorsStandBesideTheirFieldsAndWhatWasTypedStays() {
+  void errorsAppearBesideTheirFieldsAndTypedValuesAreKept() {
     createTable("");
     Page page = browser.open(address + "/settings");
     field(page, "Flush interval").fill("1s");

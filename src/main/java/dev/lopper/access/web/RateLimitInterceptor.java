@@ -22,7 +22,7 @@ class RateLimitInterceptor implements HandlerInterceptor, WebMvcConfigurer {
   private static final long BURST_SECONDS = 10;
 
   private final int perSecond;
-  private final RateLimiter<String> allowance;
+  private final RateLimiter<String> limiter;
 
   @Autowired
   RateLimitInterceptor(@Value("${lopper.request-rate:2000}") int perSecond) {
@@ -36,7 +36,7 @@ class RateLimitInterceptor implements HandlerInterceptor, WebMvcConfigurer {
     }
     this.perSecond = perSecond;
     Duration spacing = perSecond == 0 ? Duration.ZERO : Duration.ofSeconds(1).dividedBy(perSecond);
-    allowance = new RateLimiter<>(spacing, BURST_SECONDS * perSecond, nanos);
+    limiter = new RateLimiter<>(spacing, BURST_SECONDS * perSecond, nanos);
   }
 
   @Override
@@ -48,13 +48,13 @@ class RateLimitInterceptor implements HandlerInterceptor, WebMvcConfigurer {
   public boolean preHandle(
       HttpServletRequest request, HttpServletResponse response, Object handler) {
     if (request.getDispatcherType() == DispatcherType.REQUEST) {
-      Actor.current().ifPresent(this::admit);
+      Actor.current().ifPresent(this::checkRate);
     }
     return true;
   }
 
-  void admit(Actor actor) {
-    Duration wait = allowance.use(actor.kind() + " " + actor.name());
+  void checkRate(Actor actor) {
+    Duration wait = limiter.use(actor.kind() + " " + actor.name());
     if (!wait.isZero()) {
       throw RefusedException.tryLater(
           String.format(

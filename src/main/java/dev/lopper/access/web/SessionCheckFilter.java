@@ -35,7 +35,7 @@ final class SessionCheckFilter extends OncePerRequestFilter {
     HttpSession session = request.getSession(false);
     if (actor.isPresent()
         && session != null
-        && (isTooOld(session) || !logins.stillHolds(actor.get()))) {
+        && (isTooOld(session) || !logins.isSessionValid(actor.get()))) {
       Sessions.end(request);
     }
     chain.doFilter(request, response);

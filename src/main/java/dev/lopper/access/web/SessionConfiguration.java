@@ -29,14 +29,14 @@ class SessionConfiguration {
   SessionRepositoryCustomizer<JdbcIndexedSessionRepository> forgetUnreadableSessionAttributes() {
     GenericConversionService conversions = new GenericConversionService();
     conversions.addConverter(Object.class, byte[].class, new SerializingConverter());
-    conversions.addConverter(byte[].class, Object.class, new ForgivingReader());
+    conversions.addConverter(byte[].class, Object.class, new LenientDeserializer());
     return sessions -> sessions.setConversionService(conversions);
   }
 
   /**
    * What another version of Lopper stored should cost a new sign-in, not an error on every page.
    */
-  private static final class ForgivingReader implements Converter<byte[], @Nullable Object> {
+  private static final class LenientDeserializer implements Converter<byte[], @Nullable Object> {
     private final DeserializingConverter reader =
         new DeserializingConverter(SessionConfiguration.class.getClassLoader());
 

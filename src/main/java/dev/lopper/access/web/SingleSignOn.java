@@ -48,13 +48,14 @@ class SingleSignOn {
                   .loginPage("/login")
                   .clientRegistrationRepository(new OidcProvider(settings, baseUrl))
                   .authorizedClientRepository(new KeepNoTokens())
-                  .successHandler(this::admit)
+                  .successHandler(this::signIn)
                   .failureHandler(SingleSignOn::fail)
                   .withObjectPostProcessor(new ReportUnreachableProvider()));
     }
   }
 
-  private void admit(HttpServletRequest request, HttpServletResponse response, Authentication proof)
+  private void signIn(
+      HttpServletRequest request, HttpServletResponse response, Authentication proof)
       throws IOException, ServletException {
     if (!(proof.getPrincipal() instanceof OidcUser person)) {
       throw new IllegalStateException("The provider was asked for an ID token, and gave none");

@@ -46,10 +46,7 @@ final class ConfigurationProblems {
   }
 
   void refused(String path, RefusedException refusal) {
-    if (refusal.problems().isEmpty()) {
-      error(path, refusal.detail());
-    }
-    refusal.problems().forEach(problem -> error(within(path, problem), problem.message()));
+    refusal.problemsOrDetail().forEach(problem -> error(within(path, problem), problem.message()));
   }
 
   static String within(String path, FieldProblem problem) {

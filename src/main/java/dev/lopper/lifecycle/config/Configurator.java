@@ -45,12 +45,12 @@ public class Configurator {
           if (!preview.errors().isEmpty() || !agreed.test(preview.changes())) {
             return preview;
           }
-          takeAll(plan.steps());
+          runAll(plan.steps());
           return plan.report(true);
         });
   }
 
-  private static void takeAll(List<ConfigurationPlan.Step> steps) {
+  private static void runAll(List<ConfigurationPlan.Step> steps) {
     for (int i = 0; i < steps.size(); i++) {
       try {
         steps.get(i).action().run();
@@ -66,18 +66,18 @@ public class Configurator {
   }
 
   /**
-   * Applies each entry that can be, and adds its path to {@code settled}. Those that are there
-   * already are left alone, so that a retry does not undo what users have edited since.
+   * Applies each entry that can be, and adds its path to {@code done}. Those that are there already
+   * are left alone, so that a retry does not undo what users have edited since.
    */
-  ConfigurationReport applyWhatItCan(ConfigurationFile file, Set<String> settled) {
+  ConfigurationReport applyWhatItCan(ConfigurationFile file, Set<String> done) {
     return lock.holding(
         () -> {
-          ConfigurationPlan plan = plan(file, false, settled);
-          settled.addAll(plan.unchanged());
+          ConfigurationPlan plan = plan(file, false, done);
+          done.addAll(plan.unchanged());
           for (ConfigurationPlan.Step step : plan.steps()) {
             String path = step.difference().path();
             if (!plan.problems().anyErrorIn(path) && plan.attempt(path, step.action())) {
-              settled.add(path);
+              done.add(path);
             } else if (step.difference().kind() != Section.TABLE) {
               // The tables were checked on the assumption that this step is taken.
               break;
@@ -87,13 +87,13 @@ public class Configurator {
         });
   }
 
-  private ConfigurationPlan plan(ConfigurationFile file, boolean prune, Set<String> settled) {
+  private ConfigurationPlan plan(ConfigurationFile file, boolean prune, Set<String> done) {
     ConfigurationPlan plan = new ConfigurationPlan(file.problems());
-    without(settled, file.destinations())
+    without(done, file.destinations())
         .forEach(entry -> plan.attempt(entry.path(), () -> connections.destination(entry, plan)));
-    without(settled, file.sources())
+    without(done, file.sources())
         .forEach(entry -> plan.attempt(entry.path(), () -> connections.source(entry, plan)));
-    tables.tables(without(settled, file.tables()), plan);
+    tables.tables(without(done, file.tables()), plan);
     if (prune) {
       deletions.deletions(file, plan);
     }

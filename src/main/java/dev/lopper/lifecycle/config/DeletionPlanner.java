@@ -43,26 +43,26 @@ class DeletionPlanner {
   }
 
   void deletions(ConfigurationFile file, ConfigurationPlan plan) {
-    Map<String, TableRequest> staying = new TreeMap<>();
+    Map<String, TableRequest> remaining = new TreeMap<>();
     for (ReplicatedTable table : tables.all()) {
       if (file.omits(Section.TABLE, table.name())) {
         delete(table, plan);
       } else {
-        staying.put(table.name(), table.settings().toRequest());
+        remaining.put(table.name(), table.settings().toRequest());
       }
     }
-    file.tables().forEach(entry -> staying.put(entry.name(), entry.request()));
+    file.tables().forEach(entry -> remaining.put(entry.name(), entry.request()));
     for (Source source : sources.all()) {
       String name = source.name();
       if (file.omits(Section.SOURCE, name)) {
-        deleteUnused(Section.SOURCE, name, staying, plan, () -> removal.delete(name, false));
+        deleteUnused(Section.SOURCE, name, remaining, plan, () -> removal.delete(name, false));
       }
     }
     for (Destination destination : destinations.all()) {
       String name = destination.name();
       // The sandbox is registered again at each start.
       if (file.omits(Section.DESTINATION, name) && !destination.modelled()) {
-        deleteUnused(Section.DESTINATION, name, staying, plan, () -> destinations.delete(name));
+        deleteUnused(Section.DESTINATION, name, remaining, plan, () -> destinations.delete(name));
       }
     }
   }
@@ -88,12 +88,12 @@ class DeletionPlanner {
   private static void deleteUnused(
       Section section,
       String name,
-      Map<String, TableRequest> staying,
+      Map<String, TableRequest> remaining,
       ConfigurationPlan plan,
       Runnable delete) {
     String path = section.path(name);
     List<String> users =
-        staying.entrySet().stream()
+        remaining.entrySet().stream()
             .filter(table -> TablePlanner.needs(table.getValue()).contains(path))
             .map(Map.Entry::getKey)
             .toList();

@@ -33,13 +33,13 @@ public class StartupFile implements SmartLifecycle {
   private static final Duration FIRST_WAIT = Duration.ofSeconds(1);
   private static final Duration LONGEST_WAIT = Duration.ofMinutes(1);
 
-  /** How far this replica has come with the file, and what stands in its way. */
+  /** How far this replica has come with the file, and what blocks the rest. */
   public record State(String path, boolean applied, List<FieldProblem> errors) {}
 
   private final Configurator configurator;
   private final String path;
   private final @Nullable ConfigurationFile file;
-  private final Set<String> settled = new HashSet<>();
+  private final Set<String> done = new HashSet<>();
   private volatile State state;
   private volatile CountDownLatch stopped = new CountDownLatch(0);
 
@@ -56,19 +56,19 @@ public class StartupFile implements SmartLifecycle {
   }
 
   static ConfigurationFile read(Path path, Map<String, String> environment) {
-    String faults;
+    String errors;
     try (InputStream bytes = Files.newInputStream(path)) {
       ConfigurationFile file = ConfigurationFile.mounted(SentBody.textOf(bytes), environment);
       if (file.problems().errors().isEmpty()) {
         return file;
       }
-      faults = listed(file.problems().errors());
+      errors = listed(file.problems().errors());
     } catch (RefusedException refusal) {
-      faults = refusal.problems().isEmpty() ? refusal.detail() : listed(refusal.problems());
+      errors = listed(refusal.problemsOrDetail());
     } catch (IOException e) {
-      faults = "It is missing, is not a file, or may not be read.";
+      errors = "It is missing, is not a file, or may not be read.";
     }
-    throw new IllegalStateException("Cannot use LOPPER_CONFIG_FILE, " + path + ". " + faults);
+    throw new IllegalStateException("Cannot use LOPPER_CONFIG_FILE, " + path + ". " + errors);
   }
 
   private void applyUntilDone(ConfigurationFile configuration, CountDownLatch stop) {
@@ -85,8 +85,8 @@ public class StartupFile implements SmartLifecycle {
   private boolean attempt(ConfigurationFile configuration) {
     List<FieldProblem> errors;
     try {
-      errors = configurator.applyWhatItCan(configuration, settled).errors();
-    } catch (RefusedException anotherReplicaIsAtIt) {
+      errors = configurator.applyWhatItCan(configuration, done).errors();
+    } catch (RefusedException lockedByAnotherReplica) {
       return false;
     } catch (RuntimeException failure) {
       errors = List.of(new FieldProblem("", failure.toString()));

@@ -76,12 +76,12 @@ class TablePlanner {
     SavePlan save = review.valid();
     TableSettings next = save.settings();
     TableName target = save.target().name();
-    String rival = writers.putIfAbsent(target, entry.name());
-    if (rival != null) {
+    String otherWriter = writers.putIfAbsent(target, entry.name());
+    if (otherWriter != null) {
       throw RefusedException.invalid(
           "table",
           "The table '%s' also writes to %s, and there can be only one writer."
-              .formatted(rival, target));
+              .formatted(otherWriter, target));
     }
     Precondition asCompared =
         old == null ? Precondition.CREATE_ONLY : Precondition.atVersion(old.version());
@@ -104,7 +104,7 @@ class TablePlanner {
     for (String path : needs(entry.request())) {
       if (plan.problems().anyErrorIn(path)) {
         throw RefusedException.invalid(
-            "", "This table cannot be checked until " + path + " is right.");
+            "", "This table cannot be checked until " + path + " is fixed.");
       }
       plan.stepAt(path).ifPresent(steps::add);
     }

@@ -21,13 +21,12 @@ final class VariableReferences {
       Pattern.compile("\\w+\\.[^.]+\\.(password|clientKey|serviceAccountKey)");
 
   private final @Nullable Map<String, String> environment;
-  private final ConfigurationProblems configurationProblems;
+  private final ConfigurationProblems problems;
 
   /** Without an environment nothing is resolved: whoever sends a file may not read the server's. */
-  VariableReferences(
-      @Nullable Map<String, String> environment, ConfigurationProblems configurationProblems) {
+  VariableReferences(@Nullable Map<String, String> environment, ConfigurationProblems problems) {
     this.environment = environment;
-    this.configurationProblems = configurationProblems;
+    this.problems = problems;
   }
 
   JsonNode in(JsonNode value, String path) {
@@ -59,11 +58,10 @@ final class VariableReferences {
   private String variable(Map<String, String> variables, @Nullable String name, String path) {
     String value = name == null ? "" : variables.getOrDefault(name, "");
     if (name == null) {
-      configurationProblems.error(
-          path, "Write a reference as ${NAME}, and these two characters as $${.");
+      problems.error(path, "Write a reference as ${NAME}, and these two characters as $${.");
     } else if (value.isBlank()) {
       // Empty text would remove a stored secret.
-      configurationProblems.error(path, "The variable " + name + " is not set, or is empty.");
+      problems.error(path, "The variable " + name + " is not set, or is empty.");
     }
     return value;
   }
@@ -72,12 +70,11 @@ final class VariableReferences {
     Matcher reference = COMPLETE.matcher(value.asString());
     String rule = "A reference is resolved only in LOPPER_CONFIG_FILE, so ";
     if (SECRET.matcher(path).matches() && reference.matches()) {
-      configurationProblems.warn(
-          path, rule + "this secret counts as left out, and a stored one is kept.");
+      problems.warn(path, rule + "this secret counts as left out, and a stored one is kept.");
       return JsonNodeFactory.instance.nullNode();
     }
     if (reference.find(0)) {
-      configurationProblems.error(path, rule + "write the value itself here.");
+      problems.error(path, rule + "write the value itself here.");
     }
     return value;
   }

@@ -21,13 +21,13 @@ import org.yaml.snakeyaml.resolver.Resolver;
 /** Parses a file's one document in bounded time and memory, or says which line is at fault. */
 final class YamlDocument {
   static final int MAX_CHARACTERS = 8 << 20;
-  static final int DEEPEST = 50;
+  static final int MAX_DEPTH = 50;
   static final int MAX_VALUES = 500_000;
-  static final String QUOTE_IT = "Put quotes around a value that starts with a symbol.";
+  static final String QUOTING_ADVICE = "Put quotes around a value that starts with a symbol.";
   private static final int MAX_ALIASES = 10_000;
 
   /** SnakeYAML's time grows with the square of a word's or a comment's length. */
-  private static final int LONGEST_LINE = 250_000;
+  private static final int MAX_LINE_LENGTH = 250_000;
 
   private static final Pattern NO_BREAK_SPACE_AS_SYNTAX =
       Pattern.compile(" *+(?:-|[\\w-]++:)?\u00A0");
@@ -57,7 +57,7 @@ final class YamlDocument {
           "", "The file is empty. Give destinations, sources or tables." + curlAdvice(text));
     }
     if (documents.size() > 1) {
-      throw fault(documents.get(1), "", "A second document starts here. Remove the '---'.");
+      throw errorAt(documents.get(1), "", "A second document starts here. Remove the '---'.");
     }
     return documents.get(0);
   }
@@ -65,7 +65,7 @@ final class YamlDocument {
   private static Composer boundedComposer(String text) {
     LoaderOptions limits = new LoaderOptions();
     limits.setCodePointLimit(MAX_CHARACTERS);
-    limits.setNestingDepthLimit(DEEPEST);
+    limits.setNestingDepthLimit(MAX_DEPTH);
     limits.setMaxAliasesForCollections(MAX_ALIASES);
     ParserImpl counting =
         new ParserImpl(new StreamReader(text), limits) {
@@ -87,14 +87,15 @@ final class YamlDocument {
     Iterator<String> lines = text.lines().iterator();
     for (int number = 1; lines.hasNext(); number++) {
       String line = lines.next();
-      if (line.length() > LONGEST_LINE) {
-        throw fault(number, "", "A line has at most 250,000 characters. Break it up.");
+      if (line.length() > MAX_LINE_LENGTH) {
+        throw errorAt(number, "", "A line has at most 250,000 characters. Break it up.");
       }
       if (!StreamReader.isPrintable(line)) {
-        throw fault(number, "", "Remove the control character.");
+        throw errorAt(number, "", "Remove the control character.");
       }
       if (NO_BREAK_SPACE_AS_SYNTAX.matcher(line).lookingAt()) {
-        throw fault(number, "", "Replace the no-break spaces, as from a web page, by plain ones.");
+        throw errorAt(
+            number, "", "Replace the no-break spaces, as from a web page, by plain ones.");
       }
     }
   }
@@ -104,7 +105,7 @@ final class YamlDocument {
     Mark start = malformed.getContextMark();
     String line = text.lines().skip(at.getLine()).findFirst().orElse("");
     String advice;
-    if (line.matches(" *\t.*") || String.valueOf(malformed.getProblem()).contains("(TAB)")) {
+    if (line.matches(" *\t.*") || line.startsWith("\t", at.getColumn())) {
       advice = "YAML is indented with spaces. Replace the tabs.";
     } else if (line.startsWith("```")) {
       advice = "Remove the backticks around the file.";
@@ -116,7 +117,7 @@ final class YamlDocument {
     } else {
       advice =
           "This is not valid YAML. Check the indentation, and that a plain space follows each colon. "
-              + QUOTE_IT;
+              + QUOTING_ADVICE;
     }
     return RefusedException.invalid(
         "",
@@ -134,11 +135,11 @@ final class YamlDocument {
     return node.getStartMark().getLine() + 1;
   }
 
-  static RefusedException fault(Node node, String path, String message) {
-    return fault(lineOf(node), path, message);
+  static RefusedException errorAt(Node node, String path, String message) {
+    return errorAt(lineOf(node), path, message);
   }
 
-  private static RefusedException fault(int line, String path, String message) {
+  private static RefusedException errorAt(int line, String path, String message) {
     return RefusedException.invalid(path, "Line " + line + ": " + message);
   }
 

@@ -1,10 +1,10 @@
 package dev.lopper.lifecycle.config;
 
-import static dev.lopper.lifecycle.config.YamlDocument.DEEPEST;
 import static dev.lopper.lifecycle.config.YamlDocument.MAX_CHARACTERS;
+import static dev.lopper.lifecycle.config.YamlDocument.MAX_DEPTH;
 import static dev.lopper.lifecycle.config.YamlDocument.MAX_VALUES;
-import static dev.lopper.lifecycle.config.YamlDocument.QUOTE_IT;
-import static dev.lopper.lifecycle.config.YamlDocument.fault;
+import static dev.lopper.lifecycle.config.YamlDocument.QUOTING_ADVICE;
+import static dev.lopper.lifecycle.config.YamlDocument.errorAt;
 import static dev.lopper.lifecycle.config.YamlDocument.lineOf;
 import static dev.lopper.lifecycle.config.YamlDocument.tooLarge;
 
@@ -73,14 +73,14 @@ final class YamlTree {
   private JsonNode convert(Node node, String path, int depth) {
     // Aliases are counted as often as they are used, and one may lead back to itself.
     pathCharacters += path.length();
-    if (depth > DEEPEST
+    if (depth > MAX_DEPTH
         || ++values > MAX_VALUES
         || characters > MAX_CHARACTERS
         || pathCharacters > MAX_PATH_CHARACTERS) {
       throw tooLarge();
     }
     if (!PLAIN_TAGS.contains(node.getTag())) {
-      throw fault(node, path, "Tags are not supported. " + QUOTE_IT);
+      throw errorAt(node, path, "Tags are not supported. " + QUOTING_ADVICE);
     }
     if (node instanceof MappingNode mapping) {
       return object(mapping, path, depth);
@@ -98,7 +98,7 @@ final class YamlTree {
       return JsonNodeFactory.instance.stringNode(text(node, path));
     }
     if (node.getAnchor() != null) {
-      throw fault(node, path, "This anchor has no value. " + QUOTE_IT);
+      throw errorAt(node, path, "This anchor has no value. " + QUOTING_ADVICE);
     }
     return JsonNodeFactory.instance.nullNode();
   }
@@ -113,7 +113,7 @@ final class YamlTree {
       String memberPath = path.isEmpty() ? key : path + "." + key;
       Integer earlier = seen.put(key, lineOf(member.getKeyNode()));
       if (earlier != null) {
-        throw fault(
+        throw errorAt(
             member.getKeyNode(), memberPath, "'" + key + "' is also on line " + earlier + ".");
       }
       if (member.getKeyNode().getTag().equals(Tag.MERGE)) {
@@ -135,7 +135,7 @@ final class YamlTree {
     for (Node parent : merged instanceof SequenceNode list ? list.getValue() : List.of(merged)) {
       JsonNode inherited = convert(parent, path, depth + 1);
       if (!inherited.isObject()) {
-        throw fault(parent, path, "'<<' takes an alias of a mapping, or a list of them.");
+        throw errorAt(parent, path, "'<<' takes an alias of a mapping, or a list of them.");
       }
       inherited.properties().forEach(each -> object.putIfAbsent(each.getKey(), each.getValue()));
     }
@@ -143,10 +143,10 @@ final class YamlTree {
 
   private String text(Node node, String path) {
     if (!(node instanceof ScalarNode scalar)) {
-      throw fault(node, path, "A key must be plain text. " + QUOTE_IT);
+      throw errorAt(node, path, "A key must be plain text. " + QUOTING_ADVICE);
     }
     if (scalar.getValue().indexOf('\0') >= 0) {
-      throw fault(node, path, "Names and settings cannot hold a NUL character.");
+      throw errorAt(node, path, "Names and settings cannot hold a NUL character.");
     }
     characters += scalar.getValue().length();
     return scalar.getValue();

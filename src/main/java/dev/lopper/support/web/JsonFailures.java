@@ -45,7 +45,7 @@ public final class JsonFailures {
               Locale.ROOT,
               "Settings hold at most %,d names, values and brackets, %d levels deep. A number has at most %,d characters.",
               StrictJson.MAX_TOKENS,
-              StrictJson.DEEPEST_NESTING,
+              StrictJson.MAX_DEPTH,
               Scalars.LONGEST_NUMBER));
     }
     if (failure instanceof InputCoercionException) {

@@ -29,7 +29,7 @@ public final class StrictJson {
   /** A name, a value or a bracket takes far more memory than the bytes that it is written in. */
   static final int MAX_TOKENS = 250_000;
 
-  static final int DEEPEST_NESTING = 50;
+  static final int MAX_DEPTH = 50;
 
   public static final JsonMapper MAPPER =
       JsonMapper.builder(
@@ -37,18 +37,19 @@ public final class StrictJson {
                   .streamReadConstraints(
                       StreamReadConstraints.builder()
                           .maxTokenCount(MAX_TOKENS)
-                          .maxNestingDepth(DEEPEST_NESTING)
+                          .maxNestingDepth(MAX_DEPTH)
                           .maxNumberLength(Scalars.LONGEST_NUMBER)
                           .build())
                   .build())
           .addModule(
               new SimpleModule()
-                  .addDeserializer(Long.class, new AsInChanges<>(Long.class, StrictJson::whole))
+                  .addDeserializer(
+                      Long.class, new ScalarDeserializer<>(Long.class, StrictJson::whole))
                   .addDeserializer(
                       Integer.class,
-                      new AsInChanges<>(Integer.class, text -> Math.toIntExact(whole(text))))
+                      new ScalarDeserializer<>(Integer.class, text -> Math.toIntExact(whole(text))))
                   .addDeserializer(
-                      Instant.class, new AsInChanges<>(Instant.class, StrictJson::instant)))
+                      Instant.class, new ScalarDeserializer<>(Instant.class, StrictJson::instant)))
           .enable(DeserializationFeature.FAIL_ON_UNKNOWN_PROPERTIES)
           .enable(DeserializationFeature.FAIL_ON_TRAILING_TOKENS)
           .disable(DeserializationFeature.ACCEPT_FLOAT_AS_INT)
@@ -85,10 +86,10 @@ public final class StrictJson {
   }
 
   /** Jackson would refuse 5432.0 and psql's times, and take any epoch for seconds. */
-  private static final class AsInChanges<T> extends StdScalarDeserializer<T> {
+  private static final class ScalarDeserializer<T> extends StdScalarDeserializer<T> {
     private final Function<String, T> reader;
 
-    AsInChanges(Class<T> type, Function<String, T> reader) {
+    ScalarDeserializer(Class<T> type, Function<String, T> reader) {
       super(type);
       this.reader = reader;
     }

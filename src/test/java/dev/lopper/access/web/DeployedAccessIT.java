@@ -117,7 +117,7 @@ class DeployedAccessIT {
   }
 
   @Test
-  void theProvidersLatestWordOnARoleEndsOlderSessions() {
+  void aRoleChangeAtTheProviderEndsOlderSessions() {
     try (Browser browser = new Browser(first.url())) {
       Page asEditor = signOn(browser, "ben", "platform");
       assertThat(asEditor.locator("main")).containsText("Editor");

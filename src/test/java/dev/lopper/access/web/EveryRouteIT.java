@@ -94,7 +94,7 @@ class EveryRouteIT extends LopperIT {
   }
 
   @Test
-  void aSessionIsNoKeyToTheApiAndATokenIsNoneToPages() {
+  void aSessionCannotCallTheApiAndATokenCannotOpenPages() {
     Api session = sessionClient(Role.ADMIN);
 
     assertThat(routes().filter(Route::isOurs))

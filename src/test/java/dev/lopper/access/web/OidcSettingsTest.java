@@ -9,7 +9,7 @@ import org.junit.jupiter.api.Test;
 
 class OidcSettingsTest {
   @Test
-  void theGreatestMappedRoleWins() {
+  void theHighestMappedRoleWins() {
     OidcSettings settings = settings("groups", null);
 
     assertThat(settings.roleFor(Map.of("groups", List.of("all", "ops")))).contains(Role.ADMIN);

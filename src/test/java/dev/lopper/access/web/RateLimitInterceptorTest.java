@@ -22,38 +22,38 @@ class RateLimitInterceptorTest {
   private RateLimitInterceptor guard = new RateLimitInterceptor(5, () -> nanos);
 
   private RefusedException ask(Actor actor) {
-    return catchThrowableOfType(RefusedException.class, () -> guard.admit(actor));
+    return catchThrowableOfType(RefusedException.class, () -> guard.checkRate(actor));
   }
 
-  private long admittedOfAThousand(Actor actor) {
+  private long allowedOfAThousand(Actor actor) {
     return IntStream.range(0, 1000).filter(attempt -> ask(actor) == null).count();
   }
 
   @Test
-  void aBurstOfTenSecondsPassesAndThenTheRate() {
-    assertThat(admittedOfAThousand(TOKEN)).isEqualTo(50);
+  void aTenSecondBurstIsAllowedAndThenTheSteadyRate() {
+    assertThat(allowedOfAThousand(TOKEN)).isEqualTo(50);
     nanos += Duration.ofSeconds(2).toNanos();
-    assertThat(admittedOfAThousand(TOKEN)).isEqualTo(10);
+    assertThat(allowedOfAThousand(TOKEN)).isEqualTo(10);
     nanos += Duration.ofHours(1).toNanos();
-    assertThat(admittedOfAThousand(TOKEN)).isEqualTo(50);
+    assertThat(allowedOfAThousand(TOKEN)).isEqualTo(50);
   }
 
   @Test
-  void aRefusalSaysHowLongToWaitAndSparesOthers() {
-    admittedOfAThousand(TOKEN);
+  void aRefusalSaysHowLongToWaitAndAffectsNoOtherCaller() {
+    allowedOfAThousand(TOKEN);
     RefusedException refusal = ask(TOKEN);
 
     assertThat(Problems.statusOf(refusal).value()).isEqualTo(429);
     assertThat(refusal.detail()).contains("5 requests a second");
     assertThat(refusal.retryAfter()).hasValue(Duration.ofMillis(200));
-    assertThat(admittedOfAThousand(USER)).isEqualTo(50);
+    assertThat(allowedOfAThousand(USER)).isEqualTo(50);
   }
 
   @Test
-  void zeroIsNoLimitAndLessIsAMistake() {
+  void zeroIsNoLimitAndANegativeRateIsRefused() {
     guard = new RateLimitInterceptor(0, () -> nanos);
 
-    assertThat(admittedOfAThousand(TOKEN)).isEqualTo(1000);
+    assertThat(allowedOfAThousand(TOKEN)).isEqualTo(1000);
     assertThatThrownBy(() -> new RateLimitInterceptor(-1))
         .hasMessageContaining("LOPPER_REQUEST_RATE");
   }

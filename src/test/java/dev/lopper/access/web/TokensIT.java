@@ -56,7 +56,7 @@ class TokensIT extends LopperIT {
   }
 
   @Test
-  void aRequestThatWouldGiveMoreThanItSeemsToIsRefused() {
+  void aTokenRequestWithMisleadingRestrictionsIsRefused() {
     create("\"role\": \"editor\", \"tables\": [\"orders\"]").expect(422);
     create("\"role\": \"ingest\", \"tables\": []").expect(422);
     create("\"role\": \"ingest\", \"table\": \"orders\"").expect(422);

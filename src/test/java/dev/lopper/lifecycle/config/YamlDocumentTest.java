@@ -74,7 +74,7 @@ class YamlDocumentTest {
   }
 
   @Test
-  void aFileFullOfFaultsListsTheFirstThousandAndUsesNoFaultyEntry() {
+  void aFileFullOfErrorsListsTheFirstThousandAndUsesNoInvalidEntry() {
     String yaml =
         IntStream.range(0, 1200)
             .mapToObj("  t%s: {table: '${UNSET}'}\n"::formatted)

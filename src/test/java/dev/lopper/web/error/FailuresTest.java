@@ -25,7 +25,7 @@ class FailuresTest {
   record Settings(Range range, Duration interval, Integer port) {}
 
   @Test
-  void aLostRaceIsAConflict() {
+  void anOptimisticLockingFailureIsAConflict() {
     assertThat(Failures.explain(new OptimisticLockingFailureException("row 7")).getStatusCode())
         .isEqualTo(HttpStatus.CONFLICT);
   }
@@ -39,7 +39,7 @@ class FailuresTest {
   }
 
   @Test
-  void aNestedFaultIsNamedByItsWholePath() {
+  void aNestedErrorIsNamedByItsWholePath() {
     assertThat(problemIn("{\"range\": {\"start\": 2, \"end\": 1}}"))
         .isEqualTo(new FieldProblem("range.end", "The end must follow the start."));
     assertThat(problemIn("{\"range\": {\"start\": 1.5, \"end\": 2}}").message())

@@ -44,7 +44,7 @@ class BodyLimitsIT extends LopperIT {
   }
 
   @Test
-  void aClientThatSendsAllBeforeItListensStillHearsTheRefusal() {
+  void aClientThatSendsItsWholeBodyFirstStillGetsTheRefusal() {
     String body = " ".repeat(20 << 20);
 
     assertThat(api.post("/api/v1/tokens", body).expect(413).text()).contains("8 MiB");

@@ -81,10 +81,7 @@ class ConfigurationPage {
     try {
       file = ConfigurationFile.uploaded(text(yaml, upload));
     } catch (RefusedException refusal) {
-      List<FieldProblem> errors =
-          refusal.problems().isEmpty()
-              ? List.of(new FieldProblem("", refusal.detail()))
-              : refusal.problems();
+      List<FieldProblem> errors = refusal.problemsOrDetail();
       return report(new ConfigurationReport(false, List.of(), 0, errors, List.of()), model);
     }
     if (previewed == null) {

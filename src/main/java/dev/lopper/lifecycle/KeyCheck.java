@@ -7,8 +7,8 @@ import dev.lopper.operation.Words;
 import dev.lopper.schema.Column;
 import dev.lopper.schema.Columns;
 import dev.lopper.schema.LiveTable;
+import dev.lopper.source.Connectors;
 import dev.lopper.source.SourceException;
-import dev.lopper.source.postgres.SourceKeys;
 import dev.lopper.support.RefusedException;
 import dev.lopper.table.ReplicatedTable;
 import dev.lopper.table.SourceRef;
@@ -20,12 +20,12 @@ import org.springframework.stereotype.Component;
 /** Checks that a new key tells all rows apart: at the source, in changes, and in the target. */
 @Component
 class KeyCheck {
-  private final SourceKeys sourceKeys;
+  private final Connectors connectors;
   private final UnmergedChanges unmerged;
   private final TargetKeys targetKeys;
 
-  KeyCheck(SourceKeys sourceKeys, UnmergedChanges unmerged, TargetKeys targetKeys) {
-    this.sourceKeys = sourceKeys;
+  KeyCheck(Connectors connectors, UnmergedChanges unmerged, TargetKeys targetKeys) {
+    this.connectors = connectors;
     this.unmerged = unmerged;
     this.targetKeys = targetKeys;
   }
@@ -83,13 +83,13 @@ class KeyCheck {
   /** Says whether there is a source that can be asked. */
   private boolean checkSource(TableEdit edit) {
     SourceRef source = edit.settings().source();
-    if (source == null || source.table() == null) {
+    if (source == null || !connectors.isDatabase(source)) {
       return false;
     }
     List<String> own = edit.proposal().source().key();
     if (own.isEmpty() || !edit.key().containsAll(own)) {
       try {
-        long shared = sourceKeys.countShared(source, edit.key());
+        long shared = connectors.countSharedKeys(source, edit.key());
         if (shared > 0) {
           throw notUnique(edit, shared, "at the source");
         }

@@ -4,8 +4,7 @@ import dev.lopper.change.Deletes;
 import dev.lopper.lifecycle.PlanStep.Kind;
 import dev.lopper.operation.Words;
 import dev.lopper.operation.backfill.BackfillRequests;
-import dev.lopper.source.kafka.Subscriptions;
-import dev.lopper.source.postgres.SourceKeys;
+import dev.lopper.source.Connectors;
 import dev.lopper.table.ReplicatedTable;
 import dev.lopper.table.SourceRef;
 import dev.lopper.table.TableSettings;
@@ -23,22 +22,19 @@ import org.springframework.stereotype.Component;
 @Component
 class Refills {
   private final BackfillRequests backfills;
-  private final Subscriptions subscriptions;
+  private final Connectors connectors;
   private final TargetOnlyRowsTracker targetOnlyRowsTracker;
   private final Targets targets;
-  private final SourceKeys sourceKeys;
 
   Refills(
       BackfillRequests backfills,
-      Subscriptions subscriptions,
+      Connectors connectors,
       TargetOnlyRowsTracker targetOnlyRowsTracker,
-      Targets targets,
-      SourceKeys sourceKeys) {
+      Targets targets) {
     this.backfills = backfills;
-    this.subscriptions = subscriptions;
+    this.connectors = connectors;
     this.targetOnlyRowsTracker = targetOnlyRowsTracker;
     this.targets = targets;
-    this.sourceKeys = sourceKeys;
   }
 
   /** {@code columns} are written from now on, and empty in the rows so far. */
@@ -50,14 +46,14 @@ class Refills {
           ? new Refill(null, null, false, incomplete(edit, "Push those rows again as upserts."))
           : Refill.NONE;
     }
-    if (source.table() == null) {
+    if (!connectors.isDatabase(source)) {
       return forTopic(edit, columns);
     }
     String reason = backfillReason(edit, columns);
     if (reason != null) {
       return new Refill(reason, chosen, false, null);
     }
-    if (edit.losesMergedRows() || (edit.live() == null && !sourceKeys.knownToBeEmpty(source))) {
+    if (edit.losesMergedRows() || (edit.live() == null && !connectors.knownToBeEmpty(source))) {
       String lacks =
           " is incomplete: source.backfill is false, so the source's rows are not copied.";
       return new Refill(null, null, false, edit.target() + lacks + " Run a backfill to copy them.");
@@ -104,7 +100,7 @@ class Refills {
       String overwrites = edit.rows() == 0 ? "" : " Rows with the same keys are overwritten.";
       steps.add(PlanStep.of(Kind.COPY_ROWS, copies + fills + "." + overwrites));
       targetOnlyRows(edit, refill.targetOnlyRows()).ifPresent(steps::add);
-    } else if (source != null && source.topic() != null) {
+    } else if (source != null && !connectors.isDatabase(source)) {
       if (refill.rewindsTopic()
           || !edit.keepsSource()
           || (old != null && !old.sameTarget(edit.settings()))) {
@@ -155,7 +151,7 @@ class Refills {
       backfills.request(table, reason, refill.targetOnlyRows());
     }
     if (refill.rewindsTopic()) {
-      subscriptions.rewind(table);
+      connectors.of(table).ifPresent(source -> source.rewind(table));
     }
     if (refill.incomplete() != null) {
       targets.markIncomplete(table, refill.incomplete());

@@ -4,7 +4,6 @@ import dev.lopper.bigquery.BigQueryFailureException;
 import dev.lopper.source.Offer;
 import dev.lopper.source.OfferedTables;
 import dev.lopper.source.Source;
-import dev.lopper.source.SourceType;
 import dev.lopper.source.TableChoice;
 import dev.lopper.support.FieldProblem;
 import dev.lopper.support.RefusedException;
@@ -28,7 +27,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.stereotype.Service;
 
-/** Adds many of a PostgreSQL source's tables: all or none, and safe to repeat. */
+/** Adds many of a database's tables: all or none, and safe to repeat. */
 @Service
 public class SourceTableAdder {
   private static final Set<String> SHARED_FIELDS =
@@ -69,7 +68,7 @@ public class SourceTableAdder {
 
   /** Changes nothing, and refuses unless all are valid. */
   public List<Entry> plan(Source source, TableChoice choice) {
-    if (source.settings().type() != SourceType.POSTGRES) {
+    if (!source.settings().type().isDatabase()) {
       throw RefusedException.conflict(
           "A topic says nothing of its key and columns. Add each on its own.");
     }

@@ -9,9 +9,7 @@ import dev.lopper.merge.HoldReview;
 import dev.lopper.operation.OperationEditGuard;
 import dev.lopper.operation.SettingsUpdates;
 import dev.lopper.schema.LiveTable;
-import dev.lopper.source.Positions;
-import dev.lopper.source.kafka.Subscriptions;
-import dev.lopper.source.postgres.NewFeeds;
+import dev.lopper.source.Connectors;
 import dev.lopper.table.Precondition;
 import dev.lopper.table.ReplicatedTable;
 import dev.lopper.table.SettingsStore;
@@ -56,9 +54,7 @@ public class TableLifecycle implements SettingsUpdates {
   private final Inbox inbox;
   private final HoldReview holds;
   private final Flushes flushes;
-  private final Positions positions;
-  private final NewFeeds feeds;
-  private final Subscriptions subscriptions;
+  private final Connectors connectors;
   private final OperationEditGuard operations;
   private final UniqueKeys uniqueKeys;
   private final Refills refills;
@@ -78,9 +74,7 @@ public class TableLifecycle implements SettingsUpdates {
       Inbox inbox,
       HoldReview holds,
       Flushes flushes,
-      Positions positions,
-      NewFeeds feeds,
-      Subscriptions subscriptions,
+      Connectors connectors,
       OperationEditGuard operations,
       UniqueKeys uniqueKeys,
       Refills refills,
@@ -98,9 +92,7 @@ public class TableLifecycle implements SettingsUpdates {
     this.inbox = inbox;
     this.holds = holds;
     this.flushes = flushes;
-    this.positions = positions;
-    this.feeds = feeds;
-    this.subscriptions = subscriptions;
+    this.connectors = connectors;
     this.operations = operations;
     this.uniqueKeys = uniqueKeys;
     this.refills = refills;
@@ -160,7 +152,9 @@ public class TableLifecycle implements SettingsUpdates {
             plans,
             prepared -> transaction.execute(status -> commit(plans, prepared, precondition)));
     for (Saved each : saved) {
-      feeds.awaitCaptureOfAdopted(each.plan().before(), each.table());
+      connectors
+          .of(each.table())
+          .ifPresent(source -> source.awaitCapture(each.plan().before(), each.table()));
       events.publishEvent(new TableSaved(each.table()));
     }
     return saved;
@@ -192,10 +186,7 @@ public class TableLifecycle implements SettingsUpdates {
     operations.saved(before, table);
     suspensions.settingsSaved(before, table, live);
 
-    feeds.register(before, table);
-    // A Kafka reader locks its subscription before its positions, and so must a save.
-    subscriptions.follow(before, table);
-    positions.forgetThoseOfAnotherFeed(before, table);
+    connectors.tableSaved(before, table);
     demo.ifPresent(examples -> examples.handOver(before, table));
 
     uniqueKeys.saved(before, table, live);
@@ -209,7 +200,7 @@ public class TableLifecycle implements SettingsUpdates {
     transaction.executeWithoutResult(
         status -> {
           if (states.resume(table)) {
-            subscriptions.goOnPastAGap(table);
+            connectors.of(table).ifPresent(source -> source.tableResumed(table));
             operations.resumed(table);
           }
         });

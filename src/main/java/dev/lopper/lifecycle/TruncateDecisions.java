@@ -3,7 +3,7 @@ package dev.lopper.lifecycle;
 import dev.lopper.access.AuditLog;
 import dev.lopper.inbox.PendingTruncates;
 import dev.lopper.merge.Flushes;
-import dev.lopper.source.kafka.Subscriptions;
+import dev.lopper.source.Connectors;
 import dev.lopper.support.RefusedException;
 import dev.lopper.table.HoldCause;
 import dev.lopper.table.Holds;
@@ -18,7 +18,7 @@ import org.springframework.transaction.support.TransactionTemplate;
 @Service
 public class TruncateDecisions {
   private final PendingTruncates truncates;
-  private final Subscriptions subscriptions;
+  private final Connectors connectors;
   private final TableStates states;
   private final Holds holds;
   private final Flushes flushes;
@@ -27,14 +27,14 @@ public class TruncateDecisions {
 
   TruncateDecisions(
       PendingTruncates truncates,
-      Subscriptions subscriptions,
+      Connectors connectors,
       TableStates states,
       Holds holds,
       Flushes flushes,
       AuditLog audit,
       TransactionTemplate transaction) {
     this.truncates = truncates;
-    this.subscriptions = subscriptions;
+    this.connectors = connectors;
     this.states = states;
     this.holds = holds;
     this.flushes = flushes;
@@ -60,7 +60,7 @@ public class TruncateDecisions {
           }
           if (answer == OnTruncate.IGNORE) {
             // First, since it stops the topic's reader from adding another.
-            subscriptions.ignoreTruncate(table);
+            connectors.of(table).ifPresent(source -> source.truncateIgnored(table));
           }
           truncates.answer(table.id(), answer);
           holds.release(table.id(), HoldCause.TRUNCATE);

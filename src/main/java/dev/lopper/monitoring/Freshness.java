@@ -1,5 +1,6 @@
 package dev.lopper.monitoring;
 
+import dev.lopper.source.Connectors;
 import dev.lopper.source.SourceStatus;
 import dev.lopper.source.SourceStatuses;
 import java.sql.ResultSet;
@@ -30,14 +31,14 @@ record Freshness(
   private static final Duration READING_DELAY = Duration.ofSeconds(30);
 
   /** Gives the table {@code t} the columns {@code f.*}, which {@link #read} needs. */
-  static final String JOIN =
-      """
+  static String join(Connectors connectors) {
+    return """
       LEFT JOIN LATERAL (
-        SELECT source.state AS source_state, source.error AS source_error, topic.subscribed_at,
-            coalesce(topic.read_through, slot.read_through) AS read_through,
+        SELECT source.state AS source_state, source.error AS source_error, progress.subscribed_at,
+            progress.read_through,
             nullif(unmerged.since, '-infinity') AS unmerged_since,
             unmerged.since = '-infinity'
-              OR NOT coalesce(feed.published, true)
+              OR NOT coalesce(progress.capturing, true)
               OR EXISTS (SELECT FROM table_suspension
                          WHERE table_id = t.id AND cause = 'NEEDS_BACKFILL')
               OR EXISTS (SELECT FROM table_hold WHERE table_id = t.id AND cause = 'TARGET_MISSING')
@@ -53,11 +54,10 @@ record Freshness(
             (SELECT min(source_time) FROM segment WHERE table_id = t.id),
             (SELECT min(source_time) FROM quarantined_change WHERE table_id = t.id)) AS since) unmerged
         LEFT JOIN (%s) source ON source.name = t.source_name
-        LEFT JOIN kafka_subscription topic ON topic.table_id = t.id
-        LEFT JOIN postgres_feed feed ON feed.table_id = t.id
-        LEFT JOIN postgres_slot slot ON slot.source_name = feed.source_name) f ON true
+        LEFT JOIN LATERAL (SELECT * FROM (%s) tables WHERE table_id = t.id LIMIT 1) progress ON true) f ON true
       """
-          .formatted(SourceStatuses.SELECT);
+        .formatted(SourceStatuses.SELECT, connectors.progressSql());
+  }
 
   /** {@code now} is from before the row was read, so that no push accepted by then is missing. */
   static Freshness read(ResultSet row, Instant now) throws SQLException {

@@ -5,6 +5,7 @@ import dev.lopper.inbox.Inbox;
 import dev.lopper.inbox.Quarantine;
 import dev.lopper.merge.MergeHistory;
 import dev.lopper.operation.Operations;
+import dev.lopper.source.Connectors;
 import dev.lopper.support.RefusedException;
 import dev.lopper.table.Alerts;
 import dev.lopper.table.Holds;
@@ -32,6 +33,7 @@ public class TableStatuses {
   private final Suspensions suspensions;
   private final JdbcClient jdbc;
   private final Clock clock;
+  private final Connectors connectors;
 
   TableStatuses(
       TableStates states,
@@ -43,7 +45,8 @@ public class TableStatuses {
       Holds holds,
       Suspensions suspensions,
       JdbcClient jdbc,
-      Clock clock) {
+      Clock clock,
+      Connectors connectors) {
     this.states = states;
     this.inbox = inbox;
     this.quarantine = quarantine;
@@ -54,6 +57,7 @@ public class TableStatuses {
     this.suspensions = suspensions;
     this.jdbc = jdbc;
     this.clock = clock;
+    this.connectors = connectors;
   }
 
   /** From one snapshot, so that no change is seen as neither pending nor quarantined nor merged. */
@@ -63,7 +67,10 @@ public class TableStatuses {
     TableState state =
         states.find(table.id()).orElseThrow(() -> RefusedException.notFound("table", table.name()));
     Freshness freshness =
-        jdbc.sql("SELECT f.* FROM replicated_table t " + Freshness.JOIN + "WHERE t.id = ?")
+        jdbc.sql(
+                "SELECT f.* FROM replicated_table t "
+                    + Freshness.join(connectors)
+                    + "WHERE t.id = ?")
             .param(table.id())
             .query((row, index) -> Freshness.read(row, now))
             .single();

@@ -4,6 +4,7 @@ import static dev.lopper.monitoring.Freshness.instant;
 
 import dev.lopper.insight.cost.Cost;
 import dev.lopper.insight.cost.Costs;
+import dev.lopper.source.Connectors;
 import dev.lopper.source.SourceStatus;
 import dev.lopper.support.RefusedException;
 import dev.lopper.table.Alert;
@@ -57,17 +58,18 @@ public class TableSummaries {
           SELECT ended_at, bytes_processed FROM run
           WHERE table_id = t.id AND kind = 'FLUSH' AND state = 'DONE'
           ORDER BY id DESC LIMIT 1) latest ON true
-      """
-          + Freshness.JOIN;
+      """;
 
   private final JdbcClient jdbc;
   private final Costs costs;
   private final Clock clock;
+  private final Connectors connectors;
 
-  TableSummaries(JdbcClient jdbc, Costs costs, Clock clock) {
+  TableSummaries(JdbcClient jdbc, Costs costs, Clock clock, Connectors connectors) {
     this.jdbc = jdbc;
     this.costs = costs;
     this.clock = clock;
+    this.connectors = connectors;
   }
 
   public List<TableSummary> all() {
@@ -84,7 +86,7 @@ public class TableSummaries {
     Instant now = clock.instant();
     Map<Long, Cost> spent = costs.ofLastDay(only);
     Map<Long, List<Alert>> alerts = alerts(only);
-    return select(SELECT, "t.id", only)
+    return select(SELECT + Freshness.join(connectors), "t.id", only)
         .query(
             (row, index) ->
                 read(

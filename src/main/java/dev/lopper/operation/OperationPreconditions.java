@@ -2,8 +2,8 @@ package dev.lopper.operation;
 
 import dev.lopper.bigquery.MinimumBill;
 import dev.lopper.inbox.PendingTruncates;
+import dev.lopper.source.Connectors;
 import dev.lopper.source.SourceException;
-import dev.lopper.source.SourceRows;
 import dev.lopper.source.SourceStatus;
 import dev.lopper.source.SourceStatuses;
 import dev.lopper.support.RefusedException;
@@ -20,14 +20,14 @@ import org.springframework.stereotype.Service;
  */
 @Service
 public class OperationPreconditions {
-  private final SourceRows source;
+  private final Connectors connectors;
   private final SourceStatuses statuses;
   private final Holds holds;
   private final PendingTruncates truncates;
 
   OperationPreconditions(
-      SourceRows source, SourceStatuses statuses, Holds holds, PendingTruncates truncates) {
-    this.source = source;
+      Connectors connectors, SourceStatuses statuses, Holds holds, PendingTruncates truncates) {
+    this.connectors = connectors;
     this.statuses = statuses;
     this.holds = holds;
     this.truncates = truncates;
@@ -51,7 +51,7 @@ public class OperationPreconditions {
   public void refuse(ReplicatedTable table, OperationKind kind) {
     refuseKnown(table, kind);
     try {
-      source.estimateRows(table);
+      connectors.rows(table).estimateRows();
     } catch (SourceException failure) {
       throw RefusedException.conflict("The source cannot be read. " + failure.explanation());
     }
@@ -108,7 +108,7 @@ public class OperationPreconditions {
   }
 
   private Optional<String> ofInbox(ReplicatedTable table, OperationKind kind) {
-    if (kind == OperationKind.REPAIR && source.overflowed(table)) {
+    if (kind == OperationKind.REPAIR && connectors.rows(table).overflowed()) {
       return Optional.of(
           "Changes were dropped while the inbox was full, so the table needs a backfill.");
     }

@@ -4,31 +4,107 @@ import dev.lopper.support.FieldProblem;
 import dev.lopper.support.RefusedException;
 import dev.lopper.support.RefusedException.Reason;
 import dev.lopper.support.Texts;
+import dev.lopper.table.ReplicatedTable;
 import dev.lopper.table.SourceRef;
 import dev.lopper.table.SourceShape;
 import dev.lopper.table.TableRequest;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
-import org.springframework.beans.factory.ObjectProvider;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 import org.springframework.stereotype.Service;
 
 /** Puts a question about a source to the connector of its type. */
 @Service
 public class Connectors {
   private final Sources sources;
-  private final ObjectProvider<SourceConnector> connectors;
+  private final List<SourceConnector> connectors;
+  private final Positions positions;
 
-  Connectors(Sources sources, ObjectProvider<SourceConnector> connectors) {
+  Connectors(Sources sources, List<SourceConnector> connectors, Positions positions) {
+    this.positions = positions;
     this.sources = sources;
     this.connectors = connectors;
   }
 
-  SourceConnector of(Source source) {
+  public SourceConnector of(Source source) {
     SourceType type = source.settings().type();
     return connectors.stream()
         .filter(connector -> connector.type() == type)
         .findFirst()
         .orElseThrow(() -> new SourceException("There is no connector for " + type.label() + "."));
+  }
+
+  /** Empty if the table's changes are pushed. */
+  public Optional<SourceConnector> of(ReplicatedTable table) {
+    return find(table.settings().source()).map(this::of);
+  }
+
+  private Optional<Source> find(@Nullable SourceRef reference) {
+    return Optional.ofNullable(reference).map(SourceRef::name).flatMap(sources::find);
+  }
+
+  /** Whether the source holds rows, and not only changes. */
+  public boolean isDatabase(@Nullable SourceRef reference) {
+    return find(reference).map(this::of).filter(DatabaseConnector.class::isInstance).isPresent();
+  }
+
+  public boolean hasRows(ReplicatedTable table) {
+    return isDatabase(table.settings().source());
+  }
+
+  /** Only for a table that {@link #hasRows}. */
+  public SourceRows rows(ReplicatedTable table) {
+    Source source = get(Objects.requireNonNull(table.settings().source()));
+    return database(source).rows(source, table);
+  }
+
+  /** How many values of a proposed key more than one of a database table's rows has. */
+  public long countSharedKeys(SourceRef reference, List<String> key) {
+    Source source = get(reference);
+    return database(source).countSharedKeys(source, Texts.orEmpty(reference.table()), key);
+  }
+
+  /** False if the database cannot be asked. */
+  public boolean knownToBeEmpty(SourceRef reference) {
+    Source source = get(reference);
+    try {
+      return database(source).isEmpty(source, Texts.orEmpty(reference.table()));
+    } catch (SourceException unreachable) {
+      return false;
+    }
+  }
+
+  private Source get(SourceRef reference) {
+    return sources.get(Texts.orEmpty(reference.name()));
+  }
+
+  private DatabaseConnector database(Source source) {
+    return (DatabaseConnector) of(source);
+  }
+
+  /** In the save's transaction. */
+  public void tableSaved(@Nullable ReplicatedTable before, ReplicatedTable table) {
+    SourceType type = of(table).map(SourceConnector::type).orElse(null);
+    for (SourceConnector connector : connectors) {
+      if (connector.type() == type) {
+        connector.tableSaved(before, table);
+      } else {
+        connector.forgetTable(table.id());
+      }
+    }
+    // Last, since a reader locks its connector's rows before its positions.
+    if (before != null && !before.settings().sameSource(table.settings())) {
+      positions.forget(table.id());
+    }
+  }
+
+  /** The {@link SourceConnector#progressSql} of all connectors, as one query. */
+  public String progressSql() {
+    return connectors.stream()
+        .map(SourceConnector::progressSql)
+        .collect(Collectors.joining(" UNION ALL "));
   }
 
   public List<Finding> preflight(Source source) {
@@ -56,15 +132,15 @@ public class Connectors {
           name.isEmpty() ? "Name the source." : "There is no source named '" + name + "'.");
     }
     Source source = found.get();
-    boolean kafka = source.settings().type() == SourceType.KAFKA;
-    String wanted = kafka ? "topic" : "table";
-    if (Texts.orNull(kafka ? reference.topic() : reference.table()) == null
-        || Texts.orNull(kafka ? reference.table() : reference.topic()) != null) {
+    SourceType type = source.settings().type();
+    boolean hasTable = Texts.orNull(reference.table()) != null;
+    boolean hasTopic = Texts.orNull(reference.topic()) != null;
+    if (hasTable == hasTopic || hasTable != type.isDatabase()) {
+      String wanted = type.isDatabase() ? "table" : "topic";
       return faulty(
           "source." + wanted,
           "'%s' is a %s source. Give its %s, and no %s."
-              .formatted(
-                  name, source.settings().type().label(), wanted, kafka ? "table" : "topic"));
+              .formatted(name, type.label(), wanted, type.isDatabase() ? "topic" : "table"));
     }
     try {
       return of(source).describe(source, reference, request);

@@ -1,9 +1,7 @@
 package dev.lopper.source;
 
-import dev.lopper.table.ReplicatedTable;
 import java.util.HashMap;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import org.springframework.jdbc.core.simple.JdbcClient;
 import org.springframework.stereotype.Service;
 import org.springframework.transaction.annotation.Propagation;
@@ -41,11 +39,5 @@ public class Positions {
 
   public void forget(long tableId) {
     jdbc.sql("DELETE FROM source_position WHERE table_id = ?").param(tableId).update();
-  }
-
-  public void forgetThoseOfAnotherFeed(@Nullable ReplicatedTable before, ReplicatedTable table) {
-    if (before != null && !before.settings().sameSource(table.settings())) {
-      forget(before.id());
-    }
   }
 }

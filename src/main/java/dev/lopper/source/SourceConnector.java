@@ -1,11 +1,18 @@
 package dev.lopper.source;
 
+import dev.lopper.support.RefusedException;
+import dev.lopper.table.ReplicatedTable;
 import dev.lopper.table.SourceRef;
 import dev.lopper.table.SourceShape;
 import dev.lopper.table.TableRequest;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
-/** What Lopper needs of one type of source. Any method may throw a {@link SourceException}. */
+/**
+ * All that the rest of Lopper knows of one type of source. A new type is a {@link SourceType} and a
+ * bean that implements this, in a package of its own. Any method may throw a {@link
+ * SourceException}.
+ */
 public interface SourceConnector {
   SourceType type();
 
@@ -26,4 +33,45 @@ public interface SourceConnector {
 
   /** Removes what Lopper made at the other end. No table uses the source any more. */
   void cleanUp(Source source);
+
+  /**
+   * In the transaction that saves one of this connector's tables. {@code before} is null if it is
+   * new.
+   */
+  void tableSaved(@Nullable ReplicatedTable before, ReplicatedTable table);
+
+  /**
+   * In the transaction that saves any other table, which may have been this connector's until now.
+   */
+  void forgetTable(long tableId);
+
+  /** After a save has committed, and before it is answered. */
+  default void awaitCapture(@Nullable ReplicatedTable before, ReplicatedTable table) {}
+
+  /** In the transaction in which a user resumes the table. */
+  default void tableResumed(ReplicatedTable table) {}
+
+  /** In the transaction in which a user chooses to ignore the table's pending TRUNCATE. */
+  default void truncateIgnored(ReplicatedTable table) {}
+
+  /** Has the changes that the source still keeps read again. A database is backfilled instead. */
+  default void rewind(ReplicatedTable table) {}
+
+  /** Starts the source's capture over, and has every table copied again. */
+  default void resync(Source source) {
+    throw RefusedException.conflict(
+        "'" + source.name() + "' has no replication slot, so nothing to resync.");
+  }
+
+  /** How many values were out of BigQuery's range, and were stored as the nearest in it. */
+  default long clampedValues(long tableId) {
+    return 0;
+  }
+
+  /**
+   * A query of Lopper's database with a row for each of this connector's tables: {@code table_id};
+   * {@code read_through}, the source time up to which all changes are in the inbox; {@code
+   * subscribed_at}, when reading began; and whether it is {@code capturing}. A time may be NULL.
+   */
+  String progressSql();
 }

@@ -5,7 +5,6 @@ import dev.lopper.schema.Columns;
 import dev.lopper.schema.Partition;
 import dev.lopper.schema.PartitionSet;
 import dev.lopper.schema.Partitioning;
-import dev.lopper.table.ReplicatedTable;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
@@ -36,50 +35,42 @@ public interface SourceRows {
   /** Narrows a reading to the rows whose stored values fall in some partitions. */
   record Within(Partitioning partitioning, PartitionSet partitions) {}
 
-  /** False if the table's changes are pushed, or come from a source that keeps no rows. */
-  boolean readable(ReplicatedTable table);
-
   /**
    * Prepares a copy, without blocking. Ask again with the same ID until the answer is empty; until
    * then it says what is being waited for. From then on, every change that a read might miss is
    * captured, and inserts arrive as upserts.
    */
-  Optional<String> beginCopy(ReplicatedTable table, String copyId);
+  Optional<String> beginCopy(String copyId);
 
   /** Whether the table's changes are being dropped. Beginning a copy ends that. */
-  boolean overflowed(ReplicatedTable table);
+  boolean overflowed();
 
-  long estimateRows(ReplicatedTable table);
+  long estimateRows();
 
   /** The cursor that lies so many rows after another, or the start; null if fewer are left. */
-  @Nullable String chunkEnd(
-      ReplicatedTable table, @Nullable String after, long rows, @Nullable Within within);
+  @Nullable String chunkEnd(@Nullable String after, long rows, @Nullable Within within);
 
   /** The rows after one cursor and up to another, in no particular order. Null sets no bound. */
-  Reading read(
-      ReplicatedTable table,
-      @Nullable String after,
-      @Nullable String through,
-      @Nullable Within within);
+  Reading read(@Nullable String after, @Nullable String through, @Nullable Within within);
 
   /**
    * The rows that have the keys of these rows. Throws {@link dev.lopper.schema.BadValueException}
    * if one is no value of the source's key.
    */
-  Reading read(ReplicatedTable table, List<Row> keys);
+  Reading read(List<Row> keys);
 
   /**
    * Call it after the last read, also of a copy that is given up. Inserts that the source commits
    * from now on arrive as inserts again.
    */
-  void endCopy(ReplicatedTable table);
+  void endCopy();
 
   /** Without a partitioning, there is one count, under {@link Partition#NULL}. */
-  Map<Partition, Long> countRows(ReplicatedTable table, @Nullable Partitioning partitioning);
+  Map<Partition, Long> countRows(@Nullable Partitioning partitioning);
 
   /** The source's log position at this moment. */
-  long position(ReplicatedTable table);
+  long position();
 
   /** Whether all that was committed before a position has reached the inbox. */
-  boolean reached(ReplicatedTable table, long position);
+  boolean reached(long position);
 }

@@ -2,7 +2,6 @@ package dev.lopper.web;
 
 import dev.lopper.source.Connectors;
 import dev.lopper.source.Source;
-import dev.lopper.source.SourceType;
 import dev.lopper.source.Sources;
 import dev.lopper.support.RefusedException;
 import dev.lopper.table.SourceRef;
@@ -94,6 +93,6 @@ public class SourceChoices {
   }
 
   private static String fieldOf(Source source) {
-    return source.settings().type() == SourceType.KAFKA ? TOPIC : TABLE;
+    return source.settings().type().isDatabase() ? TABLE : TOPIC;
   }
 }

@@ -3,6 +3,7 @@ package dev.lopper.monitoring;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.lopper.insight.cost.Costs;
+import dev.lopper.source.Connectors;
 import dev.lopper.support.PageRequest;
 import dev.lopper.table.ReplicatedTable;
 import dev.lopper.table.Tables;
@@ -25,6 +26,7 @@ import org.springframework.transaction.annotation.Transactional;
 class TableSummariesIT extends LopperIT {
   private final String prefix = uniqueName();
   private final AtomicInteger queries = new AtomicInteger();
+  @Autowired private Connectors connectors;
   @Autowired private DataSource dataSource;
   @Autowired private JdbcTemplate jdbc;
   @Autowired private Costs costs;
@@ -67,7 +69,8 @@ class TableSummariesIT extends LopperIT {
             queries.incrementAndGet();
           }
         };
-    summaries = new TableSummaries(JdbcClient.create(counting), costs, Clock.systemUTC());
+    summaries =
+        new TableSummaries(JdbcClient.create(counting), costs, Clock.systemUTC(), connectors);
   }
 
   @Test

@@ -18,6 +18,7 @@ import dev.lopper.schema.Column;
 import dev.lopper.schema.Columns;
 import dev.lopper.schema.Type;
 import dev.lopper.schema.Value;
+import dev.lopper.source.Connectors;
 import dev.lopper.source.SourceRows;
 import dev.lopper.support.StoredJson;
 import dev.lopper.table.Tables;
@@ -167,7 +168,7 @@ class ComparisonIT extends SourcedIT {
       String stored,
       String sought,
       String other,
-      @Autowired SourceRows rows,
+      @Autowired Connectors connectors,
       @Autowired Tables tables) {
     TestTable named = source.create("(id " + type + " PRIMARY KEY)").with("'mergePredicate': {}");
     source.run(named, "INSERT INTO $T VALUES ('%s'), ('%s')".formatted(stored, other));
@@ -178,7 +179,7 @@ class ComparisonIT extends SourcedIT {
         new Row(
             Columns.of(List.of(Column.of("id", Type.STRING))), List.of(new Value.Scalar(sought)));
 
-    try (SourceRows.Reading found = rows.read(tables.get(table.name), List.of(key))) {
+    try (SourceRows.Reading found = connectors.rows(tables.get(table.name)).read(List.of(key))) {
       assertThat(found)
           .toIterable()
           .extracting(each -> each.row().get("id"))

@@ -8,7 +8,6 @@ import dev.lopper.lifecycle.SourceTableAdder;
 import dev.lopper.schema.Granularity;
 import dev.lopper.source.OfferedTables;
 import dev.lopper.source.Source;
-import dev.lopper.source.SourceType;
 import dev.lopper.source.Sources;
 import dev.lopper.source.TableChoice;
 import dev.lopper.support.RefusedException;
@@ -109,7 +108,7 @@ class SourceTablePages {
       model.addAttribute("unreachable", unreachable.detail());
     }
     model.addAttribute("source", source);
-    model.addAttribute("postgres", source.settings().type() == SourceType.POSTGRES);
+    model.addAttribute("database", source.settings().type().isDatabase());
     model.addAttribute("typed", new HashMap<>(typed));
     model.addAttribute("destinations", destinations.all().stream().map(Destination::name).toList());
     model.addAttribute("granularities", Granularity.values());

@@ -20,7 +20,7 @@ import dev.lopper.operation.fill.SourceCatchUp;
 import dev.lopper.operation.fill.SourceCopy;
 import dev.lopper.operation.fill.TargetKeyConverter;
 import dev.lopper.operation.fill.TargetWriter;
-import dev.lopper.source.SourceRows;
+import dev.lopper.source.Connectors;
 import dev.lopper.table.Alert;
 import dev.lopper.table.AlertKind;
 import dev.lopper.table.HoldCause;
@@ -75,7 +75,7 @@ class Backfill implements Procedure<Backfill.Request> {
   /** What is settled once the changes that the copy may reflect have arrived. */
   record Choice(TargetOnlyRows targetOnlyRows, boolean keepsEarlierChanges) {}
 
-  private final SourceRows source;
+  private final Connectors connectors;
   private final SourceCopy copies;
   private final SourceCatchUp sourceCatchUp;
   private final PendingKeyUpdates pendingKeyUpdates;
@@ -94,7 +94,7 @@ class Backfill implements Procedure<Backfill.Request> {
   private final SoftDeletedRows softDeleted;
 
   Backfill(
-      SourceRows source,
+      Connectors connectors,
       SourceCopy copies,
       SourceCatchUp sourceCatchUp,
       PendingKeyUpdates pendingKeyUpdates,
@@ -111,7 +111,7 @@ class Backfill implements Procedure<Backfill.Request> {
       PendingTruncates truncates,
       Holds holds,
       SoftDeletedRows softDeleted) {
-    this.source = source;
+    this.connectors = connectors;
     this.copies = copies;
     this.sourceCatchUp = sourceCatchUp;
     this.pendingKeyUpdates = pendingKeyUpdates;
@@ -149,7 +149,7 @@ class Backfill implements Procedure<Backfill.Request> {
     TargetKeyConverter keys = TargetKeyConverter.of(work);
     List<EarlierChanges.Lacking> lacking =
         earlier.findLacking(work, keys, before.keepsLacking() ? before.lastSegment() : 0);
-    long expected = work.step("estimate", Long.class, () -> source.estimateRows(table));
+    long expected = work.step("estimate", Long.class, () -> connectors.rows(table).estimateRows());
     SourceCopy.Copy copy =
         copies.all(work, new SourceCopy.Pace(0, TargetWriter.BEGINS_AT, expected));
 
@@ -290,6 +290,8 @@ class Backfill implements Procedure<Backfill.Request> {
 
   @Override
   public void releaseSource(ReplicatedTable table) {
-    source.endCopy(table);
+    if (connectors.hasRows(table)) {
+      connectors.rows(table).endCopy();
+    }
   }
 }

@@ -14,6 +14,7 @@ import dev.lopper.schema.Partitioning;
 import dev.lopper.schema.TableDefinition;
 import dev.lopper.schema.Values;
 import dev.lopper.source.Backfills;
+import dev.lopper.source.Connectors;
 import dev.lopper.source.SourceRows;
 import dev.lopper.support.RefusedException;
 import dev.lopper.table.ReplicatedTable;
@@ -29,7 +30,7 @@ import org.springframework.transaction.annotation.Transactional;
 public class BackfillRequests implements Backfills {
   private static final int SAMPLE_ROWS = 1000;
 
-  private final SourceRows source;
+  private final Connectors connectors;
   private final OperationQueue queue;
   private final TargetOnlyRowsTracker targetOnlyRowsTracker;
   private final Pricer pricer;
@@ -37,13 +38,13 @@ public class BackfillRequests implements Backfills {
   private final OperationPreconditions operationPreconditions;
 
   BackfillRequests(
-      SourceRows source,
+      Connectors connectors,
       OperationQueue queue,
       TargetOnlyRowsTracker targetOnlyRowsTracker,
       Pricer pricer,
       PendingTruncates truncates,
       OperationPreconditions operationPreconditions) {
-    this.source = source;
+    this.connectors = connectors;
     this.queue = queue;
     this.targetOnlyRowsTracker = targetOnlyRowsTracker;
     this.pricer = pricer;
@@ -52,7 +53,7 @@ public class BackfillRequests implements Backfills {
   }
 
   public boolean possible(ReplicatedTable table) {
-    return source.readable(table);
+    return connectors.hasRows(table);
   }
 
   /** Call it before starting one for a user. A new table's backfill waits instead. */
@@ -99,7 +100,7 @@ public class BackfillRequests implements Backfills {
   }
 
   private List<Price.Part> parts(ReplicatedTable table, Pricer.Quote quote) {
-    long rows = source.estimateRows(table);
+    long rows = connectors.rows(table).estimateRows();
     long copy = (long) (rows * meanRowBytes(table));
     String method =
         "The source's estimate of %s, times the mean size of its first rows"
@@ -135,8 +136,8 @@ public class BackfillRequests implements Backfills {
   private double meanRowBytes(ReplicatedTable table) {
     long bytes = 0;
     int rows = 0;
-    String end = source.chunkEnd(table, null, SAMPLE_ROWS, null);
-    try (SourceRows.Reading sample = source.read(table, null, end, null)) {
+    String end = connectors.rows(table).chunkEnd(null, SAMPLE_ROWS, null);
+    try (SourceRows.Reading sample = connectors.rows(table).read(null, end, null)) {
       for (; sample.hasNext(); rows++) {
         Row row = sample.next().row();
         for (int i = 0; i < row.columns().size(); i++) {

@@ -8,6 +8,7 @@ import dev.lopper.inbox.PendingSegments;
 import dev.lopper.operation.OperationContext;
 import dev.lopper.operation.fill.TargetKeyConverter;
 import dev.lopper.schema.BadValueException;
+import dev.lopper.source.Connectors;
 import dev.lopper.source.SourceRows;
 import java.util.ArrayList;
 import java.util.Base64;
@@ -35,11 +36,11 @@ class EarlierChanges {
    */
   record Lacking(long after, long through, String bits) {}
 
-  private final SourceRows source;
+  private final Connectors connectors;
   private final PendingSegments segments;
 
-  EarlierChanges(SourceRows source, PendingSegments segments) {
-    this.source = source;
+  EarlierChanges(Connectors connectors, PendingSegments segments) {
+    this.connectors = connectors;
     this.segments = segments;
   }
 
@@ -93,7 +94,7 @@ class EarlierChanges {
     if (images.isEmpty()) {
       return;
     }
-    try (SourceRows.Reading rows = source.read(work.table(), images)) {
+    try (SourceRows.Reading rows = connectors.rows(work.table()).read(images)) {
       rows.forEachRemaining(found -> keys.image(found.row()).map(keys::of).ifPresent(present::add));
     } catch (BadValueException stray) {
       // A key from before the table had this source may be one that the source cannot hold.

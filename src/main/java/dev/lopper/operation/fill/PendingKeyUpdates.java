@@ -9,6 +9,7 @@ import dev.lopper.operation.fill.KeyUpdateHistory.Place;
 import dev.lopper.schema.Column;
 import dev.lopper.schema.Columns;
 import dev.lopper.schema.TableDefinition;
+import dev.lopper.source.Connectors;
 import dev.lopper.source.SourceRows;
 import dev.lopper.table.TableSettings;
 import java.util.ArrayList;
@@ -27,12 +28,12 @@ import org.springframework.stereotype.Service;
 public class PendingKeyUpdates {
   private static final int MAX_AT_ONCE = 2_000;
 
-  private final SourceRows source;
+  private final Connectors connectors;
   private final PendingSegments segments;
   private final SourceCatchUp sourceCatchUp;
 
-  PendingKeyUpdates(SourceRows source, PendingSegments segments, SourceCatchUp sourceCatchUp) {
-    this.source = source;
+  PendingKeyUpdates(Connectors connectors, PendingSegments segments, SourceCatchUp sourceCatchUp) {
+    this.connectors = connectors;
     this.segments = segments;
     this.sourceCatchUp = sourceCatchUp;
   }
@@ -142,7 +143,7 @@ public class PendingKeyUpdates {
       long followed = through;
       for (List<Row> asked = trails.askSource(); !asked.isEmpty(); asked = trails.askSource()) {
         List<Row> rows = new ArrayList<>();
-        try (SourceRows.Reading reading = source.read(operationContext.table(), asked)) {
+        try (SourceRows.Reading reading = connectors.rows(operationContext.table()).read(asked)) {
           reading.forEachRemaining(found -> rows.add(found.row()));
         }
         long arrived = sourceCatchUp.awaitWithinStep(operationContext);

@@ -6,7 +6,7 @@ import dev.lopper.operation.OperationContext;
 import dev.lopper.operation.OperationInterruptedException;
 import dev.lopper.operation.OperationKind;
 import dev.lopper.operation.OperationPreconditions;
-import dev.lopper.source.SourceRows;
+import dev.lopper.source.Connectors;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.concurrent.locks.LockSupport;
@@ -21,17 +21,17 @@ public class SourceCatchUp {
 
   record Position(long value, Instant at) {}
 
-  private final SourceRows source;
+  private final Connectors connectors;
   private final Inbox inbox;
   private final PendingSegments segments;
   private final OperationPreconditions operationPreconditions;
 
   SourceCatchUp(
-      SourceRows source,
+      Connectors connectors,
       Inbox inbox,
       PendingSegments segments,
       OperationPreconditions operationPreconditions) {
-    this.source = source;
+    this.connectors = connectors;
     this.inbox = inbox;
     this.segments = segments;
     this.operationPreconditions = operationPreconditions;
@@ -80,11 +80,11 @@ public class SourceCatchUp {
   }
 
   private Position position(OperationContext work) {
-    return new Position(source.position(work.table()), work.now());
+    return new Position(connectors.rows(work.table()).position(), work.now());
   }
 
   private boolean reached(OperationContext work, Position position) {
-    if (source.reached(work.table(), position.value())) {
+    if (connectors.rows(work.table()).reached(position.value())) {
       segments.stopAwaiting(work.table().id());
       return true;
     }

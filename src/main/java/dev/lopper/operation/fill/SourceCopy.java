@@ -11,6 +11,7 @@ import dev.lopper.operation.Words;
 import dev.lopper.schema.BadValueException;
 import dev.lopper.schema.Column;
 import dev.lopper.schema.TableDefinition;
+import dev.lopper.source.Connectors;
 import dev.lopper.source.SourceRows;
 import java.time.Duration;
 import java.time.Instant;
@@ -60,7 +61,7 @@ public class SourceCopy {
   /** A chunk's end is recorded before its job is sent, so that one job ID means one key range. */
   record Bound(@Nullable String cursor) {}
 
-  private final SourceRows source;
+  private final Connectors connectors;
   private final RejectedRows rejected;
   private final SourceCatchUp sourceCatchUp;
   private final PendingKeyUpdates pendingKeyUpdates;
@@ -68,7 +69,7 @@ public class SourceCopy {
   private final OperationPreconditions operationPreconditions;
 
   SourceCopy(
-      SourceRows source,
+      Connectors connectors,
       RejectedRows rejected,
       SourceCatchUp sourceCatchUp,
       PendingKeyUpdates pendingKeyUpdates,
@@ -77,7 +78,7 @@ public class SourceCopy {
     if (chunkRows < 1) {
       throw new IllegalArgumentException("LOPPER_BACKFILL_CHUNK_ROWS must be at least 1.");
     }
-    this.source = source;
+    this.connectors = connectors;
     this.rejected = rejected;
     this.sourceCatchUp = sourceCatchUp;
     this.pendingKeyUpdates = pendingKeyUpdates;
@@ -102,7 +103,7 @@ public class SourceCopy {
   }
 
   private void beginCopy(OperationContext work, Instant deadline) {
-    Optional<String> awaited = source.beginCopy(work.table(), work.tag());
+    Optional<String> awaited = connectors.rows(work.table()).beginCopy(work.tag());
     if (awaited.isPresent()) {
       throw work.now().isBefore(deadline)
           ? OperationInterruptedException.waiting(awaited.get())
@@ -147,7 +148,7 @@ public class SourceCopy {
             "layout",
             Layout.class,
             () -> {
-              try (SourceRows.Reading none = source.read(work.table(), List.of())) {
+              try (SourceRows.Reading none = connectors.rows(work.table()).read(List.of())) {
                 return new Layout(choose.apply(none.columns().list()));
               }
             });
@@ -170,13 +171,15 @@ public class SourceCopy {
       long size = Math.max(chunkRows, before / GROWTH_DIVISOR);
       String after = cursor;
       work.stage(pace.words(before), pace.at(before));
-      Supplier<Bound> end = () -> new Bound(source.chunkEnd(work.table(), after, size, within));
+      Supplier<Bound> end =
+          () -> new Bound(connectors.rows(work.table()).chunkEnd(after, size, within));
       String through = work.step("bound" + chunk, Bound.class, end).cursor();
       String step = "load" + chunk;
       SideLoad load =
           new SideLoad(work, target, side, rejected)
               .reporting(read -> work.report(pace.words(before + read), pace.at(before + read)));
-      Supplier<SourceRows.Reading> rows = () -> source.read(work.table(), after, through, within);
+      Supplier<SourceRows.Reading> rows =
+          () -> connectors.rows(work.table()).read(after, through, within);
       loaded =
           loaded.plus(work.step(step, LoadSummary.class, () -> send(work, step, side, load, rows)));
       cursor = through;
@@ -199,7 +202,7 @@ public class SourceCopy {
 
   private SourceRows.Reading readKeys(OperationContext work, List<Row> keys) {
     try {
-      return source.read(work.table(), keys);
+      return connectors.rows(work.table()).read(keys);
     } catch (BadValueException stray) {
       throw OperationInterruptedException.startOver("The type of the source's key was altered.");
     }
@@ -249,7 +252,7 @@ public class SourceCopy {
   }
 
   private Copy released(OperationContext work, Copy copy) {
-    work.step("release", () -> source.endCopy(work.table()));
+    work.step("release", () -> connectors.rows(work.table()).endCopy());
     return copy;
   }
 

@@ -26,6 +26,7 @@ import dev.lopper.schema.PartitionSet;
 import dev.lopper.schema.Partitioning;
 import dev.lopper.schema.TableDefinition;
 import dev.lopper.schema.Value;
+import dev.lopper.source.Connectors;
 import dev.lopper.source.SourceRows;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -53,7 +54,7 @@ class Comparer {
 
   record Rows(List<Difference> differences, long inFlight, boolean complete) {}
 
-  private final SourceRows source;
+  private final Connectors connectors;
   private final SourceCopy copies;
   private final Inbox inbox;
   private final UnmergedKeys unmergedKeys;
@@ -63,7 +64,7 @@ class Comparer {
   private final OpenFindings known;
 
   Comparer(
-      SourceRows source,
+      Connectors connectors,
       SourceCopy copies,
       Inbox inbox,
       UnmergedKeys unmergedKeys,
@@ -72,7 +73,7 @@ class Comparer {
       OperationPreconditions operationPreconditions,
       OpenFindings known) {
     this.unmergedKeys = unmergedKeys;
-    this.source = source;
+    this.connectors = connectors;
     this.copies = copies;
     this.inbox = inbox;
     this.sourceCatchUp = sourceCatchUp;
@@ -158,8 +159,9 @@ class Comparer {
     Partitioning by = sharedPartitioning(target);
     Duration expiry = target.partitionExpiry();
     Map<Integer, Long> rows = new TreeMap<>();
-    source
-        .countRows(work.table(), by)
+    connectors
+        .rows(work.table())
+        .countRows(by)
         .forEach(
             (partition, count) -> {
               if (by == null || expiry == null || !by.expired(partition, expiry, work.now())) {

@@ -18,7 +18,7 @@ import dev.lopper.operation.fill.SourceCopy;
 import dev.lopper.operation.fill.TargetWriter;
 import dev.lopper.operation.fill.WrittenRows;
 import dev.lopper.schema.TableDefinition;
-import dev.lopper.source.SourceRows;
+import dev.lopper.source.Connectors;
 import dev.lopper.table.AlertKind;
 import dev.lopper.table.Alerts;
 import dev.lopper.table.ReplicatedTable;
@@ -59,7 +59,7 @@ class Repair implements Procedure<Repair.Request> {
 
   record Keys(List<List<String>> keys) {}
 
-  private final SourceRows source;
+  private final Connectors connectors;
   private final SourceCopy copies;
   private final RejectedRows rejected;
   private final UnmergedKeys unmergedKeys;
@@ -71,7 +71,7 @@ class Repair implements Procedure<Repair.Request> {
   private final TargetOnlyRowsTracker targetOnlyRowsTracker;
 
   Repair(
-      SourceRows source,
+      Connectors connectors,
       SourceCopy copies,
       RejectedRows rejected,
       UnmergedKeys unmergedKeys,
@@ -81,7 +81,7 @@ class Repair implements Procedure<Repair.Request> {
       OpenFindings known,
       OperationPreconditions operationPreconditions,
       TargetOnlyRowsTracker targetOnlyRowsTracker) {
-    this.source = source;
+    this.connectors = connectors;
     this.copies = copies;
     this.rejected = rejected;
     this.unmergedKeys = unmergedKeys;
@@ -136,7 +136,11 @@ class Repair implements Procedure<Repair.Request> {
         work.step("keys", Keys.class, () -> withoutInserts(table, asked)).keys();
     Map<Key, List<String>> lacking =
         keys.byKey(
-            work.step("lacking", Keys.class, () -> new Keys(keys.lackedBy(source, free))).keys());
+            work.step(
+                    "lacking",
+                    Keys.class,
+                    () -> new Keys(keys.lackedBy(connectors.rows(work.table()), free)))
+                .keys());
     Map<Key, List<String>> present = keys.byKey(free);
     present.keySet().removeAll(lacking.keySet());
     List<Row> deleted = request.deletesAbsent() ? keys.rows(lacking.values()) : List.of();
@@ -244,8 +248,8 @@ class Repair implements Procedure<Repair.Request> {
 
   @Override
   public void releaseSource(ReplicatedTable table) {
-    if (source.readable(table)) {
-      source.endCopy(table);
+    if (connectors.hasRows(table)) {
+      connectors.rows(table).endCopy();
     }
   }
 }

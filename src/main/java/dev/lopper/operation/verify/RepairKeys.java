@@ -20,12 +20,10 @@ import java.util.Map;
 final class RepairKeys {
   private static final int MAX_READS = 500;
 
-  private final OperationContext operationContext;
   private final List<String> names;
   private final Columns columns;
 
   RepairKeys(OperationContext operationContext, TableDefinition target) {
-    this.operationContext = operationContext;
     this.names = operationContext.table().settings().primaryKey();
     this.columns = Columns.of(names.stream().map(n -> target.column(n).orElseThrow()).toList());
   }
@@ -59,7 +57,7 @@ final class RepairKeys {
             "The target has many keys that the source could not have. Run a backfill instead.");
       }
       List<Row> some = toRead.pop();
-      try (SourceRows.Reading reading = source.read(operationContext.table(), some)) {
+      try (SourceRows.Reading reading = source.read(some)) {
         reading.forEachRemaining(found -> unseen.remove(key(found.row())));
       } catch (BadValueException stray) {
         if (some.size() > 1) {

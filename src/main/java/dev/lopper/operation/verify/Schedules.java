@@ -7,7 +7,7 @@ import dev.lopper.operation.OperationQueue;
 import dev.lopper.operation.verify.Verifications.VerificationRequest;
 import dev.lopper.schema.BadValueException;
 import dev.lopper.schema.PartitionSet;
-import dev.lopper.source.SourceRows;
+import dev.lopper.source.Connectors;
 import dev.lopper.support.RefusedException;
 import dev.lopper.support.Texts;
 import dev.lopper.table.Durations;
@@ -53,7 +53,7 @@ public class Schedules {
   private final JdbcClient jdbc;
   private final Tables tables;
   private final Verifications verifications;
-  private final SourceRows source;
+  private final Connectors connectors;
   private final OperationQueue queue;
   private final AuditLog audit;
   private final Clock clock;
@@ -63,7 +63,7 @@ public class Schedules {
       JdbcClient jdbc,
       Tables tables,
       Verifications verifications,
-      SourceRows source,
+      Connectors connectors,
       OperationQueue queue,
       AuditLog audit,
       Clock clock,
@@ -71,7 +71,7 @@ public class Schedules {
     this.jdbc = jdbc;
     this.tables = tables;
     this.verifications = verifications;
-    this.source = source;
+    this.connectors = connectors;
     this.queue = queue;
     this.audit = audit;
     this.clock = clock;
@@ -151,7 +151,7 @@ public class Schedules {
     }
 
     // The table may have lost its source since.
-    boolean readable = source.readable(table);
+    boolean readable = connectors.hasRows(table);
     boolean compare = schedule.compare() && readable;
     Optional<String> obstacle =
         compare

@@ -16,7 +16,7 @@ import dev.lopper.schema.LiveTable;
 import dev.lopper.schema.PartitionSet;
 import dev.lopper.schema.Partitioning;
 import dev.lopper.schema.TableDefinition;
-import dev.lopper.source.SourceRows;
+import dev.lopper.source.Connectors;
 import dev.lopper.support.RefusedException;
 import dev.lopper.table.ReplicatedTable;
 import dev.lopper.table.TargetOnlyRows;
@@ -46,19 +46,19 @@ public class Verifications {
         new VerificationRequest(null, null, null, null, null);
   }
 
-  private final SourceRows source;
+  private final Connectors connectors;
   private final Operations operations;
   private final OperationQueue queue;
   private final Pricer pricer;
   private final OperationPreconditions operationPreconditions;
 
   Verifications(
-      SourceRows source,
+      Connectors connectors,
       Operations operations,
       OperationQueue queue,
       Pricer pricer,
       OperationPreconditions operationPreconditions) {
-    this.source = source;
+    this.connectors = connectors;
     this.operations = operations;
     this.queue = queue;
     this.pricer = pricer;
@@ -97,7 +97,7 @@ public class Verifications {
 
   Verification.Request check(
       ReplicatedTable table, VerificationRequest asked, @Nullable Partitioning partitioning) {
-    boolean readable = source.readable(table);
+    boolean readable = connectors.hasRows(table);
     boolean duplicates = Objects.requireNonNullElse(asked.duplicates(), true);
     boolean compare = Objects.requireNonNullElse(asked.compare(), readable);
     boolean repair = Objects.equals(asked.repair(), true);

@@ -11,6 +11,7 @@ import dev.lopper.source.Sources;
 import dev.lopper.source.json.ChangeReaders;
 import dev.lopper.support.FieldProblem;
 import dev.lopper.support.Texts;
+import dev.lopper.table.ReplicatedTable;
 import dev.lopper.table.SourceRef;
 import dev.lopper.table.SourceShape;
 import dev.lopper.table.TableRequest;
@@ -19,6 +20,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.regex.Pattern;
 import org.apache.kafka.common.KafkaException;
+import org.jspecify.annotations.Nullable;
 import org.springframework.stereotype.Component;
 
 /** The source type for topics that Debezium writes as JSON. */
@@ -138,5 +140,35 @@ class KafkaConnector implements SourceConnector {
   @Override
   public void cleanUp(Source source) {
     // Lopper has made nothing in the cluster, not even a consumer group.
+  }
+
+  @Override
+  public void tableSaved(@Nullable ReplicatedTable before, ReplicatedTable table) {
+    subscriptions.tableSaved(before, table);
+  }
+
+  @Override
+  public void forgetTable(long tableId) {
+    subscriptions.forget(tableId);
+  }
+
+  @Override
+  public void tableResumed(ReplicatedTable table) {
+    subscriptions.skipGap(table);
+  }
+
+  @Override
+  public void truncateIgnored(ReplicatedTable table) {
+    subscriptions.ignoreTruncate(table);
+  }
+
+  @Override
+  public void rewind(ReplicatedTable table) {
+    subscriptions.rewind(table);
+  }
+
+  @Override
+  public String progressSql() {
+    return "SELECT table_id, read_through, subscribed_at, true AS capturing FROM kafka_subscription";
   }
 }

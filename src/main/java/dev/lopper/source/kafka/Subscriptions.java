@@ -122,7 +122,7 @@ public class Subscriptions {
    * Has the topic read again without its last TRUNCATE, since the other partitions have dropped
    * what was older than that.
    */
-  public void ignoreTruncate(ReplicatedTable table) {
+  void ignoreTruncate(ReplicatedTable table) {
     if (jdbc.sql(SELECT + " FOR UPDATE")
         .param(table.id())
         .query(Subscription.class)
@@ -153,20 +153,21 @@ public class Subscriptions {
             .list());
   }
 
-  public void goOnPastAGap(ReplicatedTable table) {
+  void skipGap(ReplicatedTable table) {
     if (find(table.id()).filter(Subscription::hasGap).isPresent()) {
       start(table, true);
     }
   }
 
-  public void follow(@Nullable ReplicatedTable before, ReplicatedTable table) {
-    if (topicOf(table).isEmpty()) {
-      if (jdbc.sql("DELETE FROM kafka_subscription WHERE table_id = ?").param(table.id()).update()
-          > 0) {
-        suspensions.lift(table.id(), SuspensionCause.CATCHING_UP);
-        holds.release(table.id(), HoldCause.TOPIC_GAP);
-      }
-    } else if (before == null
+  void forget(long tableId) {
+    if (jdbc.sql("DELETE FROM kafka_subscription WHERE table_id = ?").param(tableId).update() > 0) {
+      suspensions.lift(tableId, SuspensionCause.CATCHING_UP);
+      holds.release(tableId, HoldCause.TOPIC_GAP);
+    }
+  }
+
+  void tableSaved(@Nullable ReplicatedTable before, ReplicatedTable table) {
+    if (before == null
         || !before.settings().sameSource(table.settings())
         || !before.settings().sameTarget(table.settings())
         || ignoresHeldTruncate(before, table)) {

@@ -11,7 +11,7 @@ import org.springframework.stereotype.Service;
 
 /** The store of feeds. */
 @Service
-public class Feeds {
+class Feeds {
   private final JdbcClient jdbc;
 
   Feeds(JdbcClient jdbc) {
@@ -19,7 +19,7 @@ public class Feeds {
   }
 
   /** How many infinities have been stored as BigQuery's first or last moment. */
-  public long clampedValues(long tableId) {
+  long clampedValues(long tableId) {
     return jdbc.sql("SELECT coalesce(max(clamped_values), 0) FROM postgres_feed WHERE table_id = ?")
         .param(tableId)
         .query(Long.class)

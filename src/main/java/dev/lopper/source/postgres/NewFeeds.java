@@ -14,7 +14,7 @@ import org.springframework.stereotype.Component;
 
 /** Gives a table its feed as it is saved. The replica that runs the source then publishes it. */
 @Component
-public class NewFeeds {
+class NewFeeds {
   private static final Duration TIMEOUT = Duration.ofSeconds(25);
   private static final Duration POLL_INTERVAL = Duration.ofMillis(100);
 
@@ -28,19 +28,17 @@ public class NewFeeds {
     this.clock = clock;
   }
 
-  public void register(@Nullable ReplicatedTable before, ReplicatedTable table) {
-    SourceRef source = table.settings().source();
+  void register(@Nullable ReplicatedTable before, ReplicatedTable table) {
     if (hasNewFeed(before, table)) {
+      SourceRef source = Objects.requireNonNull(table.settings().source());
       feeds.remove(table.id());
-      if (source != null && source.table() != null) {
-        feeds.add(
-            table.id(), Objects.requireNonNull(source.name()), adopts(table) ? 0 : Feed.COPYING);
-      }
+      feeds.add(
+          table.id(), Objects.requireNonNull(source.name()), adopts(table) ? 0 : Feed.COPYING);
     }
   }
 
   /** No copy will make up for what is missed, so the save answers only once capture is on. */
-  public void awaitCaptureOfAdopted(@Nullable ReplicatedTable before, ReplicatedTable table) {
+  void awaitCaptureOfAdopted(@Nullable ReplicatedTable before, ReplicatedTable table) {
     long tableId = table.id();
     if (!hasNewFeed(before, table) || !adopts(table)) {
       return;

@@ -1,10 +1,11 @@
 package dev.lopper.source.postgres;
 
+import dev.lopper.source.DatabaseConnector;
 import dev.lopper.source.Finding;
 import dev.lopper.source.Offer;
 import dev.lopper.source.Source;
-import dev.lopper.source.SourceConnector;
 import dev.lopper.source.SourceException;
+import dev.lopper.source.SourceRows;
 import dev.lopper.source.SourceRun;
 import dev.lopper.source.SourceType;
 import dev.lopper.support.FieldProblem;
@@ -17,22 +18,35 @@ import dev.lopper.table.Tables;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 import org.springframework.stereotype.Component;
 
 /** PostgreSQL as a type of source. */
 @Component
-class PostgresConnector implements SourceConnector {
+class PostgresConnector implements DatabaseConnector {
   private final SourceConnections sourceConnections;
   private final SlotCapture capture;
   private final Slots slots;
   private final Tables tables;
+  private final Feeds feeds;
+  private final NewFeeds newFeeds;
+  private final PostgresRows rows;
 
   PostgresConnector(
-      SourceConnections sourceConnections, SlotCapture capture, Slots slots, Tables tables) {
+      SourceConnections sourceConnections,
+      SlotCapture capture,
+      Slots slots,
+      Tables tables,
+      Feeds feeds,
+      NewFeeds newFeeds,
+      PostgresRows rows) {
     this.sourceConnections = sourceConnections;
     this.capture = capture;
     this.slots = slots;
     this.tables = tables;
+    this.feeds = feeds;
+    this.newFeeds = newFeeds;
+    this.rows = rows;
   }
 
   static String sourceTableOf(ReplicatedTable table) {
@@ -155,6 +169,71 @@ class PostgresConnector implements SourceConnector {
           "%s Its slot keeps WAL until you run: SELECT pg_drop_replication_slot('%s'); DROP PUBLICATION %s;"
               .formatted(failure.explanation(), name, name),
           failure);
+    }
+  }
+
+  @Override
+  public void tableSaved(@Nullable ReplicatedTable before, ReplicatedTable table) {
+    newFeeds.register(before, table);
+  }
+
+  @Override
+  public void forgetTable(long tableId) {
+    feeds.remove(tableId);
+  }
+
+  @Override
+  public void awaitCapture(@Nullable ReplicatedTable before, ReplicatedTable table) {
+    newFeeds.awaitCaptureOfAdopted(before, table);
+  }
+
+  @Override
+  public void resync(Source source) {
+    slots.askForResync(source.name());
+  }
+
+  @Override
+  public long clampedValues(long tableId) {
+    return feeds.clampedValues(tableId);
+  }
+
+  @Override
+  public String progressSql() {
+    return """
+        SELECT table_id, read_through, NULL::timestamptz AS subscribed_at, published AS capturing
+        FROM postgres_feed LEFT JOIN postgres_slot USING (source_name)
+        """;
+  }
+
+  @Override
+  public SourceRows rows(Source source, ReplicatedTable table) {
+    return rows.of(source, table);
+  }
+
+  @Override
+  public long countSharedKeys(Source source, String table, List<String> key) {
+    try (SourceConnection database = sourceConnections.open(source)) {
+      Relation relation = new Relations(database).get(table);
+      List<String> columns =
+          key.stream()
+              .flatMap(name -> relation.storedAs(name).stream())
+              .map(column -> SourceConnection.identifier(column.name()))
+              .toList();
+      // A row with a NULL in its key is quarantined, and so never merged with another.
+      return database
+          .patient()
+          .number(
+              "SELECT count(*) FROM (SELECT FROM %s WHERE num_nulls(%2$s) = 0 GROUP BY %2$s HAVING count(*) > 1) shared"
+                  .formatted(relation.sql(), String.join(", ", columns)));
+    }
+  }
+
+  @Override
+  public boolean isEmpty(Source source, String table) {
+    try (SourceConnection database = sourceConnections.open(source)) {
+      String from = new Relations(database).get(table).sql();
+      return database.number("SELECT count(*) FROM (SELECT FROM %s LIMIT 1) one".formatted(from))
+          == 0;
     }
   }
 }

@@ -15,7 +15,7 @@ import org.springframework.transaction.annotation.Transactional;
 
 /** What Lopper knows of each source's slot: how far it has been read, and whether it is lost. */
 @Service
-public class Slots {
+class Slots {
   /** {@code reached} is null until the slot has been created. */
   record State(@Nullable Position reached, @Nullable String loss, boolean resyncAsked) {}
 

@@ -8,10 +8,7 @@ import dev.lopper.source.OfferedTables;
 import dev.lopper.source.Source;
 import dev.lopper.source.SourceStatus;
 import dev.lopper.source.SourceStatuses;
-import dev.lopper.source.SourceType;
 import dev.lopper.source.Sources;
-import dev.lopper.source.postgres.Feeds;
-import dev.lopper.source.postgres.Slots;
 import dev.lopper.support.RefusedException;
 import dev.lopper.table.ReplicatedTable;
 import dev.lopper.table.TableState;
@@ -34,10 +31,6 @@ import org.springframework.web.servlet.mvc.support.RedirectAttributes;
 public class SourcePages {
   /** A source as its pages show it. */
   public record Shown(Source source, SourceStatus status, List<Fed> tables) {
-    public boolean postgres() {
-      return source.settings().type() == SourceType.POSTGRES;
-    }
-
     public String tone() {
       return switch (status.state()) {
         case RUNNING -> "good";
@@ -71,24 +64,18 @@ public class SourcePages {
   private final Connectors connectors;
   private final Tables tables;
   private final TableStates states;
-  private final Feeds feeds;
-  private final Slots slots;
 
   SourcePages(
       Sources sources,
       SourceStatuses statuses,
       Connectors connectors,
       Tables tables,
-      TableStates states,
-      Feeds feeds,
-      Slots slots) {
+      TableStates states) {
     this.sources = sources;
     this.statuses = statuses;
     this.connectors = connectors;
     this.tables = tables;
     this.states = states;
-    this.feeds = feeds;
-    this.slots = slots;
   }
 
   @GetMapping
@@ -120,7 +107,7 @@ public class SourcePages {
   String resync(@PathVariable String name, RedirectAttributes redirect) {
     Source source = sources.get(name);
     try {
-      slots.askForResync(source.name());
+      connectors.of(source).resync(source);
       redirect.addFlashAttribute("flash", "Resyncing " + name + ". Its tables are copied again.");
     } catch (RefusedException refusal) {
       redirect.addFlashAttribute("flashError", refusal.detail());
@@ -133,16 +120,17 @@ public class SourcePages {
         source,
         statuses.of(source.name()),
         tables.fedBy(source.name()).stream()
-            .flatMap(table -> states.find(table.id()).map(state -> fed(table, state)).stream())
+            .flatMap(
+                table -> states.find(table.id()).map(state -> fed(source, table, state)).stream())
             .toList());
   }
 
-  private Fed fed(ReplicatedTable table, TableState state) {
+  private Fed fed(Source source, ReplicatedTable table, TableState state) {
     return new Fed(
         table.name(),
         OfferedTables.originOf(table),
         table.settings().mergePredicate().column(),
         state.summary(),
-        feeds.clampedValues(table.id()));
+        connectors.of(source).clampedValues(table.id()));
   }
 }

@@ -2,9 +2,10 @@ package dev.lopper.source.web;
 
 import dev.lopper.access.Requires;
 import dev.lopper.access.Role;
+import dev.lopper.source.Connectors;
 import dev.lopper.source.OfferedTables;
+import dev.lopper.source.Source;
 import dev.lopper.source.Sources;
-import dev.lopper.source.postgres.Slots;
 import dev.lopper.support.Page;
 import io.swagger.v3.oas.annotations.Operation;
 import io.swagger.v3.oas.annotations.tags.Tag;
@@ -22,12 +23,12 @@ import org.springframework.web.bind.annotation.RestController;
 class SourceTableRoutes {
   private final Sources sources;
   private final OfferedTables offered;
-  private final Slots slots;
+  private final Connectors connectors;
 
-  SourceTableRoutes(Sources sources, OfferedTables offered, Slots slots) {
+  SourceTableRoutes(Sources sources, OfferedTables offered, Connectors connectors) {
     this.sources = sources;
     this.offered = offered;
-    this.slots = slots;
+    this.connectors = connectors;
   }
 
   @GetMapping("/tables")
@@ -42,6 +43,7 @@ class SourceTableRoutes {
   @ResponseStatus(HttpStatus.ACCEPTED)
   @Operation(summary = "Replace a PostgreSQL source's slot, and copy all its tables again")
   void resyncSource(@PathVariable String name) {
-    slots.askForResync(sources.get(name).name());
+    Source source = sources.get(name);
+    connectors.of(source).resync(source);
   }
 }

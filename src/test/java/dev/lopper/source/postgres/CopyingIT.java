@@ -15,6 +15,7 @@ import dev.lopper.schema.Partition;
 import dev.lopper.schema.PartitionSet;
 import dev.lopper.schema.Partitioning;
 import dev.lopper.schema.Type;
+import dev.lopper.source.Connectors;
 import dev.lopper.source.SourceRows;
 import dev.lopper.table.ReplicatedTable;
 import java.sql.Connection;
@@ -28,7 +29,7 @@ import org.junit.jupiter.api.Test;
 import org.springframework.beans.factory.annotation.Autowired;
 
 class CopyingIT extends ShopIT {
-  @Autowired private SourceRows source;
+  @Autowired private Connectors connectors;
 
   @Test
   void aCopyWaitsForWhatWasWrittenBeforeTheTableWasPublished() throws SQLException {
@@ -58,12 +59,12 @@ class CopyingIT extends ShopIT {
     ReplicatedTable table = settingsOf(orders);
     api.post(orders.path() + "/pause", "").expect(202);
 
-    await().until(() -> source.beginCopy(table, "first").isEmpty());
+    await().until(() -> connectors.rows(table).beginCopy("first").isEmpty());
     orders.run("INSERT INTO $T (id, note) VALUES (1, " + LARGE + "); UPDATE $T SET id = 2");
-    source.endCopy(table);
+    connectors.rows(table).endCopy();
     orders.run("INSERT INTO $T (id) VALUES (3)");
-    long position = source.position(table);
-    await().until(() -> source.reached(table, position));
+    long position = connectors.rows(table).position();
+    await().until(() -> connectors.rows(table).reached(position));
 
     List<Change> changes = pending(orders);
     assertThat(changes).extracting(Change::op).containsExactly(Op.UPSERT, Op.UPDATE, Op.INSERT);
@@ -83,18 +84,18 @@ class CopyingIT extends ShopIT {
     List<List<Row>> chunks = new ArrayList<>();
     String after = null;
     do {
-      String through = source.chunkEnd(table, after, 4, null);
-      chunks.add(rows(source.read(table, after, through, null)));
+      String through = connectors.rows(table).chunkEnd(after, 4, null);
+      chunks.add(rows(connectors.rows(table).read(after, through, null)));
       after = through;
     } while (after != null);
 
     assertThat(chunks).extracting(List::size).containsExactly(4, 4, 4, 4, 4, 4, 1);
     List<Row> all = chunks.stream().flatMap(List::stream).toList();
     assertThat(all).doesNotHaveDuplicates();
-    assertThat(rows(source.read(table, all.subList(3, 20))))
+    assertThat(rows(connectors.rows(table).read(all.subList(3, 20))))
         .containsExactlyInAnyOrderElementsOf(all.subList(3, 20));
-    assertThat(rows(source.read(table, List.of()))).isEmpty();
-    assertThat(rows(source.read(table, Collections.nCopies(20_000, all.get(0)))))
+    assertThat(rows(connectors.rows(table).read(List.of()))).isEmpty();
+    assertThat(rows(connectors.rows(table).read(Collections.nCopies(20_000, all.get(0)))))
         .containsExactly(all.get(0));
   }
 
@@ -107,7 +108,7 @@ class CopyingIT extends ShopIT {
             (-10, '2026-06-01 00:00Z'), (-1, '2026-05-31 23:59:59.999999Z'), (0, NULL), (19, 'infinity'),
             (20, '1959-12-31Z')) given(id, at)""");
     ReplicatedTable table = settingsOf(odd);
-    List<Row> all = rows(source.read(table, null, null, null));
+    List<Row> all = rows(connectors.rows(table).read(null, null, null));
 
     for (Partitioning partitioning :
         List.of(
@@ -120,18 +121,18 @@ class CopyingIT extends ShopIT {
               .collect(
                   Collectors.groupingBy(
                       row -> partitioning.partitionOf(row.get(partitioning.column()))));
-      Map<Partition, Long> counts = source.countRows(table, partitioning);
+      Map<Partition, Long> counts = connectors.rows(table).countRows(partitioning);
       assertThat(counts).containsOnlyKeys(expected.keySet());
       expected.forEach(
           (partition, rows) -> {
             SourceRows.Within within =
                 new SourceRows.Within(partitioning, PartitionSet.of(List.of(partition)));
             assertThat(counts.get(partition)).isEqualTo(rows.size());
-            assertThat(rows(source.read(table, null, null, within)))
+            assertThat(rows(connectors.rows(table).read(null, null, within)))
                 .containsExactlyInAnyOrderElementsOf(rows);
           });
     }
-    assertThat(source.countRows(table, null)).isEqualTo(Map.of(Partition.NULL, 6L));
+    assertThat(connectors.rows(table).countRows(null)).isEqualTo(Map.of(Partition.NULL, 6L));
   }
 
   private static List<Row> rows(SourceRows.Reading reading) {

@@ -3,6 +3,7 @@ package dev.lopper.source.postgres;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import dev.lopper.source.Connectors;
 import dev.lopper.source.SourceRows;
 import java.util.List;
 import org.junit.jupiter.api.Test;
@@ -15,7 +16,7 @@ class ExcludedColumnsIT extends ShopIT {
       "ALTER TABLE $T RENAME ssn TO other; ALTER TABLE $T RENAME note TO ssn;"
           + " ALTER TABLE $T RENAME other TO note;";
 
-  @Autowired private SourceRows rows;
+  @Autowired private Connectors connectors;
   @Autowired private JdbcClient lopper;
 
   @Test
@@ -89,11 +90,11 @@ class ExcludedColumnsIT extends ShopIT {
     people.run(SWAP);
 
     // Backfill, verify and repair all read through this.
-    try (SourceRows.Reading reading = rows.read(before, null, null, null)) {
+    try (SourceRows.Reading reading = connectors.rows(before).read(null, null, null)) {
       assertThat(reading.next().row().toString()).doesNotContain("secret");
     }
     await().untilAsserted(() -> assertThat(excluded(people)).containsExactly("note"));
-    try (SourceRows.Reading reading = rows.read(before, null, null, null)) {
+    try (SourceRows.Reading reading = connectors.rows(before).read(null, null, null)) {
       assertThat(reading.next().row().toString()).doesNotContain("secret");
     }
   }

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.lopper.change.Row;
 import dev.lopper.schema.Value;
+import dev.lopper.source.Connectors;
 import dev.lopper.source.SourceRows;
 import java.util.List;
 import java.util.stream.Collectors;
@@ -61,7 +62,7 @@ class TypesIT extends ShopIT {
           .map(line -> line.split(" *\\| *", -1))
           .toList();
 
-  @Autowired private SourceRows source;
+  @Autowired private Connectors connectors;
   @Autowired private Feeds feeds;
 
   @Test
@@ -89,7 +90,7 @@ class TypesIT extends ShopIT {
     Row streamed = pending(all).get(0).after();
     assertThat(IntStream.range(0, MAPPING.size()).mapToObj(i -> typeAndText(streamed, i)))
         .containsExactlyElementsOf(MAPPING.stream().map(row -> row[2] + " " + row[3]).toList());
-    try (SourceRows.Reading copy = source.read(settingsOf(all), null, null, null)) {
+    try (SourceRows.Reading copy = connectors.rows(settingsOf(all)).read(null, null, null)) {
       assertThat(copy.next().row()).isEqualTo(streamed);
     }
     assertThat(feeds.clampedValues(settingsOf(all).id())).isEqualTo(2);

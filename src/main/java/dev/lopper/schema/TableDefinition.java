@@ -1,6 +1,7 @@
 package dev.lopper.schema;
 
 import java.time.Duration;
+import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -25,5 +26,17 @@ public record TableDefinition(
 
   public Optional<Column> column(String columnName) {
     return columns.stream().filter(column -> column.named(columnName)).findFirst();
+  }
+
+  /** The columns of these names, which must all exist. */
+  public Columns columns(List<String> names) {
+    return Columns.of(names.stream().map(each -> column(each).orElseThrow()).toList());
+  }
+
+  /** Whether BigQuery has dropped a partition, and drops any row that is written to it. */
+  public boolean expired(Partition partition, Instant now) {
+    return partitioning != null
+        && partitionExpiry != null
+        && partitioning.expired(partition, partitionExpiry, now);
   }
 }

@@ -10,8 +10,7 @@ import dev.lopper.bigquery.sql.FillSql;
 import dev.lopper.bigquery.sql.LookupSql;
 import dev.lopper.bigquery.sql.MergeSql;
 import dev.lopper.bigquery.sql.RepartitionSql;
-import dev.lopper.bigquery.sql.SideJoin;
-import dev.lopper.bigquery.sql.SideTable;
+import dev.lopper.bigquery.sql.ScanSql;
 import dev.lopper.bigquery.sql.Sql;
 import dev.lopper.bigquery.sql.StagedJoin;
 import dev.lopper.bigquery.sql.StagedRow;
@@ -167,13 +166,15 @@ class TextStaysTextTest {
         staging.content());
     MergeSql merges = new MergeSql(staged, Deletes.SOFT, Instant.EPOCH);
     run(merges.merge(staging.all(), day, MergeSql.Inserting.ALL));
-    assertThat(rows(CompareSql.measure(target, day), columns)).containsExactly(row);
+    assertThat(rows(ScanSql.allColumns(target, day), columns)).containsExactly(row);
 
-    SideTable side = new SideTable(name.sibling("side" + seed), columns, SideTable.Content.ROWS);
+    StagedJoin copy =
+        new StagedJoin(
+            target, key, new Staging(columns, Staging.Kind.ROWS), name.sibling("copy" + seed));
     List<Value> changed = new ArrayList<>(values);
     changed.set(4, Value.NULL);
-    fill(side.definition(), List.of(side.row(changed)));
-    CompareSql comparison = new CompareSql(new SideJoin(target, key, side));
+    fill(copy.stagingDefinition(), List.of(copy.staging().row(changed)));
+    CompareSql comparison = new CompareSql(copy);
     assertThat(rows(comparison.differences(day, 10), comparison.result()))
         .extracting(difference -> difference.get(CompareSql.DIFFERING.name()))
         .containsExactly(new Value.Scalar("," + names.get(4)));

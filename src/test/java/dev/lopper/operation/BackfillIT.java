@@ -273,7 +273,7 @@ class BackfillIT extends SourcedIT {
   }
 
   @Test
-  void aSideTableThatHasLostRowsIsLoadedAgainAndDeletesNothing() {
+  void aStagingTableThatHasLostRowsIsLoadedAgainAndDeletesNothing() {
     replicate(source.orders(10, 2));
     long id;
     try (ArmedFault stall = inject(Fault.of(FaultKind.STALL_AFTER).job("LOAD"), table)) {
@@ -292,7 +292,7 @@ class BackfillIT extends SourcedIT {
   }
 
   @Test
-  void aCancelledFirstCopyLeavesNoSideTableAndAsksForAnother() {
+  void aCancelledFirstCopyLeavesNoStagingTableAndAsksForAnother() {
     TestTable orders = source.orders(10, 2);
     try (ArmedFault stall = inject(Fault.of(FaultKind.STALL_AFTER).job("LOAD"), orders)) {
       long id = add(orders);

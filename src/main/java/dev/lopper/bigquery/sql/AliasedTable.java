@@ -1,6 +1,5 @@
 package dev.lopper.bigquery.sql;
 
-import dev.lopper.schema.Column;
 import dev.lopper.schema.Granularity;
 import dev.lopper.schema.IntegerRange;
 import dev.lopper.schema.Partition;
@@ -22,7 +21,7 @@ record AliasedTable(TableDefinition table, String alias) {
   }
 
   /** The same rows, as if the table were cut another way. */
-  AliasedTable cutBy(@Nullable Partitioning partitioning) {
+  AliasedTable partitionedBy(@Nullable Partitioning partitioning) {
     return new AliasedTable(
         new TableDefinition(table.name(), table.columns(), partitioning, List.of(), null, false),
         alias);
@@ -44,9 +43,18 @@ record AliasedTable(TableDefinition table, String alias) {
     return PartitionFilter.of(table, alias, partitions);
   }
 
-  /** Leaves out softly deleted rows. */
-  Optional<String> alive() {
-    return table.column(Column.DELETED_AT.name()).map(mark -> column(mark.name()) + " IS NULL");
+  SoftDeleteSql softDeletes() {
+    return new SoftDeleteSql(this);
+  }
+
+  /** A FROM item and its WHERE clause, for some partitions or with null for all. */
+  String scan(@Nullable PartitionSet partitions) {
+    return from() + where(Stream.of(filter(partitions)));
+  }
+
+  /** The same without the softly deleted rows. */
+  String scanAlive(@Nullable PartitionSet partitions) {
+    return from() + where(Stream.of(filter(partitions), softDeletes().alive()));
   }
 
   /** A window with one key's rows. */

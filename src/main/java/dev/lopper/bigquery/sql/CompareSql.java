@@ -3,16 +3,14 @@ package dev.lopper.bigquery.sql;
 import dev.lopper.schema.Column;
 import dev.lopper.schema.Columns;
 import dev.lopper.schema.PartitionSet;
-import dev.lopper.schema.TableDefinition;
 import dev.lopper.schema.Type;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The query that finds where some of a target's partitions differ from a staging table. */
-public record CompareSql(SideJoin join) {
+public record CompareSql(StagedJoin join) {
   /** How many rows the key has in the target. */
   public static final Column IN_TARGET = own("in_target", Type.INT64);
 
@@ -25,16 +23,9 @@ public record CompareSql(SideJoin join) {
     return Column.of(Column.OWN_PREFIX + name, type);
   }
 
-  /** Reads these partitions whole, and nothing else: made for dry runs. */
-  public static String measure(TableDefinition table, @Nullable PartitionSet partitions) {
-    AliasedTable rows = AliasedTable.target(table);
-    return "SELECT * FROM " + rows.from() + AliasedTable.where(Stream.of(rows.filter(partitions)));
-  }
-
   /** The key's columns, and then the three above. */
   public Columns result() {
-    List<Column> columns = new ArrayList<>();
-    join.key().forEach(name -> columns.add(join.target().column(name).orElseThrow()));
+    List<Column> columns = new ArrayList<>(join.target().columns(join.key()).list());
     columns.addAll(List.of(IN_TARGET, IN_SOURCE, DIFFERING));
     return Columns.of(columns);
   }
@@ -44,10 +35,10 @@ public record CompareSql(SideJoin join) {
     AliasedTable target = join.inTarget();
     List<String> selected = new ArrayList<>();
     for (String name : join.key()) {
-      selected.add("COALESCE(%s, %s)".formatted(target.column(name), join.sideColumn(name)));
+      selected.add("COALESCE(%s, %s)".formatted(target.column(name), join.stagedColumn(name)));
     }
     String inTarget = "IFNULL(" + target.column(IN_TARGET.name()) + ", 0)";
-    String inSource = join.sideColumn(join.key().get(0)) + " IS NOT NULL";
+    String inSource = join.stagedColumn(join.key().get(0)) + " IS NOT NULL";
     String differing =
         join.valueColumns().stream()
             .map(c -> ",\n  IF(%s, %s, '')".formatted(join.differs(c), Sql.string("," + c.name())))
@@ -61,19 +52,18 @@ public record CompareSql(SideJoin join) {
     return """
         SELECT * FROM (
         SELECT %s
-        FROM (SELECT %s, COUNT(*) OVER (%s) AS %s FROM %s%s) AS %s
+        FROM (SELECT %s, COUNT(*) OVER (%s) AS %s FROM %s) AS %s
         FULL JOIN %s ON %s) AS %s
         WHERE %s != 1 OR NOT %s OR %s != ''
         ORDER BY %s DESC LIMIT %d"""
         .formatted(
             String.join(", ", selected),
-            target.columns(join.side().source().list().stream().map(Column::name).toList()),
+            target.columns(join.staging().source().list().stream().map(Column::name).toList()),
             target.perKey(join.key()),
             Sql.name(IN_TARGET.name()),
-            target.from(),
-            AliasedTable.where(Stream.of(target.filter(partitions), target.alive())),
+            target.scanAlive(partitions),
             target.alias(),
-            join.sideRows(),
+            join.stagedRows(),
             join.keysMatch(),
             pairs.alias(),
             pairs.column(IN_TARGET.name()),

@@ -6,7 +6,6 @@ import dev.lopper.schema.Partitioning;
 import dev.lopper.schema.TableDefinition;
 import dev.lopper.schema.Type;
 import java.util.List;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The queries that count rows by partition, reading little but the partition column. */
@@ -23,15 +22,13 @@ public final class CountSql {
   /** Counts all of a table's rows as a partitioning, which need not be its own, would cut them. */
   public static String all(TableDefinition table, @Nullable Partitioning by) {
     AliasedTable rows = AliasedTable.target(table);
-    return grouped(rows.cutBy(by), rows.from() + AliasedTable.where(Stream.of(rows.filter(null))));
+    return grouped(rows.partitionedBy(by), rows.scan(null));
   }
 
   /** The same without the softly deleted rows. */
   public static String alive(TableDefinition table, @Nullable Partitioning by) {
     AliasedTable rows = AliasedTable.target(table);
-    return grouped(
-        rows.cutBy(by),
-        rows.from() + AliasedTable.where(Stream.of(rows.filter(null), rows.alive())));
+    return grouped(rows.partitionedBy(by), rows.scanAlive(null));
   }
 
   static String grouped(AliasedTable rows, String from) {

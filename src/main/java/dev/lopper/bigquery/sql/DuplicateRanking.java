@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
  */
 public record DuplicateRanking(
     DuplicateSql.@Nullable Preference preference,
-    @Nullable SideJoin source,
+    @Nullable StagedJoin source,
     boolean onlySourceKeys) {
 
   public static DuplicateRanking byRule(DuplicateSql.@Nullable Preference preference) {
@@ -26,13 +26,13 @@ public record DuplicateRanking(
     return source == null
         ? ""
         : "\n%sJOIN %s ON %s"
-            .formatted(onlySourceKeys ? "" : "LEFT ", source.sideRows(), source.keysMatch());
+            .formatted(onlySourceKeys ? "" : "LEFT ", source.stagedRows(), source.keysMatch());
   }
 
   /** Its last term is the whole row, so that a preview and a repair settle a tie alike. */
   String order(AliasedTable target, List<String> stored) {
     List<String> order = new ArrayList<>();
-    target.alive().ifPresent(alive -> order.add(alive + " DESC"));
+    target.softDeletes().alive().ifPresent(alive -> order.add(alive + " DESC"));
     if (source != null) {
       order.add(differingColumns(source));
     }
@@ -46,14 +46,11 @@ public record DuplicateRanking(
 
   /** Whether the source does not fill a column, so that any of a key's rows may hold its value. */
   boolean targetOnly(Column column) {
-    return source != null && !column.own() && source.side().source().indexOf(column.name()) < 0;
+    return source != null && !column.own() && source.staging().source().indexOf(column.name()) < 0;
   }
 
-  private static String differingColumns(SideJoin join) {
-    String sent =
-        join.side().content() == SideTable.Content.ROWS_OR_ABSENCE
-            ? "NOT " + join.inSide().column(SideTable.ABSENT.name())
-            : join.sideColumn(join.key().get(0)) + " IS NOT NULL";
+  private static String differingColumns(StagedJoin join) {
+    String sent = join.present().orElse(join.stagedColumn(join.key().get(0)) + " IS NOT NULL");
     return join.valueColumns().stream()
         .map(column -> ",\n  IF(%s, 'x', '')".formatted(join.differs(column)))
         .collect(Collectors.joining("", "IF(" + sent + ", LENGTH(CONCAT(''", ")), 0)"));

@@ -51,8 +51,7 @@ public final class DuplicateSql {
 
   /** What {@link #find} gives: the key's columns, and then the five above. */
   public Columns found() {
-    List<Column> columns = new ArrayList<>();
-    key.forEach(name -> columns.add(table.column(name).orElseThrow()));
+    List<Column> columns = new ArrayList<>(table.columns(key).list());
     columns.addAll(List.of(COPIES, FIRST_PARTITION, LAST_PARTITION, ALL_KEYS, ALL_COPIES));
     return Columns.of(columns);
   }
@@ -184,7 +183,7 @@ public final class DuplicateSql {
   private AliasedTable copies(TableName saved) {
     Partitioning by = table.partitioning();
     return new AliasedTable(savedRows(saved), Sql.alias("S", table.columns()))
-        .cutBy(
+        .partitionedBy(
             by != null && byIngestionTime
                 ? new Partitioning(INGESTED_AT.name(), by.type(), by.granularity(), null)
                 : by);

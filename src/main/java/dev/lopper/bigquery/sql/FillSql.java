@@ -14,23 +14,24 @@ import org.jspecify.annotations.Nullable;
  * partitions, and null means all of them.
  */
 public final class FillSql {
-  private static final String DELETED_AT = Sql.name(Column.DELETED_AT.name());
-
-  private final SideJoin join;
+  private final StagedJoin join;
   private final AliasedTable target;
-  private final AliasedTable side;
+  private final AliasedTable staged;
+  private final SoftDeleteSql softDeletes;
   private final boolean soft;
 
-  public FillSql(SideJoin join, Deletes deletes) {
+  public FillSql(StagedJoin join, Deletes deletes) {
     this.join = join;
     this.target = join.inTarget();
-    this.side = join.inSide();
+    this.staged = join.inStaging();
+    this.softDeletes = target.softDeletes();
     this.soft = deletes == Deletes.SOFT;
   }
 
   /** Gives {@link CountSql#RESULT} for the staging table's rows. */
-  public String countSide() {
-    return CountSql.grouped(side, join.sideRows() + AliasedTable.where(Stream.of(present())));
+  public String countStaged() {
+    return CountSql.grouped(
+        staged, join.stagedRows() + AliasedTable.where(Stream.of(join.present())));
   }
 
   /** Gives the same for the target's rows that have a key in the staging table. */
@@ -45,7 +46,7 @@ public final class FillSql {
 
   /** Counts the same rows by the partitions that they belong in. */
   public String countArriving() {
-    return CountSql.grouped(side, matches(Optional.of(misplaced())));
+    return CountSql.grouped(staged, matches(Optional.of(misplaced())));
   }
 
   /**
@@ -58,16 +59,15 @@ public final class FillSql {
     join.valueColumns().forEach(column -> faults.add(join.differs(column)));
     String unwritten = "(" + String.join("\n  OR ", faults) + ")";
     return CountSql.grouped(
-        side,
-        "%s\nLEFT JOIN (SELECT %s FROM %s%s) AS %s ON %s\nWHERE %s"
+        staged,
+        "%s\nLEFT JOIN (SELECT %s FROM %s) AS %s ON %s\nWHERE %s"
             .formatted(
-                join.sideRows(),
+                join.stagedRows(),
                 target.columns(join.columns().stream().map(Column::name).toList()),
-                target.from(),
-                AliasedTable.where(Stream.of(target.filter(partitions), target.alive())),
+                target.scanAlive(partitions),
                 target.alias(),
                 join.keysMatch(),
-                present()
+                join.present()
                     .map(row -> "IF(%s, %s, %s IS NOT NULL)".formatted(row, unwritten, stored))
                     .orElse(unwritten)));
   }
@@ -76,7 +76,8 @@ public final class FillSql {
   public String readMatches(List<Column> columns) {
     return "SELECT %s\nFROM %s"
         .formatted(
-            target.columns(columns.stream().map(Column::name).toList()), matches(target.alive()));
+            target.columns(columns.stream().map(Column::name).toList()),
+            matches(softDeletes.alive()));
   }
 
   /** For an empty target, of which it reads nothing. */
@@ -86,8 +87,8 @@ public final class FillSql {
             Sql.name(join.target().name()),
             names(),
             String.join(", ", values()),
-            join.sideRows(),
-            AliasedTable.where(Stream.of(side.filter(partitions), present())));
+            join.stagedRows(),
+            AliasedTable.where(Stream.of(staged.filter(partitions), join.present())));
   }
 
   /**
@@ -96,31 +97,35 @@ public final class FillSql {
    */
   public String upsert(@Nullable PartitionSet partitions, boolean alone) {
     StringBuilder sql = new StringBuilder(head(partitions));
-    if (present().isPresent()) {
-      String absent = side.column(SideTable.ABSENT.name());
+    if (join.present().isPresent()) {
+      String absent = join.inStaging(Staging.ABSENT);
       sql.append("\nWHEN MATCHED AND ")
-          .append(soft ? absent + AliasedTable.and(target.alive()) : absent)
+          .append(soft ? absent + AliasedTable.and(softDeletes.alive()) : absent)
           .append(
-              soft ? " THEN UPDATE SET " + DELETED_AT + " = CURRENT_TIMESTAMP()" : " THEN DELETE");
+              soft
+                  ? " THEN UPDATE SET " + SoftDeleteSql.assign(SoftDeleteSql.NOW)
+                  : " THEN DELETE");
     }
-    Optional<String> belongs = side.filter(partitions);
+    Optional<String> belongs = staged.filter(partitions);
     sql.append(updateClause(Optional.empty()));
     boolean matchedEverywhere = partitions == null || join.target().partitioning() == null;
     if (belongs.isPresent() || matchedEverywhere) {
       sql.append(
-          insertClause(AliasedTable.and(belongs) + (alone ? "" : AliasedTable.and(placed()))));
+          insertClause(
+              AliasedTable.and(belongs) + (alone ? "" : AliasedTable.and(sentPartition()))));
     }
     return sql.toString();
   }
 
   /** Updates the rows in some partitions that belong in some others. */
   public String move(PartitionSet from, PartitionSet to) {
-    return head(from) + updateClause(Optional.of(misplaced() + AliasedTable.and(side.filter(to))));
+    return head(from)
+        + updateClause(Optional.of(misplaced() + AliasedTable.and(staged.filter(to))));
   }
 
   /** Whether {@link #insertAbsent} must follow the upserts of some partitions. */
   public boolean leavesInserts(boolean alone) {
-    return !join.placesRows() || (!alone && placed().isPresent());
+    return !join.rowsNamePartition() || (!alone && sentPartition().isPresent());
   }
 
   /** Inserts the rows that do not say which partition they belong in. */
@@ -135,19 +140,19 @@ public final class FillSql {
       differences.add(join.differs(column));
       assignments.add(Sql.name(column.name()) + " = " + join.updatedValue(column));
     }
-    if (target.alive().isPresent()) {
-      differences.add(target.column(Column.DELETED_AT.name()) + " IS NOT NULL");
-      assignments.add(DELETED_AT + " = CAST(NULL AS TIMESTAMP)");
+    if (softDeletes.hasColumn()) {
+      differences.add(softDeletes.marked());
+      assignments.add(SoftDeleteSql.assign(SoftDeleteSql.NOT_DELETED));
     }
     // A MERGE needs a clause, even in a table that is all key.
     if (assignments.isEmpty()) {
       String part = join.key().get(0);
       differences.add("FALSE");
-      assignments.add(Sql.name(part) + " = " + join.sideColumn(part));
+      assignments.add(Sql.name(part) + " = " + join.stagedColumn(part));
     }
     return "\nWHEN MATCHED%s%s AND (%s) THEN UPDATE SET\n  %s"
         .formatted(
-            AliasedTable.and(present()),
+            AliasedTable.and(join.present()),
             AliasedTable.and(condition),
             String.join("\n  OR ", differences),
             String.join(",\n  ", assignments));
@@ -157,7 +162,7 @@ public final class FillSql {
     return "%s\nJOIN %s ON %s%s"
         .formatted(
             target.from(),
-            join.sideRows(),
+            join.stagedRows(),
             join.keysMatch(),
             AliasedTable.where(Stream.of(target.filter(null), condition)));
   }
@@ -166,13 +171,13 @@ public final class FillSql {
     return "%s != %s%s%s"
         .formatted(
             target.ordinal(),
-            side.ordinal(),
-            AliasedTable.and(present()),
-            AliasedTable.and(placed()));
+            staged.ordinal(),
+            AliasedTable.and(join.present()),
+            AliasedTable.and(sentPartition()));
   }
 
   /** Whether a row was sent with its partition column, where it may not have been. */
-  private Optional<String> placed() {
+  private Optional<String> sentPartition() {
     return Optional.ofNullable(join.target().partitioning()).flatMap(by -> join.sent(by.column()));
   }
 
@@ -180,20 +185,14 @@ public final class FillSql {
     return "MERGE INTO %s\nUSING %s\nON %s%s"
         .formatted(
             target.from(),
-            join.sideRows(),
+            join.stagedRows(),
             join.keysMatch(),
             AliasedTable.and(target.filter(partitions)));
   }
 
   private String insertClause(String conditions) {
     return "\nWHEN NOT MATCHED%s%s THEN\n  INSERT %s\n  VALUES %s"
-        .formatted(AliasedTable.and(present()), conditions, names(), Sql.list(values()));
-  }
-
-  private Optional<String> present() {
-    return join.side().content() == SideTable.Content.ROWS_OR_ABSENCE
-        ? Optional.of("NOT " + side.column(SideTable.ABSENT.name()))
-        : Optional.empty();
+        .formatted(AliasedTable.and(join.present()), conditions, names(), Sql.list(values()));
   }
 
   private String names() {
@@ -201,6 +200,6 @@ public final class FillSql {
   }
 
   private List<String> values() {
-    return join.columns().stream().map(join::sideValue).toList();
+    return join.columns().stream().map(join::stagedValue).toList();
   }
 }

@@ -66,14 +66,13 @@ public final class KeyCheckSql {
 
   private static String select(TableDefinition table, List<String> names, int storedRows) {
     AliasedTable rows = AliasedTable.target(table);
-    return "SELECT %s, %d AS stored_rows FROM %s%s"
+    return "SELECT %s, %d AS stored_rows FROM %s"
         .formatted(
             IntStream.range(0, names.size())
                 .mapToObj(i -> rows.column(names.get(i)) + " AS c" + i)
                 .collect(Collectors.joining(", ")),
             storedRows,
-            rows.from(),
-            AliasedTable.where(Stream.of(rows.filter(null))));
+            rows.scan(null));
   }
 
   private static String joined(Stream<?> items, String format, String separator) {

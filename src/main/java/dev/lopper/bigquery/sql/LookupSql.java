@@ -17,7 +17,7 @@ public final class LookupSql {
 
   /** Gives the row's number, and its partition value if there is one, for each uncertain key. */
   public String locate(RowNumbers rows, @Nullable PartitionSet partitions) {
-    return select(List.of(), rows, partitions, "NOT " + join.inSource(Staging.CERTAIN));
+    return select(List.of(), rows, partitions, "NOT " + join.inStaging(Staging.CERTAIN));
   }
 
   /** Gives the same for every stored row of every key. */
@@ -28,8 +28,8 @@ public final class LookupSql {
   /** Gives only the number of each row that cannot become a new one, if its key is stored. */
   public String findUninsertable(RowNumbers rows, @Nullable PartitionSet partitions) {
     return "SELECT "
-        + join.inSource(Staging.NUMBER)
-        + from(rows, partitions, "NOT " + join.inSource(Staging.INSERTABLE));
+        + join.inStaging(Staging.NUMBER)
+        + from(rows, partitions, "NOT " + join.inStaging(Staging.INSERTABLE));
   }
 
   /** Like {@link #locateAll}, followed by the stored values of some columns. */
@@ -47,7 +47,7 @@ public final class LookupSql {
       RowNumbers rows,
       @Nullable PartitionSet partitions,
       @Nullable String condition) {
-    List<String> selected = new ArrayList<>(List.of(join.inSource(Staging.NUMBER)));
+    List<String> selected = new ArrayList<>(List.of(join.inStaging(Staging.NUMBER)));
     Partitioning partitioning = join.target().partitioning();
     if (partitioning != null) {
       String column = join.inTarget().column(partitioning.column());
@@ -66,7 +66,7 @@ public final class LookupSql {
     return "\nFROM %s\nJOIN %s ON %s%s"
         .formatted(
             join.inTarget().from(),
-            join.aliasedSource(rows),
+            join.stagedRows(rows),
             join.keysMatch(),
             conditions.isEmpty() ? "" : "\nWHERE " + String.join("\n  AND ", conditions));
   }

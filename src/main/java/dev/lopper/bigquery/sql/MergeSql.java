@@ -15,8 +15,6 @@ import org.jspecify.annotations.Nullable;
 
 /** The statements that write staged rows to their target. Null partitions mean no predicate. */
 public final class MergeSql {
-  private static final String NO_TIME = "CAST(NULL AS TIMESTAMP)";
-
   /** Which of the rows that match nothing a MERGE inserts. */
   public enum Inserting {
     NONE,
@@ -28,7 +26,7 @@ public final class MergeSql {
   private final StagedJoin join;
   private final Columns columns;
   private final boolean soft;
-  private final boolean hasDeletedAt;
+  private final SoftDeleteSql softDeletes;
 
   private final String stamp;
 
@@ -38,7 +36,7 @@ public final class MergeSql {
     this.join = join;
     this.columns = join.staging().source();
     this.soft = deletes == Deletes.SOFT;
-    this.hasDeletedAt = join.target().column(Column.DELETED_AT.name()).isPresent();
+    this.softDeletes = join.inTarget().softDeletes();
   }
 
   public String merge(RowNumbers rows, @Nullable PartitionSet partitions, Inserting inserting) {
@@ -49,19 +47,16 @@ public final class MergeSql {
   public String mergeUncertain(RowNumbers rows, PartitionSet partitions) {
     return head(rows, partitions)
         + "\n  AND NOT "
-        + join.inSource(Staging.CERTAIN)
+        + join.inStaging(Staging.CERTAIN)
         + matchedClauses();
   }
 
   private String matchedClauses() {
     String onDelete =
         soft
-            ? "WHEN MATCHED AND NOT %s THEN UPDATE SET %s = COALESCE(%s, CURRENT_TIMESTAMP())"
-                .formatted(
-                    join.inSource(Staging.WRITES),
-                    Sql.name(Column.DELETED_AT.name()),
-                    join.inTarget().column(Column.DELETED_AT.name()))
-            : "WHEN MATCHED AND " + join.inSource(Staging.DELETES) + " THEN DELETE";
+            ? "WHEN MATCHED AND NOT %s THEN UPDATE SET %s"
+                .formatted(join.inStaging(Staging.WRITES), softDeletes.markOnce())
+            : "WHEN MATCHED AND " + join.inStaging(Staging.DELETES) + " THEN DELETE";
     return "\n"
         + onDelete
         + "\nWHEN MATCHED THEN UPDATE SET\n  "
@@ -73,15 +68,15 @@ public final class MergeSql {
     return head(rows, partitions) + insertClause(Inserting.ALL);
   }
 
-  /** Reads nothing of the target, for keys that are already known to be nowhere in it. */
+  /** Reads nothing of the target, for keys that are already known not to be in it. */
   public String insert(RowNumbers rows) {
     return "INSERT INTO %s %s\nSELECT %s\nFROM %s\nWHERE %s"
         .formatted(
             Sql.name(join.target().name()),
             Sql.list(insertedNames()),
             String.join(", ", insertedValues()),
-            join.aliasedSource(rows),
-            join.inSource(Staging.INSERTABLE));
+            join.stagedRows(rows),
+            join.inStaging(Staging.INSERTABLE));
   }
 
   public static String truncate(TableDefinition target) {
@@ -92,12 +87,10 @@ public final class MergeSql {
   public static String markAll(
       TableDefinition target, @Nullable PartitionSet partitions, Instant batchTime) {
     AliasedTable rows = AliasedTable.target(target);
-    return "UPDATE %s SET %s = %s%s"
-        .formatted(
-            rows.from(),
-            Sql.name(Column.DELETED_AT.name()),
-            stamp(batchTime),
-            AliasedTable.where(Stream.of(rows.alive(), rows.filter(partitions))));
+    SoftDeleteSql softDeletes = rows.softDeletes();
+    return softDeletes.update(
+        stamp(batchTime),
+        AliasedTable.where(Stream.of(softDeletes.alive(), rows.filter(partitions))));
   }
 
   private static String stamp(Instant batchTime) {
@@ -108,7 +101,7 @@ public final class MergeSql {
     return "MERGE INTO %s\nUSING %s\nON %s%s"
         .formatted(
             join.inTarget().from(),
-            join.aliasedSource(rows),
+            join.stagedRows(rows),
             join.keysMatch(),
             join.inTarget().filter(partitions).map(filter -> "\n  AND " + filter).orElse(""));
   }
@@ -119,8 +112,8 @@ public final class MergeSql {
     }
     return "\nWHEN NOT MATCHED AND %s%s THEN\n  INSERT %s\n  VALUES %s"
         .formatted(
-            join.inSource(Staging.INSERTABLE),
-            inserting == Inserting.CERTAIN ? " AND " + join.inSource(Staging.CERTAIN) : "",
+            join.inStaging(Staging.INSERTABLE),
+            inserting == Inserting.CERTAIN ? " AND " + join.inStaging(Staging.CERTAIN) : "",
             Sql.list(insertedNames()),
             Sql.list(insertedValues()));
   }
@@ -134,57 +127,50 @@ public final class MergeSql {
         assignments.add(Sql.name(column.name()) + " = " + updatedValue(i));
       }
     }
-    if (hasDeletedAt) {
-      assignments.add(Sql.name(Column.DELETED_AT.name()) + " = " + deletedAt());
+    if (softDeletes.hasColumn()) {
+      assignments.add(SoftDeleteSql.assign(deletedAt()));
     }
     return assignments;
   }
 
   private String updatedValue(int position) {
-    if (!join.staging().sometimesKept(position)) {
-      return stagedValue(position);
-    }
     Column column = columns.get(position);
-    String flag = join.inSource(Staging.keepFlag(position));
+    if (!join.staging().sometimesKept(position)) {
+      return join.stagedValue(column);
+    }
+    String flag = join.inStaging(Staging.keepFlag(position));
     String keep = flag;
     // After a delete, unsent means NULL, which is what the staging table then holds.
-    if (hasDeletedAt && !column.required()) {
+    if (softDeletes.hasColumn() && !column.required()) {
       // A delete with this batch's own stamp does not count: the batch may be applied twice.
-      String deletedAt = join.inTarget().column(Column.DELETED_AT.name());
-      keep += " AND (%s IS NULL OR %s = %s)".formatted(deletedAt, deletedAt, stamp);
+      keep += " AND " + softDeletes.aliveOrMarkedAt(stamp);
     }
     if (join.staging().keptIfMarked(position)) {
       keep = flag + " IS NULL OR " + keep;
     }
     return "IF(%s, %s, %s)"
-        .formatted(keep, join.inTarget().column(column.name()), stagedValue(position));
-  }
-
-  private String stagedValue(int position) {
-    return Staging.restored(
-        columns.get(position), join.inSource(join.staging().valueColumn(position)));
+        .formatted(keep, join.inTarget().column(column.name()), join.stagedValue(column));
   }
 
   private String deletedAt() {
     return soft
-        ? "IF(%s, %s, %s)".formatted(join.inSource(Staging.DELETES), stamp, NO_TIME)
-        : NO_TIME;
+        ? "IF(%s, %s, %s)"
+            .formatted(join.inStaging(Staging.DELETES), stamp, SoftDeleteSql.NOT_DELETED)
+        : SoftDeleteSql.NOT_DELETED;
   }
 
   private List<String> insertedNames() {
     List<String> names = new ArrayList<>();
     columns.list().forEach(column -> names.add(Sql.name(column.name())));
     if (soft) {
-      names.add(Sql.name(Column.DELETED_AT.name()));
+      names.add(SoftDeleteSql.COLUMN);
     }
     return names;
   }
 
   private List<String> insertedValues() {
     List<String> values = new ArrayList<>();
-    for (int i = 0; i < columns.size(); i++) {
-      values.add(stagedValue(i));
-    }
+    columns.list().forEach(column -> values.add(join.stagedValue(column)));
     if (soft) {
       values.add(deletedAt());
     }

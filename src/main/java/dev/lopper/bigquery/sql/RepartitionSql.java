@@ -24,7 +24,9 @@ public record RepartitionSql(TableDefinition old, TableDefinition copy) {
             rows.columns(names()),
             rows.from(),
             AliasedTable.where(
-                Stream.of(rows.filter(null), rows.cutBy(copy.partitioning()).filter(partitions))));
+                Stream.of(
+                    rows.filter(null),
+                    rows.partitionedBy(copy.partitioning()).filter(partitions))));
   }
 
   public String insert(@Nullable PartitionSet partitions) {
@@ -61,12 +63,8 @@ public record RepartitionSql(TableDefinition old, TableDefinition copy) {
         values.add(value + " IS NULL AS v" + values.size());
       }
     }
-    return "SELECT MD5(TO_JSON_STRING(STRUCT%s)) AS digest, %d AS weight FROM %s%s"
-        .formatted(
-            Sql.list(values),
-            weight,
-            rows.from(),
-            AliasedTable.where(Stream.of(rows.filter(null))));
+    return "SELECT MD5(TO_JSON_STRING(STRUCT%s)) AS digest, %d AS weight FROM %s"
+        .formatted(Sql.list(values), weight, rows.scan(null));
   }
 
   public static String rename(TableName from, TableName to) {

@@ -4,7 +4,6 @@ import dev.lopper.schema.Column;
 import dev.lopper.schema.PartitionSet;
 import dev.lopper.schema.TableDefinition;
 import java.util.List;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A read of some columns: made for dry runs, which give their size. */
@@ -15,19 +14,18 @@ public final class ScanSql {
     return of(table, columns.stream().map(Column::name).toList(), null);
   }
 
+  /** Reads these partitions whole, or with null the table. */
+  public static String allColumns(TableDefinition table, @Nullable PartitionSet partitions) {
+    return "SELECT * FROM " + AliasedTable.target(table).scan(partitions);
+  }
+
   /** Names the table, and is free because it reads nothing. */
   public static String nothing(TableDefinition table) {
-    AliasedTable rows = AliasedTable.target(table);
-    return "SELECT 1 FROM %s%s LIMIT 0"
-        .formatted(rows.from(), AliasedTable.where(Stream.of(rows.filter(null))));
+    return "SELECT 1 FROM " + AliasedTable.target(table).scan(null) + " LIMIT 0";
   }
 
   static String of(TableDefinition table, List<String> columns, @Nullable PartitionSet partitions) {
     AliasedTable rows = AliasedTable.target(table);
-    return "SELECT %s FROM %s%s"
-        .formatted(
-            rows.columns(columns),
-            rows.from(),
-            AliasedTable.where(Stream.of(rows.filter(partitions))));
+    return "SELECT " + rows.columns(columns) + " FROM " + rows.scan(partitions);
   }
 }

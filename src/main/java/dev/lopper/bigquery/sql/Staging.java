@@ -8,14 +8,14 @@ import dev.lopper.schema.Value;
 import dev.lopper.schema.Values;
 import java.util.ArrayList;
 import java.util.BitSet;
+import java.util.Collections;
 import java.util.List;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 
 /**
- * The layout of a staging table: the target's columns without their constraints, each row's number
- * and flags, and a "keep" flag for each column that some row leaves unsent. That flag is NULL where
- * the value is kept even in a row that is marked as deleted.
+ * The layout of a staging table: the target's columns without their constraints, and the flags that
+ * its {@link Kind} needs. Unfinished runs depend on these columns, so they must not change.
  */
 public final class Staging {
   public static final Column NUMBER = Column.of(Column.OWN_PREFIX + "row", Type.INT64);
@@ -24,13 +24,35 @@ public final class Staging {
   static final Column DELETES = flag("delete");
   static final Column INSERTABLE = flag("insertable");
   static final Column CERTAIN = flag("certain");
+  static final Column ABSENT = flag("absent");
+
+  /** A character for each column that the table had when a row was loaded: whether it was sent. */
+  static final Column SENT = Column.of(Column.OWN_PREFIX + "sent", Type.STRING);
+
+  static final String YES = "1";
 
   private static final Pattern PLAIN_NAME = Pattern.compile("[A-Za-z_][A-Za-z0-9_]*");
   private static final String RENAMED = Column.OWN_PREFIX + "column_";
   private static final Value TRUE = new Value.Scalar("true");
   private static final Value FALSE = new Value.Scalar("false");
 
+  /** What a staging table's rows are. */
+  public enum Kind {
+    /**
+     * A merge's {@link StagedRow}s, with a "keep" flag for each column that some row leaves unsent.
+     * That flag is NULL where the value is kept even in a row that is marked as deleted.
+     */
+    CHANGES,
+    /** One row for each key. */
+    ROWS,
+    /** Numbered rows, of which each key's last counts. Columns may be added between loads. */
+    VERSIONS,
+    /** One row for each key, or a mark that the key has none. */
+    ROWS_OR_ABSENCE
+  }
+
   private final Columns source;
+  private final Kind kind;
   private final List<StagedRow> rows;
   private final BitSet sometimesKept = new BitSet();
   private final BitSet keptIfMarked = new BitSet();
@@ -38,7 +60,19 @@ public final class Staging {
 
   /** The rows, which all have the {@code source} columns, are numbered from 0. */
   public Staging(Columns source, List<StagedRow> rows) {
+    this(source, Kind.CHANGES, rows);
+  }
+
+  /**
+   * For rows that are streamed, and made with {@link #row}, {@link #version} or {@link #absence}.
+   */
+  public Staging(Columns source, Kind kind) {
+    this(source, kind, List.of());
+  }
+
+  private Staging(Columns source, Kind kind, List<StagedRow> rows) {
     this.source = source;
+    this.kind = kind;
     this.rows = List.copyOf(rows);
     for (StagedRow row : rows) {
       for (int i = 0; row.writes() && i < source.size(); i++) {
@@ -50,8 +84,14 @@ public final class Staging {
         }
       }
     }
-    List<Column> all = new ArrayList<>(List.of(NUMBER, WRITES, DELETES, INSERTABLE, CERTAIN));
+    List<Column> all = new ArrayList<>();
     IntStream.range(0, source.size()).mapToObj(this::valueColumn).forEach(all::add);
+    switch (kind) {
+      case CHANGES -> all.addAll(0, List.of(NUMBER, WRITES, DELETES, INSERTABLE, CERTAIN));
+      case ROWS -> {}
+      case VERSIONS -> all.addAll(List.of(NUMBER, SENT));
+      case ROWS_OR_ABSENCE -> all.add(ABSENT);
+    }
     sometimesKept.stream().mapToObj(Staging::keepFlag).forEach(all::add);
     this.columns = Columns.of(all);
   }
@@ -91,6 +131,11 @@ public final class Staging {
     return travelsAsText(column) ? Column.of(name, Type.STRING) : loosened(column).withName(name);
   }
 
+  /** What one of the target's columns is called here. */
+  String nameOf(String column) {
+    return valueColumn(source.indexOf(column)).name();
+  }
+
   private static Column loosened(Column column) {
     return new Column(
         column.name(),
@@ -108,8 +153,13 @@ public final class Staging {
     return keptIfMarked.get(position);
   }
 
-  Columns source() {
+  /** The target's columns that it holds. */
+  public Columns source() {
     return source;
+  }
+
+  Kind kind() {
+    return kind;
   }
 
   public Columns columns() {
@@ -147,5 +197,27 @@ public final class Staging {
       return Value.NULL;
     }
     return staged.row().get(position).known() ? FALSE : TRUE;
+  }
+
+  /** A row to load, from values in the order of {@link #source}. */
+  public Row row(List<Value> values) {
+    return kind == Kind.ROWS ? flagged(values) : flagged(values, FALSE);
+  }
+
+  public Row version(List<Value> values, long number) {
+    StringBuilder sent = new StringBuilder(values.size());
+    values.forEach(value -> sent.append(value == Value.UNSENT ? "0" : YES));
+    return flagged(
+        values, new Value.Scalar(Long.toString(number)), new Value.Scalar(sent.toString()));
+  }
+
+  public Row absence(Row key) {
+    return flagged(key.only(source).values(), TRUE);
+  }
+
+  private Row flagged(List<Value> values, Value... flags) {
+    List<Value> all = new ArrayList<>(Values.withoutWideNumbers(source.list(), values));
+    Collections.addAll(all, flags);
+    return new Row(columns, all);
   }
 }

@@ -1,7 +1,6 @@
 package dev.lopper.bigquery.sql;
 
 import dev.lopper.change.Deletes;
-import dev.lopper.schema.Column;
 import dev.lopper.schema.PartitionSet;
 import java.util.List;
 import java.util.Optional;
@@ -9,7 +8,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The statements about a target's rows whose keys are in none of some staging tables. */
-public record SurplusSql(List<SideJoin> joins, Deletes deletes) {
+public record SurplusSql(List<StagedJoin> joins, Deletes deletes) {
 
   /** Gives {@link CountSql#RESULT} for the rows that {@link #remove} would change. */
   public String count() {
@@ -19,22 +18,22 @@ public record SurplusSql(List<SideJoin> joins, Deletes deletes) {
   /** Deletes or marks those in some partitions, or with null in all. */
   public String remove(@Nullable PartitionSet partitions) {
     return deletes == Deletes.SOFT
-        ? "UPDATE %s SET %s = CURRENT_TIMESTAMP()%s"
-            .formatted(target().from(), Sql.name(Column.DELETED_AT.name()), where(partitions))
+        ? target().softDeletes().update(SoftDeleteSql.NOW, where(partitions))
         : "DELETE FROM " + target().from() + where(partitions);
   }
 
   private String where(@Nullable PartitionSet partitions) {
-    Optional<String> unmarked = target().alive().filter(alive -> deletes == Deletes.SOFT);
+    Optional<String> unmarked =
+        target().softDeletes().alive().filter(alive -> deletes == Deletes.SOFT);
     return AliasedTable.where(
         Stream.concat(
             Stream.of(target().filter(partitions), unmarked),
             joins.stream().map(SurplusSql::lacks).map(Optional::of)));
   }
 
-  private static String lacks(SideJoin join) {
+  private static String lacks(StagedJoin join) {
     return "NOT EXISTS (SELECT 1 FROM %s WHERE %s)"
-        .formatted(join.inSide().from(), join.keysMatch());
+        .formatted(join.inStaging().from(), join.keysMatch());
   }
 
   private AliasedTable target() {

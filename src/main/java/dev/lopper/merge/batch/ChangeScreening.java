@@ -4,6 +4,7 @@ import dev.lopper.change.Change;
 import dev.lopper.change.Key;
 import dev.lopper.change.Op;
 import dev.lopper.change.Row;
+import dev.lopper.change.RowConverter;
 import dev.lopper.inbox.KeyNote;
 import dev.lopper.inbox.QuarantineCause;
 import dev.lopper.inbox.QuarantineClaims.Entry;
@@ -39,7 +40,7 @@ final class ChangeScreening {
   private final RowIdentities identities;
   private final StoredRows stored;
   private final Listener listener;
-  private final Conformer conformer;
+  private final RowConverter converter;
   private final BlockedKeys blocked;
   private final DiscardedWrites discarded;
   private int changes;
@@ -55,7 +56,10 @@ final class ChangeScreening {
     this.identities = identities;
     this.stored = stored;
     this.listener = listener;
-    this.conformer = new Conformer(settings, columns);
+    boolean ignoresNew = settings.newColumns() == TableSettings.NewColumns.IGNORE;
+    this.converter =
+        new RowConverter(
+            columns, settings.primaryKey(), column -> ignoresNew || settings.excludes(column));
     this.blocked = new BlockedKeys(settings, identities);
     this.discarded = new DiscardedWrites(identities, columns, notes);
   }
@@ -109,7 +113,7 @@ final class ChangeScreening {
   private void screen(BatchPosition place, Change change) {
     AcceptedChange candidate;
     try {
-      Change fitted = conformer.fit(change);
+      Change fitted = converter.change(change);
       candidate =
           new AcceptedChange(place, change, fitted, Key.touchedBy(fitted, settings.primaryKey()));
     } catch (BadValueException fault) {

@@ -175,9 +175,9 @@ class Backfill implements Procedure<Backfill.Request> {
             ? softDeleted.writtenKeys(table.id(), keys, arrived, stillNeeded)
             : List.of();
 
-    TargetWriter.Whole filled = new TargetWriter(work, copy.side(), copy.loaded()).mergeWhole();
+    TargetWriter.Whole filled = new TargetWriter(work, copy.staged(), copy.loaded()).mergeWhole();
     ExtraRows.Settled settled =
-        new ExtraRows(work, copy.side(), rejected.keys(work.id()), filled)
+        new ExtraRows(work, copy.staged(), rejected.keys(work.id()), filled)
             .settle(choice.targetOnlyRows(), spared);
     work.step("look", () -> targets.look(table));
     return new Done(
@@ -230,7 +230,7 @@ class Backfill implements Procedure<Backfill.Request> {
 
   private static boolean hasOwnColumns(OperationContext work, SourceCopy.Copy copy) {
     return work.table().settings().writtenColumns(work.target().definition()).size()
-        > copy.side().source().size();
+        > copy.staged().staging().source().size();
   }
 
   private TargetOnlyRows targetOnlyRows(ReplicatedTable table, Request request) {

@@ -1,6 +1,7 @@
 package dev.lopper.operation.backfill;
 
-import dev.lopper.bigquery.sql.SideTable;
+import dev.lopper.bigquery.sql.StagedJoin;
+import dev.lopper.bigquery.sql.Staging;
 import dev.lopper.change.Row;
 import dev.lopper.inbox.Inbox;
 import dev.lopper.operation.CancelPolicy;
@@ -13,13 +14,12 @@ import dev.lopper.operation.fill.CheckedSteps;
 import dev.lopper.operation.fill.IncompleteLoadException;
 import dev.lopper.operation.fill.LoadSummary;
 import dev.lopper.operation.fill.RejectedRows;
-import dev.lopper.operation.fill.SideLoad;
-import dev.lopper.operation.fill.SideTables;
+import dev.lopper.operation.fill.StagingLoad;
+import dev.lopper.operation.fill.StagingTables;
 import dev.lopper.operation.fill.TargetWriter;
 import dev.lopper.operation.fill.WrittenRows;
 import dev.lopper.schema.Column;
 import dev.lopper.schema.Columns;
-import dev.lopper.schema.TableDefinition;
 import dev.lopper.source.SourceRows.Found;
 import dev.lopper.table.ReplicatedTable;
 import dev.lopper.table.SuspensionCause;
@@ -56,10 +56,10 @@ class Snapshot implements Procedure<Snapshot.Request> {
   record Layout(List<Column> columns, @Nullable String suffix) {
     static final Layout NONE = new Layout(List.of(), null);
 
-    SideTable side(OperationContext work) {
-      String purpose = "side" + Objects.requireNonNullElse(suffix, "");
-      return new SideTable(
-          work.stagingName(purpose), Columns.of(columns), SideTable.Content.VERSIONS);
+    StagedJoin staged(OperationContext work) {
+      String purpose = StagingTables.MAIN + Objects.requireNonNullElse(suffix, "");
+      return StagingTables.join(
+          work, work.target().definition(), purpose, columns, Staging.Kind.VERSIONS);
     }
   }
 
@@ -110,10 +110,10 @@ class Snapshot implements Procedure<Snapshot.Request> {
     WrittenRows written = WrittenRows.NOTHING;
     for (Part part : parts) {
       if (part.loaded().rows() > 0) {
-        SideTable side = part.layout().side(work);
+        StagedJoin staged = part.layout().staged(work);
         String prefix = Objects.requireNonNullElse(part.layout().suffix(), "");
-        work.step(prefix + "whole", () -> prepare(work, side, part.loaded().rows()));
-        written = written.plus(new TargetWriter(work, prefix, side, part.loaded()).merge());
+        work.step(prefix + "whole", () -> prepare(work, staged, part.loaded().rows()));
+        written = written.plus(new TargetWriter(work, prefix, staged, part.loaded()).merge());
       }
     }
     work.step("look", () -> targets.look(work.table()));
@@ -164,11 +164,10 @@ class Snapshot implements Procedure<Snapshot.Request> {
             parts.remove(parts.size() - 1);
           }
           String step = "load" + name;
-          SideTable side = layout.side(work);
-          Runnable load = () -> load(work, step, number, chunk, side);
+          Runnable load = () -> load(work, step, number, chunk, layout);
           String fault = work.step("tried" + name, String.class, () -> faultOf(load));
           LoadSummary loaded =
-              fault.isEmpty() ? load(work, step, number, chunk, side) : LoadSummary.NOTHING;
+              fault.isEmpty() ? load(work, step, number, chunk, layout) : LoadSummary.NOTHING;
           parts.add(new Part(layout, same ? last.loaded().plus(loaded) : loaded));
           return Optional.of(fault).filter(words -> !words.isEmpty());
         });
@@ -188,7 +187,7 @@ class Snapshot implements Procedure<Snapshot.Request> {
 
   private Layout layout(OperationContext work, String name, Chunk chunk, Part last) {
     List<Column> sent =
-        SideTables.admit(work, segments.sentColumns(work.table().id(), chunk.lastId()));
+        StagingTables.addNewColumns(work, segments.sentColumns(work.table().id(), chunk.lastId()));
     List<Column> known = last.layout().columns();
     if (!known.isEmpty() && work.target().definition().columns().containsAll(known)) {
       List<Column> wider = new ArrayList<>(known);
@@ -196,18 +195,19 @@ class Snapshot implements Procedure<Snapshot.Request> {
       return new Layout(wider, last.layout().suffix());
     }
     Layout fresh = new Layout(sent, known.isEmpty() ? null : name.replace('-', '_'));
-    SideTables.create(work, fresh.side(work));
+    StagingTables.create(work, fresh.staged(work));
     return fresh;
   }
 
   private LoadSummary load(
-      OperationContext work, String step, int number, Chunk chunk, SideTable side) {
+      OperationContext work, String step, int number, Chunk chunk, Layout layout) {
     return work.step(
         step,
         LoadSummary.class,
         () -> {
-          prepare(work, side, 0);
-          return new SideLoad(work, work.target().definition(), side, rejected)
+          StagedJoin staged = layout.staged(work);
+          prepare(work, staged, 0);
+          return new StagingLoad(work, staged, rejected)
               .numberedFrom((long) number << Integer.SIZE)
               .reporting(
                   read -> work.report("Loading the snapshot: " + Words.count(read, "row"), 0))
@@ -237,13 +237,12 @@ class Snapshot implements Procedure<Snapshot.Request> {
   }
 
   /** Checks that a staging table has so many rows, and gives it the columns that it lacks. */
-  private static void prepare(OperationContext work, SideTable side, long rows) {
-    TableDefinition wanted = side.definition();
-    if (work.catalog().find(wanted.name()).filter(live -> live.rows() >= rows).isEmpty()) {
+  private static void prepare(OperationContext work, StagedJoin staged, long rows) {
+    if (StagingTables.rows(work, staged).filter(found -> found >= rows).isEmpty()) {
       throw OperationInterruptedException.failure(
           "Its staging table has lost rows. " + TAKE_ANOTHER);
     }
-    work.catalog().protection().extendStaging(work.targetName(), wanted);
+    work.catalog().protection().extendStaging(work.targetName(), staged.stagingDefinition());
   }
 
   private void finish(OperationContext work) {

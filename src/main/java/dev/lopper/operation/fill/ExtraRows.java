@@ -2,8 +2,7 @@ package dev.lopper.operation.fill;
 
 import dev.lopper.bigquery.sql.DuplicateRanking;
 import dev.lopper.bigquery.sql.PartitionChunk;
-import dev.lopper.bigquery.sql.SideJoin;
-import dev.lopper.bigquery.sql.SideTable;
+import dev.lopper.bigquery.sql.StagedJoin;
 import dev.lopper.bigquery.sql.SurplusSql;
 import dev.lopper.change.Row;
 import dev.lopper.operation.CancelPolicy;
@@ -36,7 +35,7 @@ public final class ExtraRows {
 
   private final OperationContext operationContext;
   private final TableDefinition target;
-  private final SideJoin join;
+  private final StagedJoin join;
   private final List<Row> rejectedKeys;
   private WrittenRows written;
   private long rows;
@@ -44,12 +43,12 @@ public final class ExtraRows {
   /** The source has {@code rejectedKeys} too, though the staging table lacks their rows. */
   public ExtraRows(
       OperationContext operationContext,
-      SideTable side,
+      StagedJoin staged,
       List<Row> rejectedKeys,
       TargetWriter.Whole filled) {
     this.operationContext = operationContext;
     this.target = operationContext.target().definition();
-    this.join = new SideJoin(target, operationContext.table().settings().primaryKey(), side);
+    this.join = staged.withTarget(target);
     this.rejectedKeys = rejectedKeys;
     this.written = filled.written();
     this.rows = filled.surplus();
@@ -82,7 +81,7 @@ public final class ExtraRows {
 
   private SurplusSql sql(Iterable<Row> sparedKeys) {
     TableSettings settings = operationContext.table().settings();
-    List<SideJoin> atSource = new ArrayList<>(List.of(join));
+    List<StagedJoin> atSource = new ArrayList<>(List.of(join));
     TargetKeyConverter keys = new TargetKeyConverter(target, settings.primaryKey());
     if (!rejectedKeys.isEmpty()) {
       operationContext.step(

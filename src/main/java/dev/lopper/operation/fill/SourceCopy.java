@@ -1,6 +1,7 @@
 package dev.lopper.operation.fill;
 
-import dev.lopper.bigquery.sql.SideTable;
+import dev.lopper.bigquery.sql.StagedJoin;
+import dev.lopper.bigquery.sql.Staging;
 import dev.lopper.change.Key;
 import dev.lopper.change.Row;
 import dev.lopper.operation.OperationContext;
@@ -40,7 +41,7 @@ public class SourceCopy {
   private static final Duration BRIEFLY = Duration.ofMinutes(10);
 
   /** A staging table, and what it was loaded with. */
-  public record Copy(SideTable side, LoadSummary loaded) {}
+  public record Copy(StagedJoin staged, LoadSummary loaded) {}
 
   /** The part of the progress bar that reading takes, and the rows that are expected. */
   public record Pace(double from, double to, long expectedRows) {
@@ -114,13 +115,14 @@ public class SourceCopy {
 
   /** Every row, for writing to the target, which gets the source's new columns. */
   public Copy all(OperationContext work, Pace pace) {
-    SideTable side = side(work, SideTable.Content.ROWS, sent -> SideTables.admit(work, sent));
-    return released(work, chunks(work, side, null, pace));
+    StagedJoin staged =
+        stage(work, Staging.Kind.ROWS, sent -> StagingTables.addNewColumns(work, sent));
+    return released(work, chunks(work, staged, null, pace));
   }
 
   /** The rows of some partitions, or with null of all, for comparing: the target is not altered. */
   public Copy some(OperationContext work, SourceRows.@Nullable Within within, Pace pace) {
-    return chunks(work, side(work, SideTable.Content.ROWS, asItIs(work)), within, pace);
+    return chunks(work, stage(work, Staging.Kind.ROWS, asItIs(work)), within, pace);
   }
 
   /**
@@ -129,20 +131,20 @@ public class SourceCopy {
    * lacking} keys.
    */
   public Copy keys(OperationContext work, List<Row> keys, List<Row> lacking) {
-    SideTable side = side(work, SideTable.Content.ROWS_OR_ABSENCE, asItIs(work));
+    StagedJoin staged = stage(work, Staging.Kind.ROWS_OR_ABSENCE, asItIs(work));
     LoadSummary loaded =
-        work.step("load", LoadSummary.class, () -> loadKeys(work, side, keys, lacking));
-    Copy copy = released(work, complete(work, side, loaded));
+        work.step("load", LoadSummary.class, () -> loadKeys(work, staged, keys, lacking));
+    Copy copy = released(work, complete(work, staged, loaded));
     pendingKeyUpdates.complete(work, 0, sourceCatchUp.awaitBriefly(work));
     return copy;
   }
 
   private static UnaryOperator<List<Column>> asItIs(OperationContext work) {
-    return sent -> SideTables.shared(work.table().settings(), work.target().definition(), sent);
+    return sent -> StagingTables.shared(work.table().settings(), work.target().definition(), sent);
   }
 
-  private SideTable side(
-      OperationContext work, SideTable.Content content, UnaryOperator<List<Column>> choose) {
+  private StagedJoin stage(
+      OperationContext work, Staging.Kind kind, UnaryOperator<List<Column>> choose) {
     Layout layout =
         work.step(
             "layout",
@@ -152,18 +154,19 @@ public class SourceCopy {
                 return new Layout(choose.apply(none.columns().list()));
               }
             });
-    if (!work.target().definition().columns().containsAll(layout.columns())) {
+    TableDefinition target = work.target().definition();
+    if (!target.columns().containsAll(layout.columns())) {
       throw OperationInterruptedException.startOver("A column of the target was altered.");
     }
-    SideTable side = SideTables.layout(work, layout.columns(), content);
-    work.step("create-side", () -> SideTables.create(work, side));
-    requireSide(work);
-    return side;
+    StagedJoin staged =
+        StagingTables.join(work, target, StagingTables.MAIN, layout.columns(), kind);
+    work.step("create-side", () -> StagingTables.create(work, staged));
+    requireRows(work, staged);
+    return staged;
   }
 
   private Copy chunks(
-      OperationContext work, SideTable side, SourceRows.@Nullable Within within, Pace pace) {
-    TableDefinition target = work.target().definition();
+      OperationContext work, StagedJoin staged, SourceRows.@Nullable Within within, Pace pace) {
     LoadSummary loaded = LoadSummary.NOTHING;
     String cursor = null;
     for (int chunk = 1; chunk == 1 || cursor != null; chunk++) {
@@ -175,29 +178,30 @@ public class SourceCopy {
           () -> new Bound(connectors.rows(work.table()).chunkEnd(after, size, within));
       String through = work.step("bound" + chunk, Bound.class, end).cursor();
       String step = "load" + chunk;
-      SideLoad load =
-          new SideLoad(work, target, side, rejected)
+      StagingLoad load =
+          new StagingLoad(work, staged, rejected)
               .reporting(read -> work.report(pace.words(before + read), pace.at(before + read)));
       Supplier<SourceRows.Reading> rows =
           () -> connectors.rows(work.table()).read(after, through, within);
       loaded =
-          loaded.plus(work.step(step, LoadSummary.class, () -> send(work, step, side, load, rows)));
+          loaded.plus(
+              work.step(step, LoadSummary.class, () -> send(work, step, staged, load, rows)));
       cursor = through;
     }
-    return complete(work, side, loaded);
+    return complete(work, staged, loaded);
   }
 
   private LoadSummary loadKeys(
-      OperationContext work, SideTable side, List<Row> keys, List<Row> lacking) {
+      OperationContext work, StagedJoin staged, List<Row> keys, List<Row> lacking) {
     List<String> key = work.table().settings().primaryKey();
     Map<Key, Row> unseen = new LinkedHashMap<>();
     Stream.concat(keys.stream(), lacking.stream())
         .forEach(row -> unseen.put(Key.of(row, key), row));
-    SideLoad load =
-        new SideLoad(work, work.target().definition(), side, rejected)
+    StagingLoad load =
+        new StagingLoad(work, staged, rejected)
             .noting(row -> unseen.remove(Key.of(row, key)))
-            .followedBy(() -> unseen.values().stream().map(side::absence).iterator());
-    return send(work, "load", side, load, () -> readKeys(work, keys));
+            .followedBy(() -> unseen.values().stream().map(staged.staging()::absence).iterator());
+    return send(work, "load", staged, load, () -> readKeys(work, keys));
   }
 
   private SourceRows.Reading readKeys(OperationContext work, List<Row> keys) {
@@ -211,17 +215,17 @@ public class SourceCopy {
   private static LoadSummary send(
       OperationContext work,
       String step,
-      SideTable side,
-      SideLoad load,
+      StagedJoin staged,
+      StagingLoad load,
       Supplier<SourceRows.Reading> open) {
-    requireSide(work);
+    requireRows(work, staged);
     List<SourceRows.Reading> opened = new ArrayList<>();
     Supplier<Iterator<SourceRows.Found>> rows =
         () -> {
           SourceRows.Reading reading = open.get();
           opened.add(reading);
           // Its rows would be loaded with NULL there, and written over the target's values.
-          if (!reading.columns().lacking(side.source().list()).isEmpty()) {
+          if (!reading.columns().lacking(staged.staging().source().list()).isEmpty()) {
             throw OperationInterruptedException.startOver(
                 "A column of the source was dropped or renamed.");
           }
@@ -239,16 +243,16 @@ public class SourceCopy {
   }
 
   // A short staging table would have its missing keys deleted from the target.
-  private static Copy complete(OperationContext work, SideTable side, LoadSummary loaded) {
+  private static Copy complete(OperationContext work, StagedJoin staged, LoadSummary loaded) {
     work.step(
         "complete",
         () -> {
-          if (requireSide(work) != loaded.rows()) {
+          if (requireRows(work, staged) != loaded.rows()) {
             throw OperationInterruptedException.startOver(
                 "The staging table did not hold the rows that were loaded.");
           }
         });
-    return new Copy(side, loaded);
+    return new Copy(staged, loaded);
   }
 
   private Copy released(OperationContext work, Copy copy) {
@@ -256,8 +260,8 @@ public class SourceCopy {
     return copy;
   }
 
-  private static long requireSide(OperationContext work) {
-    return SideTables.rows(work)
+  private static long requireRows(OperationContext work, StagedJoin staged) {
+    return StagingTables.rows(work, staged)
         .orElseThrow(
             () ->
                 OperationInterruptedException.startOver(

@@ -1,10 +1,11 @@
 package dev.lopper.operation.fill;
 
-import dev.lopper.bigquery.sql.SideJoin;
-import dev.lopper.bigquery.sql.SideTable;
+import dev.lopper.bigquery.sql.StagedJoin;
+import dev.lopper.bigquery.sql.Staging;
 import dev.lopper.change.Change;
 import dev.lopper.change.Key;
 import dev.lopper.change.Row;
+import dev.lopper.change.RowConverter;
 import dev.lopper.operation.OperationContext;
 import dev.lopper.operation.OperationInterruptedException;
 import dev.lopper.schema.BadValueException;
@@ -19,25 +20,25 @@ public final class TargetKeyConverter {
   private final TableDefinition target;
   private final List<String> names;
   private final Columns columns;
-  private final RowFitter fitter;
+  private final RowConverter converter;
 
   TargetKeyConverter(TableDefinition target, List<String> names) {
     this.target = target;
     this.names = names;
-    this.columns = Columns.of(names.stream().map(n -> target.column(n).orElseThrow()).toList());
-    this.fitter = new RowFitter(columns, names);
+    this.columns = target.columns(names);
+    this.converter = new RowConverter(columns, names, column -> true);
   }
 
   public static TargetKeyConverter of(OperationContext work) {
     TableDefinition target = work.target().definition();
-    SideTables.requireKey(work.table().settings(), target.columns());
+    StagingTables.requireKey(work.table().settings(), target.columns());
     return new TargetKeyConverter(target, work.table().settings().primaryKey());
   }
 
   /** A row with only its key's columns. Empty if no row of the target could have that key. */
   public Optional<Row> image(Row row) {
     try {
-      return Optional.of(new Row(columns, fitter.fit(row)));
+      return Optional.of(converter.wholeRow(row));
     } catch (BadValueException unusable) {
       return Optional.empty();
     }
@@ -58,23 +59,22 @@ public final class TargetKeyConverter {
 
   /** Loads images into a table of their own, once. Call it within a step. */
   void load(OperationContext work, String purpose, Iterable<Row> images) {
-    SideTable table = joined(work, purpose).side();
-    SideTables.create(work, table);
+    StagedJoin staged = joined(work, purpose);
+    StagingTables.create(work, staged);
     Iterable<Row> rows =
         () ->
             StreamSupport.stream(images.spliterator(), false)
-                .map(image -> table.row(image.values()))
+                .map(image -> staged.staging().row(image.values()))
                 .iterator();
     long sent = StreamSupport.stream(images.spliterator(), false).count();
-    long written = work.load(purpose, table.definition().name(), rows);
+    long written = work.load(purpose, staged.stagingTable(), rows);
     if (written != sent) {
-      throw OperationInterruptedException.startOver(SideLoad.shortfall(written, sent));
+      throw OperationInterruptedException.startOver(StagingLoad.shortfall(written, sent));
     }
   }
 
   /** The table that {@link #load} makes for a purpose. */
-  SideJoin joined(OperationContext work, String purpose) {
-    return new SideJoin(
-        target, names, new SideTable(work.stagingName(purpose), columns, SideTable.Content.ROWS));
+  StagedJoin joined(OperationContext work, String purpose) {
+    return StagingTables.join(work, target, purpose, columns.list(), Staging.Kind.ROWS);
   }
 }

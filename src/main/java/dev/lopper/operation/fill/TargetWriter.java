@@ -4,8 +4,7 @@ import dev.lopper.bigquery.FailureKind;
 import dev.lopper.bigquery.sql.CountSql;
 import dev.lopper.bigquery.sql.FillSql;
 import dev.lopper.bigquery.sql.PartitionChunk;
-import dev.lopper.bigquery.sql.SideJoin;
-import dev.lopper.bigquery.sql.SideTable;
+import dev.lopper.bigquery.sql.StagedJoin;
 import dev.lopper.operation.CancelPolicy;
 import dev.lopper.operation.OperationContext;
 import dev.lopper.operation.OperationInterruptedException;
@@ -14,10 +13,8 @@ import dev.lopper.run.Job;
 import dev.lopper.schema.LiveTable;
 import dev.lopper.schema.Partition;
 import dev.lopper.schema.PartitionSet;
-import dev.lopper.schema.Partitioning;
 import dev.lopper.schema.TableDefinition;
 import dev.lopper.table.TableSettings;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -44,31 +41,35 @@ public final class TargetWriter {
   private final String prefix;
   private final LoadSummary loadSummary;
   private final TableDefinition target;
-  private final SideJoin join;
+  private final StagedJoin join;
   private final FillSql sql;
   private final boolean empty;
   private String attempt = "";
   private WrittenRows written = WrittenRows.NOTHING;
   private long targetRows;
 
-  public TargetWriter(OperationContext operationContext, SideTable side, LoadSummary loadSummary) {
-    this(operationContext, "", side, loadSummary);
+  public TargetWriter(
+      OperationContext operationContext, StagedJoin staged, LoadSummary loadSummary) {
+    this(operationContext, "", staged, loadSummary);
   }
 
   /** The prefix tells its steps from those of the operation's other fillings. */
   public TargetWriter(
-      OperationContext operationContext, String prefix, SideTable side, LoadSummary loadSummary) {
+      OperationContext operationContext,
+      String prefix,
+      StagedJoin staged,
+      LoadSummary loadSummary) {
     LiveTable live = operationContext.target();
     TableSettings settings = operationContext.table().settings();
     this.operationContext = operationContext;
     this.prefix = prefix;
     this.loadSummary = loadSummary;
     this.target = live.definition();
-    this.join = new SideJoin(target, settings.primaryKey(), side);
+    this.join = staged.withTarget(target);
     this.sql = new FillSql(join, settings.deletes());
     this.empty = operationContext.step(name("empty"), Boolean.class, () -> live.rows() == 0);
     if (!empty) {
-      operationContext.requireFullAccess(side.source().list());
+      operationContext.requireFullAccess(staged.staging().source().list());
     }
     operationContext.stage("Planning the statements", BEGINS_AT);
   }
@@ -108,9 +109,9 @@ public final class TargetWriter {
   private void insert() {
     if (loadSummary.rows() > 0) {
       List<? extends @Nullable PartitionSet> chunks =
-          loadSummary.surelyFitsOneStatement() || !join.placesRows()
+          loadSummary.surelyFitsOneStatement() || !join.rowsNamePartition()
               ? PartitionChunk.WHOLE_TABLE
-              : PartitionChunk.ofTable(sidePartitions());
+              : PartitionChunk.ofTable(stagedPartitions());
       write(chunks, "insert", "INSERT", sql::insert);
     }
   }
@@ -118,7 +119,7 @@ public final class TargetWriter {
   private @Nullable PartitionSet upsertWhole() {
     PartitionCounts before = count("before", () -> CountSql.all(target, target.partitioning()));
     targetRows = before.total();
-    upsert(PartitionChunk.ofTable(withSide(before)));
+    upsert(PartitionChunk.ofTable(withStaged(before)));
     return null;
   }
 
@@ -127,9 +128,9 @@ public final class TargetWriter {
       upsert(PartitionChunk.WHOLE_TABLE);
       return null;
     }
-    List<Partition> partitions = withSide(count("matches", sql::countMatches));
+    List<Partition> partitions = withStaged(count("matches", sql::countMatches));
     upsert(PartitionChunk.ofPart(partitions));
-    if (!join.placesRows()) {
+    if (!join.rowsNamePartition()) {
       partitions.addAll(count("placed", sql::countMatches).partitions());
     }
     return PartitionChunk.covering(partitions.isEmpty() ? List.of(Partition.NULL) : partitions);
@@ -137,7 +138,7 @@ public final class TargetWriter {
 
   private void upsert(List<? extends @Nullable PartitionSet> chunks) {
     boolean alone = chunks.size() == 1;
-    if (!alone && join.placesRows()) {
+    if (!alone && join.rowsNamePartition()) {
       move();
     }
     write(chunks, "upsert", Job.MERGE, chunk -> sql.upsert(chunk, alone));
@@ -199,27 +200,23 @@ public final class TargetWriter {
   }
 
   private long unexpired(PartitionCounts counts) {
-    Partitioning by = target.partitioning();
-    Duration expiry = target.partitionExpiry();
     return counts.partitions().stream()
-        .filter(
-            each ->
-                by == null || expiry == null || !by.expired(each, expiry, operationContext.now()))
+        .filter(each -> !target.expired(each, operationContext.now()))
         .mapToLong(counts::in)
         .sum();
   }
 
-  private List<Partition> withSide(PartitionCounts inTarget) {
+  private List<Partition> withStaged(PartitionCounts inTarget) {
     List<Partition> partitions = new ArrayList<>(inTarget.partitions());
-    if (join.placesRows()) {
-      partitions.addAll(sidePartitions());
+    if (join.rowsNamePartition()) {
+      partitions.addAll(stagedPartitions());
     }
     return partitions;
   }
 
-  private List<Partition> sidePartitions() {
+  private List<Partition> stagedPartitions() {
     PartitionCounts counts =
-        PartitionCounts.query(operationContext, prefix + "side", sql::countSide);
+        PartitionCounts.query(operationContext, prefix + "side", sql::countStaged);
     if (!counts.fitOneTable()) {
       throw OperationInterruptedException.failure(
           "The rows fall in too many partitions, so none was written. %s Cancel this first."

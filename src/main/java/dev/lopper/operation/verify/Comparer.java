@@ -4,7 +4,7 @@ import dev.lopper.bigquery.ResultCells;
 import dev.lopper.bigquery.sql.CompareSql;
 import dev.lopper.bigquery.sql.CountSql;
 import dev.lopper.bigquery.sql.PartitionChunk;
-import dev.lopper.bigquery.sql.SideJoin;
+import dev.lopper.bigquery.sql.StagedJoin;
 import dev.lopper.change.Key;
 import dev.lopper.change.Row;
 import dev.lopper.inbox.Inbox;
@@ -28,7 +28,6 @@ import dev.lopper.schema.TableDefinition;
 import dev.lopper.schema.Value;
 import dev.lopper.source.Connectors;
 import dev.lopper.source.SourceRows;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
@@ -126,8 +125,9 @@ class Comparer {
               new SourceCopy.Pace(0.2, 0.85, expected));
       awaitSource(work);
       work.stage("Comparing rows", 0.9);
-      SideJoin join = new SideJoin(target, work.table().settings().primaryKey(), copy.side());
-      rows = work.step("compare", Rows.class, () -> compare(work, join, by == null ? null : scope));
+      rows =
+          work.step(
+              "compare", Rows.class, () -> compare(work, copy.staged(), by == null ? null : scope));
       rowsCompared = copy.loaded().rows();
     }
 
@@ -157,14 +157,13 @@ class Comparer {
 
   private PartitionCounts count(OperationContext work, TableDefinition target) {
     Partitioning by = sharedPartitioning(target);
-    Duration expiry = target.partitionExpiry();
     Map<Integer, Long> rows = new TreeMap<>();
     connectors
         .rows(work.table())
         .countRows(by)
         .forEach(
             (partition, count) -> {
-              if (by == null || expiry == null || !by.expired(partition, expiry, work.now())) {
+              if (!target.expired(partition, work.now())) {
                 rows.put(partition.ordinal(), count);
               }
             });
@@ -197,7 +196,7 @@ class Comparer {
     sourceCatchUp.awaitBriefly(work);
   }
 
-  private Rows compare(OperationContext work, SideJoin join, @Nullable PartitionSet scope) {
+  private Rows compare(OperationContext work, StagedJoin join, @Nullable PartitionSet scope) {
     long tableId = work.table().id();
     CompareSql sql = new CompareSql(join);
     // A primary-key update touches two.

@@ -2,7 +2,6 @@ package dev.lopper.operation.verify;
 
 import dev.lopper.bigquery.sql.DuplicateRanking;
 import dev.lopper.bigquery.sql.DuplicateSql;
-import dev.lopper.bigquery.sql.SideJoin;
 import dev.lopper.change.Key;
 import dev.lopper.change.Row;
 import dev.lopper.operation.CancelPolicy;
@@ -149,12 +148,11 @@ class Repair implements Procedure<Repair.Request> {
     Deduplication.Removed removed = Deduplication.Removed.none(target.name());
     if (duplicates.keys() > 0) {
       work.commit("removing", CancelPolicy.WHEN_HELD);
-      SideJoin join = new SideJoin(target, table.settings().primaryKey(), copy.side());
       DuplicateRanking ranking =
-          new DuplicateRanking(request.preference(), join, !request.byRule());
+          new DuplicateRanking(request.preference(), copy.staged(), !request.byRule());
       removed = new Deduplication(work, target, ranking, 0.6).keepOne();
     }
-    WrittenRows written = new TargetWriter(work, copy.side(), copy.loaded()).merge();
+    WrittenRows written = new TargetWriter(work, copy.staged(), copy.loaded()).merge();
 
     Set<Key> waiting = new HashSet<>(asked.keySet());
     waiting.removeAll(keys.byKey(free).keySet());

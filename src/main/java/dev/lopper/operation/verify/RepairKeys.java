@@ -25,7 +25,7 @@ final class RepairKeys {
 
   RepairKeys(OperationContext operationContext, TableDefinition target) {
     this.names = operationContext.table().settings().primaryKey();
-    this.columns = Columns.of(names.stream().map(n -> target.column(n).orElseThrow()).toList());
+    this.columns = target.columns(names);
   }
 
   Key key(Row row) {

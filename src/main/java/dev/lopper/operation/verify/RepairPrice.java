@@ -1,8 +1,8 @@
 package dev.lopper.operation.verify;
 
-import dev.lopper.bigquery.sql.CompareSql;
 import dev.lopper.bigquery.sql.DuplicateSql;
 import dev.lopper.bigquery.sql.PartitionChunk;
+import dev.lopper.bigquery.sql.ScanSql;
 import dev.lopper.operation.Price;
 import dev.lopper.operation.Pricer;
 import dev.lopper.schema.PartitionSet;
@@ -22,7 +22,7 @@ final class RepairPrice {
     TableDefinition target = quote.live().definition();
     long keys = keyBytes(table, quote);
     PartitionSet affected = affected(findings, target.partitioning());
-    long rewritten = quote.dryRun(CompareSql.measure(target, affected));
+    long rewritten = quote.dryRun(ScanSql.allColumns(target, affected));
     String method = method(affected);
     List<Price.Part> parts = new ArrayList<>();
     int searches = fromSource ? 3 : 1;
@@ -53,7 +53,7 @@ final class RepairPrice {
   static List<Price.Part> ofPreview(ReplicatedTable table, Pricer.Quote quote, Findings findings) {
     TableDefinition target = quote.live().definition();
     PartitionSet affected = affected(findings, target.partitioning());
-    long read = quote.dryRun(CompareSql.measure(target, affected));
+    long read = quote.dryRun(ScanSql.allColumns(target, affected));
     return List.of(
         Price.Part.of("Find the keys", keyBytes(table, quote), 1, "A dry run that reads all keys."),
         Price.Part.of("Read their rows", read, 1, method(affected)));

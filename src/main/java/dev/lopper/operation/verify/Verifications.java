@@ -1,9 +1,9 @@
 package dev.lopper.operation.verify;
 
 import dev.lopper.access.Actor;
-import dev.lopper.bigquery.sql.CompareSql;
 import dev.lopper.bigquery.sql.CountSql;
 import dev.lopper.bigquery.sql.DuplicateSql;
+import dev.lopper.bigquery.sql.ScanSql;
 import dev.lopper.operation.OperationKind;
 import dev.lopper.operation.OperationPreconditions;
 import dev.lopper.operation.OperationQueue;
@@ -140,7 +140,7 @@ public class Verifications {
       parts.add(
           Price.Part.of(
               "Compare the chosen partitions' rows",
-              2 * quote.dryRun(CompareSql.measure(target, by == null ? null : request.chosen())),
+              2 * quote.dryRun(ScanSql.allColumns(target, by == null ? null : request.chosen())),
               2,
               "Twice a dry run that reads them: once more for the source's copy."));
     }

@@ -1,6 +1,7 @@
 package dev.lopper.operation.fill;
 
-import dev.lopper.bigquery.sql.SideTable;
+import dev.lopper.bigquery.sql.StagedJoin;
+import dev.lopper.bigquery.sql.Staging;
 import dev.lopper.operation.OperationContext;
 import dev.lopper.operation.OperationInterruptedException;
 import dev.lopper.schema.Column;
@@ -12,11 +13,16 @@ import java.util.List;
 import java.util.Optional;
 
 /** Makes an operation's staging table, and checks that it holds what was loaded. */
-public final class SideTables {
-  private SideTables() {}
+public final class StagingTables {
+  /**
+   * In the name of the staging table that holds a source's rows. Unfinished operations look for it.
+   */
+  public static final String MAIN = "side";
+
+  private StagingTables() {}
 
   /** The target's columns that a source fills, after adding to it those that its settings allow. */
-  public static List<Column> admit(OperationContext work, List<Column> offered) {
+  public static List<Column> addNewColumns(OperationContext work, List<Column> offered) {
     TableSettings settings = work.table().settings();
     TableDefinition target = work.target().definition();
     List<Column> lacking = settings.lacking(target, offered);
@@ -53,23 +59,30 @@ public final class SideTables {
     }
   }
 
-  public static SideTable layout(
-      OperationContext work, List<Column> columns, SideTable.Content content) {
-    return new SideTable(work.stagingName("side"), Columns.of(columns), content);
+  /** Names a staging table for a purpose, and lays it out. */
+  public static StagedJoin join(
+      OperationContext work,
+      TableDefinition target,
+      String purpose,
+      List<Column> columns,
+      Staging.Kind kind) {
+    List<String> key = work.table().settings().primaryKey();
+    return new StagedJoin(
+        target, key, new Staging(Columns.of(columns), kind), work.stagingName(purpose));
   }
 
-  public static void create(OperationContext work, SideTable side) {
-    work.dropAtEnd(side.definition().name());
+  public static void create(OperationContext work, StagedJoin staged) {
+    work.dropAtEnd(staged.stagingTable());
     work.catalog()
         .protection()
         .createStaging(
             work.targetName(),
-            side.definition(),
+            staged.stagingDefinition(),
             work.now().plus(OperationContext.SCRATCH_LIFETIME));
   }
 
   /** Empty if it is gone, as after it has expired. */
-  public static Optional<Long> rows(OperationContext work) {
-    return work.catalog().find(work.stagingName("side")).map(LiveTable::rows);
+  public static Optional<Long> rows(OperationContext work, StagedJoin staged) {
+    return work.catalog().find(staged.stagingTable()).map(LiveTable::rows);
   }
 }

@@ -1,13 +1,13 @@
 package dev.lopper.operation.fill;
 
-import dev.lopper.bigquery.sql.SideTable;
+import dev.lopper.bigquery.sql.StagedJoin;
 import dev.lopper.change.Row;
+import dev.lopper.change.RowConverter;
 import dev.lopper.operation.OperationContext;
 import dev.lopper.operation.Words;
 import dev.lopper.schema.BadValueException;
 import dev.lopper.schema.Partition;
 import dev.lopper.schema.Partitioning;
-import dev.lopper.schema.TableDefinition;
 import dev.lopper.schema.Value;
 import dev.lopper.source.SourceRows.Found;
 import dev.lopper.support.RowDataRedaction;
@@ -24,7 +24,7 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** One load job into a staging table. Rows pass from their source to the upload one at a time. */
-public final class SideLoad {
+public final class StagingLoad {
   /** Past this, the fault is the column's and not the rows'. */
   private static final int MAX_REJECTED = 10_000;
 
@@ -33,13 +33,11 @@ public final class SideLoad {
   private static final Duration BETWEEN_REPORTS = Duration.ofMillis(500);
 
   private final OperationContext operationContext;
-  private final SideTable side;
+  private final StagedJoin staged;
   private final RejectedRows rejected;
-  private final RowFitter fitter;
+  private final RowConverter converter;
   private final TargetKeyConverter targetKeyConverter;
   private final @Nullable Partitioning partitioning;
-  private final @Nullable Duration expiry;
-  private final int partitionPosition;
   private final Instant began;
   private Function<List<Value>, Row> shape;
   private Iterable<Row> extra = List.of();
@@ -47,46 +45,38 @@ public final class SideLoad {
   private Consumer<Row> noted = row -> {};
   private @Nullable LoadSummary seen;
 
-  public SideLoad(
-      OperationContext operationContext,
-      TableDefinition target,
-      SideTable side,
-      RejectedRows rejected) {
-    Partitioning by = target.partitioning();
+  public StagingLoad(OperationContext operationContext, StagedJoin staged, RejectedRows rejected) {
     this.operationContext = operationContext;
-    this.side = side;
+    this.staged = staged;
     this.rejected = rejected;
-    this.fitter = new RowFitter(side.source(), operationContext.table().settings().primaryKey());
-    this.targetKeyConverter =
-        new TargetKeyConverter(target, operationContext.table().settings().primaryKey());
-    this.partitionPosition = by == null ? -1 : side.source().indexOf(by.column());
-    this.partitioning = partitionPosition < 0 ? null : by;
-    this.expiry = target.partitionExpiry();
+    this.converter = new RowConverter(staged.staging().source(), staged.key(), column -> true);
+    this.targetKeyConverter = new TargetKeyConverter(staged.target(), staged.key());
+    this.partitioning = staged.rowsNamePartition() ? staged.target().partitioning() : null;
     this.began = operationContext.now();
-    this.shape = side::row;
+    this.shape = staged.staging()::row;
   }
 
   /** Numbers the rows in their order, from the given number on. */
-  public SideLoad numberedFrom(long first) {
+  public StagingLoad numberedFrom(long first) {
     long[] next = {first};
-    shape = values -> side.version(values, next[0]++);
+    shape = values -> staged.staging().version(values, next[0]++);
     return this;
   }
 
   /** Tells of each row that is loaded, or would be if it fitted. */
-  public SideLoad noting(Consumer<Row> listener) {
+  public StagingLoad noting(Consumer<Row> listener) {
     noted = listener;
     return this;
   }
 
   /** Adds rows that are ready to load, and are asked for after all the others have been read. */
-  public SideLoad followedBy(Iterable<Row> rows) {
+  public StagingLoad followedBy(Iterable<Row> rows) {
     extra = rows;
     return this;
   }
 
   /** Tells every so often how many rows have been read. */
-  public SideLoad reporting(LongConsumer listener) {
+  public StagingLoad reporting(LongConsumer listener) {
     progress = listener;
     return this;
   }
@@ -97,7 +87,7 @@ public final class SideLoad {
    */
   public LoadSummary send(String step, Supplier<Iterator<Found>> source) {
     long rows =
-        operationContext.load(step, side.definition().name(), () -> new Fitted(step, source.get()));
+        operationContext.load(step, staged.stagingTable(), () -> new Fitted(step, source.get()));
     long sent = operationContext.noted(step + SENT);
     if (rows != sent) {
       throw IncompleteLoadException.droppedRows(shortfall(rows, sent));
@@ -116,8 +106,7 @@ public final class SideLoad {
   private final class Fitted implements Iterator<Row> {
     private final String step;
     private final Iterator<Found> source;
-    private final RejectedRows.Notes notes =
-        rejected.notes(operationContext.id(), operationContext.table().settings().primaryKey());
+    private final RejectedRows.Notes notes = rejected.notes(operationContext.id(), staged.key());
     private Iterator<Row> rest = Collections.emptyIterator();
     private LoadSummary span = LoadSummary.NOTHING;
     private Instant reportedAt = began;
@@ -168,12 +157,12 @@ public final class SideLoad {
       String fault = found.fault();
       if (fault == null) {
         try {
-          List<Value> values = fitter.fit(found.row());
-          if (!kept(values)) {
+          Row row = converter.wholeRow(found.row());
+          if (!kept(row)) {
             return null;
           }
           noted.accept(found.row());
-          return shape.apply(values);
+          return shape.apply(row.values());
         } catch (BadValueException bad) {
           fault = bad.reason();
         }
@@ -192,13 +181,13 @@ public final class SideLoad {
 
     // BigQuery would drop a row of an expired partition, but count the partition against its
     // limits.
-    private boolean kept(List<Value> values) {
+    private boolean kept(Row row) {
       if (partitioning == null) {
         return true;
       }
-      Value value = values.get(partitionPosition);
+      Value value = row.get(partitioning.column());
       Partition partition = partitioning.partitionOf(value.known() ? value : Value.NULL);
-      if (expiry != null && partitioning.expired(partition, expiry, began)) {
+      if (staged.target().expired(partition, began)) {
         return false;
       }
       span = span.reaching(partition);

@@ -20,13 +20,13 @@ public final class FullScan {
    *
    * @param key empty if unknown; the clustering columns then stand in for it
    */
-  public static long bytes(DestinationClient warehouse, LiveTable live, List<String> key) {
+  public static long bytes(DestinationClient client, LiveTable live, List<String> key) {
     TableDefinition table = live.definition();
     List<Column> read = columns(table, key);
     if (read.isEmpty() || read.size() == table.columns().size()) {
       return live.bytes();
     }
-    return Math.min(live.bytes(), warehouse.jobs().dryRun(ScanSql.of(table, read)));
+    return Math.min(live.bytes(), client.jobs().dryRun(ScanSql.of(table, read)));
   }
 
   public static List<Column> columns(TableDefinition table, List<String> key) {

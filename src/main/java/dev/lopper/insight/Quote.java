@@ -13,10 +13,10 @@ import org.jspecify.annotations.Nullable;
 public record Quote(
     String sql, @Nullable Long bytesBilled, @Nullable Double dollars, @Nullable String problem) {
 
-  public static Quote of(DestinationClient warehouse, String sql, int tables) {
+  public static Quote of(DestinationClient client, String sql, int tables) {
     try {
-      long billed = Pricing.billed((double) warehouse.jobs().dryRun(sql), tables);
-      return new Quote(sql, billed, Pricing.of(warehouse.destination()).ofBytes(billed), null);
+      long billed = Pricing.billed((double) client.jobs().dryRun(sql), tables);
+      return new Quote(sql, billed, Pricing.of(client.destination()).ofBytes(billed), null);
     } catch (BigQueryFailureException failure) {
       return new Quote(sql, null, null, failure.detail());
     }

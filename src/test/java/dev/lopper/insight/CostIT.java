@@ -172,7 +172,7 @@ class CostIT extends LopperIT {
   }
 
   @Test
-  void yearsOfHoursBecomeMonthsWithTheSameSum() {
+  void oldHourlyCostsRollUpIntoMonthsWithTheSameTotal() {
     TestTable table = new TestTable(api, bigQuery).save();
     jdbc.sql(
             """

@@ -76,7 +76,7 @@ class QueryCheckIT extends LopperIT {
   }
 
   @Test
-  void aStatementRefusedForWantOfAFilterStillGetsItsFindings() {
+  void aStatementThatLacksARequiredFilterStillGetsItsFindings() {
     TestTable table = threeDays("'requirePartitionFilter': true");
 
     JsonNode result =

@@ -92,7 +92,7 @@ class WasteIT extends LopperIT {
   }
 
   @Test
-  void aViewerMayLookButNotSpend() {
+  void aViewerCanReadASurveyButNotStartOne() {
     Api viewer = api.withNewToken("VIEWER");
 
     viewer.get(WASTE).expect(200);

@@ -20,7 +20,7 @@ record AliasedTable(TableDefinition table, String alias) {
     return new AliasedTable(table, Sql.alias("T", table.columns()));
   }
 
-  /** The same rows, as if the table were cut another way. */
+  /** The same rows, as if the table were partitioned another way. */
   AliasedTable partitionedBy(@Nullable Partitioning partitioning) {
     return new AliasedTable(
         new TableDefinition(table.name(), table.columns(), partitioning, List.of(), null, false),
@@ -62,7 +62,7 @@ record AliasedTable(TableDefinition table, String alias) {
     return "PARTITION BY " + keyTerms(key);
   }
 
-  /** Windows cannot be cut by a FLOAT64 or a STRUCT, nor rows ordered by a STRUCT. */
+  /** Windows cannot be partitioned by a FLOAT64 or a STRUCT, nor rows ordered by a STRUCT. */
   String keyTerms(List<String> key) {
     return key.stream()
         .map(name -> table.column(name).orElseThrow())

@@ -19,7 +19,7 @@ public final class CountSql {
 
   private CountSql() {}
 
-  /** Counts all of a table's rows as a partitioning, which need not be its own, would cut them. */
+  /** Counts all of a table's rows by a partitioning, which need not be its own. */
   public static String all(TableDefinition table, @Nullable Partitioning by) {
     AliasedTable rows = AliasedTable.target(table);
     return grouped(rows.partitionedBy(by), rows.scan(null));

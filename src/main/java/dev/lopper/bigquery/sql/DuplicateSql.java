@@ -179,7 +179,7 @@ public final class DuplicateSql {
             copies.columns(storedNames(INGESTED_AT.name())));
   }
 
-  /** The saved rows, cut as the target is. */
+  /** The saved rows, partitioned as the target is. */
   private AliasedTable copies(TableName saved) {
     Partitioning by = table.partitioning();
     return new AliasedTable(savedRows(saved), Sql.alias("S", table.columns()))

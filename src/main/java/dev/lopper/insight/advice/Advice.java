@@ -11,9 +11,10 @@ import org.jspecify.annotations.Nullable;
 /**
  * What would make a table cheaper or safer. Every figure in it is an estimate.
  *
- * @param merges how many of the latest merges it rests on
+ * @param merges how many of the latest merges it is based on
  * @param since when the first of their changes was accepted
- * @param sizesReadAt null if partitions are taken to be of equal size, for want of a reading
+ * @param sizesReadAt null if partitions are taken to be of equal size, since their sizes were not
+ *     read
  * @param limits null if the table is not partitioned
  * @param options the cost of each granularity, or of the one layout that the table can have
  */

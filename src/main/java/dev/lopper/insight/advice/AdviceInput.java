@@ -25,7 +25,7 @@ record AdviceInput(
     @Nullable PartitionSizes sizes,
     List<RecentMerge> merges,
     long fullScan,
-    Pricing price,
+    Pricing pricing,
     Instant now) {
 
   @Nullable Partitioning partitioning() {
@@ -41,8 +41,8 @@ record AdviceInput(
   }
 
   /** Such as "1.2 GiB ($0.0073) a day". */
-  String daily(double bytes) {
-    Double dollars = price.ofBytes(Math.round(bytes));
+  String perDayText(double bytes) {
+    Double dollars = pricing.ofBytes(Math.round(bytes));
     return formats().bytes(bytes)
         + (dollars == null ? "" : " (" + formats().money(dollars) + ")")
         + " a day";

@@ -22,25 +22,24 @@ final class AdviceOptions {
           Duration.ofHours(1),
           Duration.ofDays(1));
 
-  private final AdviceInput adviceInput;
+  private final AdviceInput input;
   private final Map<Partition, Long> sizes;
   private final Map<Duration, List<MergeTraffic.Batch>> batches = new TreeMap<>();
 
-  private AdviceOptions(AdviceInput adviceInput) {
-    this.adviceInput = adviceInput;
-    this.sizes =
-        PartitionLayout.sizesOf(adviceInput.live(), adviceInput.sizes(), adviceInput.now());
-    if (!adviceInput.merges().isEmpty()) {
-      MergeTraffic traffic = adviceInput.traffic();
+  private AdviceOptions(AdviceInput input) {
+    this.input = input;
+    this.sizes = PartitionLayout.sizesOf(input.live(), input.sizes(), input.now());
+    if (!input.merges().isEmpty()) {
+      MergeTraffic traffic = input.traffic();
       INTERVALS.forEach(interval -> batches.put(interval, traffic.at(interval)));
-      batches.computeIfAbsent(adviceInput.table().settings().flushInterval(), traffic::at);
+      batches.computeIfAbsent(input.table().settings().flushInterval(), traffic::at);
     }
   }
 
   /** Finest first. They have no costs until the table has merged. */
-  static List<Advice.Option> of(AdviceInput adviceInput) {
-    AdviceOptions options = new AdviceOptions(adviceInput);
-    Partitioning partitioning = adviceInput.partitioning();
+  static List<Advice.Option> of(AdviceInput input) {
+    AdviceOptions options = new AdviceOptions(input);
+    Partitioning partitioning = input.partitioning();
     if (partitioning == null || partitioning.granularity() == null) {
       return List.of(options.option(null, true, null));
     }
@@ -51,13 +50,12 @@ final class AdviceOptions {
                 options.option(
                     unit,
                     unit == partitioning.granularity(),
-                    adviceInput.repartitionLink(partitioning.column(), unit)))
+                    input.repartitionLink(partitioning.column(), unit)))
         .toList();
   }
 
   private Advice.Option option(@Nullable Granularity unit, boolean current, @Nullable String link) {
-    PartitionLayout layout =
-        new PartitionLayout(adviceInput.live(), sizes, unit, adviceInput.now());
+    PartitionLayout layout = new PartitionLayout(input.live(), sizes, unit, input.now());
     long partitions = layout.partitions();
     boolean overLimit = partitions > Partitioning.MAX_PER_TABLE;
     List<Advice.DailyCost> costs = new ArrayList<>();
@@ -81,18 +79,18 @@ final class AdviceOptions {
     double least = 0;
     double most = 0;
     for (MergeTraffic.Batch batch : sample) {
-      PartitionLayout.Reach reach = layout.reach(batch.touched(), batch.keys());
+      PartitionLayout.ScannedBytes scanned = layout.scanned(batch.touched(), batch.keys());
       merges += batch.perDay();
-      least += batch.perDay() * ((double) Pricing.billed(reach.least(), 2) + batch.lookupBytes());
-      most += batch.perDay() * ((double) Pricing.billed(reach.most(), 2) + batch.lookupBytes());
+      least += batch.perDay() * ((double) Pricing.billed(scanned.least(), 2) + batch.lookupBytes());
+      most += batch.perDay() * ((double) Pricing.billed(scanned.most(), 2) + batch.lookupBytes());
     }
     return new Advice.DailyCost(
         interval,
-        currentLayout && interval.equals(adviceInput.table().settings().flushInterval()),
+        currentLayout && interval.equals(input.table().settings().flushInterval()),
         merges,
         Math.round(least),
         Math.round(most),
-        adviceInput.price().ofBytes(Math.round(least)),
-        adviceInput.price().ofBytes(Math.round(most)));
+        input.pricing().ofBytes(Math.round(least)),
+        input.pricing().ofBytes(Math.round(most)));
   }
 }

@@ -17,7 +17,7 @@ public final class Adviser {
   private Adviser() {}
 
   public static Advice advise(Inspection inspection, Instant now) {
-    Destination destination = inspection.warehouse().destination();
+    Destination destination = inspection.client().destination();
     List<String> key = inspection.table().settings().primaryKey();
     return advise(
         new AdviceInput(
@@ -25,29 +25,29 @@ public final class Adviser {
             inspection.live(),
             inspection.sizes(),
             inspection.merges(),
-            FullScan.bytes(inspection.warehouse(), inspection.live(), key),
+            FullScan.bytes(inspection.client(), inspection.live(), key),
             Pricing.of(destination),
             now),
         destination.modelled());
   }
 
-  static Advice advise(AdviceInput situation, boolean modelled) {
-    List<Advice.Option> options = AdviceOptions.of(situation);
-    List<Advice.Tip> tips = new ArrayList<>(new SizeTips(situation, options).tips());
-    Partitioning partitioning = situation.partitioning();
+  static Advice advise(AdviceInput input, boolean modelled) {
+    List<Advice.Option> options = AdviceOptions.of(input);
+    List<Advice.Tip> tips = new ArrayList<>(new SizeTips(input, options).tips());
+    Partitioning partitioning = input.partitioning();
     Advice.Limits limits = null;
     if (partitioning != null) {
-      LimitTips limitTips = new LimitTips(situation, partitioning);
+      LimitTips limitTips = new LimitTips(input, partitioning);
       limits = limitTips.limits();
       tips.addAll(limitTips.tips());
-      tips.addAll(new PlacementTips(situation, partitioning).tips());
+      tips.addAll(new PlacementTips(input, partitioning).tips());
     }
     tips.sort(Comparator.comparing(Advice.Tip::code));
-    PartitionSizes sizes = situation.sizes();
+    PartitionSizes sizes = input.sizes();
     return new Advice(
         modelled,
-        situation.merges().size(),
-        situation.merges().stream()
+        input.merges().size(),
+        input.merges().stream()
             .map(RecentMerge::oldestChangeAt)
             .min(Comparator.naturalOrder())
             .orElse(null),

@@ -12,30 +12,30 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** How far a partitioned table is from BigQuery's limits on a table and on a job. */
-record LimitTips(AdviceInput situation, Partitioning partitioning) {
-  private static final double NEAR = 0.8;
+record LimitTips(AdviceInput input, Partitioning partitioning) {
+  private static final double NEAR_LIMIT_FRACTION = 0.8;
   private static final int SOON_DAYS = 180;
 
   Advice.Limits limits() {
-    PartitionSizes sizes = situation.sizes();
-    long partitions =
-        Math.max(situation.live().partitions(), sizes == null ? 0 : sizes.sizes().size());
+    PartitionSizes sizes = input.sizes();
+    long partitions = Math.max(input.live().partitions(), sizes == null ? 0 : sizes.sizes().size());
     long left = Math.max(0, Partitioning.MAX_PER_TABLE - partitions);
     return new Advice.Limits(
         partitions,
         left,
         daysLeft(left),
-        situation.merges().stream().mapToInt(m -> m.placement().touched().size()).max().orElse(0),
+        input.merges().stream().mapToInt(m -> m.placement().touched().size()).max().orElse(0),
         Math.max(1, -Math.floorDiv(-partitions, Partitioning.MAX_MODIFIED_PER_JOB)));
   }
 
   List<Advice.Tip> tips() {
     Advice.Limits limits = limits();
-    Formats formats = situation.formats();
+    Formats formats = input.formats();
     List<Advice.Tip> tips = new ArrayList<>();
     Long days = limits.daysLeft();
     if (days != null
-        && (days < SOON_DAYS || limits.partitions() >= NEAR * Partitioning.MAX_PER_TABLE)) {
+        && (days < SOON_DAYS
+            || limits.partitions() >= NEAR_LIMIT_FRACTION * Partitioning.MAX_PER_TABLE)) {
       tips.add(
           coarsen(
               Advice.Code.PARTITION_LIMIT,
@@ -43,7 +43,7 @@ record LimitTips(AdviceInput situation, Partitioning partitioning) {
               "The table has %s, and BigQuery refuses any write that would make more than 10,000. Set a partition expiry, or use coarser partitions."
                   .formatted(formats.count(limits.partitions(), "partition"))));
     }
-    if (limits.widestMerge() >= NEAR * Partitioning.MAX_MODIFIED_PER_JOB) {
+    if (limits.widestMerge() >= NEAR_LIMIT_FRACTION * Partitioning.MAX_MODIFIED_PER_JOB) {
       tips.add(
           coarsen(
               Advice.Code.JOB_LIMIT,
@@ -60,7 +60,7 @@ record LimitTips(AdviceInput situation, Partitioning partitioning) {
       return null;
     }
     Duration each = granularity.unit().getDuration();
-    Duration expiry = situation.live().definition().partitionExpiry();
+    Duration expiry = input.live().definition().partitionExpiry();
     boolean bounded =
         partitioning.count() < Partitioning.MAX_PER_TABLE
             || (expiry != null && expiry.dividedBy(each) < Partitioning.MAX_PER_TABLE);
@@ -77,7 +77,7 @@ record LimitTips(AdviceInput situation, Partitioning partitioning) {
         code,
         title,
         message,
-        coarser.map(unit -> situation.repartitionLink(partitioning.column(), unit)).orElse(null),
+        coarser.map(unit -> input.repartitionLink(partitioning.column(), unit)).orElse(null),
         coarser.map(unit -> "Repartition " + unit.word()).orElse(null));
   }
 }

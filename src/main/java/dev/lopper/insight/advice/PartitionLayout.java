@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
 /** A table's bytes, as they would lie if it were partitioned at some granularity. */
 final class PartitionLayout {
   /** What one merge would read, at best and at worst. */
-  record Reach(double least, double most) {}
+  record ScannedBytes(double least, double most) {}
 
   private final @Nullable Partitioning actual;
   private final @Nullable Granularity granularity;
@@ -38,7 +38,7 @@ final class PartitionLayout {
     this.granularity = unit;
     this.tableBytes = live.bytes();
     this.now = now;
-    actualSizes.forEach((partition, bytes) -> sizes.merge(holder(partition), bytes, Long::sum));
+    actualSizes.forEach((partition, bytes) -> sizes.merge(enclosing(partition), bytes, Long::sum));
     this.typicalSize = median(sizes.values());
   }
 
@@ -71,15 +71,15 @@ final class PartitionLayout {
   }
 
   /** For a merge of so many keys that touches some of the table's present partitions. */
-  Reach reach(Collection<Partition> touched, double keys) {
+  ScannedBytes scanned(Collection<Partition> touched, double keys) {
     if (actual == null) {
-      return new Reach((double) tableBytes, (double) tableBytes);
+      return new ScannedBytes((double) tableBytes, (double) tableBytes);
     }
-    Set<Partition> held = touched.stream().map(this::holder).collect(Collectors.toSet());
-    double keysEach = Math.max(1, keys / held.size());
+    Set<Partition> enclosing = touched.stream().map(this::enclosing).collect(Collectors.toSet());
+    double keysEach = Math.max(1, keys / enclosing.size());
     double least = 0;
     double most = 0;
-    for (Partition partition : held) {
+    for (Partition partition : enclosing) {
       double bytes = (double) sizes.getOrDefault(partition, partition.ordinary() ? typicalSize : 0);
       double part = 1.0 / (double) parts(partition);
       least += bytes * part;
@@ -87,11 +87,11 @@ final class PartitionLayout {
           part == 1 ? bytes : Math.max(bytes * part, bytes * (1 - Math.pow(1 - part, keysEach)));
     }
     // A merge cannot touch more partitions than it has keys.
-    double reached = Math.min(1, Math.max(1, keys) / held.size());
-    return new Reach(least * reached, most * reached);
+    double reachable = Math.min(1, Math.max(1, keys) / enclosing.size());
+    return new ScannedBytes(least * reachable, most * reachable);
   }
 
-  private Partition holder(Partition partition) {
+  private Partition enclosing(Partition partition) {
     if (!partition.ordinary() || comparedToActual() <= 0) {
       return partition;
     }
@@ -101,7 +101,7 @@ final class PartitionLayout {
         .partitionAt(start(partition.ordinal()).toInstant(ZoneOffset.UTC));
   }
 
-  /** Into how many a partition would be cut. The current one holds only those that have begun. */
+  /** Into how many a partition would be split. The current one holds only those that have begun. */
   private long parts(Partition partition) {
     if (!partition.ordinary() || comparedToActual() >= 0) {
       return 1;

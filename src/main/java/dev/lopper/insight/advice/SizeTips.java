@@ -10,15 +10,15 @@ import java.util.Optional;
 import java.util.stream.Stream;
 
 /** Advice that follows from the size of a table and of its partitions. */
-record SizeTips(AdviceInput situation, List<Advice.Option> options) {
+record SizeTips(AdviceInput input, List<Advice.Option> options) {
   private static final int MANY_PARTITIONS = 24;
 
   List<Advice.Tip> tips() {
-    Partitioning partitioning = situation.partitioning();
+    Partitioning partitioning = input.partitioning();
     if (partitioning == null) {
-      return List.of(situation.live().bytes() <= MinimumBill.PER_MERGE ? tooSmall() : partition());
+      return List.of(input.live().bytes() <= MinimumBill.PER_MERGE ? tooSmall() : partition());
     }
-    boolean small = situation.live().bytes() <= MinimumBill.PER_MERGE;
+    boolean small = input.live().bytes() <= MinimumBill.PER_MERGE;
     return Stream.of(small ? Optional.of(tooSmall()) : predicateOff(), finer(), smallPartitions())
         .flatMap(Optional::stream)
         .toList();
@@ -29,52 +29,52 @@ record SizeTips(AdviceInput situation, List<Advice.Option> options) {
         Advice.Code.TABLE_TOO_SMALL,
         "Too small for a predicate to pay",
         "The table holds %s, and BigQuery bills any MERGE 20 MiB. Until it outgrows that, a predicate saves nothing, and each look-up after a missed guess adds 20 MiB. Only a longer flush interval lowers its cost."
-            .formatted(situation.formats().bytes(situation.live().bytes())),
+            .formatted(input.formats().bytes(input.live().bytes())),
         null,
         null);
   }
 
   private Advice.Tip partition() {
-    Optional<String> column = PlacementTips.settledColumn(situation);
+    Optional<String> column = PlacementTips.likelyStableColumn(input);
     return new Advice.Tip(
         Advice.Code.NOT_PARTITIONED,
         "Without partitions, every merge reads the whole table",
         "That is up to %s a merge. Partition it on a time that a row keeps for life, such as when it was created, and merges read only the partitions that change."
-            .formatted(situation.formats().bytes(situation.live().bytes())),
+            .formatted(input.formats().bytes(input.live().bytes())),
         column
-            .map(name -> situation.repartitionLink(name, Granularity.DAILY))
-            .orElse(situation.link("/repartition")),
+            .map(name -> input.repartitionLink(name, Granularity.DAILY))
+            .orElse(input.link("/repartition")),
         column.map(name -> "Partition on " + name).orElse("Partition the table"));
   }
 
   private Optional<Advice.Tip> predicateOff() {
-    if (situation.table().settings().mergePredicate().enabled()) {
+    if (input.table().settings().mergePredicate().enabled()) {
       return Optional.empty();
     }
     String message =
         "Each merge reads at least %s, however little it changes."
-            .formatted(situation.formats().bytes(situation.fullScan()));
+            .formatted(input.formats().bytes(input.fullScan()));
     Optional<Advice.DailyCost> pruned = costNow(current());
     if (pruned.isPresent()) {
-      double outside = 1 - share(pruned.get());
-      double saved = pruned.get().mergesPerDay() * (double) situation.fullScan() * outside;
+      double outside = 1 - billedFraction(pruned.get());
+      double saved = pruned.get().mergesPerDay() * (double) input.fullScan() * outside;
       message +=
           " Reading only the partitions that recent merges touched would save about %s, less any look-ups."
-              .formatted(situation.daily(saved));
+              .formatted(input.perDayText(saved));
     }
     return Optional.of(
         new Advice.Tip(
             Advice.Code.PREDICATE_OFF,
             "The merge predicate is off",
             message,
-            situation.link(""),
+            input.link(""),
             "Turn it on"));
   }
 
   /** The part of the table that a pruned merge would be billed for. */
-  private double share(Advice.DailyCost pruned) {
+  private double billedFraction(Advice.DailyCost pruned) {
     double perMerge = (double) pruned.mostBytes() / pruned.mergesPerDay();
-    return Math.min(1, perMerge / (double) situation.live().bytes());
+    return Math.min(1, perMerge / (double) input.live().bytes());
   }
 
   /** The coarsest finer granularity that could halve the cost. */
@@ -92,11 +92,11 @@ record SizeTips(AdviceInput situation, List<Advice.Option> options) {
         String message =
             "Pruned merges bill about %s. With %s partitions that would be %s if changes bunch together in time, and %s if they spread evenly. The table would have up to %s of the 10,000 partitions allowed."
                 .formatted(
-                    situation.daily((double) cost),
+                    input.perDayText((double) cost),
                     unit.word(),
-                    situation.daily((double) then.get().leastBytes()),
-                    situation.daily((double) then.get().mostBytes()),
-                    situation.formats().count(option.partitions()));
+                    input.perDayText((double) then.get().leastBytes()),
+                    input.perDayText((double) then.get().mostBytes()),
+                    input.formats().count(option.partitions()));
         tip =
             Optional.of(
                 new Advice.Tip(
@@ -110,7 +110,7 @@ record SizeTips(AdviceInput situation, List<Advice.Option> options) {
     return tip;
   }
 
-  /** The coarsest granularity whose partitions would still fit into the least bill. */
+  /** The coarsest granularity whose partitions would still fit into the minimum bill. */
   private Optional<Advice.Tip> smallPartitions() {
     Advice.Option current = current();
     if (current.partitions() < MANY_PARTITIONS || current.typicalPartitionBytes() > Pricing.MIB) {
@@ -121,7 +121,7 @@ record SizeTips(AdviceInput situation, List<Advice.Option> options) {
             .filter(option -> option.typicalPartitionBytes() <= MinimumBill.PER_TABLE)
             .reduce((finer, next) -> next);
     Optional<String> unit = coarser.map(Advice.Option::granularity).map(Granularity::word);
-    Formats formats = situation.formats();
+    Formats formats = input.formats();
     String message =
         "A typical one of its %s holds %s, while any MERGE is billed 20 MiB. Pruning still pays, but cutting that finely adds little, and uses up the limits."
                 .formatted(
@@ -144,7 +144,7 @@ record SizeTips(AdviceInput situation, List<Advice.Option> options) {
 
   private Optional<Advice.DailyCost> costNow(Advice.Option option) {
     return option.costs().stream()
-        .filter(cost -> cost.flushInterval().equals(situation.table().settings().flushInterval()))
+        .filter(cost -> cost.flushInterval().equals(input.table().settings().flushInterval()))
         .findFirst();
   }
 }

@@ -12,7 +12,7 @@ import java.util.regex.Pattern;
  */
 final class DialectRewriter {
   private static final Pattern WORD = Pattern.compile("[A-Za-z_]\\w*");
-  private static final Set<String> BOOKKEEPING =
+  private static final Set<String> SKIPPED_STATEMENTS =
       Set.of("DECLARE", "SET", "BEGIN", "COMMIT", "END", "DROP");
   private static final Set<String> BEFORE_TABLE =
       Set.of("FROM", "JOIN", "INTO", "USING", "UPDATE", "MERGE");
@@ -41,7 +41,7 @@ final class DialectRewriter {
     int from = 0;
     for (int i = 0; i <= tokens.size(); i++) {
       if (i == tokens.size() || tokens.get(i).equals(";")) {
-        String statement = new DialectRewriter(tokens.subList(from, i)).reworded();
+        String statement = new DialectRewriter(tokens.subList(from, i)).rewritten();
         if (!statement.isEmpty()) {
           statements.add(statement);
         }
@@ -51,11 +51,11 @@ final class DialectRewriter {
     return statements;
   }
 
-  private String reworded() {
-    if (ahead(0).equals("BEGIN") && !ahead(1).equals("TRANSACTION")) {
+  private String rewritten() {
+    if (peek(0).equals("BEGIN") && !peek(1).equals("TRANSACTION")) {
       at++;
     }
-    if (BOOKKEEPING.contains(ahead(0))) {
+    if (SKIPPED_STATEMENTS.contains(peek(0))) {
       return "";
     }
     opening();
@@ -66,48 +66,47 @@ final class DialectRewriter {
   }
 
   private void opening() {
-    String verb = ahead(0);
+    String verb = peek(0);
     if (verb.equals("CREATE")) {
-      while (at < in.size() && !(ahead(0).equals("AS") && startsQuery(1))) {
+      while (at < in.size() && !(peek(0).equals("AS") && startsQuery(1))) {
         at++;
       }
       at++;
     } else if (Set.of("MERGE", "INSERT", "DELETE").contains(verb)) {
       String particle = verb.equals("DELETE") ? "FROM" : "INTO";
-      replace(ahead(1).equals(particle) ? 2 : 1, verb, particle);
+      replace(peek(1).equals(particle) ? 2 : 1, verb, particle);
     }
   }
 
   private boolean startsQuery(int offset) {
-    return Set.of("SELECT", "WITH")
-        .contains(ahead(ahead(offset).equals("(") ? offset + 1 : offset));
+    return Set.of("SELECT", "WITH").contains(peek(peek(offset).equals("(") ? offset + 1 : offset));
   }
 
   private void step() {
-    String word = ahead(0);
+    String word = peek(0);
     String previous = out.isEmpty() ? "" : out.get(out.size() - 1).toUpperCase(Locale.ROOT);
     if (!WORD.matcher(word).matches()) {
-      boolean trailingComma = word.equals(",") && ahead(1).equals("FROM");
+      boolean trailingComma = word.equals(",") && peek(1).equals("FROM");
       replace(1, trailingComma ? "" : in.get(at));
-    } else if (BEFORE_TABLE.contains(previous) && ahead(1).equals("-")) {
+    } else if (BEFORE_TABLE.contains(previous) && peek(1).equals("-")) {
       projectWithDashes();
-    } else if (word.equals("SAFE") && ahead(1).equals(".") && ahead(3).equals("(")) {
-      standIn(3);
+    } else if (word.equals("SAFE") && peek(1).equals(".") && peek(3).equals("(")) {
+      placeholder(3);
     } else if (isName(word, previous)) {
       replace(1, "`" + in.get(at) + "`");
-    } else if (word.equals("INSERT") && ahead(1).equals("ROW")) {
+    } else if (word.equals("INSERT") && peek(1).equals("ROW")) {
       replace(2, "INSERT VALUES (NULL)");
-    } else if (word.equals("WITH") && ahead(1).equals("OFFSET")) {
+    } else if (word.equals("WITH") && peek(1).equals("OFFSET")) {
       withOffset();
-    } else if (Set.of("IGNORE", "RESPECT").contains(word) && ahead(1).equals("NULLS")) {
+    } else if (Set.of("IGNORE", "RESPECT").contains(word) && peek(1).equals("NULLS")) {
       replace(2);
     } else if (previous.equals("[") && word.matches("(SAFE_)?(OFFSET|ORDINAL)")) {
-      standIn(1);
-    } else if (word.equals("WEEK") && ahead(1).equals("(") && ahead(3).equals(")")) {
-      standIn(4);
-    } else if (Set.of("ARRAY", "STRUCT", "RANGE").contains(word) && ahead(1).equals("<")) {
+      placeholder(1);
+    } else if (word.equals("WEEK") && peek(1).equals("(") && peek(3).equals(")")) {
+      placeholder(4);
+    } else if (Set.of("ARRAY", "STRUCT", "RANGE").contains(word) && peek(1).equals("<")) {
       parameterisedType();
-    } else if (word.equals("BY") && ahead(1).equals("TARGET") && previous.equals("MATCHED")) {
+    } else if (word.equals("BY") && peek(1).equals("TARGET") && previous.equals("MATCHED")) {
       replace(2);
     } else {
       replace(1, in.get(at));
@@ -115,13 +114,13 @@ final class DialectRewriter {
   }
 
   private boolean isName(String word, String previous) {
-    return !ahead(1).equals("(")
-        && (previous.equals(".") || ahead(1).equals(".") || RESERVED_ELSEWHERE.contains(word));
+    return !peek(1).equals("(")
+        && (previous.equals(".") || peek(1).equals(".") || RESERVED_ELSEWHERE.contains(word));
   }
 
   private void projectWithDashes() {
     StringBuilder project = new StringBuilder(in.get(at++));
-    while (ahead(0).equals("-") && at + 1 < in.size()) {
+    while (peek(0).equals("-") && at + 1 < in.size()) {
       project.append('-').append(in.get(at + 1));
       at += 2;
     }
@@ -130,7 +129,7 @@ final class DialectRewriter {
 
   private void withOffset() {
     at += 2;
-    if (ahead(0).equals("AS")) {
+    if (peek(0).equals("AS")) {
       at += 2;
     }
   }
@@ -139,17 +138,17 @@ final class DialectRewriter {
     at++;
     int depth = 0;
     do {
-      depth += ahead(0).equals("<") ? 1 : ahead(0).equals(">") ? -1 : 0;
+      depth += peek(0).equals("<") ? 1 : peek(0).equals(">") ? -1 : 0;
       at++;
     } while (depth > 0 && at < in.size());
-    if (ahead(0).equals("(")) {
+    if (peek(0).equals("(")) {
       out.add("STRUCT");
-    } else if (!ahead(0).equals("[") && !ahead(0).startsWith("'")) {
+    } else if (!peek(0).equals("[") && !peek(0).startsWith("'")) {
       out.add("STRING");
     }
   }
 
-  private void standIn(int tokens) {
+  private void placeholder(int tokens) {
     replace(tokens, SqlPlaceholders.word(String.join("", in.subList(at, at + tokens))));
   }
 
@@ -158,7 +157,7 @@ final class DialectRewriter {
     out.addAll(List.of(replacement));
   }
 
-  private String ahead(int offset) {
+  private String peek(int offset) {
     return at + offset < in.size() ? in.get(at + offset).toUpperCase(Locale.ROOT) : "";
   }
 }

@@ -8,13 +8,13 @@ import java.util.stream.Stream;
 
 /** Puts the verdict on one scan into findings. */
 record FindingMessages(TableScan scan, LocalDate today) {
-  private static final int LONGEST_QUOTE = 300;
+  private static final int MAX_QUOTE_LENGTH = 300;
 
   /** Ordinary parts of a query, which are at fault only if they are all that it has. */
   private static final Set<Code> HARMLESS_BESIDE_A_FILTER =
       Set.of(Code.EXCLUDES_NOTHING, Code.OUTER_JOIN_FILTER, Code.FILTER_TOO_LATE);
 
-  private static final String CHANGES_MATCHES =
+  private static final String MERGE_WARNING =
       " In a MERGE the range must cover every partition in which a source key may already live, or"
           + " that row is inserted twice.";
 
@@ -37,11 +37,11 @@ record FindingMessages(TableScan scan, LocalDate today) {
 
   private QueryFinding finding(PruningVerdict.Flaw flaw, boolean limitedAnyway) {
     Term filter = flaw.filter();
-    Term culprit = flaw.culprit();
+    Term cause = flaw.cause();
     String message =
-        explanation(flaw.code(), culprit == null ? "" : quote(culprit))
+        explanation(flaw.code(), cause == null ? "" : quote(cause))
             + (limitedAnyway ? " Another filter does limit this scan." : "")
-            + (scan.merged() && !limitedAnyway ? CHANGES_MATCHES : "");
+            + (scan.mergeTarget() && !limitedAnyway ? MERGE_WARNING : "");
     return new QueryFinding(
         flaw.code(),
         message,
@@ -50,7 +50,7 @@ record FindingMessages(TableScan scan, LocalDate today) {
         new Rewrites(scan, today).of(flaw));
   }
 
-  private String explanation(Code code, String culprit) {
+  private String explanation(Code code, String cause) {
     String template =
         switch (code) {
           case NO_PARTITION_FILTER ->
@@ -113,11 +113,11 @@ record FindingMessages(TableScan scan, LocalDate today) {
     return template
         .replace("{p}", scan.column())
         .replace("{table}", scan.table().toString())
-        .replace("{it}", culprit);
+        .replace("{it}", cause);
   }
 
   private static String quote(Term term) {
     String text = term.text();
-    return text.length() <= LONGEST_QUOTE ? text : text.substring(0, LONGEST_QUOTE) + "…";
+    return text.length() <= MAX_QUOTE_LENGTH ? text : text.substring(0, MAX_QUOTE_LENGTH) + "…";
   }
 }

@@ -34,15 +34,15 @@ record FromItemColumns(String alias, List<Output> outputs, boolean open, List<Ta
   }
 
   /** The same rows from beyond a step that no filter is moved past. */
-  FromItemColumns fenced() {
+  FromItemColumns behindBarrier() {
     return new FromItemColumns(
         alias,
-        outputs.stream().map(each -> new Output(each.name(), fence(each.term()), false)).toList(),
+        outputs.stream().map(each -> new Output(each.name(), barrier(each.term()), false)).toList(),
         open,
         scans);
   }
 
-  static Term fence(Term term) {
-    return new Term(Term.Kind.FENCED, "", List.of(term), "");
+  static Term barrier(Term term) {
+    return new Term(Term.Kind.BEHIND_BARRIER, "", List.of(term), "");
   }
 }

@@ -14,7 +14,7 @@ import net.sf.jsqlparser.statement.merge.MergeSide;
 import net.sf.jsqlparser.statement.merge.MergeUpdate;
 import org.jspecify.annotations.Nullable;
 
-/** In a MERGE, whether a filter prunes the target depends on where it stands. */
+/** In a MERGE, whether a filter prunes the target depends on its clause. */
 final class MergeReader {
   private static final Term ALWAYS = Term.leaf(Term.Kind.CONSTANT, "TRUE");
 
@@ -38,19 +38,19 @@ final class MergeReader {
       if (clause instanceof MergeInsert insert) {
         inserts.add(condition(insert.getAndPredicate(), source));
       } else if (clause instanceof MergeUpdate update) {
-        note(update.getSide(), update.getAndPredicate(), target, both);
+        addClause(update.getSide(), update.getAndPredicate(), target, both);
       } else if (clause instanceof MergeDelete delete) {
-        note(delete.getSide(), delete.getAndPredicate(), target, both);
+        addClause(delete.getSide(), delete.getAndPredicate(), target, both);
       }
     }
     for (TableScan scan : target.scans()) {
-      scan.markMerged();
-      scan.add(bySource.isEmpty() ? ofUpsert(scan, on) : ofSweep(scan, on));
+      scan.markAsMergeTarget();
+      scan.add(bySource.isEmpty() ? ofUpsert(scan, on) : ofNotMatchedBySource(scan, on));
     }
     source.scans().forEach(scan -> scan.add(ofSource(scan, on)));
   }
 
-  private void note(
+  private void addClause(
       @Nullable MergeSide side, @Nullable Expression when, NameScope target, NameScope both) {
     if (side == MergeSide.SOURCE) {
       bySource.add(condition(when, target));
@@ -64,7 +64,7 @@ final class MergeReader {
   }
 
   private PruningVerdict ofUpsert(TableScan scan, Term on) {
-    PruningVerdict ofOn = scan.judge(on);
+    PruningVerdict ofOn = scan.verdictOn(on);
     if (ofOn.prunes()) {
       return ofOn;
     }
@@ -74,7 +74,7 @@ final class MergeReader {
     }
     List<PruningVerdict> verdicts = new ArrayList<>(List.of(ofOn));
     Optional<Term> misplaced =
-        matched.stream().filter(when -> scan.judge(when).prunes()).findFirst();
+        matched.stream().filter(when -> scan.verdictOn(when).prunes()).findFirst();
     if (misplaced.isPresent()) {
       verdicts.add(PruningVerdict.flawed(Code.FILTER_ONLY_WHEN_MATCHED, misplaced.get(), null));
     } else if (inserts.isEmpty()) {
@@ -87,23 +87,24 @@ final class MergeReader {
   }
 
   /** For a MERGE that also acts on the target rows which nothing matches. */
-  private PruningVerdict ofSweep(TableScan scan, Term on) {
-    PruningVerdict ofSweeps = union(scan, bySource);
-    if (!ofSweeps.prunes()) {
+  private PruningVerdict ofNotMatchedBySource(TableScan scan, Term on) {
+    PruningVerdict ofBySource = union(scan, bySource);
+    if (!ofBySource.prunes()) {
       return PruningVerdict.all(
-          List.of(PruningVerdict.flawed(Code.NOT_MATCHED_BY_SOURCE, null, null), ofSweeps));
+          List.of(PruningVerdict.flawed(Code.NOT_MATCHED_BY_SOURCE, null, null), ofBySource));
     }
     if (on.isFalse() || (inserts.isEmpty() && matched.isEmpty())) {
-      return ofSweeps;
+      return ofBySource;
     }
     return inserts.isEmpty()
-        ? PruningVerdict.any(List.of(ofSweeps, ofUpsert(scan, on)))
+        ? PruningVerdict.any(List.of(ofBySource, ofUpsert(scan, on)))
         : PruningVerdict.flawed(Code.BOTH_NOT_MATCHED, null, null);
   }
 
   /** Source rows that fail ON are still inserted, so only the clauses' own conditions drop them. */
   private PruningVerdict ofSource(TableScan scan, Term on) {
-    PruningVerdict ofMatched = PruningVerdict.all(List.of(scan.judge(on), union(scan, matched)));
+    PruningVerdict ofMatched =
+        PruningVerdict.all(List.of(scan.verdictOn(on), union(scan, matched)));
     if (inserts.isEmpty()) {
       return new PruningVerdict(ofMatched.prunes(), List.of());
     }
@@ -114,7 +115,7 @@ final class MergeReader {
   private static PruningVerdict union(TableScan scan, List<Term> conditions) {
     return conditions.isEmpty()
         ? PruningVerdict.UNRELATED
-        : PruningVerdict.any(conditions.stream().map(scan::judge).toList());
+        : PruningVerdict.any(conditions.stream().map(scan::verdictOn).toList());
   }
 
   private boolean filtersSourceOn(String column) {

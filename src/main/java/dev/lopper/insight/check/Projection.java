@@ -25,15 +25,15 @@ record Projection(QueryReader queries, NameScope scope, PlainSelect select) {
         outputs.add(output(item));
       }
     }
-    List<TableScan> fenced = fencedByWindows();
+    List<TableScan> behindBarrier = blockedByWindows();
     return new FromItemColumns(
         "",
         outputs.stream()
             .map(
                 each ->
-                    fenced.stream().anyMatch(each.term()::mentions)
+                    behindBarrier.stream().anyMatch(each.term()::mentions)
                         ? new FromItemColumns.Output(
-                            each.name(), FromItemColumns.fence(each.term()), false)
+                            each.name(), FromItemColumns.barrier(each.term()), false)
                         : each)
             .toList(),
         open,
@@ -69,7 +69,7 @@ record Projection(QueryReader queries, NameScope scope, PlainSelect select) {
   }
 
   /** A window needs all rows of its group, unless it is grouped by the partition column itself. */
-  private List<TableScan> fencedByWindows() {
+  private List<TableScan> blockedByWindows() {
     Windows windows = new Windows();
     for (SelectItem<?> item : select.getSelectItems()) {
       item.getExpression().accept(windows, null);

@@ -43,18 +43,20 @@ record PruningRules(TableScan scan) {
       case "NOT" -> PruningVerdict.flawed(Code.EXCLUDES_NOTHING, condition, condition);
       default ->
           PruningVerdict.flawed(
-              condition.kind() == Term.Kind.FENCED ? Code.FILTER_TOO_LATE : Code.FUNCTION_ON_COLUMN,
+              condition.kind() == Term.Kind.BEHIND_BARRIER
+                  ? Code.FILTER_TOO_LATE
+                  : Code.FUNCTION_ON_COLUMN,
               condition,
               condition);
     };
   }
 
   private PruningVerdict alternatives(Term or) {
-    // A constant is settled before any row is read, as in "@day IS NULL OR p = @day".
+    // A constant is evaluated before any row is read, as in "@day IS NULL OR p = @day".
     List<Term> branches = or.arguments().stream().filter(branch -> !branch.constant()).toList();
-    Optional<Term> foreign = branches.stream().filter(each -> !each.mentions(scan)).findFirst();
-    if (foreign.isPresent()) {
-      return PruningVerdict.flawed(Code.OR_WITH_OTHER_COLUMN, or, foreign.get());
+    Optional<Term> unrelated = branches.stream().filter(each -> !each.mentions(scan)).findFirst();
+    if (unrelated.isPresent()) {
+      return PruningVerdict.flawed(Code.OR_WITH_OTHER_COLUMN, or, unrelated.get());
     }
     if (branches.stream().anyMatch(branch -> branch.name().equals("NOT"))) {
       return PruningVerdict.flawed(Code.EXCLUDES_NOTHING, or, or);
@@ -66,7 +68,7 @@ record PruningRules(TableScan scan) {
     Term operand = test.argument(0).seenFrom(scan);
     return switch (operand.kind()) {
       case PARTITION_COLUMN -> PruningVerdict.PRUNES;
-      case FENCED -> PruningVerdict.flawed(Code.FILTER_TOO_LATE, test, operand);
+      case BEHIND_BARRIER -> PruningVerdict.flawed(Code.FILTER_TOO_LATE, test, operand);
       default -> PruningVerdict.flawed(Code.WRAPPED_NULL_TEST, test, operand);
     };
   }
@@ -90,7 +92,7 @@ record PruningRules(TableScan scan) {
     if (term.kind() == Term.Kind.PARTITION_COLUMN) {
       return PruningVerdict.PRUNES;
     }
-    if (term.kind() == Term.Kind.FENCED) {
+    if (term.kind() == Term.Kind.BEHIND_BARRIER) {
       return PruningVerdict.flawed(Code.FILTER_TOO_LATE, filter, term);
     }
     Optional<Code> fault = faultOf(term);

@@ -12,13 +12,13 @@ record PruningVerdict(boolean prunes, List<Flaw> flaws) {
    * One reason why partitions are not skipped.
    *
    * @param filter the condition at fault; null if the fault is that there is none
-   * @param culprit the part of it that is to blame
+   * @param cause the part of it that prevents pruning
    */
-  record Flaw(QueryFinding.Code code, @Nullable Term filter, @Nullable Term culprit) {}
+  record Flaw(QueryFinding.Code code, @Nullable Term filter, @Nullable Term cause) {}
 
   static PruningVerdict flawed(
-      QueryFinding.Code code, @Nullable Term filter, @Nullable Term culprit) {
-    return new PruningVerdict(false, List.of(new Flaw(code, filter, culprit)));
+      QueryFinding.Code code, @Nullable Term filter, @Nullable Term cause) {
+    return new PruningVerdict(false, List.of(new Flaw(code, filter, cause)));
   }
 
   static PruningVerdict all(List<PruningVerdict> verdicts) {

@@ -21,10 +21,10 @@ import org.springframework.stereotype.Service;
 /** Prices and reviews a user's SQL. BigQuery is only ever asked for a dry run of it. */
 @Service
 public class QueryCheck {
-  private static final int LONGEST_SQL = 250_000;
-  private static final int DEEPEST_BRACKETS = 200;
+  private static final int MAX_SQL_LENGTH = 250_000;
+  private static final int MAX_BRACKET_DEPTH = 200;
 
-  private static final Set<FailureKind> FAULTS_OF_THE_SQL =
+  private static final Set<FailureKind> SQL_ERRORS =
       Set.of(FailureKind.INVALID, FailureKind.NOT_FOUND, FailureKind.DENIED);
 
   private final DestinationClients destinationClients;
@@ -37,27 +37,27 @@ public class QueryCheck {
 
   /** Refuses SQL that BigQuery finds invalid. */
   public CheckResult check(String destinationName, String pasted) {
-    DestinationClient warehouse = destinationClients.open(destinationName);
+    DestinationClient client = destinationClients.open(destinationName);
     String sql = withinLimits(pasted);
-    boolean modelled = warehouse.destination().modelled();
+    boolean modelled = client.destination().modelled();
     long bytes;
     try {
-      bytes = warehouse.jobs().dryRunForUser(sql);
+      bytes = client.jobs().dryRunForUser(sql);
     } catch (BigQueryFailureException failure) {
-      if (!FAULTS_OF_THE_SQL.contains(failure.kind())) {
+      if (!SQL_ERRORS.contains(failure.kind())) {
         throw failure;
       }
       if (!failure.detail().contains("partition elimination")) {
         throw RefusedException.invalid("sql", failure.detail());
       }
-      return refused(review(warehouse, sql), failure.detail(), modelled);
+      return refused(review(client, sql), failure.detail(), modelled);
     }
-    QueryReview review = review(warehouse, sql);
+    QueryReview review = review(client, sql);
     long billed = bytes == 0 ? 0 : Pricing.billed((double) bytes, Math.max(1, review.tables()));
     return new CheckResult(
         bytes,
         billed,
-        Pricing.of(warehouse.destination()).ofBytes(billed),
+        Pricing.of(client.destination()).ofBytes(billed),
         modelled,
         review.findings(),
         null,
@@ -70,12 +70,12 @@ public class QueryCheck {
     if (sql.isBlank()) {
       throw RefusedException.invalid("sql", "Give a SELECT or a MERGE to check.");
     }
-    if (sql.length() > LONGEST_SQL) {
+    if (sql.length() > MAX_SQL_LENGTH) {
       throw RefusedException.invalid("sql", "The SQL may have 250,000 characters at most.");
     }
-    if (SqlTokenizer.depth(sql) > DEEPEST_BRACKETS) {
+    if (SqlTokenizer.depth(sql) > MAX_BRACKET_DEPTH) {
       throw RefusedException.invalid(
-          "sql", "The SQL may nest brackets " + DEEPEST_BRACKETS + " deep at most.");
+          "sql", "The SQL may nest brackets " + MAX_BRACKET_DEPTH + " deep at most.");
     }
     return sql;
   }
@@ -94,24 +94,24 @@ public class QueryCheck {
     return new CheckResult(null, null, null, modelled, findings, refusal, review.unchecked());
   }
 
-  private QueryReview review(DestinationClient warehouse, String sql) {
+  private QueryReview review(DestinationClient client, String sql) {
     return QueryReview.of(
         sql,
-        warehouse.destination().jobProject(),
-        name -> find(warehouse, name),
+        client.destination().jobProject(),
+        name -> find(client, name),
         LocalDate.ofInstant(clock.instant(), ZoneOffset.UTC));
   }
 
-  private static Optional<TableDefinition> find(DestinationClient warehouse, TableName name) {
+  private static Optional<TableDefinition> find(DestinationClient client, TableName name) {
     if (!ResourceNames.project(name.project())
         || !ResourceNames.dataset(name.dataset())
         || !ResourceNames.table(name.table())) {
       return Optional.empty();
     }
     try {
-      return warehouse.catalog().find(name).map(LiveTable::definition);
+      return client.catalog().find(name).map(LiveTable::definition);
     } catch (BigQueryFailureException failure) {
-      if (!FAULTS_OF_THE_SQL.contains(failure.kind())) {
+      if (!SQL_ERRORS.contains(failure.kind())) {
         throw failure;
       }
       return Optional.empty();

@@ -42,7 +42,7 @@ record QueryReader(TableScans scans) {
     } else {
       throw new UnreadableSqlException("It has a kind of query that is not known here.");
     }
-    return select.getLimit() == null ? rows : rows.fenced();
+    return select.getLimit() == null ? rows : rows.behindBarrier();
   }
 
   /** The scope with what a FROM clause adds to it. */
@@ -109,7 +109,7 @@ record QueryReader(TableScans scans) {
   private static void joinFilter(TableScan scan, Term condition, boolean keepsAllRows) {
     if (!keepsAllRows) {
       scan.restrict(condition);
-    } else if (condition.mentions(scan) && scan.judge(condition).prunes()) {
+    } else if (condition.mentions(scan) && scan.verdictOn(condition).prunes()) {
       scan.add(PruningVerdict.flawed(QueryFinding.Code.OUTER_JOIN_FILTER, condition, condition));
     }
   }

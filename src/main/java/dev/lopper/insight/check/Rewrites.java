@@ -20,7 +20,7 @@ record Rewrites(TableScan scan, LocalDate today) {
 
   String of(PruningVerdict.Flaw flaw) {
     Term filter = flaw.filter();
-    Term culprit = flaw.culprit();
+    Term cause = flaw.cause();
     String p = scan.column();
     return switch (flaw.code()) {
       case NOT_MATCHED_BY_SOURCE -> "WHEN NOT MATCHED BY SOURCE AND " + example() + " THEN …";
@@ -29,19 +29,19 @@ record Rewrites(TableScan scan, LocalDate today) {
               .formatted(example());
       case FILTER_ON_SOURCE_ONLY, FILTER_ONLY_WHEN_MATCHED -> "ON … AND " + example();
       case WRAPPED_NULL_TEST -> p + " IS NULL";
-      default -> filter == null || culprit == null ? example() : of(flaw.code(), filter, culprit);
+      default -> filter == null || cause == null ? example() : of(flaw.code(), filter, cause);
     };
   }
 
-  private String of(QueryFinding.Code code, Term filter, Term culprit) {
+  private String of(QueryFinding.Code code, Term filter, Term cause) {
     return switch (code) {
-      case SUBQUERY_BOUND -> withVariable(filter, culprit);
+      case SUBQUERY_BOUND -> withVariable(filter, cause);
       case OR_WITH_OTHER_COLUMN -> example() + "\n  AND (" + filter.text() + ")";
       case COLUMN_COMPARISON -> filter.text() + "\n  AND " + example();
-      case ARITHMETIC -> moved(filter, culprit).orElseGet(this::example);
-      case LOCAL_TIME -> localPeriod(filter, culprit);
+      case ARITHMETIC -> movedToConstant(filter, cause).orElseGet(this::example);
+      case LOCAL_TIME -> localPeriod(filter, cause);
       case FORMAT_PATTERN, DATETIME_TRUNC, DATETIME_CONVERSION, FUNCTION_ON_COLUMN ->
-          named(filter, culprit).orElseGet(this::example);
+          fromFormattedPeriod(filter, cause).orElseGet(this::example);
       default -> example();
     };
   }
@@ -56,7 +56,7 @@ record Rewrites(TableScan scan, LocalDate today) {
   }
 
   /** "p + x > c" as "p > c - x". */
-  private Optional<String> moved(Term filter, Term sum) {
+  private Optional<String> movedToConstant(Term filter, Term sum) {
     String inverse = INVERSE.get(sum.name());
     if (inverse == null
         || !isSimple(filter, sum)
@@ -87,7 +87,7 @@ record Rewrites(TableScan scan, LocalDate today) {
   }
 
   /** For a year, a month or a day that the filter spells out as formatted text. */
-  private Optional<String> named(Term filter, Term call) {
+  private Optional<String> fromFormattedPeriod(Term filter, Term call) {
     if (!call.name().startsWith("FORMAT_") || type() == Type.INT64) {
       return Optional.empty();
     }

@@ -11,7 +11,7 @@ final class TableScan {
   private final Partitioning partitioning;
   private final String column;
   private final List<PruningVerdict> verdicts = new ArrayList<>();
-  private boolean merged;
+  private boolean mergeTarget;
 
   /** {@code column} is the partition column as the statement would write it. */
   TableScan(TableName table, Partitioning partitioning, String column) {
@@ -33,21 +33,21 @@ final class TableScan {
   }
 
   /** Whether it is a MERGE's target, where a filter also changes which rows match. */
-  boolean merged() {
-    return merged;
+  boolean mergeTarget() {
+    return mergeTarget;
   }
 
-  void markMerged() {
-    merged = true;
+  void markAsMergeTarget() {
+    mergeTarget = true;
   }
 
-  PruningVerdict judge(Term condition) {
+  PruningVerdict verdictOn(Term condition) {
     return new PruningRules(this).verdict(condition);
   }
 
   /** Notes a condition that every row which is read must meet. */
   void restrict(Term condition) {
-    add(judge(condition));
+    add(verdictOn(condition));
   }
 
   void add(PruningVerdict verdict) {

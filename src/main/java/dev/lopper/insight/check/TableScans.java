@@ -83,8 +83,8 @@ final class TableScans {
     TableScan scan = null;
     List<FromItemColumns.Output> outputs = new ArrayList<>();
     if (partitioning != null) {
-      String prefix = alias.isEmpty() ? "" : written(alias) + ".";
-      scan = new TableScan(table.name(), partitioning, prefix + written(partitioning.column()));
+      String prefix = alias.isEmpty() ? "" : quoted(alias) + ".";
+      scan = new TableScan(table.name(), partitioning, prefix + quoted(partitioning.column()));
       all.add(scan);
       if (partitioning.byIngestionTime()) {
         for (String pseudo : List.of(Partitioning.INGESTION_TIME, "_PARTITIONDATE")) {
@@ -104,7 +104,7 @@ final class TableScans {
     return new FromItemColumns(alias, outputs, false, scan == null ? List.of() : List.of(scan));
   }
 
-  private static String written(String name) {
+  private static String quoted(String name) {
     return PLAIN_NAME.matcher(name).matches() ? name : "`" + name + "`";
   }
 }

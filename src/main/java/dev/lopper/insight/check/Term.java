@@ -19,7 +19,7 @@ final class Term {
     /** A column of a UNION, or of a join's USING: it stands for each of its arguments. */
     EITHER,
     /** A column from beyond a LIMIT or a window, past which no filter is moved. */
-    FENCED
+    BEHIND_BARRIER
   }
 
   /** Reusing a subquery's column copies its term, so a short text can make a vast one. */

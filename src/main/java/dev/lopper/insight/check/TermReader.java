@@ -30,7 +30,7 @@ import net.sf.jsqlparser.statement.select.Select;
 /** Turns JSqlParser's expressions into terms, and has every subquery in them read. */
 record TermReader(QueryReader queries, NameScope scope) {
   /** What is not known until rows have been read, whatever its arguments. */
-  private static final Set<String> UNFORESEEABLE =
+  private static final Set<String> NEVER_CONSTANT =
       Set.of(
           ("RAND GENERATE_UUID MIN MAX COUNT COUNTIF SUM AVG ANY_VALUE MIN_BY MAX_BY ARRAY_AGG"
                   + " STRING_AGG LOGICAL_AND LOGICAL_OR APPROX_COUNT_DISTINCT")
@@ -136,7 +136,7 @@ record TermReader(QueryReader queries, NameScope scope) {
             arguments.size() == unit ? Term.leaf(Term.Kind.CONSTANT, parameter) : read(parameter));
       }
     }
-    return UNFORESEEABLE.contains(name)
+    return NEVER_CONSTANT.contains(name)
         ? Term.leaf(Term.Kind.OTHER, function)
         : Term.call(name, arguments, function);
   }

@@ -67,7 +67,7 @@ public class Comparisons {
   private Map<Long, Comparison.Side> sides(ReplicatedTable table, String week) {
     Map<Long, Comparison.Side> sides = new HashMap<>();
     RowCallbackHandler reader = row -> sides.put(row.getLong("settings_version"), side(row));
-    jdbc.sql(SIDES.formatted(Costs.SUMS, Costs.PRICED, week, Costs.PRICE))
+    jdbc.sql(SIDES.formatted(Costs.SUMS, Costs.JOIN_DESTINATION, week, Costs.DESTINATION))
         .param(table.id())
         .query(reader);
     return sides;

@@ -34,7 +34,7 @@ public class Costs {
 
   static final int MAX_DAYS = 400;
 
-  /** What {@link #read} needs of the rows {@code s}, which are grouped by {@link #PRICE}. */
+  /** What {@link #read} needs of the rows {@code s}, which are grouped by {@link #DESTINATION}. */
   static final String SUMS =
       """
       d.pricing, d.price_per_tib, d.price_per_slot_hour, bool_or(s.modelled) AS modelled,
@@ -45,15 +45,15 @@ public class Costs {
       sum(s.unpruned_bytes) FILTER (WHERE s.kind = 'FLUSH') AS unpruned_bytes
       """;
 
-  /** A destination that has been deleted gives way to the table's present one. */
-  static final String PRICED =
+  /** If a run's destination has been deleted, the table's current one prices it. */
+  static final String JOIN_DESTINATION =
       """
       JOIN replicated_table t ON t.id = s.table_id
       LEFT JOIN destination used ON used.name = s.destination
       JOIN destination d ON d.name = coalesce(used.name, t.destination)
       """;
 
-  static final String PRICE = "d.name";
+  static final String DESTINATION = "d.name";
 
   private static final String DAY = "(s.started_at AT TIME ZONE 'UTC')::date";
 
@@ -108,7 +108,7 @@ public class Costs {
                       ORDER BY run_id DESC LIMIT ?) s
                 %s GROUP BY 1, 2, 3, 4, %s ORDER BY 1 DESC
                 """
-                    .formatted(SUMS, PRICED, PRICE))
+                    .formatted(SUMS, JOIN_DESTINATION, DESTINATION))
             .params(table.id(), page.numericCursor(Long.MAX_VALUE), page.size() + 1)
             .query(
                 (row, index) ->
@@ -135,7 +135,8 @@ public class Costs {
     String condition = "s.started_at >= :since" + (table == null ? "" : " AND s.table_id = :table");
     return jdbc.sql(
             "SELECT %s, %s FROM spending s %s WHERE %s GROUP BY %s, %s ORDER BY %s"
-                .formatted(keys, SUMS, PRICED, condition, positions, PRICE, positions))
+                .formatted(
+                    keys, SUMS, JOIN_DESTINATION, condition, positions, DESTINATION, positions))
         .param("since", Timestamp.from(since))
         .param("table", table == null ? null : table.id());
   }
@@ -148,7 +149,7 @@ public class Costs {
   }
 
   static Cost read(ResultSet row) throws SQLException {
-    Pricing price =
+    Pricing pricing =
         new Pricing(
             row.getString("pricing").equals("ON_DEMAND"),
             row.getDouble("price_per_tib"),
@@ -162,11 +163,11 @@ public class Costs {
         row.getLong("bytes_processed"),
         billed,
         slotMillis,
-        price.dollars(billed, slotMillis),
+        pricing.dollars(billed, slotMillis),
         row.getLong("lookup_bytes"),
         other,
         unpruned,
-        price.ofBytes(unpruned - (billed - other)),
+        pricing.ofBytes(unpruned - (billed - other)),
         row.getBoolean("modelled"));
   }
 }

@@ -19,8 +19,8 @@ import org.springframework.jdbc.core.simple.JdbcClient;
 import org.springframework.stereotype.Service;
 
 /**
- * Keeps, for each table that prunes, the part of it that a {@link FullScan} would read. A table has
- * no saving to its name until that is known.
+ * Keeps, for each table that prunes, the part of it that a {@link FullScan} would read. No saving
+ * is reported for a table until that is known.
  */
 @Service
 public class ScanShares {
@@ -85,9 +85,9 @@ public class ScanShares {
       save(table, 1, known.bytes());
       return;
     }
-    DestinationClient warehouse = destinationClients.open(table.settings().destination());
-    LiveTable live = warehouse.catalog().find(known.definition().name()).orElse(known);
-    long scanned = FullScan.bytes(warehouse, live, key);
+    DestinationClient client = destinationClients.open(table.settings().destination());
+    LiveTable live = client.catalog().find(known.definition().name()).orElse(known);
+    long scanned = FullScan.bytes(client, live, key);
     save(table, live.bytes() == 0 ? 0 : (double) scanned / live.bytes(), live.bytes());
   }
 

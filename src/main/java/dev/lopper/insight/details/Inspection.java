@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
  */
 public record Inspection(
     ReplicatedTable table,
-    DestinationClient warehouse,
+    DestinationClient client,
     LiveTable live,
     @Nullable PartitionSizes sizes,
     List<RecentMerge> merges) {}

@@ -68,7 +68,7 @@ public record TableDetails(
     List<RecentMerge> merges = inspection.merges().stream().limit(RECENT_MERGES).toList();
     return new TableDetails(
         definition.name().toString(),
-        inspection.warehouse().destination().modelled(),
+        inspection.client().destination().modelled(),
         live.createdAt(),
         live.rows(),
         live.bytes(),
@@ -85,8 +85,7 @@ public record TableDetails(
         partitioning == null ? List.of() : partitions(partitioning, sizes, merges),
         partitioning == null
             ? null
-            : Quote.of(
-                inspection.warehouse(), InformationSchemaSql.partitions(definition.name()), 1));
+            : Quote.of(inspection.client(), InformationSchemaSql.partitions(definition.name()), 1));
   }
 
   private static List<PartitionFacts> partitions(

@@ -59,8 +59,8 @@ public record WasteDiagnosis(
             : (double) spend.modifiedPartitions() / spend.merges();
     double needed = Math.min(1, modified / Math.max(1, live.partitions()));
     // Lopper's staging table can outweigh a small target, and make a pruned merge look full.
-    boolean outweighed = spend.lopperMerges() > 0 && live.bytes() <= MinimumBill.PER_MERGE;
-    if (needed >= NEARLY_ALL || fullScan == 0 || outweighed) {
+    boolean stagingDominates = spend.lopperMerges() > 0 && live.bytes() <= MinimumBill.PER_MERGE;
+    if (needed >= NEARLY_ALL || fullScan == 0 || stagingDominates) {
       return new WasteDiagnosis(
           Verdict.LITTLE_TO_PRUNE, partitioning.toString(), live.bytes(), average, average, 0);
     }

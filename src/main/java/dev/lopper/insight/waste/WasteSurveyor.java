@@ -23,25 +23,25 @@ import java.util.stream.Stream;
  * Reads one destination's recent jobs, with one billed query, and looks at the most expensive
  * tables.
  */
-record WasteSurveyor(DestinationClient warehouse, int days) {
+record WasteSurveyor(DestinationClient client, int days) {
   private static final int MAX_TABLES = 200;
   private static final int CALLS_AT_ONCE = 8;
 
   Quote quote() {
-    return Quote.of(warehouse, sql(), jobProjects().size());
+    return Quote.of(client, sql(), jobProjects().size());
   }
 
   WasteSurvey survey(Instant now) {
     String jobId = "lopper_survey_" + UUID.randomUUID();
-    Jobs jobs = warehouse.jobs();
+    Jobs jobs = client.jobs();
     JobStatus status =
         BlockingJobWait.untilSuccess(
             jobs, jobId, jobs.query(jobId, sql(), null), "Try fewer days.");
     List<MergeSpend> spends = new ArrayList<>();
-    warehouse
+    client
         .jobs()
         .read(jobId, InformationSchemaSql.MERGE_SPEND_COLUMNS, r -> spends.add(MergeSpend.of(r)));
-    Destination destination = warehouse.destination();
+    Destination destination = client.destination();
     return new WasteSurvey(
         destination.project(),
         destination.location(),
@@ -52,12 +52,12 @@ record WasteSurveyor(DestinationClient warehouse, int days) {
   }
 
   private List<String> jobProjects() {
-    Destination destination = warehouse.destination();
+    Destination destination = client.destination();
     return Stream.of(destination.project(), destination.jobProject()).distinct().toList();
   }
 
   private String sql() {
-    Destination destination = warehouse.destination();
+    Destination destination = client.destination();
     return InformationSchemaSql.mergeSpend(
         destination.project(),
         jobProjects(),
@@ -85,10 +85,10 @@ record WasteSurveyor(DestinationClient warehouse, int days) {
 
   private WasteDiagnosis diagnose(MergeSpend spend) {
     try {
-      return warehouse
+      return client
           .catalog()
-          .find(warehouse.table(spend.dataset(), spend.table()))
-          .map(live -> WasteDiagnosis.of(spend, live, FullScan.bytes(warehouse, live, List.of())))
+          .find(client.table(spend.dataset(), spend.table()))
+          .map(live -> WasteDiagnosis.of(spend, live, FullScan.bytes(client, live, List.of())))
           .orElseGet(() -> WasteDiagnosis.unknown(spend));
     } catch (BigQueryFailureException unreadable) {
       return WasteDiagnosis.unknown(spend);

@@ -26,7 +26,7 @@ public class WasteSurveys {
   /** As far back as BigQuery keeps jobs. */
   private static final int MAX_DAYS = 180;
 
-  private static final String RIGHTS =
+  private static final String PERMISSION_HINT =
       " Reading every user's jobs takes roles/bigquery.resourceViewer on the project.";
 
   private final JdbcClient jdbc;
@@ -68,7 +68,7 @@ public class WasteSurveys {
       survey = surveyor(destinationName, days).survey(clock.instant());
     } catch (BigQueryFailureException failure) {
       throw failure.kind() == FailureKind.DENIED
-          ? new BigQueryFailureException(FailureKind.DENIED, failure.detail() + RIGHTS)
+          ? new BigQueryFailureException(FailureKind.DENIED, failure.detail() + PERMISSION_HINT)
           : failure;
     }
     jdbc.sql(
@@ -109,7 +109,7 @@ public class WasteSurveys {
   }
 
   private List<WasteReport.Item> ranked(Destination destination, WasteSurvey survey) {
-    Pricing price = Pricing.of(destination);
+    Pricing pricing = Pricing.of(destination);
     Map<List<String>, String> managed = managedTables(destination);
     return survey.entries().stream()
         .map(
@@ -122,9 +122,9 @@ public class WasteSurveys {
                   spend.lopperMerges(),
                   spend.bytesBilled(),
                   spend.slotMillis(),
-                  price.dollars(spend.bytesBilled(), spend.slotMillis()),
+                  pricing.dollars(spend.bytesBilled(), spend.slotMillis()),
                   entry.diagnosis(),
-                  price.ofBytes(entry.diagnosis().likelySavedBytes()),
+                  pricing.ofBytes(entry.diagnosis().likelySavedBytes()),
                   managed.get(List.of(spend.dataset(), spend.table())));
             })
         .sorted(Comparator.comparingDouble(item -> -item.dollars()))

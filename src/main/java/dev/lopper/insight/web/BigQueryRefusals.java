@@ -15,9 +15,9 @@ final class BigQueryRefusals {
       return call.get();
     } catch (BigQueryFailureException failure) {
       // The advice for other failures is about merges, which Lopper retries by itself.
-      String words =
+      String detail =
           failure.kind() == FailureKind.CREDENTIALS ? failure.explanation() : failure.detail();
-      throw RefusedException.of(Reason.UPSTREAM, words);
+      throw RefusedException.of(Reason.UPSTREAM, detail);
     }
   }
 

@@ -76,9 +76,9 @@ class InspectionPages {
   }
 
   /** The table's header and tabs stay in view when BigQuery cannot be asked. */
-  private static void show(Model model, Runnable filling) {
+  private static void show(Model model, Runnable addAttributes) {
     try {
-      BigQueryRefusals.run(filling);
+      BigQueryRefusals.run(addAttributes);
     } catch (RefusedException refusal) {
       model.addAttribute("problem", refusal.detail());
     }

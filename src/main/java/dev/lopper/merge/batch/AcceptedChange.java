@@ -8,11 +8,11 @@ import java.util.List;
 /**
  * A change that the flush will try to write.
  *
- * @param fitted the change in the target's columns
+ * @param converted the change in the target's columns
  * @param keys the key that it leaves or deletes, and for a primary-key update the old one after
  *     that
  */
-record AcceptedChange(BatchPosition place, Change original, Change fitted, List<Key> keys) {
+record AcceptedChange(BatchPosition position, Change original, Change converted, List<Key> keys) {
   boolean moves() {
     return keys.size() > 1;
   }
@@ -23,6 +23,6 @@ record AcceptedChange(BatchPosition place, Change original, Change fitted, List<
   }
 
   Row sourceImage(List<String> primaryKey) {
-    return Key.formerImage(fitted, primaryKey).orElse(fitted.subject());
+    return Key.formerImage(converted, primaryKey).orElse(converted.subject());
   }
 }

@@ -87,21 +87,21 @@ public final class Batch {
    * @param batchTime the mark of the rows that a soft truncate in this batch deletes
    */
   public QuarantineUpdate settle(Map<Key, Unwritable> unwritable, Instant batchTime) {
-    QuarantineAdditions leftovers =
+    QuarantineAdditions additions =
         new QuarantineAdditions(settings, identities, unwritable, movedRows);
     TruncateNotes truncates =
         new TruncateNotes(settings, identities, stored, unwritable.keySet(), batchTime);
     Set<KeyNote> ended = new HashSet<>();
     List<KeyNote> added = List.of();
     if (touchesQuarantine || !unwritable.isEmpty()) {
-      DiscardedWrites discarded = read(new Settling(leftovers, truncates)).discarded();
+      DiscardedWrites discarded = read(new Recording(additions, truncates)).discarded();
       ended.addAll(discarded.ended(unwritable.keySet()));
       added = discarded.added().stream().filter(note -> !ended.remove(note)).toList();
     }
     return new QuarantineUpdate(
         identities.layout(),
-        leftovers.kept(),
-        leftovers.supersededEntries(),
+        additions.kept(),
+        additions.supersededEntries(),
         Stream.concat(ended.stream(), truncates.ended().stream()).toList(),
         Stream.concat(added.stream(), truncates.added().stream()).toList(),
         !quarantineSlice.earlierKeys().isEmpty());
@@ -131,14 +131,14 @@ public final class Batch {
 
     @Override
     public void accepted(AcceptedChange change, Set<BatchPosition> superseded) {
-      Change fitted = change.fitted();
+      Change converted = change.converted();
       Key source = change.source();
       if (stored.markedEarly(source)) {
         collapser.markedEarly(source);
-      } else if (!stored.truncatesOf(source).isEmpty() && keepsValues(fitted)) {
+      } else if (!stored.truncatesOf(source).isEmpty() && keepsValues(converted)) {
         wants(change.sourceImage(settings.primaryKey()));
       }
-      collapser.add(fitted).ifPresent(row -> movedRows.put(change.place(), row));
+      collapser.add(converted).ifPresent(row -> movedRows.put(change.position(), row));
     }
 
     private static boolean keepsValues(Change change) {
@@ -148,7 +148,8 @@ public final class Batch {
     }
 
     @Override
-    public void refused(BatchPosition place, Change change, QuarantineCause cause, String reason) {
+    public void refused(
+        BatchPosition position, Change change, QuarantineCause cause, String reason) {
       touchesQuarantine = true;
     }
 
@@ -163,22 +164,23 @@ public final class Batch {
     }
   }
 
-  private record Settling(QuarantineAdditions leftovers, TruncateNotes truncates)
+  private record Recording(QuarantineAdditions additions, TruncateNotes truncates)
       implements ChangeScreening.Listener {
     @Override
     public void accepted(AcceptedChange change, Set<BatchPosition> superseded) {
-      leftovers.accepted(change, superseded);
+      additions.accepted(change, superseded);
       truncates.accepted(change);
     }
 
     @Override
-    public void refused(BatchPosition place, Change change, QuarantineCause cause, String reason) {
-      leftovers.refused(place, change, cause, reason);
+    public void refused(
+        BatchPosition position, Change change, QuarantineCause cause, String reason) {
+      additions.refused(position, change, cause, reason);
     }
 
     @Override
     public void truncated(Set<Key> blocked) {
-      leftovers.truncated(blocked);
+      additions.truncated(blocked);
       truncates.truncated(blocked);
     }
   }

@@ -3,7 +3,7 @@ package dev.lopper.merge.batch;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Where a change stands in a flush. It is the same each time that the flush's changes are read.
+ * A change's position in a flush. It is the same each time that the flush's changes are read.
  *
  * @param number its position among all of them
  * @param entryId its ID, if it comes from the quarantine

@@ -45,13 +45,13 @@ public class Batches {
   public Batch of(
       long tableId, TableSettings settings, TableDefinition target, List<Segment> segments) {
     List<List<String>> earlierKeys = index.earlierKeys(tableId);
-    QuarantineSlice met = new QuarantineSlice(reader -> {}, List.of(), earlierKeys);
+    QuarantineSlice slice = new QuarantineSlice(reader -> {}, List.of(), earlierKeys);
     if (index.inUse(tableId)) {
       RowIdentities identities =
           new RowIdentities(settings.primaryKey(), earlierKeys, settings.writtenColumns(target));
-      met = lookUp(tableId, settings, identities, segments, earlierKeys);
+      slice = lookUp(tableId, settings, identities, segments, earlierKeys);
     }
-    return new Batch(settings, target, met, segments);
+    return new Batch(settings, target, slice, segments);
   }
 
   private QuarantineSlice lookUp(
@@ -65,7 +65,9 @@ public class Batches {
     Consumer<Change> reader =
         change -> {
           if (change.op() != Op.TRUNCATE) {
-            identities.awaitedBy(identities.sides(change)).forEach(id -> digests.add(id.digest()));
+            identities
+                .awaitedBy(identities.keyImages(change))
+                .forEach(id -> digests.add(id.digest()));
           }
         };
     quarantine.forEach(claimed, entry -> reader.accept(entry.change()));
@@ -107,7 +109,7 @@ public class Batches {
           if (!entry.cause().blocks()) {
             return;
           }
-          if (identities.untraceable(identities.sides(change).get(0))) {
+          if (identities.untraceable(identities.keyImages(change).get(0))) {
             untraceable.add(entry.id());
             return;
           }

@@ -6,7 +6,7 @@ import dev.lopper.change.Key;
 import dev.lopper.change.Op;
 import dev.lopper.change.Row;
 import dev.lopper.merge.batch.RowIdentities.Identity;
-import dev.lopper.merge.batch.RowIdentities.Side;
+import dev.lopper.merge.batch.RowIdentities.KeyImage;
 import dev.lopper.schema.Column;
 import dev.lopper.schema.Value;
 import dev.lopper.table.TableSettings;
@@ -36,26 +36,27 @@ final class BlockedKeys {
     this.identities = identities;
   }
 
-  void add(BatchPosition place, Change change) {
-    List<Side> sides = identities.sides(change);
+  void add(BatchPosition position, Change change) {
+    List<KeyImage> keyImages = identities.keyImages(change);
     boolean replaceable =
-        sides.size() == 1 && sides.get(0).key() == null && change.op() != Op.DELETE;
-    for (Identity identity : identities.blockedBy(sides)) {
+        keyImages.size() == 1 && keyImages.get(0).key() == null && change.op() != Op.DELETE;
+    for (Identity identity : identities.blockedBy(keyImages)) {
       if (replaceable) {
-        keyless.computeIfAbsent(identity, none -> new HashMap<>()).put(place, change);
+        keyless.computeIfAbsent(identity, none -> new HashMap<>()).put(position, change);
       } else {
         blocked.add(identity);
       }
     }
-    for (Side side : sides) {
-      Object row = side.identities().isEmpty() ? side.image() : side.identities().get(0);
+    for (KeyImage keyImage : keyImages) {
+      Object row =
+          keyImage.identities().isEmpty() ? keyImage.image() : keyImage.identities().get(0);
       if (change.op() == Op.DELETE) {
         alive.remove(row);
       } else {
-        alive.putIfAbsent(row, side.image());
+        alive.putIfAbsent(row, keyImage.image());
       }
-      if (side.key() != null) {
-        keys.add(side.key());
+      if (keyImage.key() != null) {
+        keys.add(keyImage.key());
       }
     }
   }
@@ -69,11 +70,11 @@ final class BlockedKeys {
     if (blocked.isEmpty() && keyless.isEmpty()) {
       return Optional.of(Map.of());
     }
-    List<Side> sides = identities.sides(change);
+    List<KeyImage> keyImages = identities.keyImages(change);
     Map<BatchPosition, Change> superseded = new HashMap<>();
-    for (Identity identity : identities.awaitedBy(sides)) {
+    for (Identity identity : identities.awaitedBy(keyImages)) {
       Map<BatchPosition, Change> older = keyless.getOrDefault(identity, Map.of());
-      boolean sameRow = sides.size() == 1 && !identity.parts().isEmpty();
+      boolean sameRow = keyImages.size() == 1 && !identity.parts().isEmpty();
       if (blocked.contains(identity)
           || !older.values().stream().allMatch(old -> sameRow && replaces(change, old))) {
         return Optional.empty();
@@ -84,9 +85,9 @@ final class BlockedKeys {
   }
 
   /** Unblocks what a superseded change blocked. */
-  void remove(BatchPosition place, Change change) {
-    for (Identity identity : identities.blockedBy(identities.sides(change))) {
-      keyless.getOrDefault(identity, new HashMap<>()).remove(place);
+  void remove(BatchPosition position, Change change) {
+    for (Identity identity : identities.blockedBy(identities.keyImages(change))) {
+      keyless.getOrDefault(identity, new HashMap<>()).remove(position);
     }
   }
 

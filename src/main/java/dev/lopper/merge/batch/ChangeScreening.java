@@ -8,7 +8,7 @@ import dev.lopper.change.RowConverter;
 import dev.lopper.inbox.KeyNote;
 import dev.lopper.inbox.QuarantineCause;
 import dev.lopper.inbox.QuarantineClaims.Entry;
-import dev.lopper.merge.batch.RowIdentities.Side;
+import dev.lopper.merge.batch.RowIdentities.KeyImage;
 import dev.lopper.schema.BadValueException;
 import dev.lopper.schema.Columns;
 import dev.lopper.table.TableSettings;
@@ -27,7 +27,7 @@ final class ChangeScreening {
     /** {@code superseded} are the quarantined changes whose values this one replaces. */
     void accepted(AcceptedChange change, Set<BatchPosition> superseded);
 
-    void refused(BatchPosition place, Change change, QuarantineCause cause, String reason);
+    void refused(BatchPosition position, Change change, QuarantineCause cause, String reason);
 
     /** A truncate is applied while these keys are blocked. */
     void truncated(Set<Key> blocked);
@@ -69,14 +69,14 @@ final class ChangeScreening {
   }
 
   void add(Entry entry) {
-    BatchPosition place = next(entry.id());
+    BatchPosition position = next(entry.id());
     switch (entry.claim()) {
       case NONE -> {
         if (entry.cause().blocks()) {
-          blocked.add(place, entry.change());
+          blocked.add(position, entry.change());
         }
       }
-      case RETRY -> retry(place, entry.change(), entry.cause());
+      case RETRY -> retry(position, entry.change(), entry.cause());
       case DISCARD -> {
         if (entry.cause() != QuarantineCause.SUPERSEDED) {
           discarded.discard(entry.id(), entry.change());
@@ -101,38 +101,39 @@ final class ChangeScreening {
   }
 
   /** Once its key is the table's again, a superseded change needs nothing, and so leaves. */
-  private void retry(BatchPosition place, Change change, QuarantineCause cause) {
+  private void retry(BatchPosition position, Change change, QuarantineCause cause) {
     if (cause.blocks()) {
-      screen(place, change);
+      screen(position, change);
     } else if (cause != QuarantineCause.SUPERSEDED
-        || identities.sides(change).get(0).key() == null) {
-      refuse(place, change, cause, cause.words());
+        || identities.keyImages(change).get(0).key() == null) {
+      refuse(position, change, cause, cause.words());
     }
   }
 
-  private void screen(BatchPosition place, Change change) {
+  private void screen(BatchPosition position, Change change) {
     AcceptedChange candidate;
     try {
-      Change fitted = converter.change(change);
+      Change converted = converter.change(change);
       candidate =
-          new AcceptedChange(place, change, fitted, Key.touchedBy(fitted, settings.primaryKey()));
+          new AcceptedChange(
+              position, change, converted, Key.touchedBy(converted, settings.primaryKey()));
     } catch (BadValueException fault) {
-      reject(place, change, fault.reason());
+      reject(position, change, fault.reason());
       return;
     }
     Optional<Map<BatchPosition, Change>> superseded = blocked.pass(change);
     if (superseded.isEmpty()) {
-      refuse(place, change, QuarantineCause.WAITING, WAITING);
+      refuse(position, change, QuarantineCause.WAITING, WAITING);
       return;
     }
-    List<String> leftOut = discarded.leftOut(candidate);
-    if (!leftOut.isEmpty() && !hasRow(candidate)) {
+    List<String> missingColumns = discarded.missingColumns(candidate);
+    if (!missingColumns.isEmpty() && !hasRow(candidate)) {
       refuse(
-          place,
+          position,
           change,
           QuarantineCause.INCOMPLETE_ROW,
           "The change that would have made this row was discarded, and this one lacks its columns "
-              + leftOut
+              + missingColumns
               + ". Discard this too, and send the whole row.");
       return;
     }
@@ -151,22 +152,22 @@ final class ChangeScreening {
             });
   }
 
-  private void reject(BatchPosition place, Change change, String reason) {
-    Side side = identities.sides(change).get(0);
-    if (identities.untraceable(side)) {
+  private void reject(BatchPosition position, Change change, String reason) {
+    KeyImage keyImage = identities.keyImages(change).get(0);
+    if (identities.untraceable(keyImage)) {
       QuarantineCause cause = QuarantineCause.ORDER_UNKNOWN;
-      refuse(place, change, cause, reason + " " + cause.words());
-    } else if (identities.lacksKey(side)) {
-      refuse(place, change, QuarantineCause.KEY_MISSING, reason);
+      refuse(position, change, cause, reason + " " + cause.words());
+    } else if (identities.lacksKey(keyImage)) {
+      refuse(position, change, QuarantineCause.KEY_MISSING, reason);
     } else {
-      refuse(place, change, QuarantineCause.VALUE_DOES_NOT_FIT, reason);
+      refuse(position, change, QuarantineCause.VALUE_DOES_NOT_FIT, reason);
     }
   }
 
-  private void refuse(BatchPosition place, Change change, QuarantineCause cause, String reason) {
+  private void refuse(BatchPosition position, Change change, QuarantineCause cause, String reason) {
     if (cause.blocks()) {
-      blocked.add(place, change);
+      blocked.add(position, change);
     }
-    listener.refused(place, change, cause, reason);
+    listener.refused(position, change, cause, reason);
   }
 }

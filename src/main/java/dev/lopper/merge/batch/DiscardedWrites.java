@@ -6,7 +6,7 @@ import dev.lopper.change.Op;
 import dev.lopper.change.Row;
 import dev.lopper.inbox.KeyNote;
 import dev.lopper.merge.batch.RowIdentities.Identity;
-import dev.lopper.merge.batch.RowIdentities.Side;
+import dev.lopper.merge.batch.RowIdentities.KeyImage;
 import dev.lopper.schema.Column;
 import dev.lopper.schema.Columns;
 import dev.lopper.schema.Value;
@@ -60,8 +60,8 @@ final class DiscardedWrites {
     if (after == null) {
       return;
     }
-    List<Side> sides = identities.sides(change);
-    boolean inherits = sides.size() > 1;
+    List<KeyImage> keyImages = identities.keyImages(change);
+    boolean inherits = keyImages.size() > 1;
     Set<String> lost =
         columns.list().stream()
             .map(Column::name)
@@ -69,7 +69,7 @@ final class DiscardedWrites {
             .filter(name -> inherits || after.get(name) != Value.UNSENT)
             .map(Column::fold)
             .collect(Collectors.toSet());
-    for (Identity identity : sides.get(0).identities()) {
+    for (Identity identity : keyImages.get(0).identities()) {
       KeyNote.Discarded note = new KeyNote.Discarded(identity.digest(), entryId, lost);
       open(note);
       added.add(note);
@@ -77,20 +77,20 @@ final class DiscardedWrites {
   }
 
   /** The columns that a change leaves out of those that its row would have been made with. */
-  List<String> leftOut(AcceptedChange change) {
-    Op op = change.fitted().op();
+  List<String> missingColumns(AcceptedChange change) {
+    Op op = change.converted().op();
     if (open.isEmpty() || (op != Op.UPDATE && op != Op.UPSERT)) {
       return List.of();
     }
     Set<String> lost =
-        before(change.place(), change.source()).stream()
+        before(change.position(), change.source()).stream()
             .min(FULLEST_FIRST)
             .map(KeyNote.Discarded::columns)
             .orElse(Set.of());
     return columns.list().stream()
         .map(Column::name)
         .filter(name -> lost.contains(Column.fold(name)))
-        .filter(name -> !change.fitted().subject().get(name).known())
+        .filter(name -> !change.converted().subject().get(name).known())
         .toList();
   }
 
@@ -102,12 +102,12 @@ final class DiscardedWrites {
 
   void accept(AcceptedChange change) {
     // Only a change from the quarantine can come before a discard.
-    if (open.isEmpty() && change.place().entryId() == null) {
+    if (open.isEmpty() && change.position().entryId() == null) {
       return;
     }
     for (Key key : change.keys()) {
-      alive.put(key, change.fitted().op() != Op.DELETE && key.equals(change.keys().get(0)));
-      for (KeyNote.Discarded note : before(change.place(), key)) {
+      alive.put(key, change.converted().op() != Op.DELETE && key.equals(change.keys().get(0)));
+      for (KeyNote.Discarded note : before(change.position(), key)) {
         open.getOrDefault(note.digest(), new ArrayList<>()).remove(note);
         ended.put(note, key);
       }
@@ -119,9 +119,9 @@ final class DiscardedWrites {
     alive.clear();
   }
 
-  private List<KeyNote.Discarded> before(BatchPosition place, Key key) {
+  private List<KeyNote.Discarded> before(BatchPosition position, Key key) {
     return open.getOrDefault(identities.of(key).digest(), List.of()).stream()
-        .filter(note -> place.follows(note.changeId()))
+        .filter(note -> position.follows(note.changeId()))
         .toList();
   }
 

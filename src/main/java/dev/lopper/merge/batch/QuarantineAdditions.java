@@ -30,11 +30,11 @@ final class QuarantineAdditions {
   private static final String FAILED_TOGETHER =
       "It was merged with another change to this key, which is quarantined.";
 
-  /** {@code fitted} is set where the change was accepted, and its key then not written. */
+  /** {@code converted} is set where the change was accepted, and its key then not written. */
   private record Item(
-      @Nullable BatchPosition place,
+      @Nullable BatchPosition position,
       Change change,
-      @Nullable Change fitted,
+      @Nullable Change converted,
       @Nullable Key key,
       QuarantineCause cause,
       String reason) {}
@@ -63,46 +63,47 @@ final class QuarantineAdditions {
     this.movedRows = movedRows;
   }
 
-  void refused(BatchPosition place, Change change, QuarantineCause cause, String reason) {
-    items.add(new Item(place, change, null, identities.sides(change).get(0).key(), cause, reason));
+  void refused(BatchPosition position, Change change, QuarantineCause cause, String reason) {
+    items.add(
+        new Item(position, change, null, identities.keyImages(change).get(0).key(), cause, reason));
   }
 
   /** Of a primary-key update, the half that was merged is done, and only the other is kept. */
   void accepted(AcceptedChange change, Set<BatchPosition> replaced) {
     Key key = change.keys().get(0);
-    boolean deletesSource = change.moves() && change.fitted().op() != Op.MOVE_IN;
+    boolean deletesSource = change.moves() && change.converted().op() != Op.MOVE_IN;
     boolean sourceStays = deletesSource && unwritable.containsKey(change.source());
     if (unwritable.containsKey(key)) {
       Change own =
           change.moves()
-              ? Change.upsert(Objects.requireNonNull(movedRows.get(change.place())))
-              : change.fitted();
-      keep(change.place(), change.moves() && !sourceStays ? own : change.original(), own, key);
+              ? Change.upsert(Objects.requireNonNull(movedRows.get(change.position())))
+              : change.converted();
+      keep(change.position(), change.moves() && !sourceStays ? own : change.original(), own, key);
       if (sourceStays) {
-        behindSource.add(change.place());
+        behindSource.add(change.position());
       }
     } else if (sourceStays) {
       Change delete = Change.delete(change.sourceImage(settings.primaryKey()));
-      keep(change.place(), delete, delete, change.source());
+      keep(change.position(), delete, delete, change.source());
     } else {
       superseded.addAll(replaced);
     }
   }
 
-  private void keep(@Nullable BatchPosition place, Change change, Change fitted, Key key) {
+  private void keep(@Nullable BatchPosition position, Change change, Change converted, Key key) {
     Unwritable left = Objects.requireNonNull(unwritable.get(key));
-    items.add(new Item(place, change, fitted, key, left.cause(), left.reason()));
+    items.add(new Item(position, change, converted, key, left.cause(), left.reason()));
     if (change.op() == Op.DELETE) {
       alive.remove(key);
     } else {
-      alive.put(key, identities.sides(change).get(0).image());
+      alive.put(key, identities.keyImages(change).get(0).image());
     }
   }
 
   /** A softly deleted row keeps its last values, so its changes stay, with a delete behind them. */
   void truncated(Set<Key> blocked) {
     if (settings.deletes() == Deletes.HARD) {
-      items.removeIf(item -> item.fitted() != null);
+      items.removeIf(item -> item.converted() != null);
     } else {
       new LinkedHashMap<>(alive)
           .forEach(
@@ -118,23 +119,23 @@ final class QuarantineAdditions {
   List<Kept> kept() {
     Map<Key, List<Item>> byKey = new HashMap<>();
     for (Item item : items) {
-      if (item.fitted() != null && item.key() != null && !item.cause().waits()) {
+      if (item.converted() != null && item.key() != null && !item.cause().waits()) {
         byKey.computeIfAbsent(item.key(), none -> new ArrayList<>()).add(item);
       }
     }
-    Set<Item> blameless = Collections.newSetFromMap(new IdentityHashMap<>());
+    Set<Item> notAtFault = Collections.newSetFromMap(new IdentityHashMap<>());
     byKey.forEach(
         (key, ofKey) -> {
-          blameless.addAll(ofKey);
-          atFault(ofKey, Objects.requireNonNull(unwritable.get(key))).forEach(blameless::remove);
+          notAtFault.addAll(ofKey);
+          atFault(ofKey, Objects.requireNonNull(unwritable.get(key))).forEach(notAtFault::remove);
         });
     return items.stream()
         .map(
             item -> {
-              if (superseded.contains(item.place())) {
+              if (superseded.contains(item.position())) {
                 return kept(item, QuarantineCause.SUPERSEDED, QuarantineCause.SUPERSEDED.words());
               }
-              return blameless.contains(item) || behindSource.contains(item.place())
+              return notAtFault.contains(item) || behindSource.contains(item.position())
                   ? kept(item, QuarantineCause.WAITING, FAILED_TOGETHER)
                   : kept(item, item.cause(), item.reason());
             })
@@ -143,16 +144,16 @@ final class QuarantineAdditions {
 
   /** The superseded entries that the flush has not claimed. */
   List<Long> supersededEntries() {
-    Set<BatchPosition> kept = items.stream().map(Item::place).collect(Collectors.toSet());
+    Set<BatchPosition> kept = items.stream().map(Item::position).collect(Collectors.toSet());
     return superseded.stream()
-        .filter(place -> !kept.contains(place))
-        .map(place -> Objects.requireNonNull(place.entryId()))
+        .filter(position -> !kept.contains(position))
+        .map(position -> Objects.requireNonNull(position.entryId()))
         .toList();
   }
 
   private Kept kept(Item item, QuarantineCause cause, String reason) {
     return new Kept(
-        item.place() == null ? null : item.place().entryId(),
+        item.position() == null ? null : item.position().entryId(),
         item.change(),
         item.key() == null ? null : item.key().toString(),
         cause,
@@ -162,7 +163,7 @@ final class QuarantineAdditions {
 
   /**
    * A key's changes fail as one row, but only those that can have caused it count as rejected: the
-   * writes that made up the row, and of them, if BigQuery refused it, those that gave it a shape.
+   * writes that made up the row, and of them, if BigQuery refused it, those that set a GEOGRAPHY.
    */
   private static List<Item> atFault(List<Item> ofKey, Unwritable left) {
     List<Item> writes = new ArrayList<>();
@@ -177,28 +178,30 @@ final class QuarantineAdditions {
       }
       deleted = op == Op.DELETE;
     }
-    List<Item> shaping =
+    List<Item> geographyWrites =
         writes.stream()
             .filter(item -> left.cause() == QuarantineCause.REJECTED_BY_BIGQUERY)
-            .filter(item -> givesShape(Objects.requireNonNull(item.fitted()), left.change().row()))
+            .filter(
+                item ->
+                    setsGeography(Objects.requireNonNull(item.converted()), left.change().row()))
             .toList();
-    if (!shaping.isEmpty()) {
-      return shaping;
+    if (!geographyWrites.isEmpty()) {
+      return geographyWrites;
     }
     return writes.isEmpty() ? ofKey : writes;
   }
 
-  private static boolean givesShape(Change write, Row result) {
+  private static boolean setsGeography(Change write, Row result) {
     return result.columns().list().stream()
-        .filter(QuarantineAdditions::holdsShapes)
+        .filter(QuarantineAdditions::holdsGeography)
         .map(Column::name)
         .filter(name -> !(result.get(name) instanceof Value.Absent))
         .anyMatch(name -> result.get(name).equals(write.subject().get(name)));
   }
 
   /** Every other type of value was checked when it was read. */
-  private static boolean holdsShapes(Column column) {
+  private static boolean holdsGeography(Column column) {
     return column.type() == Type.GEOGRAPHY
-        || column.fields().stream().anyMatch(QuarantineAdditions::holdsShapes);
+        || column.fields().stream().anyMatch(QuarantineAdditions::holdsGeography);
   }
 }

@@ -43,7 +43,7 @@ final class RowIdentities {
    * @param image its values in every column of any key
    * @param key null if the present key is missing from it, or does not fit
    */
-  record Side(Row image, @Nullable Key key, List<Identity> identities) {}
+  record KeyImage(Row image, @Nullable Key key, List<Identity> identities) {}
 
   private final List<String> present;
   private final List<List<String>> earlier;
@@ -92,23 +92,23 @@ final class RowIdentities {
   }
 
   /** The row that the change leaves or deletes, and for a change of any key the one before it. */
-  List<Side> sides(Change change) {
-    Side last = side(change.subject(), change.subject());
+  List<KeyImage> keyImages(Change change) {
+    KeyImage last = keyImage(change.subject(), change.subject());
     Row before = change.before();
     if (before == null || change.after() == null || change.op() == Op.INSERT) {
       return List.of(last);
     }
-    Side first = side(before, change.subject());
+    KeyImage first = keyImage(before, change.subject());
     return first.identities().equals(last.identities()) ? List.of(last) : List.of(last, first);
   }
 
   /** What a quarantined change blocks. Without the present key, that may be any row. */
-  Set<Identity> blockedBy(List<Side> sides) {
+  Set<Identity> blockedBy(List<KeyImage> keyImages) {
     Set<Identity> blocked = new LinkedHashSet<>();
-    for (Side side : sides) {
-      for (Identity identity : side.identities()) {
+    for (KeyImage keyImage : keyImages) {
+      for (Identity identity : keyImage.identities()) {
         blocked.add(identity);
-        if (side.key() == null) {
+        if (keyImage.key() == null) {
           blocked.add(new Identity(identity.columns(), List.of()));
         }
       }
@@ -117,12 +117,12 @@ final class RowIdentities {
   }
 
   /** What a change must wait for. Without an earlier key, it may be about any row by that key. */
-  Set<Identity> awaitedBy(List<Side> sides) {
+  Set<Identity> awaitedBy(List<KeyImage> keyImages) {
     Set<Identity> awaited = new LinkedHashSet<>();
-    for (Side side : sides) {
-      awaited.addAll(side.identities());
+    for (KeyImage keyImage : keyImages) {
+      awaited.addAll(keyImage.identities());
       for (List<String> key : earlier) {
-        if (side.identities().stream().noneMatch(identity -> identity.columns().equals(key))) {
+        if (keyImage.identities().stream().noneMatch(identity -> identity.columns().equals(key))) {
           awaited.add(new Identity(key, List.of()));
         }
       }
@@ -131,21 +131,24 @@ final class RowIdentities {
   }
 
   Set<UUID> digestsBlockedBy(Change change) {
-    return blockedBy(sides(change)).stream().map(Identity::digest).collect(Collectors.toSet());
+    return blockedBy(keyImages(change)).stream().map(Identity::digest).collect(Collectors.toSet());
   }
 
   /** Whether a part of the present key is left out or NULL, as opposed to not fitting. */
-  boolean lacksKey(Side side) {
-    return present.stream().anyMatch(name -> side.image().get(name) instanceof Value.Absent);
+  boolean lacksKey(KeyImage keyImage) {
+    return present.stream().anyMatch(name -> keyImage.image().get(name) instanceof Value.Absent);
   }
 
-  /** Whether nothing can keep later changes behind this row's, though a new key could admit it. */
-  boolean untraceable(Side side) {
-    return side.identities().isEmpty() && lacksKey(side);
+  /**
+   * Whether nothing can keep later changes behind this row's, though a new key could make it
+   * writable.
+   */
+  boolean untraceable(KeyImage keyImage) {
+    return keyImage.identities().isEmpty() && lacksKey(keyImage);
   }
 
   /** A part that an image before leaves out is unchanged. */
-  private Side side(Row image, Row otherwise) {
+  private KeyImage keyImage(Row image, Row otherwise) {
     List<Column> columns = new ArrayList<>();
     List<Value> values = new ArrayList<>();
     for (String name : names) {
@@ -165,7 +168,7 @@ final class RowIdentities {
     for (List<String> other : earlier) {
       read(row, other).ifPresent(found -> identities.add(new Identity(other, found.parts())));
     }
-    return new Side(row, key.orElse(null), identities);
+    return new KeyImage(row, key.orElse(null), identities);
   }
 
   private Optional<Key> read(Row row, List<String> key) {

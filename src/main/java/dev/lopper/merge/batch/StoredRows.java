@@ -43,10 +43,10 @@ final class StoredRows {
 
   /** Whether the row's mark is that of a truncate which follows the changes that waited. */
   boolean markedEarly(Key key) {
-    return truncatesOf(key).stream().anyMatch(note -> bears(key, note.at()));
+    return truncatesOf(key).stream().anyMatch(note -> isMarkedAt(key, note.at()));
   }
 
-  private boolean bears(Key key, @Nullable Instant stamp) {
+  private boolean isMarkedAt(Key key, @Nullable Instant stamp) {
     return stamp == null || mark(key).equals(new Value.Scalar(Times.format(stamp)));
   }
 

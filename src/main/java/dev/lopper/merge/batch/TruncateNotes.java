@@ -27,7 +27,7 @@ final class TruncateNotes {
   private final Map<Key, Boolean> alive = new HashMap<>();
 
   /** The unwritten keys that have had a change so far. */
-  private final Set<Key> behind = new HashSet<>();
+  private final Set<Key> changedButUnwritten = new HashSet<>();
 
   private final Set<Key> marked = new HashSet<>();
   private final Set<KeyNote> ended = new HashSet<>();
@@ -49,11 +49,11 @@ final class TruncateNotes {
   void accepted(AcceptedChange change) {
     for (Key key : change.keys()) {
       if (unwritten.contains(key)) {
-        behind.add(key);
+        changedButUnwritten.add(key);
       } else {
         ended.addAll(stored.truncatesOf(key));
         if (soft) {
-          alive.put(key, change.fitted().op() != Op.DELETE && key.equals(change.keys().get(0)));
+          alive.put(key, change.converted().op() != Op.DELETE && key.equals(change.keys().get(0)));
         }
       }
     }
@@ -61,7 +61,7 @@ final class TruncateNotes {
 
   void truncated(Set<Key> blocked) {
     if (soft) {
-      for (Set<Key> keys : List.of(blocked, behind)) {
+      for (Set<Key> keys : List.of(blocked, changedButUnwritten)) {
         keys.stream().filter(key -> alive.getOrDefault(key, !truncated)).forEach(marked::add);
       }
     }

@@ -52,7 +52,7 @@ class SqlTest {
   }
 
   @Test
-  void adjacentPartitionsAreJoinedAndTheSpecialOnesAdmittedWhole() {
+  void adjacentPartitionsAreJoinedAndTheSpecialOnesIncludedWhole() {
     assertThat(
             filter(
                 Partitioning.byTime("c", Type.DATE, Granularity.DAILY),

@@ -124,7 +124,7 @@ class AdviserTest {
   }
 
   @Test
-  void aWellSetTableNeedsNoAdvice() {
+  void aWellConfiguredTableGetsNoAdvice() {
     assertThat(codes()).isEmpty();
   }
 
@@ -150,7 +150,7 @@ class AdviserTest {
   }
 
   @Test
-  void aMonthlyTableIsOfferedDays() {
+  void aMonthlyTableIsAdvisedToPartitionDaily() {
     granularity = Granularity.MONTHLY;
     partitions = 12;
     partitionBytes = 3000 * MIB;
@@ -181,7 +181,7 @@ class AdviserTest {
   }
 
   @Test
-  void tinyPartitionsAreJoinedAsFarAsTheLeastBillAllows() {
+  void tinyPartitionsAreCoarsenedUpToTheMinimumBill() {
     partitionBytes = 200_000;
 
     assertThat(codes()).containsExactly(Code.SMALL_PARTITIONS);
@@ -189,7 +189,7 @@ class AdviserTest {
   }
 
   @Test
-  void thePredicateIsUrgedOnlyWhereItCanPay() {
+  void thePredicateIsAdvisedOnlyWhereItSavesBytes() {
     enabled = false;
     assertThat(tip(Code.PREDICATE_OFF).message()).contains("27.4 TiB");
     assertThat(tip(Code.PREDICATE_OFF).link())
@@ -210,7 +210,7 @@ class AdviserTest {
   }
 
   @Test
-  void lookupsAreSharedBetweenStableAndTheReplicaIdentity() {
+  void lookupCostIsSplitBetweenTheStableAndReplicaIdentityTips() {
     source = "{\"name\": \"shop\", \"table\": \"public.orders\"}";
     newUpserts = 30;
     found = 10;

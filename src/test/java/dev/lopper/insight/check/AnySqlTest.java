@@ -49,7 +49,7 @@ class AnySqlTest {
   }
 
   @Property(seed = "1", tries = 1_000)
-  void aDamagedStatement(@ForAll Random random) {
+  void aDamagedStatementNeverCrashesTheReview(@ForAll Random random) {
     List<String> tokens = new ArrayList<>(SqlTokenizer.of(any(statements, random)));
     for (int edits = 1 + random.nextInt(2); edits > 0 && !tokens.isEmpty(); edits--) {
       int at = random.nextInt(tokens.size());
@@ -64,7 +64,7 @@ class AnySqlTest {
   }
 
   @Property(seed = "1", tries = 150)
-  void anyNestingUpToTheLimit(@ForAll Random random) {
+  void nestingUpToTheLimitNeverCrashesTheReview(@ForAll Random random) {
     List<String> kinds = List.of(any(WRAPPERS, random), any(WRAPPERS, random));
     String filter = random.nextInt(4) == 0 ? "p p" : "p";
     for (int depth = random.nextInt(100); depth > 0; depth--) {
@@ -74,7 +74,7 @@ class AnySqlTest {
   }
 
   @Property(seed = "1", tries = 200)
-  void anyCharacters(@ForAll String text, @ForAll Random random) {
+  void arbitraryTextNeverCrashesTheReview(@ForAll String text, @ForAll Random random) {
     StringBuilder sql = new StringBuilder(any(statements, random));
     for (String piece :
         List.of(text, any(List.of("'", "\"\"\"", "`", "\\", "/*", "#", ";"), random))) {

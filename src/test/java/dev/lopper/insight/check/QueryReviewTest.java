@@ -63,7 +63,7 @@ class QueryReviewTest {
       resources = "/query-check/filters.txt",
       delimiterString = " | ",
       quoteCharacter = '~')
-  void aFilterIsJudgedByItsShape(String expected, String filter) {
+  void theShapeOfAFilterDecidesWhetherItPrunes(String expected, String filter) {
     assertThat(codes("SELECT id FROM d.t WHERE " + filter)).isEqualTo(expected);
     assertThat(
             codes(
@@ -208,7 +208,7 @@ class QueryReviewTest {
   }
 
   @Test
-  void sqlThatUnfoldsWithoutBoundIsGivenUpOn() {
+  void sqlThatExpandsExponentiallyIsReportedAsNotParsed() {
     StringBuilder scans = new StringBuilder("WITH q0 AS (SELECT p FROM d.t)");
     StringBuilder terms = new StringBuilder("WITH q0 AS (SELECT id FROM d.ranges)");
     for (int i = 1; i <= 60; i++) {

@@ -21,7 +21,7 @@ class CostCsvTest {
   }
 
   @Test
-  void aLossStaysANumberAndSmallSumsHaveNoExponent() {
+  void negativeSavingsStayNumericAndSmallAmountsHaveNoExponent() {
     Cost cost = new Cost(1, 5, 40, 7, 0.0000002, 20, 0, 20, -0.0000001, true);
 
     assertThat(CostCsv.days(List.of(new Costs.Line(LocalDate.of(2026, 1, 2), "-A1", cost))))

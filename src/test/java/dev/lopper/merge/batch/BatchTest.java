@@ -32,7 +32,7 @@ class BatchTest {
   }
 
   @Test
-  void theOldKeyOfAChangeOfKeyIsKeptAsADeleteAlone() {
+  void theOldKeyOfAPrimaryKeyUpdateIsQuarantinedAsADeleteAlone() {
     Change rekey = new Change(Op.UPDATE, row("1"), row("2"));
     Entry retried = new Entry(7, rekey, QuarantineCause.WAITING, Claim.RETRY);
     Batch batch =

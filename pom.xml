@@ -31,6 +31,8 @@
     <!-- Integration tests spend much of their time waiting, so this is more than two cores suggest. -->
     <test.threads>4</test.threads>
     <test.jvms>2</test.jvms>
+    <!-- The JUnit tag that Surefire and Failsafe leave out; the profiles below clear it. -->
+    <excludedGroups>slow</excludedGroups>
     <!-- Tests are short-lived, so the optimising compiler and the verifying of classes cost more
          than they give back. Without that compiler the code cache defaults to 48 MB, too little.
          A large metaspace spares full collections, and huge pages, on Linux alone, page faults. -->
@@ -302,6 +304,11 @@
       <scope>test</scope>
     </dependency>
     <dependency>
+      <groupId>org.junit.platform</groupId>
+      <artifactId>junit-platform-launcher</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
       <groupId>com.tngtech.archunit</groupId>
       <artifactId>archunit-junit6</artifactId>
       <version>1.5.1</version>
@@ -528,6 +535,37 @@
           </plugin>
         </plugins>
       </build>
+    </profile>
+    <!-- ./mvnw verify -Pslow runs only the tests that ./mvnw verify leaves out. -->
+    <profile>
+      <id>slow</id>
+      <properties>
+        <groups>slow</groups>
+        <excludedGroups/>
+      </properties>
+    </profile>
+    <!-- A test that -Dtest or -Dit.test names runs whether it is slow or not. -->
+    <profile>
+      <id>named-test</id>
+      <activation>
+        <property>
+          <name>test</name>
+        </property>
+      </activation>
+      <properties>
+        <excludedGroups/>
+      </properties>
+    </profile>
+    <profile>
+      <id>named-integration-test</id>
+      <activation>
+        <property>
+          <name>it.test</name>
+        </property>
+      </activation>
+      <properties>
+        <excludedGroups/>
+      </properties>
     </profile>
     <!-- ./mvnw -Pbenchmark -Dbenchmark="PARTS AND OPTIONS"; see docs/benchmarks.md. -->
     <profile>

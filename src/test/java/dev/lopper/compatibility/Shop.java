@@ -11,7 +11,6 @@ import dev.lopper.sandbox.fault.FaultKind;
 import dev.lopper.testing.Api;
 import dev.lopper.testing.Reply;
 import dev.lopper.testing.SandboxClient;
-import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -248,7 +247,7 @@ final class Shop {
   }
 
   private static void soon(Runnable assertion) {
-    await().atMost(Duration.ofSeconds(90)).untilAsserted(assertion::run);
+    await().untilAsserted(assertion::run);
   }
 
   private List<String> rows(String table, String columns) {

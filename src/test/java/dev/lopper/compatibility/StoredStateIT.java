@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.lopper.sandbox.Sandbox;
 import dev.lopper.testing.Api;
 import dev.lopper.testing.LopperProcess;
+import dev.lopper.testing.Slow;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -17,6 +18,7 @@ import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.json.JsonMapper;
 
 /** This build takes over from each release, an hour after that was killed at its work. */
+@Slow
 class StoredStateIT {
   @ParameterizedTest
   @MethodSource("dev.lopper.compatibility.Release#all")

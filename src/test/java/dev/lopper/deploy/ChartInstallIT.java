@@ -6,8 +6,8 @@ import static org.awaitility.Awaitility.await;
 import dev.lopper.testing.Programs;
 import dev.lopper.testing.Reply;
 import dev.lopper.testing.Scratch;
+import dev.lopper.testing.Slow;
 import java.nio.file.Path;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
@@ -21,6 +21,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 import tools.jackson.databind.JsonNode;
 
 /** Real installs, since a server-side dry run lets some invalid objects through. */
+@Slow
 class ChartInstallIT {
   private static ControlPlane cluster;
 
@@ -144,7 +145,6 @@ class ChartInstallIT {
                 .formatted(plural, kind))
         .expect(201);
     await()
-        .atMost(Duration.ofMinutes(1))
         .until(() -> cluster.api().get("/apis/monitoring.coreos.com/v1").text().contains(plural));
   }
 }

@@ -3,6 +3,7 @@ package dev.lopper.deploy;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.lopper.testing.Programs;
+import dev.lopper.testing.Slow;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -15,6 +16,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 import org.yaml.snakeyaml.Yaml;
 import tools.jackson.databind.JsonNode;
 
+@Slow
 class ChartTest {
   @TempDir Path folder;
 

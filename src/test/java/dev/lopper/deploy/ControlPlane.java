@@ -5,6 +5,7 @@ import static org.awaitility.Awaitility.await;
 import dev.lopper.testing.Api;
 import dev.lopper.testing.Programs;
 import dev.lopper.testing.Scratch;
+import dev.lopper.testing.Timeouts;
 import java.io.IOException;
 import java.io.InputStream;
 import java.net.http.HttpClient;
@@ -60,7 +61,7 @@ final class ControlPlane implements AutoCloseable {
         "--service-account-key-file=" + key,
         "--service-account-signing-key-file=" + key);
     await("kube-apiserver's readiness")
-        .atMost(Duration.ofMinutes(3))
+        .atMost(Timeouts.START)
         .pollInterval(Duration.ofMillis(300))
         .failFast(() -> !processes.stream().allMatch(Process::isAlive))
         .ignoreExceptions()

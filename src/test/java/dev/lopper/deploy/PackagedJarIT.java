@@ -7,11 +7,11 @@ import dev.lopper.testing.Api;
 import dev.lopper.testing.LopperIT;
 import dev.lopper.testing.LopperProcess;
 import dev.lopper.testing.Scratch;
+import dev.lopper.testing.Slow;
 import dev.lopper.testing.TestPostgres;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
@@ -20,6 +20,7 @@ import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.json.JsonMapper;
 
 /** The jar, started as the chart starts it. */
+@Slow
 class PackagedJarIT {
   private static final List<String> PROBES =
       List.of("startupProbe", "livenessProbe", "readinessProbe");
@@ -53,7 +54,6 @@ class PackagedJarIT {
 
         Api api = pod.port("http").withToken(LopperIT.ADMIN_TOKEN);
         await()
-            .atMost(Duration.ofSeconds(90))
             .untilAsserted(
                 () -> assertThat(api.get("/api/v1/sources/events").text()).contains("127.0.0.1:"));
 

@@ -86,7 +86,7 @@ final class Pod implements AutoCloseable {
     for (String word : texts(chart.container().get("command"))) {
       if (word.equals("java")) {
         command.add(LopperProcess.JAVA);
-        command.addAll(LopperProcess.THRIFT);
+        command.addAll(LopperProcess.QUICK_START_OPTIONS);
         // Here the jar starts as it is shipped, so its classes are verified.
         command.add("-XX:+BytecodeVerificationRemote");
       } else {

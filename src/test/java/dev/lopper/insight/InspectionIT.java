@@ -8,6 +8,7 @@ import dev.lopper.sandbox.fault.ArmedFault;
 import dev.lopper.sandbox.fault.Fault;
 import dev.lopper.sandbox.fault.FaultKind;
 import dev.lopper.testing.LopperIT;
+import dev.lopper.testing.Slow;
 import dev.lopper.testing.TestTable;
 import java.util.List;
 import org.junit.jupiter.api.Test;
@@ -57,6 +58,7 @@ class InspectionIT extends LopperIT {
         .isPositive();
   }
 
+  @Slow
   @Test
   void integerRangesAndTheDefinitionAreShown() {
     TestTable table =
@@ -80,6 +82,7 @@ class InspectionIT extends LopperIT {
         .isVisible();
   }
 
+  @Slow
   @Test
   void pagesExplainATableWithoutPartitionsAndOneThatIsGone() {
     TestTable table =
@@ -122,6 +125,7 @@ class InspectionIT extends LopperIT {
         .isTrue();
   }
 
+  @Slow
   @Test
   void aUserReadsTheSizesAndIsAdvisedFromRealMerges() {
     TestTable table =

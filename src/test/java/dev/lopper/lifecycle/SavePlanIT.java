@@ -8,6 +8,7 @@ import dev.lopper.sandbox.fault.ArmedFault;
 import dev.lopper.sandbox.fault.Fault;
 import dev.lopper.sandbox.fault.FaultKind;
 import dev.lopper.testing.LopperIT;
+import dev.lopper.testing.Slow;
 import dev.lopper.testing.TestServiceAccount;
 import dev.lopper.testing.TestTable;
 import java.util.List;
@@ -254,6 +255,7 @@ class SavePlanIT extends LopperIT {
     }
   }
 
+  @Slow
   @Test
   void theSettingsFormShowsThePlanAndAsksWithACheckbox() {
     table.save().push(upsert(1, "a"));

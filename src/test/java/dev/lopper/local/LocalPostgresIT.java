@@ -3,6 +3,7 @@ package dev.lopper.local;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import dev.lopper.testing.Slow;
 import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.nio.file.Files;
@@ -15,6 +16,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** Each test disturbs one server, which must then start with its data. */
+@Slow
 class LocalPostgresIT {
   private static Path folder;
   private static Path pidFile;

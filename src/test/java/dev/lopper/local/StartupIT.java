@@ -4,18 +4,20 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import dev.lopper.testing.LopperProcess;
+import dev.lopper.testing.Slow;
 import dev.lopper.testing.TestPostgres;
+import dev.lopper.testing.Timeouts;
 import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.time.Duration;
 import java.util.Map;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** Lopper as a process that declines to start, or starts only the sandbox. */
+@Slow
 class StartupIT {
   @AutoClose private final LopperProcess lopper = new LopperProcess();
 
@@ -55,7 +57,7 @@ class StartupIT {
   @Test
   void theSandboxRunsAlone() {
     lopper.launch("sandbox");
-    await().atMost(Duration.ofMinutes(2)).until(() -> lopper.log().contains(lopper.sandboxUrl()));
+    await().atMost(Timeouts.START).until(() -> lopper.log().contains(lopper.sandboxUrl()));
 
     assertThat(lopper.bigQuery().value("SELECT 1 + 1")).isEqualTo("2");
     assertThat(postgresPidFile()).doesNotExist();

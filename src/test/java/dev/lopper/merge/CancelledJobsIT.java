@@ -10,6 +10,7 @@ import com.google.cloud.bigquery.QueryJobConfiguration;
 import dev.lopper.sandbox.fault.ArmedFault;
 import dev.lopper.sandbox.fault.Fault;
 import dev.lopper.sandbox.fault.FaultKind;
+import dev.lopper.testing.Slow;
 import dev.lopper.testing.TestServiceAccount;
 import dev.lopper.testing.TestTable;
 import java.util.ArrayList;
@@ -25,6 +26,7 @@ import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.json.JsonMapper;
 
 /** A job that is no longer wanted has ended before anything else writes to its target. */
+@Slow
 class CancelledJobsIT extends MergeTesting {
   private static final String DAY = "2026-03-01";
 

@@ -3,6 +3,7 @@ package dev.lopper.merge;
 import static dev.lopper.testing.TestTable.kinds;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.lopper.testing.Slow;
 import dev.lopper.testing.TestTable;
 import java.time.LocalDate;
 import java.util.ArrayList;
@@ -13,6 +14,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 import tools.jackson.databind.JsonNode;
 
 /** What each kind of batch costs on the sandbox's meter, all jobs counted. */
+@Slow
 class CostBoundsIT extends MergeTesting {
   private static final LocalDate NEWEST = LocalDate.of(2026, 6, 30);
   private static final long MINIMUM_BILL = 10 << 20;

@@ -5,16 +5,16 @@ import static org.awaitility.Awaitility.await;
 
 import dev.lopper.sandbox.fault.Fault;
 import dev.lopper.sandbox.fault.FaultKind;
+import dev.lopper.testing.KillScenario;
 import dev.lopper.testing.LopperProcess;
-import dev.lopper.testing.Stall;
+import dev.lopper.testing.StalledJob;
 import dev.lopper.testing.TestTable;
-import dev.lopper.testing.Victim;
 import java.util.List;
 import java.util.function.IntFunction;
 import java.util.stream.IntStream;
 
 /** One flush in local mode, killed with its sandbox at three moments. */
-public final class KilledFlush implements Victim {
+public final class KilledFlush implements KillScenario {
   private static final List<Fault> MOMENTS =
       List.of(
           Fault.of(FaultKind.STALL_AFTER).job("LOAD"),
@@ -23,7 +23,7 @@ public final class KilledFlush implements Victim {
 
   private final LopperProcess lopper;
   private final TestTable table;
-  private Stall stall;
+  private StalledJob stall;
 
   public KilledFlush(LopperProcess lopper) {
     this.lopper = lopper;
@@ -50,17 +50,17 @@ public final class KilledFlush implements Victim {
 
   @Override
   public void begin(int kill) {
-    stall = new Stall(lopper, MOMENTS.get(kill), table);
+    stall = new StalledJob(lopper, MOMENTS.get(kill), table);
     table.ask("flush");
   }
 
   @Override
-  public void awaitMoment(int kill) {
+  public void awaitKillPoint(int kill) {
     stall.awaitReached();
   }
 
   @Override
-  public void assertWhole() {
+  public void assertNothingLostOrDuplicated() {
     pushTheInserts();
     table.drained();
 

@@ -2,12 +2,14 @@ package dev.lopper.merge;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.lopper.testing.Slow;
 import dev.lopper.testing.TestTable;
 import java.util.function.IntFunction;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
 /** A flush larger than a row group of the sandbox's engine. {@code -Dflush.keys} sets its size. */
+@Slow
 class LargeFlushIT extends MergeTesting {
   private static final String DAY = "2025-08-20";
   private static final int PUSH_SIZE = 10_000;

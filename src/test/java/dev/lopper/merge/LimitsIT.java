@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.lopper.sandbox.fault.ArmedFault;
 import dev.lopper.sandbox.fault.Fault;
 import dev.lopper.sandbox.fault.FaultKind;
+import dev.lopper.testing.Slow;
 import dev.lopper.testing.TestTable;
 import java.time.Duration;
 import java.time.LocalDate;
@@ -17,6 +18,7 @@ import org.springframework.jdbc.core.simple.JdbcClient;
 import tools.jackson.databind.JsonNode;
 
 /** BigQuery's limits on partitions, on a statement's length and on loads. */
+@Slow
 class LimitsIT extends MergeTesting {
   private static final int DAYS = 4_300;
 

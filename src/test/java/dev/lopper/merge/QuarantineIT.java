@@ -6,6 +6,7 @@ import static org.awaitility.Awaitility.await;
 import com.google.cloud.bigquery.TimePartitioning;
 import dev.lopper.inbox.QuarantineClaims;
 import dev.lopper.table.Tables;
+import dev.lopper.testing.Slow;
 import dev.lopper.testing.TestTable;
 import java.util.ArrayList;
 import java.util.List;
@@ -18,6 +19,7 @@ import org.springframework.jdbc.core.simple.JdbcClient;
 import org.springframework.transaction.support.TransactionTemplate;
 import tools.jackson.databind.JsonNode;
 
+@Slow
 class QuarantineIT extends MergeTesting {
   private static final String DAY = "2025-01-05";
   private static final String WITHHELD = "__debezium_unavailable_value";

@@ -6,6 +6,7 @@ import dev.lopper.change.Change;
 import dev.lopper.inbox.Inbox;
 import dev.lopper.inbox.Segment;
 import dev.lopper.table.Tables;
+import dev.lopper.testing.Slow;
 import dev.lopper.testing.TestTable;
 import java.util.ArrayList;
 import java.util.List;
@@ -16,6 +17,7 @@ import org.springframework.beans.factory.annotation.Autowired;
 import tools.jackson.databind.JsonNode;
 
 /** Random changes with bad values, retries and discards. {@code -Dseeds=N} runs more of them. */
+@Slow
 class QuarantineModelIT extends QuarantineTesting {
   private static final int ROUNDS = 5;
   private static final int CHANGES_A_ROUND = 90;

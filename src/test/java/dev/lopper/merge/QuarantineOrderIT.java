@@ -3,6 +3,7 @@ package dev.lopper.merge;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.lopper.table.Tables;
+import dev.lopper.testing.Slow;
 import dev.lopper.testing.TestTable;
 import java.util.List;
 import org.junit.jupiter.api.Test;
@@ -11,6 +12,7 @@ import org.springframework.jdbc.core.simple.JdbcClient;
 import tools.jackson.databind.JsonNode;
 
 /** A quarantined change never overwrites a newer one, whatever the key has been meanwhile. */
+@Slow
 class QuarantineOrderIT extends QuarantineTesting {
   private static final String ROWS = "id, status, created_at";
 

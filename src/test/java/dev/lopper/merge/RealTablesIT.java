@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.lopper.sandbox.fault.ArmedFault;
 import dev.lopper.sandbox.fault.Fault;
 import dev.lopper.sandbox.fault.FaultKind;
+import dev.lopper.testing.Slow;
 import dev.lopper.testing.TestTable;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -15,6 +16,7 @@ import tools.jackson.databind.JsonNode;
 /**
  * Keys and columns of every kind, primary-key updates, soft deletes, and columns that come and go.
  */
+@Slow
 class RealTablesIT extends MergeTesting {
   private static final String DAY = "2025-01-05";
   private static final String LATER = "2025-08-20";

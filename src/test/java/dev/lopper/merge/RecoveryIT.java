@@ -6,10 +6,12 @@ import static org.awaitility.Awaitility.await;
 import dev.lopper.sandbox.fault.ArmedFault;
 import dev.lopper.sandbox.fault.Fault;
 import dev.lopper.sandbox.fault.FaultKind;
+import dev.lopper.testing.Slow;
 import dev.lopper.testing.TestTable;
 import org.junit.jupiter.api.Test;
 
 /** What happens between the end of one flush and the start of the next. */
+@Slow
 class RecoveryIT extends MergeTesting {
   @Test
   void anErrorAfterTheLastFlushDoesNotStayOnAnIdleTable() {

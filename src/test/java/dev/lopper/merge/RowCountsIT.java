@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.lopper.sandbox.fault.ArmedFault;
 import dev.lopper.sandbox.fault.Fault;
 import dev.lopper.sandbox.fault.FaultKind;
+import dev.lopper.testing.Slow;
 import dev.lopper.testing.TestTable;
 import java.time.LocalDate;
 import java.util.List;
@@ -17,6 +18,7 @@ import org.junit.jupiter.params.provider.MethodSource;
 import tools.jackson.databind.JsonNode;
 
 /** A job that ends well but drops writes holds the table, and a resume merges what was kept. */
+@Slow
 class RowCountsIT extends MergeTesting {
   private static final String JAN = "2025-01-05";
   private static final String AUG = "2025-08-20";

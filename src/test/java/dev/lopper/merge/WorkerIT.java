@@ -10,6 +10,7 @@ import com.google.cloud.bigquery.TimePartitioning;
 import dev.lopper.sandbox.fault.ArmedFault;
 import dev.lopper.sandbox.fault.Fault;
 import dev.lopper.sandbox.fault.FaultKind;
+import dev.lopper.testing.Slow;
 import dev.lopper.testing.TestTable;
 import java.time.Duration;
 import java.time.Instant;
@@ -22,6 +23,7 @@ import org.springframework.jdbc.core.simple.JdbcClient;
 import tools.jackson.databind.JsonNode;
 
 /** When a table is flushed, and what happens when BigQuery fails or the target drifts. */
+@Slow
 class WorkerIT extends MergeTesting {
   private static final String DAY = "2025-01-05";
   private static final String COLUMNS =
@@ -130,12 +132,13 @@ class WorkerIT extends MergeTesting {
 
   @ParameterizedTest
   @CsvSource({
-    "QUOTA_EXCEEDED, LOAD, quota, 9",
-    "STREAMING_BUFFER, MERGE, Stop the tool that streams, 1"
+    "QUOTA_EXCEEDED, LOAD, quota, 10",
+    "STREAMING_BUFFER, MERGE, Stop the tool that streams, 2"
   })
   void aQuotaOrAStreamingBufferIsExplainedAndWaitedOutForMinutes(
       FaultKind kind, String job, String advice, int minutes) {
     TestTable table = table().save();
+    Instant beforeTheFailure = Instant.now();
     try (ArmedFault fault = inject(table, Fault.of(kind).job(job))) {
       JsonNode status =
           table
@@ -152,7 +155,7 @@ class WorkerIT extends MergeTesting {
             .param(table.name)
             .query(Instant.class)
             .single();
-    assertThat(retryAt).isAfter(Instant.now().plus(Duration.ofMinutes(minutes)));
+    assertThat(retryAt).isAfter(beforeTheFailure.plus(Duration.ofMinutes(minutes)));
     table.ask("flush").drained();
     assertThat(table.rows("id")).containsExactly("1");
   }

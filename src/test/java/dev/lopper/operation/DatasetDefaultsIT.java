@@ -6,6 +6,7 @@ import dev.lopper.sandbox.fault.ArmedFault;
 import dev.lopper.sandbox.fault.Fault;
 import dev.lopper.sandbox.fault.FaultKind;
 import dev.lopper.testing.LopperIT;
+import dev.lopper.testing.Slow;
 import dev.lopper.testing.TestTable;
 import java.time.Duration;
 import java.time.Instant;
@@ -14,6 +15,7 @@ import org.junit.jupiter.api.Test;
 import tools.jackson.databind.JsonNode;
 
 /** What Lopper creates takes neither expiry nor collation from its dataset. */
+@Slow
 class DatasetDefaultsIT extends LopperIT {
   private static final String TABLE_EXPIRY = "'defaultTableExpirationMs': '3600000'";
   private static final String PARTITION_EXPIRY = "'defaultPartitionExpirationMs': '86400000'";

@@ -8,11 +8,13 @@ import static org.awaitility.Awaitility.await;
 import dev.lopper.sandbox.fault.ArmedFault;
 import dev.lopper.sandbox.fault.Fault;
 import dev.lopper.sandbox.fault.FaultKind;
+import dev.lopper.testing.Slow;
 import dev.lopper.testing.TestTable;
 import org.junit.jupiter.api.Test;
 import tools.jackson.databind.JsonNode;
 
 /** No operation reports rows as written that a job has dropped. */
+@Slow
 class FillAccountingIT extends SourcedIT {
   /** More than the sandbox's engine puts in one group of rows. */
   private static final int MANY = Integer.getInteger("backfill.rows", 130_000);

@@ -4,11 +4,13 @@ import static com.microsoft.playwright.assertions.PlaywrightAssertions.assertTha
 
 import com.microsoft.playwright.Page;
 import com.microsoft.playwright.Route;
+import dev.lopper.testing.Slow;
 import dev.lopper.testing.TestTable;
 import org.assertj.core.api.Assertions;
 import org.junit.jupiter.api.Test;
 
 /** A button acts on what the fields show, whether or not the page has caught up with them. */
+@Slow
 class FormsIT extends SourcedIT {
   /** As on a slow network, where the click comes before any answer to the edit. */
   private static void answerNoEdit(Page page, String path) {

@@ -4,20 +4,20 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.lopper.sandbox.fault.Fault;
 import dev.lopper.sandbox.fault.FaultKind;
+import dev.lopper.testing.KillScenario;
 import dev.lopper.testing.LopperProcess;
-import dev.lopper.testing.Stall;
+import dev.lopper.testing.StalledJob;
 import dev.lopper.testing.TestTable;
-import dev.lopper.testing.Victim;
 import java.util.ArrayList;
 import java.util.List;
 
 /** Two backfills and two repartitions, killed in mid-load, mid-write, mid-copy and mid-swap. */
-public final class KilledOperations implements Victim {
+public final class KilledOperations implements KillScenario {
   /** What LOPPER_BACKFILL_CHUNK_ROWS must be. */
   public static final String CHUNK_ROWS = "100";
 
   private final LopperProcess lopper;
-  private final List<Stall> stalls = new ArrayList<>();
+  private final List<StalledJob> stalls = new ArrayList<>();
   private SourceDatabase source;
   private TestTable loading;
   private TestTable writing;
@@ -28,7 +28,7 @@ public final class KilledOperations implements Victim {
   }
 
   private void stall(Fault moment, TestTable table) {
-    stalls.add(new Stall(lopper, moment, table));
+    stalls.add(new StalledJob(lopper, moment, table));
   }
 
   private TestTable repartitionedUpTo(Fault moment) {
@@ -74,8 +74,8 @@ public final class KilledOperations implements Victim {
   }
 
   @Override
-  public void awaitMoment(int kill) {
-    stalls.forEach(Stall::awaitReached);
+  public void awaitKillPoint(int kill) {
+    stalls.forEach(StalledJob::awaitReached);
   }
 
   @Override
@@ -87,7 +87,7 @@ public final class KilledOperations implements Victim {
   }
 
   @Override
-  public void assertWhole() {
+  public void assertNothingLostOrDuplicated() {
     assertThat(jobsOnceDone(loading))
         .containsExactly("LOAD", "LOAD", "LOAD", "LOAD", "COUNT", "INSERT");
     assertThat(jobsOnceDone(writing)).containsExactly("LOAD", "INSERT");

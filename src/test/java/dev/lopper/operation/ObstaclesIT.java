@@ -10,12 +10,14 @@ import dev.lopper.sandbox.fault.Fault;
 import dev.lopper.sandbox.fault.FaultKind;
 import dev.lopper.table.Tables;
 import dev.lopper.testing.LopperIT;
+import dev.lopper.testing.Slow;
 import dev.lopper.testing.TestTable;
 import org.junit.jupiter.api.Test;
 import org.springframework.beans.factory.annotation.Autowired;
 import org.springframework.jdbc.core.simple.JdbcClient;
 
 /** An operation that cannot succeed is refused, and keeps no change waiting. */
+@Slow
 class ObstaclesIT extends LopperIT {
   @Autowired private JdbcClient jdbc;
   @Autowired private Tables tables;

@@ -7,10 +7,12 @@ import com.microsoft.playwright.Page;
 import dev.lopper.sandbox.fault.ArmedFault;
 import dev.lopper.sandbox.fault.Fault;
 import dev.lopper.sandbox.fault.FaultKind;
+import dev.lopper.testing.Slow;
 import dev.lopper.testing.TestTable;
 import org.assertj.core.api.Assertions;
 import org.junit.jupiter.api.Test;
 
+@Slow
 class OperationPagesIT extends SourcedIT {
   private Page page;
 

@@ -9,6 +9,7 @@ import dev.lopper.sandbox.fault.Fault;
 import dev.lopper.sandbox.fault.FaultKind;
 import dev.lopper.source.Backfills;
 import dev.lopper.table.Tables;
+import dev.lopper.testing.Slow;
 import dev.lopper.testing.TestTable;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -25,6 +26,7 @@ import org.springframework.beans.factory.annotation.Autowired;
 import org.springframework.jdbc.core.simple.JdbcClient;
 
 /** Changes that are merged after a copy which is newer than they are. */
+@Slow
 class PendingChangesIT extends SourcedIT {
   private static final String NOTES = "id, SUBSTR(note, 1, 2)";
   private static final String MARKED = NOTES + ", _lopper_deleted_at IS NOT NULL";

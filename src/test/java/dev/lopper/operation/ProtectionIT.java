@@ -9,6 +9,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.lopper.sandbox.fault.ArmedFault;
 import dev.lopper.sandbox.fault.Fault;
 import dev.lopper.sandbox.fault.FaultKind;
+import dev.lopper.testing.Slow;
 import dev.lopper.testing.TestServiceAccount;
 import dev.lopper.testing.TestTable;
 import java.util.ArrayList;
@@ -21,6 +22,7 @@ import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.json.JsonMapper;
 
 /** Rows of a protected target reach no table that is less protected, and are never read in part. */
+@Slow
 class ProtectionIT extends SourcedIT {
   private static final String EVERYONE = "allAuthenticatedUsers";
   private static final String FINE_GRAINED_READ = "datacatalog.categories.fineGrainedGet";

@@ -8,6 +8,7 @@ import static org.awaitility.Awaitility.await;
 import com.microsoft.playwright.Page;
 import dev.lopper.operation.verify.Schedules;
 import dev.lopper.table.Tables;
+import dev.lopper.testing.Slow;
 import dev.lopper.testing.TestTable;
 import java.util.List;
 import org.junit.jupiter.api.Test;
@@ -180,6 +181,7 @@ class RepairFromSourceIT extends SourcedIT {
     assertThat(table.alerts()).contains("DIFFERS_FROM_SOURCE");
   }
 
+  @Slow
   @Test
   void viewersGetCountsAndCausesButNoKeys() {
     replicate(source.orders(2, 1));

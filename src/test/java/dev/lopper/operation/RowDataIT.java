@@ -10,6 +10,7 @@ import dev.lopper.sandbox.fault.Fault;
 import dev.lopper.sandbox.fault.FaultKind;
 import dev.lopper.testing.Api;
 import dev.lopper.testing.Reply;
+import dev.lopper.testing.Slow;
 import dev.lopper.testing.TestTable;
 import dev.lopper.testing.Visitor;
 import java.util.ArrayList;
@@ -31,6 +32,7 @@ import org.springframework.web.servlet.mvc.method.annotation.RequestMappingHandl
 
 /** Sends a marked value down each path of failure, and seeks it wherever it must not appear. */
 @ExtendWith(OutputCaptureExtension.class)
+@Slow
 class RowDataIT extends SourcedIT {
   private final String marker = "marked" + uniqueName();
   private final Fault quoting =

@@ -19,6 +19,7 @@ import dev.lopper.source.Snapshots;
 import dev.lopper.table.ReplicatedTable;
 import dev.lopper.table.Tables;
 import dev.lopper.testing.LopperIT;
+import dev.lopper.testing.Slow;
 import dev.lopper.testing.TestTable;
 import java.util.Arrays;
 import java.util.List;
@@ -28,6 +29,7 @@ import org.junit.jupiter.api.Test;
 import org.springframework.beans.factory.annotation.Autowired;
 import tools.jackson.databind.JsonNode;
 
+@Slow
 class SnapshotIT extends LopperIT {
   private static final Columns COLUMNS =
       Columns.of(

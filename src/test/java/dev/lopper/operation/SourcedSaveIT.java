@@ -9,6 +9,7 @@ import dev.lopper.sandbox.fault.ArmedFault;
 import dev.lopper.sandbox.fault.Fault;
 import dev.lopper.sandbox.fault.FaultKind;
 import dev.lopper.testing.Reply;
+import dev.lopper.testing.Slow;
 import dev.lopper.testing.TestTable;
 import java.util.List;
 import java.util.stream.Collectors;
@@ -17,6 +18,7 @@ import org.junit.jupiter.api.Test;
 import tools.jackson.databind.JsonNode;
 
 /** What saving a table with a PostgreSQL source does to its rows. */
+@Slow
 class SourcedSaveIT extends SourcedIT {
 
   private JsonNode validation(TestTable checked) {

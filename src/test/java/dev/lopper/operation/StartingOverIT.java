@@ -9,6 +9,7 @@ import dev.lopper.sandbox.fault.FaultKind;
 import dev.lopper.table.HoldCause;
 import dev.lopper.table.Holds;
 import dev.lopper.table.Tables;
+import dev.lopper.testing.Slow;
 import java.util.List;
 import java.util.concurrent.Callable;
 import java.util.stream.Stream;
@@ -16,6 +17,7 @@ import org.junit.jupiter.api.Test;
 import org.springframework.beans.factory.annotation.Autowired;
 import org.springframework.jdbc.core.simple.JdbcClient;
 
+@Slow
 class StartingOverIT extends SourcedIT {
   @Autowired private Holds holds;
   @Autowired private Tables tables;

@@ -9,6 +9,7 @@ import com.google.cloud.bigquery.TimePartitioning;
 import dev.lopper.sandbox.fault.ArmedFault;
 import dev.lopper.sandbox.fault.Fault;
 import dev.lopper.sandbox.fault.FaultKind;
+import dev.lopper.testing.Slow;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -16,6 +17,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 import tools.jackson.databind.JsonNode;
 
 /** What can stop or interrupt the two renames that end a repartition. */
+@Slow
 class SwapIT extends RepartitionedIT {
   @ParameterizedTest
   @ValueSource(strings = {"id = 5", "status = 'D'", "doc = JSON 'null'"})

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.lopper.source.Backfills;
 import dev.lopper.table.Tables;
+import dev.lopper.testing.Slow;
 import dev.lopper.testing.TestTable;
 import java.util.List;
 import org.junit.jupiter.api.Test;
@@ -14,6 +15,7 @@ import org.springframework.beans.factory.annotation.Autowired;
 import tools.jackson.databind.JsonNode;
 
 /** What a backfill does with the rows whose keys the source lacks. */
+@Slow
 class TargetOnlyRowsIT extends SourcedIT {
   @Autowired private Tables tables;
   @Autowired private Backfills backfills;

@@ -8,6 +8,7 @@ import dev.lopper.merge.MergeTesting;
 import dev.lopper.sandbox.fault.ArmedFault;
 import dev.lopper.sandbox.fault.Fault;
 import dev.lopper.sandbox.fault.FaultKind;
+import dev.lopper.testing.Slow;
 import dev.lopper.testing.TestTable;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -20,6 +21,7 @@ import org.springframework.test.util.ReflectionTestUtils;
 import tools.jackson.databind.JsonNode;
 
 /** Merges rely on counts only while a table's keys are known to be unique. */
+@Slow
 class UniqueKeysIT extends MergeTesting {
   private static final String WINDOW = "firstWindowBytes";
   private static final String JAN = "2025-01-05";

@@ -10,19 +10,19 @@ import java.util.Random;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
 
-/** Deals out troubles from shuffled decks, and counts those that really struck. */
+/** Hands out fault cases in random order, and counts those that fired. */
 final class Campaign {
-  private final List<Trouble> deck;
-  private final Deque<Trouble> waiting = new ArrayDeque<>();
-  private final List<Trouble> struck = new ArrayList<>();
+  private final List<FaultCase> cases;
+  private final Deque<FaultCase> waiting = new ArrayDeque<>();
+  private final List<FaultCase> fired = new ArrayList<>();
 
   /** One of each kind comes first, so that even a short campaign has them all. */
-  Campaign(List<Trouble> deck, int faults, Random random) {
-    this.deck = deck;
-    List<Trouble> shuffled = new ArrayList<>(deck);
+  Campaign(List<FaultCase> cases, int faults, Random random) {
+    this.cases = cases;
+    List<FaultCase> shuffled = new ArrayList<>(cases);
     Collections.shuffle(shuffled, random);
-    Map<String, Trouble> oneOfEach = new TreeMap<>();
-    shuffled.forEach(trouble -> oneOfEach.putIfAbsent(trouble.kind(), trouble));
+    Map<String, FaultCase> oneOfEach = new TreeMap<>();
+    shuffled.forEach(faultCase -> oneOfEach.putIfAbsent(faultCase.kind(), faultCase));
     waiting.addAll(oneOfEach.values());
     while (waiting.size() < faults) {
       Collections.shuffle(shuffled, random);
@@ -30,37 +30,37 @@ final class Campaign {
     }
   }
 
-  /** A table that never looks up gets no trouble for look-ups: left alone, it would never end. */
-  synchronized List<Trouble> deal(int most, boolean looksUp) {
-    List<Trouble> hand =
+  /** A table that never looks up gets no look-up faults, which would never fire. */
+  synchronized List<FaultCase> take(int most, boolean looksUp) {
+    List<FaultCase> chosen =
         waiting.stream()
-            .filter(trouble -> looksUp || !trouble.site().ofLookUps())
+            .filter(faultCase -> looksUp || !faultCase.site().ofLookUps())
             .limit(most)
             .toList();
-    hand.forEach(waiting::remove);
-    return hand;
+    chosen.forEach(waiting::remove);
+    return chosen;
   }
 
-  /** One that never struck is dealt again. */
-  synchronized void settle(Ambush ambush) {
-    (ambush.struck() ? struck : waiting).add(ambush.trouble());
+  /** A fault that never fired is handed out again. */
+  synchronized void recordOutcome(InjectedFault fault) {
+    (fault.fired() ? fired : waiting).add(fault.faultCase());
   }
 
   synchronized void abandon() {
     waiting.clear();
   }
 
-  synchronized List<Trouble> struck() {
-    return List.copyOf(struck);
+  synchronized List<FaultCase> fired() {
+    return List.copyOf(fired);
   }
 
   /** A Markdown table, by kind and place. */
   synchronized String counts() {
-    List<String> groups = deck.stream().map(each -> each.site().group).distinct().toList();
+    List<String> groups = cases.stream().map(each -> each.site().group).distinct().toList();
     List<String> lines = new ArrayList<>();
     lines.add("| Fault | " + String.join(" | ", groups) + " |");
     lines.add("|---" + "|--:".repeat(groups.size()) + "|");
-    for (String kind : deck.stream().map(Trouble::kind).distinct().toList()) {
+    for (String kind : cases.stream().map(FaultCase::kind).distinct().toList()) {
       lines.add(
           groups.stream()
               .map(group -> count(kind, group))
@@ -71,7 +71,7 @@ final class Campaign {
 
   private String count(String kind, String group) {
     long count =
-        struck.stream().filter(t -> t.kind().equals(kind) && t.site().group.equals(group)).count();
+        fired.stream().filter(t -> t.kind().equals(kind) && t.site().group.equals(group)).count();
     return count == 0 ? "" : Long.toString(count);
   }
 }

@@ -33,7 +33,7 @@ final class Cluster implements AutoCloseable {
     return replica
         .with(postgres.variables(database))
         .with("LOPPER_SANDBOX_URL", sandbox.url().toString())
-        // Long enough to catch a replica in the turn in which it sent a job.
+        // Long enough to catch a replica in the task run in which it sent a job.
         .withJvmOption("-Dlopper.job-wait=30s")
         .withJvmOption("-Ddb-scheduler.scheduler-name=" + replica.url());
   }
@@ -45,11 +45,11 @@ final class Cluster implements AutoCloseable {
   }
 
   /** Waits until the replica is ready, and sends it requests from then on. */
-  void admit(LopperProcess replica) {
+  void addToService(LopperProcess replica) {
     serving.add(replica.awaitReady());
   }
 
-  void withdraw(LopperProcess replica) {
+  void removeFromService(LopperProcess replica) {
     serving.remove(replica);
   }
 
@@ -64,7 +64,7 @@ final class Cluster implements AutoCloseable {
         .optional();
   }
 
-  /** The replica that has the table's turn. */
+  /** The replica that is running the table's merge task. */
   LopperProcess awaitFlusherOf(TestTable table) {
     String url = await().until(() -> flusherOf(table), Optional::isPresent).orElseThrow();
     return replicas.stream().filter(replica -> replica.url().equals(url)).findAny().orElseThrow();

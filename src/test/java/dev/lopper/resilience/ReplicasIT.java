@@ -8,6 +8,7 @@ import dev.lopper.sandbox.fault.ArmedFault;
 import dev.lopper.sandbox.fault.Fault;
 import dev.lopper.sandbox.fault.FaultKind;
 import dev.lopper.testing.LopperProcess;
+import dev.lopper.testing.Slow;
 import dev.lopper.testing.TestTable;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -19,7 +20,6 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
-import org.awaitility.Awaitility;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
@@ -37,6 +37,7 @@ import tools.jackson.databind.JsonNode;
  */
 @TestInstance(TestInstance.Lifecycle.PER_CLASS)
 @TestMethodOrder(MethodOrderer.OrderAnnotation.class)
+@Slow
 class ReplicasIT {
   /** The chart's terminationGracePeriodSeconds. */
   private static final Duration GRACE = Duration.ofSeconds(60);
@@ -49,7 +50,6 @@ class ReplicasIT {
   /** The tables come from a file that both replicas start with, while BigQuery is down. */
   @BeforeAll
   void startDuringAnOutage() throws IOException {
-    Awaitility.setDefaultTimeout(Duration.ofSeconds(90));
     StringBuilder yaml = new StringBuilder("tables:\n");
     for (Sender sender : senders) {
       sender.table.with("'flushInterval': '${INTERVAL}'");
@@ -60,7 +60,7 @@ class ReplicasIT {
     for (LopperProcess replica : cluster.replicas) {
       replica.with("LOPPER_CONFIG_FILE", file.toString()).with("INTERVAL", "PT7S").launch();
     }
-    cluster.replicas.forEach(cluster::admit);
+    cluster.replicas.forEach(cluster::addToService);
     await().until(() -> cluster.replicas.stream().anyMatch(r -> r.log().contains("keeps trying")));
     cluster.sandbox.faults().clear();
     await().until(() -> cluster.api().get("/api/v1/tables").json().get("items").size() == 2);
@@ -72,11 +72,11 @@ class ReplicasIT {
   }
 
   @AfterEach
-  void nothingWasLostDoubledOrReordered() {
+  void nothingWasLostDuplicatedOrReordered() {
     cluster.sandbox.faults().clear();
     senders.forEach(Sender::stop);
     for (Sender sender : senders) {
-      await().untilAsserted(() -> assertSettled(sender.table));
+      await().untilAsserted(() -> assertCaughtUp(sender.table));
       assertThat(sender.table.rows(sender.traffic.columns()))
           .containsExactlyElementsOf(sender.traffic.rows());
     }
@@ -89,11 +89,11 @@ class ReplicasIT {
     cluster.close();
   }
 
-  private void assertSettled(TestTable settling) {
-    JsonNode status = cluster.api().get(settling.route() + "/status").expect(200).json();
+  private void assertCaughtUp(TestTable checked) {
+    JsonNode status = cluster.api().get(checked.route() + "/status").expect(200).json();
     assertThat(status.get("pendingChanges").asLong()).as("%s", status).isZero();
     assertThat(status.hasNonNull("lastError")).as("%s", status).isFalse();
-    assertThat(cluster.bigQuery.tables(settling.name)).containsExactly("orders");
+    assertThat(cluster.bigQuery.tables(checked.name)).containsExactly("orders");
   }
 
   /** Returns once the table's flush is waiting for a job of this type. */
@@ -114,13 +114,13 @@ class ReplicasIT {
   }
 
   private void freeze(LopperProcess replica) {
-    cluster.withdraw(replica);
+    cluster.removeFromService(replica);
     replica.suspend();
   }
 
-  private void thaw(LopperProcess replica) {
+  private void unfreeze(LopperProcess replica) {
     replica.resume();
-    cluster.admit(replica);
+    cluster.addToService(replica);
     awaitProgress();
   }
 
@@ -137,11 +137,11 @@ class ReplicasIT {
 
   @Test
   @Order(Integer.MAX_VALUE) // Last, since it leaves one replica.
-  void aReplicaIsKilledAfterItsMergeTookEffectAndBeforeItHeardSo() {
+  void aReplicaIsKilledAfterItsMergeTookEffectAndBeforeItSawTheResult() {
     ArmedFault merge = stall(FaultKind.STALL_AFTER, "MERGE");
     LopperProcess flusher = cluster.awaitFlusherOf(table);
     flusher.kill();
-    cluster.withdraw(flusher);
+    cluster.removeFromService(flusher);
     merge.release();
     awaitProgress();
   }
@@ -153,7 +153,7 @@ class ReplicasIT {
     freeze(flusher);
     load.release();
     awaitProgress();
-    thaw(flusher);
+    unfreeze(flusher);
   }
 
   @Test
@@ -174,7 +174,7 @@ class ReplicasIT {
     }
     await().until(() -> cluster.anySession(recordingItsFlush + "state = 'idle in transaction'"));
     awaitProgress();
-    thaw(flusher);
+    unfreeze(flusher);
   }
 
   @Test
@@ -189,7 +189,7 @@ class ReplicasIT {
 
   @Test
   @Order(Integer.MAX_VALUE - 1) // After the test that counts the tables that were created.
-  void eachReplicaInTurnHandsOverWithinTheGracePeriodAndComesBack() {
+  void eachReplicaOfARollingRestartHandsOverWithinTheGracePeriodAndComesBack() {
     ArmedFault merge = stall(FaultKind.STALL_BEFORE, "MERGE");
     LopperProcess first = cluster.awaitFlusherOf(table);
     LopperProcess second =
@@ -211,18 +211,18 @@ class ReplicasIT {
     await().until(deleted.ask("flush")::merges, merges -> abandoned.fired() > 0);
     String job = deleted.merges().at("/0/jobs/1/jobId").asString();
     second.api().delete(deleted.route() + "?force=true").expect(204);
-    cluster.admit(first);
+    cluster.addToService(first);
 
     terminate(second);
     cannotCancel.release();
-    cluster.admit(second.launch());
+    cluster.addToService(second.launch());
     await().until(() -> cluster.bigQuery.google().getJob(job).isDone());
     awaitProgress();
   }
 
   private void terminate(LopperProcess replica) {
     assertThat(CompletableFuture.runAsync(replica::terminate)).succeedsWithin(GRACE);
-    cluster.withdraw(replica);
+    cluster.removeFromService(replica);
     assertThat(cluster.jdbc.sql("SELECT picked_by FROM scheduled_tasks").query(String.class).list())
         .as("Who holds a lease")
         .doesNotContain(replica.url());

@@ -34,7 +34,7 @@ final class Writes {
   /** Each ran once, in the order of the table's history, and the history has them all. */
   int assertOnceAndInOrder(Api api, TestTable table) {
     List<Job> own = jobs.stream().filter(job -> sql(job).contains(table.name)).toList();
-    // A statement names its flush's staging table, so only a repeat has the same text.
+    // A statement names its flush's staging table, so only a duplicate has the same text.
     assertThat(own).map(Writes::sql).isNotEmpty().doesNotHaveDuplicates();
     assertThat(own).map(job -> job.getJobId().getJob()).isEqualTo(recorded(api, table));
     return own.size();

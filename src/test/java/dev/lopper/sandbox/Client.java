@@ -74,7 +74,6 @@ final class Client {
 
   Job finished(JobId id) {
     return Awaitility.await()
-        .atMost(Duration.ofMinutes(2))
         .pollDelay(Duration.ZERO)
         .pollInSameThread()
         .until(() -> bigQuery.getJob(id), job -> job.getStatus().getState().name().equals("DONE"));

@@ -3,11 +3,13 @@ package dev.lopper.sandbox;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.lopper.testing.Slow;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
 /** DuckDB stores rows in groups of 122,880, and with two processors writes several at once. */
+@Slow
 class LargeWritesTest extends WithSandbox {
   private static final int ROWS = 130_000;
 

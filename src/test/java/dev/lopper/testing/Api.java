@@ -9,7 +9,6 @@ import java.net.http.HttpRequest.BodyPublisher;
 import java.net.http.HttpRequest.BodyPublishers;
 import java.net.http.HttpResponse;
 import java.net.http.HttpResponse.BodyHandlers;
-import java.time.Duration;
 import java.util.Map;
 import java.util.TreeMap;
 
@@ -88,9 +87,7 @@ public final class Api {
   /** Throws {@link UncheckedIOException} if the server does not answer. */
   public Reply send(String method, String path, BodyPublisher body) {
     HttpRequest.Builder request =
-        HttpRequest.newBuilder(URI.create(url + path))
-            .method(method, body)
-            .timeout(Duration.ofMinutes(2));
+        HttpRequest.newBuilder(URI.create(url + path)).method(method, body).timeout(Timeouts.WAIT);
     if (body.contentLength() != 0) {
       request.setHeader("Content-Type", "application/json");
     }

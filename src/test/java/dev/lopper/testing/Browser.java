@@ -21,7 +21,7 @@ import java.util.concurrent.ConcurrentHashMap;
  * test if a script threw, logged an error or broke the content security policy.
  */
 public final class Browser implements AutoCloseable {
-  private static final int TIMEOUT_MILLIS = 60_000;
+  private static final double TIMEOUT_MILLIS = (double) Timeouts.WAIT.toMillis();
 
   // Playwright serves only one thread.
   private static final ThreadLocal<com.microsoft.playwright.Browser> CHROMIUM =
@@ -128,6 +128,7 @@ public final class Browser implements AutoCloseable {
         .chromium()
         .launch(
             new LaunchOptions()
+                .setTimeout((double) Timeouts.START.toMillis())
                 .setExecutablePath(
                     // The shell is Chromium without its toolbars, which cost more to start
                     // for each window than most tests do to run.

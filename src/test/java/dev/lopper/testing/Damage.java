@@ -8,7 +8,7 @@ import java.util.Random;
 
 /** Valid input with a few faults in it, which gets further into a reader than random bytes do. */
 public final class Damage {
-  private static final List<String> TELLING =
+  private static final List<String> SPECIAL_TEXTS =
       List.of(
           "{",
           "}",
@@ -63,7 +63,8 @@ public final class Damage {
       switch (random.nextInt(2 * bytes.length + 6)) {
         case 0 -> damaged.write(random.nextInt(256));
         case 1, 2, 3 -> {
-          damaged.writeBytes(TELLING.get(random.nextInt(TELLING.size())).getBytes(UTF_8));
+          damaged.writeBytes(
+              SPECIAL_TEXTS.get(random.nextInt(SPECIAL_TEXTS.size())).getBytes(UTF_8));
           i -= random.nextInt(2);
         }
         case 4 -> i += random.nextInt(30);

@@ -10,6 +10,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 /** The checks that other tests lean on can fail. */
+@Slow
 class HarnessIT extends LopperIT {
   @ParameterizedTest
   @CsvSource(

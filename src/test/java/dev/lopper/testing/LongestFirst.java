@@ -16,6 +16,7 @@ public final class LongestFirst implements ClassOrderer {
           "OutagesIT",
           "GuaranteeIT",
           "PackagedJarIT",
+          "ServerJarIT",
           "KafkaIT",
           "TablePageIT",
           "StartupIT",

@@ -3,10 +3,8 @@ package dev.lopper.testing;
 import com.github.kagkarlsson.scheduler.Scheduler;
 import dev.lopper.sandbox.Sandbox;
 import dev.lopper.sandbox.ZetaSqlOracle;
-import java.time.Duration;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
-import org.awaitility.Awaitility;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.springframework.beans.factory.annotation.Autowired;
@@ -17,8 +15,8 @@ import org.springframework.jdbc.core.simple.JdbcClient;
 import org.springframework.test.context.ContextCustomizerFactories;
 
 /**
- * A test of the whole application, in local mode without the demo. Such tests take turns at a few
- * running instances, so each must use names of its own and add no properties or beans.
+ * A test of the whole application, in local mode without the demo. Such tests share a few running
+ * instances, so each must use names of its own and add no properties or beans.
  */
 @SpringBootTest(
     webEnvironment = WebEnvironment.RANDOM_PORT,
@@ -37,10 +35,6 @@ public abstract class LopperIT {
   public static final String ADMIN_TOKEN = "the-admin-token-of-tests-0123456789abcdef";
   public static final String ENCRYPTION_KEY = "dGhlLWVuY3J5cHRpb24ta2V5LW9mLXRlc3RzLTAxMjM=";
   private static final Map<Sandbox, ZetaSqlOracle> ORACLES = new ConcurrentHashMap<>();
-
-  static {
-    Awaitility.setDefaultTimeout(Duration.ofSeconds(90));
-  }
 
   /** A client with the admin token. */
   protected Api api;
@@ -68,7 +62,7 @@ public abstract class LopperIT {
     if (!ORACLES.containsKey(sandbox)) {
       ORACLES.put(sandbox, ZetaSqlOracle.watch(sandbox));
       Turns.watch(scheduler);
-      TestPostgres.cheapenCommits(ownDatabase);
+      TestPostgres.disableFsync(ownDatabase);
     }
   }
 

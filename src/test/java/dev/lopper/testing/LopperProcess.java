@@ -29,7 +29,7 @@ public final class LopperProcess implements AutoCloseable {
       Path.of(System.getProperty("java.home"), "bin", "java").toString();
 
   /** What spares a short-lived JVM work. The pom says why, and gives the tests' own the same. */
-  public static final List<String> THRIFT =
+  public static final List<String> QUICK_START_OPTIONS =
       List.of(
           "-XX:TieredStopAtLevel=1",
           "-XX:+UseSerialGC",
@@ -38,12 +38,10 @@ public final class LopperProcess implements AutoCloseable {
           "-XX:+UnlockDiagnosticVMOptions",
           "-XX:-BytecodeVerificationRemote");
 
-  private static final Duration TIMEOUT = Duration.ofMinutes(4);
-
   private final Path folder = Scratch.folder();
   private final Path log = folder.resolve("lopper.log");
   private final Map<String, String> variables = new HashMap<>();
-  private final List<String> jvmOptions = new ArrayList<>(THRIFT);
+  private final List<String> jvmOptions = new ArrayList<>(QUICK_START_OPTIONS);
   private final List<String> program;
   private ProcessBuilder givenCommand;
   private Process process;
@@ -90,9 +88,9 @@ public final class LopperProcess implements AutoCloseable {
     return this;
   }
 
-  /** Leaves out {@link #THRIFT}, as a measurement must. */
+  /** Leaves out {@link #QUICK_START_OPTIONS}, as a measurement must. */
   public LopperProcess withUsualJvm() {
-    jvmOptions.removeAll(THRIFT);
+    jvmOptions.removeAll(QUICK_START_OPTIONS);
     return this;
   }
 
@@ -138,13 +136,13 @@ public final class LopperProcess implements AutoCloseable {
   public LopperProcess awaitReady() {
     try {
       await()
-          .atMost(TIMEOUT)
+          .atMost(Timeouts.START)
           .pollInterval(Duration.ofMillis(200))
           .ignoreExceptionsInstanceOf(UncheckedIOException.class)
           .until(() -> !isAlive() || api().anonymous().get(readinessPath()).status() == 200);
     } catch (ConditionTimeoutException late) {
       signal("QUIT");
-      await().until(() -> log().contains("JNI global refs"));
+      await().atMost(Timeouts.WAIT).until(() -> log().contains("JNI global refs"));
       throw new AssertionError("Lopper did not become ready. Its log and threads:\n" + log(), late);
     }
     if (!isAlive()) {
@@ -167,7 +165,11 @@ public final class LopperProcess implements AutoCloseable {
 
   /** Waits for the process to end, and returns its exit code. */
   public int awaitExit() {
-    return process.onExit().orTimeout(TIMEOUT.toSeconds(), TimeUnit.SECONDS).join().exitValue();
+    return process
+        .onExit()
+        .orTimeout(Timeouts.START.toSeconds(), TimeUnit.SECONDS)
+        .join()
+        .exitValue();
   }
 
   /** SIGKILL. */

@@ -19,7 +19,7 @@ public final class Scratch {
   private static final AtomicInteger NEXT_PORT =
       new AtomicInteger(ThreadLocalRandom.current().nextInt(PORTS));
 
-  private static final long ROOM_FOR_ALL_TESTS = 4L << 30;
+  private static final long REQUIRED_BYTES = 4L << 30;
   private static final Path FOLDERS =
       Optional.ofNullable(System.getProperty("lopper-tests.memory"))
           .map(Path::of)
@@ -61,7 +61,7 @@ public final class Scratch {
 
   /** In a container it is often small, and may refuse to run the native libraries put there. */
   private static boolean canHoldTheTests(Path memory) {
-    if (memory.toFile().getUsableSpace() < ROOM_FOR_ALL_TESTS) {
+    if (memory.toFile().getUsableSpace() < REQUIRED_BYTES) {
       return false;
     }
     try {

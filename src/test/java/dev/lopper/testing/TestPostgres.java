@@ -28,7 +28,7 @@ public final class TestPostgres implements AutoCloseable {
             TestPostgres server = new TestPostgres();
             // It would visit each of the databases that earlier tests left, every minute.
             server.jdbc("postgres").sql("ALTER SYSTEM SET autovacuum = off").update();
-            cheapenCommits(server.jdbc("postgres"));
+            disableFsync(server.jdbc("postgres"));
             return server;
           });
 
@@ -48,17 +48,17 @@ public final class TestPostgres implements AutoCloseable {
     }
     Runtime.getRuntime().addShutdownHook(new Thread(this::close));
     start();
-    cheapenLogins();
+    speedUpLogins();
   }
 
   /** Only a crash of the machine would lose an unsynced write. Not for a benchmark's server. */
-  static void cheapenCommits(JdbcClient server) {
+  static void disableFsync(JdbcClient server) {
     server.sql("ALTER SYSTEM SET fsync = off").update();
     server.sql("SELECT pg_reload_conf()").query().singleValue();
   }
 
   /** Tests log in thousands of times, and each login would hash the password 4,096 times over. */
-  private void cheapenLogins() {
+  private void speedUpLogins() {
     String secret = PasswordUtil.encodeScramSha256(password().toCharArray(), 1, new byte[16]);
     jdbc("postgres").sql("ALTER ROLE CURRENT_USER PASSWORD '" + secret + "'").update();
   }
@@ -152,7 +152,7 @@ public final class TestPostgres implements AutoCloseable {
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
-    await().until(() -> Files.notExists(pidFile));
+    await().atMost(Timeouts.START).until(() -> Files.notExists(pidFile));
   }
 
   /** The folder of its files, to be copied or replaced while it is stopped. */

@@ -34,7 +34,7 @@ public final class Turns {
     Semaphore ended = ENDED.get();
     ended.drainPermits();
     return await()
-        .atMost(Duration.ofMinutes(2))
+        .atMost(Timeouts.WAIT)
         .pollInSameThread()
         .pollDelay(Duration.ZERO)
         .pollInterval((count, previous) -> pause(ended));

@@ -46,13 +46,13 @@ final class UnpackedJar {
                 "--destination",
                 folder.toString())
             .expectSuccess();
-        try (LopperProcess rehearsal =
+        try (LopperProcess trainingRun =
             new LopperProcess(List.of("-XX:ArchiveClassesAtExit=" + archive, "-jar", unpacked))) {
-          rehearsal.start();
-          new TestTable(rehearsal.api(), rehearsal.bigQuery())
+          trainingRun.start();
+          new TestTable(trainingRun.api(), trainingRun.bigQuery())
               .save()
               .merge("{'op': 'insert', 'after': {'id': 1}}");
-          rehearsal.terminate();
+          trainingRun.terminate();
         }
       }
     } catch (IOException e) {

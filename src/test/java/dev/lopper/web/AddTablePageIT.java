@@ -5,10 +5,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.cloud.bigquery.TimePartitioning;
 import com.microsoft.playwright.Page;
+import dev.lopper.testing.Slow;
 import dev.lopper.testing.TestPostgres;
 import org.junit.jupiter.api.Test;
 import tools.jackson.databind.JsonNode;
 
+@Slow
 class AddTablePageIT extends ConsoleIT {
   private static final String FORM = "/tables/new?destination=sandbox";
 

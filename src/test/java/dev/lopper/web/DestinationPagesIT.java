@@ -7,9 +7,11 @@ import com.microsoft.playwright.Page;
 import dev.lopper.sandbox.fault.ArmedFault;
 import dev.lopper.sandbox.fault.Fault;
 import dev.lopper.sandbox.fault.FaultKind;
+import dev.lopper.testing.Slow;
 import dev.lopper.testing.TestServiceAccount;
 import org.junit.jupiter.api.Test;
 
+@Slow
 class DestinationPagesIT extends ConsoleIT {
   @Test
   void aDestinationIsAddedEditedAndDeletedAndItsKeyIsNeverShown() {

@@ -10,10 +10,12 @@ import com.microsoft.playwright.options.AriaRole;
 import dev.lopper.table.HoldCause;
 import dev.lopper.table.Holds;
 import dev.lopper.table.Tables;
+import dev.lopper.testing.Slow;
 import org.junit.jupiter.api.Test;
 import org.springframework.beans.factory.annotation.Autowired;
 import tools.jackson.databind.JsonNode;
 
+@Slow
 class OverviewPageIT extends ConsoleIT {
   @Autowired private Tables tables;
   @Autowired private Holds holds;

@@ -5,10 +5,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import com.microsoft.playwright.Page;
+import dev.lopper.testing.Slow;
 import dev.lopper.testing.Visitor;
 import java.nio.file.Path;
 import org.junit.jupiter.api.Test;
 
+@Slow
 class QuarantinePageIT extends ConsoleIT {
   @Test
   void changesAreViewedDownloadedDiscardedAndRetried() {

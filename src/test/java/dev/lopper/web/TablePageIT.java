@@ -16,6 +16,7 @@ import dev.lopper.table.Holds;
 import dev.lopper.table.SuspensionCause;
 import dev.lopper.table.Suspensions;
 import dev.lopper.table.Tables;
+import dev.lopper.testing.Slow;
 import java.util.concurrent.CompletableFuture;
 import java.util.regex.Pattern;
 import org.junit.jupiter.api.Test;
@@ -23,6 +24,7 @@ import org.springframework.beans.factory.annotation.Autowired;
 import org.springframework.jdbc.core.JdbcTemplate;
 import tools.jackson.databind.JsonNode;
 
+@Slow
 class TablePageIT extends ConsoleIT {
   private static final String UPDATE =
       """

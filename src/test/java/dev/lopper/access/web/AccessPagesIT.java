@@ -6,10 +6,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.microsoft.playwright.Page;
 import dev.lopper.testing.Api;
 import dev.lopper.testing.LopperIT;
+import dev.lopper.testing.Slow;
 import dev.lopper.testing.Visitor;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 
+@Slow
 class AccessPagesIT extends LopperIT {
   private final String name = uniqueName();
 

@@ -14,6 +14,7 @@ import dev.lopper.sandbox.fault.ArmedFault;
 import dev.lopper.sandbox.fault.Fault;
 import dev.lopper.sandbox.fault.FaultKind;
 import dev.lopper.testing.LopperIT;
+import dev.lopper.testing.Slow;
 import dev.lopper.testing.TestServiceAccount;
 import java.nio.file.Path;
 import java.util.List;
@@ -25,6 +26,7 @@ import org.junit.jupiter.api.io.TempDir;
 import tools.jackson.databind.json.JsonMapper;
 
 /** The run on a user's project, with a second project in the sandbox standing in for theirs. */
+@Slow
 class RealRunIT extends LopperIT {
   @AutoClose private final TestServiceAccount account = new TestServiceAccount();
   private final String project = uniqueName();

@@ -8,10 +8,12 @@ import com.microsoft.playwright.Locator;
 import com.microsoft.playwright.Page;
 import com.microsoft.playwright.options.FilePayload;
 import dev.lopper.testing.LopperIT;
+import dev.lopper.testing.Slow;
 import dev.lopper.testing.TestTable;
 import org.assertj.core.api.Assertions;
 import org.junit.jupiter.api.Test;
 
+@Slow
 class ConfigurationPageIT extends LopperIT {
   @Test
   void aPastedFileIsPreviewedAndOnlyWhatWasPreviewedIsApplied() {

@@ -8,6 +8,7 @@ import com.microsoft.playwright.Page;
 import com.microsoft.playwright.options.AriaRole;
 import dev.lopper.testing.Browser;
 import dev.lopper.testing.LopperProcess;
+import dev.lopper.testing.Slow;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.time.Duration;
@@ -23,6 +24,7 @@ import tools.jackson.databind.JsonNode;
 
 /** A new user's first minutes, against a process that was started with no word on the demo. */
 @TestMethodOrder(MethodOrderer.OrderAnnotation.class)
+@Slow
 class DemoIT {
   private static final LopperProcess LOPPER =
       new LopperProcess().with("LOPPER_DEMO", null).with("SERVER_ADDRESS", null);
@@ -61,7 +63,7 @@ class DemoIT {
 
   @Test
   @Order(2)
-  void theOtherExamplesShowWhatTheyAreThereFor() {
+  void eachOtherExampleShowsItsFeature() {
     eventually(() -> get("/devices/status").path("quarantinedChanges").asInt() == 1);
     eventually(() -> get("/devices/merges").toString().contains("LOOKUP"));
     eventually(() -> get("/invoices/status").toString().contains("DUPLICATE_KEYS"));
@@ -84,8 +86,7 @@ class DemoIT {
 
   @Test
   @Order(4)
-  void aKillLosesNothingNorSeedsAgainNorBringsBackWhatTheUserDeletedOrTookOver()
-      throws IOException {
+  void aRestartAfterAKillKeepsTheDataAndTheUsersEdits() throws IOException {
     JsonNode token =
         LOPPER.api().post("/api/v1/tokens", "{\"name\": \"kept\", \"role\": \"ADMIN\"}").json();
     LOPPER.bigQuery().createTable("kept", "rows", "id INT64");
@@ -108,7 +109,7 @@ class DemoIT {
     LOPPER.api().withToken(token.get("token").asString()).get("/api/v1/tokens").expect(200);
     assertThat(LOPPER.bigQuery().lines("SELECT id FROM `sandbox.kept.rows`")).containsExactly("7");
     assertThat(LOPPER.dataFolder().resolve("encryption-key")).hasContent(key);
-    // That example is stirred after the two, so by then they have had their turn.
+    // That example runs after the two others, so by then they have run too.
     eventually(
         () -> LOPPER.bigQuery().queryJobs("MERGE INTO demo.page_views").size() > otherToolsMerges);
 
@@ -123,7 +124,7 @@ class DemoIT {
 
   @Test
   @Order(5)
-  void itStopsWithItsDatabaseAndHasLoggedWhereToGoAndNoTrouble() {
+  void stopsItsDatabaseAndLogsItsAddressAndNoWarning() {
     LOPPER.terminate();
 
     assertThat(LOPPER.dataFolder().resolve("postgres/data/postmaster.pid")).doesNotExist();
@@ -144,6 +145,6 @@ class DemoIT {
   }
 
   private static void eventually(Callable<Boolean> condition) {
-    await().atMost(Duration.ofMinutes(2)).pollInterval(Duration.ofMillis(500)).until(condition);
+    await().pollInterval(Duration.ofMillis(500)).until(condition);
   }
 }

@@ -12,6 +12,7 @@ import dev.lopper.sandbox.fault.Fault;
 import dev.lopper.sandbox.fault.FaultKind;
 import dev.lopper.table.Tables;
 import dev.lopper.testing.LopperIT;
+import dev.lopper.testing.Slow;
 import dev.lopper.testing.TestTable;
 import java.util.List;
 import org.junit.jupiter.api.BeforeEach;
@@ -22,6 +23,7 @@ import org.springframework.jdbc.core.simple.JdbcClient;
 /**
  * Slow and failing jobs in a table's status, its page, the overview and the webhook's incidents.
  */
+@Slow
 class JobTroublesIT extends LopperIT {
   private static final String CHANGE =
       "{'op': 'upsert', 'after': {'id': 1, 'created_at': '2026-10-01T09:00:00Z'}}";

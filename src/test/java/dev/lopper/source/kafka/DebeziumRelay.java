@@ -10,7 +10,6 @@ import io.debezium.embedded.Connect;
 import io.debezium.engine.ChangeEvent;
 import io.debezium.engine.DebeziumEngine;
 import java.nio.file.Path;
-import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Properties;
@@ -70,7 +69,6 @@ final class DebeziumRelay implements AutoCloseable {
         "SELECT count(*) FROM pg_stat_replication r JOIN pg_replication_slots s"
             + " ON s.active_pid = r.pid WHERE slot_name = ? AND state IN ('catchup', 'streaming')";
     await()
-        .atMost(Duration.ofSeconds(90))
         .failFast(ended::get)
         .until(() -> jdbc.sql(streaming).param(database).query(Long.class).single() > 0);
     awaitSent();
@@ -139,9 +137,7 @@ final class DebeziumRelay implements AutoCloseable {
   void awaitSent() {
     String mark = Scratch.uniqueName();
     jdbc.sql("INSERT INTO mark VALUES (?)").param(mark).update();
-    await()
-        .atMost(Duration.ofSeconds(90))
-        .until(() -> String.valueOf(lastMark.get()).contains(mark));
+    await().until(() -> String.valueOf(lastMark.get()).contains(mark));
   }
 
   int sent() {

@@ -4,11 +4,13 @@ import static dev.lopper.source.kafka.KafkaSource.awaitRows;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.lopper.testing.LopperIT;
+import dev.lopper.testing.Slow;
 import dev.lopper.testing.TestTable;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 
 /** Topics that Debezium really wrote, from a real PostgreSQL with the default replica identity. */
+@Slow
 class DebeziumTopicIT extends LopperIT {
   static final String ORDERS =
       """

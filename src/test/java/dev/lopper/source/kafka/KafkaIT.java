@@ -11,6 +11,7 @@ import com.microsoft.playwright.assertions.PlaywrightAssertions;
 import dev.lopper.inbox.Inbox;
 import dev.lopper.table.Tables;
 import dev.lopper.testing.LopperIT;
+import dev.lopper.testing.Slow;
 import dev.lopper.testing.TestTable;
 import java.time.Duration;
 import java.util.List;
@@ -30,6 +31,7 @@ import org.springframework.jdbc.core.simple.JdbcClient;
 import tools.jackson.databind.JsonNode;
 
 /** What can happen to a topic and to the table that reads it. */
+@Slow
 class KafkaIT extends LopperIT {
   private final TestKafka kafka = TestKafka.shared();
 

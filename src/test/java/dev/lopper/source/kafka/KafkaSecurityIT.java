@@ -5,12 +5,14 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.lopper.testing.LopperIT;
 import dev.lopper.testing.Scratch;
+import dev.lopper.testing.Slow;
 import dev.lopper.testing.TestTable;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 
+@Slow
 class KafkaSecurityIT extends LopperIT {
   private final TestKafka kafka = TestKafka.shared();
 

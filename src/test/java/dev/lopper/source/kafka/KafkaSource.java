@@ -8,7 +8,6 @@ import dev.lopper.testing.Api;
 import dev.lopper.testing.Reply;
 import dev.lopper.testing.Scratch;
 import dev.lopper.testing.TestTable;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -59,9 +58,7 @@ final class KafkaSource implements AutoCloseable {
   }
 
   JsonNode awaitStatus(Predicate<JsonNode> condition) {
-    return await()
-        .atMost(Duration.ofSeconds(90))
-        .until(() -> api.get(route() + "/status").expect(200).json(), condition);
+    return await().until(() -> api.get(route() + "/status").expect(200).json(), condition);
   }
 
   /** Waits for the state, and gives its reason. */

@@ -4,14 +4,14 @@ import static dev.lopper.source.kafka.KafkaSource.awaitRows;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import dev.lopper.testing.KillScenario;
 import dev.lopper.testing.LopperProcess;
 import dev.lopper.testing.TestTable;
-import dev.lopper.testing.Victim;
 import java.util.List;
 import java.util.Random;
 
 /** Random writes that reach a table through Debezium and Kafka. */
-public final class KafkaTraffic implements Victim {
+public final class KafkaTraffic implements KillScenario {
   private final LopperProcess lopper;
   private final DebeziumRelay debezium = new DebeziumRelay(3, true);
   private final Random random = new Random(1);
@@ -39,7 +39,7 @@ public final class KafkaTraffic implements Victim {
 
   /** Returns with a flush under way, and with more changes on their way to the inbox. */
   @Override
-  public void awaitMoment(int kill) {
+  public void awaitKillPoint(int kill) {
     debezium.stopAcknowledging();
     write(100);
     String before = lastChange();
@@ -65,7 +65,7 @@ public final class KafkaTraffic implements Victim {
   }
 
   @Override
-  public void assertWhole() {
+  public void assertNothingLostOrDuplicated() {
     debezium.awaitSent();
     List<String> rows =
         debezium

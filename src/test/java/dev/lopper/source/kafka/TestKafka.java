@@ -5,10 +5,12 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.lopper.testing.LopperProcess;
 import dev.lopper.testing.Programs;
 import dev.lopper.testing.Scratch;
+import dev.lopper.testing.Timeouts;
 import java.io.OutputStream;
 import java.io.PrintStream;
 import java.nio.file.Path;
 import java.security.KeyStore;
+import java.time.Duration;
 import java.util.Base64;
 import java.util.HashMap;
 import java.util.List;
@@ -77,7 +79,10 @@ final class TestKafka {
         .run();
     KafkaRaftServer server = new KafkaRaftServer(new KafkaConfig(config(logs), false), Time.SYSTEM);
     server.startup();
-    admin = Admin.create(Map.of("bootstrap.servers", address()));
+    admin =
+        Admin.create(
+            Map.of(
+                "bootstrap.servers", address(), "default.api.timeout.ms", millis(Timeouts.WAIT)));
     producer = newProducer(Map.of());
     SpringApplication.getShutdownHandlers()
         .add(
@@ -109,6 +114,10 @@ final class TestKafka {
     config.put("transaction.state.log.min.isr", "1");
     config.put("transaction.state.log.num.partitions", "1");
     config.put("num.network.threads", "1");
+    // On a busy machine the broker must neither give up its start nor be fenced for a late
+    // heartbeat.
+    config.put("initial.broker.registration.timeout.ms", millis(Timeouts.START));
+    config.put("broker.session.timeout.ms", millis(Timeouts.WAIT));
     config.put("listener.name.sasl_plaintext.sasl.enabled.mechanisms", "PLAIN");
     config.put(
         "listener.name.sasl_plaintext.plain.sasl.jaas.config",
@@ -132,7 +141,7 @@ final class TestKafka {
     ProcessBuilder command =
         new ProcessBuilder(keytool, "-keystore", store.toString(), "-storepass", STORE_PASSWORD);
     String options = "-genkeypair -alias own -keyalg EC -dname CN=localhost -ext san=dns:localhost";
-    LopperProcess.THRIFT.forEach(option -> command.command().add("-J" + option));
+    LopperProcess.QUICK_START_OPTIONS.forEach(option -> command.command().add("-J" + option));
     command.command().addAll(List.of(options.split(" ", -1)));
     Programs.run(command).expectSuccess();
     KeyStore keys = KeyStore.getInstance(store.toFile(), STORE_PASSWORD.toCharArray());
@@ -140,6 +149,10 @@ final class TestKafka {
         store,
         pem("CERTIFICATE", keys.getCertificate("own").getEncoded()),
         pem("PRIVATE KEY", keys.getKey("own", STORE_PASSWORD.toCharArray()).getEncoded()));
+  }
+
+  private static String millis(Duration timeout) {
+    return Long.toString(timeout.toMillis());
   }
 
   private static String pem(String label, byte[] bytes) {
@@ -154,6 +167,8 @@ final class TestKafka {
   KafkaProducer<byte[], byte[]> newProducer(Map<String, Object> more) {
     Map<String, Object> config = new HashMap<>(more);
     config.put("bootstrap.servers", address());
+    config.put("max.block.ms", millis(Timeouts.WAIT));
+    config.put("delivery.timeout.ms", millis(Timeouts.WAIT));
     return new KafkaProducer<>(config, new ByteArraySerializer(), new ByteArraySerializer());
   }
 

@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.lopper.source.Positions;
 import dev.lopper.table.Tables;
 import dev.lopper.testing.LopperIT;
+import dev.lopper.testing.Slow;
 import dev.lopper.testing.TestTable;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
@@ -20,6 +21,7 @@ import org.springframework.transaction.support.TransactionTemplate;
 import tools.jackson.databind.JsonNode;
 
 /** How far a topic's table is complete, and what happens when its columns or its log change. */
+@Slow
 class TopicChangesIT extends LopperIT {
   private final TestKafka kafka = TestKafka.shared();
   private final String topic = kafka.createTopic(2);

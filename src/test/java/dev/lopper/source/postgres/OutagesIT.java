@@ -9,13 +9,13 @@ import static org.awaitility.Awaitility.await;
 import dev.lopper.merge.KilledFlush;
 import dev.lopper.operation.KilledOperations;
 import dev.lopper.source.kafka.KafkaTraffic;
+import dev.lopper.testing.KillScenario;
 import dev.lopper.testing.LopperProcess;
-import dev.lopper.testing.Victim;
+import dev.lopper.testing.Slow;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
-import org.awaitility.Awaitility;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
@@ -26,15 +26,15 @@ import org.junit.jupiter.api.TestFactory;
 /**
  * One Lopper of its own, far from UTC and with a tiny inbox. Every kind of work shares its kills.
  */
+@Slow
 class OutagesIT {
   private static LopperProcess lopper;
   private static Shop shop;
 
-  private final List<Victim> victims = new ArrayList<>();
+  private final List<KillScenario> scenarios = new ArrayList<>();
 
   @BeforeAll
   static void start() {
-    Awaitility.setDefaultTimeout(Duration.ofSeconds(90));
     lopper =
         new LopperProcess()
             .with("LOPPER_INBOX_CAPACITY", "2MB")
@@ -51,27 +51,29 @@ class OutagesIT {
   }
 
   @TestFactory
-  Stream<DynamicTest> killsLoseAndDoubleNothing() {
-    // Those that stand still at their moment are awaited first.
-    victims.add(new KilledFlush(lopper));
-    victims.add(new KilledOperations(lopper));
-    victims.add(new PostgresTraffic(lopper.api(), shop));
-    victims.add(new KafkaTraffic(lopper));
-    for (int i = 0; i < Victim.KILLS; i++) {
+  Stream<DynamicTest> killsLoseAndDuplicateNothing() {
+    // Scenarios that stall at their kill point are awaited first.
+    scenarios.add(new KilledFlush(lopper));
+    scenarios.add(new KilledOperations(lopper));
+    scenarios.add(new PostgresTraffic(lopper.api(), shop));
+    scenarios.add(new KafkaTraffic(lopper));
+    for (int i = 0; i < KillScenario.KILLS; i++) {
       int kill = i;
-      victims.forEach(victim -> victim.begin(kill));
-      victims.forEach(victim -> victim.awaitMoment(kill));
+      scenarios.forEach(scenario -> scenario.begin(kill));
+      scenarios.forEach(scenario -> scenario.awaitKillPoint(kill));
       lopper.kill();
-      victims.forEach(victim -> victim.whileDown(kill));
+      scenarios.forEach(scenario -> scenario.whileDown(kill));
       lopper.start();
     }
     return DynamicTest.stream(
-        victims.stream(), victim -> victim.getClass().getSimpleName(), Victim::assertWhole);
+        scenarios.stream(),
+        scenario -> scenario.getClass().getSimpleName(),
+        KillScenario::assertNothingLostOrDuplicated);
   }
 
   @AfterEach
-  void endTheVictimsWork() {
-    victims.forEach(Victim::close);
+  void closeScenarios() {
+    scenarios.forEach(KillScenario::close);
   }
 
   @Test

@@ -6,12 +6,12 @@ import static dev.lopper.testing.Turns.awaitTurns;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.lopper.testing.Api;
-import dev.lopper.testing.Victim;
+import dev.lopper.testing.KillScenario;
 import java.util.Random;
 import java.util.concurrent.CompletableFuture;
 
 /** Random writes to a table that Lopper copies and streams. */
-final class PostgresTraffic implements Victim {
+final class PostgresTraffic implements KillScenario {
   private final Api api;
   private final Shop shop;
   private final Shop.Copy orders;
@@ -36,7 +36,7 @@ final class PostgresTraffic implements Victim {
 
   /** The first kill does not wait for the copy to end, and the last comes after a merge. */
   @Override
-  public void awaitMoment(int kill) {
+  public void awaitKillPoint(int kill) {
     if (kill == 0) {
       shop.awaitState("RUNNING");
     } else if (kill == LAST_KILL) {
@@ -45,7 +45,7 @@ final class PostgresTraffic implements Victim {
   }
 
   @Override
-  public void assertWhole() {
+  public void assertNothingLostOrDuplicated() {
     awaitAnotherMerge();
     close();
     orders.merge();

@@ -5,6 +5,7 @@ import static org.awaitility.Awaitility.await;
 
 import dev.lopper.testing.LopperIT;
 import dev.lopper.testing.Scratch;
+import dev.lopper.testing.Slow;
 import dev.lopper.testing.TestPostgres;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -20,6 +21,7 @@ import org.springframework.util.FileSystemUtils;
 /**
  * A source whose log has gone another way needs a resync, and one that has only crashed does not.
  */
+@Slow
 class RestoreIT extends LopperIT {
   private static final String WRITE_FAR_AHEAD =
       "INSERT INTO $T (id) VALUES (3); SELECT pg_logical_emit_message(true, 'noise', repeat('x', 3000000))";

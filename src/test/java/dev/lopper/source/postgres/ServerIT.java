@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import dev.lopper.testing.LopperIT;
+import dev.lopper.testing.Slow;
 import dev.lopper.testing.TestPostgres;
 import java.util.List;
 import org.junit.jupiter.api.AfterAll;
@@ -12,6 +13,7 @@ import org.junit.jupiter.api.Test;
 import tools.jackson.databind.JsonNode;
 
 /** What depends on a whole server's settings, so it has a server of its own. */
+@Slow
 class ServerIT extends LopperIT {
   private static TestPostgres server;
 

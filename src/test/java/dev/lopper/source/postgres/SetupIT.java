@@ -7,12 +7,14 @@ import static org.awaitility.Awaitility.await;
 import com.microsoft.playwright.Page;
 import com.microsoft.playwright.assertions.PlaywrightAssertions;
 import dev.lopper.testing.LopperIT;
+import dev.lopper.testing.Slow;
 import java.util.List;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import tools.jackson.databind.JsonNode;
 
+@Slow
 class SetupIT extends LopperIT {
   private static final String LEFT_BEHIND =
       "SELECT (SELECT count(*) FROM pg_replication_slots WHERE database = current_database())"

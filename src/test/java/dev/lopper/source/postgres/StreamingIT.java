@@ -9,6 +9,7 @@ import static org.awaitility.Awaitility.await;
 
 import dev.lopper.table.AlertKind;
 import dev.lopper.table.Tables;
+import dev.lopper.testing.Slow;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.Statement;
@@ -18,6 +19,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 import org.springframework.beans.factory.annotation.Autowired;
 import org.springframework.jdbc.core.simple.JdbcClient;
 
+@Slow
 class StreamingIT extends ShopIT {
   @ParameterizedTest
   @ValueSource(strings = {"DEFAULT", "FULL"})

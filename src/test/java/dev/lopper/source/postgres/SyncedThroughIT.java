@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import com.microsoft.playwright.Page;
+import dev.lopper.testing.Slow;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Instant;
@@ -12,6 +13,7 @@ import org.junit.jupiter.api.Test;
 import tools.jackson.databind.JsonNode;
 
 /** What a table says of itself while its source flows, waits and fails. */
+@Slow
 class SyncedThroughIT extends ShopIT {
   @Test
   void itPassesAnIdleTableButNoPendingOrQuarantinedChange() {

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.lopper.testing.LopperIT;
 import dev.lopper.testing.LopperProcess;
 import dev.lopper.testing.Programs;
+import dev.lopper.testing.Slow;
 import dev.lopper.testing.TestPostgres;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -19,6 +20,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import tools.jackson.databind.json.JsonMapper;
 
+@Slow
 class TlsIT extends LopperIT {
   private record Identity(String certificate, String key) {}
 

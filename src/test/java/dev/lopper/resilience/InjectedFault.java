@@ -8,45 +8,46 @@ import dev.lopper.testing.SandboxClient;
 import dev.lopper.testing.TestTable;
 import java.util.Random;
 
-/** A trouble that lies in wait for one table. */
-final class Ambush implements AutoCloseable {
-  private final Trouble trouble;
+/** A fault case that is armed for one table. */
+final class InjectedFault implements AutoCloseable {
+  private final FaultCase faultCase;
   private final TestTable table;
   private final SandboxClient bigQuery;
   private final ArmedFault fault;
   private final ArmedFault stall;
   private boolean released;
 
-  Ambush(Trouble trouble, TestTable table, SandboxClient bigQuery, Faults faults, Random random) {
-    this.trouble = trouble;
+  InjectedFault(
+      FaultCase faultCase, TestTable table, SandboxClient bigQuery, Faults faults, Random random) {
+    this.faultCase = faultCase;
     this.table = table;
     this.bigQuery = bigQuery;
-    if (trouble.site().polls()) {
+    if (faultCase.site().polls()) {
       // A job that ends at once is never polled.
       FaultKind slow = random.nextBoolean() ? FaultKind.STALL_BEFORE : FaultKind.STALL_AFTER;
-      fault = faults.inject(trouble.in(table.name));
-      stall = faults.inject(Fault.of(slow).dataset(table.name).job(trouble.site().job));
+      fault = faults.inject(faultCase.in(table.name));
+      stall = faults.inject(Fault.of(slow).dataset(table.name).job(faultCase.site().job));
     } else {
       // A flush has several steps of a kind, and the later ones find it half applied.
-      fault = faults.inject(trouble.in(table.name).after(random.nextInt(2)));
-      stall = trouble.stalls() ? fault : null;
+      fault = faults.inject(faultCase.in(table.name).after(random.nextInt(2)));
+      stall = faultCase.stalls() ? fault : null;
     }
   }
 
-  Trouble trouble() {
-    return trouble;
+  FaultCase faultCase() {
+    return faultCase;
   }
 
-  boolean struck() {
+  boolean fired() {
     return fault.fired() > 0;
   }
 
-  /** Lets a stalled job go on, once the harm is done. */
-  void tend() {
-    if (released || stall == null || stall.fired() == 0 || !struck()) {
+  /** Lets a stalled job go on, once its fault has fired. */
+  void releaseStalledJob() {
+    if (released || stall == null || stall.fired() == 0 || !fired()) {
       return;
     }
-    switch (trouble.sequel()) {
+    switch (faultCase.action()) {
       case CANCELLED_JOB ->
           table
               .merges()

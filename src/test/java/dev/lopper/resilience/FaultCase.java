@@ -7,9 +7,9 @@ import java.util.List;
 import java.util.Locale;
 
 /** One kind of fault at one place in a flush. */
-record Trouble(FaultKind fault, Sequel sequel, Site site) {
+record FaultCase(FaultKind fault, StalledJobAction action, Site site) {
   /** What is done to a job while it is stalled. */
-  enum Sequel {
+  enum StalledJobAction {
     NONE,
     CANCELLED_JOB,
     VANISHED_STAGING_TABLE
@@ -76,26 +76,27 @@ record Trouble(FaultKind fault, Sequel sequel, Site site) {
           FaultKind.TOO_MANY_DML,
           FaultKind.STREAMING_BUFFER);
 
-  /** Every kind at every place that it can strike. Only a large table is searched by dry runs. */
-  static List<Trouble> all(boolean dryRuns) {
-    List<Trouble> all = new ArrayList<>();
+  /** Every kind at every place where it can occur. Only a large table is searched by dry runs. */
+  static List<FaultCase> all(boolean dryRuns) {
+    List<FaultCase> all = new ArrayList<>();
     for (Site site : Site.values()) {
-      OF_CALLS.forEach(kind -> all.add(new Trouble(kind, Sequel.NONE, site)));
+      OF_CALLS.forEach(kind -> all.add(new FaultCase(kind, StalledJobAction.NONE, site)));
     }
     for (Site site : List.of(Site.LOAD, Site.MERGE, Site.LOOKUP)) {
-      OF_JOBS.forEach(kind -> all.add(new Trouble(kind, Sequel.NONE, site)));
-      all.add(new Trouble(FaultKind.STALL_BEFORE, Sequel.CANCELLED_JOB, site));
-      all.add(new Trouble(FaultKind.STALL_BEFORE, Sequel.VANISHED_STAGING_TABLE, site));
+      OF_JOBS.forEach(kind -> all.add(new FaultCase(kind, StalledJobAction.NONE, site)));
+      all.add(new FaultCase(FaultKind.STALL_BEFORE, StalledJobAction.CANCELLED_JOB, site));
+      all.add(new FaultCase(FaultKind.STALL_BEFORE, StalledJobAction.VANISHED_STAGING_TABLE, site));
     }
-    OF_MERGES.forEach(kind -> all.add(new Trouble(kind, Sequel.NONE, Site.MERGE)));
-    all.removeIf(trouble -> trouble.site == Site.DRY_RUN && !dryRuns);
+    OF_MERGES.forEach(kind -> all.add(new FaultCase(kind, StalledJobAction.NONE, Site.MERGE)));
+    all.removeIf(faultCase -> faultCase.site == Site.DRY_RUN && !dryRuns);
     // A staging table that Lopper may not drop is left to expire.
-    all.remove(new Trouble(FaultKind.ACCESS_DENIED, Sequel.NONE, Site.DROP_TABLE));
+    all.remove(new FaultCase(FaultKind.ACCESS_DENIED, StalledJobAction.NONE, Site.DROP_TABLE));
     return all;
   }
 
   String kind() {
-    return (sequel == Sequel.NONE ? fault.name() : sequel.name()).toLowerCase(Locale.ROOT);
+    return (action == StalledJobAction.NONE ? fault.name() : action.name())
+        .toLowerCase(Locale.ROOT);
   }
 
   Fault in(String dataset) {

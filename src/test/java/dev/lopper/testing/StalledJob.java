@@ -6,11 +6,11 @@ import dev.lopper.sandbox.fault.Fault;
 import java.time.Duration;
 
 /** A fault that holds up one table's job, in the sandbox of another process. */
-public final class Stall {
+public final class StalledJob {
   private final Api sandbox;
   private final String id;
 
-  public Stall(LopperProcess lopper, Fault moment, TestTable table) {
+  public StalledJob(LopperProcess lopper, Fault moment, TestTable table) {
     sandbox = new Api(lopper.sandboxUrl());
     String fault = moment.dataset(table.name).toJson().toString();
     id = sandbox.post("/sandbox/faults", fault).expect(200).json().get("id").asString();
@@ -18,7 +18,6 @@ public final class Stall {
 
   public void awaitReached() {
     await()
-        .atMost(Duration.ofMinutes(3))
         .pollInterval(Duration.ofMillis(250))
         .until(() -> sandbox.get("/sandbox/faults/" + id).json().get("fired").asInt() == 1);
   }

@@ -3,6 +3,7 @@
 
 image:
   # Build it from the Dockerfile, and push it where the cluster can pull.
+  # The smaller image of `docker build --target server` works too, except for a trial.
   repository: lopper
   # Empty means the chart's appVersion.
   tag: ""
@@ -58,7 +59,7 @@ oidc:
   admins: []
   editors: []
   viewers: []
-  # The role of a user with none of those values. Empty keeps them out.
+  # The role of a user with none of those values. Empty denies them access.
   defaultRole: ""
   # The provider's name on the login page.
   label: ""
@@ -92,7 +93,7 @@ resources:
 
 containerPorts:
   http: 8080
-  # Serves metrics without a token. Only the separate, cluster-internal metrics Service leads to it.
+  # Serves metrics without a token. Only the cluster-internal metrics Service exposes it.
   management: 8081
 
 service:
@@ -170,7 +171,7 @@ podLabels: {}
 priorityClassName: ""
 nodeSelector: {}
 tolerations: []
-# Empty prefers a node of its own for each replica.
+# Empty prefers a separate node for each replica.
 affinity: {}
 topologySpreadConstraints: []
 

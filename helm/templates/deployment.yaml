@@ -89,7 +89,7 @@ spec:
             periodSeconds: 5
             timeoutSeconds: 5
           lifecycle:
-            # Requests keep arriving until every node has heard that the pod is going.
+            # Requests keep arriving until every node knows that the pod is stopping.
             preStop:
               exec:
                 command: [sleep, "5"]

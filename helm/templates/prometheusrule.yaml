@@ -25,7 +25,7 @@ spec:
           labels: {severity: critical}
           annotations:
             summary: Table {{ $table }} is held.
-            description: Its changes are kept. Its page says what to put right; then resume it.
+            description: Its changes are kept. Fix the cause that its page names, then resume it.
         - alert: LopperTableStale
           expr: max by (namespace, job, table) (lopper_table_freshness_seconds{ {{- $ours -}} }) > {{ int64 $limits.staleSeconds }}
           for: 5m
@@ -55,7 +55,7 @@ spec:
             summary: Table {{ $table }} has changes in quarantine.
             description: They are not in BigQuery. The table's page gives the reason for each.
         - alert: LopperTableNeedsAttention
-          # A filling inbox has a rule of its own, and catching up ends by itself.
+          # A filling inbox has its own rule, and catching up ends by itself.
           expr: max by (namespace, job, table, kind) (lopper_table_alerts{ {{- $ours -}} , kind!~"INBOX_NEARLY_FULL|CATCHING_UP"}) > 0
           for: 1m
           labels: {severity: warning}
@@ -67,7 +67,7 @@ spec:
           for: 20m
           labels: {severity: warning}
           annotations:
-            summary: Table {{ $table }} keeps meeting errors of kind {{ $kind }}.
+            summary: Table {{ $table }} keeps failing with errors of kind {{ $kind }}.
             description: Lopper retries, and nothing is lost. The table's page shows the last error.
         - alert: LopperSourceDown
           expr: max by (namespace, job, source) (lopper_source_up{ {{- $ours -}} }) == 0
@@ -83,7 +83,7 @@ spec:
           for: 15m
           labels: {severity: warning}
           annotations:
-            summary: Source {{ $source }} is far ahead of Lopper.
+            summary: Source {{ $source }} has a high replication lag.
             description: Look for a full inbox, or a replica that is short of CPU.
         - alert: LopperSlotGrowing
           expr: max by (namespace, job, source) (lopper_source_retained_wal_bytes{ {{- $ours -}} }) > {{ int64 $limits.retainedWalBytes }}

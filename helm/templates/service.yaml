@@ -10,7 +10,7 @@ spec:
       port: {{ .Values.service.port }}
       targetPort: http
 ---
-# Apart from the other, so that a load balancer never exposes metrics.
+# A separate Service, so that a load balancer never exposes metrics.
 apiVersion: v1
 kind: Service
 {{ include "lopper.metadata" (dict "root" . "suffix" "metrics" "labels" (dict "app.kubernetes.io/component" "metrics")) }}

@@ -1,4 +1,4 @@
-# Asks, through the Service, whether Lopper is ready, which it is only if its database answers.
+# Calls the readiness probe through the Service, which also checks the database.
 apiVersion: v1
 kind: Pod
 {{ include "lopper.metadata" (dict "root" . "suffix" "test" "annotations" (dict "helm.sh/hook" "test" "helm.sh/hook-delete-policy" "before-hook-creation")) }}

@@ -58,7 +58,7 @@ class MonitoringTest {
             .results()
             .map(MatchResult::group)
             .toList();
-    assertThat(Files.readString(Path.of("docs/operations.md")))
+    assertThat(Files.readString(Path.of("docs/monitoring.md")))
         .contains(rules.findValuesAsString("alert"))
         .contains(metrics);
   }

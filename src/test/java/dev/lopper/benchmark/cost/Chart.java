@@ -27,7 +27,7 @@ final class Chart {
             """
             <svg xmlns="http://www.w3.org/2000/svg" width="%1$d" viewBox="0 0 %1$d %2$d" role="img"
              font-family="sans-serif" font-size="12" fill="#1f2933">
-            <title>Modelled bytes over the floor, for each workload and arm</title>
+            <title>Modelled bytes over the lower bound, for each workload and arm</title>
             <rect width="%1$d" height="%2$d" fill="#fff"/>
             <text x="20" y="28" font-size="16" font-weight="bold">Bytes processed, over the size of the modified partitions</text>
             <text x="20" y="48">Modelled by the sandbox: 1,095 days of %3$,d rows. Logarithmic; less is better.</text>

@@ -4,6 +4,7 @@ import dev.lopper.bigquery.BigQueryFailureException;
 import dev.lopper.bigquery.Catalog;
 import dev.lopper.bigquery.DestinationClient;
 import dev.lopper.bigquery.DestinationClients;
+import dev.lopper.bigquery.Price;
 import dev.lopper.schema.Column;
 import dev.lopper.schema.LiveTable;
 import dev.lopper.schema.TableName;

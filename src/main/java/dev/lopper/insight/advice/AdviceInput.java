@@ -1,6 +1,6 @@
 package dev.lopper.insight.advice;
 
-import dev.lopper.insight.Pricing;
+import dev.lopper.bigquery.Pricing;
 import dev.lopper.insight.details.PartitionSizes;
 import dev.lopper.insight.details.RecentMerge;
 import dev.lopper.schema.Granularity;

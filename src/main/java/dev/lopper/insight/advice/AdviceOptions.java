@@ -1,6 +1,6 @@
 package dev.lopper.insight.advice;
 
-import dev.lopper.insight.Pricing;
+import dev.lopper.bigquery.Pricing;
 import dev.lopper.schema.Granularity;
 import dev.lopper.schema.Partition;
 import dev.lopper.schema.Partitioning;

@@ -1,8 +1,8 @@
 package dev.lopper.insight.advice;
 
 import dev.lopper.bigquery.Destination;
+import dev.lopper.bigquery.Pricing;
 import dev.lopper.insight.FullScan;
-import dev.lopper.insight.Pricing;
 import dev.lopper.insight.details.Inspection;
 import dev.lopper.insight.details.PartitionSizes;
 import dev.lopper.insight.details.RecentMerge;

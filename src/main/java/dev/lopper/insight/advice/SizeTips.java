@@ -1,7 +1,7 @@
 package dev.lopper.insight.advice;
 
 import dev.lopper.bigquery.MinimumBill;
-import dev.lopper.insight.Pricing;
+import dev.lopper.bigquery.Pricing;
 import dev.lopper.schema.Granularity;
 import dev.lopper.schema.Partitioning;
 import dev.lopper.support.Formats;

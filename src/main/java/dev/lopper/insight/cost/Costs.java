@@ -1,6 +1,6 @@
 package dev.lopper.insight.cost;
 
-import dev.lopper.insight.Pricing;
+import dev.lopper.bigquery.Pricing;
 import dev.lopper.run.RunState;
 import dev.lopper.support.Page;
 import dev.lopper.support.PageRequest;

@@ -1,7 +1,7 @@
 package dev.lopper.insight.details;
 
+import dev.lopper.bigquery.Quote;
 import dev.lopper.bigquery.sql.InformationSchemaSql;
-import dev.lopper.insight.Quote;
 import dev.lopper.schema.LiveTable;
 import dev.lopper.schema.Partition;
 import dev.lopper.schema.Partitioning;

@@ -1,7 +1,7 @@
 package dev.lopper.insight.waste;
 
 import dev.lopper.bigquery.MinimumBill;
-import dev.lopper.insight.Pricing;
+import dev.lopper.bigquery.Pricing;
 import dev.lopper.schema.LiveTable;
 import dev.lopper.schema.Partitioning;
 import io.swagger.v3.oas.annotations.media.Schema;

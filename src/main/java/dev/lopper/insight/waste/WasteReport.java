@@ -1,7 +1,7 @@
 package dev.lopper.insight.waste;
 
 import com.fasterxml.jackson.annotation.JsonProperty;
-import dev.lopper.insight.Quote;
+import dev.lopper.bigquery.Quote;
 import java.time.Instant;
 import java.util.List;
 import org.jspecify.annotations.Nullable;

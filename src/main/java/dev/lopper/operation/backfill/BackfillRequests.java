@@ -1,5 +1,6 @@
 package dev.lopper.operation.backfill;
 
+import dev.lopper.bigquery.Price;
 import dev.lopper.bigquery.sql.CountSql;
 import dev.lopper.change.Row;
 import dev.lopper.inbox.PendingTruncates;
@@ -7,7 +8,6 @@ import dev.lopper.operation.OperationKind;
 import dev.lopper.operation.OperationPreconditions;
 import dev.lopper.operation.OperationQueue;
 import dev.lopper.operation.OperationView;
-import dev.lopper.operation.Price;
 import dev.lopper.operation.Pricer;
 import dev.lopper.operation.Words;
 import dev.lopper.schema.Partitioning;

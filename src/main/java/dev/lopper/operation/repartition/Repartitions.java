@@ -1,12 +1,12 @@
 package dev.lopper.operation.repartition;
 
+import dev.lopper.bigquery.Price;
 import dev.lopper.bigquery.sql.CountSql;
 import dev.lopper.bigquery.sql.RepartitionSql;
 import dev.lopper.operation.OperationKind;
 import dev.lopper.operation.OperationPreconditions;
 import dev.lopper.operation.OperationQueue;
 import dev.lopper.operation.OperationView;
-import dev.lopper.operation.Price;
 import dev.lopper.operation.Pricer;
 import dev.lopper.operation.Words;
 import dev.lopper.schema.Partitioning;

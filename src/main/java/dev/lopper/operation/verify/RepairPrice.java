@@ -1,9 +1,9 @@
 package dev.lopper.operation.verify;
 
+import dev.lopper.bigquery.Price;
 import dev.lopper.bigquery.sql.DuplicateSql;
 import dev.lopper.bigquery.sql.PartitionChunk;
 import dev.lopper.bigquery.sql.ScanSql;
-import dev.lopper.operation.Price;
 import dev.lopper.operation.Pricer;
 import dev.lopper.schema.PartitionSet;
 import dev.lopper.schema.Partitioning;

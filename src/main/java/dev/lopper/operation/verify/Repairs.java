@@ -1,11 +1,11 @@
 package dev.lopper.operation.verify;
 
+import dev.lopper.bigquery.Price;
 import dev.lopper.bigquery.sql.DuplicateSql;
 import dev.lopper.operation.OperationKind;
 import dev.lopper.operation.OperationPreconditions;
 import dev.lopper.operation.OperationQueue;
 import dev.lopper.operation.OperationView;
-import dev.lopper.operation.Price;
 import dev.lopper.operation.Pricer;
 import dev.lopper.operation.backfill.BackfillRequests;
 import dev.lopper.schema.Column;

@@ -1,6 +1,7 @@
 package dev.lopper.operation.verify;
 
 import dev.lopper.access.Actor;
+import dev.lopper.bigquery.Price;
 import dev.lopper.bigquery.sql.CountSql;
 import dev.lopper.bigquery.sql.DuplicateSql;
 import dev.lopper.bigquery.sql.ScanSql;
@@ -9,7 +10,6 @@ import dev.lopper.operation.OperationPreconditions;
 import dev.lopper.operation.OperationQueue;
 import dev.lopper.operation.OperationView;
 import dev.lopper.operation.Operations;
-import dev.lopper.operation.Price;
 import dev.lopper.operation.Pricer;
 import dev.lopper.operation.Words;
 import dev.lopper.schema.LiveTable;

@@ -2,11 +2,11 @@ package dev.lopper.operation.web;
 
 import dev.lopper.access.Requires;
 import dev.lopper.access.Role;
+import dev.lopper.bigquery.Price;
 import dev.lopper.merge.JobSummary;
 import dev.lopper.operation.OperationQueue;
 import dev.lopper.operation.OperationView;
 import dev.lopper.operation.Operations;
-import dev.lopper.operation.Price;
 import dev.lopper.operation.backfill.BackfillRequests;
 import dev.lopper.support.Page;
 import dev.lopper.support.PageRequest;

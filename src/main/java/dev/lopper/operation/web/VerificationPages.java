@@ -2,9 +2,9 @@ package dev.lopper.operation.web;
 
 import dev.lopper.access.Requires;
 import dev.lopper.access.Role;
+import dev.lopper.bigquery.Price;
 import dev.lopper.operation.OperationKind;
 import dev.lopper.operation.Operations;
-import dev.lopper.operation.Price;
 import dev.lopper.operation.backfill.BackfillRequests;
 import dev.lopper.operation.verify.Schedules;
 import dev.lopper.operation.verify.Schedules.ScheduleRequest;

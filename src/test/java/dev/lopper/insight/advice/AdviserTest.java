@@ -3,7 +3,7 @@ package dev.lopper.insight.advice;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.withinPercentage;
 
-import dev.lopper.insight.Pricing;
+import dev.lopper.bigquery.Pricing;
 import dev.lopper.insight.advice.Advice.Code;
 import dev.lopper.insight.details.RecentMerge;
 import dev.lopper.merge.prune.Placement;

@@ -1,7 +1,5 @@
-package dev.lopper.insight;
+package dev.lopper.bigquery;
 
-import dev.lopper.bigquery.Destination;
-import dev.lopper.bigquery.MinimumBill;
 import org.jspecify.annotations.Nullable;
 
 /** What a destination pays: for bytes on demand, or else for slot time. */

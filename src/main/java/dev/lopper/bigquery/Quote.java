@@ -1,7 +1,5 @@
-package dev.lopper.insight;
+package dev.lopper.bigquery;
 
-import dev.lopper.bigquery.BigQueryFailureException;
-import dev.lopper.bigquery.DestinationClient;
 import org.jspecify.annotations.Nullable;
 
 /**

@@ -1,7 +1,5 @@
-package dev.lopper.operation;
+package dev.lopper.bigquery;
 
-import dev.lopper.bigquery.Destination;
-import dev.lopper.bigquery.MinimumBill;
 import java.math.BigDecimal;
 import java.math.RoundingMode;
 import java.util.List;
@@ -20,8 +18,6 @@ public record Price(
     boolean modelled,
     boolean overLimit,
     List<Part> parts) {
-  private static final BigDecimal TEBIBYTE = BigDecimal.valueOf(1L << 40);
-
   /**
    * One statement, or a few alike.
    *
@@ -44,13 +40,9 @@ public record Price(
 
   public static Price of(Destination destination, @Nullable Long limit, List<Part> parts) {
     long total = parts.stream().filter(p -> !p.ifNeeded()).mapToLong(Part::estimatedBytes).sum();
+    Double cost = Pricing.of(destination).ofBytes(total);
     BigDecimal dollars =
-        destination.pricing() == Destination.Pricing.CAPACITY
-            ? null
-            : destination
-                .pricePerTib()
-                .multiply(BigDecimal.valueOf(total))
-                .divide(TEBIBYTE, 6, RoundingMode.HALF_UP);
+        cost == null ? null : BigDecimal.valueOf(cost).setScale(6, RoundingMode.HALF_UP);
     boolean overLimit = limit != null && parts.stream().anyMatch(p -> p.estimatedBytes() > limit);
     return new Price(total, dollars, destination.modelled(), overLimit, List.copyOf(parts));
   }

@@ -10,7 +10,7 @@ import org.springframework.jdbc.core.simple.JdbcClient;
 import org.springframework.stereotype.Component;
 
 /**
- * Which tables need a turn now. A table is due one interval after its oldest pending change, so an
+ * Which tables need a flush now. A table is due one interval after its oldest pending change, so an
  * idle one runs nothing; and at once on request, with a large backlog, with a flush to finish, or
  * with an error to clear.
  */
@@ -56,11 +56,10 @@ class DueTablesQuery {
     this.clock = clock;
   }
 
-  /** Those that are due and have no turn scheduled, longest waiting first. */
-  List<Long> dueAndUnscheduled() {
-    String unscheduled =
-        "t.id::text NOT IN (SELECT task_instance FROM scheduled_tasks WHERE task_name = :task)";
-    return due(jdbc.sql(CANDIDATES.formatted(unscheduled)).param("task", FlushTask.NAME));
+  /** Longest waiting first. */
+  List<Long> all() {
+    pacer.refreshIfOld();
+    return due(jdbc.sql(CANDIDATES.formatted("true")));
   }
 
   boolean isDue(long tableId) {

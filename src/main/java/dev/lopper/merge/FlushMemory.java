@@ -1,5 +1,6 @@
 package dev.lopper.merge;
 
+import dev.lopper.run.RunInterruptedException;
 import java.util.concurrent.Semaphore;
 import org.springframework.stereotype.Component;
 
@@ -19,15 +20,14 @@ class FlushMemory {
     return Math.min(LARGEST_BATCH, units * UNIT * 2 / 3);
   }
 
-  /** Does the work if there is room for it now. Under a megabyte there always is. */
-  boolean ifRoomFor(long heapBytes, Runnable work) {
+  /** Does the work, or has it wait until there is room. Under a megabyte there always is. */
+  void within(long heapBytes, Runnable work) {
     int needed = (int) Math.min(units, heapBytes / UNIT);
     if (!free.tryAcquire(needed)) {
-      return false;
+      throw RunInterruptedException.waiting("Waiting for memory");
     }
     try {
       work.run();
-      return true;
     } finally {
       free.release(needed);
     }

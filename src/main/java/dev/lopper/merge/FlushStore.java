@@ -6,12 +6,13 @@ import dev.lopper.inbox.Inbox;
 import dev.lopper.inbox.QuarantineClaims;
 import dev.lopper.inbox.Segment;
 import dev.lopper.inbox.SourceTimes;
-import dev.lopper.merge.prune.Applier;
 import dev.lopper.merge.prune.FlushPlan;
 import dev.lopper.merge.prune.LearnedPartition;
 import dev.lopper.merge.prune.MergeOutcome;
+import dev.lopper.merge.prune.OldKeyRows;
+import dev.lopper.run.DispatchSignal;
 import dev.lopper.run.Run;
-import dev.lopper.run.RunEndedException;
+import dev.lopper.run.RunInterruptedException;
 import dev.lopper.run.Runs;
 import dev.lopper.support.StoredJson;
 import dev.lopper.table.AlertKind;
@@ -46,6 +47,7 @@ class FlushStore {
   private final Holds holds;
   private final Suspensions suspensions;
   private final UniqueKeys uniqueKeys;
+  private final DispatchSignal signal;
 
   FlushStore(
       JdbcClient jdbc,
@@ -57,7 +59,8 @@ class FlushStore {
       Alerts alerts,
       Holds holds,
       Suspensions suspensions,
-      UniqueKeys uniqueKeys) {
+      UniqueKeys uniqueKeys,
+      DispatchSignal signal) {
     this.jdbc = jdbc;
     this.runs = runs;
     this.inbox = inbox;
@@ -68,6 +71,7 @@ class FlushStore {
     this.holds = holds;
     this.suspensions = suspensions;
     this.uniqueKeys = uniqueKeys;
+    this.signal = signal;
   }
 
   Optional<Flush> running(long tableId) {
@@ -184,11 +188,11 @@ class FlushStore {
     return running(flush.tableId())
         .filter(current -> current.runId() == flush.runId())
         .map(Flush::plan)
-        .orElseThrow(RunEndedException::new);
+        .orElseThrow(RunInterruptedException::ended);
   }
 
-  Applier.FormerRowStore formerRows(Flush flush) {
-    return new Applier.FormerRowStore() {
+  OldKeyRows.Store oldKeyRows(Flush flush) {
+    return new OldKeyRows.Store() {
       // As the earlier try left them, so that a repeat that is resumed takes the same steps again.
       @Override
       public List<Change> load() {
@@ -203,7 +207,7 @@ class FlushStore {
                 .params(flush.tableId(), flush.runId())
                 .query((row, index) -> row.getBytes(1))
                 .optional()
-                .orElseThrow(RunEndedException::new);
+                .orElseThrow(RunInterruptedException::ended);
         return Segment.decode(body);
       }
 
@@ -220,7 +224,7 @@ class FlushStore {
   @Transactional
   public void finish(Flush flush, MergeOutcome outcome) {
     if (states.lock(flush.tableId()).isEmpty() || !runs.end(flush.runId(), null)) {
-      throw new RunEndedException();
+      throw RunInterruptedException.ended();
     }
     LearnedPartition habit = outcome.habit();
     jdbc.sql(
@@ -242,6 +246,7 @@ class FlushStore {
     outcome.alerts().forEach((kind, message) -> raise(flush.tableId(), kind, message));
     states.succeeded(flush.tableId());
     holds.flushSucceeded(flush.tableId());
+    signal.send();
   }
 
   private void raise(long tableId, AlertKind kind, String message) {

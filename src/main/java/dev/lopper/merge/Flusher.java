@@ -2,133 +2,161 @@ package dev.lopper.merge;
 
 import dev.lopper.bigquery.BigQueryFailureException;
 import dev.lopper.bigquery.FailureKind;
+import dev.lopper.change.CollapsedBatch;
 import dev.lopper.inbox.Inbox;
 import dev.lopper.inbox.Segment;
 import dev.lopper.merge.batch.Batch;
 import dev.lopper.merge.batch.Batches;
-import dev.lopper.merge.prune.Applier;
+import dev.lopper.merge.prune.BatchLoader;
+import dev.lopper.merge.prune.BigQueryTarget;
 import dev.lopper.merge.prune.FlushPlan;
+import dev.lopper.merge.prune.KeyLocator;
+import dev.lopper.merge.prune.KeyPlacement;
+import dev.lopper.merge.prune.KeyPlacements;
 import dev.lopper.merge.prune.MergeOutcome;
+import dev.lopper.merge.prune.MergeReport;
+import dev.lopper.merge.prune.MergeTarget;
+import dev.lopper.merge.prune.OldKeyRows;
+import dev.lopper.merge.prune.PrunedMerge;
+import dev.lopper.merge.prune.Truncation;
 import dev.lopper.run.JobJournal;
-import dev.lopper.run.OutdatedRunException;
-import dev.lopper.run.RepeatedFailureException;
 import dev.lopper.run.Run;
-import dev.lopper.run.RunEndedException;
+import dev.lopper.run.RunInterruptedException;
 import dev.lopper.run.Runs;
-import dev.lopper.table.HoldCause;
+import dev.lopper.run.TargetLocks;
 import dev.lopper.table.ReplicatedTable;
+import dev.lopper.table.UniqueKeys;
 import java.util.List;
+import java.util.Optional;
 import org.springframework.beans.factory.annotation.Value;
 import org.springframework.context.ApplicationEventPublisher;
 import org.springframework.stereotype.Component;
 import org.springframework.util.unit.DataSize;
 
-/** Carries one flush from wherever it stands to its end. Temporary failures are the caller's. */
+/**
+ * The merge, step by step. After an interruption it runs again from the top, and each step that has
+ * finished gives what it gave before.
+ */
 @Component
 class Flusher {
   private final FlushStore flushes;
-  private final MergePlanner mergePlanner;
+  private final MergePlanner planner;
   private final Runs runs;
+  private final TargetLocks locks;
+  private final FlushMemory memory;
+  private final UniqueKeys uniqueKeys;
   private final Inbox inbox;
   private final Batches batches;
-  private final MergeFailureHandler mergeFailureHandler;
   private final ApplicationEventPublisher events;
   private final long firstWindowBytes;
 
   Flusher(
       FlushStore flushes,
-      MergePlanner mergePlanner,
+      MergePlanner planner,
       Runs runs,
+      TargetLocks locks,
+      FlushMemory memory,
+      UniqueKeys uniqueKeys,
       Inbox inbox,
       Batches batches,
-      MergeFailureHandler mergeFailureHandler,
       ApplicationEventPublisher events,
       @Value("${lopper.first-lookup-size:10MB}") DataSize firstLookupSize) {
     this.flushes = flushes;
-    this.mergePlanner = mergePlanner;
+    this.planner = planner;
     this.runs = runs;
+    this.locks = locks;
+    this.memory = memory;
+    this.uniqueKeys = uniqueKeys;
     this.inbox = inbox;
     this.batches = batches;
-    this.mergeFailureHandler = mergeFailureHandler;
     this.events = events;
     this.firstWindowBytes = firstLookupSize.toBytes();
   }
 
-  void carryOut(ReplicatedTable table, Flush flush) {
-    long version = flush.plan() == null ? table.version() : flush.plan().settingsVersion();
+  /** Chooses the oldest changes that fit in memory. Empty if there is nothing to merge. */
+  Optional<Flush> start(ReplicatedTable table) {
+    // Until the check has ended, a flush would pay for a scan of all keys.
+    if (uniqueKeys.checkIsRecent(table.id())) {
+      throw RunInterruptedException.waiting("Waiting for the duplicate check");
+    }
+    return flushes.start(table, memory.batchBytes());
+  }
+
+  void flush(ReplicatedTable table, Flush flush) {
+    locks.acquire(flush.runId(), table);
     try {
-      apply(table, flush);
-    } catch (OutdatedRunException outdated) {
-      mergeFailureHandler.startAgain(table, flush, outdated.why());
-    } catch (HoldException hold) {
-      mergeFailureHandler.hold(table, flush, version, "DRIFT", hold);
-    } catch (RepeatedFailureException repeated) {
-      mergeFailureHandler.holdAfterFailures(table, flush, repeated.explanation());
+      memory.within(
+          inbox.heapBytesThrough(table.id(), flush.lastSegment()), () -> run(table, flush));
     } catch (BigQueryFailureException failure) {
-      if (failure.kind().temporary()) {
-        throw failure;
-      }
-      // A new flush looks at the target first, and so tells a lost staging table from a lost
-      // target.
-      if (failure.kind() == FailureKind.NOT_FOUND || driftedSincePlan(table, failure)) {
-        mergeFailureHandler.startAgain(table, flush, failure.sentence());
-      } else {
-        mergeFailureHandler.hold(table, flush, version, failure.kind().name(), refused(failure));
-      }
+      // A target that is altered in mid-flush makes good SQL invalid. A new flush looks at the
+      // target first, and so also tells a lost staging table from a lost target.
+      boolean outdated =
+          failure.kind() == FailureKind.NOT_FOUND
+              || (failure.kind() == FailureKind.INVALID && planner.outdated(table));
+      throw outdated ? RunInterruptedException.startOver(failure.sentence()) : failure;
     }
   }
 
-  private static HoldException refused(BigQueryFailureException failure) {
-    HoldCause cause =
-        switch (failure.kind()) {
-          case CREDENTIALS, DENIED, DISABLED -> HoldCause.ACCESS_DENIED;
-          case BYTES_LIMIT -> HoldCause.BYTES_LIMIT;
-          default -> HoldCause.JOB_REFUSED;
-        };
-    return new HoldException(cause, failure.explanation());
-  }
-
-  private void apply(ReplicatedTable table, Flush flush) {
+  private void run(ReplicatedTable table, Flush flush) {
     Run run = runs.get(flush.runId());
     if (!run.destination().equals(table.settings().destination())) {
-      throw new OutdatedRunException("The table was given another destination meanwhile.");
+      throw RunInterruptedException.startOver("The table was given another destination meanwhile.");
     }
+    // 1. Read the changes.
     List<Segment> segments = inbox.readThrough(table.id(), flush.lastSegment());
-    FlushPlan plan = flush.plan();
-    if (plan == null) {
-      plan = flushes.plan(flush, mergePlanner.plan(table, flush, segments));
-    } else {
-      mergePlanner.confirm(table, plan);
-    }
+    // 2. Compare the settings with the live target, and add the columns that it lacks.
+    FlushPlan plan = planner.plan(table, flush, segments);
+    // 3. Fit the changes to the target's columns. Those that do not fit are for the quarantine.
     Batch batch = batches.of(table.id(), plan.settings(), plan.target(), segments);
+    MergeReport report = new MergeReport(plan);
     JobJournal journal = runs.journal(run);
     try {
-      MergeOutcome outcome =
-          new Applier(plan, journal, firstWindowBytes).apply(batch, flushes.formerRows(flush));
+      merge(
+          plan,
+          batch,
+          new BigQueryTarget(plan, journal, report),
+          report,
+          flushes.oldKeyRows(flush),
+          firstWindowBytes);
+      // 8. Record the flush and remove its changes from the inbox, in one transaction.
+      MergeOutcome outcome = report.outcome(batch);
       flushes.finish(flush, outcome);
       events.publishEvent(new FlushEvent.Done(table, outcome.pruned()));
     } catch (RuntimeException interruption) {
-      if (interruption instanceof RunEndedException
-          || flushes.running(table.id()).filter(f -> f.runId() == flush.runId()).isEmpty()) {
+      if (flushes.running(table.id()).filter(now -> now.runId() == flush.runId()).isEmpty()) {
         journal.dropWhatItStaged();
-        throw new RunEndedException();
+        throw RunInterruptedException.ended();
       }
       throw interruption;
     }
   }
 
-  /** A target that is altered in mid-flush makes good SQL invalid. */
-  private boolean driftedSincePlan(ReplicatedTable table, BigQueryFailureException failure) {
-    try {
-      if (failure.kind() == FailureKind.INVALID) {
-        flushes
-            .running(table.id())
-            .map(Flush::plan)
-            .ifPresent(plan -> mergePlanner.confirm(table, plan));
-      }
-      return false;
-    } catch (OutdatedRunException | HoldException drift) {
-      return true;
+  /** The steps that touch the target, and nothing else. */
+  static void merge(
+      FlushPlan plan,
+      Batch batch,
+      MergeTarget target,
+      MergeReport report,
+      OldKeyRows.Store store,
+      long firstWindowBytes) {
+    KeyLocator locator = new KeyLocator(plan, target, report, firstWindowBytes);
+    // 4. Collapse the changes to one for each key, after a TRUNCATE if there is one. Old keys' rows
+    // are read before a soft TRUNCATE marks them.
+    CollapsedBatch first = batch.collapse();
+    if (first.truncates() && !plan.softDeletes()) {
+      new Truncation(plan, target).run();
+    }
+    CollapsedBatch collapsed = new OldKeyRows(plan, target, locator, store).complete(batch, first);
+    if (first.truncates() && plan.softDeletes()) {
+      new Truncation(plan, target).run();
+    }
+    // 5. Work out in which partitions each key probably lives.
+    List<KeyPlacement> placements = new KeyPlacements(plan, report).of(collapsed);
+    // 6. Load the rows into a staging table.
+    List<KeyPlacement> staged = new BatchLoader(plan, target, report).stage(placements);
+    // 7. Merge them into those partitions, count, and look up the keys that were missed.
+    if (!staged.isEmpty()) {
+      PrunedMerge.run(plan, target, report, locator, staged);
     }
   }
 }

@@ -1,6 +1,7 @@
 package dev.lopper.merge;
 
 import dev.lopper.inbox.Inbox;
+import dev.lopper.run.DispatchSignal;
 import dev.lopper.run.Run;
 import dev.lopper.run.Runs;
 import dev.lopper.table.ReplicatedTable;
@@ -14,14 +15,14 @@ public class Flushes {
   private final Inbox inbox;
   private final TableStates states;
   private final Runs runs;
-  private final Dispatcher dispatcher;
+  private final DispatchSignal signal;
   private final Clock clock;
 
-  Flushes(Inbox inbox, TableStates states, Runs runs, Dispatcher dispatcher, Clock clock) {
+  Flushes(Inbox inbox, TableStates states, Runs runs, DispatchSignal signal, Clock clock) {
     this.inbox = inbox;
     this.states = states;
     this.runs = runs;
-    this.dispatcher = dispatcher;
+    this.signal = signal;
     this.clock = clock;
   }
 
@@ -31,7 +32,7 @@ public class Flushes {
   public void flushNow(ReplicatedTable table) {
     inbox.hurry(table.id());
     states.postpone(table.id(), clock.instant());
-    dispatcher.nudgeFor(table.id());
+    signal.request(FlushWorker.TASK, table.id());
   }
 
   /** Whether no flush can still write to the table. That lasts only while it is reserved. */

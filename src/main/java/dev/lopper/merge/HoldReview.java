@@ -1,5 +1,8 @@
 package dev.lopper.merge;
 
+import com.github.kagkarlsson.scheduler.task.helper.RecurringTask;
+import com.github.kagkarlsson.scheduler.task.helper.Tasks;
+import com.github.kagkarlsson.scheduler.task.schedule.FixedDelay;
 import dev.lopper.bigquery.BigQueryFailureException;
 import dev.lopper.inbox.Inbox;
 import dev.lopper.inbox.PendingTruncates;
@@ -18,6 +21,7 @@ import dev.lopper.table.Targets;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
+import org.springframework.context.annotation.Bean;
 import org.springframework.stereotype.Service;
 
 /**
@@ -68,6 +72,12 @@ public class HoldReview {
     release(table, HoldCause.TARGET_MISSING);
     holds.retryNow(table.id());
     states.lastSeen(table.id()).ifPresent(live -> review(table, live));
+  }
+
+  @Bean
+  RecurringTask<Void> reviewHolds() {
+    return Tasks.recurring("review-holds", FixedDelay.ofSeconds(30))
+        .execute((instance, context) -> reviewAll());
   }
 
   public void reviewAll() {

@@ -5,6 +5,7 @@ import dev.lopper.table.Alerts;
 import java.sql.Timestamp;
 import java.time.Clock;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -22,6 +23,7 @@ import org.springframework.stereotype.Component;
  */
 @Component
 class LoadPacer {
+  private static final Duration REFRESH_INTERVAL = Duration.ofSeconds(30);
   private static final double SHARE_USED = 0.8;
   private static final long DAY_SECONDS = Duration.ofDays(1).toSeconds();
 
@@ -32,6 +34,7 @@ class LoadPacer {
   private final JdbcClient jdbc;
   private final Alerts alerts;
   private final Clock clock;
+  private Instant refreshedAt = Instant.EPOCH;
   private final long quota;
   private volatile Map<String, Duration> shortest = Map.of();
 
@@ -67,6 +70,14 @@ class LoadPacer {
       }
     }
     return low;
+  }
+
+  /** Only the dispatcher's thread calls it. */
+  void refreshIfOld() {
+    if (refreshedAt.plus(REFRESH_INTERVAL).isBefore(clock.instant())) {
+      refresh();
+      refreshedAt = clock.instant();
+    }
   }
 
   void refresh() {

@@ -9,7 +9,7 @@ import dev.lopper.inbox.PendingTruncates;
 import dev.lopper.inbox.QuarantineClaims;
 import dev.lopper.inbox.Segment;
 import dev.lopper.merge.prune.FlushPlan;
-import dev.lopper.run.OutdatedRunException;
+import dev.lopper.run.RunInterruptedException;
 import dev.lopper.schema.Column;
 import dev.lopper.schema.LiveTable;
 import dev.lopper.schema.Partitioning;
@@ -66,7 +66,17 @@ class MergePlanner {
     this.truncates = truncates;
   }
 
+  /** The flush's stored plan. The first attempt makes it. */
   FlushPlan plan(ReplicatedTable table, Flush flush, List<Segment> segments) {
+    FlushPlan stored = flush.plan();
+    if (stored == null) {
+      return flushes.plan(flush, newPlan(table, flush, segments));
+    }
+    confirm(table, stored);
+    return stored;
+  }
+
+  private FlushPlan newPlan(ReplicatedTable table, Flush flush, List<Segment> segments) {
     TableSettings settings =
         table.settings().withOnTruncate(truncates.inBatch(table, flush.lastSegment()));
     List<Segment.Contents> contents = segments.stream().map(Segment::contents).toList();
@@ -83,7 +93,7 @@ class MergePlanner {
     if (quarantine.anyClaimed(table.id())) {
       quarantine.forEach(quarantine.claimedIds(table.id()), entry -> meetClaim(table, entry, sent));
     } else if (quarantine.full(table.id())) {
-      throw new HoldException(
+      throw RunInterruptedException.hold(
           HoldCause.QUARANTINE_FULL,
           "The quarantine is full, so something is wrong with many changes. Retry or discard them.");
     }
@@ -127,19 +137,31 @@ class MergePlanner {
         flush.batchTime());
   }
 
+  /** Whether the running flush's target has been altered since its plan was made. */
+  boolean outdated(ReplicatedTable table) {
+    try {
+      flushes.running(table.id()).map(Flush::plan).ifPresent(plan -> confirm(table, plan));
+      return false;
+    } catch (RunInterruptedException drift) {
+      return true;
+    }
+  }
+
   /** A flush that is taken up again keeps its plan, as long as that still describes the target. */
-  void confirm(ReplicatedTable table, FlushPlan plan) {
+  private void confirm(ReplicatedTable table, FlushPlan plan) {
     if (!plan.settings().sameTarget(table.settings())) {
-      throw new OutdatedRunException("The table was given another target or key meanwhile.");
+      throw RunInterruptedException.startOver(
+          "The table was given another target or key meanwhile.");
     }
     LiveTable live = look(table);
     if (!live.definition().equals(plan.target())
         || !live.createdAt().equals(plan.live().createdAt())) {
-      throw new OutdatedRunException(
+      throw RunInterruptedException.startOver(
           plan.target().name() + " was altered or created again meanwhile.");
     }
     if (!plan.keysInDoubt() && !uniqueKeys.known(table.id())) {
-      throw new OutdatedRunException("It relied on unique keys, which the target may not have.");
+      throw RunInterruptedException.startOver(
+          "It relied on unique keys, which the target may not have.");
     }
   }
 
@@ -147,7 +169,7 @@ class MergePlanner {
     return targets.look(table).orElseThrow(() -> TargetChecks.missing(table.settings()));
   }
 
-  private static void hold(HoldException hold) {
+  private static void hold(RunInterruptedException hold) {
     throw hold;
   }
 
@@ -169,7 +191,8 @@ class MergePlanner {
 
   private void meetTruncate(ReplicatedTable table, TableSettings.OnTruncate answer) {
     switch (answer) {
-      case HOLD -> throw new HoldException(HoldCause.TRUNCATE, PendingTruncates.QUESTION);
+      case HOLD ->
+          throw RunInterruptedException.hold(HoldCause.TRUNCATE, PendingTruncates.QUESTION);
       case IGNORE ->
           suspensions.suspend(
               table.id(),

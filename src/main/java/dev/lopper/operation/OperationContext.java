@@ -8,6 +8,8 @@ import dev.lopper.run.Job;
 import dev.lopper.run.JobJournal;
 import dev.lopper.run.JobStatement;
 import dev.lopper.run.Run;
+import dev.lopper.run.RunInterruptedException;
+import dev.lopper.run.TemporaryTables;
 import dev.lopper.schema.Column;
 import dev.lopper.schema.Columns;
 import dev.lopper.schema.LiveTable;
@@ -38,6 +40,7 @@ public final class OperationContext {
   record Tools(
       OperationStore store,
       StepStore steps,
+      TemporaryTables temporaryTables,
       OperationTransitions transitions,
       Clock clock,
       BooleanSupplier shuttingDown) {}
@@ -103,13 +106,13 @@ public final class OperationContext {
             .find(targetName())
             .orElseThrow(
                 () ->
-                    OperationInterruptedException.failure(
+                    RunInterruptedException.failure(
                         targetName() + " does not exist. Save the table's settings to create it."));
     if (!step("target", Instant.class, live::createdAt).equals(live.createdAt())) {
       String why = targetName() + " was dropped and created again.";
       throw insteadOfStartingOver == null
-          ? OperationInterruptedException.startOver(why)
-          : OperationInterruptedException.failure(why + " " + insteadOfStartingOver);
+          ? RunInterruptedException.startOver(why)
+          : RunInterruptedException.failure(why + " " + insteadOfStartingOver);
     }
     requireFullAccess(
         live.definition().columns().stream().filter(table.settings()::inKey).toList());
@@ -135,7 +138,7 @@ public final class OperationContext {
 
   /** Has a table dropped when the operation ends. Call it before the table is created. */
   public void dropAtEnd(TableName scratch) {
-    tools.transitions().asHolder(operation, () -> tools.steps().addScratch(id(), scratch));
+    tools.transitions().asHolder(operation, () -> tools.temporaryTables().add(run.id(), scratch));
   }
 
   /** From here on the operation is harder to stop, and these tables are no longer dropped. */
@@ -144,7 +147,7 @@ public final class OperationContext {
         step,
         () -> {
           tools.store().limitStopping(id(), stopping);
-          List.of(kept).forEach(scratch -> tools.steps().keepScratch(id(), scratch));
+          List.of(kept).forEach(scratch -> tools.temporaryTables().keep(run.id(), scratch));
         });
   }
 
@@ -158,7 +161,7 @@ public final class OperationContext {
   public void report(String newDoing, double newFraction) {
     stage(newDoing, newFraction);
     if (tools.shuttingDown().getAsBoolean() || !tools.store().report(operation, doing, fraction)) {
-      throw OperationInterruptedException.letGo();
+      throw RunInterruptedException.ended();
     }
   }
 
@@ -228,7 +231,7 @@ public final class OperationContext {
     String known = outcomes.get(name);
     if (known == null) {
       if (now().isAfter(turnEnd)) {
-        throw OperationInterruptedException.waiting(doing);
+        throw RunInterruptedException.waiting(doing);
       }
       report(doing, fraction);
       Supplier<T> finish = prepare.get();

@@ -1,47 +1,33 @@
 package dev.lopper.operation;
 
-import dev.lopper.bigquery.BigQueryFailureException;
-import dev.lopper.bigquery.DestinationClients;
+import dev.lopper.run.TemporaryTables;
 import dev.lopper.schema.Column;
-import dev.lopper.schema.TableName;
 import dev.lopper.support.RefusedException;
 import dev.lopper.table.HoldCause;
 import dev.lopper.table.Holds;
 import dev.lopper.table.ReplicatedTable;
 import dev.lopper.table.TableSettings;
 import dev.lopper.table.TableStates;
-import java.util.List;
 import java.util.Objects;
 import java.util.Set;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 import org.springframework.stereotype.Component;
-import org.springframework.transaction.support.TransactionSynchronization;
-import org.springframework.transaction.support.TransactionSynchronizationManager;
 
 /** What an edit of a table means for the operation that has it. */
 @Component
 public class OperationEditGuard {
-  private static final Logger LOG = LoggerFactory.getLogger(OperationEditGuard.class);
 
   private final OperationStore store;
-  private final StepStore steps;
+  private final TemporaryTables temporaryTables;
   private final TableStates states;
-  private final DestinationClients destinationClients;
   private final Holds holds;
 
   OperationEditGuard(
-      OperationStore store,
-      StepStore steps,
-      TableStates states,
-      DestinationClients destinationClients,
-      Holds holds) {
-    this.steps = steps;
+      OperationStore store, TemporaryTables temporaryTables, TableStates states, Holds holds) {
+    this.temporaryTables = temporaryTables;
     this.store = store;
     this.states = states;
-    this.destinationClients = destinationClients;
     this.holds = holds;
   }
 
@@ -83,15 +69,8 @@ public class OperationEditGuard {
         refuseInMidSwap(operation);
         refuseUnlessCancellable(operation);
       }
-      List<TableName> scratch = steps.scratch(operation.id());
-      TransactionSynchronizationManager.registerSynchronization(
-          new TransactionSynchronization() {
-            @Override
-            public void afterCommit() {
-              scratch.forEach(name -> drop(table, name));
-            }
-          });
     }
+    temporaryTables.dropAfterCommit(table);
   }
 
   // An empty table would take the name that the copy is about to get.
@@ -112,14 +91,6 @@ public class OperationEditGuard {
       throw RefusedException.conflict(
           "The %s has rows that are not in the target yet. Let it finish, or delete with force=true."
               .formatted(operation.kind().word()));
-    }
-  }
-
-  private void drop(ReplicatedTable table, TableName scratch) {
-    try {
-      destinationClients.open(table.settings().destination()).catalog().drop(scratch);
-    } catch (BigQueryFailureException failure) {
-      LOG.warn("Could not drop {}, which expires by itself", scratch);
     }
   }
 

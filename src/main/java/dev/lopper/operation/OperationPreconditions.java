@@ -2,6 +2,7 @@ package dev.lopper.operation;
 
 import dev.lopper.bigquery.MinimumBill;
 import dev.lopper.inbox.PendingTruncates;
+import dev.lopper.run.RunInterruptedException;
 import dev.lopper.source.Connectors;
 import dev.lopper.source.SourceException;
 import dev.lopper.source.SourceStatus;
@@ -62,7 +63,7 @@ public class OperationPreconditions {
     known(table, kind)
         .ifPresent(
             why -> {
-              throw OperationInterruptedException.failure(why);
+              throw RunInterruptedException.failure(why);
             });
   }
 

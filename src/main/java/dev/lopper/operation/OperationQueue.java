@@ -11,27 +11,24 @@ import java.util.Map;
 import org.springframework.stereotype.Service;
 import org.springframework.transaction.annotation.Transactional;
 
-/** Asks for operations, and cancels or retries them. A table runs its own in the order asked. */
+/** Asks for operations. A table runs its own in the order asked. */
 @Service
 @Transactional
 public class OperationQueue {
   private final OperationStore store;
-  private final OperationTransitions operationTransitions;
-  private final Procedures procedures;
+  private final OperationTransitions transitions;
   private final Operations operations;
   private final TableStates states;
   private final AuditLog audit;
 
   OperationQueue(
       OperationStore store,
-      OperationTransitions operationTransitions,
-      Procedures procedures,
+      OperationTransitions transitions,
       Operations operations,
       TableStates states,
       AuditLog audit) {
     this.store = store;
-    this.operationTransitions = operationTransitions;
-    this.procedures = procedures;
+    this.transitions = transitions;
     this.operations = operations;
     this.states = states;
     this.audit = audit;
@@ -69,7 +66,7 @@ public class OperationQueue {
       ReplicatedTable table, OperationKind kind, Object request, String reason) {
     lock(table);
     long id = record(table, kind, StoredJson.write(request), reason);
-    operationTransitions.startInBackground(table, kind, id);
+    transitions.startInBackground(table, kind, id);
   }
 
   public void cancelBackground(ReplicatedTable table, String why) {
@@ -82,41 +79,10 @@ public class OperationQueue {
     return !open(table, kind).isEmpty();
   }
 
-  public OperationView cancel(ReplicatedTable table, long id) {
-    lock(table);
-    Operation operation = operations.stored(table, id);
-    if (operation.ending() != OperationState.CANCELLED) {
-      if (!operation.cancellable()) {
-        throw RefusedException.conflict(
-            operation.ending() != null
-                ? "The operation has already ended."
-                : "The operation has begun to change the target, and must be left to finish.");
-      }
-      audit.record("cancel " + operation.kind().word(), "table", table.name(), null, null);
-      procedures.cancelled(operation, table);
-      stop(table, operation, "Cancelled by " + Actor.currentName() + ".");
-    }
-    return operations.get(table, id);
-  }
-
-  /** Takes up a held operation where it stopped, or ends its wait after a failure. */
-  public OperationView retry(ReplicatedTable table, long id) {
-    lock(table);
-    Operation operation = operations.stored(table, id);
-    if (operation.state().over()) {
-      throw RefusedException.conflict("The operation has already ended. Start another.");
-    }
-    if (operation.state() != OperationState.QUEUED && operation.error() != null) {
-      audit.record("retry " + operation.kind().word(), "table", table.name(), null, null);
-      operationTransitions.proceed(table, operation);
-    }
-    return operations.get(table, id);
-  }
-
   private OperationView enqueue(
       ReplicatedTable table, OperationKind kind, String request, String reason) {
     long id = record(table, kind, request, reason);
-    operationTransitions.startNext(table);
+    transitions.startNext(table);
     return operations.get(table, id);
   }
 
@@ -127,13 +93,13 @@ public class OperationQueue {
     return id;
   }
 
-  private void stop(ReplicatedTable table, Operation operation, String why) {
+  void stop(ReplicatedTable table, Operation operation, String why) {
     if (operation.state() == OperationState.HELD) {
-      operationTransitions.proceed(table, operation);
+      transitions.proceed(table, operation);
     }
     store.beginEnding(operation.id(), OperationState.CANCELLED, why, null);
     if (operation.state() == OperationState.QUEUED) {
-      operationTransitions.end(table, operation);
+      transitions.end(table, operation);
     }
   }
 
@@ -144,7 +110,7 @@ public class OperationQueue {
         .toList();
   }
 
-  private void lock(ReplicatedTable table) {
+  void lock(ReplicatedTable table) {
     if (states.lock(table.id()).isEmpty()) {
       throw RefusedException.notFound("table", table.name());
     }

@@ -1,6 +1,5 @@
 package dev.lopper.operation;
 
-import dev.lopper.run.JobWatcher;
 import dev.lopper.support.StoredJson;
 import dev.lopper.table.HoldCause;
 import java.sql.Timestamp;
@@ -11,7 +10,6 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
-import org.springframework.context.event.EventListener;
 import org.springframework.jdbc.core.simple.JdbcClient;
 import org.springframework.stereotype.Repository;
 
@@ -68,19 +66,18 @@ class OperationStore {
   }
 
   /**
-   * Those that have waited longest, and have no turn as that task of db-scheduler. One that has
-   * said that it waits for a flush gets none until the flush is closed.
+   * Longest waiting first. One that has said that it waits for a flush is not due until the flush
+   * is closed.
    */
-  List<Long> dueAndUnscheduled(String task, int limit) {
+  List<Long> due() {
     return jdbc.sql(
             """
             SELECT id FROM operation WHERE state = 'RUNNING' AND due_at <= ?
-              AND id::text NOT IN (SELECT task_instance FROM scheduled_tasks WHERE task_name = ?)
               AND (doing IS NULL OR ending IS NOT NULL OR background
                 OR table_id NOT IN (SELECT table_id FROM run WHERE NOT closed AND kind = 'FLUSH'))
-            ORDER BY due_at LIMIT ?
+            ORDER BY due_at
             """)
-        .params(now(), task, limit)
+        .param(now())
         .query((row, index) -> row.getLong(1))
         .list();
   }
@@ -152,11 +149,8 @@ class OperationStore {
     set(id, "due_at = ?", Timestamp.from(until));
   }
 
-  @EventListener
-  void makeDue(JobWatcher.WaitEnded ended) {
-    jdbc.sql("UPDATE operation SET due_at = ? WHERE run_id = ?")
-        .params(now(), ended.runId())
-        .update();
+  void makeDue(long runId) {
+    jdbc.sql("UPDATE operation SET due_at = ? WHERE run_id = ?").params(now(), runId).update();
   }
 
   void failed(long id, String error, Instant retryAt) {
@@ -201,7 +195,7 @@ class OperationStore {
             + " fraction = CASE WHEN ending = 'DONE' THEN 1 ELSE fraction END",
         now(),
         StoredJson.write(spent(operation)));
-    for (String table : List.of("operation_step", "operation_scratch", "unfit_row")) {
+    for (String table : List.of("operation_step", "unfit_row")) {
       jdbc.sql("DELETE FROM " + table + " WHERE operation_id = ?").param(id).update();
     }
   }

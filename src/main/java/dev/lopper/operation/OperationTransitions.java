@@ -1,6 +1,7 @@
 package dev.lopper.operation;
 
-import dev.lopper.merge.DueTurns;
+import dev.lopper.run.DispatchSignal;
+import dev.lopper.run.RunInterruptedException;
 import dev.lopper.run.Runs;
 import dev.lopper.table.HoldCause;
 import dev.lopper.table.Holds;
@@ -10,7 +11,6 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Objects;
 import java.util.function.Supplier;
-import org.springframework.context.ApplicationEventPublisher;
 import org.springframework.stereotype.Service;
 import org.springframework.transaction.support.TransactionTemplate;
 
@@ -25,7 +25,7 @@ class OperationTransitions {
   private final TableStates states;
   private final Runs runs;
   private final TransactionTemplate transaction;
-  private final ApplicationEventPublisher events;
+  private final DispatchSignal signal;
   private final Holds holds;
 
   OperationTransitions(
@@ -33,9 +33,9 @@ class OperationTransitions {
       TableStates states,
       Runs runs,
       TransactionTemplate transaction,
-      ApplicationEventPublisher events,
+      DispatchSignal signal,
       Holds holds) {
-    this.events = events;
+    this.signal = signal;
     this.store = store;
     this.states = states;
     this.runs = runs;
@@ -50,7 +50,7 @@ class OperationTransitions {
             status -> {
               states.lock(held.tableId());
               if (store.find(held.id()).filter(now -> now.holder() == held.holder()).isEmpty()) {
-                throw OperationInterruptedException.letGo();
+                throw RunInterruptedException.ended();
               }
               return change.get();
             }));
@@ -74,14 +74,14 @@ class OperationTransitions {
         throw new IllegalStateException("The table " + table.name() + " is reserved already");
       }
       store.start(next.id(), runs.start(table, next.kind().name()));
-      events.publishEvent(new DueTurns.Changed());
+      signal.send();
     }
   }
 
   void startInBackground(ReplicatedTable table, OperationKind kind, long id) {
     store.moveToBackground(id);
     store.start(id, runs.start(table, kind.name()));
-    events.publishEvent(new DueTurns.Changed());
+    signal.send();
   }
 
   void failed(Operation operation, String error, Instant retryAt) {
@@ -119,7 +119,7 @@ class OperationTransitions {
     if (operation.state() != OperationState.QUEUED && !operation.background()) {
       states.release(table.id(), operation.kind().word());
       states.succeeded(table.id());
-      events.publishEvent(new DueTurns.Changed());
+      signal.send();
       startNext(table);
     }
   }

@@ -1,157 +1,297 @@
 package dev.lopper.operation;
 
 import dev.lopper.bigquery.BigQueryFailureException;
-import dev.lopper.bigquery.Catalog;
+import dev.lopper.bigquery.FailureKind;
 import dev.lopper.merge.Flushes;
-import dev.lopper.run.OutdatedRunException;
+import dev.lopper.run.Attempt;
 import dev.lopper.run.Run;
-import dev.lopper.run.RunEndedException;
+import dev.lopper.run.RunInterruptedException;
+import dev.lopper.run.Runner;
 import dev.lopper.run.Runs;
 import dev.lopper.run.TargetLocks;
-import dev.lopper.schema.TableName;
+import dev.lopper.run.TemporaryTables;
+import dev.lopper.run.Worker;
 import dev.lopper.source.SourceException;
-import dev.lopper.support.RefusedException;
+import dev.lopper.table.HoldCause;
 import dev.lopper.table.ReplicatedTable;
 import dev.lopper.table.Tables;
 import java.time.Clock;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
 import java.util.Objects;
-import java.util.function.BooleanSupplier;
+import java.util.Optional;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import org.springframework.stereotype.Component;
 
-/** One turn of one operation: run its procedure as far as it goes, or clean up after it. */
+/**
+ * Runs each due operation's procedure as far as it goes, and records what follows an interruption.
+ */
 @Component
-class OperationWorker {
+class OperationWorker extends Worker {
   private static final Logger LOG = LoggerFactory.getLogger(OperationWorker.class);
+
+  /** Each holds an upload's buffer and a thread, and flushes need the other threads. */
+  private static final int MAX_CONCURRENT = 4;
+
+  /** After this many failures in a row, an operation that the table can do without is stopped. */
+  private static final int MAX_FAILURES = 12;
+
+  /** Fewer, because merges could go on without the source, as they cannot without BigQuery. */
+  private static final int MAX_SOURCE_FAILURES = 2;
+
+  private static final String SOURCE = "SOURCE";
+  private static final Duration BETWEEN_FRESH_STARTS = Duration.ofMinutes(10);
+  private static final String FRESH_START = "Started over: ";
+
+  /** Recorded when an operation is held in place of starting over, which a resume then does. */
+  private static final String GAVE_UP = "gave-up";
+
+  private final Runner runner;
   private final OperationStore store;
-  private final StepStore steps;
-  private final OperationFailureHandler setbacks;
-  private final OperationTransitions operationTransitions;
+  private final OperationTransitions transitions;
   private final Procedures procedures;
   private final Tables tables;
   private final Runs runs;
   private final Flushes flushes;
   private final TargetLocks locks;
-  private final Clock clock;
+  private final OperationContext.Tools tools;
 
   OperationWorker(
+      Runner runner,
       OperationStore store,
       StepStore steps,
-      OperationFailureHandler setbacks,
-      OperationTransitions operationTransitions,
+      OperationTransitions transitions,
       Procedures procedures,
       Tables tables,
       Runs runs,
       Flushes flushes,
       TargetLocks locks,
+      TemporaryTables temporaryTables,
       Clock clock) {
+    super("operation", MAX_CONCURRENT);
+    this.runner = runner;
     this.store = store;
-    this.steps = steps;
-    this.setbacks = setbacks;
-    this.operationTransitions = operationTransitions;
+    this.transitions = transitions;
     this.procedures = procedures;
     this.tables = tables;
     this.runs = runs;
     this.flushes = flushes;
     this.locks = locks;
-    this.clock = clock;
+    this.tools =
+        new OperationContext.Tools(
+            store, steps, temporaryTables, transitions, clock, runs::stopping);
   }
 
-  void takeTurn(long id, BooleanSupplier shuttingDown) {
-    OperationContext.Tools tools =
-        new OperationContext.Tools(store, steps, operationTransitions, clock, shuttingDown);
-    try {
-      store.takeUp(id).ifPresent(operation -> turn(operation, tools));
-      // An operation that has just begun to end need not wait for another turn.
-      store
-          .find(id)
-          .filter(operation -> operation.ending() != null && operation.error() == null)
-          .flatMap(operation -> store.takeUp(id))
-          .ifPresent(operation -> turn(operation, tools));
-    } catch (OperationInterruptedException | RunEndedException over) {
-      LOG.debug("Operation {} is no longer this worker's", id);
+  @Override
+  protected List<Long> due() {
+    return store.due();
+  }
+
+  @Override
+  protected void work(long id) {
+    store
+        .takeUp(id)
+        .flatMap(
+            operation ->
+                tables
+                    .find(operation.tableId())
+                    .map(table -> new OperationAttempt(table, operation)))
+        .ifPresent(runner::run);
+  }
+
+  @Override
+  protected void jobEnded(Run run) {
+    store.makeDue(run.id());
+  }
+
+  private final class OperationAttempt implements Attempt {
+    private final ReplicatedTable table;
+    private final long runId;
+    private Operation operation;
+    private @Nullable OperationContext context;
+
+    OperationAttempt(ReplicatedTable table, Operation operation) {
+      this.table = table;
+      this.operation = operation;
+      this.runId = Objects.requireNonNull(operation.runId());
     }
-  }
 
-  private void turn(Operation operation, OperationContext.Tools tools) {
-    ReplicatedTable table =
-        tables.find(operation.tableId()).orElseThrow(OperationInterruptedException::letGo);
-    Run run = runs.get(Objects.requireNonNull(operation.runId()));
-    OperationContext work = null;
-    try {
+    @Override
+    public ReplicatedTable table() {
+      return table;
+    }
+
+    @Override
+    public void run() {
       if (operation.ending() != null) {
-        end(table, operation, run);
         return;
       }
       if (!operation.background()) {
-        if (!flushes.idle(table.id())) {
-          throw OperationInterruptedException.waiting("Waiting for a merge to finish");
+        lockTarget();
+      }
+      Procedure.Done done = runProcedure();
+      transitions.asHolder(
+          operation,
+          () -> {
+            store.beginEnding(operation.id(), OperationState.DONE, done.summary(), done.result());
+            done.effects().run();
+          });
+    }
+
+    private void lockTarget() {
+      if (!flushes.idle(table.id())) {
+        throw RunInterruptedException.waiting("Waiting for a merge to finish");
+      }
+      try {
+        locks.acquire(runId, table);
+      } catch (RunInterruptedException interruption) {
+        // Only a backfill makes sense for whichever target the table has.
+        throw interruption.startsOver() && operation.kind() != OperationKind.BACKFILL
+            ? RunInterruptedException.failure(
+                "The table's destination was given another project. Set it back, or start again.")
+            : interruption;
+      }
+    }
+
+    private Procedure.Done runProcedure() {
+      try {
+        Run run = runs.get(runId);
+        OperationContext begun =
+            new OperationContext(operation, table, run, runs.journal(run), tools);
+        context = begun;
+        return procedures.run(operation, begun);
+      } catch (SourceException failure) {
+        throw RunInterruptedException.retry(failure.explanation(), SOURCE);
+      } catch (BigQueryFailureException failure) {
+        // The usual advice names the merge predicate, which no operation's cost depends on.
+        throw failure.kind() == FailureKind.BYTES_LIMIT
+            ? RunInterruptedException.failure(
+                failure.detail() + " Raise or remove the table's maximumBytesBilled.")
+            : failure;
+      }
+    }
+
+    @Override
+    public void cleanUp() {
+      Optional<Operation> ending =
+          store
+              .find(operation.id())
+              .filter(now -> now.ending() != null)
+              .flatMap(now -> store.takeUp(now.id()));
+      if (ending.isEmpty()) {
+        return;
+      }
+      operation = ending.get();
+      context = null;
+      boolean done = operation.ending() == OperationState.DONE;
+      runs.end(runId, done ? null : operation.summary());
+      runs.close(runId);
+      try {
+        if (!done) {
+          procedures.of(operation.kind()).releaseSource(table);
         }
-        lockTarget(table, operation, run);
+      } catch (SourceException failure) {
+        LOG.warn("Inserts into {} may go on arriving as upserts: its source is down", table.name());
       }
-      work = new OperationContext(operation, table, run, runs.journal(run), tools);
-      finish(operation, procedures.run(operation, work));
-    } catch (RunEndedException over) {
-      throw over;
-    } catch (RuntimeException problem) {
-      setbacks.meet(table, operation, work, problem);
+      transitions.asHolder(operation, () -> transitions.end(table, operation));
+      LOG.info(
+          "The {} of {} ended as {}", operation.kind().word(), table.name(), operation.ending());
     }
-  }
 
-  private void lockTarget(ReplicatedTable table, Operation operation, Run run) {
-    try {
-      if (!locks.acquire(run.id(), table)) {
-        throw OperationInterruptedException.waiting(
-            "Waiting for an earlier job on the target to end");
+    @Override
+    public int earlierFailures() {
+      return context == null ? operation.failures() : context.earlierFailures();
+    }
+
+    @Override
+    public void postpone(@Nullable String doing, Supplier<Instant> until) {
+      if (doing != null) {
+        store.report(operation, doing, context == null ? operation.fraction() : context.fraction());
       }
-    } catch (OutdatedRunException moved) {
-      String why = "The table's destination was given another project.";
-      throw operation.kind() == OperationKind.BACKFILL
-          ? OperationInterruptedException.startOver(why)
-          : OperationInterruptedException.failure(why + " Set it back, or start again.");
+      transitions.asHolder(operation, () -> store.postpone(operation.id(), until.get()));
     }
-  }
 
-  private void finish(Operation operation, Procedure.Done done) {
-    operationTransitions.asHolder(
-        operation,
-        () -> {
-          store.beginEnding(operation.id(), OperationState.DONE, done.summary(), done.result());
-          done.effects().run();
-        });
-  }
-
-  private void end(ReplicatedTable table, Operation operation, Run run) {
-    boolean done = operation.ending() == OperationState.DONE;
-    runs.end(run.id(), done ? null : operation.summary());
-    try {
-      // First, so that a statement which is still queued can only fail.
-      Catalog catalog = runs.journal(run).warehouse().catalog();
-      for (TableName scratch : steps.scratch(operation.id())) {
-        catalog.drop(scratch);
+    @Override
+    public void retry(RunInterruptedException failure, Instant at) {
+      int max = failure.label().equals(SOURCE) ? MAX_SOURCE_FAILURES : MAX_FAILURES;
+      if (earlierFailures() >= max && !mustFinish()) {
+        stop(
+            RunInterruptedException.failure(
+                "Stopped after repeated failures so that merges can resume. " + failure.why()));
+      } else {
+        transitions.asHolder(operation, () -> transitions.failed(operation, failure.why(), at));
       }
-    } catch (BigQueryFailureException failure) {
-      // They expire by themselves.
-      if (failure.kind().temporary() && operation.failures() < 3) {
-        throw failure;
-      }
-    } catch (RefusedException destinationDeleted) {
-      LOG.debug("The tables of operation {} are left to expire", operation.id());
     }
-    runs.close(run.id());
-    if (!done) {
-      releaseSource(table, operation);
-    }
-    operationTransitions.asHolder(operation, () -> operationTransitions.end(table, operation));
-    LOG.info("The {} of {} ended as {}", operation.kind().word(), table.name(), operation.ending());
-  }
 
-  private void releaseSource(ReplicatedTable table, Operation operation) {
-    try {
-      procedures.of(operation.kind()).releaseSource(table);
-    } catch (SourceException failure) {
-      LOG.warn("Inserts into {} may go on arriving as upserts: its source is down", table.name());
+    @Override
+    public void stop(RunInterruptedException failure) {
+      transitions.asHolder(
+          operation,
+          () -> {
+            // A verification only reads, so its failures are no reason to keep changes waiting.
+            if (failure.holdCause() == HoldCause.REPEATED_FAILURE
+                && operation.kind() != OperationKind.VERIFICATION) {
+              transitions.hold(
+                  table, operation, failure.holdCause(), failure.why() + " Fix the cause.");
+            } else if (mustFinish()) {
+              transitions.hold(table, operation, HoldCause.OPERATION_FAILED, failure.why());
+            } else {
+              store.beginEnding(operation.id(), OperationState.FAILED, failure.why(), null);
+            }
+          });
+    }
+
+    @Override
+    public void startOver(RunInterruptedException reason, Instant at) {
+      transitions.asHolder(
+          operation,
+          () -> {
+            if (isThirdStart() && !tools.steps().outcomes(operation.id()).containsKey(GAVE_UP)) {
+              tools.steps().add(operation.id(), GAVE_UP, "true");
+              stop(
+                  RunInterruptedException.hold(
+                      HoldCause.REPEATED_FAILURE,
+                      "It was started 3 times, and failed each time. " + reason.why()));
+            } else {
+              replace(reason.why());
+            }
+          });
+    }
+
+    private void replace(String why) {
+      store.beginEnding(operation.id(), OperationState.FAILED, why + " Lopper started over.", null);
+      long next =
+          store.add(
+              table.id(),
+              operation.kind(),
+              operation.request(),
+              FRESH_START + why,
+              operation.requestedBy());
+      // A target that was left part-written stays so until the new one is done.
+      store.limitStopping(next, cancelPolicy());
+      if (operation.reason().startsWith(FRESH_START)) {
+        store.failed(next, why, tools.clock().instant().plus(BETWEEN_FRESH_STARTS));
+      }
+    }
+
+    private boolean isThirdStart() {
+      return operation.reason().startsWith(FRESH_START)
+          && store.before(table.id(), operation.id(), 1).stream()
+              .anyMatch(earlier -> earlier.reason().startsWith(FRESH_START));
+    }
+
+    private boolean mustFinish() {
+      return operation.ending() != null
+          || operation.kind().essential()
+          || cancelPolicy() != CancelPolicy.ANY_TIME;
+    }
+
+    private CancelPolicy cancelPolicy() {
+      return store.find(operation.id()).orElseThrow(RunInterruptedException::ended).stopping();
     }
   }
 }

@@ -2,15 +2,15 @@ package dev.lopper.operation;
 
 import dev.lopper.support.StoredJson;
 import dev.lopper.table.ReplicatedTable;
-import org.springframework.beans.factory.ObjectProvider;
+import java.util.List;
 import org.springframework.stereotype.Component;
 
-/** Finds a kind's procedure, late, because procedures themselves ask for operations. */
+/** Finds each kind's procedure, and gives it its request. */
 @Component
 class Procedures {
-  private final ObjectProvider<Procedure<?>> all;
+  private final List<Procedure<?>> all;
 
-  Procedures(ObjectProvider<Procedure<?>> all) {
+  Procedures(List<Procedure<?>> all) {
     this.all = all;
   }
 

@@ -1,13 +1,11 @@
 package dev.lopper.operation;
 
-import dev.lopper.schema.TableName;
 import java.util.HashMap;
-import java.util.List;
 import java.util.Map;
 import org.springframework.jdbc.core.simple.JdbcClient;
 import org.springframework.stereotype.Repository;
 
-/** What an operation has done so far: its steps' outcomes, and the tables to drop at its end. */
+/** What an operation has done so far: its steps' outcomes. */
 @Repository
 class StepStore {
   private final JdbcClient jdbc;
@@ -37,25 +35,5 @@ class StepStore {
                 + " ON CONFLICT (operation_id, name) DO UPDATE SET outcome = excluded.outcome")
         .params(id, name, outcome)
         .update();
-  }
-
-  void addScratch(long id, TableName table) {
-    jdbc.sql("INSERT INTO operation_scratch VALUES (?, ?, ?, ?) ON CONFLICT DO NOTHING")
-        .params(id, table.project(), table.dataset(), table.table())
-        .update();
-  }
-
-  void keepScratch(long id, TableName table) {
-    jdbc.sql("DELETE FROM operation_scratch WHERE operation_id = ? AND table_name = ?")
-        .params(id, table.table())
-        .update();
-  }
-
-  List<TableName> scratch(long id) {
-    return jdbc.sql(
-            "SELECT project, dataset, table_name FROM operation_scratch WHERE operation_id = ?")
-        .param(id)
-        .query((row, index) -> new TableName(row.getString(1), row.getString(2), row.getString(3)))
-        .list();
   }
 }

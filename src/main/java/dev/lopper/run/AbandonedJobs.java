@@ -58,7 +58,7 @@ class AbandonedJobs {
   private static boolean stopped(OpenJob job, DestinationClient warehouse) {
     TableName staging = job.stagingTable();
     if (staging != null) {
-      JobJournal.dropStaging(warehouse, staging);
+      TemporaryTables.drop(warehouse, staging);
     }
     Jobs jobs = job.jobs(warehouse);
     Optional<StartedJob> started = StartedJob.find(jobs, job.jobId());

@@ -13,6 +13,7 @@ import dev.lopper.inbox.Segment;
 import dev.lopper.schema.Columns;
 import dev.lopper.schema.TableDefinition;
 import dev.lopper.schema.TableName;
+import dev.lopper.table.HoldCause;
 import java.time.Clock;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -31,8 +32,8 @@ import org.jspecify.annotations.Nullable;
  * seen to fail. So a run is resumed by running its code again from the top, and a replica that
  * wakes up late can only send IDs that BigQuery has already run.
  *
- * <p>After a temporary {@link BigQueryFailureException} or {@link JobRunningException}, take the
- * same step later. A step's name may hold letters, digits, '_' and '-'.
+ * <p>After a temporary {@link BigQueryFailureException} or {@link RunInterruptedException}, take
+ * the same step later. A step's name may hold letters, digits, '_' and '-'.
  */
 public final class JobJournal {
   private static final Duration STAGING_LIFETIME = Duration.ofHours(24);
@@ -122,15 +123,6 @@ public final class JobJournal {
     staged.forEach(warehouse.catalog()::drop);
   }
 
-  /** A staging table that may not be dropped expires by itself. */
-  static void dropStaging(DestinationClient warehouse, TableName staging) {
-    try {
-      warehouse.catalog().drop(staging);
-    } catch (BigQueryFailureException refusal) {
-      refusal.rethrowIfTemporary();
-    }
-  }
-
   /** Cancels a job of an ended run, and sees it to its end. */
   void cancel(Job job) {
     Optional<StartedJob> started = find(job);
@@ -164,7 +156,7 @@ public final class JobJournal {
       job = store.begin(run, warehouse.destination(), step, attempt, statement, staging);
     }
     if (!same(job, statement)) {
-      throw new OutdatedRunException(
+      throw RunInterruptedException.startOver(
           "The changes or their statements differ from those it began with.");
     }
     if (job.state() == RunState.RUNNING) {
@@ -178,7 +170,10 @@ public final class JobJournal {
       return job;
     }
     if (attemptsLeft(job) <= 0) {
-      throw new RepeatedFailureException(statement.kind(), job.attempt(), failure);
+      throw RunInterruptedException.hold(
+          HoldCause.REPEATED_FAILURE,
+          "Its %s job failed %d times, while BigQuery ran other jobs. The last error: %s"
+              .formatted(statement.kind(), job.attempt(), failure.sentence()));
     }
     throw failure.kind().temporary() && !worthRetrying(job, statement)
         ? new BigQueryFailureException(

@@ -100,7 +100,7 @@ public class JobStore {
         .query((row, index) -> read(row))
         .optional()
         .or(() -> latest(run, step).filter(job -> job.attempt() >= attempt))
-        .orElseThrow(RunEndedException::new);
+        .orElseThrow(RunInterruptedException::ended);
   }
 
   /**
@@ -142,7 +142,7 @@ public class JobStore {
             .query((row, index) -> read(row))
             .optional();
     recorded.ifPresent(ended -> events.publishEvent(new JobEnded(run, ended)));
-    return recorded.or(() -> find(job.id())).orElseThrow(RunEndedException::new);
+    return recorded.or(() -> find(job.id())).orElseThrow(RunInterruptedException::ended);
   }
 
   /** Notes that BigQuery refused a job's request, so that its failure is not the job's own. */
@@ -169,7 +169,7 @@ public class JobStore {
         .param(job.id())
         .query((row, index) -> row.getBytes(1))
         .optional()
-        .orElseThrow(RunEndedException::new);
+        .orElseThrow(RunInterruptedException::ended);
   }
 
   private static Job read(ResultSet row) throws SQLException {

@@ -6,7 +6,7 @@ import java.util.concurrent.Semaphore;
 
 /**
  * Waits for a job on the caller's thread, but only for so long and on so many threads at once.
- * Beyond that it throws {@link JobRunningException}.
+ * Beyond that it throws {@link RunInterruptedException}.
  */
 final class JobWait {
   private static final long FIRST_POLL_MILLIS = 20;
@@ -27,16 +27,20 @@ final class JobWait {
       return started.seen();
     }
     if (!threads.tryAcquire()) {
-      throw new JobRunningException(jobId);
+      throw RunInterruptedException.waitingForJob(jobId);
     }
     try {
       return poll(jobId, started);
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
-      throw new JobRunningException(jobId);
+      throw RunInterruptedException.waitingForJob(jobId);
     } finally {
       threads.release();
     }
+  }
+
+  boolean stopped() {
+    return stopped;
   }
 
   void stop() {
@@ -48,10 +52,14 @@ final class JobWait {
     JobStatus status = started.seen();
     for (long pause = FIRST_POLL_MILLIS; !status.done(); pause += pause / 2) {
       if (stopped || System.nanoTime() - deadline > 0) {
-        throw new JobRunningException(jobId);
+        throw RunInterruptedException.waitingForJob(jobId);
       }
       Thread.sleep(Math.min(pause, SLOWEST_POLL_MILLIS));
-      status = started.jobs().status(jobId).orElseThrow(() -> new JobRunningException(jobId));
+      status =
+          started
+              .jobs()
+              .status(jobId)
+              .orElseThrow(() -> RunInterruptedException.waitingForJob(jobId));
     }
     return status;
   }

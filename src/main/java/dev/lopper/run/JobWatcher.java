@@ -5,6 +5,7 @@ import dev.lopper.bigquery.JobStatus;
 import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ScheduledExecutorService;
@@ -13,12 +14,9 @@ import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
-import org.springframework.context.ApplicationEventPublisher;
 import org.springframework.context.SmartLifecycle;
 import org.springframework.scheduling.concurrent.CustomizableThreadFactory;
 import org.springframework.stereotype.Component;
-import org.springframework.transaction.annotation.Propagation;
-import org.springframework.transaction.annotation.Transactional;
 import org.springframework.transaction.support.TransactionTemplate;
 
 /**
@@ -26,18 +24,12 @@ import org.springframework.transaction.support.TransactionTemplate;
  * changes in memory. The jobs are rows, so any replica polls them, also after a restart.
  */
 @Component
-public class JobWatcher implements SmartLifecycle {
-  /** A run should be given a turn now. Published in the transaction that ends the polling. */
-  public record WaitEnded(long runId) {}
-
+class JobWatcher implements SmartLifecycle {
   private static final Logger LOG = LoggerFactory.getLogger(JobWatcher.class);
   private static final int POLLS_AT_ONCE = 8;
   private static final Duration TICK = Duration.ofMillis(50);
   private static final Duration IDLE_TICK = Duration.ofMillis(500);
   private static final Duration ALERT_PERIOD = Duration.ofSeconds(5);
-
-  /** A waiting run gets a turn this often anyway, in which it checks its target. */
-  private static final Duration LONGEST_WAIT = Duration.ofMinutes(5);
 
   private final OpenJobs open;
   private final AbandonedJobs abandoned;
@@ -45,10 +37,12 @@ public class JobWatcher implements SmartLifecycle {
   private final SlowJobAlerts alerts;
   private final DestinationClients destinationClients;
   private final TransactionTemplate transaction;
-  private final ApplicationEventPublisher events;
+  private final List<Worker> workers;
+  private final Runs runs;
+  private final DispatchSignal signal;
   private final Clock clock;
   private final Set<String> beingPolled = ConcurrentHashMap.newKeySet();
-  private volatile Instant watchedAt = Instant.EPOCH;
+
   private volatile Instant idleUntil = Instant.EPOCH;
   private volatile @Nullable ScheduledExecutorService threads;
 
@@ -59,7 +53,9 @@ public class JobWatcher implements SmartLifecycle {
       SlowJobAlerts alerts,
       DestinationClients destinationClients,
       TransactionTemplate transaction,
-      ApplicationEventPublisher events,
+      List<Worker> workers,
+      Runs runs,
+      DispatchSignal signal,
       Clock clock) {
     this.open = open;
     this.abandoned = abandoned;
@@ -67,25 +63,16 @@ public class JobWatcher implements SmartLifecycle {
     this.alerts = alerts;
     this.destinationClients = destinationClients;
     this.transaction = transaction;
-    this.events = events;
+    this.workers = workers;
+    this.runs = runs;
+    this.signal = signal;
     this.clock = clock;
-  }
-
-  /**
-   * Polls a job until {@link WaitEnded}, and says until when its run can do without a turn. The
-   * caller stores that time in the same transaction, having locked its row before this call.
-   */
-  @Transactional(propagation = Propagation.MANDATORY)
-  public Instant watch(JobRunningException running) {
-    Instant now = clock.instant();
-    watchedAt = now;
-    return open.startPolling(running.jobId()) ? now.plus(LONGEST_WAIT) : now;
   }
 
   private void pollDueJobs(ScheduledExecutorService pollers) {
     Instant now = clock.instant();
     // A job that was only just handed over may not be committed yet.
-    if (now.isBefore(idleUntil) && now.isAfter(watchedAt.plus(IDLE_TICK))) {
+    if (now.isBefore(idleUntil) && now.isAfter(open.lastHandedOver().plus(IDLE_TICK))) {
       return;
     }
     idleUntil = now.plus(IDLE_TICK);
@@ -109,7 +96,9 @@ public class JobWatcher implements SmartLifecycle {
     } else if (!stillRunning(job) || locks.outdated(runId)) {
       transaction.executeWithoutResult(
           status -> {
-            events.publishEvent(new WaitEnded(runId));
+            Run run = runs.get(runId);
+            workers.forEach(worker -> worker.jobEnded(run));
+            signal.send();
             open.stopPolling(job.jobId());
           });
     }
@@ -122,7 +111,8 @@ public class JobWatcher implements SmartLifecycle {
           .map(JobStatus::done)
           .orElse(true);
     } catch (RuntimeException failure) {
-      // The run meets the same failure in its turn, and shows it and backs off as for any other.
+      // The run meets the same failure when it is resumed, and shows it and backs off as for any
+      // other.
       return false;
     }
   }

@@ -7,6 +7,7 @@ import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Timestamp;
 import java.time.Clock;
+import java.time.Instant;
 import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
@@ -34,6 +35,7 @@ class OpenJobs {
 
   private final JdbcClient jdbc;
   private final Clock clock;
+  private volatile Instant lastHandedOver = Instant.EPOCH;
 
   OpenJobs(JdbcClient jdbc, Clock clock) {
     this.jdbc = jdbc;
@@ -56,6 +58,7 @@ class OpenJobs {
 
   /** False if the job is no longer open. */
   boolean startPolling(String jobId) {
+    lastHandedOver = clock.instant();
     return jdbc.sql(
                 "UPDATE open_job SET waiting_since = coalesce(waiting_since, :now), poll_at = :now"
                     + " WHERE job_id = :id")
@@ -107,5 +110,10 @@ class OpenJobs {
         row.getBoolean("writes"),
         staging == null ? null : StoredJson.read(staging, TableName.class),
         since == null ? null : since.toInstant());
+  }
+
+  /** When this replica last asked for a job to be polled. */
+  Instant lastHandedOver() {
+    return lastHandedOver;
   }
 }

@@ -1,5 +1,8 @@
 package dev.lopper.run;
 
+import com.github.kagkarlsson.scheduler.task.helper.RecurringTask;
+import com.github.kagkarlsson.scheduler.task.helper.Tasks;
+import com.github.kagkarlsson.scheduler.task.schedule.FixedDelay;
 import dev.lopper.bigquery.BigQueryFailureException;
 import dev.lopper.bigquery.FailureKind;
 import dev.lopper.change.Row;
@@ -14,6 +17,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
+import org.springframework.context.annotation.Bean;
 import org.springframework.jdbc.core.simple.JdbcClient;
 import org.springframework.stereotype.Service;
 
@@ -50,11 +54,17 @@ public class RequestQueries {
     } catch (BigQueryFailureException failure) {
       finish(runId, failure.detail());
       throw failure;
-    } catch (JobRunningException slow) {
-      throw new BigQueryFailureException(FailureKind.UNAVAILABLE, "The query is taking too long.");
-    } catch (RunEndedException deleted) {
-      throw RefusedException.notFound("table", table.name());
+    } catch (RunInterruptedException interruption) {
+      throw interruption.runEnded()
+          ? RefusedException.notFound("table", table.name())
+          : new BigQueryFailureException(FailureKind.UNAVAILABLE, "The query is taking too long.");
     }
+  }
+
+  @Bean
+  RecurringTask<Void> closeAbandonedQueries() {
+    return Tasks.recurring("close-abandoned-readings", FixedDelay.of(ABANDONED_AFTER))
+        .execute((instance, context) -> closeAbandoned());
   }
 
   /** Closes the runs of requests that were cut off. */
@@ -71,7 +81,7 @@ public class RequestQueries {
     try {
       runs.end(runId, error);
       runs.close(runId);
-    } catch (BigQueryFailureException | JobRunningException | RunEndedException notNow) {
+    } catch (BigQueryFailureException | RunInterruptedException notNow) {
       LOG.debug("Cannot close the run {} yet", runId, notNow);
     }
   }

@@ -9,8 +9,10 @@ import dev.lopper.table.ReplicatedTable;
 import java.sql.Timestamp;
 import java.time.Clock;
 import java.time.Duration;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Objects;
+import java.util.Set;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 import org.springframework.beans.factory.annotation.Value;
@@ -25,8 +27,8 @@ public class Runs {
   private static final String SELECT =
       "SELECT id, uuid, table_id, kind, destination, job_project, state FROM run ";
 
-  /** A job that ends at once is not worth a new turn, which reads the run's changes again. */
-  private static final int WAITING_TURNS = 2;
+  /** A job that ends at once is not worth a new attempt, which reads the run's changes again. */
+  private static final int MAX_WAITING_WORKERS = 2;
 
   private final JdbcClient jdbc;
   private final JobStore jobs;
@@ -34,8 +36,9 @@ public class Runs {
   private final Destinations destinations;
   private final DestinationClients destinationClients;
   private final Clock clock;
-  private final JobWait turnWait;
+  private final JobWait workerWait;
   private final JobWait requestWait = new JobWait(Duration.ofSeconds(30), Integer.MAX_VALUE);
+  private final TemporaryTables temporaryTables;
 
   Runs(
       JdbcClient jdbc,
@@ -44,14 +47,16 @@ public class Runs {
       Destinations destinations,
       DestinationClients destinationClients,
       Clock clock,
-      @Value("${lopper.job-wait:2s}") Duration jobWait) {
+      @Value("${lopper.job-wait:2s}") Duration jobWait,
+      TemporaryTables temporaryTables) {
     this.jdbc = jdbc;
     this.jobs = jobs;
     this.open = open;
     this.destinations = destinations;
     this.destinationClients = destinationClients;
     this.clock = clock;
-    this.turnWait = new JobWait(jobWait, WAITING_TURNS);
+    this.workerWait = new JobWait(jobWait, MAX_WAITING_WORKERS);
+    this.temporaryTables = temporaryTables;
   }
 
   public long start(ReplicatedTable table, String kind) {
@@ -70,7 +75,7 @@ public class Runs {
         .param(runId)
         .query(Run.class)
         .optional()
-        .orElseThrow(RunEndedException::new);
+        .orElseThrow(RunInterruptedException::ended);
   }
 
   /**
@@ -100,16 +105,12 @@ public class Runs {
         == count;
   }
 
-  public JobJournal journal(long runId) {
-    return journal(get(runId));
-  }
-
   public JobJournal journal(Run run) {
-    return journal(run, turnWait);
+    return journal(run, workerWait);
   }
 
   /** For a run that a user's request waits for, on its own thread. */
-  public JobJournal journalOfRequest(long runId) {
+  JobJournal journalOfRequest(long runId) {
     return journal(get(runId), requestWait);
   }
 
@@ -138,11 +139,10 @@ public class Runs {
     if (run.state() == RunState.RUNNING) {
       throw new IllegalStateException("Cannot close the run " + runId + ", which has not ended");
     }
-    List<Job> all = jobs.of(List.of(runId));
     if (destinations.find(run.destination()).isEmpty()) {
       open.abandon(runId);
-    } else if (!all.isEmpty()) {
-      dropAndCancel(run, all);
+    } else {
+      dropAndCancel(run);
     }
     jdbc.sql(
             """
@@ -154,16 +154,18 @@ public class Runs {
         .update();
   }
 
-  private void dropAndCancel(Run run, List<Job> all) {
+  private void dropAndCancel(Run run) {
+    List<Job> all = jobs.of(List.of(run.id()));
     List<Job> running = all.stream().filter(job -> job.state() == RunState.RUNNING).toList();
+    Set<TableName> tables = new HashSet<>(temporaryTables.of(run));
+    all.stream().map(Job::stagingTable).filter(Objects::nonNull).forEach(tables::add);
+    if (tables.isEmpty() && running.isEmpty()) {
+      return;
+    }
     try {
       JobJournal journal = journal(run);
-      for (Job job : all) {
-        TableName staging = job.stagingTable();
-        if (staging != null && job.attempt() == 1) {
-          JobJournal.dropStaging(journal.warehouse(), staging);
-        }
-      }
+      // First, so that a statement which is still queued can only fail.
+      tables.forEach(table -> TemporaryTables.drop(journal.warehouse(), table));
       running.forEach(journal::cancel);
     } catch (BigQueryFailureException failure) {
       if (failure.kind().temporary() || running.stream().anyMatch(Job::writesTarget)) {
@@ -172,10 +174,15 @@ public class Runs {
     }
   }
 
+  /** Whether this replica is shutting down. */
+  public boolean stopping() {
+    return workerWait.stopped();
+  }
+
   // Waiting for a job is left to whichever replica takes over.
   @EventListener(ContextClosedEvent.class)
   void stopWaiting() {
-    turnWait.stop();
+    workerWait.stop();
     requestWait.stop();
   }
 }

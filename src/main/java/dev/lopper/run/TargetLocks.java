@@ -38,26 +38,26 @@ public class TargetLocks {
   }
 
   /**
-   * Call it in each turn, before looking at the target. False if the run must wait.
-   *
-   * @throws Outdated if the run holds another target than the table has now
+   * Call it in each attempt, before looking at the target. The run waits while another has the
+   * target.
    */
-  public boolean acquire(long runId, ReplicatedTable table) {
-    TableSettings settings = table.settings();
+  public void acquire(long runId, ReplicatedTable table) {
+    if (!tryAcquire(runId, table.settings())) {
+      throw outdated(runId)
+          ? RunInterruptedException.startOver("The table was given another target meanwhile.")
+          : RunInterruptedException.waiting("Waiting for an earlier job on the target to end");
+    }
+  }
+
+  private boolean tryAcquire(long runId, TableSettings settings) {
     try {
-      if (jdbc.sql(ACQUIRE)
+      return jdbc.sql(ACQUIRE)
               .params(runId, settings.destination(), settings.dataset(), settings.table())
               .update()
-          > 0) {
-        return true;
-      }
+          > 0;
     } catch (DuplicateKeyException anotherRunWasFirst) {
       return false;
     }
-    if (outdated(runId)) {
-      throw new OutdatedRunException("The table was given another target meanwhile.");
-    }
-    return false;
   }
 
   boolean outdated(long runId) {

@@ -121,14 +121,15 @@ class DestinationsIT extends LopperIT {
       sandbox
           .faults()
           .inject(Fault.of(FaultKind.UNAVAILABLE_AFTER).job("INSERT").containing(table.name));
-      assertThatThrownBy(() -> runs.journal(run).execute("once", insert))
+      assertThatThrownBy(() -> runs.journal(runs.get(run)).execute("once", insert))
           .isInstanceOf(BigQueryFailureException.class);
       assertThat(fault.fired()).isEqualTo(1);
     }
 
     api.put(route, withKey("US").replace("payer", "another-payer")).expect(200);
 
-    assertThat(runs.journal(run).execute("once", insert).figures().inserted()).isEqualTo(1);
+    assertThat(runs.journal(runs.get(run)).execute("once", insert).figures().inserted())
+        .isEqualTo(1);
     assertThat(table.rows("id")).containsExactly("1");
     runs.end(run, null);
     runs.close(run);

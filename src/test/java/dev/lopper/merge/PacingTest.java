@@ -2,6 +2,7 @@ package dev.lopper.merge;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.lopper.run.Backoff;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.List;

@@ -5,6 +5,7 @@ import static dev.lopper.testing.Turns.awaitTurns;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import dev.lopper.run.DispatchSignal;
 import dev.lopper.sandbox.fault.ArmedFault;
 import dev.lopper.sandbox.fault.Fault;
 import dev.lopper.sandbox.fault.FaultKind;
@@ -20,7 +21,6 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.springframework.beans.factory.annotation.Autowired;
-import org.springframework.context.ApplicationEventPublisher;
 import org.springframework.jdbc.core.simple.JdbcClient;
 import tools.jackson.databind.JsonNode;
 
@@ -32,7 +32,7 @@ class RepeatedFailuresIT extends MergeTesting {
   @Autowired private Holds holds;
   @Autowired private Tables tables;
   @Autowired private JdbcClient jdbc;
-  @Autowired private ApplicationEventPublisher events;
+  @Autowired private DispatchSignal signal;
   private TestTable table;
 
   @BeforeEach
@@ -175,7 +175,7 @@ class RepeatedFailuresIT extends MergeTesting {
                   .param(id)
                   .update();
               jdbc.sql("UPDATE operation SET due_at = now() WHERE table_id = ?").param(id).update();
-              events.publishEvent(new DueTurns.Changed());
+              signal.send();
               return condition.getAsBoolean();
             });
   }

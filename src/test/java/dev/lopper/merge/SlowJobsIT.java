@@ -69,7 +69,7 @@ class SlowJobsIT extends MergeTesting {
       await().until(() -> jdbc.sql(pollAt).params("infinity", target).update() == 1);
     }
 
-    JobJournal ofStalledReplica = runs.journal(table.merges().at("/0/id").asLong());
+    JobJournal ofStalledReplica = runs.journal(runs.get(table.merges().at("/0/id").asLong()));
     ofStalledReplica.execute("2", ofStalledReplica.recorded("2").orElseThrow().statement());
     jdbc.sql(pollAt).params("now", target).update();
 

@@ -194,7 +194,7 @@ class RepartitionIT extends RepartitionedIT {
                   .query(Long.class)
                   .single();
       long first = await().until(holder, number -> number > 0);
-      replacement = CompletableFuture.runAsync(() -> worker.takeTurn(id, () -> false));
+      replacement = CompletableFuture.runAsync(() -> worker.work(id));
       await().until(holder, number -> number > first);
     }
     replacement.join();

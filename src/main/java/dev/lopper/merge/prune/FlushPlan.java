@@ -51,7 +51,7 @@ public record FlushPlan(
     return target().column(Column.DELETED_AT.name()).isPresent();
   }
 
-  boolean softDeletes() {
+  public boolean softDeletes() {
     return settings.deletes() == Deletes.SOFT;
   }
 }

@@ -1,20 +1,13 @@
 package dev.lopper.merge.prune;
 
 import dev.lopper.bigquery.BigQueryFailureException;
-import dev.lopper.bigquery.sql.LookupSql;
 import dev.lopper.bigquery.sql.RowNumbers;
-import dev.lopper.bigquery.sql.Staging;
-import dev.lopper.change.Row;
-import dev.lopper.schema.Column;
-import dev.lopper.schema.Columns;
 import dev.lopper.schema.Partition;
 import dev.lopper.schema.PartitionSet;
 import dev.lopper.schema.Partitioning;
-import dev.lopper.schema.Value;
-import java.util.ArrayList;
-import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
+import java.util.Objects;
 import java.util.TreeMap;
 import java.util.function.Predicate;
 
@@ -23,75 +16,51 @@ import java.util.function.Predicate;
  * that never overlap. Each is at most 1.5 times all before it, so a search reads at most 2.5 times
  * the distance to its last key, and never more than one scan.
  */
-final class KeyLocator {
-  private final FlushPlan flushPlan;
-  private final Partitioning partitioning;
-  private final Steps steps;
-  private final MergeReport mergeReport;
+public final class KeyLocator {
+  private final FlushPlan plan;
+
+  private final MergeTarget target;
+  private final MergeReport report;
   private final long firstWindowBytes;
 
-  KeyLocator(
-      FlushPlan flushPlan,
-      Partitioning partitioning,
-      Steps steps,
-      MergeReport mergeReport,
-      long firstWindowBytes) {
-    this.flushPlan = flushPlan;
-    this.partitioning = partitioning;
-    this.steps = steps;
-    this.mergeReport = mergeReport;
+  public KeyLocator(FlushPlan plan, MergeTarget target, MergeReport report, long firstWindowBytes) {
+    this.plan = plan;
+
+    this.target = target;
+    this.report = report;
     this.firstWindowBytes = firstWindowBytes;
-  }
-
-  /** The columns that every look-up's result starts with. */
-  static Columns resultColumns(FlushPlan flushPlan, List<Column> more) {
-    List<Column> columns = new ArrayList<>(List.of(Staging.NUMBER));
-    Partitioning partitioning = flushPlan.target().partitioning();
-    if (partitioning != null) {
-      columns.add(Column.of(Column.OWN_PREFIX + "partition", partitioning.type()));
-    }
-    columns.addAll(more);
-    return Columns.of(columns);
-  }
-
-  static int numberOf(Row result) {
-    return Integer.parseInt(((Value.Scalar) result.get(0)).text());
   }
 
   /**
    * Where each row was found, outside {@code skipped}. It stops as soon as {@code enough} holds.
    */
   NavigableMap<Integer, Partition> seek(
-      LookupSql sql,
-      RowNumbers rows,
-      PartitionSet skipped,
-      Predicate<Map<Integer, Partition>> enough) {
+      RowNumbers rows, PartitionSet skipped, Predicate<Map<Integer, Partition>> enough) {
     NavigableMap<Integer, Partition> found = new TreeMap<>();
-    PartitionSet unread = partitioning.all().minus(skipped);
-    long bytesAtStart = steps.bytesProcessed();
+    PartitionSet unread = partitioning().all().minus(skipped);
+    long bytesAtStart = target.bytesProcessed();
     while (!unread.empty() && !enough.test(found)) {
-      PartitionSet window = steps.recordedPartitionsOfNext().orElse(null);
+      PartitionSet window = target.recordedFilterOfNext().orElse(null);
       if (window == null) {
-        long bytesRead = steps.bytesProcessed() - bytesAtStart;
-        window = choose(sql, unread, skipped, Math.max(firstWindowBytes, bytesRead * 3 / 2));
+        long bytesRead = target.bytesProcessed() - bytesAtStart;
+        window = choose(unread, skipped, Math.max(firstWindowBytes, bytesRead * 3 / 2));
       }
-      for (Row row :
-          steps.lookUp(sql.locate(rows, window), window, resultColumns(flushPlan, List.of()))) {
-        Partition partition = partitioning.partitionOf(row.get(1));
-        Partition other = found.put(numberOf(row), partition);
-        if (other != null) {
-          mergeReport.duplicates();
-          found.put(numberOf(row), other.compareTo(partition) > 0 ? other : partition);
+      for (MergeTarget.Match match : target.lookUp(MergeTarget.Keys.UNCERTAIN, rows, window)) {
+        if (found.containsKey(match.number())) {
+          report.duplicates();
         }
+        found.merge(
+            match.number(),
+            match.partition(),
+            (one, other) -> one.compareTo(other) > 0 ? one : other);
       }
       unread = unread.minus(window);
     }
     return found;
   }
 
-  private PartitionSet choose(
-      LookupSql sql, PartitionSet unread, PartitionSet skipped, long budget) {
-    if (flushPlan.live().bytes() <= budget) {
+  private PartitionSet choose(PartitionSet unread, PartitionSet skipped, long budget) {
+    if (plan.live().bytes() <= budget) {
       return unread;
     }
     try {
@@ -99,8 +68,8 @@ final class KeyLocator {
           unread,
           budget,
           newest(skipped),
-          flushPlan.live().partitions(),
-          window -> window.empty() ? 0 : steps.dryRun(sql.measure(window)));
+          plan.live().partitions(),
+          window -> window.empty() ? 0 : target.estimateLookUp(window));
     } catch (BigQueryFailureException failure) {
       if (failure.kind().temporary()) {
         throw failure;
@@ -109,12 +78,17 @@ final class KeyLocator {
     }
   }
 
+  private Partitioning partitioning() {
+    return Objects.requireNonNull(plan.pruning());
+  }
+
   private int newest(PartitionSet named) {
+    Partitioning partitioning = partitioning();
     if (!named.runs().isEmpty()) {
       return named.runs().get(named.runs().size() - 1).to() - 1;
     }
     return partitioning.range() != null
         ? partitioning.count() - 1
-        : partitioning.partitionAt(flushPlan.madeAt()).ordinal();
+        : partitioning.partitionAt(plan.madeAt()).ordinal();
   }
 }

@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
  * @param destination the partition that its row ends in, if the batch says
  * @param removes whether it ends hard-deleted
  */
-record KeyPlacement(
+public record KeyPlacement(
     NetChange change,
     @Nullable Partition origin,
     @Nullable Partition destination,

@@ -14,37 +14,37 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** The first step of placement: what the batch alone says of each key. It does no I/O. */
-final class KeyPlacements {
-  private final FlushPlan flushPlan;
-  private final MergeReport mergeReport;
+public final class KeyPlacements {
+  private final FlushPlan plan;
+  private final MergeReport report;
   private final @Nullable Partitioning partitioning;
   private final boolean columnInKey;
 
-  KeyPlacements(FlushPlan flushPlan, MergeReport mergeReport) {
-    this.flushPlan = flushPlan;
-    this.mergeReport = mergeReport;
-    this.partitioning = flushPlan.target().partitioning();
-    this.columnInKey = partitioning != null && flushPlan.settings().inKey(partitioning.asColumn());
+  public KeyPlacements(FlushPlan plan, MergeReport report) {
+    this.plan = plan;
+    this.report = report;
+    this.partitioning = plan.target().partitioning();
+    this.columnInKey = partitioning != null && plan.settings().inKey(partitioning.asColumn());
   }
 
   /** A guess for each key that must be staged. */
-  List<KeyPlacement> guess(CollapsedBatch batch) {
+  public List<KeyPlacement> of(CollapsedBatch batch) {
     // A promise that this very batch breaks is not relied on for any of it.
     if (batch.insertedLiveKey()) {
-      mergeReport.insertsNotNew("A batch inserted a key that it had already written.");
+      report.insertsNotNew("A batch inserted a key that it had already written.");
     }
     List<NetChange> moved = batch.changes().stream().filter(this::seenToMove).toList();
-    moved.forEach(change -> mergeReport.moved(change.key()));
-    boolean trust = flushPlan.trustInserts() && !batch.insertedLiveKey();
-    boolean stable = flushPlan.stable() && moved.isEmpty();
+    moved.forEach(change -> report.moved(change.key()));
+    boolean trust = plan.trustInserts() && !batch.insertedLiveKey();
+    boolean stable = plan.stable() && moved.isEmpty();
 
     List<KeyPlacement> guesses = new ArrayList<>();
     for (NetChange change : batch.changes()) {
-      boolean removes = change.deleted() && !flushPlan.softDeletes();
+      boolean removes = change.deleted() && !plan.softDeletes();
       boolean isNew = trust && change.first() == Op.INSERT;
       Optional<String> fault = removes ? Optional.empty() : faultIn(change);
       if (fault.isPresent()) {
-        mergeReport.unwritable(change, fault.get());
+        report.unwritable(change, fault.get());
       } else if (!(isNew && removes)) {
         boolean insertable = change.written() && !removes && lacking(change.row()).isEmpty();
         guesses.add(guess(change, isNew, stable, removes, insertable));
@@ -60,7 +60,7 @@ final class KeyPlacements {
     }
     Partition last =
         partitioning.byIngestionTime()
-            ? partitioning.partitionAt(flushPlan.madeAt())
+            ? partitioning.partitionAt(plan.madeAt())
             : partitionOf(change.row().get(partitioning.column()));
     if (isNew) {
       return new KeyPlacement(

@@ -1,21 +1,16 @@
 package dev.lopper.merge.prune;
 
 import dev.lopper.bigquery.JobStats;
-import dev.lopper.bigquery.sql.LookupSql;
-import dev.lopper.bigquery.sql.MergeSql;
-import dev.lopper.bigquery.sql.MergeSql.Inserting;
 import dev.lopper.bigquery.sql.RowNumbers;
-import dev.lopper.change.Row;
-import dev.lopper.run.Job;
+import dev.lopper.merge.prune.MergeTarget.Write;
 import dev.lopper.schema.Partition;
 import dev.lopper.schema.PartitionSet;
 import dev.lopper.schema.Partitioning;
-import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -24,13 +19,7 @@ import org.jspecify.annotations.Nullable;
  * It first finds every row of every key, and so knows how many each statement must change. It is
  * safe on a part that is half applied.
  */
-record LocatedMerge(
-    FlushPlan plan,
-    Steps steps,
-    MergeReport report,
-    MergeSql merges,
-    LookupSql lookups,
-    RowCounts counts) {
+record LocatedMerge(FlushPlan plan, MergeTarget target, MergeReport report, RowCounts counts) {
 
   /** No key of the part has a row outside {@code scope}; null stands for the whole target. */
   void place(BatchPart part, @Nullable PartitionSet scope) {
@@ -58,15 +47,11 @@ record LocatedMerge(
 
   /** The partition of each stored row, by staged row. An unpartitioned table is all NULL. */
   private Map<Integer, List<Partition>> locate(BatchPart part, @Nullable PartitionSet scope) {
-    Partitioning partitioning = plan.target().partitioning();
-    Map<Integer, List<Partition>> copies = new HashMap<>();
-    String sql = lookups.locateAll(part.rows(), scope);
-    for (Row row : steps.check(sql, scope, KeyLocator.resultColumns(plan, List.of()))) {
-      copies
-          .computeIfAbsent(KeyLocator.numberOf(row), number -> new ArrayList<>(1))
-          .add(partitioning == null ? Partition.NULL : partitioning.partitionOf(row.get(1)));
-    }
-    return copies;
+    return target.lookUp(MergeTarget.Keys.ALL, part.rows(), scope).stream()
+        .collect(
+            Collectors.groupingBy(
+                MergeTarget.Match::number,
+                Collectors.mapping(MergeTarget.Match::partition, Collectors.toList())));
   }
 
   private void noteFindings(BatchPart part, Map<Integer, List<Partition>> copies) {
@@ -118,10 +103,10 @@ record LocatedMerge(
     }
     JobStats job;
     if (stored.isEmpty()) {
-      job = counts.write(PrunedMerge.INSERT, merges.insert(rows), null, 0);
+      job = counts.write(Write.INSERT, rows, null, 0);
     } else {
       PartitionSet admitted = plan.pruning() == null ? null : PartitionSet.of(Set.copyOf(stored));
-      job = counts.write(Job.MERGE, merges.merge(rows, admitted, Inserting.ALL), admitted, reach);
+      job = counts.write(Write.MERGE_INSERTING_ALL, rows, admitted, reach);
     }
     if (RowCounts.affected(job) != expected) {
       throw counts.mismatch(expected, RowCounts.affected(job));

@@ -22,8 +22,8 @@ import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /** Gathers what a flush learns as it goes. Nothing is raised until the whole batch is applied. */
-final class MergeReport {
-  private final FlushPlan flushPlan;
+public final class MergeReport {
+  private final FlushPlan plan;
   private final @Nullable Partitioning partitioning;
   private final Map<AlertKind, String> alerts = new EnumMap<>(AlertKind.class);
   private final Map<Key, Batch.Unwritable> unwritable = new HashMap<>();
@@ -38,15 +38,19 @@ final class MergeReport {
   private @Nullable String whyUnpruned;
   private @Nullable LearnedPartition habit;
 
-  MergeReport(FlushPlan flushPlan) {
-    this.flushPlan = flushPlan;
-    this.partitioning = flushPlan.target().partitioning();
-    this.habit = flushPlan.habit();
+  public MergeReport(FlushPlan plan) {
+    this.plan = plan;
+    this.partitioning = plan.target().partitioning();
+    this.habit = plan.habit();
+    if (plan.pruning() == null) {
+      whyUnpruned =
+          partitioning == null ? "The table is not partitioned." : "The merge predicate is off.";
+    }
   }
 
   void staged(List<KeyPlacement> guesses, List<BatchPart> inParts) {
     parts = inParts;
-    ExpiredRows.toExpiry(flushPlan, guesses)
+    ExpiredRows.toExpiry(plan, guesses)
         .ifPresent(text -> alerts.put(AlertKind.EXPIRED_PARTITION, text));
   }
 
@@ -111,7 +115,7 @@ final class MergeReport {
   }
 
   void moved(Key key) {
-    if (moved.add(key) && moved.size() == 1 && flushPlan.stable()) {
+    if (moved.add(key) && moved.size() == 1 && plan.stable()) {
       alerts.put(
           AlertKind.COLUMN_NOT_STABLE,
           "The partition column is declared stable, but a row changed partition. Lopper no longer relies on that. Turn 'stable' off, and check the table for duplicate keys.");
@@ -119,7 +123,7 @@ final class MergeReport {
   }
 
   void insertsNotNew(String evidence) {
-    if (flushPlan.trustInserts()) {
+    if (plan.trustInserts()) {
       alerts.put(
           AlertKind.INSERTS_NOT_NEW,
           evidence
@@ -132,7 +136,7 @@ final class MergeReport {
   void duplicates() {
     alerts.put(
         AlertKind.DUPLICATE_KEYS,
-        flushPlan.target().name()
+        plan.target().name()
             + " holds more than one row for some key. Lopper changes every copy, for which each"
             + " merge now scans all keys. Find and remove the duplicates.");
   }
@@ -162,8 +166,8 @@ final class MergeReport {
     return fellShort;
   }
 
-  MergeOutcome outcome(Batch batch) {
-    QuarantineUpdate quarantine = batch.settle(unwritable, flushPlan.batchTime());
+  public MergeOutcome outcome(Batch batch) {
+    QuarantineUpdate quarantine = batch.settle(unwritable, plan.batchTime());
     PartitionSet guessed =
         parts.stream().map(BatchPart::named).reduce(PartitionSet.NONE, PartitionSet::union);
     Placement placement =
@@ -190,7 +194,7 @@ final class MergeReport {
 
   private List<String> notes() {
     List<String> notes = new ArrayList<>(alerts.values());
-    if (flushPlan.keysInDoubt()) {
+    if (plan.keysInDoubt()) {
       notes.add("The target's keys were not known to be unique, so rows were looked up first.");
     }
     return List.copyOf(notes);

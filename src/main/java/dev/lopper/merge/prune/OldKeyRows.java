@@ -2,11 +2,14 @@ package dev.lopper.merge.prune;
 
 import dev.lopper.bigquery.BigQueryFailureException;
 import dev.lopper.bigquery.FailureKind;
-import dev.lopper.bigquery.sql.LookupSql;
 import dev.lopper.bigquery.sql.RowNumbers;
 import dev.lopper.bigquery.sql.StagedRow;
-import dev.lopper.bigquery.sql.Staging;
+import dev.lopper.change.Change;
+import dev.lopper.change.CollapsedBatch;
+import dev.lopper.change.Key;
+import dev.lopper.change.Op;
 import dev.lopper.change.Row;
+import dev.lopper.merge.batch.Batch;
 import dev.lopper.schema.Column;
 import dev.lopper.schema.Columns;
 import dev.lopper.schema.Partition;
@@ -14,105 +17,129 @@ import dev.lopper.schema.PartitionSet;
 import dev.lopper.schema.Partitioning;
 import dev.lopper.schema.Value;
 import java.util.Collection;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** Reads the stored rows from which primary-key updates take their unsent columns. */
-final class OldKeyRows {
-  private final FlushPlan flushPlan;
-  private final Steps steps;
-  private final List<Row> wanted;
-  private final Columns read;
-  private final LookupSql sql;
+/** Reads the stored rows from which primary-key updates take the columns that they left unsent. */
+public final class OldKeyRows {
+  /**
+   * Keeps what was read, since the MERGE then deletes those rows: an upsert for each that was
+   * found, and a delete for each that was not.
+   */
+  public interface Store {
+    List<Change> load();
+
+    void save(Collection<Change> readings);
+  }
+
+  private final FlushPlan plan;
+  private final MergeTarget target;
+  private final KeyLocator locator;
+  private final Store store;
   private final Map<Integer, Row> found = new TreeMap<>();
 
-  private OldKeyRows(FlushPlan flushPlan, Steps steps, List<Row> wanted, Set<String> columns) {
-    this.flushPlan = flushPlan;
-    this.steps = steps;
-    this.wanted = wanted;
-    this.read =
+  public OldKeyRows(FlushPlan plan, MergeTarget target, KeyLocator locator, Store store) {
+    this.plan = plan;
+    this.target = target;
+    this.locator = locator;
+    this.store = store;
+  }
+
+  /** Collapses the batch again with the rows that its first collapse wanted, if there are any. */
+  public CollapsedBatch complete(Batch batch, CollapsedBatch collapsed) {
+    if (collapsed.wanted().isEmpty()) {
+      return collapsed;
+    }
+    Map<Key, Change> readings = new LinkedHashMap<>();
+    if (plan.formerRowsKnown()) {
+      store.load().forEach(reading -> readings.put(keyOf(reading.subject()), reading));
+    }
+    // A repeat may want more than the first try, if a change that was quarantined now fits.
+    List<Row> unread =
+        collapsed.wanted().stream().filter(row -> !readings.containsKey(keyOf(row))).toList();
+    if (!unread.isEmpty()) {
+      read(unread, collapsed.wantedColumns());
+      if (found.size() < unread.size()) {
+        target.checkStagingIsWhole();
+      }
+      unread.forEach(row -> readings.put(keyOf(row), Change.delete(plan.settings().keyOf(row))));
+      found.values().forEach(row -> readings.put(keyOf(row), Change.upsert(row)));
+      store.save(readings.values());
+    }
+    return batch.collapse(
+        readings.entrySet().stream()
+            .filter(reading -> reading.getValue().op() != Op.DELETE)
+            .collect(Collectors.toMap(Map.Entry::getKey, reading -> reading.getValue().subject())));
+  }
+
+  private Key keyOf(Row row) {
+    return Key.of(row, plan.settings().primaryKey());
+  }
+
+  private void read(List<Row> wanted, Set<String> names) {
+    Columns read =
         Columns.of(
-            flushPlan.target().columns().stream()
-                .filter(c -> needs(flushPlan, columns, c))
-                .toList());
-    steps.requireFullAccess(read);
-    Columns key = Columns.of(read.list().stream().filter(flushPlan.settings()::inKey).toList());
-    List<StagedRow> keys =
+            plan.target().columns().stream().filter(column -> needs(names, column)).toList());
+    Columns key = Columns.of(read.list().stream().filter(plan.settings()::inKey).toList());
+    target.stage(
+        key,
         wanted.stream()
             .map(row -> new StagedRow(row.only(key), false, false, false, false, false))
-            .toList();
-    this.sql = new LookupSql(steps.stage(new Staging(key, keys)));
-  }
-
-  /** Without a seeker, the whole table is read. */
-  static List<Row> read(
-      FlushPlan flushPlan,
-      Steps steps,
-      @Nullable KeyLocator seeker,
-      List<Row> wanted,
-      Set<String> columns) {
-    OldKeyRows rows = new OldKeyRows(flushPlan, steps, wanted, columns);
-    Partitioning partitioning = flushPlan.pruning();
-    if (seeker == null || partitioning == null || !rows.readPruned(partitioning, seeker)) {
-      rows.readFrom(null);
+            .toList());
+    Partitioning partitioning = plan.pruning();
+    try {
+      if (partitioning != null) {
+        readPruned(partitioning, wanted, read);
+        return;
+      }
+    } catch (BigQueryFailureException failure) {
+      if (!target.endedAs(failure, FailureKind.INVALID)) {
+        throw failure;
+      }
     }
-    return List.copyOf(rows.found.values());
+    readFrom(null, read);
   }
 
-  private static boolean needs(FlushPlan flushPlan, Set<String> wanted, Column column) {
-    Partitioning partitioning = flushPlan.target().partitioning();
-    return flushPlan.settings().inKey(column)
+  private boolean needs(Set<String> wanted, Column column) {
+    Partitioning partitioning = plan.target().partitioning();
+    return plan.settings().inKey(column)
         || wanted.contains(column.name())
         || column.named(Column.DELETED_AT.name())
         || (partitioning != null && column.named(partitioning.column()));
   }
 
-  /** False if the look-ups failed. */
-  private boolean readPruned(Partitioning partitioning, KeyLocator seeker) {
+  private void readPruned(Partitioning partitioning, List<Row> wanted, Columns read) {
     JobRoom hinted = new JobRoom(partitioning);
     wanted.stream()
         .map(row -> row.get(partitioning.column()))
         .filter(Value::known)
         .forEach(hint -> hinted.take(List.of(partitioning.partitionOf(hint))));
-    try {
-      if (!hinted.partitions().empty()) {
-        readFrom(hinted.partitions());
-      }
-      RowNumbers all = RowNumbers.between(0, wanted.size() - 1);
-      readEach(partitioning, seeker.seek(sql, all, hinted.partitions(), this::allMet).values());
-      return true;
-    } catch (BigQueryFailureException failure) {
-      if (!steps.endedAs(failure, FailureKind.INVALID)) {
-        throw failure;
-      }
-      return false;
+    if (!hinted.partitions().empty()) {
+      readFrom(hinted.partitions(), read);
     }
-  }
-
-  /** By key and not by count, since a key that has been read may have another row. */
-  private boolean allMet(Map<Integer, Partition> located) {
-    return IntStream.range(0, wanted.size())
-        .allMatch(number -> found.containsKey(number) || located.containsKey(number));
-  }
-
-  private void readEach(Partitioning partitioning, Collection<Partition> partitions) {
-    List<Partition> left = partitions.stream().distinct().sorted().toList();
+    // By key and not by count, since a key that has been read may have another row.
+    Map<Integer, Partition> located =
+        locator.seek(
+            RowNumbers.between(0, wanted.size() - 1),
+            hinted.partitions(),
+            soFar ->
+                IntStream.range(0, wanted.size())
+                    .allMatch(number -> found.containsKey(number) || soFar.containsKey(number)));
+    List<Partition> left = located.values().stream().distinct().sorted().toList();
     while (!left.isEmpty()) {
       JobRoom room = new JobRoom(partitioning);
       left = left.stream().dropWhile(partition -> room.take(List.of(partition))).toList();
-      readFrom(room.partitions());
+      readFrom(room.partitions(), read);
     }
   }
 
-  private void readFrom(@Nullable PartitionSet partitions) {
-    Columns result = KeyLocator.resultColumns(flushPlan, read.list());
-    for (Row row : steps.lookUp(sql.read(read.list(), partitions), partitions, result)) {
-      List<Value> values = row.values().subList(result.size() - read.size(), result.size());
-      found.put(KeyLocator.numberOf(row), new Row(read, values));
-    }
+  private void readFrom(@Nullable PartitionSet partitions, Columns read) {
+    target.read(read, partitions).forEach(match -> found.put(match.number(), match.row()));
   }
 }

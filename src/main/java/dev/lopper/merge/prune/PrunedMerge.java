@@ -3,12 +3,8 @@ package dev.lopper.merge.prune;
 import dev.lopper.bigquery.BigQueryFailureException;
 import dev.lopper.bigquery.FailureKind;
 import dev.lopper.bigquery.JobStats;
-import dev.lopper.bigquery.sql.LookupSql;
-import dev.lopper.bigquery.sql.MergeSql;
-import dev.lopper.bigquery.sql.MergeSql.Inserting;
 import dev.lopper.bigquery.sql.RowNumbers;
-import dev.lopper.bigquery.sql.StagedJoin;
-import dev.lopper.run.Job;
+import dev.lopper.merge.prune.MergeTarget.Write;
 import dev.lopper.schema.Partition;
 import dev.lopper.schema.PartitionSet;
 import dev.lopper.schema.Partitioning;
@@ -19,6 +15,7 @@ import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -29,48 +26,68 @@ import org.jspecify.annotations.Nullable;
  * in its count. Each staged row ends written, quarantined or shown to need nothing; otherwise the
  * table is held. This assumes one writer, and whichever of the two promises the table makes.
  */
-final class PrunedMerge {
-  static final String INSERT = "INSERT";
+public final class PrunedMerge {
 
-  private final FlushPlan flushPlan;
-  private final Steps steps;
-  private final MergeReport mergeReport;
+  private final FlushPlan plan;
+  private final MergeTarget target;
+  private final MergeReport report;
   private final BatchPart whole;
-  private final MergeSql merges;
-  private final LookupSql lookups;
   private final RowCounts counts;
   private final UnaffectedRows unaffectedRows;
   private final LocatedMerge located;
 
-  PrunedMerge(
-      FlushPlan flushPlan, Steps steps, MergeReport mergeReport, StagedJoin join, BatchPart part) {
-    this.flushPlan = flushPlan;
-    this.steps = steps;
-    this.mergeReport = mergeReport;
+  private PrunedMerge(FlushPlan plan, MergeTarget target, MergeReport report, BatchPart part) {
+    this.plan = plan;
+    this.target = target;
+    this.report = report;
     this.whole = part;
-    this.merges = new MergeSql(join, flushPlan.settings().deletes(), flushPlan.batchTime());
-    this.lookups = new LookupSql(join);
-    this.counts = new RowCounts(steps, part.guesses().size());
-    this.unaffectedRows = new UnaffectedRows(steps, mergeReport, lookups, counts);
-    this.located = new LocatedMerge(flushPlan, steps, mergeReport, merges, lookups, counts);
+    this.counts = new RowCounts(plan, target, part.guesses().size());
+    this.unaffectedRows = new UnaffectedRows(target, report, counts);
+    this.located = new LocatedMerge(plan, target, report, counts);
+  }
+
+  /** Merges the rows that were staged last, in parts that each fit one statement. */
+  public static void run(
+      FlushPlan plan,
+      MergeTarget target,
+      MergeReport report,
+      KeyLocator locator,
+      List<KeyPlacement> staged) {
+    List<BatchPart> parts = BatchPart.split(staged, plan.target().partitioning());
+    report.staged(staged, parts);
+    List<PrunedMerge> merges =
+        parts.stream().map(part -> new PrunedMerge(plan, target, report, part)).toList();
+    BooleanSupplier countsReliable = () -> !plan.keysInDoubt() && !report.sawDuplicates();
+    for (PrunedMerge merge : merges) {
+      if (countsReliable.getAsBoolean()) {
+        merge.byCounts(locator);
+      }
+    }
+    // One duplicate puts the counts of the parts before it in doubt too.
+    if (!countsReliable.getAsBoolean()) {
+      merges.forEach(PrunedMerge::byLocation);
+    }
+    if (report.anyShortfall()) {
+      target.checkStagingIsWhole();
+    }
   }
 
   /** Relies on unique keys, and stops as soon as it reports a duplicate. */
-  void byCounts(@Nullable KeyLocator seeker) {
-    Partitioning pruning = flushPlan.pruning();
-    if (pruning == null || seeker == null) {
+  private void byCounts(KeyLocator locator) {
+    Partitioning pruning = plan.pruning();
+    if (pruning == null) {
       withoutPredicate(whole, RowCountGap.all(whole));
     } else if (!insertedAsTrusted()) {
-      withPredicate(whole, pruning, seeker);
+      withPredicate(whole, pruning, locator);
     }
   }
 
   /** Right whether or not keys are unique, and however much of the part is applied already. */
-  void byLocation() {
+  private void byLocation() {
     if (counts.anyStatement() || !insertedAsTrusted()) {
       // A stable column says nothing of where another tool has left a second row.
       boolean onlyWhereNamed =
-          flushPlan.pruning() != null
+          plan.pruning() != null
               && whole.count(g -> !g.certain() || g.basis() == KeyPlacement.Basis.STABLE_COLUMN)
                   == 0;
       locateWithin(whole, onlyWhereNamed ? whole.named() : null);
@@ -79,7 +96,7 @@ final class PrunedMerge {
 
   /** On ingestion time, the clock says where an inserted row goes. */
   private void locateWithin(BatchPart part, @Nullable PartitionSet scope) {
-    Partitioning partitioning = flushPlan.target().partitioning();
+    Partitioning partitioning = plan.target().partitioning();
     located.place(part, partitioning == null || partitioning.byIngestionTime() ? null : scope);
   }
 
@@ -90,11 +107,12 @@ final class PrunedMerge {
     if (named.empty() || whole.count(KeyPlacement::trustedInsert) < size) {
       return false;
     }
-    String sql = merges.insertAbsent(whole.rows(), named);
-    return RowCounts.affected(counts.write(Job.MERGE, sql, named, named.size())) == size;
+    return RowCounts.affected(
+            counts.write(Write.INSERT_UNMATCHED, whole.rows(), named, named.size()))
+        == size;
   }
 
-  private void withPredicate(BatchPart part, Partitioning partitioning, KeyLocator seeker) {
+  private void withPredicate(BatchPart part, Partitioning partitioning, KeyLocator locator) {
     RowCountGap missed = part.named().empty() ? RowCountGap.all(part) : mergeWhereGuessed(part);
     if (settled(part, missed)) {
       return;
@@ -105,31 +123,33 @@ final class PrunedMerge {
       }
       return;
     }
-    LearnedPartition habit = mergeReport.habit();
+    LearnedPartition habit = report.habit();
     if (habit == null || !habit.worthTrying() || part.named().contains(habit.partition())) {
-      lookUp(part, missed, partitioning, seeker, habit);
+      lookUp(part, missed, partitioning, locator, habit);
       return;
     }
     PartitionSet usual = PartitionSet.of(List.of(habit.partition()));
     BatchPart searched = part.alsoNaming(usual);
-    String sql = merges.mergeUncertain(part.rows(), usual);
-    RowCountGap left = missed.after(counts.write(Job.MERGE, sql, usual, searched.named().size()));
+
+    RowCountGap left =
+        missed.after(
+            counts.write(Write.MERGE_UNCERTAIN, part.rows(), usual, searched.named().size()));
     if (left.reliable()) {
-      mergeReport.metByHabit(habit.partition(), (int) (missed.keys() - left.keys()));
+      report.metByHabit(habit.partition(), (int) (missed.keys() - left.keys()));
     }
     if (!settled(part, left)) {
-      lookUp(searched, left, partitioning, seeker, null);
+      lookUp(searched, left, partitioning, locator, null);
     }
   }
 
   /** False if the count is a reliable shortfall, which the caller must go on to explain. */
   private boolean settled(BatchPart part, RowCountGap missed) {
     if (missed.doubled()) {
-      mergeReport.duplicates();
+      report.duplicates();
     } else if (!missed.exact()) {
       locateWithin(part, null);
     } else if (missed.keys() > 0) {
-      mergeReport.fellShort();
+      report.fellShort();
       return false;
     }
     return true;
@@ -140,20 +160,19 @@ final class PrunedMerge {
       BatchPart part,
       RowCountGap missed,
       Partitioning partitioning,
-      KeyLocator seeker,
+      KeyLocator locator,
       @Nullable LearnedPartition earlier) {
-    long bytesAtStart = steps.bytesProcessed();
-    mergeReport.habit(null);
+    long bytesAtStart = target.bytesProcessed();
+    report.habit(null);
     NavigableMap<Integer, Partition> found;
     try {
       found =
-          seeker.seek(
-              lookups, part.rows(), part.named(), soFar -> left(missed, part, soFar).keys() <= 0);
+          locator.seek(part.rows(), part.named(), soFar -> left(missed, part, soFar).keys() <= 0);
     } catch (BigQueryFailureException failure) {
-      if (!steps.endedAs(failure, FailureKind.INVALID)) {
+      if (!target.endedAs(failure, FailureKind.INVALID)) {
         throw failure;
       }
-      mergeReport.unpruned(
+      report.unpruned(
           "A look-up failed, so the batch was merged again without the predicate. "
               + failure.detail());
       // Rows that were written are written again, but those that were deleted are gone.
@@ -161,7 +180,7 @@ final class PrunedMerge {
           part, new RowCountGap(RowCountGap.all(part).writes(), missed.deletes(), true));
       return;
     }
-    if (mergeReport.sawDuplicates()) {
+    if (report.sawDuplicates()) {
       return;
     }
     List<Partition> places = found.values().stream().distinct().toList();
@@ -173,20 +192,20 @@ final class PrunedMerge {
     }
     RowCountGap absent = left(missed, part, found);
     if (absent.doubled()) {
-      mergeReport.duplicates();
+      report.duplicates();
       return;
     }
-    found.forEach((number, at) -> mergeReport.located(part.row(number), List.of(at)));
-    mergeReport.notFound((int) absent.keys());
-    long lookupBytes = steps.bytesProcessed() - bytesAtStart;
+    found.forEach((number, at) -> report.located(part.row(number), List.of(at)));
+    report.notFound((int) absent.keys());
+    long lookupBytes = target.bytesProcessed() - bytesAtStart;
     mergeWhereFound(part, partitioning, found);
-    if (mergeReport.sawDuplicates()) {
+    if (report.sawDuplicates()) {
       return;
     }
-    long mergeBytes = steps.bytesProcessed() - bytesAtStart - lookupBytes;
+    long mergeBytes = target.bytesProcessed() - bytesAtStart - lookupBytes;
     // Not __NULL__, into which the first MERGE can move a row that would then be counted twice.
     if (absent.keys() == 0 && places.size() == 1 && places.get(0).ordinary()) {
-      mergeReport.habit(
+      report.habit(
           new LearnedPartition(partitioning, places.get(0), 1, lookupBytes, mergeBytes)
               .following(earlier));
     }
@@ -203,7 +222,7 @@ final class PrunedMerge {
    * such a row that is found there may or may not have been counted already.
    */
   private boolean anyMayBeRevived(BatchPart part, Map<Integer, Partition> found) {
-    return flushPlan.holdsSoftDeletes()
+    return plan.holdsSoftDeletes()
         && found.entrySet().stream()
             .filter(hit -> hit.getValue().equals(Partition.NULL))
             .map(hit -> part.row(hit.getKey()))
@@ -214,10 +233,10 @@ final class PrunedMerge {
   private void withoutPredicate(BatchPart part, RowCountGap sought) {
     JobStats merge;
     try {
-      merge = counts.write(Job.MERGE, merges.merge(part.rows(), null, Inserting.ALL), null, 0);
+      merge = counts.write(Write.MERGE_INSERTING_ALL, part.rows(), null, 0);
     } catch (BigQueryFailureException failure) {
       // Where the keys lived was not known, so only BigQuery could count their partitions.
-      if (!steps.endedAs(failure, FailureKind.TOO_MANY_MODIFIED) || part.guesses().size() == 1) {
+      if (!target.endedAs(failure, FailureKind.TOO_MANY_MODIFIED) || part.guesses().size() == 1) {
         throw failure;
       }
       part.halves().forEach(half -> withoutPredicate(half, RowCountGap.all(half)));
@@ -231,11 +250,11 @@ final class PrunedMerge {
 
   private RowCountGap mergeWhereGuessed(BatchPart part) {
     PartitionSet named = part.named();
-    String sql = merges.merge(part.rows(), named, Inserting.CERTAIN);
-    JobStats merge = counts.write(Job.MERGE, sql, named, named.size());
+
+    JobStats merge = counts.write(Write.MERGE_INSERTING_CERTAIN, part.rows(), named, named.size());
     if (counts.inserted() < part.count(KeyPlacement::trustedInsert) && merge.updated() > 0) {
-      mergeReport.fellShort();
-      mergeReport.insertsNotNew("An inserted key was in the table already.");
+      report.fellShort();
+      report.insertsNotNew("An inserted key was in the table already.");
     }
     return RowCountGap.all(part).after(merge);
   }
@@ -264,8 +283,9 @@ final class PrunedMerge {
       left = left.subList(taken, left.size());
 
       PartitionSet admitted = PartitionSet.of(chunk.stream().map(Map.Entry::getKey).toList());
-      String sql = merges.merge(part.rows(), admitted, Inserting.NONE);
-      JobStats merge = counts.write(Job.MERGE, sql, admitted, room.partitions().size());
+
+      JobStats merge =
+          counts.write(Write.MERGE_INSERTING_NONE, part.rows(), admitted, room.partitions().size());
       long affected = RowCounts.affected(merge);
       int expected = chunk.stream().mapToInt(entry -> entry.getValue().size()).sum();
       if (affected < expected) {
@@ -274,7 +294,7 @@ final class PrunedMerge {
       // The partitions go in order, and __NULL__ first, so no row is met twice unless it is
       // doubled.
       if (affected > expected) {
-        mergeReport.duplicates();
+        report.duplicates();
         return;
       }
     }
@@ -304,8 +324,8 @@ final class PrunedMerge {
     for (RowNumbers rows : part.rows().without(skipped)) {
       JobStats job =
           named.empty()
-              ? counts.write(INSERT, merges.insert(rows), null, 0)
-              : counts.write(Job.MERGE, merges.insertAbsent(rows, named), named, named.size() + 1);
+              ? counts.write(Write.INSERT, rows, null, 0)
+              : counts.write(Write.INSERT_UNMATCHED, rows, named, named.size() + 1);
       inserted += RowCounts.affected(job);
     }
     return inserted;

@@ -1,9 +1,6 @@
 package dev.lopper.merge.prune;
 
-import dev.lopper.bigquery.sql.LookupSql;
 import dev.lopper.bigquery.sql.RowNumbers;
-import dev.lopper.bigquery.sql.Staging;
-import dev.lopper.schema.Columns;
 import dev.lopper.schema.PartitionSet;
 import java.util.List;
 import java.util.Set;
@@ -15,7 +12,7 @@ import org.jspecify.annotations.Nullable;
  * Accounts for the staged rows that no statement affected. Only one reason is good: the change
  * cannot make a new row, and a look-up shows that its key is not in the target.
  */
-record UnaffectedRows(Steps steps, MergeReport report, LookupSql lookups, RowCounts counts) {
+record UnaffectedRows(MergeTarget target, MergeReport report, RowCounts counts) {
 
   /**
    * Holds the table if a write is missing. False if the statements affected more rows than can be
@@ -58,9 +55,8 @@ record UnaffectedRows(Steps steps, MergeReport report, LookupSql lookups, RowCou
     if (unsearched != null && unsearched.empty()) {
       return Set.of();
     }
-    String sql = lookups.findUninsertable(rows, unsearched);
-    return steps.check(sql, unsearched, Columns.of(List.of(Staging.NUMBER))).stream()
-        .map(KeyLocator::numberOf)
+    return target.lookUp(MergeTarget.Keys.NOT_INSERTABLE, rows, unsearched).stream()
+        .map(MergeTarget.Match::number)
         .collect(Collectors.toSet());
   }
 }

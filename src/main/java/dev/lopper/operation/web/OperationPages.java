@@ -2,7 +2,7 @@ package dev.lopper.operation.web;
 
 import dev.lopper.access.Requires;
 import dev.lopper.access.Role;
-import dev.lopper.operation.OperationQueue;
+import dev.lopper.operation.OperationControls;
 import dev.lopper.operation.OperationView;
 import dev.lopper.operation.Operations;
 import dev.lopper.operation.backfill.BackfillRequests;
@@ -41,7 +41,7 @@ class OperationPages {
 
   private final Tables tables;
   private final Operations operations;
-  private final OperationQueue queue;
+  private final OperationControls controls;
   private final BackfillRequests backfills;
   private final Repairs repairs;
   private final Schedules schedules;
@@ -53,7 +53,7 @@ class OperationPages {
   OperationPages(
       Tables tables,
       Operations operations,
-      OperationQueue queue,
+      OperationControls controls,
       BackfillRequests backfills,
       Repairs repairs,
       Schedules schedules,
@@ -63,7 +63,7 @@ class OperationPages {
       Verifications verifications) {
     this.tables = tables;
     this.operations = operations;
-    this.queue = queue;
+    this.controls = controls;
     this.backfills = backfills;
     this.repairs = repairs;
     this.schedules = schedules;
@@ -135,14 +135,14 @@ class OperationPages {
   @Requires(Role.EDITOR)
   String cancel(@PathVariable String name, @PathVariable long id, RedirectAttributes redirect) {
     ReplicatedTable table = tables.get(name);
-    return act(operations.get(table, id), redirect, () -> queue.cancel(table, id));
+    return act(operations.get(table, id), redirect, () -> controls.cancel(table, id));
   }
 
   @PostMapping("/{id}/retry")
   @Requires(Role.EDITOR)
   String retry(@PathVariable String name, @PathVariable long id, RedirectAttributes redirect) {
     ReplicatedTable table = tables.get(name);
-    return act(operations.get(table, id), redirect, () -> queue.retry(table, id));
+    return act(operations.get(table, id), redirect, () -> controls.retry(table, id));
   }
 
   @GetMapping("/backfill")

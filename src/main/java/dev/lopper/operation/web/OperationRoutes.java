@@ -4,7 +4,7 @@ import dev.lopper.access.Requires;
 import dev.lopper.access.Role;
 import dev.lopper.bigquery.Price;
 import dev.lopper.merge.JobSummary;
-import dev.lopper.operation.OperationQueue;
+import dev.lopper.operation.OperationControls;
 import dev.lopper.operation.OperationView;
 import dev.lopper.operation.Operations;
 import dev.lopper.operation.backfill.BackfillRequests;
@@ -41,14 +41,17 @@ class OperationRoutes {
 
   private final Tables tables;
   private final Operations operations;
-  private final OperationQueue queue;
+  private final OperationControls controls;
   private final BackfillRequests backfills;
 
   OperationRoutes(
-      Tables tables, Operations operations, OperationQueue queue, BackfillRequests backfills) {
+      Tables tables,
+      Operations operations,
+      OperationControls controls,
+      BackfillRequests backfills) {
     this.tables = tables;
     this.operations = operations;
-    this.queue = queue;
+    this.controls = controls;
     this.backfills = backfills;
   }
 
@@ -78,7 +81,7 @@ class OperationRoutes {
   @ResponseStatus(HttpStatus.ACCEPTED)
   @Operation(summary = "Cancel an operation")
   OperationView cancelOperation(@PathVariable String name, @PathVariable long id) {
-    return queue.cancel(tables.get(name), id);
+    return controls.cancel(tables.get(name), id);
   }
 
   @PostMapping("/operations/{id}/retry")
@@ -86,7 +89,7 @@ class OperationRoutes {
   @ResponseStatus(HttpStatus.ACCEPTED)
   @Operation(summary = "Take up a held operation where it stopped")
   OperationView retryOperation(@PathVariable String name, @PathVariable long id) {
-    return queue.retry(tables.get(name), id);
+    return controls.retry(tables.get(name), id);
   }
 
   @GetMapping("/backfill/price")

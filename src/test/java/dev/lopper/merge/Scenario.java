@@ -1,11 +1,12 @@
-package dev.lopper.merge.prune;
+package dev.lopper.merge;
 
 import java.util.List;
-import net.jqwik.api.Arbitraries;
-import net.jqwik.api.Arbitrary;
-import net.jqwik.api.Combinators;
+import java.util.Random;
+import java.util.stream.Stream;
 
-/** A random table and a random history of changes to it. {@link Story} makes it concrete. */
+/**
+ * A random table and a random history of changes to it. {@link ScenarioModel} makes it concrete.
+ */
 record Scenario(
     Layout layout, Promises promises, boolean soft, boolean filterRequired, List<Step> steps) {
   private static final int KEYS = 7;
@@ -108,42 +109,50 @@ record Scenario(
       int untruePlace,
       Then then) {}
 
-  static Arbitrary<Scenario> of(Arbitrary<Layout> layouts) {
-    Arbitrary<Integer> key = Arbitraries.integers().between(0, KEYS - 1);
-    Arbitrary<Integer> place = Arbitraries.of(-2, -2, -2, -1, 0, 1, 2, 3, 4, 5, 6, 7);
-    Arbitrary<Step> step =
-        Combinators.combine(
-                Arbitraries.of(
-                    Kind.INSERT,
-                    Kind.INSERT,
-                    Kind.UPDATE,
-                    Kind.UPDATE,
-                    Kind.UPSERT,
-                    Kind.DELETE,
-                    Kind.CHANGE_KEY),
-                key,
-                key,
-                place,
-                Arbitraries.integers().between(-2, 4),
-                Arbitraries.of(Before.class),
-                place,
-                Arbitraries.of(
-                    Then.GO_ON,
-                    Then.GO_ON,
-                    Then.GO_ON,
-                    Then.GO_ON,
-                    Then.GO_ON,
-                    Then.GO_ON,
-                    Then.REDELIVER,
-                    Then.FLUSH))
-            .as(Step::new);
-    return Combinators.combine(
-            layouts,
-            Arbitraries.of(Promises.class),
-            Arbitraries.of(false, false, true),
-            Arbitraries.of(false, true),
-            step.list().ofMinSize(25).ofMaxSize(45))
-        .as(Scenario::new);
+  static Scenario random(Random random) {
+    return random(random, pick(random, Layout.values()));
+  }
+
+  static Scenario random(Random random, Layout layout) {
+    List<Step> steps = Stream.generate(() -> step(random)).limit(25 + random.nextInt(21)).toList();
+    return new Scenario(
+        layout,
+        pick(random, Promises.values()),
+        random.nextInt(3) == 0,
+        random.nextBoolean(),
+        steps);
+  }
+
+  private static Step step(Random random) {
+    Kind kind =
+        pick(
+            random,
+            Kind.INSERT,
+            Kind.INSERT,
+            Kind.UPDATE,
+            Kind.UPDATE,
+            Kind.UPSERT,
+            Kind.DELETE,
+            Kind.CHANGE_KEY);
+    Then then = random.nextInt(4) > 0 ? Then.GO_ON : pick(random, Then.REDELIVER, Then.FLUSH);
+    return new Step(
+        kind,
+        random.nextInt(KEYS),
+        random.nextInt(KEYS),
+        place(random),
+        random.nextInt(7) - 2,
+        pick(random, Before.values()),
+        place(random),
+        then);
+  }
+
+  private static int place(Random random) {
+    return Math.max(-2, random.nextInt(12) - 4);
+  }
+
+  @SafeVarargs
+  private static <T> T pick(Random random, T... choices) {
+    return choices[random.nextInt(choices.length)];
   }
 
   boolean columnInKey() {

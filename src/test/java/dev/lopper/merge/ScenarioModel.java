@@ -1,9 +1,9 @@
-package dev.lopper.merge.prune;
+package dev.lopper.merge;
 
-import dev.lopper.merge.prune.Scenario.Before;
-import dev.lopper.merge.prune.Scenario.Kind;
-import dev.lopper.merge.prune.Scenario.Promises;
-import dev.lopper.merge.prune.Scenario.Step;
+import dev.lopper.merge.Scenario.Before;
+import dev.lopper.merge.Scenario.Kind;
+import dev.lopper.merge.Scenario.Promises;
+import dev.lopper.merge.Scenario.Step;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -13,14 +13,14 @@ import tools.jackson.databind.json.JsonMapper;
  * Turns a scenario's steps into changes that keep its promises, and applies each, one at a time, to
  * a plain map: the model that the target must equal. It shares no code with the product.
  */
-final class Story {
+final class ScenarioModel {
   private static final String DELETED = "deleted";
 
   private final Scenario scenario;
   private final Map<Integer, Map<String, String>> rows = new HashMap<>();
   private int serial;
 
-  Story(Scenario scenario) {
+  ScenarioModel(Scenario scenario) {
     this.scenario = scenario;
   }
 

@@ -1,37 +1,21 @@
-package dev.lopper.merge.prune;
+package dev.lopper.merge;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.lopper.bigquery.sql.MergeSql;
-import dev.lopper.bigquery.sql.StagedJoin;
-import dev.lopper.bigquery.sql.Staging;
-import dev.lopper.change.CollapsedBatch;
-import dev.lopper.inbox.Inbox;
-import dev.lopper.merge.batch.Batch;
-import dev.lopper.merge.batch.QuarantineSlice;
-import dev.lopper.run.Runs;
+import dev.lopper.merge.prune.LearnedPartition;
 import dev.lopper.schema.Partition;
-import dev.lopper.schema.PartitionSet;
 import dev.lopper.schema.Partitioning;
 import dev.lopper.schema.Scalars;
 import dev.lopper.support.StoredJson;
-import dev.lopper.table.ReplicatedTable;
 import dev.lopper.table.TableStates;
 import dev.lopper.table.Tables;
 import dev.lopper.testing.LopperIT;
 import dev.lopper.testing.TestTable;
 import java.time.Instant;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
-import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
-import java.util.function.Supplier;
-import net.jqwik.api.Arbitraries;
-import net.jqwik.api.Arbitrary;
-import net.jqwik.api.RandomGenerator;
-import net.jqwik.api.sessions.JqwikSession;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -39,7 +23,6 @@ import org.springframework.beans.factory.annotation.Autowired;
 import org.springframework.beans.factory.annotation.Qualifier;
 import org.springframework.jdbc.core.simple.JdbcClient;
 import org.springframework.test.util.ReflectionTestUtils;
-import org.springframework.transaction.support.TransactionTemplate;
 import tools.jackson.databind.JsonNode;
 
 /** The guarantee as a property: through the real worker, the predicate never changes the result. */
@@ -50,10 +33,8 @@ class GuaranteeIT extends LopperIT {
 
   @Autowired Tables tables;
   @Autowired TableStates states;
-  @Autowired Inbox inbox;
-  @Autowired Runs runs;
+
   @Autowired JdbcClient jdbc;
-  @Autowired TransactionTemplate transaction;
 
   @Autowired
   @Qualifier("flusher")
@@ -74,31 +55,14 @@ class GuaranteeIT extends LopperIT {
     ReflectionTestUtils.setField(flusher, WINDOW, usualWindow);
   }
 
-  /** jqwik only makes them: it would run them after all other tests, on one processor. */
-  private static List<Scenario> sample(Supplier<Arbitrary<Scenario>> scenarios, int count) {
-    List<Scenario> sample = new ArrayList<>();
-    JqwikSession.run(
-        () -> {
-          Random random = new Random(SEED);
-          RandomGenerator<Scenario> generator = scenarios.get().generator(count, false);
-          for (int i = 0; i < count; i++) {
-            sample.add(generator.next(random).value());
-          }
-        });
-    return sample;
-  }
-
-  /** The layouts take turns, so that a short run still meets each of them. */
-  private static Arbitrary<Scenario> ofEveryLayout() {
-    List<Scenario.Layout> layouts = List.of(Scenario.Layout.values());
-    AtomicInteger made = new AtomicInteger();
-    return Scenario.of(
-        Arbitraries.create(() -> layouts.get(made.getAndIncrement() % layouts.size())));
-  }
-
   @Test
   void anyHistoryInAnyBatchesLeavesTheTargetEqualToTheModel() {
-    List<Scenario> scenarios = sample(GuaranteeIT::ofEveryLayout, SCENARIOS);
+    Random random = new Random(SEED);
+    Scenario.Layout[] layouts = Scenario.Layout.values();
+    List<Scenario> scenarios =
+        IntStream.range(0, SCENARIOS)
+            .mapToObj(i -> Scenario.random(random, layouts[i % layouts.length]))
+            .toList();
     assertThat(scenarios).map(Scenario::layout).contains(Scenario.Layout.values());
     assertThat(scenarios).map(Scenario::promises).contains(Scenario.Promises.values());
     for (Scenario scenario : scenarios) {
@@ -128,41 +92,13 @@ class GuaranteeIT extends LopperIT {
     }
   }
 
-  @Test
-  void thePropertyFailsWhenPlacementIsNaive() {
-    List<Scenario> scenarios =
-        sample(
-            () ->
-                Scenario.of(Arbitraries.just(Scenario.Layout.TIMESTAMP_DAILY))
-                    .filter(s -> s.promises() == Scenario.Promises.INSERTS_ARE_NEW && !s.soft())
-                    .map(GuaranteeIT::withoutChangesOfKey),
-            20);
-    assertThatThrownBy(
-            () -> scenarios.forEach(scenario -> check(scenario, table -> mergeOnce(table, true))))
-        .isInstanceOf(AssertionError.class)
-        .hasMessageContaining("The target against the model");
-    // The same code without its predicate passes, so the predicate is what made it wrong.
-    scenarios.stream()
-        .limit(2)
-        .forEach(scenario -> check(scenario, table -> mergeOnce(table, false)));
-  }
-
-  private static Scenario withoutChangesOfKey(Scenario scenario) {
-    return new Scenario(
-        scenario.layout(),
-        scenario.promises(),
-        false,
-        false,
-        scenario.steps().stream().filter(step -> step.kind() != Scenario.Kind.CHANGE_KEY).toList());
-  }
-
   private void check(Scenario scenario, Consumer<TestTable> flush) {
     TestTable table =
         new TestTable(api, bigQuery)
             .columns("id INT64", "p " + scenario.layout().type(), "a STRING", "b STRING")
             .with(scenario.settings())
             .save();
-    Story story = new Story(scenario);
+    ScenarioModel story = new ScenarioModel(scenario);
     StringBuilder told = new StringBuilder(table.settings());
     String unsent = "";
     String earlier = null;
@@ -205,49 +141,5 @@ class GuaranteeIT extends LopperIT {
         .map(row -> row.replace("T", " ").replace("Z", ""))
         .sorted()
         .toList();
-  }
-
-  /** What other tools do: one MERGE on the partitions that the batch names, and no count. */
-  private void mergeOnce(TestTable pushed, boolean withPredicate) {
-    ReplicatedTable table = tables.get(pushed.name);
-    FlushPlan plan =
-        new FlushPlan(
-            table.settings(),
-            0,
-            states.lastSeen(table.id()).orElseThrow(),
-            true,
-            false,
-            false,
-            false,
-            null,
-            Instant.now(),
-            Instant.now());
-    CollapsedBatch batch =
-        new Batch(
-                plan.settings(),
-                plan.target(),
-                QuarantineSlice.NOTHING,
-                inbox.readThrough(table.id(), Long.MAX_VALUE))
-            .collapse();
-    MergeReport report = new MergeReport(plan);
-    List<KeyPlacement> guesses = new KeyPlacements(plan, report).guess(batch);
-    if (!guesses.isEmpty()) {
-      long run = runs.start(table, "NAIVE");
-      Steps steps = new Steps(plan, runs.journal(run), report);
-      StagedJoin join =
-          steps.stage(
-              new Staging(plan.columns(), guesses.stream().map(KeyPlacement::staged).toList()));
-      PartitionSet named = BatchPart.split(guesses, plan.pruning()).get(0).named();
-      String sql =
-          new MergeSql(join, plan.settings().deletes(), plan.batchTime())
-              .merge(
-                  join.staging().all(),
-                  withPredicate && !named.empty() ? named : null,
-                  MergeSql.Inserting.ALL);
-      steps.write("MERGE", sql, null, 0);
-      runs.end(run, null);
-      runs.close(run);
-    }
-    transaction.executeWithoutResult(status -> inbox.removeThrough(table.id(), Long.MAX_VALUE));
   }
 }

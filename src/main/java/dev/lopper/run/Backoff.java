@@ -1,20 +1,13 @@
-package dev.lopper.merge;
+package dev.lopper.run;
 
-import dev.lopper.bigquery.BigQueryFailureException;
 import java.time.Duration;
 
 /** How long a flush or an operation waits before it tries again. */
 public final class Backoff {
   public static final Duration SHORTEST = Duration.ofSeconds(1);
-  private static final Duration LONGEST = Duration.ofMinutes(1);
+  static final Duration LONGEST = Duration.ofMinutes(1);
 
   private Backoff() {}
-
-  public static Duration firstWait(RuntimeException problem) {
-    return problem instanceof BigQueryFailureException failure
-        ? failure.kind().firstWait().orElse(LONGEST)
-        : SHORTEST;
-  }
 
   /** Doubles up to a minute. A first wait that is longer than that stays as it is. */
   public static Duration after(Duration firstWait, int earlierFailures) {

@@ -174,7 +174,7 @@ class FlushStore {
         .map(json -> StoredJson.read(json, LearnedPartition.class));
   }
 
-  /** Stores a plan, and returns the one that stands: another replica's, if it was first. */
+  /** Stores a plan, and returns the one that is kept: another replica's, if it was first. */
   FlushPlan plan(Flush flush, FlushPlan plan) {
     jdbc.sql(
             """

@@ -42,7 +42,7 @@ public record JobSummary(
   public static JobSummary of(Job job, @Nullable Destination destination) {
     JobStats figures = job.figures();
     BigQueryFailureException failure = job.failure();
-    PartitionSet admitted = job.statement().partitions();
+    PartitionSet filter = job.statement().partitions();
     return new JobSummary(
         job.statement().kind(),
         job.jobId(),
@@ -54,7 +54,7 @@ public record JobSummary(
         figures.bytesBilled(),
         figures.slotMillis(),
         figures.durationMillis(),
-        admitted == null ? null : admitted.size(),
+        filter == null ? null : filter.size(),
         figures.partitionsProcessed(),
         figures.rows(),
         figures.inserted(),

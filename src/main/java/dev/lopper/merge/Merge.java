@@ -13,7 +13,7 @@ import tools.jackson.databind.annotation.JsonSerialize;
  *
  * @param pruned whether every MERGE had a predicate
  * @param reason why it failed, or why it was not pruned
- * @param partitions how many its MERGEs admitted, or without a predicate read
+ * @param partitions how many the filters of its MERGEs name, or without a predicate read
  * @param modelled whether the bytes come from the sandbox's model, and not from BigQuery
  * @param changes how many changes it took from the inbox
  * @param placement what it guessed, missed and found; null until it is done

@@ -36,7 +36,7 @@ import org.springframework.stereotype.Component;
 @Component
 class MergePlanner {
   private final Targets targets;
-  private final DestinationClients destinationClients;
+  private final DestinationClients clients;
   private final QuarantineClaims quarantine;
   private final FlushStore flushes;
   private final Alerts alerts;
@@ -47,7 +47,7 @@ class MergePlanner {
 
   MergePlanner(
       Targets targets,
-      DestinationClients destinationClients,
+      DestinationClients clients,
       QuarantineClaims quarantine,
       FlushStore flushes,
       Alerts alerts,
@@ -56,7 +56,7 @@ class MergePlanner {
       UniqueKeys uniqueKeys,
       PendingTruncates truncates) {
     this.targets = targets;
-    this.destinationClients = destinationClients;
+    this.clients = clients;
     this.quarantine = quarantine;
     this.flushes = flushes;
     this.alerts = alerts;
@@ -106,10 +106,7 @@ class MergePlanner {
       toAdd.add(Column.DELETED_AT);
     }
     if (!toAdd.isEmpty()) {
-      destinationClients
-          .open(settings.destination())
-          .catalog()
-          .addColumns(live.definition().name(), toAdd);
+      clients.open(settings.destination()).catalog().addColumns(live.definition().name(), toAdd);
       live = look(table);
     }
     List<SuspensionCause> suspended =

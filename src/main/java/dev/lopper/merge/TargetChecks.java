@@ -33,7 +33,7 @@ final class TargetChecks {
                         .formatted(target.name(), name)));
   }
 
-  /** The promise of a stable column was made for the old column, and says nothing of another. */
+  /** The assumption of a stable column was made for the old column, and says nothing of another. */
   static Optional<RunInterruptedException> partitioning(
       TableSettings settings, TableDefinition target) {
     MergePredicate predicate = settings.mergePredicate();

@@ -26,7 +26,7 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One worker's turn at an operation. A step is recorded only while the worker still has the
+ * One worker's attempt at an operation. A step is recorded only while the worker still has the
  * operation, and a job runs once under its journal's ID. So a replica that wakes from a stall can
  * repeat the step that it was in, and no other.
  */
@@ -34,9 +34,9 @@ public final class OperationContext {
   /** Long enough to sit out a failure over a holiday. */
   public static final Duration SCRATCH_LIFETIME = Duration.ofDays(14);
 
-  private static final Duration LONGEST_TURN = Duration.ofMinutes(2);
+  private static final Duration LONGEST_ATTEMPT = Duration.ofMinutes(2);
 
-  /** What a turn needs of the worker. */
+  /** What an attempt needs of the worker. */
   record Tools(
       OperationStore store,
       StepStore steps,
@@ -51,7 +51,7 @@ public final class OperationContext {
   private final JobJournal jobJournal;
   private final Tools tools;
   private final Map<String, String> outcomes;
-  private final Instant turnEnd;
+  private final Instant deadline;
   private boolean recovering;
   private @Nullable String insteadOfStartingOver;
   private String doing = "Starting";
@@ -65,7 +65,7 @@ public final class OperationContext {
     this.jobJournal = jobJournal;
     this.tools = tools;
     this.outcomes = tools.steps().outcomes(operation.id());
-    this.turnEnd = tools.clock().instant().plus(LONGEST_TURN);
+    this.deadline = tools.clock().instant().plus(LONGEST_ATTEMPT);
     this.recovering = operation.error() != null;
   }
 
@@ -137,8 +137,8 @@ public final class OperationContext {
   }
 
   /** Has a table dropped when the operation ends. Call it before the table is created. */
-  public void dropAtEnd(TableName scratch) {
-    tools.transitions().asHolder(operation, () -> tools.temporaryTables().add(run.id(), scratch));
+  public void dropAtEnd(TableName temporary) {
+    tools.transitions().asHolder(operation, () -> tools.temporaryTables().add(run.id(), temporary));
   }
 
   /** From here on the operation is harder to stop, and these tables are no longer dropped. */
@@ -147,7 +147,7 @@ public final class OperationContext {
         step,
         () -> {
           tools.store().limitStopping(id(), stopping);
-          List.of(kept).forEach(scratch -> tools.temporaryTables().keep(run.id(), scratch));
+          List.of(kept).forEach(temporary -> tools.temporaryTables().keep(run.id(), temporary));
         });
   }
 
@@ -165,7 +165,7 @@ public final class OperationContext {
     }
   }
 
-  /** The action may run more than once, and the first outcome to be recorded stands. */
+  /** The action may run more than once, and the first outcome to be recorded is kept. */
   public <T> T step(String name, Class<T> type, Supplier<T> action) {
     return take(
         name,
@@ -190,7 +190,7 @@ public final class OperationContext {
     take(name, Boolean.class, () -> done(prepare.get()));
   }
 
-  /** Stores a number from within a step, for whoever finishes it. The last to be stored stands. */
+  /** Stores a number from within a step, for whoever finishes it. The last to be stored is kept. */
   public void note(String name, long number) {
     String text = Long.toString(number);
     tools.transitions().asHolder(operation, () -> tools.steps().replace(id(), name, text));
@@ -230,7 +230,7 @@ public final class OperationContext {
   private <T> T take(String name, Class<T> type, Supplier<Supplier<T>> prepare) {
     String known = outcomes.get(name);
     if (known == null) {
-      if (now().isAfter(turnEnd)) {
+      if (now().isAfter(deadline)) {
         throw RunInterruptedException.waiting(doing);
       }
       report(doing, fraction);
@@ -277,7 +277,7 @@ public final class OperationContext {
         .isPresent();
   }
 
-  // The target may have been altered since a job was begun, but the job's SQL stands.
+  // The target may have been altered since a job was begun, but the job keeps its SQL.
   private JobStatement statement(String job, Supplier<JobStatement> fresh) {
     return jobJournal.recorded(job).map(Job::statement).orElseGet(fresh);
   }
@@ -286,7 +286,7 @@ public final class OperationContext {
     return table.settings().maximumBytesBilled();
   }
 
-  /** How many failures in a row came before one in this turn. */
+  /** How many failures in a row came before one in this attempt. */
   int earlierFailures() {
     return recovering ? operation.failures() : 0;
   }

@@ -26,24 +26,20 @@ class AbandonedJobs {
 
   private final OpenJobs open;
   private final Destinations destinations;
-  private final DestinationClients destinationClients;
+  private final DestinationClients clients;
   private final Clock clock;
 
-  AbandonedJobs(
-      OpenJobs open,
-      Destinations destinations,
-      DestinationClients destinationClients,
-      Clock clock) {
+  AbandonedJobs(OpenJobs open, Destinations destinations, DestinationClients clients, Clock clock) {
     this.open = open;
     this.destinations = destinations;
-    this.destinationClients = destinationClients;
+    this.clients = clients;
     this.clock = clock;
   }
 
   /** Call it again for as long as the job stays open. */
   void stop(OpenJob job) {
     try {
-      if (stopped(job, destinationClients.open(destinationFor(job)))) {
+      if (stopped(job, clients.open(destinationFor(job)))) {
         open.remove(job.jobId());
       }
     } catch (BigQueryFailureException | RefusedException unreachable) {

@@ -27,8 +27,8 @@ public record JobStatement(
     return new JobStatement(kind, sql, false, maximumBytesBilled, null, Integer.MAX_VALUE);
   }
 
-  public JobStatement admitting(@Nullable PartitionSet admitted) {
-    return new JobStatement(kind, sql, writes, maximumBytesBilled, admitted, mostAttempts);
+  public JobStatement withFilter(@Nullable PartitionSet filter) {
+    return new JobStatement(kind, sql, writes, maximumBytesBilled, filter, mostAttempts);
   }
 
   public JobStatement givingUpAfter(int attempts) {

@@ -35,7 +35,7 @@ class JobWatcher implements SmartLifecycle {
   private final AbandonedJobs abandoned;
   private final TargetLocks locks;
   private final SlowJobAlerts alerts;
-  private final DestinationClients destinationClients;
+  private final DestinationClients clients;
   private final TransactionTemplate transaction;
   private final List<Worker> workers;
   private final Runs runs;
@@ -51,7 +51,7 @@ class JobWatcher implements SmartLifecycle {
       AbandonedJobs abandoned,
       TargetLocks locks,
       SlowJobAlerts alerts,
-      DestinationClients destinationClients,
+      DestinationClients clients,
       TransactionTemplate transaction,
       List<Worker> workers,
       Runs runs,
@@ -61,7 +61,7 @@ class JobWatcher implements SmartLifecycle {
     this.abandoned = abandoned;
     this.locks = locks;
     this.alerts = alerts;
-    this.destinationClients = destinationClients;
+    this.clients = clients;
     this.transaction = transaction;
     this.workers = workers;
     this.runs = runs;
@@ -106,7 +106,7 @@ class JobWatcher implements SmartLifecycle {
 
   private boolean stillRunning(OpenJob job) {
     try {
-      return !job.jobs(destinationClients.open(job.destination()))
+      return !job.jobs(clients.open(job.destination()))
           .status(job.jobId())
           .map(JobStatus::done)
           .orElse(true);

@@ -34,7 +34,7 @@ public class Runs {
   private final JobStore jobs;
   private final OpenJobs open;
   private final Destinations destinations;
-  private final DestinationClients destinationClients;
+  private final DestinationClients clients;
   private final Clock clock;
   private final JobWait workerWait;
   private final JobWait requestWait = new JobWait(Duration.ofSeconds(30), Integer.MAX_VALUE);
@@ -45,7 +45,7 @@ public class Runs {
       JobStore jobs,
       OpenJobs open,
       Destinations destinations,
-      DestinationClients destinationClients,
+      DestinationClients clients,
       Clock clock,
       @Value("${lopper.job-wait:2s}") Duration jobWait,
       TemporaryTables temporaryTables) {
@@ -53,7 +53,7 @@ public class Runs {
     this.jobs = jobs;
     this.open = open;
     this.destinations = destinations;
-    this.destinationClients = destinationClients;
+    this.clients = clients;
     this.clock = clock;
     this.workerWait = new JobWait(jobWait, MAX_WAITING_WORKERS);
     this.temporaryTables = temporaryTables;
@@ -115,7 +115,7 @@ public class Runs {
   }
 
   private JobJournal journal(Run run, JobWait wait) {
-    return new JobJournal(run, destinationClients.open(run.destination()), jobs, open, wait, clock);
+    return new JobJournal(run, clients.open(run.destination()), jobs, open, wait, clock);
   }
 
   /** Ends a run, as FAILED if there is an error; false if it had ended. It gets no more jobs. */

@@ -10,6 +10,7 @@ import com.microsoft.playwright.Download;
 import com.microsoft.playwright.Locator;
 import com.microsoft.playwright.Page;
 import dev.lopper.insight.cost.CostRollup;
+import dev.lopper.run.RunRetention;
 import dev.lopper.table.Tables;
 import dev.lopper.testing.LopperIT;
 import dev.lopper.testing.TestTable;
@@ -28,6 +29,7 @@ class CostIT extends LopperIT {
 
   @Autowired private JdbcClient jdbc;
   @Autowired private CostRollup ledger;
+  @Autowired private RunRetention retention;
 
   @Autowired private Tables tables;
 
@@ -158,6 +160,7 @@ class CostIT extends LopperIT {
 
     ledger.book();
     ledger.rollUp();
+    retention.deleteOld();
 
     assertThat(total(table)).isEqualTo(before);
     assertThat(api.get(table.route() + "/cost/comparisons").json()).isEqualTo(comparisons);

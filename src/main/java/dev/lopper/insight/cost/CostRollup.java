@@ -1,18 +1,21 @@
 package dev.lopper.insight.cost;
 
+import dev.lopper.run.RunRetention;
 import java.sql.Timestamp;
 import java.time.Clock;
 import java.time.Duration;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
-import org.springframework.beans.factory.annotation.Value;
 import org.springframework.jdbc.core.simple.JdbcClient;
 import org.springframework.stereotype.Service;
+import org.springframework.transaction.support.TransactionTemplate;
 
 /**
- * Moves figures from runs into ever coarser sums, and deletes old runs. Each move is one statement,
- * so no total ever changes, whoever reads or is killed when.
+ * Moves figures from runs into ever coarser sums. Each move is one transaction, so no total ever
+ * changes, whoever reads or is killed when.
  */
 @Service
 public class CostRollup {
@@ -59,11 +62,11 @@ public class CostRollup {
           AND (f.pruned IS NOT TRUE OR r.state = 'FAILED' OR r.ended_at < :impatient
             OR r.table_id IN (SELECT table_id FROM scan_share))
         LIMIT :batch FOR NO KEY UPDATE OF r SKIP LOCKED),
-      moved AS (
-        UPDATE run SET booked_unpruned_bytes = c.unpruned_bytes
-        FROM run_cost c WHERE c.run_id = run.id AND run.id IN (SELECT id FROM due)
-        RETURNING c.*)
-      """;
+      moved AS (SELECT * FROM run_cost WHERE run_id IN (SELECT id FROM due)),
+      added AS (%s)
+      SELECT run_id, unpruned_bytes FROM moved
+      """
+          .formatted(ADD_MOVED);
 
   private static final String FOLD =
       """
@@ -73,56 +76,46 @@ public class CostRollup {
         RETURNING *)
       """;
 
-  // The next flush looks at the last one, and a table's status at the last that was done.
-  private static final String FORGET =
-      """
-      DELETE FROM run WHERE id IN (
-        SELECT id FROM run old
-        WHERE started_at < :before AND ended_at < :before AND booked_unpruned_bytes IS NOT NULL
-          AND (kind <> 'FLUSH' OR EXISTS (SELECT FROM run
-            WHERE table_id = old.table_id AND kind = 'FLUSH' AND id > old.id AND state = 'DONE'))
-        LIMIT :batch)
-      """;
-
   private final JdbcClient jdbc;
   private final Clock clock;
-  private final Duration runsKept;
+  private final RunRetention retention;
+  private final TransactionTemplate transaction;
 
-  CostRollup(JdbcClient jdbc, Clock clock, @Value("${lopper.history-days:30}") int historyDays) {
-    // The last day's loads count against a quota, and are paced by their records.
-    if (historyDays < 2) {
-      throw new IllegalArgumentException("LOPPER_HISTORY_DAYS must be 2 or more.");
-    }
+  CostRollup(
+      JdbcClient jdbc, Clock clock, RunRetention retention, TransactionTemplate transaction) {
     this.jdbc = jdbc;
     this.clock = clock;
-    this.runsKept = Duration.ofDays(historyDays);
+    this.retention = retention;
+    this.transaction = transaction;
   }
 
   /** Adds each closed run to its hour, which also fixes its estimated saving. */
   public void book() {
-    JdbcClient.StatementSpec batch =
-        jdbc.sql(BOOK + ADD_MOVED)
-            .param("impatient", ago(TIMEOUT))
-            .param("batch", BATCH)
-            .param("unit", "hour");
-    untilDone(batch);
+    Map<Long, Long> booked = new LinkedHashMap<>();
+    do {
+      booked.clear();
+      transaction.executeWithoutResult(
+          status -> {
+            jdbc.sql(BOOK)
+                .param("impatient", ago(TIMEOUT))
+                .param("batch", BATCH)
+                .param("unit", "hour")
+                .query(
+                    row -> {
+                      booked.put(row.getLong(1), row.getLong(2));
+                    });
+            retention.markBooked(booked);
+          });
+    } while (booked.size() == BATCH);
   }
 
   public void rollUp() {
     fold("day", HOURS_KEPT);
     fold("month", DAYS_KEPT);
-    untilDone(jdbc.sql(FORGET).param("before", ago(runsKept)).param("batch", BATCH));
   }
 
   private void fold(String unit, Duration age) {
     jdbc.sql(FOLD + ADD_MOVED).param("unit", unit).param("before", ago(age)).update();
-  }
-
-  private static void untilDone(JdbcClient.StatementSpec batch) {
-    int rows;
-    do {
-      rows = batch.update();
-    } while (rows > 0);
   }
 
   private Timestamp ago(Duration age) {

@@ -38,52 +38,55 @@ public final class BatchLoader {
     }
   }
 
-  private List<KeyPlacement> load(List<KeyPlacement> guesses) {
-    if (!guesses.isEmpty()) {
-      target.stage(plan.columns(), guesses.stream().map(this::staged).toList());
+  private List<KeyPlacement> load(List<KeyPlacement> placements) {
+    if (!placements.isEmpty()) {
+      target.stage(plan.columns(), placements.stream().map(this::staged).toList());
     }
-    return guesses;
+    return placements;
   }
 
   /** A row that is removed needs only its key, and a value that it had could fail the load. */
-  private StagedRow staged(KeyPlacement guess) {
-    return guess.removes() && guess.change().written() ? keyAlone(guess) : guess.staged();
+  private StagedRow staged(KeyPlacement placement) {
+    return placement.removes() && placement.change().written()
+        ? keyAlone(placement)
+        : placement.staged();
   }
 
-  private StagedRow keyAlone(KeyPlacement guess) {
-    Row key = plan.settings().keyOf(guess.change().row()).only(plan.columns());
-    return new StagedRow(key, false, true, false, guess.certain(), false);
+  private StagedRow keyAlone(KeyPlacement placement) {
+    Row key = plan.settings().keyOf(placement.change().row()).only(plan.columns());
+    return new StagedRow(key, false, true, false, placement.certain(), false);
   }
 
   /** The rows of a failed load, without those that made it fail. */
-  private List<KeyPlacement> without(List<KeyPlacement> guesses, BigQueryFailureException failure) {
+  private List<KeyPlacement> without(
+      List<KeyPlacement> placements, BigQueryFailureException failure) {
     if (!target.endedAs(failure, FailureKind.INVALID)) {
       throw failure;
     }
     boolean exhausted = probes >= MAX_PROBES;
     if (exhausted && !anyLoaded) {
       // If not even a key loads, the fault is not the values', and this fails the flush.
-      target.stage(plan.columns(), List.of(keyAlone(guesses.get(0))));
+      target.stage(plan.columns(), List.of(keyAlone(placements.get(0))));
       anyLoaded = true;
     }
-    if (guesses.size() == 1) {
+    if (placements.size() == 1) {
       report.unwritable(
-          guesses.get(0).change(),
+          placements.get(0).change(),
           QuarantineCause.REJECTED_BY_BIGQUERY,
           "BigQuery would not load the row: " + failure.verbatim());
       return List.of();
     }
     if (exhausted) {
       String reason = QuarantineCause.UNCHECKED.words() + " " + failure.verbatim();
-      guesses.forEach(
-          guess -> report.unwritable(guess.change(), QuarantineCause.UNCHECKED, reason));
+      placements.forEach(
+          placement -> report.unwritable(placement.change(), QuarantineCause.UNCHECKED, reason));
       return List.of();
     }
     // Depth first, so that each try settles some rows before its probes run out.
     List<KeyPlacement> loadable = new ArrayList<>();
-    int middle = guesses.size() / 2;
+    int middle = placements.size() / 2;
     for (List<KeyPlacement> half :
-        List.of(guesses.subList(0, middle), guesses.subList(middle, guesses.size()))) {
+        List.of(placements.subList(0, middle), placements.subList(middle, placements.size()))) {
       try {
         probes++;
         loadable.addAll(load(half));

@@ -16,56 +16,58 @@ import org.jspecify.annotations.Nullable;
  * @param first the number in the staging table of the first of them
  * @param named every partition that they name
  */
-record BatchPart(int first, List<KeyPlacement> guesses, PartitionSet named) {
+record BatchPart(int first, List<KeyPlacement> placements, PartitionSet named) {
   /** Oldest partition first. Keys without a hint come last, and so ride with the newest. */
   static final Comparator<KeyPlacement> STAGING_ORDER =
       Comparator.comparingInt(
-          guess -> guess.named().isEmpty() ? Integer.MAX_VALUE : guess.named().get(0).ordinal());
+          placement ->
+              placement.named().isEmpty() ? Integer.MAX_VALUE : placement.named().get(0).ordinal());
 
-  /** Splits guesses that are in {@link #STAGING_ORDER}. */
-  static List<BatchPart> split(List<KeyPlacement> guesses, @Nullable Partitioning partitioning) {
+  /** Splits placements that are in {@link #STAGING_ORDER}. */
+  static List<BatchPart> split(List<KeyPlacement> placements, @Nullable Partitioning partitioning) {
     if (partitioning == null) {
-      return List.of(new BatchPart(0, guesses, PartitionSet.NONE));
+      return List.of(new BatchPart(0, placements, PartitionSet.NONE));
     }
     List<BatchPart> parts = new ArrayList<>();
     JobRoom room = new JobRoom(partitioning);
     int first = 0;
-    for (int i = 0; i < guesses.size(); i++) {
-      List<Partition> named = guesses.get(i).named();
+    for (int i = 0; i < placements.size(); i++) {
+      List<Partition> named = placements.get(i).named();
       // On ingestion time no change says where its row is, so a guess cannot pay for the rest.
       boolean endOfInserts =
-          partitioning.byIngestionTime() && named.isEmpty() && guesses.get(first).certain();
+          partitioning.byIngestionTime() && named.isEmpty() && placements.get(first).certain();
       if (endOfInserts || !room.take(named)) {
-        parts.add(new BatchPart(first, guesses.subList(first, i), room.partitions()));
+        parts.add(new BatchPart(first, placements.subList(first, i), room.partitions()));
         first = i;
         room = new JobRoom(partitioning);
         room.take(named);
       }
     }
-    parts.add(new BatchPart(first, guesses.subList(first, guesses.size()), room.partitions()));
+    parts.add(
+        new BatchPart(first, placements.subList(first, placements.size()), room.partitions()));
     return parts;
   }
 
   RowNumbers rows() {
-    return RowNumbers.between(first, first + guesses.size() - 1);
+    return RowNumbers.between(first, first + placements.size() - 1);
   }
 
   KeyPlacement row(int number) {
-    return guesses.get(number - first);
+    return placements.get(number - first);
   }
 
   int count(Predicate<KeyPlacement> test) {
-    return (int) guesses.stream().filter(test).count();
+    return (int) placements.stream().filter(test).count();
   }
 
   BatchPart alsoNaming(PartitionSet more) {
-    return new BatchPart(first, guesses, named.union(more));
+    return new BatchPart(first, placements, named.union(more));
   }
 
   List<BatchPart> halves() {
-    int middle = guesses.size() / 2;
+    int middle = placements.size() / 2;
     return List.of(
-        new BatchPart(first, guesses.subList(0, middle), named),
-        new BatchPart(first + middle, guesses.subList(middle, guesses.size()), named));
+        new BatchPart(first, placements.subList(0, middle), named),
+        new BatchPart(first + middle, placements.subList(middle, placements.size()), named));
   }
 }

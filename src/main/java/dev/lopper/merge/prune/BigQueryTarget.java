@@ -186,7 +186,7 @@ public final class BigQueryTarget implements MergeTarget {
 
   private JobStats execute(String kind, String sql, @Nullable PartitionSet filter, int reach) {
     JobStatement statement =
-        JobStatement.writing(kind, sql, plan.settings().maximumBytesBilled()).admitting(filter);
+        JobStatement.writing(kind, sql, plan.settings().maximumBytesBilled()).withFilter(filter);
     Job job = journal.execute(nextStep(), statement);
     ran(job, reach);
     return job.figures();
@@ -197,7 +197,7 @@ public final class BigQueryTarget implements MergeTarget {
       String sql, @Nullable PartitionSet filter, Columns columns, boolean hasFallback) {
     JobStatement statement =
         JobStatement.reading(Job.LOOKUP, sql, plan.settings().maximumBytesBilled())
-            .admitting(filter)
+            .withFilter(filter)
             .givingUpAfter(hasFallback && filter != null ? LOOKUP_ATTEMPTS : Integer.MAX_VALUE);
     String step = nextStep();
     List<Row> rows = journal.query(step, statement, columns);

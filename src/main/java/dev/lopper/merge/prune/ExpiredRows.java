@@ -10,7 +10,7 @@ import java.util.Optional;
 final class ExpiredRows {
   private ExpiredRows() {}
 
-  static Optional<String> toExpiry(FlushPlan plan, List<KeyPlacement> guesses) {
+  static Optional<String> toExpiry(FlushPlan plan, List<KeyPlacement> placements) {
     Partitioning partitioning = plan.target().partitioning();
     Duration expiry = plan.target().partitionExpiry();
     if (partitioning == null || expiry == null) {
@@ -18,9 +18,9 @@ final class ExpiredRows {
     }
     int rows = 0;
     String example = "";
-    for (KeyPlacement guess : guesses) {
-      Partition to = guess.destination();
-      if (guess.writes() && to != null && partitioning.expired(to, expiry, plan.madeAt())) {
+    for (KeyPlacement placement : placements) {
+      Partition to = placement.destination();
+      if (placement.writes() && to != null && partitioning.expired(to, expiry, plan.madeAt())) {
         rows++;
         example = partitioning.label(to);
       }

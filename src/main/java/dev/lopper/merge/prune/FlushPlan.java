@@ -14,8 +14,8 @@ import org.jspecify.annotations.Nullable;
  * All that a flush's statements depend on besides its changes. It is stored before the first job,
  * so that whoever takes the flush over writes the same SQL.
  *
- * @param trustInserts whether this flush relies on the promise that an inserted key is new
- * @param stable whether it relies on the promise that a key keeps its partition value
+ * @param trustInserts whether this flush relies on the assumption that an inserted key is new
+ * @param stable whether it relies on the assumption that a key keeps its partition value
  * @param keysInDoubt whether a key may have several rows, so that counts cannot be relied on
  * @param formerRowsKnown whether an earlier flush has read the rows that primary-key updates need
  * @param habit where earlier flushes found the keys that they missed

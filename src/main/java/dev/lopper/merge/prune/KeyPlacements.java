@@ -29,7 +29,7 @@ public final class KeyPlacements {
 
   /** A guess for each key that must be staged. */
   public List<KeyPlacement> of(CollapsedBatch batch) {
-    // A promise that this very batch breaks is not relied on for any of it.
+    // An assumption that this very batch breaks is not relied on for any of it.
     if (batch.insertedLiveKey()) {
       report.insertsNotNew("A batch inserted a key that it had already written.");
     }
@@ -38,7 +38,7 @@ public final class KeyPlacements {
     boolean trust = plan.trustInserts() && !batch.insertedLiveKey();
     boolean stable = plan.stable() && moved.isEmpty();
 
-    List<KeyPlacement> guesses = new ArrayList<>();
+    List<KeyPlacement> placements = new ArrayList<>();
     for (NetChange change : batch.changes()) {
       boolean removes = change.deleted() && !plan.softDeletes();
       boolean isNew = trust && change.first() == Op.INSERT;
@@ -47,10 +47,10 @@ public final class KeyPlacements {
         report.unwritable(change, fault.get());
       } else if (!(isNew && removes)) {
         boolean insertable = change.written() && !removes && lacking(change.row()).isEmpty();
-        guesses.add(guess(change, isNew, stable, removes, insertable));
+        placements.add(guess(change, isNew, stable, removes, insertable));
       }
     }
-    return guesses;
+    return placements;
   }
 
   private KeyPlacement guess(

@@ -27,8 +27,8 @@ record LocatedMerge(FlushPlan plan, MergeTarget target, MergeReport report, RowC
     if (copies.values().stream().anyMatch(places -> places.size() > 1)) {
       report.duplicates();
     }
-    if (copies.size() < part.guesses().size()) {
-      report.fellShort();
+    if (copies.size() < part.placements().size()) {
+      report.rowsMissed();
     }
     noteFindings(part, copies);
     Partitioning partitioning = plan.target().partitioning();
@@ -61,13 +61,13 @@ record LocatedMerge(FlushPlan plan, MergeTarget target, MergeReport report, RowC
       report.insertsNotNew("An inserted key was in the table already.");
     }
     for (int number = part.first(); number <= part.rows().last(); number++) {
-      KeyPlacement guess = part.row(number);
+      KeyPlacement placement = part.row(number);
       List<Partition> places = copies.getOrDefault(number, List.of());
       if (places.isEmpty()) {
-        report.notInTarget(guess);
+        report.notInTarget(placement);
       }
       if (plan.pruning() != null && places.stream().noneMatch(part.named()::contains)) {
-        report.located(guess, places);
+        report.located(placement, places);
       }
     }
   }
@@ -105,8 +105,8 @@ record LocatedMerge(FlushPlan plan, MergeTarget target, MergeReport report, RowC
     if (stored.isEmpty()) {
       job = counts.write(Write.INSERT, rows, null, 0);
     } else {
-      PartitionSet admitted = plan.pruning() == null ? null : PartitionSet.of(Set.copyOf(stored));
-      job = counts.write(Write.MERGE_INSERTING_ALL, rows, admitted, reach);
+      PartitionSet filter = plan.pruning() == null ? null : PartitionSet.of(Set.copyOf(stored));
+      job = counts.write(Write.MERGE_INSERTING_ALL, rows, filter, reach);
     }
     if (RowCounts.affected(job) != expected) {
       throw counts.mismatch(expected, RowCounts.affected(job));

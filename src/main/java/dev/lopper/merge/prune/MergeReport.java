@@ -30,11 +30,11 @@ public final class MergeReport {
   private final Map<Partition, Integer> found = new TreeMap<>(Comparator.reverseOrder());
   private final Set<Key> moved = new HashSet<>();
   private List<BatchPart> parts = List.of();
-  private PartitionSet admitted = PartitionSet.NONE;
+  private PartitionSet filter = PartitionSet.NONE;
   private long readUnpruned;
   private int missed;
   private int nowhere;
-  private boolean fellShort;
+  private boolean rowsMissed;
   private @Nullable String whyUnpruned;
   private @Nullable LearnedPartition habit;
 
@@ -48,9 +48,9 @@ public final class MergeReport {
     }
   }
 
-  void staged(List<KeyPlacement> guesses, List<BatchPart> inParts) {
+  void staged(List<KeyPlacement> placements, List<BatchPart> inParts) {
     parts = inParts;
-    ExpiredRows.toExpiry(plan, guesses)
+    ExpiredRows.toExpiry(plan, placements)
         .ifPresent(text -> alerts.put(AlertKind.EXPIRED_PARTITION, text));
   }
 
@@ -58,7 +58,7 @@ public final class MergeReport {
     PartitionSet given = job.statement().partitions();
     long read = job.figures().partitionsProcessed();
     if (job.statement().kind().equals(Job.MERGE)) {
-      admitted = given == null ? admitted : admitted.union(given);
+      filter = given == null ? filter : filter.union(given);
       readUnpruned = given == null ? Math.max(readUnpruned, read) : readUnpruned;
     }
     // The count covers every table in the job, so the staging table may add one.
@@ -71,15 +71,15 @@ public final class MergeReport {
   }
 
   /** Where a key's rows are, which the guess did not name. A certain key was never missed. */
-  void located(KeyPlacement guess, List<Partition> places) {
+  void located(KeyPlacement placement, List<Partition> places) {
     if (places.isEmpty()) {
-      notFound(guess.certain() ? 0 : 1);
+      notFound(placement.certain() ? 0 : 1);
       return;
     }
     missed++;
     places.stream().distinct().forEach(at -> found.merge(at, 1, Integer::sum));
-    if (guess.destination() != null && !places.contains(guess.destination())) {
-      moved(guess.change().key());
+    if (placement.destination() != null && !places.contains(placement.destination())) {
+      moved(placement.change().key());
     }
   }
 
@@ -89,16 +89,16 @@ public final class MergeReport {
   }
 
   /** A change whose key has no row is quarantined if it has values but cannot make one. */
-  void notInTarget(KeyPlacement guess) {
-    if (guess.writes() && !guess.insertable()) {
+  void notInTarget(KeyPlacement placement) {
+    if (placement.writes() && !placement.insertable()) {
       unwritable(
-          guess.change(),
+          placement.change(),
           "The table has no row with this key, and the change cannot make one: "
-              + KeyPlacements.lacking(guess.change().row()).orElseThrow());
+              + KeyPlacements.lacking(placement.change().row()).orElseThrow());
     }
   }
 
-  void metByHabit(Partition partition, int keys) {
+  void metInLearnedPartition(Partition partition, int keys) {
     missed += keys;
     if (keys > 0) {
       found.merge(partition, keys, Integer::sum);
@@ -158,22 +158,24 @@ public final class MergeReport {
   }
 
   /** Some statement affected fewer rows than were staged for it. */
-  void fellShort() {
-    fellShort = true;
+  void rowsMissed() {
+    rowsMissed = true;
   }
 
-  boolean anyShortfall() {
-    return fellShort;
+  boolean anyRowsMissed() {
+    return rowsMissed;
   }
 
   public MergeOutcome outcome(Batch batch) {
     QuarantineUpdate quarantine = batch.settle(unwritable, plan.batchTime());
     PartitionSet guessed =
         parts.stream().map(BatchPart::named).reduce(PartitionSet.NONE, PartitionSet::union);
-    Placement placement =
+    Placement summary =
         new Placement(
-            parts.stream().mapToInt(part -> part.guesses().size()).sum(),
-            parts.stream().mapToInt(part -> part.count(guess -> guess.named().isEmpty())).sum(),
+            parts.stream().mapToInt(part -> part.placements().size()).sum(),
+            parts.stream()
+                .mapToInt(part -> part.count(placement -> placement.named().isEmpty()))
+                .sum(),
             parts.stream().mapToInt(part -> part.count(MergeReport::uncertainUpsert)).sum(),
             parts.size(),
             partitioning,
@@ -187,9 +189,9 @@ public final class MergeReport {
             notes());
     String reason =
         whyUnpruned == null && parts.isEmpty() ? "The changes left nothing to merge." : whyUnpruned;
-    int partitions = (int) Math.max(admitted.size(), readUnpruned);
+    int partitions = (int) Math.max(filter.size(), readUnpruned);
     return new MergeOutcome(
-        whyUnpruned == null, reason, partitions, placement, habit, quarantine, Map.copyOf(alerts));
+        whyUnpruned == null, reason, partitions, summary, habit, quarantine, Map.copyOf(alerts));
   }
 
   private List<String> notes() {
@@ -205,7 +207,7 @@ public final class MergeReport {
         partitioning == null ? "" : partitioning.label(hits.getKey()), hits.getValue());
   }
 
-  private static boolean uncertainUpsert(KeyPlacement guess) {
-    return !guess.certain() && KeyPlacements.certainIfStable(guess.change());
+  private static boolean uncertainUpsert(KeyPlacement placement) {
+    return !placement.certain() && KeyPlacements.certainIfStable(placement.change());
   }
 }

@@ -19,12 +19,12 @@ import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Merges one part of a staged batch: guess, merge, count, and look up on a shortfall.
+ * Merges one part of a staged batch: place, merge, count, and look up on a row-count mismatch.
  *
  * <p>The guarantee: <b>the predicate never changes the result.</b> A key is inserted only when it
  * is known to be in no partition that the predicate leaves out, and a key that a MERGE misses shows
  * in its count. Each staged row ends written, quarantined or shown to need nothing; otherwise the
- * table is held. This assumes one writer, and whichever of the two promises the table makes.
+ * table is held. This assumes one writer, and whichever of the two assumptions the table makes.
  */
 public final class PrunedMerge {
 
@@ -41,7 +41,7 @@ public final class PrunedMerge {
     this.target = target;
     this.report = report;
     this.whole = part;
-    this.counts = new RowCounts(plan, target, part.guesses().size());
+    this.counts = new RowCounts(plan, target, part.placements().size());
     this.unaffectedRows = new UnaffectedRows(target, report, counts);
     this.located = new LocatedMerge(plan, target, report, counts);
   }
@@ -67,7 +67,7 @@ public final class PrunedMerge {
     if (!countsReliable.getAsBoolean()) {
       merges.forEach(PrunedMerge::byLocation);
     }
-    if (report.anyShortfall()) {
+    if (report.anyRowsMissed()) {
       target.checkStagingIsWhole();
     }
   }
@@ -102,7 +102,7 @@ public final class PrunedMerge {
 
   /** Stored duplicates cannot add to a count of inserts. */
   private boolean insertedAsTrusted() {
-    int size = whole.guesses().size();
+    int size = whole.placements().size();
     PartitionSet named = whole.named();
     if (named.empty() || whole.count(KeyPlacement::trustedInsert) < size) {
       return false;
@@ -117,7 +117,7 @@ public final class PrunedMerge {
     if (settled(part, missed)) {
       return;
     }
-    if (part.count(guess -> !guess.certain()) == 0) {
+    if (part.count(placement -> !placement.certain()) == 0) {
       if (!unaffectedRows.explain(part, missed, part.named(), Set.of())) {
         locateWithin(part, part.named());
       }
@@ -135,21 +135,23 @@ public final class PrunedMerge {
         missed.after(
             counts.write(Write.MERGE_UNCERTAIN, part.rows(), usual, searched.named().size()));
     if (left.reliable()) {
-      report.metByHabit(habit.partition(), (int) (missed.keys() - left.keys()));
+      report.metInLearnedPartition(habit.partition(), (int) (missed.keys() - left.keys()));
     }
     if (!settled(part, left)) {
       lookUp(searched, left, partitioning, locator, null);
     }
   }
 
-  /** False if the count is a reliable shortfall, which the caller must go on to explain. */
+  /**
+   * False if the count is a reliable number of missed keys, which the caller must go on to explain.
+   */
   private boolean settled(BatchPart part, RowCountGap missed) {
     if (missed.doubled()) {
       report.duplicates();
     } else if (!missed.exact()) {
       locateWithin(part, null);
     } else if (missed.keys() > 0) {
-      report.fellShort();
+      report.rowsMissed();
       return false;
     }
     return true;
@@ -226,7 +228,7 @@ public final class PrunedMerge {
         && found.entrySet().stream()
             .filter(hit -> hit.getValue().equals(Partition.NULL))
             .map(hit -> part.row(hit.getKey()))
-            .anyMatch(guess -> guess.writes() && guess.destination() == null);
+            .anyMatch(placement -> placement.writes() && placement.destination() == null);
   }
 
   /** Safe on a part that is half applied, since a collapsed batch can be applied twice. */
@@ -236,7 +238,8 @@ public final class PrunedMerge {
       merge = counts.write(Write.MERGE_INSERTING_ALL, part.rows(), null, 0);
     } catch (BigQueryFailureException failure) {
       // Where the keys lived was not known, so only BigQuery could count their partitions.
-      if (!target.endedAs(failure, FailureKind.TOO_MANY_MODIFIED) || part.guesses().size() == 1) {
+      if (!target.endedAs(failure, FailureKind.TOO_MANY_MODIFIED)
+          || part.placements().size() == 1) {
         throw failure;
       }
       part.halves().forEach(half -> withoutPredicate(half, RowCountGap.all(half)));
@@ -253,7 +256,7 @@ public final class PrunedMerge {
 
     JobStats merge = counts.write(Write.MERGE_INSERTING_CERTAIN, part.rows(), named, named.size());
     if (counts.inserted() < part.count(KeyPlacement::trustedInsert) && merge.updated() > 0) {
-      report.fellShort();
+      report.rowsMissed();
       report.insertsNotNew("An inserted key was in the table already.");
     }
     return RowCountGap.all(part).after(merge);
@@ -282,10 +285,10 @@ public final class PrunedMerge {
       List<Map.Entry<Partition, List<KeyPlacement>>> chunk = left.subList(0, taken);
       left = left.subList(taken, left.size());
 
-      PartitionSet admitted = PartitionSet.of(chunk.stream().map(Map.Entry::getKey).toList());
+      PartitionSet filter = PartitionSet.of(chunk.stream().map(Map.Entry::getKey).toList());
 
       JobStats merge =
-          counts.write(Write.MERGE_INSERTING_NONE, part.rows(), admitted, room.partitions().size());
+          counts.write(Write.MERGE_INSERTING_NONE, part.rows(), filter, room.partitions().size());
       long affected = RowCounts.affected(merge);
       int expected = chunk.stream().mapToInt(entry -> entry.getValue().size()).sum();
       if (affected < expected) {
@@ -302,9 +305,9 @@ public final class PrunedMerge {
 
   private static Set<Partition> modifiedBy(Map.Entry<Partition, List<KeyPlacement>> found) {
     Set<Partition> partitions = new HashSet<>(Set.of(found.getKey()));
-    for (KeyPlacement guess : found.getValue()) {
-      if (guess.destination() != null) {
-        partitions.add(guess.destination());
+    for (KeyPlacement placement : found.getValue()) {
+      if (placement.destination() != null) {
+        partitions.add(placement.destination());
       }
     }
     return partitions;
@@ -316,7 +319,7 @@ public final class PrunedMerge {
    */
   private long insertAbsent(BatchPart part, Set<Integer> found) {
     List<Integer> skipped = found.stream().filter(number -> part.row(number).insertable()).toList();
-    if (part.count(guess -> guess.insertable() && !guess.certain()) == skipped.size()) {
+    if (part.count(placement -> placement.insertable() && !placement.certain()) == skipped.size()) {
       return 0;
     }
     PartitionSet named = part.named();

@@ -11,7 +11,7 @@ import dev.lopper.bigquery.JobStats;
 record RowCountGap(long writes, long deletes, boolean exact) {
   static RowCountGap all(BatchPart part) {
     int deletes = part.count(KeyPlacement::removes);
-    return new RowCountGap(part.guesses().size() - deletes, deletes, true);
+    return new RowCountGap(part.placements().size() - deletes, deletes, true);
   }
 
   /** What is still missing after a statement that could have met these keys. */

@@ -39,7 +39,7 @@ record UnaffectedRows(MergeTarget target, MergeReport report, RowCounts counts) 
         suspects.stream()
             .filter(number -> !present.contains(number))
             .map(part::row)
-            .filter(guess -> !guess.removes())
+            .filter(placement -> !placement.removes())
             .toList();
     long unwritten = missed.writes() - absent.size();
     if (undeleted > 0 || unwritten > 0) {

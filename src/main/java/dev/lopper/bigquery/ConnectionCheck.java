@@ -59,24 +59,24 @@ public class ConnectionCheck {
             () -> destinationClients.open(destination).jobs().dryRun("SELECT 1")));
     Check first = checks.get(0);
     if (first.ok() || !first.missingPermissions().isEmpty()) {
-      DestinationClient warehouse = destinationClients.open(destination);
-      checks.add(attempt("List datasets", "bigquery.datasets.get", warehouse.catalog()::datasets));
-      Stream.of(dataset, warehouse.destination().stagingDataset())
+      DestinationClient client = destinationClients.open(destination);
+      checks.add(attempt("List datasets", "bigquery.datasets.get", client.catalog()::datasets));
+      Stream.of(dataset, client.destination().stagingDataset())
           .filter(Objects::nonNull)
           .distinct()
-          .forEach(name -> checks.addAll(tryDataset(warehouse, Objects.requireNonNull(name))));
+          .forEach(name -> checks.addAll(tryDataset(client, Objects.requireNonNull(name))));
     }
     return new Report(checks.stream().allMatch(Check::ok), checks);
   }
 
-  private List<Check> tryDataset(DestinationClient warehouse, String dataset) {
-    Catalog catalog = warehouse.catalog();
+  private List<Check> tryDataset(DestinationClient client, String dataset) {
+    Catalog catalog = client.catalog();
     Check located =
-        attempt("Find " + dataset, "bigquery.datasets.get", () -> locate(warehouse, dataset));
+        attempt("Find " + dataset, "bigquery.datasets.get", () -> locate(client, dataset));
     if (!located.ok()) {
       return List.of(located);
     }
-    TableName probe = warehouse.table(dataset, Column.OWN_PREFIX + "probe_" + UUID.randomUUID());
+    TableName probe = client.table(dataset, Column.OWN_PREFIX + "probe_" + UUID.randomUUID());
     TableDefinition definition =
         TableDefinition.unpartitioned(probe, List.of(Column.of("probe", Type.INT64)));
     Check created =
@@ -91,13 +91,15 @@ public class ConnectionCheck {
         located,
         created,
         attempt(
-            "Read and write in " + dataset, ON_TABLES.get(0), () -> demandRights(catalog, probe)),
+            "Read and write in " + dataset,
+            ON_TABLES.get(0),
+            () -> requirePermissions(catalog, probe)),
         attempt("Drop tables in " + dataset, "bigquery.tables.delete", () -> catalog.drop(probe)));
   }
 
-  private static void locate(DestinationClient warehouse, String dataset) {
-    Optional<String> location = warehouse.catalog().locationOf(dataset);
-    String expected = warehouse.destination().location();
+  private static void locate(DestinationClient client, String dataset) {
+    Optional<String> location = client.catalog().locationOf(dataset);
+    String expected = client.destination().location();
     if (location.filter(expected::equalsIgnoreCase).isEmpty()) {
       throw new BigQueryFailureException(
           FailureKind.NOT_FOUND,
@@ -107,7 +109,7 @@ public class ConnectionCheck {
     }
   }
 
-  private static void demandRights(Catalog catalog, TableName table) {
+  private static void requirePermissions(Catalog catalog, TableName table) {
     List<String> lacking = catalog.lacking(table, ON_TABLES);
     if (!lacking.isEmpty()) {
       throw new BigQueryFailureException(FailureKind.DENIED, String.join(" ", lacking));

@@ -15,10 +15,12 @@ import dev.lopper.schema.Columns;
 import dev.lopper.schema.TableName;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
+import java.time.Duration;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
+import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -34,6 +36,9 @@ public final class Jobs {
   static final String WITHDRAWN = "Lopper withdrew this job before it started.";
 
   private static final int LONGEST_SQL_BYTES = 1 << 20;
+  private static final long FIRST_POLL_MILLIS = 20;
+  private static final long SLOWEST_POLL_MILLIS = 1000;
+  private static final Duration REQUEST_TIMEOUT = Duration.ofMinutes(2);
   static final Map<String, String> LABELS = Map.of("tool", "lopper");
 
   private final String project;
@@ -108,6 +113,46 @@ public final class Jobs {
   /** Empty if BigQuery has never accepted this ID. */
   public Optional<JobStatus> status(String jobId) {
     return fetch(jobId).map(JobModels::status);
+  }
+
+  /**
+   * Polls a job on this thread. It gives the last status early if the job is unknown, or on a stop
+   * or an interrupt.
+   */
+  public JobStatus await(String jobId, JobStatus seen, Duration timeout, BooleanSupplier stopped) {
+    long deadline = System.nanoTime() + timeout.toNanos();
+    Optional<JobStatus> status = Optional.of(seen);
+    for (long pause = FIRST_POLL_MILLIS;
+        status.isPresent() && !status.get().done();
+        pause = Math.min(pause + pause / 2, SLOWEST_POLL_MILLIS)) {
+      if (stopped.getAsBoolean() || System.nanoTime() - deadline > 0) {
+        break;
+      }
+      try {
+        Thread.sleep(pause);
+      } catch (InterruptedException e) {
+        Thread.currentThread().interrupt();
+        break;
+      }
+      status = status(jobId);
+    }
+    return status.orElse(seen);
+  }
+
+  /**
+   * For a job that a user waits for. Throws its failure, or a temporary one with {@code advice} if
+   * it takes too long.
+   */
+  public JobStats awaitSuccess(String jobId, JobStatus seen, String advice) {
+    JobStatus status = await(jobId, seen, REQUEST_TIMEOUT, () -> false);
+    if (!status.done()) {
+      throw new BigQueryFailureException(
+          FailureKind.UNAVAILABLE, "The job " + jobId + " is taking too long. " + advice);
+    }
+    if (status.failure() != null) {
+      throw status.failure();
+    }
+    return status.figures();
   }
 
   /** Passes on the rows of a query that has succeeded, a page in memory at a time. */

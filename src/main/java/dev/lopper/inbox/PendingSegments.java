@@ -5,6 +5,8 @@ import java.sql.Timestamp;
 import java.time.Clock;
 import java.time.Duration;
 import java.util.List;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.springframework.jdbc.core.simple.JdbcClient;
 import org.springframework.stereotype.Service;
 import org.springframework.transaction.annotation.Propagation;
@@ -16,6 +18,12 @@ import org.springframework.transaction.annotation.Transactional;
 @Service
 public class PendingSegments {
   private static final Duration AWAITED_FOR = Duration.ofSeconds(30);
+
+  /** Where a change is in an inbox. */
+  public record Position(long segment, int index) {}
+
+  /** A change, and where it is. */
+  public record Pending(Position position, Change change) {}
 
   private final JdbcClient jdbc;
   private final Clock clock;
@@ -33,6 +41,17 @@ public class PendingSegments {
         .params(tableId, after, through)
         .query((row, index) -> row.getLong(1))
         .list();
+  }
+
+  /** The changes of those segments, in order, with one segment in memory at a time. */
+  public Stream<Pending> changes(long tableId, long after, long through) {
+    return numbers(tableId, after, through).stream()
+        .flatMap(
+            number -> {
+              List<Change> changes = read(tableId, number);
+              return IntStream.range(0, changes.size())
+                  .mapToObj(i -> new Pending(new Position(number, i), changes.get(i)));
+            });
   }
 
   public List<Change> read(long tableId, long number) {

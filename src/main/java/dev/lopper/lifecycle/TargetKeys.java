@@ -1,11 +1,10 @@
 package dev.lopper.lifecycle;
 
 import dev.lopper.bigquery.BigQueryFailureException;
-import dev.lopper.bigquery.BlockingJobWait;
 import dev.lopper.bigquery.DestinationClient;
 import dev.lopper.bigquery.DestinationClients;
 import dev.lopper.bigquery.FailureKind;
-import dev.lopper.bigquery.JobStatus;
+import dev.lopper.bigquery.JobStats;
 import dev.lopper.bigquery.Jobs;
 import dev.lopper.bigquery.ResultCells;
 import dev.lopper.bigquery.sql.KeyCheckSql;
@@ -31,6 +30,7 @@ import org.springframework.stereotype.Component;
 @Component
 class TargetKeys {
   private static final Duration STAGING_LIFETIME = Duration.ofHours(1);
+  private static final String ADVICE = "It checks the new key.";
 
   /** {@code cost} is a sentence on what the check billed, or empty. */
   record Result(long sharedKeys, long rowsWithoutKey, long splitRows, String cost) {}
@@ -99,8 +99,7 @@ class TargetKeys {
       Jobs jobs = warehouse.jobs();
       List<Row> rows = pending.stream().map(row -> row.only(shared)).toList();
       long loaded =
-          succeeded(jobs, id + "_load", jobs.load(id + "_load", staging.name(), rows))
-              .figures()
+          jobs.awaitSuccess(id + "_load", jobs.load(id + "_load", staging.name(), rows), ADVICE)
               .rows();
       if (loaded != rows.size()) {
         throw new BigQueryFailureException(
@@ -117,7 +116,8 @@ class TargetKeys {
 
   private Result query(DestinationClient warehouse, TableSettings settings, String id, String sql) {
     Jobs jobs = warehouse.jobs();
-    JobStatus status = succeeded(jobs, id, jobs.query(id, sql, settings.maximumBytesBilled()));
+    JobStats stats =
+        jobs.awaitSuccess(id, jobs.query(id, sql, settings.maximumBytesBilled()), ADVICE);
     List<Row> rows = new ArrayList<>();
     jobs.read(id, KeyCheckSql.RESULT, rows::add);
     ResultCells counts = new ResultCells(rows.get(0));
@@ -127,12 +127,8 @@ class TargetKeys {
         counts.number("split_rows"),
         " Checking the target billed %s%s."
             .formatted(
-                new Formats(clock.instant()).bytes(status.figures().bytesBilled()),
+                new Formats(clock.instant()).bytes(stats.bytesBilled()),
                 warehouse.destination().modelled() ? " (modelled)" : ""));
-  }
-
-  private static JobStatus succeeded(Jobs jobs, String id, JobStatus first) {
-    return BlockingJobWait.untilSuccess(jobs, id, first, "It checks the new key.");
   }
 
   private static UUID digest(List<?> facts, List<Row> pending) {

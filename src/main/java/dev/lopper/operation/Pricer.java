@@ -20,13 +20,15 @@ import org.springframework.stereotype.Service;
 /** Looks at a target on a user's behalf, running nothing, and turns a failure into a refusal. */
 @Service
 public class Pricer {
-  /** A target as it is now, and the means to price statements on it. */
-  public static final class Quote {
+  public static final String DRY_RUN = "A dry run of the statement.";
+
+  /** Prices statements on a target as it is now. */
+  public static final class Estimator {
     private final ReplicatedTable table;
     private final DestinationClient destinationClient;
     private final LiveTable live;
 
-    private Quote(ReplicatedTable table, DestinationClient destinationClient, LiveTable live) {
+    private Estimator(ReplicatedTable table, DestinationClient destinationClient, LiveTable live) {
       this.table = table;
       this.destinationClient = destinationClient;
       this.live = live;
@@ -45,7 +47,7 @@ public class Pricer {
     }
 
     public Price.Part dryRun(String what, String sql) {
-      return Price.Part.of(what, dryRun(sql), 1, "A dry run of the statement.");
+      return Price.Part.of(what, dryRun(sql), 1, DRY_RUN);
     }
 
     public Price price(List<Price.Part> parts) {
@@ -60,7 +62,7 @@ public class Pricer {
     this.destinationClients = destinationClients;
   }
 
-  public <T> T with(ReplicatedTable table, Function<Quote, T> action) {
+  public <T> T with(ReplicatedTable table, Function<Estimator, T> action) {
     TableSettings settings = table.settings();
     try {
       DestinationClient destinationClient = destinationClients.open(settings.destination());
@@ -73,7 +75,7 @@ public class Pricer {
                   () -> RefusedException.conflict(name + " does not exist at the moment."));
       List<Column> key = live.definition().columns().stream().filter(settings::inKey).toList();
       destinationClient.catalog().protection().requireFullAccess(name, key);
-      return action.apply(new Quote(table, destinationClient, live));
+      return action.apply(new Estimator(table, destinationClient, live));
     } catch (BigQueryFailureException failure) {
       throw RefusedException.of(
           failure.kind().protective() ? Reason.CONFLICT : Reason.UPSTREAM,

@@ -48,7 +48,7 @@ class BackfillIT extends SourcedIT {
   }
 
   @Test
-  void aRepeatMendsDamageRemovesAbsentKeysAndKeepsALiveUpdate() {
+  void aSecondBackfillRepairsRowsRemovesAbsentKeysAndKeepsALiveUpdate() {
     replicate(source.orders(20, 5).with("'requirePartitionFilter': true"));
     atTarget("ALTER TABLE $T ADD COLUMN added_by_hand STRING");
     atTarget("UPDATE $T SET status = 'damaged', added_by_hand = 'kept' WHERE id = 12" + ANYWHERE);
@@ -93,7 +93,7 @@ class BackfillIT extends SourcedIT {
   }
 
   @Test
-  void rowsThatHeldItAndWereMendedAreNotQuarantined() {
+  void rejectedRowsThatAreFixedAtTheSourceAreNotQuarantined() {
     TestTable narrow = source.create("(id int PRIMARY KEY, price text)");
     source.run(narrow, "INSERT INTO $T SELECT n, 'five' FROM generate_series(1, 10001) n");
     long id =
@@ -109,7 +109,7 @@ class BackfillIT extends SourcedIT {
   }
 
   @Test
-  void changesThatWaitedFromBeforeItAreNotAppliedOverIt() {
+  void changesPendingFromBeforeABackfillDoNotOverwriteItsRows() {
     replicate(source.orders(3, 3));
     table.ask("pause");
     atSource("INSERT INTO $T VALUES (7, '2025-01-05Z', 'new', '')");
@@ -242,7 +242,7 @@ class BackfillIT extends SourcedIT {
   }
 
   @Test
-  void aTargetCutByIngestionTimeKeepsEachRowWhereItIs() {
+  void aTargetPartitionedByIngestionTimeKeepsEachRowInItsPartition() {
     TestTable adopted = source.orders(2, 1).with("'mergePredicate': {}");
     bigQuery.createTable(adopted.name, "orders", "id INT64", null, TimePartitioning.Type.DAY);
     bigQuery.execute(

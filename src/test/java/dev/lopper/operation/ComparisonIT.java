@@ -72,7 +72,7 @@ class ComparisonIT extends SourcedIT {
   }
 
   @Test
-  void aRepairGivesWayIfATransactionOfTheSourceStaysOpen(@Autowired JdbcClient jdbc)
+  void aRepairStopsIfATransactionOfTheSourceStaysOpen(@Autowired JdbcClient jdbc)
       throws SQLException {
     replicate(source.orders(3, 1));
     atTarget("DELETE FROM $T WHERE id = 1");

@@ -35,7 +35,7 @@ class FillAccountingIT extends SourcedIT {
   }
 
   @Test
-  void aShortLoadDeletesNothingAndIsReadAgain() {
+  void anIncompleteLoadDeletesNothingAndIsReadAgain() {
     replicate(source.orders(10, 2));
 
     try (ArmedFault fault = inject(dropping("LOAD", 4), table)) {
@@ -48,7 +48,7 @@ class FillAccountingIT extends SourcedIT {
   }
 
   @Test
-  void aShortInsertHoldsTheFirstCopyAndARetryWritesTheRest() {
+  void anIncompleteInsertHoldsTheFirstCopyAndARetryWritesTheRest() {
     TestTable orders = source.orders(10, 2);
     long id;
     try (ArmedFault fault = inject(dropping("INSERT", 4), orders)) {
@@ -108,7 +108,7 @@ class FillAccountingIT extends SourcedIT {
   }
 
   @Test
-  void aRepartitionWhoseCopyIsShortSaysSoAndLeavesTheTable() {
+  void aRepartitionWhoseCopyIsIncompleteSaysSoAndLeavesTheTable() {
     replicate(source.orders(10, 2));
 
     try (ArmedFault fault = inject(dropping("INSERT", 4), table)) {

@@ -76,7 +76,7 @@ class ObstaclesIT extends LopperIT {
   }
 
   @Test
-  void soDoALimitThatIsTooLowAMissingTargetAndASourceThatTakesNoConnections() {
+  void aLowByteLimitAMissingTargetOrAnUnreachableSourceRefusesOperations() {
     try (SourceDatabase source = new SourceDatabase(api, bigQuery)) {
       replicateWithAWrongKey(source);
       table.with("'maximumBytesBilled': 1000").save();

@@ -63,7 +63,7 @@ class PendingChangesIT extends SourcedIT {
   }
 
   @Test
-  void aChangeOfKeyKeepsItsOwnLargeValueThroughABackfillWithSoftDeletes() {
+  void aKeyUpdateKeepsItsToastedValueThroughABackfillWithSoftDeletes() {
     replicate(largeNotes(1, 3, 5, 7).with("'deletes': 'SOFT'"));
     table.ask("pause");
     move(1, 2);
@@ -83,7 +83,7 @@ class PendingChangesIT extends SourcedIT {
 
   @ParameterizedTest
   @ValueSource(strings = {"'deletes': 'HARD'", "'mergePredicate': {}"})
-  void andThroughARepair(String setting) {
+  void aKeyUpdateKeepsItsToastedValueThroughARepair(String setting) {
     replicate(largeNotes(1, 3).with(setting));
     atTarget("UPDATE $T SET status = 'damaged' WHERE id = 1");
     operations.verify("{'partitions': ['all']}");
@@ -99,7 +99,7 @@ class PendingChangesIT extends SourcedIT {
   }
 
   @Test
-  void andWhenItIsMadeJustBeforeTheFirstCopyReadsItsRow() {
+  void aKeyUpdateJustBeforeTheFirstCopyKeepsItsToastedValue() {
     TestTable orders = largeNotes(1, 3);
     long id;
     try (ArmedFault outage =
@@ -193,7 +193,7 @@ class PendingChangesIT extends SourcedIT {
 
   @ParameterizedTest
   @ValueSource(strings = {"backfill", "repair"})
-  void andStaysOnARowThatIsUpdatedAndThenDeletedSoftly(String operation) {
+  void aTargetOnlyColumnStaysOnARowThatIsUpdatedAndThenSoftDeleted(String operation) {
     replicate(largeNotes(1, 2).with("'deletes': 'SOFT'"));
     atTarget("ALTER TABLE $T ADD COLUMN label STRING");
     atTarget("UPDATE $T SET label = 'kept', status = 'damaged' WHERE TRUE");
@@ -250,7 +250,7 @@ class PendingChangesIT extends SourcedIT {
   }
 
   @Test
-  void andAfterAGapInWhichOneRowWasDeletedAndAnotherUpdated() {
+  void aSoftDeletedRowKeepsItsLastValuesAfterAGapInWhichAnotherRowWasUpdated() {
     replicate(largeNotes(1, 2, 3).with("'deletes': 'SOFT'"));
     atTarget("ALTER TABLE $T ADD COLUMN label STRING");
     atTarget("UPDATE $T SET label = 'kept' WHERE TRUE");

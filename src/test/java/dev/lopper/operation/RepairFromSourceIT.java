@@ -101,7 +101,7 @@ class RepairFromSourceIT extends SourcedIT {
   }
 
   @Test
-  void aScheduleKeepsThemTooAndPaysForNoRepairThatWouldChangeNothing() {
+  void aScheduleKeepsTargetOnlyRowsAndSkipsARepairThatWouldChangeNothing() {
     replicate(source.orders(2, 1));
     atTarget("INSERT INTO $T (id) VALUES (8)");
     atTarget("DELETE FROM $T WHERE id = 1");

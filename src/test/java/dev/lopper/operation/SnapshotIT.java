@@ -93,7 +93,7 @@ class SnapshotIT extends LopperIT {
   }
 
   @Test
-  void rowsThatComeAfterTheFillHasBegunGoRoundAgainBeforeAnyChange() {
+  void lateSnapshotRowsAreWrittenByASecondOperationBeforeAnyChange() {
     table.save();
     long first;
     try (ArmedFault stall =
@@ -172,7 +172,7 @@ class SnapshotIT extends LopperIT {
   }
 
   @Test
-  void soAreColumnsThatAreAlteredAfterTheirRowsWereLoaded() {
+  void columnsAlteredAfterTheirRowsWereLoadedAreFollowed() {
     table.with("'maximumBytesBilled': 1000").save();
     send("1 2025-01-05T00:00:00Z a 7");
     end();
@@ -221,7 +221,7 @@ class SnapshotIT extends LopperIT {
   }
 
   @Test
-  void aTargetThatIsCreatedAgainAfterRowsWereLoadedDoesNotEndEmptyInSilence() {
+  void recreatingTheTargetAfterRowsWereLoadedIsReported() {
     table.with("'maximumBytesBilled': 1000").save();
     send("1 2025-01-05T00:00:00Z a");
     end();

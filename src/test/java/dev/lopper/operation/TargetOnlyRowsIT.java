@@ -26,7 +26,7 @@ class TargetOnlyRowsIT extends SourcedIT {
   }
 
   @Test
-  void anAdoptedTargetKeepsThemUntilAUserChoosesOtherwise() {
+  void anAdoptedTargetKeepsTargetOnlyRowsUntilAUserChoosesOtherwise() {
     TestTable adopted = source.orders(1, 1).with("'mergePredicate': {}");
     bigQuery.createTable(adopted.name, "orders", "id INT64, status STRING");
     bigQuery.execute(
@@ -48,7 +48,7 @@ class TargetOnlyRowsIT extends SourcedIT {
   }
 
   @Test
-  void aTargetThatLopperAloneFilledLosesThemUnlessAUserOnceKeptThem() {
+  void aTargetThatLopperAloneFilledLosesTargetOnlyRowsUnlessAUserOnceKeptThem() {
     replicate(source.orders(1, 1).with("'deletes': 'SOFT'"));
     operations.run("repartition", "{'column': 'created_at', 'granularity': 'YEARLY'}");
     atTarget("INSERT INTO $T (id) VALUES (8)");
@@ -64,7 +64,7 @@ class TargetOnlyRowsIT extends SourcedIT {
   }
 
   @Test
-  void thoseOfAnIgnoredTruncateStayAndSoDoesItsAlert() {
+  void rowsOfAnIgnoredTruncateStayAndSoDoesItsAlert() {
     replicate(source.orders(2, 1).with("'onTruncate': 'IGNORE'"));
     atSource("TRUNCATE $T");
     table.awaitStatus(status -> status.get("pendingChanges").asInt() == 1);

@@ -83,7 +83,7 @@ class UniqueKeysIT extends MergeTesting {
 
   @ParameterizedTest
   @ValueSource(strings = {"", ", 'stable': true", ", 'enabled': false"})
-  void aDoubledKeyHidesNoMissedKeyWhileTheCheckRuns(String predicate) {
+  void aDuplicateKeyHidesNoMissedKeyWhileTheCheckRuns(String predicate) {
     String enabled = predicate.contains("enabled") ? "" : "'enabled': true, ";
     table.with("'mergePredicate': {" + enabled + "'column': 'created_at'" + predicate + "}");
     try (ArmedFault unused = adoptAndStallTheCheck(DOUBLED)) {
@@ -97,7 +97,7 @@ class UniqueKeysIT extends MergeTesting {
   }
 
   @Test
-  void aDoubledKeyHidesNoDroppedWrite() {
+  void aDuplicateKeyHidesNoDroppedWrite() {
     create(DOUBLED);
     table.with("'mergePredicate': {'enabled': false}").save();
     try (ArmedFault unused =
@@ -206,7 +206,7 @@ class UniqueKeysIT extends MergeTesting {
   }
 
   @Test
-  void aChangeOfKeyReadsItsOldRowThoughAnotherOldKeyIsDoubled() {
+  void aKeyUpdateReadsItsOldRowThoughAnotherOldKeyIsDuplicated() {
     create("(1, '2025-01-05'), (2, '2025-08-20'), (2, '2025-08-19')");
     bigQuery.execute("UPDATE " + table.target() + " SET note = 'kept' WHERE TRUE");
     table.save();

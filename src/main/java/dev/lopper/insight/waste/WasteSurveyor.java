@@ -1,10 +1,9 @@
 package dev.lopper.insight.waste;
 
 import dev.lopper.bigquery.BigQueryFailureException;
-import dev.lopper.bigquery.BlockingJobWait;
 import dev.lopper.bigquery.Destination;
 import dev.lopper.bigquery.DestinationClient;
-import dev.lopper.bigquery.JobStatus;
+import dev.lopper.bigquery.JobStats;
 import dev.lopper.bigquery.Jobs;
 import dev.lopper.bigquery.Pricing;
 import dev.lopper.bigquery.Quote;
@@ -34,20 +33,16 @@ record WasteSurveyor(DestinationClient client, int days) {
   WasteSurvey survey(Instant now) {
     String jobId = "lopper_survey_" + UUID.randomUUID();
     Jobs jobs = client.jobs();
-    JobStatus status =
-        BlockingJobWait.untilSuccess(
-            jobs, jobId, jobs.query(jobId, sql(), null), "Try fewer days.");
+    JobStats stats = jobs.awaitSuccess(jobId, jobs.query(jobId, sql(), null), "Try fewer days.");
     List<MergeSpend> spends = new ArrayList<>();
-    client
-        .jobs()
-        .read(jobId, InformationSchemaSql.MERGE_SPEND_COLUMNS, r -> spends.add(MergeSpend.of(r)));
+    jobs.read(jobId, InformationSchemaSql.MERGE_SPEND_COLUMNS, r -> spends.add(MergeSpend.of(r)));
     Destination destination = client.destination();
     return new WasteSurvey(
         destination.project(),
         destination.location(),
         now,
         days,
-        status.figures().bytesBilled(),
+        stats.bytesBilled(),
         diagnoseAll(spends));
   }
 

@@ -60,7 +60,7 @@ class Backfill implements Procedure<Backfill.Request> {
   }
 
   /**
-   * What stood before the first read, and is out of date after the last statement.
+   * What existed before the first read, and is out of date after the last statement.
    *
    * @param unbroken whether the changes up to {@code lastSegment} lead to the source's rows
    * @param keepsLacking whether they do not, but are wanted for the keys that the source lacks
@@ -83,7 +83,7 @@ class Backfill implements Procedure<Backfill.Request> {
   private final RejectedRows rejected;
   private final Inbox inbox;
   private final Quarantine quarantine;
-  private final BackfillAlerts warnings;
+  private final BackfillAlerts backfillAlerts;
   private final Targets targets;
   private final TargetOnlyRowsTracker targetOnlyRowsTracker;
   private final UniqueKeys uniqueKeys;
@@ -102,7 +102,7 @@ class Backfill implements Procedure<Backfill.Request> {
       RejectedRows rejected,
       Inbox inbox,
       Quarantine quarantine,
-      BackfillAlerts warnings,
+      BackfillAlerts backfillAlerts,
       Targets targets,
       TargetOnlyRowsTracker targetOnlyRowsTracker,
       UniqueKeys uniqueKeys,
@@ -119,7 +119,7 @@ class Backfill implements Procedure<Backfill.Request> {
     this.rejected = rejected;
     this.inbox = inbox;
     this.quarantine = quarantine;
-    this.warnings = warnings;
+    this.backfillAlerts = backfillAlerts;
     this.targets = targets;
     this.targetOnlyRowsTracker = targetOnlyRowsTracker;
     this.uniqueKeys = uniqueKeys;
@@ -151,7 +151,7 @@ class Backfill implements Procedure<Backfill.Request> {
         earlier.findLacking(work, keys, before.keepsLacking() ? before.lastSegment() : 0);
     long expected = work.step("estimate", Long.class, () -> connectors.rows(table).estimateRows());
     SourceCopy.Copy copy =
-        copies.all(work, new SourceCopy.Pace(0, TargetWriter.BEGINS_AT, expected));
+        copies.all(work, new SourceCopy.Progress(0, TargetWriter.BEGINS_AT, expected));
 
     long arrived = sourceCatchUp.await(work);
     Choice choice = work.step("choice", Choice.class, () -> choose(work, request, before, copy));
@@ -201,18 +201,18 @@ class Backfill implements Procedure<Backfill.Request> {
 
   private Before before(ReplicatedTable table, Request request) {
     awaitAnswerToTruncate(table);
-    // Looking raises the alert for a target that was created again, which this then answers.
+    // Looking raises the alert for a target that was created again, which this then resolves.
     targets.look(table);
-    List<Alert> standing = warnings.standing(table.id());
+    List<Alert> active = backfillAlerts.active(table.id());
     boolean keeps = targetOnlyRows(table, request) == TargetOnlyRows.KEEP;
     boolean broken =
         request.afterGap()
-            || standing.stream().anyMatch(alert -> alert.kind() == AlertKind.NEEDS_BACKFILL)
+            || active.stream().anyMatch(alert -> alert.kind() == AlertKind.NEEDS_BACKFILL)
             || (!keeps && unappliedTruncate(table));
     return new Before(
         inbox.lastNumber(table.id()),
         quarantine.lastId(table.id()),
-        standing,
+        active,
         !broken,
         broken && (keeps || table.settings().deletes() == Deletes.SOFT));
   }
@@ -268,13 +268,13 @@ class Backfill implements Procedure<Backfill.Request> {
     } else {
       targetOnlyRowsTracker.expect(tableId);
       if (!before.unbroken() || work.table().settings().trustInserts()) {
-        warnings.keptRows(tableId);
+        backfillAlerts.keptRows(tableId);
       }
     }
     inbox.hurry(tableId);
     if (!queue.has(work.table(), OperationKind.BACKFILL)) {
       boolean allFit = rejected.count(work.id()) == 0;
-      warnings.answer(
+      backfillAlerts.resolve(
           tableId, before.alerts(), new BackfillAlerts.Known(onlySourceKeys, unique, allFit));
     }
   }
@@ -284,7 +284,7 @@ class Backfill implements Procedure<Backfill.Request> {
     if (reached != CancelPolicy.ANY_TIME
         || request.afterGap()
         || operations.lastDone(table.id(), kind()).isEmpty()) {
-      warnings.cancelled(table.id());
+      backfillAlerts.cancelled(table.id());
     }
   }
 

@@ -12,7 +12,7 @@ import java.util.Set;
 import java.util.stream.Stream;
 import org.springframework.stereotype.Component;
 
-/** Ends the alerts and suspensions that a backfill has answered, and no others. */
+/** Ends the alerts and suspensions that a backfill has resolved, and no others. */
 @Component
 class BackfillAlerts {
   /**
@@ -25,7 +25,7 @@ class BackfillAlerts {
   record Known(boolean onlySourceKeys, boolean unique, boolean allFit) {
     static final Known EVERYTHING = new Known(true, true, true);
 
-    Set<AlertKind> answers() {
+    Set<AlertKind> resolves() {
       Set<AlertKind> kinds = EnumSet.of(AlertKind.NEEDS_BACKFILL, AlertKind.TARGET_RECREATED);
       if (onlySourceKeys) {
         kinds.addAll(
@@ -50,22 +50,22 @@ class BackfillAlerts {
     this.suspensions = suspensions;
   }
 
-  /** Those that a backfill could answer. A suspension counts though its alert was dismissed. */
-  List<Alert> standing(long tableId) {
-    Set<AlertKind> answerable = Known.EVERYTHING.answers();
+  /** Those that a backfill could resolve. A suspension counts though its alert was dismissed. */
+  List<Alert> active(long tableId) {
+    Set<AlertKind> resolvable = Known.EVERYTHING.resolves();
     return Stream.concat(
             alerts.of(tableId).stream()
                 .filter(alert -> SuspensionCause.shownAs(alert.kind()).isEmpty()),
             suspensions.of(tableId).stream().map(Suspension::asAlert))
-        .filter(alert -> answerable.contains(alert.kind()))
+        .filter(alert -> resolvable.contains(alert.kind()))
         .toList();
   }
 
   /** One that was raised after the backfill began stays. */
-  void answer(long tableId, List<Alert> before, Known known) {
-    Set<AlertKind> answered = known.answers();
-    standing(tableId).stream()
-        .filter(alert -> before.contains(alert) && answered.contains(alert.kind()))
+  void resolve(long tableId, List<Alert> before, Known known) {
+    Set<AlertKind> resolved = known.resolves();
+    active(tableId).stream()
+        .filter(alert -> before.contains(alert) && resolved.contains(alert.kind()))
         .forEach(
             alert ->
                 SuspensionCause.shownAs(alert.kind())

@@ -61,7 +61,7 @@ public class BackfillRequests implements Backfills {
     requireSource(table);
     operationPreconditions.refuse(table, OperationKind.BACKFILL);
     OperationPreconditions.refuseOverLimit(
-        table, pricer.with(table, quote -> quote.live().bytes()));
+        table, pricer.with(table, estimator -> estimator.live().bytes()));
   }
 
   /** With no choice made, only a target that may hold rows of its own keeps them. */
@@ -96,17 +96,17 @@ public class BackfillRequests implements Backfills {
   public Price price(ReplicatedTable table) {
     requireSource(table);
     operationPreconditions.refuseKnown(table, OperationKind.BACKFILL);
-    return pricer.with(table, quote -> quote.price(parts(table, quote)));
+    return pricer.with(table, estimator -> estimator.price(parts(table, estimator)));
   }
 
-  private List<Price.Part> parts(ReplicatedTable table, Pricer.Quote quote) {
+  private List<Price.Part> parts(ReplicatedTable table, Pricer.Estimator estimator) {
     long rows = connectors.rows(table).estimateRows();
     long copy = (long) (rows * meanRowBytes(table));
     String method =
         "The source's estimate of %s, times the mean size of its first rows"
             .formatted(Words.count(rows, "row"));
-    TableDefinition target = quote.live().definition();
-    if (quote.live().rows() == 0) {
+    TableDefinition target = estimator.live().definition();
+    if (estimator.live().rows() == 0) {
       Price.Part fill = Price.Part.of("Fill the target", copy, 1, method + ".");
       Partitioning by = target.partitioning();
       return by == null
@@ -122,8 +122,8 @@ public class BackfillRequests implements Backfills {
                       "The same estimate.")
                   .onlyIfNeeded());
     }
-    long stored = quote.live().bytes();
-    long counting = quote.dryRun(CountSql.all(target, target.partitioning()));
+    long stored = estimator.live().bytes();
+    long counting = estimator.dryRun(CountSql.all(target, target.partitioning()));
     return List.of(
         Price.Part.of("Count partitions", 2 * counting, 2, "Twice a dry run on the target."),
         Price.Part.of("Write the target", copy + stored, 2, method + ", plus the target's size."),

@@ -6,10 +6,9 @@ import dev.lopper.change.Op;
 import dev.lopper.change.Row;
 import dev.lopper.inbox.PendingSegments;
 import dev.lopper.operation.OperationContext;
+import dev.lopper.operation.fill.SourceLookup;
 import dev.lopper.operation.fill.TargetKeyConverter;
-import dev.lopper.schema.BadValueException;
 import dev.lopper.source.Connectors;
-import dev.lopper.source.SourceRows;
 import java.util.ArrayList;
 import java.util.Base64;
 import java.util.BitSet;
@@ -80,29 +79,17 @@ class EarlierChanges {
       }
     }
     Set<Key> present = new HashSet<>();
-    read(work, keys, List.copyOf(touched.values()), present);
+    SourceLookup.read(
+        connectors.rows(work.table()),
+        List.copyOf(touched.values()),
+        Integer.MAX_VALUE,
+        row -> keys.key(row).ifPresent(present::add));
     BitSet bits = new BitSet();
     int position = 0;
     for (Key key : touched.keySet()) {
       bits.set(position++, !present.contains(key));
     }
     return new Lacking(after, last, Base64.getEncoder().encodeToString(bits.toByteArray()));
-  }
-
-  private void read(
-      OperationContext work, TargetKeyConverter keys, List<Row> images, Set<Key> present) {
-    if (images.isEmpty()) {
-      return;
-    }
-    try (SourceRows.Reading rows = connectors.rows(work.table()).read(images)) {
-      rows.forEachRemaining(found -> keys.image(found.row()).map(keys::of).ifPresent(present::add));
-    } catch (BadValueException stray) {
-      // A key from before the table had this source may be one that the source cannot hold.
-      if (images.size() > 1) {
-        read(work, keys, images.subList(0, images.size() / 2), present);
-        read(work, keys, images.subList(images.size() / 2, images.size()), present);
-      }
-    }
   }
 
   /**

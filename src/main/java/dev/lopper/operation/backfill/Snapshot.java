@@ -2,7 +2,6 @@ package dev.lopper.operation.backfill;
 
 import dev.lopper.bigquery.sql.StagedJoin;
 import dev.lopper.bigquery.sql.Staging;
-import dev.lopper.change.Row;
 import dev.lopper.inbox.Inbox;
 import dev.lopper.operation.CancelPolicy;
 import dev.lopper.operation.OperationContext;
@@ -28,7 +27,6 @@ import dev.lopper.table.Targets;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Objects;
@@ -217,23 +215,10 @@ class Snapshot implements Procedure<Snapshot.Request> {
 
   /** One segment is in memory at a time. */
   private Iterator<Found> rows(List<Long> ids) {
-    Iterator<Long> remaining = ids.iterator();
-    return new Iterator<>() {
-      private Iterator<Row> segment = Collections.emptyIterator();
-
-      @Override
-      public boolean hasNext() {
-        while (!segment.hasNext() && remaining.hasNext()) {
-          segment = segments.rows(remaining.next()).iterator();
-        }
-        return segment.hasNext();
-      }
-
-      @Override
-      public Found next() {
-        return new Found(segment.next(), null);
-      }
-    };
+    return ids.stream()
+        .flatMap(id -> segments.rows(id).stream())
+        .map(row -> new Found(row, null))
+        .iterator();
   }
 
   /** Checks that a staging table has so many rows, and gives it the columns that it lacks. */

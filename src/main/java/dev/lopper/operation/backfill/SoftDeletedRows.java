@@ -5,6 +5,7 @@ import dev.lopper.change.Key;
 import dev.lopper.change.Op;
 import dev.lopper.change.Row;
 import dev.lopper.inbox.PendingSegments;
+import dev.lopper.inbox.PendingSegments.Pending;
 import dev.lopper.inbox.QuarantineClaims;
 import dev.lopper.operation.fill.TargetKeyConverter;
 import java.util.ArrayList;
@@ -46,8 +47,11 @@ class SoftDeletedRows {
                       keys.formerImage(entry.change()).ifPresent(former -> moved.add(key));
                     }));
     if (!ids.isEmpty()) {
-      pending(tableId, lastSegment)
-          .forEach(change -> keyOf(keys, change).forEach(key -> lastOps.replace(key, change.op())));
+      segments
+          .changes(tableId, 0, lastSegment)
+          .map(Pending::change)
+          .forEachOrdered(
+              change -> keyOf(keys, change).forEach(key -> lastOps.replace(key, change.op())));
     }
     ids.keySet().removeIf(key -> lastOps.get(key) != Op.DELETE || moved.contains(key));
     return new QuarantineIds(ids.values().stream().flatMap(List::stream).sorted().toList());
@@ -63,22 +67,10 @@ class SoftDeletedRows {
       List<Row> quarantined = new ArrayList<>();
       quarantine.forEach(
           kept.ids(), entry -> written(keys, entry.change()).forEach(quarantined::add));
-      return Stream.concat(
-              Stream.of(quarantined),
-              segments.numbers(tableId, 0, lastSegment).stream()
-                  .map(
-                      number ->
-                          segments.read(tableId, number).stream()
-                              .flatMap(change -> written(keys, change))
-                              .toList()))
-          .flatMap(List::stream)
-          .iterator();
+      Stream<Row> pending =
+          segments.changes(tableId, 0, lastSegment).flatMap(each -> written(keys, each.change()));
+      return Stream.concat(quarantined.stream(), pending).iterator();
     };
-  }
-
-  private Stream<Change> pending(long tableId, long lastSegment) {
-    return segments.numbers(tableId, 0, lastSegment).stream()
-        .flatMap(number -> segments.read(tableId, number).stream());
   }
 
   private static Stream<Row> written(TargetKeyConverter keys, Change change) {
@@ -86,8 +78,6 @@ class SoftDeletedRows {
   }
 
   private static Stream<Key> keyOf(TargetKeyConverter keys, Change change) {
-    return change.op() == Op.TRUNCATE
-        ? Stream.empty()
-        : keys.image(change.subject()).map(keys::of).stream();
+    return change.op() == Op.TRUNCATE ? Stream.empty() : keys.key(change.subject()).stream();
   }
 }

@@ -68,7 +68,8 @@ public final class ExtraRows {
     } else {
       CheckedSteps.untilComplete(operationContext, "remove", attempt -> remove(sql, attempt));
     }
-    // The source cannot say which row is right for a key that it lacks, or whose row does not fit.
+    // The source cannot say which row is correct for a key that it lacks, or whose row does not
+    // fit.
     boolean undecided = kept > 0 || !rejectedKeys.isEmpty();
     if (rows > kept) {
       DuplicateRanking ranking = new DuplicateRanking(null, join, undecided);

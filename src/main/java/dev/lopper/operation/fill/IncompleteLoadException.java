@@ -2,11 +2,11 @@ package dev.lopper.operation.fill;
 
 /** A load after which its staging table lacks rows. */
 public final class IncompleteLoadException extends RuntimeException {
-  private final boolean bigQuerysFault;
+  private final boolean retryable;
 
-  private IncompleteLoadException(String words, boolean bigQuerysFault) {
+  private IncompleteLoadException(String words, boolean retryable) {
     super(words, null, false, false);
-    this.bigQuerysFault = bigQuerysFault;
+    this.retryable = retryable;
   }
 
   static IncompleteLoadException droppedRows(String words) {
@@ -18,8 +18,8 @@ public final class IncompleteLoadException extends RuntimeException {
   }
 
   /** If so, the same rows may well load another time. */
-  boolean bigQuerysFault() {
-    return bigQuerysFault;
+  boolean retryable() {
+    return retryable;
   }
 
   public String words() {

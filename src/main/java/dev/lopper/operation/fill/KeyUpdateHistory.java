@@ -4,6 +4,7 @@ import dev.lopper.change.Change;
 import dev.lopper.change.Key;
 import dev.lopper.change.Op;
 import dev.lopper.change.Row;
+import dev.lopper.inbox.PendingSegments.Position;
 import dev.lopper.schema.Column;
 import dev.lopper.schema.Columns;
 import dev.lopper.schema.Value;
@@ -23,8 +24,6 @@ import org.jspecify.annotations.Nullable;
  * oldest.
  */
 final class KeyUpdateHistory {
-  /** Where a change is in the inbox. */
-  record Place(long segment, int index) {}
 
   /** A value with its type, since a column's type may have changed on the way. */
   private record Cell(Column column, Value value) {
@@ -34,12 +33,12 @@ final class KeyUpdateHistory {
   }
 
   /** A column of one primary-key update. {@code origin} is null if the target never had the row. */
-  private static final class Need {
+  private static final class MissingValue {
     private final Column column;
     private final @Nullable Key origin;
     private @Nullable Cell found;
 
-    Need(Column column, @Nullable Key origin, @Nullable Cell found) {
+    MissingValue(Column column, @Nullable Key origin, @Nullable Cell found) {
       this.column = column;
       this.origin = origin;
       this.found = found;
@@ -47,83 +46,85 @@ final class KeyUpdateHistory {
   }
 
   /** One row, whatever its key. */
-  private static final class Trail {
+  private static final class TrackedRow {
     private final Map<String, Cell> sent = new HashMap<>();
-    private final List<Need> atSource = new ArrayList<>();
+    private final List<MissingValue> atSource = new ArrayList<>();
     private final @Nullable Key origin;
     private Row image;
     private boolean movedSinceAsked;
 
-    Trail(@Nullable Key origin, Row image) {
+    TrackedRow(@Nullable Key origin, Row image) {
       this.origin = origin;
       this.image = image;
     }
   }
 
-  private final TargetKeyConverter targetKeyConverter;
+  private final TargetKeyConverter keys;
   private final Columns columns;
-  private final Map<Place, List<Need>> needs = new LinkedHashMap<>();
+  private final Map<Position, List<MissingValue>> missing = new LinkedHashMap<>();
   private final Map<Key, Row> formerKeys = new LinkedHashMap<>();
-  private final Map<Key, Trail> trails = new HashMap<>();
+  private final Map<Key, TrackedRow> trackedRows = new HashMap<>();
 
   /** The moves are the first primary-key updates that lack some of {@code columns}. */
-  KeyUpdateHistory(
-      TargetKeyConverter targetKeyConverter, Columns columns, Map<Place, Row> formerKeysOfMoves) {
-    this.targetKeyConverter = targetKeyConverter;
+  KeyUpdateHistory(TargetKeyConverter keys, Columns columns, Map<Position, Row> formerKeysOfMoves) {
+    this.keys = keys;
     this.columns = columns;
     formerKeysOfMoves.forEach(
-        (place, former) -> {
-          Key key = targetKeyConverter.of(former);
-          needs.put(place, new ArrayList<>());
+        (position, former) -> {
+          Key key = keys.of(former);
+          missing.put(position, new ArrayList<>());
           formerKeys.put(key, former);
-          trails.put(key, new Trail(key, former));
+          trackedRows.put(key, new TrackedRow(key, former));
         });
   }
 
   /** Takes each change once, in order. */
-  void follow(Place place, Change change) {
+  void follow(Position position, Change change) {
     if (change.op() == Op.TRUNCATE) {
-      List.copyOf(trails.keySet()).forEach(this::vacate);
+      List.copyOf(trackedRows.keySet()).forEach(this::vacate);
       return;
     }
-    Row image = targetKeyConverter.image(change.subject()).orElse(null);
+    Row image = keys.image(change.subject()).orElse(null);
     if (image == null) {
       return;
     }
-    Key key = targetKeyConverter.of(image);
-    Optional<Row> former = targetKeyConverter.formerImage(change);
+    Key key = keys.of(image);
+    Optional<Row> former = keys.formerImage(change);
     if (former.isPresent()) {
-      Trail moved = vacate(targetKeyConverter.of(former.get()));
+      TrackedRow moved = vacate(keys.of(former.get()));
       vacate(key);
       if (moved != null) {
         moved.image = image;
         moved.movedSinceAsked = true;
-        trails.put(key, moved);
+        trackedRows.put(key, moved);
       }
     } else if (change.op() == Op.DELETE || change.op() == Op.INSERT) {
       vacate(key);
     }
-    Trail trail = trails.get(key);
-    if (trail != null && change.op() != Op.DELETE) {
-      write(trail, change.subject(), needs.get(place));
+    TrackedRow tracked = trackedRows.get(key);
+    if (tracked != null && change.op() != Op.DELETE) {
+      write(tracked, change.subject(), missing.get(position));
     }
   }
 
-  private @Nullable Trail vacate(Key key) {
+  private @Nullable TrackedRow vacate(Key key) {
     Row followed = formerKeys.get(key);
-    return followed == null ? trails.remove(key) : trails.put(key, new Trail(null, followed));
+    return followed == null
+        ? trackedRows.remove(key)
+        : trackedRows.put(key, new TrackedRow(null, followed));
   }
 
-  private void write(Trail trail, Row after, @Nullable List<Need> wanted) {
-    trail.atSource.removeIf(need -> after.get(need.column.name()).known());
+  private void write(TrackedRow tracked, Row after, @Nullable List<MissingValue> wanted) {
+    tracked.atSource.removeIf(value -> after.get(value.column.name()).known());
     for (Column column : columns.list()) {
       if (after.get(column.name()).known()) {
-        trail.sent.put(column.name(), Cell.of(after, column.name()));
+        tracked.sent.put(column.name(), Cell.of(after, column.name()));
       } else if (wanted != null) {
-        Need need = new Need(column, trail.origin, trail.sent.get(column.name()));
-        wanted.add(need);
-        if (need.found == null) {
-          trail.atSource.add(need);
+        MissingValue value =
+            new MissingValue(column, tracked.origin, tracked.sent.get(column.name()));
+        wanted.add(value);
+        if (value.found == null) {
+          tracked.atSource.add(value);
         }
       }
     }
@@ -131,25 +132,26 @@ final class KeyUpdateHistory {
 
   /** The keys under which the source should have values that are still needed. */
   List<Row> askSource() {
-    List<Trail> open = trails.values().stream().filter(t -> !t.atSource.isEmpty()).toList();
-    open.forEach(trail -> trail.movedSinceAsked = false);
-    return open.stream().map(trail -> trail.image).toList();
+    List<TrackedRow> open =
+        trackedRows.values().stream().filter(t -> !t.atSource.isEmpty()).toList();
+    open.forEach(tracked -> tracked.movedSinceAsked = false);
+    return open.stream().map(tracked -> tracked.image).toList();
   }
 
   /** Call it once every change that the source's answer may reflect has been followed. */
   void sourceHas(Collection<Row> rows) {
     Map<Key, Row> byKey = byKey(rows);
-    trails.forEach(
-        (key, trail) -> {
-          if (!trail.movedSinceAsked) {
-            trail.atSource.forEach(need -> take(need, byKey.get(key)));
-            trail.atSource.clear();
+    trackedRows.forEach(
+        (key, tracked) -> {
+          if (!tracked.movedSinceAsked) {
+            tracked.atSource.forEach(value -> take(value, byKey.get(key)));
+            tracked.atSource.clear();
           }
         });
   }
 
   boolean needsTarget() {
-    return allNeeds().stream().anyMatch(need -> need.found == null && need.origin != null);
+    return allMissing().stream().anyMatch(value -> value.found == null && value.origin != null);
   }
 
   /** Every key under which the target may have a value. They follow from the moves alone. */
@@ -159,51 +161,47 @@ final class KeyUpdateHistory {
 
   /** So do the columns. */
   List<Column> neededColumns() {
-    return allNeeds().stream().map(need -> need.column).distinct().toList();
+    return allMissing().stream().map(value -> value.column).distinct().toList();
   }
 
   void targetHas(Collection<Row> rows) {
     Map<Key, Row> byKey = byKey(rows);
-    allNeeds().stream()
-        .filter(need -> need.found == null && need.origin != null)
-        .forEach(need -> take(need, byKey.get(need.origin)));
+    allMissing().stream()
+        .filter(value -> value.found == null && value.origin != null)
+        .forEach(value -> take(value, byKey.get(value.origin)));
   }
 
   /** The change at a place with all of its row's values. One that was never stored is NULL. */
-  Change completed(Place place, Change change) {
-    List<Need> wanted = needs.get(place);
+  Change completed(Position position, Change change) {
+    List<MissingValue> wanted = missing.get(position);
     if (wanted == null) {
       return change;
     }
     Row after = change.subject();
     Map<String, Cell> cells = new LinkedHashMap<>();
     after.columns().list().forEach(c -> cells.put(Column.fold(c.name()), Cell.of(after, c.name())));
-    for (Need need : wanted) {
-      Cell cell = need.found != null ? need.found : new Cell(need.column, Value.NULL);
-      cells.put(Column.fold(need.column.name()), cell);
+    for (MissingValue value : wanted) {
+      Cell cell = value.found != null ? value.found : new Cell(value.column, Value.NULL);
+      cells.put(Column.fold(value.column.name()), cell);
     }
     Columns shape = Columns.of(cells.values().stream().map(Cell::column).toList());
     List<Value> values = cells.values().stream().map(Cell::value).toList();
     return new Change(change.op(), change.before(), new Row(shape, values));
   }
 
-  private static void take(Need need, @Nullable Row row) {
-    if (row != null && row.get(need.column.name()).known()) {
-      need.found = Cell.of(row, need.column.name());
+  private static void take(MissingValue value, @Nullable Row row) {
+    if (row != null && row.get(value.column.name()).known()) {
+      value.found = Cell.of(row, value.column.name());
     }
   }
 
-  private List<Need> allNeeds() {
-    return needs.values().stream().flatMap(List::stream).toList();
+  private List<MissingValue> allMissing() {
+    return missing.values().stream().flatMap(List::stream).toList();
   }
 
   private Map<Key, Row> byKey(Collection<Row> rows) {
     Map<Key, Row> byKey = new HashMap<>();
-    rows.forEach(
-        row ->
-            targetKeyConverter
-                .image(row)
-                .ifPresent(image -> byKey.put(targetKeyConverter.of(image), row)));
+    rows.forEach(row -> keys.key(row).ifPresent(key -> byKey.put(key, row)));
     return byKey;
   }
 }

@@ -4,8 +4,8 @@ import dev.lopper.bigquery.sql.FillSql;
 import dev.lopper.change.Change;
 import dev.lopper.change.Row;
 import dev.lopper.inbox.PendingSegments;
+import dev.lopper.inbox.PendingSegments.Position;
 import dev.lopper.operation.OperationContext;
-import dev.lopper.operation.fill.KeyUpdateHistory.Place;
 import dev.lopper.schema.Column;
 import dev.lopper.schema.Columns;
 import dev.lopper.schema.TableDefinition;
@@ -56,7 +56,7 @@ public class PendingKeyUpdates {
     private final long through;
     private final boolean asksSource;
     private final TableSettings settings;
-    private final TargetKeyConverter targetKeyConverter;
+    private final TargetKeyConverter keys;
     private final Columns columns;
 
     Range(
@@ -73,7 +73,7 @@ public class PendingKeyUpdates {
       this.through = through;
       this.asksSource = asksSource;
       this.settings = operationContext.table().settings();
-      this.targetKeyConverter = new TargetKeyConverter(target, settings.primaryKey());
+      this.keys = new TargetKeyConverter(target, settings.primaryKey());
       this.columns = settings.writtenColumns(target);
     }
 
@@ -91,84 +91,77 @@ public class PendingKeyUpdates {
     }
 
     /** The first of them, each with the key that it leaves. */
-    private Map<Place, Row> incomplete() {
-      Map<Place, Row> moves = new LinkedHashMap<>();
-      for (long number : segments.numbers(tableId, after, through)) {
-        List<Change> changes = segments.read(tableId, number);
-        for (int i = 0; i < changes.size(); i++) {
-          Change change = changes.get(i);
-          Place place = new Place(number, i);
-          targetKeyConverter
-              .formerImage(change)
-              .filter(former -> lacksValues(change.subject()))
-              .ifPresent(former -> moves.put(place, former));
-          if (moves.size() == MAX_AT_ONCE) {
-            return moves;
-          }
-        }
-      }
+    private Map<Position, Row> incomplete() {
+      Map<Position, Row> moves = new LinkedHashMap<>();
+      segments
+          .changes(tableId, after, through)
+          .takeWhile(pending -> moves.size() < MAX_AT_ONCE)
+          .forEachOrdered(
+              pending ->
+                  keys.formerImage(pending.change())
+                      .filter(former -> lacksValues(pending.change().subject()))
+                      .ifPresent(former -> moves.put(pending.position(), former)));
       return moves;
     }
 
     private boolean lacksValues(Row row) {
-      return targetKeyConverter.image(row).isPresent()
+      return keys.image(row).isPresent()
           && columns.list().stream().anyMatch(column -> !row.get(column.name()).known());
     }
 
     private Runnable prepare(String step) {
-      Map<Place, Row> moves = incomplete();
-      KeyUpdateHistory trails = new KeyUpdateHistory(targetKeyConverter, columns, moves);
-      follow(trails, after, through);
+      Map<Position, Row> moves = incomplete();
+      KeyUpdateHistory history = new KeyUpdateHistory(keys, columns, moves);
+      follow(history, after, through);
       if (asksSource) {
-        askSource(trails);
+        askSource(history);
       }
-      if (trails.needsTarget()) {
-        askTarget(step, trails);
+      if (history.needsTarget()) {
+        askTarget(step, history);
       }
       return () ->
-          moves.keySet().stream().map(Place::segment).distinct().forEach(n -> rewrite(n, trails));
+          moves.keySet().stream()
+              .map(Position::segment)
+              .distinct()
+              .forEach(n -> rewrite(n, history));
     }
 
-    private void follow(KeyUpdateHistory trails, long from, long to) {
-      for (long number : segments.numbers(tableId, from, to)) {
-        List<Change> changes = segments.read(tableId, number);
-        for (int i = 0; i < changes.size(); i++) {
-          trails.follow(new Place(number, i), changes.get(i));
-        }
-      }
+    private void follow(KeyUpdateHistory history, long from, long to) {
+      segments
+          .changes(tableId, from, to)
+          .forEachOrdered(each -> history.follow(each.position(), each.change()));
     }
 
     // A row that takes yet another key while it is being read is read again under that one.
-    private void askSource(KeyUpdateHistory trails) {
+    private void askSource(KeyUpdateHistory history) {
       long followed = through;
-      for (List<Row> asked = trails.askSource(); !asked.isEmpty(); asked = trails.askSource()) {
+      for (List<Row> asked = history.askSource(); !asked.isEmpty(); asked = history.askSource()) {
         List<Row> rows = new ArrayList<>();
         try (SourceRows.Reading reading = connectors.rows(operationContext.table()).read(asked)) {
           reading.forEachRemaining(found -> rows.add(found.row()));
         }
         long arrived = sourceCatchUp.awaitWithinStep(operationContext);
-        follow(trails, followed, arrived);
+        follow(history, followed, arrived);
         followed = arrived;
-        trails.sourceHas(rows);
+        history.sourceHas(rows);
       }
     }
 
-    private void askTarget(String step, KeyUpdateHistory trails) {
-      targetKeyConverter.load(operationContext, step, trails.formerKeys());
+    private void askTarget(String step, KeyUpdateHistory history) {
+      keys.load(operationContext, step, history.formerKeys());
       List<Column> read =
           Stream.concat(
-                  columns.list().stream().filter(settings::inKey), trails.neededColumns().stream())
+                  columns.list().stream().filter(settings::inKey), history.neededColumns().stream())
               .toList();
       String sql =
-          new FillSql(targetKeyConverter.joined(operationContext, step), settings.deletes())
-              .readMatches(read);
-      trails.targetHas(operationContext.query(step + "-read", "LOOKUP", sql, Columns.of(read)));
+          new FillSql(keys.joined(operationContext, step), settings.deletes()).readMatches(read);
+      history.targetHas(operationContext.query(step + "-read", "LOOKUP", sql, Columns.of(read)));
     }
 
-    private void rewrite(long number, KeyUpdateHistory trails) {
+    private void rewrite(long number, KeyUpdateHistory history) {
       List<Change> changes = new ArrayList<>();
       for (Change change : segments.read(tableId, number)) {
-        changes.add(trails.completed(new Place(number, changes.size()), change));
+        changes.add(history.completed(new Position(number, changes.size()), change));
       }
       segments.replace(tableId, number, changes);
     }

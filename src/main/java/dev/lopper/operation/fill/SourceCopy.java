@@ -29,7 +29,9 @@ import org.jspecify.annotations.Nullable;
 import org.springframework.beans.factory.annotation.Value;
 import org.springframework.stereotype.Service;
 
-/** Reads a source's rows into a staging table, in chunks that a later turn need not read again. */
+/**
+ * Reads a source's rows into a staging table, in chunks that a later task run need not read again.
+ */
 @Service
 public class SourceCopy {
   /**
@@ -38,13 +40,13 @@ public class SourceCopy {
    */
   private static final int GROWTH_DIVISOR = 100;
 
-  private static final Duration BRIEFLY = Duration.ofMinutes(10);
+  private static final Duration CAPTURE_TIMEOUT = Duration.ofMinutes(10);
 
   /** A staging table, and what it was loaded with. */
   public record Copy(StagedJoin staged, LoadSummary loaded) {}
 
   /** The part of the progress bar that reading takes, and the rows that are expected. */
-  public record Pace(double from, double to, long expectedRows) {
+  public record Progress(double from, double to, long expectedRows) {
     double at(long rows) {
       return from + (to - from) * rows / Math.max(1, Math.max(expectedRows, rows));
     }
@@ -99,7 +101,7 @@ public class SourceCopy {
         "capture",
         () -> {
           operationPreconditions.interrupt(work.table(), OperationKind.REPAIR);
-          beginCopy(work, since.plus(BRIEFLY));
+          beginCopy(work, since.plus(CAPTURE_TIMEOUT));
         });
   }
 
@@ -114,15 +116,15 @@ public class SourceCopy {
   }
 
   /** Every row, for writing to the target, which gets the source's new columns. */
-  public Copy all(OperationContext work, Pace pace) {
+  public Copy all(OperationContext work, Progress progress) {
     StagedJoin staged =
         stage(work, Staging.Kind.ROWS, sent -> StagingTables.addNewColumns(work, sent));
-    return released(work, chunks(work, staged, null, pace));
+    return released(work, chunks(work, staged, null, progress));
   }
 
   /** The rows of some partitions, or with null of all, for comparing: the target is not altered. */
-  public Copy some(OperationContext work, SourceRows.@Nullable Within within, Pace pace) {
-    return chunks(work, stage(work, Staging.Kind.ROWS, asItIs(work)), within, pace);
+  public Copy some(OperationContext work, SourceRows.@Nullable Within within, Progress progress) {
+    return chunks(work, stage(work, Staging.Kind.ROWS, withoutNewColumns(work)), within, progress);
   }
 
   /**
@@ -131,7 +133,7 @@ public class SourceCopy {
    * lacking} keys.
    */
   public Copy keys(OperationContext work, List<Row> keys, List<Row> lacking) {
-    StagedJoin staged = stage(work, Staging.Kind.ROWS_OR_ABSENCE, asItIs(work));
+    StagedJoin staged = stage(work, Staging.Kind.ROWS_OR_ABSENCE, withoutNewColumns(work));
     LoadSummary loaded =
         work.step("load", LoadSummary.class, () -> loadKeys(work, staged, keys, lacking));
     Copy copy = released(work, complete(work, staged, loaded));
@@ -139,7 +141,7 @@ public class SourceCopy {
     return copy;
   }
 
-  private static UnaryOperator<List<Column>> asItIs(OperationContext work) {
+  private static UnaryOperator<List<Column>> withoutNewColumns(OperationContext work) {
     return sent -> StagingTables.shared(work.table().settings(), work.target().definition(), sent);
   }
 
@@ -166,21 +168,25 @@ public class SourceCopy {
   }
 
   private Copy chunks(
-      OperationContext work, StagedJoin staged, SourceRows.@Nullable Within within, Pace pace) {
+      OperationContext work,
+      StagedJoin staged,
+      SourceRows.@Nullable Within within,
+      Progress progress) {
     LoadSummary loaded = LoadSummary.NOTHING;
     String cursor = null;
     for (int chunk = 1; chunk == 1 || cursor != null; chunk++) {
       long before = loaded.rows();
       long size = Math.max(chunkRows, before / GROWTH_DIVISOR);
       String after = cursor;
-      work.stage(pace.words(before), pace.at(before));
+      work.stage(progress.words(before), progress.at(before));
       Supplier<Bound> end =
           () -> new Bound(connectors.rows(work.table()).chunkEnd(after, size, within));
       String through = work.step("bound" + chunk, Bound.class, end).cursor();
       String step = "load" + chunk;
       StagingLoad load =
           new StagingLoad(work, staged, rejected)
-              .reporting(read -> work.report(pace.words(before + read), pace.at(before + read)));
+              .reporting(
+                  read -> work.report(progress.words(before + read), progress.at(before + read)));
       Supplier<SourceRows.Reading> rows =
           () -> connectors.rows(work.table()).read(after, through, within);
       loaded =
@@ -199,7 +205,7 @@ public class SourceCopy {
         .forEach(row -> unseen.put(Key.of(row, key), row));
     StagingLoad load =
         new StagingLoad(work, staged, rejected)
-            .noting(row -> unseen.remove(Key.of(row, key)))
+            .onEachRow(row -> unseen.remove(Key.of(row, key)))
             .followedBy(() -> unseen.values().stream().map(staged.staging()::absence).iterator());
     return send(work, "load", staged, load, () -> readKeys(work, keys));
   }
@@ -207,7 +213,7 @@ public class SourceCopy {
   private SourceRows.Reading readKeys(OperationContext work, List<Row> keys) {
     try {
       return connectors.rows(work.table()).read(keys);
-    } catch (BadValueException stray) {
+    } catch (BadValueException wrongType) {
       throw OperationInterruptedException.startOver("The type of the source's key was altered.");
     }
   }
@@ -234,7 +240,7 @@ public class SourceCopy {
     try {
       return load.send(step, rows);
     } catch (IncompleteLoadException bad) {
-      throw bad.bigQuerysFault()
+      throw bad.retryable()
           ? OperationInterruptedException.startOver(bad.words())
           : OperationInterruptedException.failure(bad.words());
     } finally {
@@ -242,7 +248,7 @@ public class SourceCopy {
     }
   }
 
-  // A short staging table would have its missing keys deleted from the target.
+  // An incomplete staging table would have its missing keys deleted from the target.
   private static Copy complete(OperationContext work, StagedJoin staged, LoadSummary loaded) {
     work.step(
         "complete",

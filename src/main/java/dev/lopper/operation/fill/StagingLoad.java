@@ -29,8 +29,8 @@ public final class StagingLoad {
   private static final int MAX_REJECTED = 10_000;
 
   private static final String SENT = "-sent";
-  private static final int ROWS_BETWEEN_LOOKS = 256;
-  private static final Duration BETWEEN_REPORTS = Duration.ofMillis(500);
+  private static final int ROWS_BETWEEN_CLOCK_CHECKS = 256;
+  private static final Duration REPORT_INTERVAL = Duration.ofMillis(500);
 
   private final OperationContext operationContext;
   private final StagedJoin staged;
@@ -39,10 +39,10 @@ public final class StagingLoad {
   private final TargetKeyConverter targetKeyConverter;
   private final @Nullable Partitioning partitioning;
   private final Instant began;
-  private Function<List<Value>, Row> shape;
+  private Function<List<Value>, Row> toStagedRow;
   private Iterable<Row> extra = List.of();
   private LongConsumer progress = rows -> {};
-  private Consumer<Row> noted = row -> {};
+  private Consumer<Row> rowListener = row -> {};
   private @Nullable LoadSummary seen;
 
   public StagingLoad(OperationContext operationContext, StagedJoin staged, RejectedRows rejected) {
@@ -53,19 +53,19 @@ public final class StagingLoad {
     this.targetKeyConverter = new TargetKeyConverter(staged.target(), staged.key());
     this.partitioning = staged.rowsNamePartition() ? staged.target().partitioning() : null;
     this.began = operationContext.now();
-    this.shape = staged.staging()::row;
+    this.toStagedRow = staged.staging()::row;
   }
 
   /** Numbers the rows in their order, from the given number on. */
   public StagingLoad numberedFrom(long first) {
     long[] next = {first};
-    shape = values -> staged.staging().version(values, next[0]++);
+    toStagedRow = values -> staged.staging().version(values, next[0]++);
     return this;
   }
 
   /** Tells of each row that is loaded, or would be if it fitted. */
-  public StagingLoad noting(Consumer<Row> listener) {
-    noted = listener;
+  public StagingLoad onEachRow(Consumer<Row> listener) {
+    rowListener = listener;
     return this;
   }
 
@@ -87,10 +87,11 @@ public final class StagingLoad {
    */
   public LoadSummary send(String step, Supplier<Iterator<Found>> source) {
     long rows =
-        operationContext.load(step, staged.stagingTable(), () -> new Fitted(step, source.get()));
+        operationContext.load(
+            step, staged.stagingTable(), () -> new ConvertedRows(step, source.get()));
     long sent = operationContext.noted(step + SENT);
     if (rows != sent) {
-      throw IncompleteLoadException.droppedRows(shortfall(rows, sent));
+      throw IncompleteLoadException.droppedRows(rowCountMismatch(rows, sent));
     }
     LoadSummary span = seen;
     return span == null
@@ -98,12 +99,12 @@ public final class StagingLoad {
         : new LoadSummary(rows, span.first(), span.last());
   }
 
-  static String shortfall(long written, long sent) {
+  static String rowCountMismatch(long written, long sent) {
     return "A load wrote %s of the %s that it was sent."
         .formatted(Words.number(written), Words.count(sent, "row"));
   }
 
-  private final class Fitted implements Iterator<Row> {
+  private final class ConvertedRows implements Iterator<Row> {
     private final String step;
     private final Iterator<Found> source;
     private final RejectedRows.Notes notes = rejected.notes(operationContext.id(), staged.key());
@@ -116,7 +117,7 @@ public final class StagingLoad {
     private boolean exhausted;
     private @Nullable Row next;
 
-    Fitted(String step, Iterator<Found> source) {
+    ConvertedRows(String step, Iterator<Found> source) {
       this.step = step;
       this.source = source;
     }
@@ -161,8 +162,8 @@ public final class StagingLoad {
           if (!kept(row)) {
             return null;
           }
-          noted.accept(found.row());
-          return shape.apply(row.values());
+          rowListener.accept(found.row());
+          return toStagedRow.apply(row.values());
         } catch (BadValueException bad) {
           fault = bad.reason();
         }
@@ -174,7 +175,7 @@ public final class StagingLoad {
             "More than %s do not fit the target. %s Correct the rows, or the column's type."
                 .formatted(Words.count(MAX_REJECTED, "row"), withoutValue(fault)));
       }
-      noted.accept(found.row());
+      rowListener.accept(found.row());
       notes.add(found.row(), targetKeyConverter.image(found.row()), fault);
       return null;
     }
@@ -195,8 +196,8 @@ public final class StagingLoad {
     }
 
     private void count() {
-      if (++read % ROWS_BETWEEN_LOOKS == 0
-          && operationContext.now().isAfter(reportedAt.plus(BETWEEN_REPORTS))) {
+      if (++read % ROWS_BETWEEN_CLOCK_CHECKS == 0
+          && operationContext.now().isAfter(reportedAt.plus(REPORT_INTERVAL))) {
         reportedAt = operationContext.now();
         progress.accept(read);
       }

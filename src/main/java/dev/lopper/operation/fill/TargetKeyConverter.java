@@ -53,6 +53,10 @@ public final class TargetKeyConverter {
     }
   }
 
+  public Optional<Key> key(Row row) {
+    return image(row).map(this::of);
+  }
+
   public Key of(Row image) {
     return Key.of(image, names);
   }
@@ -69,7 +73,7 @@ public final class TargetKeyConverter {
     long sent = StreamSupport.stream(images.spliterator(), false).count();
     long written = work.load(purpose, staged.stagingTable(), rows);
     if (written != sent) {
-      throw OperationInterruptedException.startOver(StagingLoad.shortfall(written, sent));
+      throw OperationInterruptedException.startOver(StagingLoad.rowCountMismatch(written, sent));
     }
   }
 

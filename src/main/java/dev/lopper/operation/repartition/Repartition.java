@@ -148,7 +148,7 @@ class Repartition implements Procedure<Repartition.Request> {
         PartitionCounts.query(work, "count", () -> CountSql.all(old, partitioning));
     if (!counts.fitOneTable()) {
       throw OperationInterruptedException.failure(
-          "Cut %s, the rows fall in more than the 10,000 partitions that a table can have. Nothing was changed. Choose a coarser unit."
+          "Partitioned %s, the rows fall in more than the 10,000 partitions that a table can have. Nothing was changed. Choose a coarser unit."
               .formatted(partitioning));
     }
     // A table's size may still count partitions that have expired.

@@ -9,6 +9,7 @@ import dev.lopper.operation.OperationQueue;
 import dev.lopper.operation.OperationView;
 import dev.lopper.operation.Pricer;
 import dev.lopper.operation.Words;
+import dev.lopper.schema.LiveTable;
 import dev.lopper.schema.Partitioning;
 import dev.lopper.schema.TableDefinition;
 import dev.lopper.support.RefusedException;
@@ -42,26 +43,26 @@ public class Repartitions {
   }
 
   public RepartitionPlan plan(ReplicatedTable table, RepartitionRequest asked) {
-    return pricer.with(table, quote -> plan(table.settings(), asked, quote));
+    return pricer.with(table, estimator -> plan(table.settings(), asked, estimator));
   }
 
   public OperationView start(ReplicatedTable table, RepartitionRequest asked) {
-    TableDefinition old = pricer.with(table, Repartitions::renamable);
+    LiveTable live = pricer.with(table, Repartitions::renamable);
+    TableDefinition old = live.definition();
     Repartition.Request request = asked.check(table.settings(), old);
-    OperationPreconditions.refuseOverLimit(
-        table, pricer.with(table, quote -> quote.live().bytes()));
+    OperationPreconditions.refuseOverLimit(table, live.bytes());
     String reason = "From %s to %s.".formatted(describe(old), request.partitioning());
     return queue.add(table, OperationKind.REPARTITION, request, reason);
   }
 
-  private static TableDefinition renamable(Pricer.Quote quote) {
-    TableDefinition table = quote.live().definition();
-    Optional<String> obstacle = quote.catalog().obstacleToRenaming(table.name());
+  private static LiveTable renamable(Pricer.Estimator estimator) {
+    TableDefinition table = estimator.live().definition();
+    Optional<String> obstacle = estimator.catalog().obstacleToRenaming(table.name());
     if (obstacle.isPresent()) {
       throw RefusedException.conflict(obstacle.get());
     }
-    quote.catalog().protection().requireCopyable(table);
-    return table;
+    estimator.catalog().protection().requireCopyable(table);
+    return estimator.live();
   }
 
   public static String describe(TableDefinition table) {
@@ -70,13 +71,15 @@ public class Repartitions {
   }
 
   private static RepartitionPlan plan(
-      TableSettings settings, RepartitionRequest asked, Pricer.Quote quote) {
-    TableDefinition old = renamable(quote);
+      TableSettings settings, RepartitionRequest asked, Pricer.Estimator estimator) {
+    TableDefinition old = renamable(estimator).definition();
     Repartition.Request request = asked.check(settings, old);
     RepartitionSql sql = new RepartitionSql(old, request.copyOf(old, old.name()));
-    Price.Part copy = quote.dryRun("Copy the rows", sql.select(null));
+    long allRows = estimator.dryRun(sql.select(null));
+    Price.Part copy = Price.Part.of("Copy the rows", allRows, 1, Pricer.DRY_RUN);
     List<Price.Part> parts = new ArrayList<>();
-    parts.add(quote.dryRun("Count the new partitions", CountSql.all(old, request.partitioning())));
+    parts.add(
+        estimator.dryRun("Count the new partitions", CountSql.all(old, request.partitioning())));
     parts.add(copy);
     if (request.partitioning().count() > Partitioning.MAX_MODIFIED_PER_JOB) {
       parts.add(
@@ -88,17 +91,14 @@ public class Repartitions {
     }
     parts.add(
         Price.Part.of(
-            "Verify the copy",
-            2 * quote.dryRun(sql.select(null)),
-            2,
-            "Twice a dry run that reads the whole table."));
+            "Verify the copy", 2 * allRows, 2, "Twice a dry run that reads the whole table."));
     return new RepartitionPlan(
         describe(old),
         request.partitioning().toString(),
-        quote.live().rows(),
+        estimator.live().rows(),
         request.keepDays(),
         request.enablePredicate(),
-        quote.price(parts),
+        estimator.price(parts),
         carriedOver(old, request),
         notCarriedOver(settings, old, request));
   }
@@ -132,7 +132,7 @@ public class Repartitions {
       lost.add("The partition expiry, which on another column would delete other rows.");
     }
     if (settings.mergePredicate().stable() && !request.keepsColumnOf(old)) {
-      lost.add("The promise that the partition column is stable.");
+      lost.add("The assumption that the partition column is stable.");
     }
     lost.add("Access granted on the table itself. Grant it again.");
     lost.add("Foreign keys, search and vector indexes, tags, and an expiry of the table itself.");

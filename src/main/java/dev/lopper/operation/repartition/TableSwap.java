@@ -32,14 +32,14 @@ record TableSwap(OperationContext work, TableName target, TableName copy, TableN
           work.catalog().expire(copy, null);
         });
     work.commit("swapping", CancelPolicy.NEVER, copy);
-    String refusal = work.step("make-way", String.class, this::makeWay);
+    String refusal = work.step("make-way", String.class, this::renameOld);
     if (!refusal.isEmpty()) {
       work.commit("refused", CancelPolicy.ANY_TIME);
       work.dropAtEnd(copy);
       throw OperationInterruptedException.failure(
           "The table could not be renamed, and is unchanged. " + refusal);
     }
-    work.step("move-in", this::moveIn);
+    work.step("move-in", this::renameNew);
     work.commit("swapped", CancelPolicy.WHEN_HELD);
     // A retry says that the user has saved what was written.
     CheckedSteps.untilComplete(
@@ -69,12 +69,12 @@ record TableSwap(OperationContext work, TableName target, TableName copy, TableN
   }
 
   /** Why the old table is certain to have stayed where it was, or nothing if it has moved. */
-  private String makeWay() {
+  private String renameOld() {
     try {
       rename(MOVE_OLD, target, kept);
       return "";
     } catch (BigQueryFailureException failure) {
-      // The look that tells whether an earlier attempt took effect can fail too.
+      // The catalog call that tells whether an earlier attempt took effect can fail too.
       if (failure.kind().temporary() || !work.failedForGood(MOVE_OLD)) {
         throw failure;
       }
@@ -82,7 +82,7 @@ record TableSwap(OperationContext work, TableName target, TableName copy, TableN
     }
   }
 
-  private void moveIn() {
+  private void renameNew() {
     try {
       rename("rename-new", copy, target);
     } catch (BigQueryFailureException failure) {

@@ -41,8 +41,9 @@ import org.jspecify.annotations.Nullable;
 import org.springframework.stereotype.Component;
 
 /**
- * Compares a target with its source. The target stands still meanwhile. So once the inbox has all
- * that the source had committed when it was read, a key that differs is wrong unless it is there.
+ * Compares a target with its source. Nothing writes to the target meanwhile. So once the inbox has
+ * all that the source had committed when it was read, a key that differs is wrong unless it is
+ * there.
  */
 @Component
 class Comparer {
@@ -60,7 +61,7 @@ class Comparer {
   private final SourceCatchUp sourceCatchUp;
   private final RejectedRows rejected;
   private final OperationPreconditions operationPreconditions;
-  private final OpenFindings known;
+  private final OpenFindings openFindings;
 
   Comparer(
       Connectors connectors,
@@ -70,7 +71,7 @@ class Comparer {
       SourceCatchUp sourceCatchUp,
       RejectedRows rejected,
       OperationPreconditions operationPreconditions,
-      OpenFindings known) {
+      OpenFindings openFindings) {
     this.unmergedKeys = unmergedKeys;
     this.connectors = connectors;
     this.copies = copies;
@@ -78,7 +79,7 @@ class Comparer {
     this.sourceCatchUp = sourceCatchUp;
     this.rejected = rejected;
     this.operationPreconditions = operationPreconditions;
-    this.known = known;
+    this.openFindings = openFindings;
   }
 
   /** The partitioning that source and target share: none, where rows do not say their place. */
@@ -122,7 +123,7 @@ class Comparer {
           copies.some(
               work,
               by == null ? null : new SourceRows.Within(by, scope),
-              new SourceCopy.Pace(0.2, 0.85, expected));
+              new SourceCopy.Progress(0.2, 0.85, expected));
       awaitSource(work);
       work.stage("Comparing rows", 0.9);
       rows =
@@ -170,7 +171,7 @@ class Comparer {
     return new PartitionCounts(rows);
   }
 
-  /** As many of the partitions that were not chosen as fit the allowance, smallest first. */
+  /** As many of the partitions that were not chosen as fit the row limit, smallest first. */
   private static List<Partition> affordable(
       List<Partition> unequal,
       PartitionSet chosen,
@@ -200,8 +201,8 @@ class Comparer {
     long tableId = work.table().id();
     CompareSql sql = new CompareSql(join);
     // A primary-key update touches two.
-    long room = Math.min(MAX_IN_FLIGHT, 2 * inbox.backlog(tableId).changes());
-    long limit = work.step("limit", Long.class, () -> Findings.MAX_KEYS + room + 1);
+    long inFlightKeys = Math.min(MAX_IN_FLIGHT, 2 * inbox.backlog(tableId).changes());
+    long limit = work.step("limit", Long.class, () -> Findings.MAX_KEYS + inFlightKeys + 1);
     List<Row> rows = work.query("compare", "VERIFY", sql.differences(scope, limit), sql.result());
     Map<Key, Difference> differing = new LinkedHashMap<>();
     List<Difference> keyless = new ArrayList<>();
@@ -218,13 +219,15 @@ class Comparer {
       differing.put(Key.of(row, join.key()), new Difference(parts, Fault.DOES_NOT_FIT, List.of()));
     }
     int before = differing.size();
-    Set<List<String>> knownWrong = known.wrongKeys(work.table());
+    Set<List<String>> knownWrong = openFindings.wrongKeys(work.table());
     // A pending change explains neither a row that does not fit, nor what was wrong before it.
-    Predicate<Difference> stands =
+    Predicate<Difference> stillWrong =
         found -> found.fault() == Fault.DOES_NOT_FIT || knownWrong.contains(found.key());
     unmergedKeys.keys(
         work.table(),
-        key -> differing.computeIfPresent(key, (same, found) -> stands.test(found) ? found : null));
+        key ->
+            differing.computeIfPresent(
+                key, (same, found) -> stillWrong.test(found) ? found : null));
     List<Difference> wrong = Stream.concat(differing.values().stream(), keyless.stream()).toList();
     return new Rows(
         wrong.subList(0, Math.min(wrong.size(), Findings.MAX_KEYS)),

@@ -30,15 +30,15 @@ final class DuplicateCheck {
     DuplicateSql sql = new DuplicateSql(target, key);
     List<Row> rows =
         work.query("find-duplicates", "VERIFY", sql.find(Findings.MAX_KEYS), sql.found());
-    String cut = Objects.toString(target.partitioning(), null);
+    String partitioning = Objects.toString(target.partitioning(), null);
     if (rows.isEmpty()) {
-      return new Duplicates(0, 0, cut, List.of());
+      return new Duplicates(0, 0, partitioning, List.of());
     }
     long keys = number(rows.get(0), DuplicateSql.ALL_KEYS);
     return new Duplicates(
         keys,
         number(rows.get(0), DuplicateSql.ALL_COPIES) - keys,
-        cut,
+        partitioning,
         rows.stream()
             .map(
                 row ->

@@ -20,7 +20,10 @@ public record Findings(@Nullable Duplicates duplicates, @Nullable Comparison com
 
   static final Findings NOTHING = new Findings(null, null);
 
-  /** The keys that have several rows, the rows that are too many, and how the target was cut. */
+  /**
+   * The keys that have several rows, the rows that are too many, and how the target was
+   * partitioned.
+   */
   public record Duplicates(
       long keys, long extraRows, @Nullable String partitioning, List<DuplicateKey> listed) {}
 

@@ -15,8 +15,8 @@ import org.jspecify.annotations.Nullable;
 import org.springframework.stereotype.Component;
 
 /**
- * What verifications have found since a table was last repaired. A finding stands until a later one
- * looks in the same place, since equal counts say nothing of values.
+ * What verifications have found since a table was last repaired. A finding stays open until a later
+ * one looks in the same place, since equal counts say nothing of values.
  */
 @Component
 class OpenFindings {

@@ -65,7 +65,7 @@ class Repair implements Procedure<Repair.Request> {
   private final Alerts alerts;
   private final UniqueKeys uniqueKeys;
   private final Suspensions suspensions;
-  private final OpenFindings known;
+  private final OpenFindings openFindings;
   private final OperationPreconditions operationPreconditions;
   private final TargetOnlyRowsTracker targetOnlyRowsTracker;
 
@@ -77,7 +77,7 @@ class Repair implements Procedure<Repair.Request> {
       Alerts alerts,
       UniqueKeys uniqueKeys,
       Suspensions suspensions,
-      OpenFindings known,
+      OpenFindings openFindings,
       OperationPreconditions operationPreconditions,
       TargetOnlyRowsTracker targetOnlyRowsTracker) {
     this.connectors = connectors;
@@ -87,7 +87,7 @@ class Repair implements Procedure<Repair.Request> {
     this.alerts = alerts;
     this.uniqueKeys = uniqueKeys;
     this.suspensions = suspensions;
-    this.known = known;
+    this.openFindings = openFindings;
     this.operationPreconditions = operationPreconditions;
     this.targetOnlyRowsTracker = targetOnlyRowsTracker;
   }
@@ -125,7 +125,7 @@ class Repair implements Procedure<Repair.Request> {
     }
     work.stage("Reading the source", 0.3);
     copies.awaitCaptureBriefly(work);
-    RepairKeys keys = new RepairKeys(work, target);
+    RepairKeys keys = new RepairKeys(target, table.settings().primaryKey());
     Map<Key, List<String>> asked =
         keys.byKey(
             Stream.concat(
@@ -171,7 +171,7 @@ class Repair implements Procedure<Repair.Request> {
     return done(work, request, summary, left, left.of(duplicates, removed));
   }
 
-  // A waiting insert is trusted to be new, so it would double a row that was written here first.
+  // A waiting insert is trusted to be new, so it would duplicate a row that was written here first.
   private Keys withoutInserts(ReplicatedTable table, Map<Key, List<String>> asked) {
     Map<Key, List<String>> remaining = new LinkedHashMap<>(asked);
     unmergedKeys.inserts(table, remaining::remove);
@@ -185,8 +185,8 @@ class Repair implements Procedure<Repair.Request> {
       UnrepairedKeys left,
       Findings.@Nullable Duplicates duplicates) {
     ReplicatedTable table = work.table();
-    OpenFindings.Repaired before = known.lastRepaired(table);
-    Findings.Comparison found = request.namesKeys() ? known.of(table).comparison() : null;
+    OpenFindings.Repaired before = openFindings.lastRepaired(table);
+    Findings.Comparison found = request.namesKeys() ? openFindings.of(table).comparison() : null;
     Findings.Comparison differing = found == null ? before.left().comparison() : left.of(found);
     return new Done(
         summary + left.words() + (duplicates == null ? "" : " " + stillDuplicated(duplicates)),

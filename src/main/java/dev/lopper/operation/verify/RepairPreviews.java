@@ -48,9 +48,9 @@ public class RepairPreviews {
   public RepairPreview of(ReplicatedTable table, Repairs.RepairRule rule) {
     return pricer.with(
         table,
-        quote -> {
-          TableDefinition target = quote.live().definition();
-          quote.catalog().protection().requireFullAccess(target.name(), target.columns());
+        estimator -> {
+          TableDefinition target = estimator.live().definition();
+          estimator.catalog().protection().requireFullAccess(target.name(), target.columns());
           return read(table, target, rule);
         });
   }

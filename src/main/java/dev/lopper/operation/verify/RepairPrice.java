@@ -18,11 +18,11 @@ final class RepairPrice {
   private RepairPrice() {}
 
   static List<Price.Part> parts(
-      ReplicatedTable table, Pricer.Quote quote, Findings findings, boolean fromSource) {
-    TableDefinition target = quote.live().definition();
-    long keys = keyBytes(table, quote);
+      ReplicatedTable table, Pricer.Estimator estimator, Findings findings, boolean fromSource) {
+    TableDefinition target = estimator.live().definition();
+    long keys = keyBytes(table, estimator);
     PartitionSet affected = affected(findings, target.partitioning());
-    long rewritten = quote.dryRun(ScanSql.allColumns(target, affected));
+    long rewritten = estimator.dryRun(ScanSql.allColumns(target, affected));
     String method = method(affected);
     List<Price.Part> parts = new ArrayList<>();
     int searches = fromSource ? 3 : 1;
@@ -50,19 +50,21 @@ final class RepairPrice {
     return parts;
   }
 
-  static List<Price.Part> ofPreview(ReplicatedTable table, Pricer.Quote quote, Findings findings) {
-    TableDefinition target = quote.live().definition();
+  static List<Price.Part> ofPreview(
+      ReplicatedTable table, Pricer.Estimator estimator, Findings findings) {
+    TableDefinition target = estimator.live().definition();
     PartitionSet affected = affected(findings, target.partitioning());
-    long read = quote.dryRun(ScanSql.allColumns(target, affected));
+    long read = estimator.dryRun(ScanSql.allColumns(target, affected));
     return List.of(
-        Price.Part.of("Find the keys", keyBytes(table, quote), 1, "A dry run that reads all keys."),
+        Price.Part.of(
+            "Find the keys", keyBytes(table, estimator), 1, "A dry run that reads all keys."),
         Price.Part.of("Read their rows", read, 1, method(affected)));
   }
 
   /** What looking for duplicate keys reads. */
-  static long keyBytes(ReplicatedTable table, Pricer.Quote quote) {
-    return quote.dryRun(
-        new DuplicateSql(quote.live().definition(), table.settings().primaryKey()).count());
+  static long keyBytes(ReplicatedTable table, Pricer.Estimator estimator) {
+    return estimator.dryRun(
+        new DuplicateSql(estimator.live().definition(), table.settings().primaryKey()).count());
   }
 
   private static String method(@Nullable PartitionSet affected) {

@@ -43,19 +43,19 @@ public class Repairs {
     public static final RepairRule NONE = new RepairRule(null, null, null);
   }
 
-  private final OpenFindings known;
+  private final OpenFindings openFindings;
   private final OperationQueue queue;
   private final BackfillRequests backfills;
   private final Pricer pricer;
   private final OperationPreconditions operationPreconditions;
 
   Repairs(
-      OpenFindings known,
+      OpenFindings openFindings,
       OperationQueue queue,
       BackfillRequests backfills,
       Pricer pricer,
       OperationPreconditions operationPreconditions) {
-    this.known = known;
+    this.openFindings = openFindings;
     this.queue = queue;
     this.backfills = backfills;
     this.pricer = pricer;
@@ -73,28 +73,29 @@ public class Repairs {
 
   /** Whether the source has too much to repair for anything but a backfill. */
   public boolean takesBackfill(ReplicatedTable table) {
-    return backfills.possible(table) && !known.of(table).repairableByKey();
+    return backfills.possible(table) && !openFindings.of(table).repairableByKey();
   }
 
   /** Whether this is a repair that had to leave something as it was. */
   public boolean leftFaults(OperationView operation) {
-    return operation.kind() == OperationKind.REPAIR && known.leftBy(operation.id()).needRepair();
+    return operation.kind() == OperationKind.REPAIR
+        && openFindings.leftBy(operation.id()).needRepair();
   }
 
   /** Whether this is the last verification or repair, and something is known to need repair. */
   public boolean awaitsRepair(ReplicatedTable table, long id) {
-    return (known.lastDone(table, OperationKind.VERIFICATION) == id
-            || known.lastDone(table, OperationKind.REPAIR) == id)
-        && known.of(table).needRepair();
+    return (openFindings.lastDone(table, OperationKind.VERIFICATION) == id
+            || openFindings.lastDone(table, OperationKind.REPAIR) == id)
+        && openFindings.of(table).needRepair();
   }
 
   public OperationView start(ReplicatedTable table, RepairRule rule) {
     boolean readable = backfills.possible(table);
     boolean byRule = !readable || rule.keep() != null || Texts.orNull(rule.column()) != null;
-    TableDefinition target = pricer.with(table, quote -> quote.live().definition());
+    TableDefinition target = pricer.with(table, estimator -> estimator.live().definition());
     DuplicateSql.Preference preference = byRule ? preference(table, target, rule) : null;
     OperationPreconditions.refuseOverLimit(
-        table, pricer.with(table, quote -> RepairPrice.keyBytes(table, quote)));
+        table, pricer.with(table, estimator -> RepairPrice.keyBytes(table, estimator)));
     // No backfill settles the duplicates of keys that the source lacks, so a rule then acts alone.
     if (!readable || (byRule && takesBackfill(table))) {
       if (rule.targetOnlyRows() == TargetOnlyRows.DELETE) {
@@ -155,7 +156,9 @@ public class Repairs {
   /** What {@link RepairPreviews} would bill. */
   public Price previewPrice(ReplicatedTable table) {
     return pricer.with(
-        table, quote -> quote.price(RepairPrice.ofPreview(table, quote, known.of(table))));
+        table,
+        estimator ->
+            estimator.price(RepairPrice.ofPreview(table, estimator, openFindings.of(table))));
   }
 
   public Price price(ReplicatedTable table) {
@@ -163,11 +166,13 @@ public class Repairs {
     if (fromSource) {
       operationPreconditions.refuseKnown(table, OperationKind.REPAIR);
     }
-    Findings findings = fromSource ? needingRepair(table) : known.of(table);
+    Findings findings = fromSource ? needingRepair(table) : openFindings.of(table);
     return fromSource && !findings.repairableByKey()
         ? backfills.price(table)
         : pricer.with(
-            table, quote -> quote.price(RepairPrice.parts(table, quote, findings, fromSource)));
+            table,
+            estimator ->
+                estimator.price(RepairPrice.parts(table, estimator, findings, fromSource)));
   }
 
   static DuplicateSql.@Nullable Preference preference(
@@ -192,7 +197,7 @@ public class Repairs {
   }
 
   private Findings needingRepair(ReplicatedTable table) {
-    Findings findings = known.of(table);
+    Findings findings = openFindings.of(table);
     if (!findings.needRepair()) {
       throw RefusedException.conflict("Nothing is known to need repair. Run a verification first.");
     }

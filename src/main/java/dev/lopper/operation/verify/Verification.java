@@ -39,18 +39,18 @@ class Verification implements Procedure<Verification.Request> {
   }
 
   private final Comparer comparer;
-  private final OpenFindings known;
+  private final OpenFindings openFindings;
   private final Repairs repairs;
   private final UniqueKeys uniqueKeys;
   private final Alerts alerts;
 
   Verification(
       Comparer comparer,
-      OpenFindings known,
+      OpenFindings openFindings,
       Repairs repairs,
       UniqueKeys uniqueKeys,
       Alerts alerts) {
-    this.known = known;
+    this.openFindings = openFindings;
     this.comparer = comparer;
     this.repairs = repairs;
     this.uniqueKeys = uniqueKeys;
@@ -73,7 +73,7 @@ class Verification implements Procedure<Verification.Request> {
         new Findings(
             request.duplicates() ? DuplicateCheck.run(work) : null,
             request.compare() ? comparer.run(work, request.chosen()) : null);
-    Findings all = known.after(work.table(), findings, request);
+    Findings all = openFindings.after(work.table(), findings, request);
     String summary = FindingsSummary.of(findings);
     if (all.needRepair() && !findings.needRepair()) {
       summary += " What an earlier verification found was not looked at, and still needs repair.";

@@ -67,7 +67,7 @@ public class Verifications {
 
   public OperationView start(ReplicatedTable table, VerificationRequest asked, String reason) {
     boolean repartitioning = queue.has(table, OperationKind.REPARTITION);
-    TableDefinition target = pricer.with(table, quote -> quote.live().definition());
+    TableDefinition target = pricer.with(table, estimator -> estimator.live().definition());
     Verification.Request request = check(table, asked, Comparer.sharedPartitioning(target));
     if (repartitioning && !request.chosen().empty()) {
       throw RefusedException.conflict(
@@ -78,12 +78,14 @@ public class Verifications {
     }
     OperationPreconditions.refuseOverLimit(
         table,
-        request.duplicates() ? pricer.with(table, quote -> RepairPrice.keyBytes(table, quote)) : 0);
+        request.duplicates()
+            ? pricer.with(table, estimator -> RepairPrice.keyBytes(table, estimator))
+            : 0);
     return queue.add(table, OperationKind.VERIFICATION, request, reason);
   }
 
   public Price price(ReplicatedTable table, VerificationRequest asked) {
-    return pricer.with(table, quote -> quote.price(parts(table, asked, quote)));
+    return pricer.with(table, estimator -> estimator.price(parts(table, asked, estimator)));
   }
 
   /** Empty unless it is a verification that is done. Keys are row data, and only for editors. */
@@ -121,26 +123,28 @@ public class Verifications {
   }
 
   private List<Price.Part> parts(
-      ReplicatedTable table, VerificationRequest asked, Pricer.Quote quote) {
-    LiveTable live = quote.live();
+      ReplicatedTable table, VerificationRequest asked, Pricer.Estimator estimator) {
+    LiveTable live = estimator.live();
     TableDefinition target = live.definition();
     Partitioning by = Comparer.sharedPartitioning(target);
     Verification.Request request = check(table, asked, by);
     List<Price.Part> parts = new ArrayList<>();
     if (request.duplicates()) {
       DuplicateSql sql = new DuplicateSql(target, table.settings().primaryKey());
-      parts.add(quote.dryRun("Look for duplicate keys", sql.find(Findings.MAX_KEYS)));
+      parts.add(estimator.dryRun("Look for duplicate keys", sql.find(Findings.MAX_KEYS)));
     }
     if (!request.compare()) {
       return parts;
     }
     operationPreconditions.refuseKnown(table, OperationKind.VERIFICATION);
-    parts.add(quote.dryRun("Count each partition's rows", CountSql.alive(target, by)));
+    parts.add(estimator.dryRun("Count each partition's rows", CountSql.alive(target, by)));
     if (!request.chosen().empty()) {
       parts.add(
           Price.Part.of(
               "Compare the chosen partitions' rows",
-              2 * quote.dryRun(ScanSql.allColumns(target, by == null ? null : request.chosen())),
+              2
+                  * estimator.dryRun(
+                      ScanSql.allColumns(target, by == null ? null : request.chosen())),
               2,
               "Twice a dry run that reads them: once more for the source's copy."));
     }

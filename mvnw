@@ -60,8 +60,11 @@ has "$jar" || fail "no JDK found; install JDK 17 or newer, or correct JAVA_HOME"
 # Maven would lint and compile the tests before running, which only delays a first look.
 case " $* " in
 *" spring-boot:run "*) set -- -Dquick -Dmaven.test.skip "$@" ;;
-# The compiler has one thread, and is a seventh faster with this collector.
-*" verify "* | *" test "*) export MAVEN_OPTS="${MAVEN_OPTS:--XX:+UseSerialGC}" ;;
+# The compiler has one thread, and is a seventh faster with this collector. The sizes spare
+# it the full collections of a growing heap.
+*" verify "* | *" test "*)
+  export MAVEN_OPTS="${MAVEN_OPTS:--XX:+UseSerialGC -Xms1g -XX:MetaspaceSize=256m}"
+  ;;
 esac
 
 if installed_maven_will_do; then

@@ -113,7 +113,6 @@ class TextStaysTextTest {
 
   private static JobStatus finished(String id) {
     return Awaitility.await()
-        .atMost(Duration.ofMinutes(2))
         .pollDelay(Duration.ZERO)
         .pollInSameThread()
         .until(() -> warehouse.jobs().status(id).orElseThrow(), JobStatus::done);

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.lopper.testing.Programs;
 import dev.lopper.testing.Scratch;
+import dev.lopper.testing.Slow;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -17,6 +18,7 @@ import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.json.JsonMapper;
 
 /** The chart's alert rules and dashboard, judged by Prometheus's own tool. */
+@Slow
 class MonitoringTest {
   private final Chart chart = Chart.render("everything");
   private final JsonNode rules = chart.get("PrometheusRule", "lopper").get("spec");

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.microsoft.playwright.Page;
 import dev.lopper.testing.LopperIT;
 import dev.lopper.testing.Reply;
+import dev.lopper.testing.Slow;
 import dev.lopper.testing.TestTable;
 import java.util.List;
 import java.util.Map;
@@ -104,6 +105,7 @@ class QueryCheckIT extends LopperIT {
         .expect(404);
   }
 
+  @Slow
   @Test
   void thePageAnswersAsTheUserTypes() {
     String select = "SELECT id\nFROM " + threeDays("").target();

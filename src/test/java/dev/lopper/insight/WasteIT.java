@@ -11,6 +11,7 @@ import dev.lopper.sandbox.fault.Fault;
 import dev.lopper.sandbox.fault.FaultKind;
 import dev.lopper.testing.Api;
 import dev.lopper.testing.LopperIT;
+import dev.lopper.testing.Slow;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import tools.jackson.databind.JsonNode;
@@ -29,6 +30,7 @@ class WasteIT extends LopperIT {
     }
   }
 
+  @Slow
   @Test
   void aUserSurveysTheProjectAndSetsUpTheTableThatIsScannedInFull() {
     String dataset = uniqueName();

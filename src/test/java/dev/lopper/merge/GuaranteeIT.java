@@ -10,6 +10,7 @@ import dev.lopper.support.StoredJson;
 import dev.lopper.table.TableStates;
 import dev.lopper.table.Tables;
 import dev.lopper.testing.LopperIT;
+import dev.lopper.testing.Slow;
 import dev.lopper.testing.TestTable;
 import java.time.Instant;
 import java.util.List;
@@ -26,6 +27,7 @@ import org.springframework.test.util.ReflectionTestUtils;
 import tools.jackson.databind.JsonNode;
 
 /** The guarantee as a property: through the real worker, the predicate never changes the result. */
+@Slow
 class GuaranteeIT extends LopperIT {
   private static final String WINDOW = "firstWindowBytes";
   private static final long SEED = 20261;

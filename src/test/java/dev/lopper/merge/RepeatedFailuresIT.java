@@ -1,7 +1,7 @@
 package dev.lopper.merge;
 
+import static dev.lopper.testing.TaskRuns.awaitTaskRuns;
 import static dev.lopper.testing.TestTable.kinds;
-import static dev.lopper.testing.Turns.awaitTurns;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
@@ -13,6 +13,7 @@ import dev.lopper.table.Hold;
 import dev.lopper.table.HoldCause;
 import dev.lopper.table.Holds;
 import dev.lopper.table.Tables;
+import dev.lopper.testing.Slow;
 import dev.lopper.testing.TestTable;
 import java.util.List;
 import java.util.function.BooleanSupplier;
@@ -25,6 +26,7 @@ import org.springframework.jdbc.core.simple.JdbcClient;
 import tools.jackson.databind.JsonNode;
 
 /** A job that keeps failing holds its table. An outage or a rate limit never does. */
+@Slow
 class RepeatedFailuresIT extends MergeTesting {
   private static final String DAY = "2026-03-01";
   private static final int MORE_THAN_A_HOLD_TAKES = 12;
@@ -157,7 +159,7 @@ class RepeatedFailuresIT extends MergeTesting {
   }
 
   private JsonNode awaitEnd(String operation) {
-    return awaitTurns()
+    return awaitTaskRuns()
         .until(() -> api.get(operation).json(), o -> !o.get("state").asString().equals("RUNNING"));
   }
 
@@ -168,7 +170,7 @@ class RepeatedFailuresIT extends MergeTesting {
   /** In place of the minutes that the waits between attempts add up to. */
   private void skipWaitsUntil(BooleanSupplier condition) {
     long id = tables.get(table.name).id();
-    awaitTurns()
+    awaitTaskRuns()
         .until(
             () -> {
               jdbc.sql("UPDATE table_state SET retry_at = NULL WHERE table_id = ?")

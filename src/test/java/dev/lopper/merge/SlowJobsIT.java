@@ -9,6 +9,7 @@ import dev.lopper.run.Runs;
 import dev.lopper.sandbox.fault.ArmedFault;
 import dev.lopper.sandbox.fault.Fault;
 import dev.lopper.sandbox.fault.FaultKind;
+import dev.lopper.testing.Slow;
 import dev.lopper.testing.TestTable;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -18,6 +19,7 @@ import org.springframework.beans.factory.annotation.Value;
 import org.springframework.jdbc.core.simple.JdbcClient;
 
 /** Jobs that take long keep no other table waiting, and show on their own. */
+@Slow
 class SlowJobsIT extends MergeTesting {
   private static final String DAY = "2026-03-01";
   private static final int OPERATIONS = 5;

@@ -3,7 +3,7 @@ package dev.lopper.operation;
 import static dev.lopper.operation.ProtectedTarget.KEY;
 import static dev.lopper.operation.ProtectedTarget.TAG;
 import static dev.lopper.operation.TableOperations.summary;
-import static dev.lopper.testing.Turns.awaitTurns;
+import static dev.lopper.testing.TaskRuns.awaitTaskRuns;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.lopper.sandbox.fault.ArmedFault;
@@ -45,7 +45,7 @@ class ProtectionIT extends SourcedIT {
     describe(new TestTable(api, bigQuery), true).save();
     try (ArmedFault stall = inject(Fault.of(FaultKind.STALL_BEFORE).job("LOAD"), table)) {
       table.push(ROW).ask("flush");
-      awaitTurns().until(() -> stall.fired() == 1);
+      awaitTaskRuns().until(() -> stall.fired() == 1);
       assertProtected("_lopper_");
     }
     table.drained();
@@ -64,7 +64,7 @@ class ProtectionIT extends SourcedIT {
     long backfill;
     try (ArmedFault stall = inject(Fault.of(FaultKind.STALL_BEFORE).job("LOAD"), table)) {
       backfill = add(table);
-      awaitTurns().until(() -> stall.fired() == 1);
+      awaitTaskRuns().until(() -> stall.fired() == 1);
       assertProtected("_lopper_");
     }
     operations.awaitState(backfill, "DONE");
@@ -116,7 +116,7 @@ class ProtectionIT extends SourcedIT {
       faults.add(loads);
 
       table.push(ROW).ask("flush");
-      awaitTurns()
+      awaitTaskRuns()
           .until(() -> loads.fired() > 0 || table.status().get("state").asString().equals("HELD"));
 
       assertThat(loads.fired()).as(lacking).isZero();
@@ -160,7 +160,7 @@ class ProtectionIT extends SourcedIT {
       long id;
       try (ArmedFault stall = inject(Fault.of(FaultKind.STALL_BEFORE).job("INSERT"), table)) {
         id = operations.start("repartition", MONTHLY);
-        awaitTurns().until(() -> stall.fired() == 1);
+        awaitTaskRuns().until(() -> stall.fired() == 1);
         if (mask) {
           deny(FINE_GRAINED_READ);
         } else {

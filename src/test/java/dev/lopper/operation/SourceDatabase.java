@@ -1,6 +1,6 @@
 package dev.lopper.operation;
 
-import static dev.lopper.testing.Turns.awaitTurns;
+import static dev.lopper.testing.TaskRuns.awaitTaskRuns;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.lopper.testing.Api;
@@ -77,7 +77,7 @@ final class SourceDatabase implements AutoCloseable {
   }
 
   void awaitEqual(TestTable table) {
-    awaitTurns()
+    awaitTaskRuns()
         .untilAsserted(
             () -> {
               table.ask("flush");

@@ -1,6 +1,6 @@
 package dev.lopper.operation;
 
-import static dev.lopper.testing.Turns.awaitTurns;
+import static dev.lopper.testing.TaskRuns.awaitTaskRuns;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.lopper.testing.Api;
@@ -46,7 +46,7 @@ record TableOperations(Api api, String route) {
   }
 
   JsonNode awaitThat(long id, Predicate<JsonNode> condition) {
-    return awaitTurns()
+    return awaitTaskRuns()
         .until(() -> api.get(route + "/operations/" + id).expect(200).json(), condition);
   }
 

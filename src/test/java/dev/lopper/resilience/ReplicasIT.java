@@ -1,6 +1,6 @@
 package dev.lopper.resilience;
 
-import static dev.lopper.testing.Turns.awaitTurns;
+import static dev.lopper.testing.TaskRuns.awaitTaskRuns;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
@@ -109,7 +109,7 @@ class ReplicasIT {
     for (int i = 0; i < senders.size(); i++) {
       TestTable each = senders.get(i).table;
       long wanted = before.get(i) + 2;
-      awaitTurns().until(() -> cluster.flushesDone(each) >= wanted);
+      awaitTaskRuns().until(() -> cluster.flushesDone(each) >= wanted);
     }
   }
 

@@ -10,6 +10,7 @@ import com.google.cloud.bigquery.JobStatus;
 import dev.lopper.sandbox.fault.ArmedFault;
 import dev.lopper.sandbox.fault.Fault;
 import dev.lopper.sandbox.fault.FaultKind;
+import dev.lopper.testing.Slow;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.net.URI;
@@ -128,6 +129,7 @@ class JobsTest extends WithSandbox {
     assertThat(status(request.header("Origin", "http://localhost:3000"))).isEqualTo(403);
   }
 
+  @Slow
   @Test
   void rowsAndJobsOutliveAKilledProcess(@TempDir Path data) throws Exception {
     ProcessBuilder alone =

@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.cloud.bigquery.JobStatistics.QueryStatistics;
+import dev.lopper.testing.Slow;
 import java.time.LocalDate;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.BeforeEach;
@@ -124,6 +125,7 @@ class MergeTest extends WithSandbox {
     assertThat(client.rows("SELECT SUM(k) FROM t")).containsExactly("6");
   }
 
+  @Slow
   @Test
   void takesThousandsOfRangesAndLiterals() {
     String ranges =

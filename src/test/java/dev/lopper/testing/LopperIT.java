@@ -61,7 +61,7 @@ public abstract class LopperIT {
     bigQuery = new SandboxClient(sandbox.url().toString());
     if (!ORACLES.containsKey(sandbox)) {
       ORACLES.put(sandbox, ZetaSqlOracle.watch(sandbox));
-      Turns.watch(scheduler);
+      TaskRuns.watch(scheduler);
       TestPostgres.disableFsync(ownDatabase);
     }
   }

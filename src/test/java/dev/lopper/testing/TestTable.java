@@ -1,6 +1,6 @@
 package dev.lopper.testing;
 
-import static dev.lopper.testing.Turns.awaitTurns;
+import static dev.lopper.testing.TaskRuns.awaitTaskRuns;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.util.List;
@@ -116,7 +116,7 @@ public final class TestTable {
   }
 
   public JsonNode awaitStatus(Predicate<JsonNode> condition) {
-    return awaitTurns().until(this::status, condition);
+    return awaitTaskRuns().until(this::status, condition);
   }
 
   public JsonNode status() {

@@ -8,6 +8,7 @@ import dev.lopper.table.AlertKind;
 import dev.lopper.table.HoldCause;
 import dev.lopper.table.Tables;
 import dev.lopper.testing.LopperIT;
+import dev.lopper.testing.Slow;
 import dev.lopper.testing.TestTable;
 import java.util.Arrays;
 import java.util.List;
@@ -15,6 +16,7 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.springframework.beans.factory.annotation.Autowired;
 
+@Slow
 class RemediesIT extends LopperIT {
   private static final String TRUNCATE = "{'op': 'truncate'}";
 

@@ -4,9 +4,11 @@ import static com.microsoft.playwright.assertions.PlaywrightAssertions.assertTha
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.microsoft.playwright.Page;
+import dev.lopper.testing.Slow;
 import org.junit.jupiter.api.Test;
 import tools.jackson.databind.node.ObjectNode;
 
+@Slow
 class SettingsPageIT extends ConsoleIT {
   @Test
   void neitherFormLosesASettingThatItWasNotAskedToChange() {

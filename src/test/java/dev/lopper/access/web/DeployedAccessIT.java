@@ -12,12 +12,12 @@ import dev.lopper.testing.LopperIT;
 import dev.lopper.testing.LopperProcess;
 import dev.lopper.testing.Reply;
 import dev.lopper.testing.Scratch;
+import dev.lopper.testing.Slow;
 import dev.lopper.testing.TestPostgres;
 import dev.lopper.testing.Visitor;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.Statement;
-import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.regex.Pattern;
@@ -34,6 +34,7 @@ import org.junit.jupiter.api.TestMethodOrder;
  * second joins later, with a password for the admin.
  */
 @TestMethodOrder(MethodOrderer.OrderAnnotation.class)
+@Slow
 class DeployedAccessIT {
   private static final int MANAGEMENT_PORT = Scratch.freePort();
   private static TestPostgres postgres;
@@ -178,7 +179,7 @@ class DeployedAccessIT {
 
   @Test
   void theWebhookHearsOnceThatAStoredIncidentIsOver() {
-    await().atMost(Duration.ofSeconds(90)).until(() -> !receiver.about("gone").isEmpty());
+    await().until(() -> !receiver.about("gone").isEmpty());
 
     assertThat(receiver.newsOf("gone")).containsExactly("HELD RESOLVED");
     assertThat(receiver.about("gone").get(0).get("url").asString())

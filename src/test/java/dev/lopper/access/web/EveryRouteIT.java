@@ -7,6 +7,7 @@ import dev.lopper.access.Role;
 import dev.lopper.testing.Api;
 import dev.lopper.testing.LopperIT;
 import dev.lopper.testing.Reply;
+import dev.lopper.testing.Slow;
 import dev.lopper.testing.Visitor;
 import java.util.List;
 import java.util.Map;
@@ -21,6 +22,7 @@ import org.springframework.beans.factory.annotation.Qualifier;
 import org.springframework.web.servlet.mvc.method.annotation.RequestMappingHandlerMapping;
 
 /** Walks the routes that the application really has, so a new one is covered without an edit. */
+@Slow
 class EveryRouteIT extends LopperIT {
   private static final Set<String> OPEN = Set.of("/login", "/error");
   private static final Map<Role, Set<Role>> MAY_USE_ROUTES_OF =

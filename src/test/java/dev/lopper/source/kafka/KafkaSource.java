@@ -1,6 +1,6 @@
 package dev.lopper.source.kafka;
 
-import static dev.lopper.testing.Turns.awaitTurns;
+import static dev.lopper.testing.TaskRuns.awaitTaskRuns;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
@@ -70,7 +70,7 @@ final class KafkaSource implements AutoCloseable {
 
   /** Has the table merged again and again, until it holds these rows and nothing is pending. */
   static void awaitRows(TestTable table, String columns, List<String> expected) {
-    awaitTurns()
+    awaitTaskRuns()
         .untilAsserted(
             () -> {
               JsonNode status = table.ask("flush").status();

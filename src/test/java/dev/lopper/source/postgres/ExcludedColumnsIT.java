@@ -5,12 +5,14 @@ import static org.awaitility.Awaitility.await;
 
 import dev.lopper.source.Connectors;
 import dev.lopper.source.SourceRows;
+import dev.lopper.testing.Slow;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.springframework.beans.factory.annotation.Autowired;
 import org.springframework.jdbc.core.simple.JdbcClient;
 
 /** An exclusion follows its column, whatever the source comes to call it. */
+@Slow
 class ExcludedColumnsIT extends ShopIT {
   private static final String SWAP =
       "ALTER TABLE $T RENAME ssn TO other; ALTER TABLE $T RENAME note TO ssn;"

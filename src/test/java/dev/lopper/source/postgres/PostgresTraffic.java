@@ -2,7 +2,7 @@ package dev.lopper.source.postgres;
 
 import static dev.lopper.source.postgres.Shop.DAILY;
 import static dev.lopper.source.postgres.Shop.LARGE;
-import static dev.lopper.testing.Turns.awaitTurns;
+import static dev.lopper.testing.TaskRuns.awaitTaskRuns;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.lopper.testing.Api;
@@ -71,7 +71,7 @@ final class PostgresTraffic implements KillScenario {
 
   private void awaitAnotherMerge() {
     int before = merges();
-    awaitTurns()
+    awaitTaskRuns()
         .until(
             () -> {
               api.post(orders.path() + "/flush");

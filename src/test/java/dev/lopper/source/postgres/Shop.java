@@ -1,6 +1,6 @@
 package dev.lopper.source.postgres;
 
-import static dev.lopper.testing.Turns.awaitTurns;
+import static dev.lopper.testing.TaskRuns.awaitTaskRuns;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
@@ -181,7 +181,7 @@ final class Shop implements AutoCloseable {
     /** Waits until all that the source has committed is merged. */
     void merge() {
       awaitCapture();
-      awaitTurns()
+      awaitTaskRuns()
           .untilAsserted(
               () -> {
                 api.post(path() + "/flush", "");

@@ -8,12 +8,14 @@ import dev.lopper.change.Row;
 import dev.lopper.schema.Value;
 import dev.lopper.source.Connectors;
 import dev.lopper.source.SourceRows;
+import dev.lopper.testing.Slow;
 import java.util.List;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.springframework.beans.factory.annotation.Autowired;
 
+@Slow
 class TypesIT extends ShopIT {
   /** The source's type, a value in SQL, the type in BigQuery, and the text that is stored. */
   private static final List<String[]> MAPPING =

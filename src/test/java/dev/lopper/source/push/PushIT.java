@@ -13,6 +13,7 @@ import dev.lopper.table.Tables;
 import dev.lopper.testing.Api;
 import dev.lopper.testing.LopperIT;
 import dev.lopper.testing.Reply;
+import dev.lopper.testing.Slow;
 import dev.lopper.testing.TestTable;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -106,6 +107,7 @@ class PushIT extends LopperIT {
         .containsExactly("true");
   }
 
+  @Slow
   @Test
   void oneBadChangeAfterManySegmentsRefusesThemAll() {
     table.save().ask("pause");
@@ -285,6 +287,7 @@ class PushIT extends LopperIT {
     }
   }
 
+  @Slow
   @Test
   void aBodyThatUnpacksPastTheLimitIsRefused() throws IOException {
     table.save();

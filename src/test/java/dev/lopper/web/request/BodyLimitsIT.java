@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.lopper.testing.Api;
 import dev.lopper.testing.LopperIT;
 import dev.lopper.testing.Reply;
+import dev.lopper.testing.Slow;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -17,6 +18,7 @@ import java.util.zip.GZIPOutputStream;
 import org.junit.jupiter.api.Test;
 import tools.jackson.databind.JsonNode;
 
+@Slow
 class BodyLimitsIT extends LopperIT {
   @Test
   void everyRouteThatTakesSettingsRefusesABodyThatUnpacksPastTheLimit() throws IOException {

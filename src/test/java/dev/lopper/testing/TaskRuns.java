@@ -10,27 +10,29 @@ import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 import org.awaitility.core.ConditionFactory;
 
-/** Waits for what a flush or an operation brings about. Asking often would cost more than they. */
-public final class Turns {
-  private static final Duration LONGEST_PAUSE = Duration.ofMillis(250);
+/**
+ * Waits for the result of a merge or an operation. Frequent polling would cost more than the work.
+ */
+public final class TaskRuns {
+  private static final Duration MAX_POLL_INTERVAL = Duration.ofMillis(250);
   private static final ThreadLocal<Semaphore> ENDED =
       ThreadLocal.withInitial(() -> new Semaphore(0));
 
-  private Turns() {}
+  private TaskRuns() {}
 
   static void watch(Scheduler scheduler) {
     Semaphore ended = ENDED.get();
     scheduler.registerSchedulerListener(
         new AbstractSchedulerListener() {
           @Override
-          public void onExecutionComplete(ExecutionComplete turn) {
+          public void onExecutionComplete(ExecutionComplete run) {
             ended.release();
           }
         });
   }
 
-  /** Asks at once, whenever this thread's Lopper ends a turn, and otherwise now and then. */
-  public static ConditionFactory awaitTurns() {
+  /** Polls at once, after each task run of this thread's Lopper, and otherwise at intervals. */
+  public static ConditionFactory awaitTaskRuns() {
     Semaphore ended = ENDED.get();
     ended.drainPermits();
     return await()
@@ -42,7 +44,7 @@ public final class Turns {
 
   private static Duration pause(Semaphore ended) {
     try {
-      if (ended.tryAcquire(LONGEST_PAUSE.toMillis(), TimeUnit.MILLISECONDS)) {
+      if (ended.tryAcquire(MAX_POLL_INTERVAL.toMillis(), TimeUnit.MILLISECONDS)) {
         ended.drainPermits();
       }
       return Duration.ZERO;

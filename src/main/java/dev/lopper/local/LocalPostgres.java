@@ -54,7 +54,7 @@ public final class LocalPostgres implements Closeable {
     this.password = PrivateFiles.readOrCreateSecret(folder.resolve("password"));
     // A server that outlived a killed Lopper still has the port.
     close();
-    this.port = keptPort(folder.resolve("port"));
+    this.port = readOrChoosePort(folder.resolve("port"));
   }
 
   /** Takes over a folder that no other Lopper is using, and leaves its server stopped. */
@@ -182,7 +182,7 @@ public final class LocalPostgres implements Closeable {
   }
 
   /** Sources and tools that were pointed at this server keep working while its port is free. */
-  private static int keptPort(Path file) throws IOException {
+  private static int readOrChoosePort(Path file) throws IOException {
     int port;
     try {
       port = claim(Integer.parseInt(Files.readString(file).strip()));

@@ -13,6 +13,7 @@ import dev.lopper.insight.cost.CostRollup;
 import dev.lopper.run.RunRetention;
 import dev.lopper.table.Tables;
 import dev.lopper.testing.LopperIT;
+import dev.lopper.testing.Slow;
 import dev.lopper.testing.TestTable;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -60,6 +61,7 @@ class CostIT extends LopperIT {
             });
   }
 
+  @Slow
   @Test
   void theEstimateOfAnUnprunedMergeMatchesOneThatRanThoughMostOfTheTableIsJson() {
     TestTable table =
@@ -109,6 +111,7 @@ class CostIT extends LopperIT {
     assertThat(overview.at("/totals/cost")).isEqualTo(total);
   }
 
+  @Slow
   @Test
   void capacityPricingChargesSlotTimeAndClaimsNoMoneySaved() {
     TestTable table = new TestTable(api, bigQuery).save();
@@ -217,6 +220,7 @@ class CostIT extends LopperIT {
     api.get("/api/v1/tables/" + uniqueName() + "/cost").expect(404);
   }
 
+  @Slow
   @Test
   void aUserSeesWhatTurningThePredicateOnChangedAndExportsIt() throws IOException {
     TestTable table = new TestTable(api, bigQuery).with(OFF).save();

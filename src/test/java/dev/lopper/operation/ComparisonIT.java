@@ -22,6 +22,7 @@ import dev.lopper.source.Connectors;
 import dev.lopper.source.SourceRows;
 import dev.lopper.support.StoredJson;
 import dev.lopper.table.Tables;
+import dev.lopper.testing.Slow;
 import dev.lopper.testing.TestTable;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -71,6 +72,7 @@ class ComparisonIT extends SourcedIT {
     assertThat(copiedRows(table)).isEqualTo(source.rows(table));
   }
 
+  @Slow
   @Test
   void aRepairStopsIfATransactionOfTheSourceStaysOpen(@Autowired JdbcClient jdbc)
       throws SQLException {
@@ -92,6 +94,7 @@ class ComparisonIT extends SourcedIT {
     assertThat(table.status().get("state").asString()).isEqualTo("RUNNING");
   }
 
+  @Slow
   @Test
   void aWrongValueStaysKnownUntilItsPartitionIsComparedAgain() {
     replicate(source.orders(4, 2));
@@ -114,6 +117,7 @@ class ComparisonIT extends SourcedIT {
     assertThat(table.alerts()).isEmpty();
   }
 
+  @Slow
   @Test
   void aWrongValueStaysKnownWhenARepartitionGivesItsPartitionsNumberToOtherRows() {
     replicate(source.orders(2, 1).with("'mergePredicate': {}"));
@@ -129,6 +133,7 @@ class ComparisonIT extends SourcedIT {
     assertThat(table.alerts()).isEmpty();
   }
 
+  @Slow
   @Test
   void aRepairIsRememberedWhenItsRequestersOtherOperationsAreForgotten(@Autowired JdbcClient jdbc) {
     replicate(source.orders(2, 1));
@@ -157,6 +162,7 @@ class ComparisonIT extends SourcedIT {
     api.post(table.route() + "/repair").expect(409);
   }
 
+  @Slow
   @ParameterizedTest
   @CsvSource({
     "text, aBc, Abc, other",
@@ -187,6 +193,7 @@ class ComparisonIT extends SourcedIT {
     }
   }
 
+  @Slow
   @Test
   void partitionsAreNotChosenBehindARepartitionNorKeysRepairedBehindAVerification() {
     replicate(source.orders(4, 2));
@@ -222,6 +229,7 @@ class ComparisonIT extends SourcedIT {
     assertThat(table.alerts()).isEmpty();
   }
 
+  @Slow
   @Test
   void anUnpartitionedTableWithSoftDeletesComparesItsLivingRows() {
     replicate(source.orders(3, 1).with("'mergePredicate': {}, 'deletes': 'SOFT'"));
@@ -242,6 +250,7 @@ class ComparisonIT extends SourcedIT {
         .containsExactly("1|true", "2|true", "3|true", "8|false", "9|false");
   }
 
+  @Slow
   @Test
   void tooManyWrongKeysAreRepairedByABackfill() {
     replicate(source.orders(10_100, 3));
@@ -259,6 +268,7 @@ class ComparisonIT extends SourcedIT {
     assertThat(table.alerts()).isEmpty();
   }
 
+  @Slow
   @Test
   void aRepairNeitherDeletesAKeyThatDoesNotFitNorWritesOneWhoseInsertIsQuarantined() {
     TestTable narrow = source.create("(id int PRIMARY KEY, price text)");

@@ -16,6 +16,7 @@ import org.springframework.beans.factory.annotation.Autowired;
 import org.springframework.jdbc.core.simple.JdbcClient;
 import tools.jackson.databind.JsonNode;
 
+@Slow
 class RepairFromSourceIT extends SourcedIT {
   private static final String ALL = "{'partitions': ['all']}";
 

@@ -185,7 +185,7 @@ public final class JobRunner {
     }
   }
 
-  /** The job as it stands, after waiting at most this long for it to finish. */
+  /** The job's current state, after waiting at most this long for it to finish. */
   public ObjectNode get(String project, String id, Duration patience) {
     JobKey key = new JobKey(project, id);
     Running run = running.get(key);
@@ -195,7 +195,7 @@ public final class JobRunner {
     return finished.find(key).orElseThrow(() -> ApiException.notFound("Job " + project + ":" + id));
   }
 
-  /** Asks a job to stop; one that has already committed stands. */
+  /** Asks a job to stop; a job that has already committed keeps its effect. */
   public ObjectNode cancel(String project, String id) {
     Optional.ofNullable(running.get(new JobKey(project, id)))
         .ifPresent(run -> run.cancelled.complete(true));

@@ -15,7 +15,7 @@ public record TableId(String project, String dataset, String table) {
         Json.required(reference, "tableId"));
   }
 
-  /** Completes a name as it stands in SQL, where one quoted part may hold the whole path. */
+  /** Completes a name as written in SQL, where one quoted part may hold the whole path. */
   public static TableId of(List<String> path, String project, String defaultDataset) {
     List<String> parts = List.of(String.join(".", path).split("\\.", -1));
     int size = parts.size();

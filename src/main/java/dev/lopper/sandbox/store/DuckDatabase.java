@@ -14,7 +14,7 @@ import java.util.function.Function;
 import org.duckdb.DuckDBConnection;
 import org.duckdb.DuckDBDriver;
 
-/** The DuckDB file. Writers of one table take turns; others wait only for a commit. */
+/** The DuckDB file. Writers of one table run one at a time; others wait only for a commit. */
 public final class DuckDatabase implements AutoCloseable {
   // Within a transaction, DuckDB's statistics miss the rows that several threads add to a table
   // that was created empty. The optimizer that uses them then reads such a table as empty.

@@ -116,6 +116,7 @@ class ConfigurationFileTest {
       textBlock =
           """
           tables:/→orders: {}                  | Line 2, column 1: YAML is indented with spaces
+          tables:→{}                           | Line 1, column 8: YAML is indented with spaces
           tables:/  a: {}/  b: {}/  a: {}      | Line 4: 'a' is also on line 2
           tables:/  a:/    table: x/   y: z    | Line 4, column 4: This is not valid YAML
           tables: {}/---/sources: {}           | Line 3: A second document

@@ -142,6 +142,15 @@ class SettingsJsonTest {
         .hasMessageContaining("8 MiB");
   }
 
+  @Test
+  void damagedUtf16AndAnUnknownCharsetAreRefused() {
+    byte[] halfASurrogatePair = {'"', 0, 0, (byte) 0xD8, '"', 0};
+    SentBody unknown = new SentBody(InputStream.nullInputStream(), -1, "a/b; charset=none", null);
+
+    assertThatThrownBy(() -> read(halfASurrogatePair)).hasMessageContaining("not valid UTF-16LE");
+    assertThatThrownBy(() -> unknown.text(() -> {})).hasMessageContaining("charset is unknown");
+  }
+
   private static SentBody sent(InputStream bytes, long declaredLength) {
     return new SentBody(bytes, declaredLength, null, null);
   }

@@ -6,6 +6,7 @@ import dev.lopper.support.FieldProblem;
 import dev.lopper.support.RefusedException;
 import dev.lopper.support.web.JsonFailures;
 import dev.lopper.support.web.StrictJson;
+import java.sql.SQLException;
 import java.time.Duration;
 import org.junit.jupiter.api.Test;
 import org.springframework.dao.OptimisticLockingFailureException;
@@ -28,6 +29,14 @@ class FailuresTest {
   void anOptimisticLockingFailureIsAConflict() {
     assertThat(Failures.explain(new OptimisticLockingFailureException("row 7")).getStatusCode())
         .isEqualTo(HttpStatus.CONFLICT);
+  }
+
+  @Test
+  void aDatabaseOutageAsksForARetry() {
+    ErrorResponse error = Failures.explain(new SQLException("Connection refused", "08001"));
+
+    assertThat(error.getStatusCode()).isEqualTo(HttpStatus.SERVICE_UNAVAILABLE);
+    assertThat(error.getHeaders().getFirst("Retry-After")).isEqualTo("5");
   }
 
   @Test

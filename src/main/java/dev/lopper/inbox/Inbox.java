@@ -3,7 +3,6 @@ package dev.lopper.inbox;
 import dev.lopper.change.Change;
 import dev.lopper.schema.Column;
 import dev.lopper.support.RefusedException;
-import dev.lopper.support.RefusedException.Reason;
 import java.sql.Timestamp;
 import java.time.Clock;
 import java.time.Instant;
@@ -80,8 +79,7 @@ public class Inbox {
             .params(now, tableId)
             .query(Long.class)
             .optional()
-            .orElseThrow(
-                () -> RefusedException.of(Reason.NOT_FOUND, "The table has been deleted."));
+            .orElseThrow(TableDeletedException::new);
     long number = last - segments.size();
     Timestamp committed = sourceTime == null ? null : Timestamp.from(sourceTime);
     List<@Nullable Object[]> rows = new ArrayList<>();
@@ -101,6 +99,17 @@ public class Inbox {
     batches.batchUpdate(
         "INSERT INTO segment (table_id, number, changes, raw_bytes, heap_bytes, accepted_at, body, source_time) VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
         rows);
+  }
+
+  /** Until the transaction ends. */
+  void preventDeletion(long tableId) {
+    if (jdbc.sql("SELECT 1 FROM inbox WHERE table_id = ? FOR KEY SHARE")
+        .param(tableId)
+        .query()
+        .listOfRows()
+        .isEmpty()) {
+      throw new TableDeletedException();
+    }
   }
 
   public Backlog backlog(long tableId) {

@@ -25,10 +25,10 @@ public final class Segment {
   public record Contents(List<Column> sentColumns, boolean truncates) {}
 
   public static List<Segment> of(Iterable<Change> changes) {
+    ChangeBatch batch = new ChangeBatch();
+    changes.forEach(batch::add);
     List<Segment> segments = new ArrayList<>();
-    SegmentWriter writer = new SegmentWriter(segments::add);
-    changes.forEach(writer::add);
-    writer.finish();
+    batch.inGroups(segments::addAll);
     return segments;
   }
 

@@ -66,9 +66,16 @@ public final class Spool extends OutputStream {
 
   @Override
   public void close() {
+    clear();
+  }
+
+  public void clear() {
+    size = 0;
+    memory.reset();
     try {
       if (file != null) {
         file.close();
+        file = null;
       }
     } catch (IOException e) {
       throw new UncheckedIOException(e);

@@ -16,7 +16,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import org.springframework.core.NestedExceptionUtils;
 
-/** One replica's turn at one version of a source. Any thread may use it. */
+/** One replica's run of one version of a source, under a lease. Any thread may use it. */
 public final class SourceRun {
   private static final Logger LOG = LoggerFactory.getLogger(SourceRun.class);
   private static final Duration IDLE_POLL_INTERVAL = Duration.ofMillis(250);
@@ -29,12 +29,14 @@ public final class SourceRun {
   private SourceStatus.@Nullable State state;
   private @Nullable String error;
   private @Nullable RuntimeException shownFailure;
+  private final CopyRequests copies;
 
-  SourceRun(Source source, UUID holder, Leases leases, Tables tables) {
+  SourceRun(Source source, UUID holder, Leases leases, Tables tables, CopyRequests copies) {
     this.source = source;
     this.holder = holder;
     this.leases = leases;
     this.tables = tables;
+    this.copies = copies;
   }
 
   public Source source() {
@@ -44,6 +46,11 @@ public final class SourceRun {
   /** The tables that it feeds at this moment. Each call is a query. */
   public List<ReplicatedTable> tables() {
     return tables.fedBy(source.name());
+  }
+
+  /** For use inside a {@link #commit}. */
+  public CopyRequests copies() {
+    return copies;
   }
 
   /** Waits, and says whether capture should go on. */

@@ -33,14 +33,21 @@ class SourceSupervisor implements SmartLifecycle {
   private final Clock clock;
   private final Map<String, Running> running = new ConcurrentHashMap<>();
   private volatile @Nullable ThreadPoolTaskScheduler rounds;
+  private final CopyRequests copies;
 
   SourceSupervisor(
-      Sources sources, Connectors connectors, Leases leases, Tables tables, Clock clock) {
+      Sources sources,
+      Connectors connectors,
+      Leases leases,
+      Tables tables,
+      Clock clock,
+      CopyRequests copies) {
     this.sources = sources;
     this.connectors = connectors;
     this.leases = leases;
     this.tables = tables;
     this.clock = clock;
+    this.copies = copies;
   }
 
   @Override
@@ -90,7 +97,7 @@ class SourceSupervisor implements SmartLifecycle {
       for (Source source : all) {
         UUID holder = UUID.randomUUID();
         if (!running.containsKey(source.name()) && leases.acquire(source.name(), holder)) {
-          SourceRun run = new SourceRun(source, holder, leases, tables);
+          SourceRun run = new SourceRun(source, holder, leases, tables, copies);
           Thread thread = new Thread(() -> keepCapturing(run), "source-" + source.name());
           thread.setDaemon(true);
           running.put(source.name(), new Running(run, thread));

@@ -10,7 +10,7 @@ import com.google.cloud.bigquery.TimePartitioning;
 import dev.lopper.sandbox.fault.ArmedFault;
 import dev.lopper.sandbox.fault.Fault;
 import dev.lopper.sandbox.fault.FaultKind;
-import dev.lopper.source.Backfills;
+import dev.lopper.source.CopyRequests;
 import dev.lopper.table.AlertKind;
 import dev.lopper.table.Alerts;
 import dev.lopper.table.SuspensionCause;
@@ -30,7 +30,7 @@ class BackfillIT extends SourcedIT {
   @Autowired private Suspensions suspensions;
   @Autowired private Alerts alerts;
   @Autowired private Tables tables;
-  @Autowired private Backfills backfills;
+  @Autowired private CopyRequests copies;
 
   @Test
   void aNewTableIsCopiedByOneLoadAndOneStatementThatBillsItsSizeOnce() {
@@ -326,7 +326,7 @@ class BackfillIT extends SourcedIT {
             .formatted(source.name, table.name));
     assertThat(table.put().expect(201).text()).doesNotContain("source.backfill");
 
-    backfills.request(tables.get(table.name), "Changes were missed.");
+    copies.requestBackfill(tables.get(table.name), "Changes were missed.");
     operations.awaitState(operations.newest(), "DONE");
 
     assertThat(table.rows("id, status")).containsExactly("1|new", "2|new", "9|history");

@@ -7,7 +7,7 @@ import dev.lopper.inbox.Inbox;
 import dev.lopper.sandbox.fault.ArmedFault;
 import dev.lopper.sandbox.fault.Fault;
 import dev.lopper.sandbox.fault.FaultKind;
-import dev.lopper.source.Backfills;
+import dev.lopper.source.CopyRequests;
 import dev.lopper.table.Tables;
 import dev.lopper.testing.Slow;
 import dev.lopper.testing.TestTable;
@@ -32,7 +32,7 @@ class PendingChangesIT extends SourcedIT {
   private static final String MARKED = NOTES + ", _lopper_deleted_at IS NOT NULL";
 
   @Autowired private Tables tables;
-  @Autowired private Backfills backfills;
+  @Autowired private CopyRequests copies;
   @Autowired private Inbox inbox;
   @Autowired private JdbcClient jdbc;
 
@@ -274,7 +274,7 @@ class PendingChangesIT extends SourcedIT {
         .param("last", beforeGap)
         .update();
 
-    backfills.request(tables.get(table.name), "Changes were missed.");
+    copies.requestBackfill(tables.get(table.name), "Changes were missed.");
     operations.awaitState(operations.newest(), "DONE");
     mergeAll();
 

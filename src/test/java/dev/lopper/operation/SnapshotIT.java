@@ -7,6 +7,7 @@ import static org.awaitility.Awaitility.await;
 import dev.lopper.change.Change;
 import dev.lopper.change.Row;
 import dev.lopper.inbox.Segment;
+import dev.lopper.inbox.SnapshotQueue;
 import dev.lopper.sandbox.fault.ArmedFault;
 import dev.lopper.sandbox.fault.Fault;
 import dev.lopper.sandbox.fault.FaultKind;
@@ -15,7 +16,7 @@ import dev.lopper.schema.Columns;
 import dev.lopper.schema.Scalars;
 import dev.lopper.schema.Type;
 import dev.lopper.schema.Value;
-import dev.lopper.source.Snapshots;
+import dev.lopper.source.CopyRequests;
 import dev.lopper.table.ReplicatedTable;
 import dev.lopper.table.Tables;
 import dev.lopper.testing.LopperIT;
@@ -27,6 +28,7 @@ import java.util.stream.IntStream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.springframework.beans.factory.annotation.Autowired;
+import org.springframework.transaction.support.TransactionTemplate;
 import tools.jackson.databind.JsonNode;
 
 @Slow
@@ -39,7 +41,9 @@ class SnapshotIT extends LopperIT {
               Column.of("status", Type.STRING),
               Column.of("unit price", Type.INT64)));
 
-  @Autowired private Snapshots snapshots;
+  @Autowired private SnapshotQueue snapshots;
+  @Autowired private CopyRequests copies;
+  @Autowired private TransactionTemplate transaction;
   @Autowired private Tables tables;
 
   private TestTable table;
@@ -56,7 +60,11 @@ class SnapshotIT extends LopperIT {
   private void send(String... rows) {
     ReplicatedTable replicated = tables.get(table.name);
     List<Change> changes = Arrays.stream(rows).map(SnapshotIT::upsert).toList();
-    assertThat(snapshots.accept(replicated, Segment.of(changes))).isTrue();
+    transaction.executeWithoutResult(
+        status -> {
+          copies.requestSnapshotLoad(replicated);
+          snapshots.add(replicated.id(), Segment.of(changes));
+        });
   }
 
   private void end() {

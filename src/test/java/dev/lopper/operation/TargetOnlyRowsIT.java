@@ -3,7 +3,7 @@ package dev.lopper.operation;
 import static dev.lopper.operation.TableOperations.summary;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.lopper.source.Backfills;
+import dev.lopper.source.CopyRequests;
 import dev.lopper.table.Tables;
 import dev.lopper.testing.Slow;
 import dev.lopper.testing.TestTable;
@@ -18,10 +18,10 @@ import tools.jackson.databind.JsonNode;
 @Slow
 class TargetOnlyRowsIT extends SourcedIT {
   @Autowired private Tables tables;
-  @Autowired private Backfills backfills;
+  @Autowired private CopyRequests copies;
 
   private JsonNode resync() {
-    backfills.request(tables.get(table.name), "Changes were missed.");
+    copies.requestBackfill(tables.get(table.name), "Changes were missed.");
     return operations.awaitState(operations.newest(), "DONE");
   }
 
@@ -84,7 +84,7 @@ class TargetOnlyRowsIT extends SourcedIT {
     table.awaitStatus(status -> status.get("pendingChanges").asInt() == 2);
     assertThat(api.post(table.route() + "/backfill", "").expect(409).text()).contains("TRUNCATE");
 
-    backfills.request(tables.get(table.name), "Changes were missed.");
+    copies.requestBackfill(tables.get(table.name), "Changes were missed.");
     assertThat(table.held()).contains("truncated");
     assertThat(table.rows("id")).containsExactly("1", "2");
 

@@ -13,8 +13,8 @@ import dev.lopper.operation.Words;
 import dev.lopper.schema.Partitioning;
 import dev.lopper.schema.TableDefinition;
 import dev.lopper.schema.Values;
-import dev.lopper.source.Backfills;
 import dev.lopper.source.Connectors;
+import dev.lopper.source.CopyRequests;
 import dev.lopper.source.SourceRows;
 import dev.lopper.support.RefusedException;
 import dev.lopper.table.ReplicatedTable;
@@ -27,7 +27,7 @@ import org.springframework.transaction.annotation.Transactional;
 
 /** Starts backfills, for users, for sources and for saves, and prices them. */
 @Service
-public class BackfillRequests implements Backfills {
+public class BackfillRequests implements CopyRequests {
   private static final int SAMPLE_ROWS = 1000;
 
   private final Connectors connectors;
@@ -77,8 +77,13 @@ public class BackfillRequests implements Backfills {
   }
 
   @Override
-  public void request(ReplicatedTable table, String reason) {
+  public void requestBackfill(ReplicatedTable table, String reason) {
     request(table, reason, null);
+  }
+
+  @Override
+  public void requestSnapshotLoad(ReplicatedTable table) {
+    Snapshot.enqueue(queue, table);
   }
 
   public void request(ReplicatedTable table, String reason, @Nullable TargetOnlyRows chosen) {

@@ -3,10 +3,12 @@ package dev.lopper.operation.backfill;
 import dev.lopper.bigquery.sql.StagedJoin;
 import dev.lopper.bigquery.sql.Staging;
 import dev.lopper.inbox.Inbox;
+import dev.lopper.inbox.SnapshotQueue;
 import dev.lopper.operation.CancelPolicy;
 import dev.lopper.operation.OperationContext;
 import dev.lopper.operation.OperationInterruptedException;
 import dev.lopper.operation.OperationKind;
+import dev.lopper.operation.OperationQueue;
 import dev.lopper.operation.Procedure;
 import dev.lopper.operation.Words;
 import dev.lopper.operation.fill.CheckedSteps;
@@ -69,18 +71,25 @@ class Snapshot implements Procedure<Snapshot.Request> {
   private final Inbox inbox;
   private final Suspensions suspensions;
   private final Targets targets;
+  private final OperationQueue queue;
 
   Snapshot(
       SnapshotQueue segments,
       RejectedRows rejected,
       Inbox inbox,
       Suspensions suspensions,
-      Targets targets) {
+      Targets targets,
+      OperationQueue queue) {
     this.segments = segments;
     this.rejected = rejected;
     this.inbox = inbox;
     this.suspensions = suspensions;
     this.targets = targets;
+    this.queue = queue;
+  }
+
+  static void enqueue(OperationQueue queue, ReplicatedTable table) {
+    queue.add(table, OperationKind.SNAPSHOT, new Request(), "The topic sent a snapshot.");
   }
 
   @Override
@@ -235,7 +244,7 @@ class Snapshot implements Procedure<Snapshot.Request> {
     rejected.quarantine(work.id(), tableId);
     inbox.hurry(tableId);
     if (segments.waitingBytes(tableId) > 0) {
-      segments.askForOperation(work.table());
+      enqueue(queue, work.table());
     }
   }
 

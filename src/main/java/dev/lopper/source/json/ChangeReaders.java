@@ -1,70 +1,83 @@
 package dev.lopper.source.json;
 
+import dev.lopper.inbox.ChangeSink;
+import dev.lopper.inbox.TableDeletedException;
 import dev.lopper.schema.Column;
 import dev.lopper.schema.TableDefinition;
-import dev.lopper.support.RefusedException;
-import dev.lopper.support.StoredJson;
 import dev.lopper.table.ReplicatedTable;
 import dev.lopper.table.TableSettings;
 import dev.lopper.table.TableStates;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import org.springframework.jdbc.core.simple.JdbcClient;
+import java.util.function.Function;
+import java.util.function.Predicate;
 import org.springframework.stereotype.Service;
 
-/** Opens readers for what a table is known to hold, without a call to BigQuery. */
+/** Reads JSON messages against what a table is known to hold, seldom with a call to BigQuery. */
 @Service
 public class ChangeReaders {
   private final TableStates states;
-  private final TargetSchemaRefresher looks;
+  private final TargetSchemaRefresher refresher;
   private final MessageExclusions exclusions;
-  private final JdbcClient jdbc;
+  private final ChangeSink sink;
 
   ChangeReaders(
       TableStates states,
-      TargetSchemaRefresher looks,
+      TargetSchemaRefresher refresher,
       MessageExclusions exclusions,
-      JdbcClient jdbc) {
+      ChangeSink sink) {
     this.states = states;
-    this.looks = looks;
+    this.refresher = refresher;
     this.exclusions = exclusions;
-    this.jdbc = jdbc;
+    this.sink = sink;
   }
 
-  public ChangeReader open(ReplicatedTable table) {
-    // In this order: a column leaves the pending ones only once the target was seen to have it.
-    List<Column> pending = pendingColumns(table);
-    TableDefinition target =
-        states
-            .lastSeen(table.id())
-            .orElseThrow(() -> RefusedException.notFound("table", table.name()))
-            .definition();
-    List<Column> waiting = new ArrayList<>();
-    for (Column column : pending) {
-      if (target.column(column.name()).isPresent()) {
-        jdbc.sql("DELETE FROM pending_column WHERE table_id = ? AND folded_name = ?")
-            .params(table.id(), Column.fold(column.name()))
-            .update();
-      } else if (table.settings().newColumns() == TableSettings.NewColumns.ADD) {
-        waiting.add(column);
-      }
-    }
-    return new ChangeReader(table.settings(), target, waiting);
-  }
-
-  private List<Column> pendingColumns(ReplicatedTable table) {
-    return jdbc.sql("SELECT definition FROM pending_column WHERE table_id = ? ORDER BY folded_name")
-        .param(table.id())
-        .query((row, index) -> StoredJson.read(row.getString(1), Column.class))
-        .list();
-  }
+  /** What a reading gave, with the table's settings and the reader that it ended with. */
+  public record Result<T>(ReplicatedTable table, ChangeReader reader, T value) {}
 
   /**
-   * The table anew, if it excludes other columns than it did for {@code reader}, as it does once
-   * the messages have renamed one. They must then be read again. Call it outside a transaction.
+   * Reads messages, and again if they rename an excluded column, or if the target turns out to have
+   * been altered. Call it outside a transaction. Throws {@link TableDeletedException}.
    */
-  public Optional<ReplicatedTable> followRenames(ReplicatedTable table, ChangeReader reader) {
+  public <T> Result<T> read(
+      ReplicatedTable given, Function<ChangeReader, T> reading, Predicate<T> anyUnreadable) {
+    ReplicatedTable table = given;
+    boolean targetRefreshed = false;
+    while (true) {
+      ChangeReader reader = open(table);
+      T value = reading.apply(reader);
+      Optional<ReplicatedTable> renamed = followRenames(table, reader);
+      if (renamed.isPresent()) {
+        table = renamed.get();
+      } else if (!targetRefreshed
+          && (reader.metUnknownColumn() || anyUnreadable.test(value))
+          && targetWasAltered(table, reader)) {
+        targetRefreshed = true;
+      } else {
+        return new Result<>(table, reader, value);
+      }
+    }
+  }
+
+  private ChangeReader open(ReplicatedTable table) {
+    // In this order: an added column is forgotten only once the target was seen to have it.
+    List<Column> added = sink.addedColumns(table.id());
+    TableDefinition target =
+        states.lastSeen(table.id()).orElseThrow(TableDeletedException::new).definition();
+    List<Column> pending = new ArrayList<>();
+    for (Column column : added) {
+      if (target.column(column.name()).isPresent()) {
+        sink.forgetAddedColumn(table.id(), column);
+      } else if (table.settings().newColumns() == TableSettings.NewColumns.ADD) {
+        pending.add(column);
+      }
+    }
+    return new ChangeReader(table.settings(), target, pending);
+  }
+
+  /** The table's current settings, if they exclude other columns than {@code reader} did. */
+  private Optional<ReplicatedTable> followRenames(ReplicatedTable table, ChangeReader reader) {
     List<String> excluded = table.settings().excludedColumns();
     return reader.columnLists().isEmpty()
         ? Optional.empty()
@@ -73,23 +86,10 @@ public class ChangeReaders {
             .filter(now -> !now.settings().excludedColumns().equals(excluded));
   }
 
-  /** A new reader, if BigQuery now shows other columns than those that {@code stale} knows. */
-  public Optional<ChangeReader> reopenIfAltered(ReplicatedTable table, ChangeReader stale) {
-    return looks
-        .take(table)
-        .filter(live -> !live.definition().columns().equals(stale.targetColumns()))
-        .map(live -> open(table));
-  }
-
-  /**
-   * Keeps the columns that a reader added, in the transaction that appends their changes. Later
-   * changes must agree with their types, and can set them to NULL, before the target has them.
-   */
-  public void keepAddedColumns(ReplicatedTable table, ChangeReader reader) {
-    for (Column column : reader.addedColumns()) {
-      jdbc.sql("INSERT INTO pending_column VALUES (?, ?, ?) ON CONFLICT DO NOTHING")
-          .params(table.id(), Column.fold(column.name()), StoredJson.write(column))
-          .update();
-    }
+  private boolean targetWasAltered(ReplicatedTable table, ChangeReader reader) {
+    return refresher
+        .refresh(table)
+        .filter(live -> !live.definition().columns().equals(reader.targetColumns()))
+        .isPresent();
   }
 }

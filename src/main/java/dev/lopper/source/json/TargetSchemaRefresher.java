@@ -15,7 +15,7 @@ import java.util.concurrent.TimeoutException;
 import org.springframework.scheduling.concurrent.CustomizableThreadFactory;
 import org.springframework.stereotype.Component;
 
-/** Looks at a target for a sender: not too often, and without waiting long for an answer. */
+/** Reads a target's schema for a source: not too often, and without waiting long for an answer. */
 @Component
 class TargetSchemaRefresher {
   private static final Duration SPACING = Duration.ofSeconds(2);
@@ -27,25 +27,25 @@ class TargetSchemaRefresher {
 
   private final ExecutorService threads;
 
-  private final RateLimiter<Long> allowance = new RateLimiter<>(SPACING, BURST, System::nanoTime);
+  private final RateLimiter<Long> rateLimiter = new RateLimiter<>(SPACING, BURST, System::nanoTime);
 
   TargetSchemaRefresher(Targets targets) {
     this.targets = targets;
-    CustomizableThreadFactory factory = new CustomizableThreadFactory("look-");
+    CustomizableThreadFactory factory = new CustomizableThreadFactory("target-schema-");
     factory.setDaemon(true);
     threads = Executors.newCachedThreadPool(factory);
   }
 
   /** Empty if it is too soon, or if BigQuery did not show the target in time. */
-  Optional<LiveTable> take(ReplicatedTable table) {
-    if (!allowance.use(table.id()).isZero()) {
+  Optional<LiveTable> refresh(ReplicatedTable table) {
+    if (!rateLimiter.use(table.id()).isZero()) {
       return Optional.empty();
     }
     try {
       return threads.submit(() -> targets.look(table)).get(TIMEOUT.toSeconds(), TimeUnit.SECONDS);
     } catch (ExecutionException | TimeoutException e) {
       // The table's next flush meets the same failure, and reports it.
-      allowance.suspend(table.id(), REST_AFTER_FAILURE);
+      rateLimiter.suspend(table.id(), REST_AFTER_FAILURE);
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
     }

@@ -31,19 +31,19 @@ class KafkaConnector implements SourceConnector {
 
   private final Sources sources;
   private final Subscriptions subscriptions;
-  private final Deliveries deliveries;
+  private final TopicWriter topicWriter;
   private final ChangeReaders readers;
   private final Clock clock;
 
   KafkaConnector(
       Sources sources,
       Subscriptions subscriptions,
-      Deliveries deliveries,
+      TopicWriter topicWriter,
       ChangeReaders readers,
       Clock clock) {
     this.sources = sources;
     this.subscriptions = subscriptions;
-    this.deliveries = deliveries;
+    this.topicWriter = topicWriter;
     this.readers = readers;
     this.clock = clock;
   }
@@ -126,7 +126,7 @@ class KafkaConnector implements SourceConnector {
       run.idleUntil(() -> !run.tables().isEmpty());
       return;
     }
-    TopicReader.Context context = new TopicReader.Context(run, deliveries, readers, clock);
+    TopicReader.Context context = new TopicReader.Context(run, topicWriter, readers, clock);
     try (Brokers brokers = connect(run.source());
         TopicCapture capture = new TopicCapture(context, brokers, subscriptions)) {
       try {

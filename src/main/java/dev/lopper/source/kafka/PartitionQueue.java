@@ -177,36 +177,36 @@ final class PartitionQueue {
   }
 
   /** Takes the first record, and returns its change unless it is a repeat or has none. */
-  Optional<Change> take(ChangeReader reader, RecordBatch intake) {
+  Optional<Change> take(ChangeReader reader, RecordBatch batch) {
     Entry entry = entries.remove();
     ConsumerRecord<byte[], byte[]> record = entry.record();
     offset = record.offset() + 1;
     epoch = record.leaderEpoch().orElse(null);
     lastRead = PartitionState.LastRead.of(record);
     takenThrough = Math.max(takenThrough, entry.committedAt() - 1);
-    Optional<Change> change = changeOf(entry, reader, intake);
+    Optional<Change> change = changeOf(entry, reader, batch);
     if (!lastDropped) {
-      intake.includes(Instant.ofEpochMilli(entry.committedAt()));
+      batch.includes(Instant.ofEpochMilli(entry.committedAt()));
     }
     return change;
   }
 
-  private Optional<Change> changeOf(Entry entry, ChangeReader reader, RecordBatch intake) {
+  private Optional<Change> changeOf(Entry entry, ChangeReader reader, RecordBatch batch) {
     ConsumerRecord<byte[], byte[]> record = entry.record();
     if (entry.event() instanceof RecordEvent.Changed changed) {
-      return takeChange(record, changed, intake);
+      return takeChange(record, changed, batch);
     }
     if (entry.event() instanceof RecordEvent.Unreadable unreadable) {
-      intake.refuse(record, unreadable.reason());
+      batch.refuse(record, unreadable.reason());
       lastDelete = null;
       lastDropped = false;
       return Optional.empty();
     }
-    return takeTombstone(record, reader, intake);
+    return takeTombstone(record, reader, batch);
   }
 
   private Optional<Change> takeChange(
-      ConsumerRecord<byte[], byte[]> record, RecordEvent.Changed event, RecordBatch intake) {
+      ConsumerRecord<byte[], byte[]> record, RecordEvent.Changed event, RecordBatch batch) {
     Verdict verdict =
         event.envelope().snapshot()
             ? redelivery.meetSnapshotRow(event.position())
@@ -215,7 +215,7 @@ final class PartitionQueue {
     lastDelete = change.op() == Op.DELETE ? keyText(record) : null;
     lastDropped = verdict == Verdict.REPEAT;
     if (lastDropped) {
-      intake.repeats++;
+      batch.repeats++;
       return Optional.empty();
     }
     boolean mayExist = verdict == Verdict.UNSURE || record.offset() < adoptedUntil;
@@ -225,7 +225,7 @@ final class PartitionQueue {
 
   /** It has no position of its own, so it shares the fate of the record before it. */
   private Optional<Change> takeTombstone(
-      ConsumerRecord<byte[], byte[]> record, ChangeReader reader, RecordBatch intake) {
+      ConsumerRecord<byte[], byte[]> record, ChangeReader reader, RecordBatch batch) {
     byte[] key = record.key();
     if (lastDropped || key == null || keyText(record).equals(lastDelete)) {
       return Optional.empty();
@@ -234,7 +234,7 @@ final class PartitionQueue {
       return Optional.of(Change.delete(reader.readKey(Message.of(key))));
     } catch (UnreadableChangeException e) {
       String fault = RecordEvent.foreignFormat(key).orElse(e.getMessage());
-      intake.refuse(record, "The key of this tombstone cannot be read. " + fault);
+      batch.refuse(record, "The key of this tombstone cannot be read. " + fault);
       return Optional.empty();
     }
   }

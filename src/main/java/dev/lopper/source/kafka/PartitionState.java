@@ -37,9 +37,4 @@ record PartitionState(
     return new PartitionState(
         topicId, offset, null, adoptedUntil, inInbox, null, false, Redelivery.Marks.NONE, null);
   }
-
-  PartitionState withChangesInInbox() {
-    return new PartitionState(
-        topicId, offset, epoch, adoptedUntil, true, lastDelete, lastDropped, marks, lastRead);
-  }
 }

@@ -1,6 +1,7 @@
 package dev.lopper.source.kafka;
 
 import dev.lopper.change.Change;
+import dev.lopper.inbox.ChangeBatch;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
@@ -9,23 +10,11 @@ import org.jspecify.annotations.Nullable;
 
 /** What a run of records comes to, to be stored in one transaction. */
 final class RecordBatch {
-  /** A record that is no change that its table can take. */
-  record Refused(ConsumerRecord<byte[], byte[]> record, String reason) {
-    String origin() {
-      return "topic %s, partition %d, offset %d"
-          .formatted(record.topic(), record.partition(), record.offset());
-    }
-
-    byte[] message() {
-      return record.value() != null ? record.value() : record.key();
-    }
-  }
-
   /** These apply before all of {@link #changes}. */
   final List<Change> snapshotRows = new ArrayList<>();
 
   final List<Change> changes = new ArrayList<>();
-  final List<Refused> unreadable = new ArrayList<>();
+  final List<ChangeBatch.Unreadable> unreadable = new ArrayList<>();
   long repeats;
 
   /** When the oldest of its changes and unreadable records was committed, if it has any. */
@@ -41,6 +30,21 @@ final class RecordBatch {
   }
 
   void refuse(ConsumerRecord<byte[], byte[]> record, String reason) {
-    unreadable.add(new Refused(record, reason));
+    String origin =
+        "topic %s, partition %d, offset %d"
+            .formatted(record.topic(), record.partition(), record.offset());
+    byte[] message = record.value() != null ? record.value() : record.key();
+    unreadable.add(new ChangeBatch.Unreadable(origin, message, reason));
+  }
+
+  ChangeBatch toChangeBatch() {
+    ChangeBatch batch = new ChangeBatch();
+    changes.forEach(batch::add);
+    unreadable.forEach(batch::quarantine);
+    if (sourceTime != null) {
+      batch.committedAt(sourceTime);
+    }
+    batch.finish();
+    return batch;
   }
 }

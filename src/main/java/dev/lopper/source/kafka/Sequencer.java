@@ -39,7 +39,7 @@ final class Sequencer {
   private final Set<Long> ignoredTruncates;
   private final ChangeReader reader;
   private final Rewinder rewinder;
-  private final RecordBatch intake = new RecordBatch();
+  private final RecordBatch batch = new RecordBatch();
 
   private Sequencer(
       Map<Integer, PartitionQueue> queues,
@@ -66,7 +66,7 @@ final class Sequencer {
     while (moved) {
       moved = sequencer.takeReady() || sequencer.takeLoneHalf();
     }
-    return sequencer.intake;
+    return sequencer.batch;
   }
 
   private boolean takeReady() {
@@ -97,7 +97,7 @@ final class Sequencer {
 
   private void takeOne(PartitionQueue queue, Entry entry) {
     boolean adopting = queue.adopting();
-    Change change = queue.take(reader, intake).orElse(null);
+    Change change = queue.take(reader, batch).orElse(null);
     if (change == null) {
       return;
     }
@@ -118,8 +118,8 @@ final class Sequencer {
   }
 
   private void emit(PartitionQueue queue, Change change) {
-    intake.changes.add(change);
-    intake.snapshotEnded = true;
+    batch.changes.add(change);
+    batch.snapshotEnded = true;
     queue.inInbox(true);
   }
 
@@ -133,8 +133,8 @@ final class Sequencer {
     if (queue.inInbox() || stage.equals("incremental")) {
       emit(queue, event.change());
     } else {
-      intake.snapshotRows.add(event.change());
-      intake.snapshotEnded |= stage.startsWith("last");
+      batch.snapshotRows.add(event.change());
+      batch.snapshotEnded |= stage.startsWith("last");
     }
   }
 
@@ -171,11 +171,11 @@ final class Sequencer {
     if (to == null) {
       return false;
     }
-    Change delete = from.take(reader, intake).orElseThrow();
+    Change delete = from.take(reader, batch).orElseThrow();
     if (own == 2) {
-      from.take(reader, intake).ifPresent(intake.changes::add);
+      from.take(reader, batch).ifPresent(batch.changes::add);
     }
-    Change insert = to.take(reader, intake).orElse(null);
+    Change insert = to.take(reader, batch).orElse(null);
     if (insert == null) {
       emit(from, delete);
     } else if (isWhole(insert.subject())) {

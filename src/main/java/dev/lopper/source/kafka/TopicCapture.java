@@ -1,5 +1,6 @@
 package dev.lopper.source.kafka;
 
+import dev.lopper.inbox.TableDeletedException;
 import dev.lopper.source.Lag;
 import dev.lopper.source.SourceException;
 import dev.lopper.source.SourceRun;
@@ -70,7 +71,7 @@ final class TopicCapture implements AutoCloseable {
       try {
         review(tables);
         readUntil(context.clock().instant().plus(REVIEW));
-      } catch (Deliveries.Outdated e) {
+      } catch (TopicWriter.OutdatedException | TableDeletedException e) {
         close();
       } catch (OffsetOutOfRangeException e) {
         // The next review starts from what is stored, and reports the gap.
@@ -151,7 +152,7 @@ final class TopicCapture implements AutoCloseable {
     }
     // Otherwise a table that has just been given another topic would start anew on its old one.
     if (!run.tables().equals(tables)) {
-      throw new Deliveries.Outdated();
+      throw new TopicWriter.OutdatedException();
     }
     List<Available> readable = new ArrayList<>();
     for (ReplicatedTable table : tables) {
@@ -166,7 +167,7 @@ final class TopicCapture implements AutoCloseable {
       } else if (subscription != null) {
         topic
             .gap(
-                context.deliveries().saved(table.id()),
+                context.writer().saved(table.id()),
                 complaints.getOrDefault(name, Topic.Complaint.NONE))
             .or(
                 () ->

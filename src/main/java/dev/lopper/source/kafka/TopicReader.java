@@ -1,5 +1,6 @@
 package dev.lopper.source.kafka;
 
+import dev.lopper.schema.Column;
 import dev.lopper.source.SourceRun;
 import dev.lopper.source.json.ChangeReader;
 import dev.lopper.source.json.ChangeReaders;
@@ -13,19 +14,17 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
-import java.util.function.Function;
 import org.apache.kafka.clients.consumer.Consumer;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.consumer.OffsetAndTimestamp;
 import org.apache.kafka.common.TopicPartition;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Reads one topic into one table. After any exception it must be built anew from what is stored.
  */
 final class TopicReader {
   /** What the readers of a source's topics have in common. */
-  record Context(SourceRun run, Deliveries deliveries, ChangeReaders readers, Clock clock) {}
+  record Context(SourceRun run, TopicWriter writer, ChangeReaders readers, Clock clock) {}
 
   private final Context context;
   private final Consumer<byte[], byte[]> consumer;
@@ -54,10 +53,10 @@ final class TopicReader {
     this.topic = topic.name();
     this.opened = topic;
     catchingUp = subscription.adopted();
-    saved = context.deliveries().saved(table.id());
-    ignoredTruncates = context.deliveries().ignoredTruncates(table.id());
+    saved = context.writer().saved(table.id());
+    ignoredTruncates = context.writer().ignoredTruncates(table.id());
     boolean adopting = subscription.adopted() && saved.isEmpty();
-    boolean pending = !context.deliveries().nothingPending(table.id());
+    boolean pending = !context.writer().nothingPending(table.id());
     topic
         .partitions()
         .forEach(
@@ -117,21 +116,21 @@ final class TopicReader {
           }
         });
     if (queues.values().stream().anyMatch(PartitionQueue::inInbox)
-        && context.deliveries().nothingPending(table.id())) {
+        && context.writer().nothingPending(table.id())) {
       queues.values().forEach(queue -> queue.inInbox(false));
     }
     if (obstacle.isPresent() || lag(now) > 0) {
-      obstacle = context.deliveries().obstacle(table);
+      obstacle = context.writer().obstacle(table);
     }
     take(List.of());
     if (snapshotEnded && lag(now) == 0) {
       inSnapshot = false;
       snapshotEnded = false;
-      context.deliveries().endSnapshot(table.id());
+      context.writer().endSnapshot(table.id());
     }
     if (catchingUp && queues.values().stream().noneMatch(PartitionQueue::adopting)) {
       catchingUp = false;
-      context.deliveries().caughtUp(context.run(), table.id(), subscription);
+      context.writer().caughtUp(context.run(), table.id(), subscription);
     }
   }
 
@@ -140,7 +139,7 @@ final class TopicReader {
         fetched.stream().filter(record -> queueOf(record).isNew(record)).toList();
     boolean work = !records.isEmpty() || queues.values().stream().anyMatch(q -> q.size() > 0);
     ChangeReader reader = work ? enqueue(records) : null;
-    RecordBatch intake =
+    RecordBatch batch =
         reader == null
             ? new RecordBatch()
             : Sequencer.drain(queues, table.settings(), ignoredTruncates, reader, this::rewind);
@@ -152,8 +151,9 @@ final class TopicReader {
             moved.put(number, queue.state());
           }
         });
-    if (!moved.isEmpty() || (reader != null && !reader.addedColumns().isEmpty())) {
-      store(intake, reader, moved);
+    List<Column> addedColumns = reader == null ? List.of() : reader.addedColumns();
+    if (!moved.isEmpty() || !addedColumns.isEmpty()) {
+      store(batch, addedColumns, moved);
     }
     queues.forEach(
         (number, queue) -> {
@@ -166,41 +166,28 @@ final class TopicReader {
   }
 
   private void store(
-      RecordBatch intake, @Nullable ChangeReader reader, Map<Integer, PartitionState> moved) {
-    if (!context.deliveries().store(context.run(), table, subscription, intake, reader, moved)) {
-      queues.values().forEach(queue -> queue.inInbox(true));
-    }
+      RecordBatch batch, List<Column> addedColumns, Map<Integer, PartitionState> moved) {
+    context.writer().store(context.run(), table, subscription, batch, addedColumns, moved);
     saved.putAll(moved);
-    inSnapshot |= !intake.snapshotRows.isEmpty();
-    snapshotEnded = inSnapshot && (snapshotEnded || intake.snapshotEnded);
-    obstacle = context.deliveries().obstacle(table);
+    inSnapshot |= !batch.snapshotRows.isEmpty();
+    snapshotEnded = inSnapshot && (snapshotEnded || batch.snapshotEnded);
+    obstacle = context.writer().obstacle(table);
   }
 
-  /** Reads the records, and again if they rename an excluded column or the target was altered. */
   private ChangeReader enqueue(List<ConsumerRecord<byte[], byte[]>> records) {
     long now = context.clock().millis();
-    Function<ChangeReader, List<PartitionQueue.Entry>> reading =
-        with -> records.stream().map(record -> entry(record, with, now)).toList();
-    ChangeReader reader = context.readers().open(table);
-    List<PartitionQueue.Entry> entries = reading.apply(reader);
-    Optional<ReplicatedTable> renamed = context.readers().followRenames(table, reader);
-    if (renamed.isPresent()) {
-      table = renamed.get();
-      reader = context.readers().open(table);
-      entries = reading.apply(reader);
-    }
-    if (reader.metUnknownColumn()
-        || entries.stream().anyMatch(entry -> entry.event() instanceof RecordEvent.Unreadable)) {
-      Optional<ChangeReader> fresher = context.readers().reopenIfAltered(table, reader);
-      if (fresher.isPresent()) {
-        reader = fresher.get();
-        entries = reading.apply(reader);
-      }
-    }
-    for (PartitionQueue.Entry entry : entries) {
-      queueOf(entry.record()).add(entry);
-    }
-    return reader;
+    ChangeReaders.Result<List<PartitionQueue.Entry>> result =
+        context
+            .readers()
+            .read(
+                table,
+                reader -> records.stream().map(record -> entry(record, reader, now)).toList(),
+                entries ->
+                    entries.stream()
+                        .anyMatch(entry -> entry.event() instanceof RecordEvent.Unreadable));
+    table = result.table();
+    result.value().forEach(entry -> queueOf(entry.record()).add(entry));
+    return result.reader();
   }
 
   private PartitionQueue queueOf(ConsumerRecord<byte[], byte[]> record) {

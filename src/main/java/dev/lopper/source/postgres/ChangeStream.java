@@ -20,7 +20,7 @@ final class ChangeStream implements AutoCloseable {
   private static final int TRICKLE = 100;
 
   private final SourceRun run;
-  private final Intake intake;
+  private final BatchWriter batchWriter;
   private final RowEvents rowEvents;
   private final Supplier<Optional<String>> loss;
   private final EmbeddedEngine engine;
@@ -33,13 +33,13 @@ final class ChangeStream implements AutoCloseable {
   /** {@code loss} says why the slot cannot go on from {@code start}, if it cannot. */
   ChangeStream(
       SourceRun run,
-      Intake intake,
+      BatchWriter batchWriter,
       Properties driver,
       Position start,
       Supplier<Optional<String>> loss) {
     this.loss = loss;
     this.run = run;
-    this.intake = intake;
+    this.batchWriter = batchWriter;
     this.rowEvents = new RowEvents(start);
     this.stored = start;
     this.engine = new EmbeddedEngine(run.source(), driver, this::store);
@@ -81,7 +81,7 @@ final class ChangeStream implements AutoCloseable {
       if (closed || run.stopping()) {
         throw new SourceException("The stream is being closed.");
       }
-      fullTable = intake.store(run, stored, batch).orElse(null);
+      fullTable = batchWriter.store(run, stored, batch).orElse(null);
       if (fullTable == null) {
         break;
       }

@@ -32,7 +32,7 @@ class PostgresRows {
   private final SourceConnections sourceConnections;
   private final Feeds feeds;
   private final Slots slots;
-  private final Intake intake;
+  private final BatchWriter batchWriter;
   private final Exclusions exclusions;
 
   PostgresRows(
@@ -40,13 +40,13 @@ class PostgresRows {
       SourceConnections sourceConnections,
       Feeds feeds,
       Slots slots,
-      Intake intake,
+      BatchWriter batchWriter,
       Exclusions exclusions) {
     this.statuses = statuses;
     this.sourceConnections = sourceConnections;
     this.feeds = feeds;
     this.slots = slots;
-    this.intake = intake;
+    this.batchWriter = batchWriter;
     this.exclusions = exclusions;
   }
 
@@ -168,7 +168,9 @@ class PostgresRows {
       Relation relation = relationOf(database);
       database.patient();
       return new RowQuery(
-          exclusions.lockWithoutExcluded(database, table, relation), table, intake.targetOf(table));
+          exclusions.lockWithoutExcluded(database, table, relation),
+          table,
+          batchWriter.targetOf(table));
     }
 
     private Relation relationOf(SourceConnection database) {

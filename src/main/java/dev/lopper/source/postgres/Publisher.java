@@ -3,7 +3,6 @@ package dev.lopper.source.postgres;
 import static java.util.stream.Collectors.toMap;
 
 import dev.lopper.inbox.Inbox;
-import dev.lopper.source.Backfills;
 import dev.lopper.source.Finding;
 import dev.lopper.source.SourceException;
 import dev.lopper.source.SourceRun;
@@ -19,7 +18,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
-import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.stereotype.Component;
 
 /** Keeps a source's publication in step with its tables. One table's trouble stops no other. */
@@ -30,7 +28,6 @@ class Publisher {
   private final TableStates states;
   private final Suspensions suspensions;
   private final Inbox inbox;
-  private final ObjectProvider<Backfills> backfills;
   private final Holds holds;
   private final Exclusions exclusions;
 
@@ -40,7 +37,6 @@ class Publisher {
       TableStates states,
       Suspensions suspensions,
       Inbox inbox,
-      ObjectProvider<Backfills> backfills,
       Holds holds,
       Exclusions exclusions) {
     this.feeds = feeds;
@@ -48,7 +44,6 @@ class Publisher {
     this.states = states;
     this.suspensions = suspensions;
     this.inbox = inbox;
-    this.backfills = backfills;
     this.holds = holds;
     this.exclusions = exclusions;
   }
@@ -86,7 +81,7 @@ class Publisher {
     exclusions.forgetNumbers(run.source().name());
     for (ReplicatedTable table : run.tables()) {
       feeds.unpublished(table.id(), null);
-      copyAgain(table, "The source was resynced.");
+      copyAgain(run, table, "The source was resynced.");
     }
   }
 
@@ -162,15 +157,15 @@ class Publisher {
     if (running && inbox.backlog(table.id()).changes() > 0) {
       inbox.hurry(table.id());
     } else if (running) {
-      run.commit(() -> copyAgain(table, "Changes were dropped while its inbox was full."));
+      run.commit(() -> copyAgain(run, table, "Changes were dropped while its inbox was full."));
     }
   }
 
-  private void copyAgain(ReplicatedTable table, String reason) {
+  private void copyAgain(SourceRun run, ReplicatedTable table, String reason) {
     feeds.expectCopy(table.id());
     suspensions.suspend(
         table.id(), SuspensionCause.NEEDS_BACKFILL, reason + " A backfill is putting it right.");
-    backfills.getObject().request(table, reason);
+    run.copies().requestBackfill(table, reason);
   }
 
   /**

@@ -1,5 +1,6 @@
 package dev.lopper.source.postgres;
 
+import dev.lopper.inbox.ChangeBatch;
 import dev.lopper.schema.Column;
 import dev.lopper.schema.Columns;
 import dev.lopper.table.HoldCause;
@@ -65,27 +66,25 @@ final class SchemaChanges {
     return columns.stream().filter(column -> column.name().equals(like.name())).findFirst();
   }
 
-  Optional<String> unsafe() {
-    return unsafe.isEmpty()
-        ? Optional.empty()
-        : Optional.of("The source's columns have changed: " + String.join(". ", unsafe) + ".");
+  void reportTo(ChangeBatch batch) {
+    if (!unsafe.isEmpty()) {
+      String message = "The source's columns have changed: " + String.join(". ", unsafe) + ".";
+      batch.report(new ChangeBatch.SchemaChange(message, hold()));
+    }
+    if (!unfilled.isEmpty()) {
+      batch.needsBackfill(
+          "The source's older rows have values in %s that were never sent. Run a backfill."
+              .formatted(String.join(", ", unfilled)));
+    }
   }
 
   /** Why the table must stop, which it does whatever its setting if it has lost its key. */
-  @Nullable HoldCause hold() {
+  private @Nullable HoldCause hold() {
     if (breaksRows) {
       return HoldCause.SOURCE_KEY_CHANGED;
     }
     return settings.onSchemaChange() == TableSettings.OnSchemaChange.HOLD
         ? HoldCause.SCHEMA_CHANGED
         : null;
-  }
-
-  Optional<String> needForBackfill() {
-    return unfilled.isEmpty()
-        ? Optional.empty()
-        : Optional.of(
-            "The source's older rows have values in %s that were never sent. Run a backfill."
-                .formatted(String.join(", ", unfilled)));
   }
 }

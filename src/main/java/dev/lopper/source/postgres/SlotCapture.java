@@ -28,7 +28,7 @@ class SlotCapture {
   private final Slots slots;
   private final Feeds feeds;
   private final Publisher publisher;
-  private final Intake intake;
+  private final BatchWriter batchWriter;
   private final Exclusions exclusions;
 
   SlotCapture(
@@ -36,13 +36,13 @@ class SlotCapture {
       Slots slots,
       Feeds feeds,
       Publisher publisher,
-      Intake intake,
+      BatchWriter batchWriter,
       Exclusions exclusions) {
     this.sourceConnections = sourceConnections;
     this.slots = slots;
     this.feeds = feeds;
     this.publisher = publisher;
-    this.intake = intake;
+    this.batchWriter = batchWriter;
     this.exclusions = exclusions;
   }
 
@@ -164,7 +164,7 @@ class SlotCapture {
     replication.beat();
     Properties driver = sourceConnections.driverProperties(source);
     try (ChangeStream stream =
-        new ChangeStream(run, intake, driver, start, () -> replication.loss(start.commit()))) {
+        new ChangeStream(run, batchWriter, driver, start, () -> replication.loss(start.commit()))) {
       try {
         watch(run, database, stream);
       } catch (SourceException failure) {

@@ -1,21 +1,21 @@
 package dev.lopper.source.push;
 
+import dev.lopper.inbox.ChangeSink;
 import dev.lopper.merge.FlushEvent;
-import dev.lopper.source.Backpressure;
 import org.springframework.context.event.EventListener;
 import org.springframework.stereotype.Component;
 
 /** Takes back the alert about a full inbox once it has drained, though nothing more is sent. */
 @Component
 class InboxAlertClearer {
-  private final Backpressure backpressure;
+  private final ChangeSink sink;
 
-  InboxAlertClearer(Backpressure backpressure) {
-    this.backpressure = backpressure;
+  InboxAlertClearer(ChangeSink sink) {
+    this.sink = sink;
   }
 
   @EventListener
-  void lookAgain(FlushEvent.Done done) {
-    backpressure.check(done.table().id());
+  void checkRoom(FlushEvent.Done done) {
+    sink.room(done.table().id());
   }
 }

@@ -1,12 +1,11 @@
 package dev.lopper.source.push;
 
-import dev.lopper.inbox.Inbox;
-import dev.lopper.inbox.SegmentSpool;
-import dev.lopper.inbox.SegmentWriter;
-import dev.lopper.source.Backpressure;
+import dev.lopper.inbox.ChangeBatch;
+import dev.lopper.inbox.ChangeSink;
+import dev.lopper.inbox.Spool;
+import dev.lopper.inbox.TableDeletedException;
 import dev.lopper.source.json.ChangeReader;
 import dev.lopper.source.json.ChangeReaders;
-import dev.lopper.source.push.IdempotencyKeys.FirstUse;
 import dev.lopper.source.push.IdempotencyKeys.Receipt;
 import dev.lopper.support.ConcurrencyLimiter;
 import dev.lopper.support.FieldProblem;
@@ -17,6 +16,8 @@ import dev.lopper.table.ReplicatedTable;
 import dev.lopper.table.SourceRef;
 import dev.lopper.table.Tables;
 import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
 import java.time.Duration;
 import java.util.List;
 import java.util.Objects;
@@ -29,78 +30,79 @@ import org.springframework.transaction.support.TransactionTemplate;
 /** Takes a request's changes into the inbox: all of them, once, or none. */
 @Service
 public class Pushes {
-  private static final int LONGEST_KEY = 255;
+  private static final int MAX_BODY_MEBIBYTES = 512;
+  private static final long MAX_BYTES_OF_ALL_BODIES = (3L * MAX_BODY_MEBIBYTES) << 20;
   private static final Duration RETRY_WHEN_FULL = Duration.ofSeconds(30);
 
   private final Tables tables;
-  private final Inbox inbox;
-  private final Backpressure backpressure;
   private final ChangeReaders readers;
   private final IdempotencyKeys keys;
   private final TransactionTemplate transaction;
   private final AtomicLong bytesOfAllBodies = new AtomicLong();
 
-  // Reading is bound by the processor, so taking turns costs no speed, and it bounds the memory.
+  // Reading is bound by the processor, so these limits cost no speed, and they bound the memory.
   private final ConcurrencyLimiter smallBodies = ConcurrencyLimiter.of(16);
   private final ConcurrencyLimiter largeBodies = ConcurrencyLimiter.oneForEach(160);
 
   /** Reading a change of the largest size takes up to about half of its share. */
   private final ConcurrencyLimiter largeChanges = ConcurrencyLimiter.oneForEach(320);
 
+  private final ChangeSink sink;
+
   Pushes(
       Tables tables,
-      Inbox inbox,
-      Backpressure backpressure,
       ChangeReaders readers,
       IdempotencyKeys keys,
-      TransactionTemplate transaction) {
+      TransactionTemplate transaction,
+      ChangeSink sink) {
     this.tables = tables;
-    this.inbox = inbox;
-    this.backpressure = backpressure;
     this.readers = readers;
     this.keys = keys;
     this.transaction = transaction;
+    this.sink = sink;
   }
+
+  private record Parsed(ChangeBatch batch, List<FieldProblem> problems) {}
 
   /** Returns once the changes are durable. */
   public AcceptedChanges accept(String tableName, @Nullable String idempotencyKey, SentBody sent)
       throws IOException {
-    try (ReceivedBody body = new ReceivedBody(bytesOfAllBodies)) {
+    Spool body = new Spool();
+    try {
       // A sender that is refused while it still writes sees a broken connection, not the reason.
-      body.receive(sent);
+      receive(sent, body);
       ReplicatedTable table = tables.get(tableName);
-      Receipt receipt = receipt(table, Texts.orNull(idempotencyKey), body);
-      Optional<AcceptedChanges> repeat = receipt == null ? Optional.empty() : ifRepeated(receipt);
-      if (repeat.isPresent()) {
-        return repeat.get();
+      String key = Texts.orNull(idempotencyKey);
+      Receipt receipt = key == null ? null : Receipt.of(table.id(), key, body.read());
+      Optional<AcceptedChanges> earlier =
+          receipt == null ? Optional.empty() : keys.earlierAnswer(receipt);
+      if (earlier.isPresent()) {
+        return earlier.get();
       }
       checkOpen(table);
-      return readAndAppend(table, body, receipt, readers.open(table), true);
+      return readAndAppend(table, body, receipt);
+    } catch (TableDeletedException deleted) {
+      throw RefusedException.notFound("table", tableName);
+    } finally {
+      bytesOfAllBodies.addAndGet(-body.size());
+      body.close();
     }
   }
 
-  private static @Nullable Receipt receipt(
-      ReplicatedTable table, @Nullable String key, ReceivedBody body) throws IOException {
-    if (key != null && key.length() > LONGEST_KEY) {
-      throw RefusedException.invalid(
-          IdempotencyKeys.HEADER, "An Idempotency-Key has at most " + LONGEST_KEY + " characters.");
+  /** A body is parsed only once it is whole: a slow sender then holds no memory. */
+  private void receive(SentBody sent, Spool body) throws IOException {
+    String tooLarge =
+        "A request holds at most %d MiB of changes, after decompression. Send several.";
+    try (InputStream in = sent.open(MAX_BODY_MEBIBYTES, tooLarge.formatted(MAX_BODY_MEBIBYTES))) {
+      byte[] buffer = new byte[16 << 10];
+      for (int length = in.read(buffer); length >= 0; length = in.read(buffer)) {
+        long all = bytesOfAllBodies.addAndGet(length);
+        body.write(buffer, 0, length);
+        if (all > MAX_BYTES_OF_ALL_BODIES && !body.inMemory()) {
+          throw ConcurrencyLimiter.busy();
+        }
+      }
     }
-    return key == null ? null : new Receipt(table.id(), key, body.digest());
-  }
-
-  private Optional<AcceptedChanges> ifRepeated(Receipt receipt) {
-    return keys.firstUse(receipt).map(first -> answerRepeat(receipt, first));
-  }
-
-  private static AcceptedChanges answerRepeat(Receipt receipt, FirstUse first) {
-    if (!first.bodySha256().equals(receipt.digest())) {
-      throw RefusedException.invalid(
-          IdempotencyKeys.HEADER,
-          ("The Idempotency-Key '%s' was already used with another body, so nothing was added. If"
-                  + " these changes are new, send them with a key of their own.")
-              .formatted(receipt.key()));
-    }
-    return new AcceptedChanges(first.accepted());
   }
 
   private void checkOpen(ReplicatedTable table) {
@@ -110,7 +112,7 @@ public class Pushes {
           "The table '%s' takes its changes from the source '%s', so none can be pushed to it."
               .formatted(table.name(), source.name()));
     }
-    if (inbox.backlog(table.id()).bytes() >= inbox.capacity()) {
+    if (sink.isFull(table.id())) {
       throw RefusedException.tryLater(
           "The inbox of '%s' is full, and takes changes again once some have been merged."
               .formatted(table.name()),
@@ -119,57 +121,51 @@ public class Pushes {
   }
 
   private AcceptedChanges readAndAppend(
-      ReplicatedTable table,
-      ReceivedBody body,
-      @Nullable Receipt receipt,
-      ChangeReader reader,
-      boolean mayBeStale)
-      throws IOException {
-    Optional<ReplicatedTable> renamed;
-    Optional<ChangeReader> fresher;
-    // The turns last until the commit, since a segment is in memory again while it is appended.
-    try (ConcurrencyLimiter.Permit permit = (body.isSmall() ? smallBodies : largeBodies).permit();
+      ReplicatedTable table, Spool body, @Nullable Receipt receipt) {
+    // The permits last until the commit, since a segment is in memory again while it is appended.
+    try (ConcurrencyLimiter.Permit permit = (body.inMemory() ? smallBodies : largeBodies).permit();
         ConcurrencyLimiter.Permit largeChange = largeChanges.permit();
-        SegmentSpool segments = new SegmentSpool()) {
+        Spool segments = new Spool()) {
       permit.acquire();
-      SegmentWriter writer = new SegmentWriter(segments);
-      List<FieldProblem> problems =
-          BatchReader.read(
-              new MessageCutter(body.read(), largeChange::acquire), reader, writer::add);
-      writer.finish();
-      boolean doubt = mayBeStale && (!problems.isEmpty() || reader.metUnknownColumn());
-      renamed = readers.followRenames(table, reader);
-      fresher =
-          renamed
-              .map(readers::open)
-              .or(() -> doubt ? readers.reopenIfAltered(table, reader) : Optional.empty());
-      if (fresher.isEmpty()) {
-        if (!problems.isEmpty()) {
-          throw RefusedException.invalid(problems);
-        }
-        return Objects.requireNonNull(
-            transaction.execute(status -> append(table, segments, receipt, reader)));
+      ChangeReaders.Result<Parsed> result =
+          readers.read(
+              table,
+              reader -> parse(body, reader, segments, largeChange),
+              parsed -> !parsed.problems().isEmpty());
+      if (!result.value().problems().isEmpty()) {
+        throw RefusedException.invalid(result.value().problems());
       }
+      return Objects.requireNonNull(
+          transaction.execute(status -> append(result.table(), result.value().batch(), receipt)));
     }
-    return readAndAppend(
-        renamed.orElse(table), body, receipt, fresher.get(), mayBeStale && renamed.isPresent());
+  }
+
+  private static Parsed parse(
+      Spool body, ChangeReader reader, Spool segments, ConcurrencyLimiter.Permit largeChange) {
+    segments.clear();
+    ChangeBatch batch = new ChangeBatch(segments);
+    try {
+      MessageCutter messages = new MessageCutter(body.read(), largeChange::acquire);
+      List<FieldProblem> problems = BatchReader.read(messages, reader, batch::add);
+      batch.addColumns(reader.addedColumns());
+      batch.finish();
+      return new Parsed(batch, problems);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
   }
 
   private AcceptedChanges append(
-      ReplicatedTable table,
-      SegmentSpool segments,
-      @Nullable Receipt receipt,
-      ChangeReader reader) {
+      ReplicatedTable table, ChangeBatch batch, @Nullable Receipt receipt) {
     if (receipt != null) {
-      if (!keys.claim(receipt, segments.changes())) {
-        return ifRepeated(receipt)
-            .orElseThrow(() -> RefusedException.notFound("table", table.name()));
+      if (!keys.claim(receipt, batch.changes())) {
+        return keys.earlierAnswer(receipt).orElseThrow(TableDeletedException::new);
       }
       keys.forgetOld(table.id());
     }
-    segments.inGroups(group -> inbox.append(table.id(), group));
-    readers.keepAddedColumns(table, reader);
-    backpressure.check(table.id());
-    return new AcceptedChanges(segments.changes());
+    sink.append(table, batch);
+    // For its alert, since this may be the last push for a while.
+    sink.room(table.id());
+    return new AcceptedChanges(batch.changes());
   }
 }

@@ -38,7 +38,7 @@ class KafkaIT extends LopperIT {
   @Autowired private JdbcClient jdbc;
   @Autowired private Tables tables;
   @Autowired private Inbox inbox;
-  @Autowired private Deliveries deliveries;
+  @Autowired private TopicWriter deliveries;
   private KafkaSource source;
   private TestTable table;
   private String topic;

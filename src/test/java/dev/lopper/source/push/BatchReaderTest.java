@@ -10,7 +10,6 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.lopper.change.Change;
 import dev.lopper.change.Op;
 import dev.lopper.inbox.Segment;
-import dev.lopper.inbox.SegmentWriter;
 import dev.lopper.schema.Column;
 import dev.lopper.schema.Type;
 import dev.lopper.schema.Value;
@@ -31,7 +30,6 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Random;
 import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.zip.GZIPOutputStream;
@@ -60,8 +58,8 @@ class BatchReaderTest {
 
   private static Outcome read(InputStream stream, String contentType) throws IOException {
     List<Change> changes = new ArrayList<>();
-    try (ReceivedBody body = new ReceivedBody(new AtomicLong())) {
-      body.receive(new SentBody(stream, -1, contentType, null));
+    try (InputStream body = new SentBody(stream, -1, contentType, null).open(512, "Too large.")) {
+      InputStream received = new ByteArrayInputStream(body.readAllBytes());
       var reader =
           Readers.of(
               Column.of("note", Type.STRING),
@@ -70,8 +68,7 @@ class BatchReaderTest {
               Column.of("doc", Type.JSON),
               Column.of("days", Type.DATE).withMode(Column.Mode.REPEATED));
       return new Outcome(
-          changes,
-          BatchReader.read(new MessageCutter(body.read(), () -> {}), reader, changes::add));
+          changes, BatchReader.read(new MessageCutter(received, () -> {}), reader, changes::add));
     }
   }
 
@@ -158,15 +155,15 @@ class BatchReaderTest {
   }
 
   @Test
-  void onlyALargeChangeWaitsForItsTurn() throws IOException {
+  void onlyALargeChangeWaitsForAPermit() throws IOException {
     String large =
         json("{'op':'insert','after':{'id':1,'note':'%s'}}").formatted("x".repeat(300_000));
 
-    assertThat(waitsForATurn(CLEAN.repeat(10_000))).isFalse();
-    assertThat(waitsForATurn(CLEAN + large)).isTrue();
+    assertThat(waitsForAPermit(CLEAN.repeat(10_000))).isFalse();
+    assertThat(waitsForAPermit(CLEAN + large)).isTrue();
   }
 
-  private static boolean waitsForATurn(String body) throws IOException {
+  private static boolean waitsForAPermit(String body) throws IOException {
     AtomicBoolean waited = new AtomicBoolean();
     MessageCutter messages =
         new MessageCutter(new ByteArrayInputStream(body.getBytes(UTF_8)), () -> waited.set(true));
@@ -180,11 +177,7 @@ class BatchReaderTest {
         IntStream.range(0, 500)
             .mapToObj(json("{'op':'insert','after':{'id':1,'c%s':1}}")::formatted)
             .collect(Collectors.joining());
-    List<Segment> segments = new ArrayList<>();
-    SegmentWriter writer = new SegmentWriter(segments::add);
-
-    read(body).changes().forEach(writer::add);
-    writer.finish();
+    List<Segment> segments = Segment.of(read(body).changes());
 
     assertThat(segments.stream().mapToInt(Segment::changes).sum()).isEqualTo(500);
     assertThat(segments).allSatisfy(each -> assertThat(each.changes()).isLessThan(150));

@@ -1,73 +1,58 @@
-package dev.lopper.operation.backfill;
+package dev.lopper.inbox;
 
 import dev.lopper.change.Change;
 import dev.lopper.change.Row;
-import dev.lopper.inbox.Segment;
-import dev.lopper.operation.OperationKind;
-import dev.lopper.operation.OperationQueue;
 import dev.lopper.schema.Column;
-import dev.lopper.source.Snapshots;
 import dev.lopper.support.StoredJson;
-import dev.lopper.table.ReplicatedTable;
 import java.sql.Timestamp;
 import java.time.Clock;
 import java.time.Instant;
-import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import org.springframework.jdbc.core.simple.JdbcClient;
 import org.springframework.stereotype.Service;
+import org.springframework.transaction.annotation.Propagation;
 import org.springframework.transaction.annotation.Transactional;
 
-/** Keeps a snapshot's rows until they are in a staging table. While any are here, changes wait. */
+/**
+ * Keeps the rows of a snapshot that a source is sent until they are in a staging table. They apply
+ * before anything in the inbox, where each flush would search the whole target for their keys.
+ */
 @Service
-class SnapshotQueue implements Snapshots {
+public class SnapshotQueue {
   /** What is here for one table. */
-  record Waiting(long lastId, long rows, long bytes, @Nullable Instant newestAt, boolean ended) {}
+  public record Waiting(
+      long lastId, long rows, long bytes, @Nullable Instant newestAt, boolean ended) {}
 
   private final JdbcClient jdbc;
-  private final OperationQueue queue;
   private final Clock clock;
 
-  SnapshotQueue(JdbcClient jdbc, OperationQueue queue, Clock clock) {
+  SnapshotQueue(JdbcClient jdbc, Clock clock) {
     this.jdbc = jdbc;
-    this.queue = queue;
     this.clock = clock;
   }
 
-  /** Takes them even while another operation runs: the table stays reserved until their turn. */
-  @Override
-  @Transactional
-  public boolean accept(ReplicatedTable table, List<Segment> rows) {
-    if (!rows.isEmpty()) {
-      // Under the table's lock, which this takes, IDs rise in the order of commits.
-      askForOperation(table);
-    }
+  /** The caller holds the table's lock, so that IDs rise in the order of commits. */
+  @Transactional(propagation = Propagation.MANDATORY)
+  public void add(long tableId, List<Segment> rows) {
     for (Segment segment : rows) {
-      List<Change> changes = new ArrayList<>(segment.changes());
-      segment.forEach(changes::add);
       jdbc.sql(
               "INSERT INTO snapshot_segment (table_id, changes, raw_bytes, accepted_at, sent_columns, body)"
                   + " VALUES (?, ?, ?, ?, ?, ?)")
-          .params(table.id(), segment.changes(), segment.rawBytes())
+          .params(tableId, segment.changes(), segment.rawBytes())
           .param(Timestamp.from(clock.instant()))
-          .params(StoredJson.write(segment.contents().sentColumns()), Segment.encode(changes))
+          .params(StoredJson.write(segment.contents().sentColumns()), segment.body())
           .update();
     }
-    return true;
   }
 
-  void askForOperation(ReplicatedTable table) {
-    queue.add(table, OperationKind.SNAPSHOT, new Snapshot.Request(), "The topic sent a snapshot.");
-  }
-
-  @Override
+  /** Their size before compression. */
   public long waitingBytes(long tableId) {
     return waiting(tableId).bytes();
   }
 
-  @Override
+  /** Says that no more rows are expected, so that there is no need to wait for them. */
   public void end(long tableId) {
     jdbc.sql(
             "UPDATE snapshot_segment SET last = true"
@@ -76,7 +61,7 @@ class SnapshotQueue implements Snapshots {
         .update();
   }
 
-  Waiting waiting(long tableId) {
+  public Waiting waiting(long tableId) {
     return jdbc.sql(
             """
             SELECT coalesce(max(id), 0) AS last_id, coalesce(sum(changes), 0) AS rows,
@@ -89,14 +74,14 @@ class SnapshotQueue implements Snapshots {
         .single();
   }
 
-  List<Long> idsThrough(long tableId, long lastId) {
+  public List<Long> idsThrough(long tableId, long lastId) {
     return jdbc.sql("SELECT id FROM snapshot_segment WHERE table_id = ? AND id <= ? ORDER BY id")
         .params(tableId, lastId)
         .query((row, index) -> row.getLong(1))
         .list();
   }
 
-  List<Column> sentColumns(long tableId, long lastId) {
+  public List<Column> sentColumns(long tableId, long lastId) {
     return jdbc
         .sql(
             "SELECT sent_columns FROM snapshot_segment WHERE table_id = ? AND id <= ?"
@@ -109,7 +94,7 @@ class SnapshotQueue implements Snapshots {
         .toList();
   }
 
-  List<Row> rows(long id) {
+  public List<Row> rows(long id) {
     byte[] body =
         jdbc.sql("SELECT body FROM snapshot_segment WHERE id = ?")
             .param(id)
@@ -118,7 +103,7 @@ class SnapshotQueue implements Snapshots {
     return Segment.decode(body).stream().map(Change::subject).toList();
   }
 
-  void removeThrough(long tableId, long lastId) {
+  public void removeThrough(long tableId, long lastId) {
     jdbc.sql("DELETE FROM snapshot_segment WHERE table_id = ? AND id <= ?")
         .params(tableId, lastId)
         .update();

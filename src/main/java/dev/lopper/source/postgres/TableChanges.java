@@ -3,12 +3,10 @@ package dev.lopper.source.postgres;
 import dev.lopper.change.Change;
 import dev.lopper.change.Op;
 import dev.lopper.change.Row;
-import dev.lopper.inbox.Segment;
-import dev.lopper.inbox.SegmentWriter;
+import dev.lopper.inbox.ChangeBatch;
 import dev.lopper.schema.Columns;
 import dev.lopper.schema.Value;
 import dev.lopper.table.ReplicatedTable;
-import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
@@ -20,8 +18,8 @@ import org.apache.kafka.connect.data.Schema;
 import org.apache.kafka.connect.data.Struct;
 import org.jspecify.annotations.Nullable;
 
-/** One table's share of a batch, made ready for its inbox. Making it changes nothing. */
-final class Delivery {
+/** One table's part of a batch, made ready for its inbox. Making it changes nothing. */
+final class TableChanges {
   /** Reads the rows that have one schema. */
   private record Reader(Schema schema, RowDecoder layout, List<Field> fields) {
     IntFunction<@Nullable String> texts(Struct row) {
@@ -36,13 +34,12 @@ final class Delivery {
   private final ColumnHistory history;
   private final Supplier<SourceConnection> database;
   private final SchemaChanges schemaChanges;
-  private final List<Segment> segments = new ArrayList<>();
+  private final ChangeBatch batch = new ChangeBatch();
   private final List<Reader> readers = new ArrayList<>();
-  private final @Nullable Instant sourceTime;
   private List<SourceColumn> known;
 
   /** The database is asked for only if the columns have changed, or a value must be fetched. */
-  Delivery(
+  TableChanges(
       ReplicatedTable table,
       Feed feed,
       Columns target,
@@ -57,32 +54,24 @@ final class Delivery {
     this.database = database;
     this.schemaChanges = new SchemaChanges(table.settings(), target);
     this.known = feed.known();
-    this.sourceTime =
-        events.stream().map(RowEvent::committedAt).min(Instant::compareTo).orElse(null);
-    SegmentWriter writer = new SegmentWriter(segments::add);
-    events.forEach(event -> writer.add(change(event)));
-    writer.finish();
+    for (RowEvent event : events) {
+      batch.add(change(event));
+      batch.committedAt(event.committedAt());
+    }
+    schemaChanges.reportTo(batch);
+    batch.finish();
   }
 
   ReplicatedTable table() {
     return table;
   }
 
-  List<Segment> segments() {
-    return segments;
-  }
-
-  /** When its oldest change was committed, if it has any. */
-  @Nullable Instant sourceTime() {
-    return sourceTime;
+  ChangeBatch batch() {
+    return batch;
   }
 
   List<SourceColumn> known() {
     return known;
-  }
-
-  SchemaChanges schemaChanges() {
-    return schemaChanges;
   }
 
   long clamped() {

@@ -1,15 +1,9 @@
 package dev.lopper.source.postgres;
 
-import dev.lopper.inbox.Inbox;
+import dev.lopper.inbox.ChangeSink;
+import dev.lopper.inbox.TableDeletedException;
 import dev.lopper.schema.Columns;
-import dev.lopper.source.Backpressure;
 import dev.lopper.source.SourceRun;
-import dev.lopper.support.RefusedException;
-import dev.lopper.support.RefusedException.Reason;
-import dev.lopper.table.AlertKind;
-import dev.lopper.table.Alerts;
-import dev.lopper.table.HoldCause;
-import dev.lopper.table.Holds;
 import dev.lopper.table.ReplicatedTable;
 import dev.lopper.table.SuspensionCause;
 import dev.lopper.table.Suspensions;
@@ -22,49 +16,39 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
-import org.jspecify.annotations.Nullable;
 import org.springframework.dao.ConcurrencyFailureException;
 import org.springframework.dao.OptimisticLockingFailureException;
 import org.springframework.stereotype.Component;
 
 /** Puts a batch of events into their tables' inboxes, in one transaction with its position. */
 @Component
-class Intake {
+class BatchWriter {
   private final Feeds feeds;
   private final Slots slots;
   private final Tables tables;
   private final TableStates states;
-  private final Alerts alerts;
-  private final Inbox inbox;
-  private final Backpressure backpressure;
   private final SourceConnections sourceConnections;
   private final Suspensions suspensions;
-  private final Holds holds;
   private final Exclusions exclusions;
+  private final ChangeSink sink;
 
-  Intake(
+  BatchWriter(
       Feeds feeds,
       Slots slots,
       Tables tables,
       TableStates states,
-      Alerts alerts,
-      Inbox inbox,
-      Backpressure backpressure,
       SourceConnections sourceConnections,
       Suspensions suspensions,
-      Holds holds,
-      Exclusions exclusions) {
+      Exclusions exclusions,
+      ChangeSink sink) {
     this.feeds = feeds;
     this.slots = slots;
     this.tables = tables;
     this.states = states;
-    this.alerts = alerts;
-    this.inbox = inbox;
-    this.backpressure = backpressure;
     this.sourceConnections = sourceConnections;
     this.suspensions = suspensions;
-    this.holds = holds;
     this.exclusions = exclusions;
+    this.sink = sink;
   }
 
   /** Returns the name of a table whose inbox is full, in which case nothing was stored. */
@@ -83,10 +67,9 @@ class Intake {
       while (true) {
         try {
           return attempt(run, from, batch, byRelation, database);
-        } catch (ConcurrencyFailureException | RefusedException e) {
+        } catch (ConcurrencyFailureException | TableDeletedException e) {
           // A table was deleted, or its copy began, while its changes were being prepared.
-          if (e instanceof RefusedException refusal
-              && (run.stopping() || refusal.reason() != Reason.NOT_FOUND)) {
+          if (run.stopping()) {
             throw e;
           }
         }
@@ -116,9 +99,7 @@ class Intake {
       if (table == null) {
         continue;
       }
-      switch (feed.overflowed()
-          ? Backpressure.Room.FULL_AND_STOPPED
-          : backpressure.check(table.id())) {
+      switch (feed.overflowed() ? ChangeSink.Room.FULL_AND_STOPPED : sink.room(table.id())) {
         case ENOUGH -> receivers.put(feed, table);
         case FULL_AND_STOPPED -> overflowing.add(feed);
         case FULL -> {
@@ -126,7 +107,7 @@ class Intake {
         }
       }
     }
-    Map<Feed, Delivery> deliveries = new LinkedHashMap<>();
+    Map<Feed, TableChanges> prepared = new LinkedHashMap<>();
     receivers.forEach(
         (feed, table) -> {
           // A stream that lags can still hold changes from before the table was last left out.
@@ -134,12 +115,12 @@ class Intake {
               byRelation.getOrDefault(feed.relationOid(), List.of()).stream()
                   .filter(event -> event.lsn() >= feed.publishedFrom())
                   .toList();
-          deliveries.put(
-              feed, new Delivery(table, feed, targetOf(table), exclusions, database, events));
+          prepared.put(
+              feed, new TableChanges(table, feed, targetOf(table), exclusions, database, events));
         });
     run.commit(
         () -> {
-          deliveries.forEach(this::deliver);
+          prepared.forEach(this::append);
           overflowing.forEach(this::drop);
           slots.advance(run.source().name(), from, batch.end());
           run.countRepeats(batch.repeats());
@@ -152,31 +133,14 @@ class Intake {
         states.lastSeen(table.id()).map(live -> live.definition().columns()).orElse(List.of()));
   }
 
-  private void deliver(Feed feed, Delivery delivery) {
-    ReplicatedTable table = delivery.table();
-    SchemaChanges changes = delivery.schemaChanges();
-    changes.unsafe().ifPresent(words -> report(table, words, changes.hold()));
-    changes
-        .needForBackfill()
-        .ifPresent(words -> suspensions.suspend(table.id(), SuspensionCause.NEEDS_BACKFILL, words));
-    inbox.append(table.id(), delivery.segments(), delivery.sourceTime());
+  private void append(Feed feed, TableChanges changes) {
+    ReplicatedTable table = changes.table();
+    sink.append(table, changes.batch());
     confirm(feed);
-    if (!delivery.known().equals(feed.known())) {
-      feeds.know(table.id(), delivery.known());
+    if (!changes.known().equals(feed.known())) {
+      feeds.know(table.id(), changes.known());
     }
-    feeds.countClamped(table.id(), delivery.clamped());
-  }
-
-  private void report(ReplicatedTable table, String words, @Nullable HoldCause hold) {
-    if (hold != null) {
-      holds.place(
-          table.id(),
-          hold,
-          words
-              + " Alter the BigQuery table to match if you want to, then resume. Its changes are"
-              + " kept meanwhile.");
-    }
-    alerts.raise(table.id(), AlertKind.SCHEMA_CHANGED, words);
+    feeds.countClamped(table.id(), changes.clamped());
   }
 
   private void drop(Feed feed) {

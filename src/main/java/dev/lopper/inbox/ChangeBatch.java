@@ -30,6 +30,7 @@ public final class ChangeBatch {
   private static final int FULL_COLUMNS = 10_000;
 
   /** A message that is not a change. {@code origin} says where the source keeps it. */
+  @SuppressWarnings("ArrayRecordComponent") // It is never compared.
   public record Unreadable(String origin, byte[] message, String reason) {}
 
   /**

@@ -1,6 +1,7 @@
 package dev.lopper.inbox;
 
 import com.github.luben.zstd.Zstd;
+import com.google.protobuf.CodedInputStream;
 import dev.lopper.change.Change;
 import dev.lopper.change.Op;
 import dev.lopper.change.Row;
@@ -8,13 +9,12 @@ import dev.lopper.schema.Columns;
 import dev.lopper.schema.Value;
 import dev.lopper.support.NewerFormatException;
 import dev.lopper.support.StoredJson;
-import java.nio.ByteBuffer;
-import java.nio.charset.StandardCharsets;
+import java.io.IOException;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
+import java.util.concurrent.Callable;
 import java.util.function.Consumer;
-import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** Reads one segment in the {@link SegmentFormat}. No length in it is taken on trust. */
@@ -31,17 +31,17 @@ final class SegmentDecoder {
   private final Segment.Contents contents;
 
   SegmentDecoder(byte[] body) {
-    ByteBuffer in = ByteBuffer.wrap(body);
+    CodedInputStream in = CodedInputStream.newInstance(body);
     int version = intact(() -> number(in));
     if (version > SegmentFormat.VERSION) {
       throw new NewerFormatException("A segment", version, SegmentFormat.VERSION);
     }
     SegmentFormat.Header header =
-        intact(() -> StoredJson.read(text(in), SegmentFormat.Header.class));
+        intact(() -> StoredJson.read(in.readString(), SegmentFormat.Header.class));
     this.shapes = intact(() -> header.shapes().stream().map(Columns::of).toList());
     this.contents = intact(() -> Objects.requireNonNull(header.contents()));
     this.body = body;
-    this.changesStart = in.position();
+    this.changesStart = in.getTotalBytesRead();
   }
 
   Segment.Contents contents() {
@@ -49,31 +49,34 @@ final class SegmentDecoder {
   }
 
   void forEach(Consumer<Change> reader) {
-    ByteBuffer in = intact(this::decompress);
-    Supplier<Change> next = () -> new Change(Op.withCode(number(in)), image(in), image(in));
-    while (in.hasRemaining()) {
+    CodedInputStream in = intact(this::decompress);
+    Callable<Change> next = () -> new Change(Op.withCode(number(in)), image(in), image(in));
+    while (in.getBytesUntilLimit() > 0) {
       reader.accept(intact(next));
     }
   }
 
-  private static <T> T intact(Supplier<T> part) {
+  private static <T> T intact(Callable<T> part) {
     try {
-      return part.get();
+      return part.call();
     } catch (NewerFormatException newer) {
       throw newer;
-    } catch (RuntimeException cause) {
+    } catch (Exception cause) {
       throw new IllegalStateException("A stored segment is damaged, and cannot be read.", cause);
     }
   }
 
-  private ByteBuffer decompress() {
+  private CodedInputStream decompress() throws IOException {
     byte[] compressed = Arrays.copyOfRange(body, changesStart, body.length);
     long size = Zstd.getFrameContentSize(compressed);
     Objects.checkIndex(size, BEST_COMPRESSION * compressed.length);
-    return ByteBuffer.wrap(Zstd.decompress(compressed, Math.toIntExact(size)));
+    byte[] changes = Zstd.decompress(compressed, Math.toIntExact(size));
+    CodedInputStream in = CodedInputStream.newInstance(changes);
+    in.pushLimit(changes.length);
+    return in;
   }
 
-  private @Nullable Row image(ByteBuffer in) {
+  private @Nullable Row image(CodedInputStream in) throws IOException {
     int shape = number(in);
     if (shape == 0) {
       return null;
@@ -82,9 +85,9 @@ final class SegmentDecoder {
     return new Row(columns, values(in, columns.size(), 0));
   }
 
-  private static List<Value> values(ByteBuffer in, int count, int depth) {
+  private static List<Value> values(CodedInputStream in, int count, int depth) throws IOException {
     Objects.checkIndex(depth, DEEPEST);
-    Objects.checkFromIndexSize(in.position(), count, in.limit());
+    Objects.checkFromIndexSize(0, count, in.getBytesUntilLimit());
     Value[] values = new Value[count];
     for (int i = 0; i < count; i++) {
       int tag = number(in);
@@ -93,7 +96,7 @@ final class SegmentDecoder {
             case SegmentFormat.UNSENT -> Value.UNSENT;
             case SegmentFormat.NULL -> Value.NULL;
             case SegmentFormat.WITHHELD -> Value.WITHHELD;
-            case SegmentFormat.SCALAR -> new Value.Scalar(text(in));
+            case SegmentFormat.SCALAR -> new Value.Scalar(in.readString());
             case SegmentFormat.ITEMS -> new Value.Items(values(in, number(in), depth + 1));
             default -> throw new IllegalArgumentException("Unknown tag " + tag);
           };
@@ -101,22 +104,7 @@ final class SegmentDecoder {
     return List.of(values);
   }
 
-  private static String text(ByteBuffer in) {
-    int length = number(in);
-    int start = in.arrayOffset() + in.position();
-    in.position(in.position() + length);
-    return new String(in.array(), start, length, StandardCharsets.UTF_8);
-  }
-
-  private static int number(ByteBuffer in) {
-    long number = 0;
-    for (int shift = 0; shift < Integer.SIZE; shift += 7) {
-      byte next = in.get();
-      number |= (next & 0x7fL) << shift;
-      if (next >= 0) {
-        return Math.toIntExact(number);
-      }
-    }
-    throw new IllegalArgumentException("A number does not end");
+  private static int number(CodedInputStream in) throws IOException {
+    return Math.toIntExact(Integer.toUnsignedLong(in.readRawVarint32()));
   }
 }

@@ -1,6 +1,7 @@
 package dev.lopper.inbox;
 
 import com.github.luben.zstd.Zstd;
+import com.google.protobuf.CodedOutputStream;
 import dev.lopper.change.Change;
 import dev.lopper.change.Op;
 import dev.lopper.change.Row;
@@ -8,9 +9,11 @@ import dev.lopper.schema.Column;
 import dev.lopper.schema.Columns;
 import dev.lopper.schema.Value;
 import dev.lopper.support.StoredJson;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.BitSet;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -25,7 +28,8 @@ final class SegmentEncoder {
 
   private final List<Columns> shapes = new ArrayList<>();
   private final List<BitSet> sentByShape = new ArrayList<>();
-  private final Bytes out;
+  private final ByteArrayOutputStream raw;
+  private final CodedOutputStream out;
   private int changes;
   private int listedColumns;
   private long overhead;
@@ -36,13 +40,18 @@ final class SegmentEncoder {
   }
 
   SegmentEncoder(int expectedBytes) {
-    out = new Bytes(expectedBytes);
+    raw = new ByteArrayOutputStream(1024 + expectedBytes + expectedBytes / 8);
+    out = CodedOutputStream.newInstance(raw);
   }
 
   void add(Change change) {
-    out.number(change.op().code());
-    image(change.before(), false);
-    image(change.after(), true);
+    try {
+      out.writeUInt32NoTag(change.op().code());
+      image(change.before(), false);
+      image(change.after(), true);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
     truncates |= change.op() == Op.TRUNCATE;
     changes++;
     overhead += HEAP_PER_CHANGE;
@@ -57,7 +66,7 @@ final class SegmentEncoder {
   }
 
   int bytes() {
-    return out.size;
+    return out.getTotalBytesWritten();
   }
 
   Segment toSegment() {
@@ -70,16 +79,23 @@ final class SegmentEncoder {
     SegmentFormat.Header header =
         new SegmentFormat.Header(
             shapes.stream().map(Columns::list).toList(), new Segment.Contents(sent, truncates));
-    Bytes body = new Bytes(0);
-    body.number(SegmentFormat.VERSION);
-    body.text(StoredJson.write(header));
-    body.append(Zstd.compress(out.toArray(), FASTEST_COMPRESSION));
-    return new Segment(body.toArray(), changes, out.size, overhead + out.size * 3L / 2);
+    try {
+      out.flush();
+      ByteArrayOutputStream body = new ByteArrayOutputStream();
+      CodedOutputStream start = CodedOutputStream.newInstance(body);
+      start.writeUInt32NoTag(SegmentFormat.VERSION);
+      start.writeByteArrayNoTag(StoredJson.write(header).getBytes(StandardCharsets.UTF_8));
+      start.flush();
+      body.writeBytes(Zstd.compress(raw.toByteArray(), FASTEST_COMPRESSION));
+      return new Segment(body.toByteArray(), changes, bytes(), overhead + bytes() * 3L / 2);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
   }
 
-  private void image(@Nullable Row row, boolean written) {
+  private void image(@Nullable Row row, boolean written) throws IOException {
     if (row == null) {
-      out.number(0);
+      out.writeUInt32NoTag(0);
       return;
     }
     int shape = shapes.lastIndexOf(row.columns());
@@ -89,7 +105,7 @@ final class SegmentEncoder {
       listedColumns += row.columns().size();
       sentByShape.add(new BitSet());
     }
-    out.number(shape + 1);
+    out.writeUInt32NoTag(shape + 1);
     for (int i = 0; i < row.columns().size(); i++) {
       value(row.get(i));
       if (written && row.get(i) != Value.UNSENT) {
@@ -98,65 +114,25 @@ final class SegmentEncoder {
     }
   }
 
-  private void value(Value value) {
+  private void value(Value value) throws IOException {
     overhead += HEAP_PER_COLUMN;
     if (value instanceof Value.Scalar scalar) {
       overhead += HEAP_PER_SCALAR;
-      out.number(SegmentFormat.SCALAR);
-      out.text(scalar.text());
+      out.writeUInt32NoTag(SegmentFormat.SCALAR);
+      out.writeByteArrayNoTag(scalar.text().getBytes(StandardCharsets.UTF_8));
     } else if (value instanceof Value.Items items) {
-      out.number(SegmentFormat.ITEMS);
-      out.number(items.items().size());
-      items.items().forEach(this::value);
+      out.writeUInt32NoTag(SegmentFormat.ITEMS);
+      out.writeUInt32NoTag(items.items().size());
+      for (Value item : items.items()) {
+        value(item);
+      }
     } else {
-      out.number(
+      out.writeUInt32NoTag(
           switch ((Value.Absent) value) {
             case NULL -> SegmentFormat.NULL;
             case UNSENT -> SegmentFormat.UNSENT;
             case WITHHELD -> SegmentFormat.WITHHELD;
           });
-    }
-  }
-
-  /** A growing buffer, without the lock that the JDK's takes for every byte. */
-  private static final class Bytes {
-    private byte[] buffer;
-    private int size;
-
-    Bytes(int expected) {
-      buffer = new byte[1024 + expected + expected / 8];
-    }
-
-    void number(int number) {
-      reserve(5);
-      int rest = number;
-      while (rest >= 0x80) {
-        buffer[size++] = (byte) (rest | 0x80);
-        rest >>>= 7;
-      }
-      buffer[size++] = (byte) rest;
-    }
-
-    void text(String text) {
-      byte[] utf8 = text.getBytes(StandardCharsets.UTF_8);
-      number(utf8.length);
-      append(utf8);
-    }
-
-    void append(byte[] bytes) {
-      reserve(bytes.length);
-      System.arraycopy(bytes, 0, buffer, size, bytes.length);
-      size += bytes.length;
-    }
-
-    private void reserve(int more) {
-      if (size + more > buffer.length) {
-        buffer = Arrays.copyOf(buffer, Math.max(size + more, 2 * buffer.length));
-      }
-    }
-
-    byte[] toArray() {
-      return Arrays.copyOf(buffer, size);
     }
   }
 }

@@ -4,7 +4,7 @@ import dev.lopper.schema.Column;
 import java.util.List;
 
 /**
- * The stored form of a segment. Numbers are unsigned, seven bits a byte, lowest first.
+ * The stored form of a segment. Numbers are protobuf's unsigned varints.
  *
  * <pre>
  * body    = version, number (the header's length), header as JSON, changes compressed by zstd

@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
  * The outcome of one check of a preflight.
  *
  * @param check what was checked, in a word or two
- * @param sql the statements that put it right, if any can
+ * @param sql the statements that fix it, if any can
  */
 @JsonInclude(JsonInclude.Include.NON_NULL)
 @Schema(name = "SourceFinding")

@@ -6,7 +6,7 @@ import org.springframework.jdbc.core.simple.JdbcClient;
 import org.springframework.stereotype.Component;
 import org.springframework.transaction.support.TransactionTemplate;
 
-/** The right to run a source. It is timed by the database's clock, which all replicas share. */
+/** The lease to run a source. It is timed by the database's clock, which all replicas share. */
 @Component
 class Leases {
   private static final String EXPIRY = "now() + interval '15 seconds'";
@@ -84,9 +84,9 @@ class Leases {
         .update();
   }
 
-  void countRepeats(UUID holder, long repeats) {
+  void countDuplicates(UUID holder, long duplicates) {
     jdbc.sql("UPDATE source_state SET repeats_dropped = repeats_dropped + ? WHERE holder = ?")
-        .params(repeats, holder)
+        .params(duplicates, holder)
         .update();
   }
 }

@@ -8,7 +8,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param name as a table's {@code source.table} or {@code source.topic} takes it
  * @param key empty if the source knows of none
- * @param findings what stands in the way of replicating it, or is worth knowing first
+ * @param findings what prevents replicating it, or is worth knowing first
  */
 public record Offer(
     String name,

@@ -40,7 +40,7 @@ final class SourceRules {
           "type", "A source keeps its type. Add another source instead.");
     }
     SourceRules rules = new SourceRules(request);
-    SourceSettings settings = type == SourceType.POSTGRES ? rules.postgres() : rules.kafka();
+    SourceSettings settings = type.isDatabase() ? rules.database(type) : rules.brokers(type);
     rules.checkSecrets(settings, old);
     if (!rules.problems.isEmpty()) {
       throw RefusedException.invalid(rules.problems);
@@ -60,12 +60,12 @@ final class SourceRules {
     return number >= 1 && number <= HIGHEST_PORT;
   }
 
-  private SourceSettings postgres() {
-    foreign("bootstrapServers", request.bootstrapServers(), SourceType.KAFKA);
-    foreign("saslMechanism", request.saslMechanism(), SourceType.KAFKA);
+  private SourceSettings database(SourceType type) {
+    refuseIfSet("bootstrapServers", request.bootstrapServers(), SourceType.KAFKA);
+    refuseIfSet("saslMechanism", request.saslMechanism(), SourceType.KAFKA);
     PostgresAddress address = PostgresAddress.read(request, problems);
     return new SourceSettings(
-        SourceType.POSTGRES,
+        type,
         address.host(),
         address.port(),
         name("database", address.database()),
@@ -77,10 +77,10 @@ final class SourceRules {
         certificate("clientCertificate", request.clientCertificate()));
   }
 
-  private SourceSettings kafka() {
-    foreign("host", request.host(), SourceType.POSTGRES);
-    foreign("port", Objects.toString(request.port(), ""), SourceType.POSTGRES);
-    foreign("database", request.database(), SourceType.POSTGRES);
+  private SourceSettings brokers(SourceType type) {
+    refuseIfSet("host", request.host(), SourceType.POSTGRES);
+    refuseIfSet("port", Objects.toString(request.port(), ""), SourceType.POSTGRES);
+    refuseIfSet("database", request.database(), SourceType.POSTGRES);
     String mechanism = Texts.orEmpty(request.saslMechanism());
     boolean sasl =
         !mechanism.isEmpty()
@@ -92,7 +92,7 @@ final class SourceRules {
       fault("saslMechanism", "The mechanism is one of " + String.join(", ", MECHANISMS) + ".");
     }
     return new SourceSettings(
-        SourceType.KAFKA,
+        type,
         null,
         null,
         null,
@@ -167,7 +167,7 @@ final class SourceRules {
     }
   }
 
-  private void foreign(String field, @Nullable String given, SourceType owner) {
+  private void refuseIfSet(String field, @Nullable String given, SourceType owner) {
     if (Texts.orNull(given) != null) {
       fault(field, "Only a " + owner.label() + " source has '" + field + "'.");
     }

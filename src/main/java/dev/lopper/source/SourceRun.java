@@ -111,16 +111,17 @@ public final class SourceRun {
       return;
     }
     shownFailure = failure;
-    boolean worded = failure instanceof SourceException || failure instanceof RefusedException;
-    if (!worded) {
+    boolean hasOwnMessage =
+        failure instanceof SourceException || failure instanceof RefusedException;
+    if (!hasOwnMessage) {
       LOG.warn("Source {} failed", source.name(), failure);
     }
-    Throwable shown = worded ? failure : NestedExceptionUtils.getMostSpecificCause(failure);
+    Throwable shown = hasOwnMessage ? failure : NestedExceptionUtils.getMostSpecificCause(failure);
     try {
       report(lag);
       report(
           SourceStatus.State.FAILING,
-          (worded ? String.valueOf(shown.getMessage()) : RowDataRedaction.messageOf(shown))
+          (hasOwnMessage ? String.valueOf(shown.getMessage()) : RowDataRedaction.messageOf(shown))
               .replace('\0', ' '));
     } catch (RuntimeException e) {
       LOG.warn("Cannot record the failure of source {}: {}", source.name(), e.getMessage());
@@ -132,9 +133,9 @@ public final class SourceRun {
   }
 
   /** Call it last in a {@link #commit}, or after one: it locks the row that the lease renews. */
-  public void countRepeats(long repeats) {
-    if (repeats > 0) {
-      leases.countRepeats(holder, repeats);
+  public void countDuplicates(long duplicates) {
+    if (duplicates > 0) {
+      leases.countDuplicates(holder, duplicates);
     }
   }
 

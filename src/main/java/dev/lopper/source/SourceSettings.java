@@ -24,8 +24,8 @@ public record SourceSettings(
 
   /** Where it is, for people. */
   public String address() {
-    return type == SourceType.KAFKA
-        ? String.valueOf(bootstrapServers)
-        : host + ":" + port + "/" + database;
+    return type.isDatabase()
+        ? host + ":" + port + "/" + database
+        : String.valueOf(bootstrapServers);
   }
 }

@@ -19,7 +19,7 @@ import org.springframework.stereotype.Component;
 @Component
 class SourceSupervisor implements SmartLifecycle {
   private static final Logger LOG = LoggerFactory.getLogger(SourceSupervisor.class);
-  private static final Duration ROUND = Duration.ofSeconds(1);
+  private static final Duration POLL_INTERVAL = Duration.ofSeconds(1);
   private static final Duration FIRST_RETRY = Duration.ofSeconds(1);
   private static final Duration LONGEST_RETRY = Duration.ofSeconds(15);
   private static final Duration TIME_TO_STOP = Duration.ofSeconds(10);
@@ -32,7 +32,7 @@ class SourceSupervisor implements SmartLifecycle {
   private final Tables tables;
   private final Clock clock;
   private final Map<String, Running> running = new ConcurrentHashMap<>();
-  private volatile @Nullable ThreadPoolTaskScheduler rounds;
+  private volatile @Nullable ThreadPoolTaskScheduler poller;
   private final CopyRequests copies;
 
   SourceSupervisor(
@@ -51,24 +51,24 @@ class SourceSupervisor implements SmartLifecycle {
   }
 
   @Override
-  @SuppressWarnings("FutureReturnValueIgnored") // A round reports its own failures.
+  @SuppressWarnings("FutureReturnValueIgnored") // A poll reports its own failures.
   public void start() {
     ThreadPoolTaskScheduler scheduler = new ThreadPoolTaskScheduler();
     scheduler.setThreadNamePrefix("sources-");
     scheduler.initialize();
-    rounds = scheduler;
-    scheduler.scheduleWithFixedDelay(this::round, ROUND);
+    poller = scheduler;
+    scheduler.scheduleWithFixedDelay(this::poll, POLL_INTERVAL);
   }
 
   @Override
   public boolean isRunning() {
-    return rounds != null;
+    return poller != null;
   }
 
   @Override
   public synchronized void stop() {
-    ThreadPoolTaskScheduler scheduler = rounds;
-    rounds = null;
+    ThreadPoolTaskScheduler scheduler = poller;
+    poller = null;
     if (scheduler != null) {
       scheduler.shutdown();
     }
@@ -87,7 +87,7 @@ class SourceSupervisor implements SmartLifecycle {
     running.clear();
   }
 
-  private synchronized void round() {
+  private synchronized void poll() {
     if (!isRunning()) {
       return;
     }
@@ -105,7 +105,7 @@ class SourceSupervisor implements SmartLifecycle {
         }
       }
     } catch (RuntimeException e) {
-      LOG.warn("Cannot look after the sources just now: {}", e.getMessage());
+      LOG.warn("Cannot check the sources' leases: {}", e.getMessage());
     }
   }
 

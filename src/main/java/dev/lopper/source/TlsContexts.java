@@ -1,20 +1,20 @@
 package dev.lopper.source;
 
-import java.io.IOException;
 import java.security.GeneralSecurityException;
-import java.security.KeyStore;
+import java.security.PrivateKey;
 import java.security.cert.X509Certificate;
-import javax.net.ssl.KeyManager;
-import javax.net.ssl.KeyManagerFactory;
 import javax.net.ssl.SSLContext;
 import javax.net.ssl.TrustManager;
-import javax.net.ssl.TrustManagerFactory;
 import javax.net.ssl.X509TrustManager;
 import org.jspecify.annotations.Nullable;
+import org.springframework.boot.ssl.SslBundleKey;
+import org.springframework.boot.ssl.SslManagerBundle;
+import org.springframework.boot.ssl.pem.PemSslStore;
+import org.springframework.boot.ssl.pem.PemSslStoreBundle;
 
 /** Builds a source's TLS context from its pasted certificates, without writing them to a file. */
 public final class TlsContexts {
-  private static final char[] NO_PASSWORD = {};
+  private static final String NO_PASSWORD = "";
 
   private TlsContexts() {}
 
@@ -25,52 +25,28 @@ public final class TlsContexts {
       @Nullable String certificate,
       @Nullable String key) {
     try {
+      // Without authorities of its own, a source trusts the JVM's.
+      PemSslStoreBundle stores =
+          new PemSslStoreBundle(
+              certificate == null || key == null
+                  ? null
+                  : store(certificate, Pem.key(key).orElseThrow()),
+              authorities == null ? null : store(authorities, null));
+      SslManagerBundle managers = SslManagerBundle.from(stores, SslBundleKey.of(NO_PASSWORD));
       SSLContext context = SSLContext.getInstance("TLS");
       context.init(
-          identity(certificate, key),
-          verifies ? trusting(authorities) : new TrustManager[] {new AnyServer()},
+          managers.getKeyManagers(),
+          verifies ? managers.getTrustManagers() : new TrustManager[] {new AnyServer()},
           null);
       return context;
-    } catch (GeneralSecurityException | IOException e) {
+    } catch (GeneralSecurityException | IllegalStateException e) {
       throw new SourceException("The source's certificates cannot be used: " + e.getMessage(), e);
     }
   }
 
-  private static KeyManager[] identity(@Nullable String certificate, @Nullable String key)
-      throws GeneralSecurityException, IOException {
-    KeyStore store = emptyStore();
-    if (certificate != null && key != null) {
-      store.setKeyEntry(
-          "client",
-          Pem.key(key).orElseThrow(),
-          NO_PASSWORD,
-          Pem.certificates(certificate).toArray(X509Certificate[]::new));
-    }
-    KeyManagerFactory keys = KeyManagerFactory.getInstance(KeyManagerFactory.getDefaultAlgorithm());
-    keys.init(store, NO_PASSWORD);
-    return keys.getKeyManagers();
-  }
-
-  /** Without authorities of its own, a source trusts the JVM's. */
-  private static TrustManager[] trusting(@Nullable String authorities)
-      throws GeneralSecurityException, IOException {
-    KeyStore store = null;
-    if (authorities != null) {
-      store = emptyStore();
-      for (X509Certificate authority : Pem.certificates(authorities)) {
-        store.setCertificateEntry("authority-" + store.size(), authority);
-      }
-    }
-    TrustManagerFactory trust =
-        TrustManagerFactory.getInstance(TrustManagerFactory.getDefaultAlgorithm());
-    trust.init(store);
-    return trust.getTrustManagers();
-  }
-
-  private static KeyStore emptyStore() throws GeneralSecurityException, IOException {
-    KeyStore store = KeyStore.getInstance("JKS");
-    store.load(null, null);
-    return store;
+  // Parsed here, since Boot takes any text that is not PEM for the address of a file to load.
+  private static PemSslStore store(String certificates, @Nullable PrivateKey key) {
+    return PemSslStore.of("JKS", null, NO_PASSWORD, Pem.certificates(certificates), key);
   }
 
   private static final class AnyServer implements X509TrustManager {

@@ -46,7 +46,7 @@ class SegmentDecoderTest {
   }
 
   @Property(seed = "3", tries = 3000)
-  void soDoesASegmentWithAnyByteChanged(
+  void aSegmentWithAnyByteChangedEndsInChangesOrAClearError(
       @ForAll @IntRange(max = 10_000) int position, @ForAll byte value) {
     byte[] body = SOUND.clone();
     body[position % body.length] = value;
@@ -54,7 +54,7 @@ class SegmentDecoderTest {
   }
 
   @Property(seed = "4", tries = 3000)
-  void soDoAnyBytesBehindTheCompression(@ForAll("mostlyTags") byte[] changes) {
+  void anyCompressedBytesEndInChangesOrAClearError(@ForAll("mostlyTags") byte[] changes) {
     assertChangesOrClearError(withFrame(Zstd.compress(changes)));
   }
 

@@ -176,7 +176,7 @@ final class PartitionQueue {
     checking = false;
   }
 
-  /** Takes the first record, and returns its change unless it is a repeat or has none. */
+  /** Takes the first record, and returns its change unless it is a duplicate or has none. */
   Optional<Change> take(ChangeReader reader, RecordBatch batch) {
     Entry entry = entries.remove();
     ConsumerRecord<byte[], byte[]> record = entry.record();
@@ -209,13 +209,13 @@ final class PartitionQueue {
       ConsumerRecord<byte[], byte[]> record, RecordEvent.Changed event, RecordBatch batch) {
     Verdict verdict =
         event.envelope().snapshot()
-            ? redelivery.meetSnapshotRow(event.position())
-            : redelivery.meet(event.position(), event.identity());
+            ? redelivery.classifySnapshotRow(event.position())
+            : redelivery.classify(event.position(), event.identity());
     Change change = event.change();
     lastDelete = change.op() == Op.DELETE ? keyText(record) : null;
-    lastDropped = verdict == Verdict.REPEAT;
+    lastDropped = verdict == Verdict.DUPLICATE;
     if (lastDropped) {
-      batch.repeats++;
+      batch.duplicates++;
       return Optional.empty();
     }
     boolean mayExist = verdict == Verdict.UNSURE || record.offset() < adoptedUntil;

@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
  * @param adoptedUntil the target may already hold what the messages before this offset say
  * @param inInbox whether changes from here may be pending, which a snapshot must not overtake
  * @param lastDelete the message key, in base64, of the last record if that was a delete
- * @param lastDropped whether the last record was a repeat
+ * @param lastDropped whether the last record was a duplicate
  * @param lastRead null before the first record, and in a state that release 0.1.0 stored
  */
 record PartitionState(

@@ -15,7 +15,7 @@ final class RecordBatch {
 
   final List<Change> changes = new ArrayList<>();
   final List<ChangeBatch.Unreadable> unreadable = new ArrayList<>();
-  long repeats;
+  long duplicates;
 
   /** When the oldest of its changes and unreadable records was committed, if it has any. */
   @Nullable Instant sourceTime;

@@ -8,11 +8,12 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Recognises the events of one partition that Debezium sends again after a restart, at new offsets.
- * It drops only what is certainly a repeat. What may be one is applied, which is harmless because
- * all that followed it is repeated too, as long as its insert is not trusted to be of a new key.
+ * It drops only what is certainly a duplicate. What may be one is applied, which is harmless
+ * because all that followed it is repeated too, as long as its insert is not trusted to be of a new
+ * key.
  */
 final class Redelivery {
-  /** A repeat has its original's commit time. The margin is for clocks that are set back. */
+  /** A duplicate has its original's commit time. The margin is for clocks that are set back. */
   private static final long CLEARLY_LATER = Duration.ofMinutes(1).toMillis();
 
   private static final int MAX_REMEMBERED = 10_000;
@@ -20,7 +21,7 @@ final class Redelivery {
   enum Verdict {
     NEW,
     UNSURE,
-    REPEAT
+    DUPLICATE
   }
 
   /**
@@ -71,7 +72,7 @@ final class Redelivery {
   }
 
   /** {@code identity} tells apart the events that share a position. Changes nothing. */
-  boolean isRepeat(LogPosition at, Object identity) {
+  boolean isDuplicate(LogPosition at, Object identity) {
     if (at.order() == 0 || isClearlyLater(at)) {
       return false;
     }
@@ -92,10 +93,10 @@ final class Redelivery {
         : before < commit;
   }
 
-  Verdict meet(LogPosition at, Object identity) {
-    if (isRepeat(at, identity)) {
+  Verdict classify(LogPosition at, Object identity) {
+    if (isDuplicate(at, identity)) {
       unsureThrough = Math.max(unsureThrough, highest);
-      return Verdict.REPEAT;
+      return Verdict.DUPLICATE;
     }
     if (at.order() == 0) {
       return Verdict.NEW;
@@ -114,9 +115,9 @@ final class Redelivery {
   }
 
   /** A snapshot's row starts over: the events after it may reach back to before the marks. */
-  Verdict meetSnapshotRow(LogPosition at) {
+  Verdict classifySnapshotRow(LogPosition at) {
     if (!isClearlyLater(at) && isTruncated(at)) {
-      return Verdict.REPEAT;
+      return Verdict.DUPLICATE;
     }
     highest = Math.max(highest, at.order());
     unsureThrough = highest;
@@ -131,7 +132,7 @@ final class Redelivery {
     return highest > at.order();
   }
 
-  /** From now on, the TRUNCATE itself and all events before it are repeats. */
+  /** From now on, the TRUNCATE itself and all events before it are duplicates. */
   void truncate(LogPosition at) {
     truncated = at.order();
     millis = Math.max(millis, at.millis());

@@ -90,7 +90,7 @@ final class Sequencer {
     return entry != null
             && entry.event() instanceof RecordEvent.Changed event
             && event.half()
-            && !queue.redelivery().isRepeat(event.position(), event.identity())
+            && !queue.redelivery().isDuplicate(event.position(), event.identity())
         ? event
         : null;
   }

@@ -14,7 +14,7 @@ record Topic(String name, String id, Map<Integer, Span> partitions, long seenAt)
   record Span(long first, long end) {}
 
   /** What the consumer has said of a topic since it was last described. */
-  enum Complaint {
+  enum FetchError {
     NONE,
     OUT_OF_RANGE,
     /**
@@ -23,9 +23,9 @@ record Topic(String name, String id, Map<Integer, Span> partitions, long seenAt)
     DIVERGED
   }
 
-  /** Says what is gone, if a reader that stands at these offsets cannot go on without a gap. */
-  Optional<String> gap(Map<Integer, PartitionState> states, Complaint complaint) {
-    if (complaint == Complaint.DIVERGED) {
+  /** Says what is gone, if a reader at these offsets cannot go on without a gap. */
+  Optional<String> gap(Map<Integer, PartitionState> states, FetchError fetchError) {
+    if (fetchError == FetchError.DIVERGED) {
       return Optional.of(
           "A new leader or a restore of '" + name + "' has replaced messages that were read.");
     }
@@ -36,7 +36,7 @@ record Topic(String name, String id, Map<Integer, Span> partitions, long seenAt)
         return Optional.of("The topic '" + name + "' was deleted and created again.");
       }
       // An end can seem to fall for a moment when a partition gets a new leader.
-      if (offset < span.first() || (complaint == Complaint.OUT_OF_RANGE && offset > span.end())) {
+      if (offset < span.first() || (fetchError == FetchError.OUT_OF_RANGE && offset > span.end())) {
         return Optional.of(
             "Partition %d of '%s' was read up to offset %d, but now holds %d to %d: messages are lost."
                 .formatted(entry.getKey(), name, offset, span.first(), span.end()));

@@ -41,17 +41,17 @@ final class TopicCapture implements AutoCloseable {
 
   private record Identity(long tableId, UUID generation, int partitions) {}
 
-  private record Trouble(State state, String why) {}
+  private record TopicProblem(State state, String why) {}
 
   /** A consumer is at one offset in a partition, so a second table of a topic needs another. */
-  private record Lane(Consumer<byte[], byte[]> consumer, List<TopicReader> readers) {}
+  private record SharedConsumer(Consumer<byte[], byte[]> consumer, List<TopicReader> readers) {}
 
   private final TopicReader.Context context;
   private final SourceRun run;
   private final Brokers brokers;
   private final Subscriptions subscriptions;
-  private final List<Lane> lanes = new ArrayList<>();
-  private final Map<String, Topic.Complaint> complaints = new HashMap<>();
+  private final List<SharedConsumer> consumers = new ArrayList<>();
+  private final Map<String, Topic.FetchError> fetchErrors = new HashMap<>();
   private final Map<Identity, TopicReader> readers = new HashMap<>();
 
   TopicCapture(TopicReader.Context context, Brokers brokers, Subscriptions subscriptions) {
@@ -75,11 +75,11 @@ final class TopicCapture implements AutoCloseable {
         close();
       } catch (OffsetOutOfRangeException e) {
         // The next review starts from what is stored, and reports the gap.
-        Topic.Complaint complaint =
+        Topic.FetchError fetchError =
             e instanceof LogTruncationException
-                ? Topic.Complaint.DIVERGED
-                : Topic.Complaint.OUT_OF_RANGE;
-        e.partitions().forEach(partition -> complaints.put(partition.topic(), complaint));
+                ? Topic.FetchError.DIVERGED
+                : Topic.FetchError.OUT_OF_RANGE;
+        e.partitions().forEach(partition -> fetchErrors.put(partition.topic(), fetchError));
         close();
         run.pause(POLL);
       }
@@ -87,14 +87,14 @@ final class TopicCapture implements AutoCloseable {
   }
 
   private void readUntil(Instant end) {
-    if (lanes.isEmpty()) {
+    if (consumers.isEmpty()) {
       run.pause(REVIEW);
     }
-    while (!lanes.isEmpty() && !run.stopping() && context.clock().instant().isBefore(end)) {
-      for (Lane lane : lanes) {
+    while (!consumers.isEmpty() && !run.stopping() && context.clock().instant().isBefore(end)) {
+      for (SharedConsumer shared : consumers) {
         ConsumerRecords<byte[], byte[]> fetched =
-            lane.consumer().poll(POLL.dividedBy(lanes.size()));
-        for (TopicReader reader : lane.readers()) {
+            shared.consumer().poll(POLL.dividedBy(consumers.size()));
+        for (TopicReader reader : shared.readers()) {
           List<ConsumerRecord<byte[], byte[]>> records =
               StreamSupport.stream(fetched.records(reader.topic()).spliterator(), false).toList();
           if (!records.isEmpty()) {
@@ -106,17 +106,18 @@ final class TopicCapture implements AutoCloseable {
   }
 
   private void review(List<ReplicatedTable> tables) {
-    List<Trouble> troubles = new ArrayList<>();
-    List<Available> readable = readable(tables, troubles);
+    List<TopicProblem> problems = new ArrayList<>();
+    List<Available> readable = readable(tables, problems);
     if (!readers
         .keySet()
         .equals(readable.stream().map(Available::identity).collect(Collectors.toSet()))) {
       close();
       readable.forEach(this::open);
-      for (Lane lane : lanes) {
-        lane.consumer()
-            .assign(lane.readers().stream().flatMap(one -> one.partitions().stream()).toList());
-        lane.readers().forEach(TopicReader::seek);
+      for (SharedConsumer shared : consumers) {
+        shared
+            .consumer()
+            .assign(shared.readers().stream().flatMap(one -> one.partitions().stream()).toList());
+        shared.readers().forEach(TopicReader::seek);
       }
     }
     long lag = 0;
@@ -124,7 +125,7 @@ final class TopicCapture implements AutoCloseable {
     for (Available one : readable) {
       TopicReader reader = Objects.requireNonNull(readers.get(one.identity()));
       reader.review(one.table(), one.topic());
-      reader.obstacle().ifPresent(why -> troubles.add(new Trouble(State.WAITING, why)));
+      reader.waitReason().ifPresent(why -> problems.add(new TopicProblem(State.WAITING, why)));
       lag += reader.lag(one.topic());
       reader
           .readThrough()
@@ -132,15 +133,15 @@ final class TopicCapture implements AutoCloseable {
     }
     subscriptions.readThrough(readThrough);
     // A sum without the topics that cannot be read would be too low.
-    boolean partial = troubles.stream().anyMatch(trouble -> trouble.state().failed());
+    boolean partial = problems.stream().anyMatch(problem -> problem.state().failed());
     run.report(partial ? Lag.UNKNOWN : Lag.ofMessages(lag));
-    troubles.stream()
-        .max(Comparator.comparing(Trouble::state))
+    problems.stream()
+        .max(Comparator.comparing(TopicProblem::state))
         .ifPresentOrElse(
             worst -> run.report(worst.state(), worst.why()), () -> run.report(State.RUNNING, null));
   }
 
-  private List<Available> readable(List<ReplicatedTable> tables, List<Trouble> troubles) {
+  private List<Available> readable(List<ReplicatedTable> tables, List<TopicProblem> problems) {
     Set<String> names =
         tables.stream()
             .flatMap(table -> Subscriptions.topicOf(table).stream())
@@ -161,56 +162,57 @@ final class TopicCapture implements AutoCloseable {
       Topic topic = topics.found().get(name);
       SourceException failure = topics.failed().get(name);
       if (failure != null) {
-        troubles.add(new Trouble(State.FAILING, failure.explanation()));
+        problems.add(new TopicProblem(State.FAILING, failure.explanation()));
       } else if (topic == null) {
-        troubles.add(new Trouble(State.WAITING, "There is no topic '" + name + "' yet."));
+        problems.add(new TopicProblem(State.WAITING, "There is no topic '" + name + "' yet."));
       } else if (subscription != null) {
         topic
             .gap(
                 context.writer().saved(table.id()),
-                complaints.getOrDefault(name, Topic.Complaint.NONE))
+                fetchErrors.getOrDefault(name, Topic.FetchError.NONE))
             .or(
                 () ->
                     Optional.of("Messages of '" + name + "' are lost.")
                         .filter(lost -> subscription.hasGap()))
             .ifPresentOrElse(
-                gap -> troubles.add(stop(table, subscription, gap)),
+                gap -> problems.add(stop(table, subscription, gap)),
                 () -> readable.add(new Available(table, subscription, topic)));
       }
     }
-    complaints.clear();
+    fetchErrors.clear();
     return readable;
   }
 
-  private Trouble stop(ReplicatedTable table, Subscriptions.Subscription subscription, String gap) {
+  private TopicProblem stop(
+      ReplicatedTable table, Subscriptions.Subscription subscription, String gap) {
     String why =
         "%s Resume the table '%s' to go on from the oldest message that is left, then have Debezium take a snapshot of it."
             .formatted(gap, table.name());
     subscriptions.stopAtGap(table, subscription, why);
-    return new Trouble(State.NEEDS_RESYNC, why);
+    return new TopicProblem(State.NEEDS_RESYNC, why);
   }
 
   private void open(Available one) {
     String topic = one.topic().name();
-    Lane lane =
-        lanes.stream()
+    SharedConsumer shared =
+        consumers.stream()
             .filter(open -> open.readers().stream().noneMatch(r -> r.topic().equals(topic)))
             .findFirst()
             .orElse(null);
-    if (lane == null) {
-      lane = new Lane(brokers.newConsumer(), new ArrayList<>());
-      lanes.add(lane);
+    if (shared == null) {
+      shared = new SharedConsumer(brokers.newConsumer(), new ArrayList<>());
+      consumers.add(shared);
     }
     TopicReader reader =
-        new TopicReader(context, lane.consumer(), one.table(), one.subscription(), one.topic());
-    lane.readers().add(reader);
+        new TopicReader(context, shared.consumer(), one.table(), one.subscription(), one.topic());
+    shared.readers().add(reader);
     readers.put(one.identity(), reader);
   }
 
   @Override
   public void close() {
-    lanes.forEach(lane -> lane.consumer().close(CloseOptions.timeout(POLL)));
-    lanes.clear();
+    consumers.forEach(shared -> shared.consumer().close(CloseOptions.timeout(POLL)));
+    consumers.clear();
     readers.clear();
   }
 }

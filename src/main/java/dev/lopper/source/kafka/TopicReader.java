@@ -35,7 +35,7 @@ final class TopicReader {
   private final Map<Integer, PartitionQueue> queues = new TreeMap<>();
   private final Map<Integer, PartitionState> saved;
   private ReplicatedTable table;
-  private Optional<String> obstacle = Optional.empty();
+  private Optional<String> waitReason = Optional.empty();
   private boolean catchingUp;
   private boolean inSnapshot;
   private boolean snapshotEnded;
@@ -72,8 +72,8 @@ final class TopicReader {
     return topic;
   }
 
-  Optional<String> obstacle() {
-    return obstacle;
+  Optional<String> waitReason() {
+    return waitReason;
   }
 
   List<TopicPartition> partitions() {
@@ -119,8 +119,8 @@ final class TopicReader {
         && context.writer().nothingPending(table.id())) {
       queues.values().forEach(queue -> queue.inInbox(false));
     }
-    if (obstacle.isPresent() || lag(now) > 0) {
-      obstacle = context.writer().obstacle(table);
+    if (waitReason.isPresent() || lag(now) > 0) {
+      waitReason = context.writer().waitReason(table);
     }
     take(List.of());
     if (snapshotEnded && lag(now) == 0) {
@@ -157,7 +157,7 @@ final class TopicReader {
     }
     queues.forEach(
         (number, queue) -> {
-          if (obstacle.isPresent() || queue.size() >= Sequencer.LONGEST_PAIR) {
+          if (waitReason.isPresent() || queue.size() >= Sequencer.LONGEST_PAIR) {
             consumer.pause(List.of(partition(number)));
           } else {
             consumer.resume(List.of(partition(number)));
@@ -171,7 +171,7 @@ final class TopicReader {
     saved.putAll(moved);
     inSnapshot |= !batch.snapshotRows.isEmpty();
     snapshotEnded = inSnapshot && (snapshotEnded || batch.snapshotEnded);
-    obstacle = context.writer().obstacle(table);
+    waitReason = context.writer().waitReason(table);
   }
 
   private ChangeReader enqueue(List<ConsumerRecord<byte[], byte[]>> records) {

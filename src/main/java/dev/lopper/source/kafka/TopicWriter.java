@@ -80,7 +80,7 @@ class TopicWriter {
   }
 
   /** Why the table can take no more just now, if it cannot. */
-  Optional<String> obstacle(ReplicatedTable table) {
+  Optional<String> waitReason(ReplicatedTable table) {
     if (sink.room(table.id()) != ChangeSink.Room.ENOUGH
         || snapshots.waitingBytes(table.id()) >= inbox.capacity()) {
       return Optional.of("The inbox of '" + table.name() + "' is full, so its topic waits.");
@@ -114,7 +114,7 @@ class TopicWriter {
             throw new OutdatedException();
           }
           moved.forEach((part, state) -> positions.save(table.id(), part, StoredJson.write(state)));
-          run.countRepeats(records.repeats);
+          run.countDuplicates(records.duplicates);
         });
   }
 

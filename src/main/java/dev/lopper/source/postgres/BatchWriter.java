@@ -123,7 +123,7 @@ class BatchWriter {
           prepared.forEach(this::append);
           overflowing.forEach(this::drop);
           slots.advance(run.source().name(), from, batch.end());
-          run.countRepeats(batch.repeats());
+          run.countDuplicates(batch.duplicates());
         });
     return Optional.empty();
   }
@@ -138,7 +138,7 @@ class BatchWriter {
     sink.append(table, changes.batch());
     confirm(feed);
     if (!changes.known().equals(feed.known())) {
-      feeds.know(table.id(), changes.known());
+      feeds.saveColumns(table.id(), changes.known());
     }
     feeds.countClamped(table.id(), changes.clamped());
   }

@@ -14,10 +14,10 @@ import org.jspecify.annotations.Nullable;
 final class ChangeStream implements AutoCloseable {
   private static final Duration WAIT_FOR_ROOM = Duration.ofSeconds(1);
 
-  /** Lets a trickle gather, so that it does not cost a transaction and a segment a change. */
-  private static final Duration GATHERING = Duration.ofMillis(200);
+  /** Lets sparse changes gather, so that they do not cost a transaction and a segment a change. */
+  private static final Duration LINGER = Duration.ofMillis(200);
 
-  private static final int TRICKLE = 100;
+  private static final int SMALL_BATCH = 100;
 
   private final SourceRun run;
   private final BatchWriter batchWriter;
@@ -74,7 +74,7 @@ final class ChangeStream implements AutoCloseable {
       slotChecked = true;
     }
     RowEvents.Batch batch = rowEvents.read(records);
-    if (batch.end().equals(stored) && batch.repeats() == 0) {
+    if (batch.end().equals(stored) && batch.duplicates() == 0) {
       return;
     }
     while (true) {
@@ -89,8 +89,8 @@ final class ChangeStream implements AutoCloseable {
     }
     stored = batch.end();
     flowing = true;
-    if (records.size() < TRICKLE) {
-      run.pause(GATHERING);
+    if (records.size() < SMALL_BATCH) {
+      run.pause(LINGER);
     }
   }
 

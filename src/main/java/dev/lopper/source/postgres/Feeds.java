@@ -78,7 +78,7 @@ class Feeds {
         .update();
   }
 
-  void know(long tableId, List<SourceColumn> columns) {
+  void saveColumns(long tableId, List<SourceColumn> columns) {
     set(tableId, "known_columns = ?", StoredJson.write(columns));
   }
 

@@ -57,7 +57,7 @@ final class LogHistory {
     if (confirmed && (stored.events() == 0 || stored.committedAt() == null)) {
       return Optional.empty();
     }
-    replication.beat();
+    replication.heartbeat();
     boolean same;
     try (SourceConnection reader = sourceConnections.openForReplication(run.source())) {
       try {

@@ -221,7 +221,7 @@ class PostgresConnector implements DatabaseConnector {
               .toList();
       // A row with a NULL in its key is quarantined, and so never merged with another.
       return database
-          .patient()
+          .withoutTimeouts()
           .number(
               "SELECT count(*) FROM (SELECT FROM %s WHERE num_nulls(%2$s) = 0 GROUP BY %2$s HAVING count(*) > 1) shared"
                   .formatted(relation.sql(), String.join(", ", columns)));

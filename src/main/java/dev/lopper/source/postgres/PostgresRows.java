@@ -152,7 +152,7 @@ class PostgresRows {
 
     @Override
     public long position() {
-      return ask(database -> replication(database).beat());
+      return ask(database -> replication(database).heartbeat());
     }
 
     @Override
@@ -166,7 +166,7 @@ class PostgresRows {
 
     private RowQuery query(SourceConnection database) {
       Relation relation = relationOf(database);
-      database.patient();
+      database.withoutTimeouts();
       return new RowQuery(
           exclusions.lockWithoutExcluded(database, table, relation),
           table,

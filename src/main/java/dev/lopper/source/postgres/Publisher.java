@@ -122,7 +122,7 @@ class Publisher {
             holds.release(table.id(), HoldCause.CANNOT_CAPTURE);
             feeds.published(table.id(), relation, from, caughtUp);
             if (feed.known().isEmpty()) {
-              feeds.know(table.id(), relation.columns());
+              feeds.saveColumns(table.id(), relation.columns());
             }
           });
     }

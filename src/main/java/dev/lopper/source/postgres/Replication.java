@@ -49,7 +49,7 @@ final class Replication {
    * Commits a message, and returns its position. The stream then passes a commit although no
    * published table has changed, and no table is needed for it.
    */
-  long beat() {
+  long heartbeat() {
     return sourceConnection.number("SELECT pg_logical_emit_message(true, 'lopper', '') - '0/0'");
   }
 

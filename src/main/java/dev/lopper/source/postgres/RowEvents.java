@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class RowEvents {
   /** {@code described} are the tables whose columns the stream has sent anew, changed or not. */
-  record Batch(List<RowEvent> events, Set<Long> described, long repeats, Position end) {}
+  record Batch(List<RowEvent> events, Set<Long> described, long duplicates, Position end) {}
 
   private final Position stored;
   private final Map<Long, Schema> schemas = new HashMap<>();
@@ -45,7 +45,7 @@ final class RowEvents {
   Batch read(List<SourceRecord> records) {
     List<RowEvent> events = new ArrayList<>(records.size());
     Set<Long> described = new HashSet<>();
-    long repeats = 0;
+    long duplicates = 0;
     for (SourceRecord record : records) {
       Long commit = commitBefore(record);
       if (commit != null && commit > position.commit()) {
@@ -60,11 +60,11 @@ final class RowEvents {
             described.add(event.relationOid());
           }
         } else {
-          repeats++;
+          duplicates++;
         }
       }
     }
-    return new Batch(events, described, repeats, position.after(stored) ? position : stored);
+    return new Batch(events, described, duplicates, position.after(stored) ? position : stored);
   }
 
   @SuppressWarnings("ReferenceEquality") // Debezium keeps one schema until then.

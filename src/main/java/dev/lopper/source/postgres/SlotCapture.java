@@ -60,7 +60,7 @@ class SlotCapture {
       // A replica that has been replaced must not touch the slot.
       run.commit(() -> {});
       if (slot == null) {
-        requireFitServer(run, database);
+        requireUsableServer(run, database);
         run.commit(() -> slots.expect(name));
       } else if (!used) {
         replication.drop();
@@ -81,7 +81,7 @@ class SlotCapture {
     }
   }
 
-  private static void requireFitServer(SourceRun run, SourceConnection database) {
+  private static void requireUsableServer(SourceRun run, SourceConnection database) {
     String faults = Finding.errorsIn(ServerChecks.of(database, Replication.nameOf(run.source())));
     if (!faults.isEmpty()) {
       throw new SourceException(faults);
@@ -90,7 +90,7 @@ class SlotCapture {
 
   private void createSlot(SourceRun run, SourceConnection database) {
     Source source = run.source();
-    requireFitServer(run, database);
+    requireUsableServer(run, database);
     run.report(
         State.STARTING, "Creating the slot, which waits for the server's open transactions.");
     Replication replication = new Replication(database, source);
@@ -100,14 +100,14 @@ class SlotCapture {
     }
     replication.drop();
     new Publication(database, source).create();
-    long start = patiently(run, database, replication::createSlot);
+    long start = runWithoutTimeout(run, database, replication::createSlot);
     run.commit(() -> slots.created(source.name(), start));
     run.report(State.STARTING, null);
   }
 
   /** Runs a statement for as long as it takes, unless the run stops or its last table goes. */
-  private <T> T patiently(SourceRun run, SourceConnection database, Supplier<T> statement) {
-    database.patient();
+  private <T> T runWithoutTimeout(SourceRun run, SourceConnection database, Supplier<T> statement) {
+    database.withoutTimeouts();
     CompletableFuture<T> result =
         CompletableFuture.supplyAsync(
             statement, work -> new Thread(work, "slot-" + run.source().name()).start());
@@ -134,14 +134,14 @@ class SlotCapture {
     run.report(
         State.NEEDS_RESYNC,
         loss + " Nothing is captured until you resync, which copies every table again.");
-    for (int glance = 1; undisturbed(run, feeds.of(run.source().name())); glance++) {
-      if (glance % POLLS_PER_REVIEW == 0) {
+    for (int poll = 1; keepPolling(run, feeds.of(run.source().name())); poll++) {
+      if (poll % POLLS_PER_REVIEW == 0) {
         run.report(replication.lag(reached.commit()));
       }
     }
   }
 
-  private boolean undisturbed(SourceRun run, List<Feed> current) {
+  private boolean keepPolling(SourceRun run, List<Feed> current) {
     return !current.isEmpty()
         && slots.find(run.source().name()).filter(slot -> !slot.resyncAsked()).isPresent()
         && run.pause(POLL_INTERVAL);
@@ -158,10 +158,11 @@ class SlotCapture {
       if (noteLoss(run, new LogHistory(run, sourceConnections, start).divergence(replication))) {
         return;
       }
-      patiently(run, advancing, () -> new Replication(advancing, source).advanceTo(start.commit()));
+      runWithoutTimeout(
+          run, advancing, () -> new Replication(advancing, source).advanceTo(start.commit()));
     }
     review(run, database);
-    replication.beat();
+    replication.heartbeat();
     Properties driver = sourceConnections.driverProperties(source);
     try (ChangeStream stream =
         new ChangeStream(run, batchWriter, driver, start, () -> replication.loss(start.commit()))) {
@@ -179,14 +180,14 @@ class SlotCapture {
     Source source = run.source();
     Replication replication = new Replication(database, source);
     List<Feed> current = feeds.of(source.name());
-    for (int glance = 1; undisturbed(run, current); glance++) {
+    for (int poll = 1; keepPolling(run, current); poll++) {
       Optional<Throwable> ending = stream.engine().ending();
       current = feeds.of(source.name());
       if (ending.isPresent() && !current.isEmpty()) {
         explain(run, replication, ending.get());
         return;
       }
-      boolean due = glance % POLLS_PER_REVIEW == 0;
+      boolean due = poll % POLLS_PER_REVIEW == 0;
       if (due || current.stream().anyMatch(feed -> !feed.published() && feed.fault() == null)) {
         database.ping();
         if (!new Publication(database, source).exists()) {
@@ -208,14 +209,18 @@ class SlotCapture {
     exclusions.review(run, database);
   }
 
-  /** A beat's commit time tells how far idle tables are complete, once the stream has passed it. */
+  /**
+   * A heartbeat's commit time tells how far idle tables are complete, once the stream has passed
+   * it.
+   */
   private void measure(SourceRun run, Replication replication, ChangeStream stream) {
     long reached = stream.stored().commit();
     run.report(replication.lag(reached));
     replication
         .timeIfIdleSince(reached)
         .ifPresentOrElse(
-            time -> run.commit(() -> slots.idleAt(run.source().name(), time)), replication::beat);
+            time -> run.commit(() -> slots.idleAt(run.source().name(), time)),
+            replication::heartbeat);
   }
 
   private static Lag lagIfReadable(Replication replication, ChangeStream stream) {

@@ -28,7 +28,7 @@ import org.postgresql.replication.fluent.logical.ChainedLogicalStreamBuilder;
 /** One connection to a source's database. Whatever fails is a {@link SourceException}. */
 final class SourceConnection implements AutoCloseable {
   /** Makes a value's text the same in a copy and in the stream, whatever the server's settings. */
-  static final String SPELLING =
+  static final String TEXT_FORMAT_SETTINGS =
       "SET TimeZone = 'UTC'; SET IntervalStyle = 'iso_8601'; SET bytea_output = 'hex';"
           + " SET extra_float_digits = 3";
 
@@ -37,7 +37,7 @@ final class SourceConnection implements AutoCloseable {
       "SELECT set_config(name, '0', false) FROM pg_settings WHERE name = 'transaction_timeout'";
 
   // With row security off, a policy that would hide rows is an error instead.
-  private static final String CAUTION =
+  private static final String SAFETY_SETTINGS =
       "SET row_security = off; SET statement_timeout = '45s'; SET lock_timeout = '3s';"
           + " SET synchronous_commit = local; SET default_transaction_read_only = off";
   private static final Duration LONGEST_SILENCE = Duration.ofHours(1);
@@ -75,7 +75,8 @@ final class SourceConnection implements AutoCloseable {
           "Cannot connect to " + settings.address() + ": " + e.getMessage() + cause, e);
     }
     try {
-      database.execute(String.join("; ", SPELLING, CAUTION, NO_TRANSACTION_TIMEOUT));
+      database.execute(
+          String.join("; ", TEXT_FORMAT_SETTINGS, SAFETY_SETTINGS, NO_TRANSACTION_TIMEOUT));
       return database;
     } catch (SourceException failure) {
       database.close();
@@ -97,7 +98,7 @@ final class SourceConnection implements AutoCloseable {
   }
 
   /** Lets statements take as long as reading a large table does. */
-  SourceConnection patient() {
+  SourceConnection withoutTimeouts() {
     execute("SET statement_timeout = 0; SET lock_timeout = 0");
     try {
       connection.setNetworkTimeout(Runnable::run, (int) LONGEST_SILENCE.toMillis());

@@ -73,7 +73,7 @@ public final class TextConnector extends io.debezium.connector.postgresql.Postgr
               "messageDecoder",
               new AliasDecoder(new MessageDecoderContext(config, schema), metadata));
       try (Statement session = ((JdbcConnection) replication).connection(false).createStatement()) {
-        session.execute(SourceConnection.SPELLING);
+        session.execute(SourceConnection.TEXT_FORMAT_SETTINGS);
         session.execute(SourceConnection.NO_TRANSACTION_TIMEOUT);
       }
       return replication;

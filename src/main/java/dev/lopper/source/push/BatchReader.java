@@ -21,7 +21,7 @@ final class BatchReader {
 
   private BatchReader() {}
 
-  /** Hands on changes until it finds a problem, and from there on only looks for more problems. */
+  /** Emits changes until it finds a problem, and from there on only looks for more problems. */
   static List<FieldProblem> read(
       MessageCutter messages, ChangeReader reader, Consumer<Change> receiver) throws IOException {
     List<FieldProblem> problems = new ArrayList<>();
@@ -34,10 +34,10 @@ final class BatchReader {
         }
         Envelope envelope = reader.read(message).orElse(null);
         if (envelope != null && problems.isEmpty()) {
-          delete = handOn(delete, envelope, receiver);
+          delete = emit(delete, envelope, receiver);
         }
       } catch (UnreadableChangeException e) {
-        e.problems().forEach(problem -> problems.add(placed(problem, messages.place())));
+        e.problems().forEach(problem -> problems.add(withLocation(problem, messages.place())));
         // After broken JSON there is no telling where the next change starts.
         if (e.isMalformed()) {
           break;
@@ -51,7 +51,7 @@ final class BatchReader {
   }
 
   /** A delete is held back until the next change is known; this returns the one that now is. */
-  private static @Nullable Envelope handOn(
+  private static @Nullable Envelope emit(
       @Nullable Envelope delete, Envelope next, Consumer<Change> receiver) {
     Change change = next.change();
     if (delete != null && isSecondHalf(delete, next)) {
@@ -84,7 +84,7 @@ final class BatchReader {
         && next.change().subject().values().contains(Value.WITHHELD);
   }
 
-  private static FieldProblem placed(FieldProblem problem, String place) {
+  private static FieldProblem withLocation(FieldProblem problem, String place) {
     return new FieldProblem(
         problem.field().isEmpty() ? place : place + ", " + problem.field(),
         StringUtils.capitalize(place) + ": " + problem.message());

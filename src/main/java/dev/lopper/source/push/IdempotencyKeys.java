@@ -15,7 +15,7 @@ import java.util.Optional;
 import org.springframework.jdbc.core.simple.JdbcClient;
 import org.springframework.stereotype.Repository;
 
-/** Remembers which requests a table has accepted, so that a repeat adds nothing. */
+/** Remembers which requests a table has accepted, so that a duplicate adds nothing. */
 @Repository
 class IdempotencyKeys {
   private static final String HEADER = "Idempotency-Key";

@@ -165,7 +165,7 @@ class KafkaIT extends LopperIT {
   }
 
   @Test
-  void aRewindReadsAgainWhatAMendedSettingCanNowRead() {
+  void aRewindReadsAgainWhatAFixedSettingCanNowRead() {
     kafka.send(
         new ProducerRecord<>(topic, json("{'op':'c','after':{'id':1,'created_at':86400000}}")));
     source.feed(table, topic).awaitStatus(status -> status.get("quarantinedChanges").asInt() == 1);

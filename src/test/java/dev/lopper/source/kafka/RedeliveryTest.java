@@ -1,7 +1,7 @@
 package dev.lopper.source.kafka;
 
+import static dev.lopper.source.kafka.Redelivery.Verdict.DUPLICATE;
 import static dev.lopper.source.kafka.Redelivery.Verdict.NEW;
-import static dev.lopper.source.kafka.Redelivery.Verdict.REPEAT;
 import static dev.lopper.source.kafka.Redelivery.Verdict.UNSURE;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -24,8 +24,8 @@ class RedeliveryTest {
     return new LogPosition(lsn, true, commit, "t" + transaction, 1000);
   }
 
-  private Verdict meet(long commit, int transaction, long lsn) {
-    return redelivery.meet(at(commit, transaction, lsn), "key");
+  private Verdict classify(long commit, int transaction, long lsn) {
+    return redelivery.classify(at(commit, transaction, lsn), "key");
   }
 
   @Test
@@ -43,40 +43,46 @@ class RedeliveryTest {
 
   @Test
   void dropsAnEarlierTransactionAlsoAfterARestart() {
-    assertThat(List.of(meet(0, 1, 100), meet(150, 2, 200), meet(250, 3, 300))).containsOnly(NEW);
+    assertThat(List.of(classify(0, 1, 100), classify(150, 2, 200), classify(250, 3, 300)))
+        .containsOnly(NEW);
     redelivery = new Redelivery(redelivery.marks());
 
-    assertThat(List.of(meet(0, 1, 100), meet(150, 2, 200), meet(250, 3, 300), meet(350, 4, 400)))
-        .containsExactly(REPEAT, REPEAT, UNSURE, NEW);
+    assertThat(
+            List.of(
+                classify(0, 1, 100),
+                classify(150, 2, 200),
+                classify(250, 3, 300),
+                classify(350, 4, 400)))
+        .containsExactly(DUPLICATE, DUPLICATE, UNSURE, NEW);
   }
 
   @Test
   void keepsATransactionThatBeganFirstAndCommittedLast() {
-    assertThat(List.of(meet(50, 2, 200), meet(250, 1, 100))).containsOnly(NEW);
+    assertThat(List.of(classify(50, 2, 200), classify(250, 1, 100))).containsOnly(NEW);
   }
 
   @Test
   void keepsTheRowsOfACopyThatShareOnePosition() {
     assertThat(List.of("a", "b", "a", "c"))
-        .map(key -> redelivery.meet(at(50, 1, 100), key))
-        .containsExactly(NEW, NEW, REPEAT, UNSURE);
+        .map(key -> redelivery.classify(at(50, 1, 100), key))
+        .containsExactly(NEW, NEW, DUPLICATE, UNSURE);
   }
 
   @Test
   void aSnapshotOrAMuchLaterCommitStartsOverFromALowerPosition() {
-    meet(9000, 9, 9100);
-    redelivery.meetSnapshotRow(at(0, 1, 40));
-    assertThat(meet(50, 2, 100)).isEqualTo(UNSURE);
+    classify(9000, 9, 9100);
+    redelivery.classifySnapshotRow(at(0, 1, 40));
+    assertThat(classify(50, 2, 100)).isEqualTo(UNSURE);
 
-    meet(9000, 9, 9100);
-    assertThat(redelivery.meet(new LogPosition(100, true, 50L, "t2", 70_000), "key"))
+    classify(9000, 9, 9100);
+    assertThat(redelivery.classify(new LogPosition(100, true, 50L, "t2", 70_000), "key"))
         .isEqualTo(NEW);
   }
 
   @Test
   void withoutCommitPositionsNothingIsDroppedAndRepeatsAreDoubted() {
     assertThat(List.of(10L, 20L, 10L, 20L, 30L))
-        .map(order -> redelivery.meet(new LogPosition(order, true, null, null, 0), "key"))
+        .map(order -> redelivery.classify(new LogPosition(order, true, null, null, 0), "key"))
         .containsExactly(NEW, NEW, UNSURE, UNSURE, NEW);
   }
 
@@ -103,9 +109,9 @@ class RedeliveryTest {
       Logged event = log.get(next);
       long commit =
           1000L * Math.max(0, event.transaction() - (event.transaction() == stale ? 1 : 0));
-      Verdict verdict = reader.meet(at(commit, event.transaction(), event.lsn()), event.id());
-      assertThat(verdict).isNotEqualTo(seen.add(event.id()) ? REPEAT : NEW);
-      if (verdict != REPEAT) {
+      Verdict verdict = reader.classify(at(commit, event.transaction(), event.lsn()), event.id());
+      assertThat(verdict).isNotEqualTo(seen.add(event.id()) ? DUPLICATE : NEW);
+      if (verdict != DUPLICATE) {
         applied.remove((Integer) event.id());
         applied.add(event.id());
       }

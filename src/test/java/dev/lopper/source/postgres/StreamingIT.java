@@ -60,7 +60,7 @@ class StreamingIT extends ShopIT {
   }
 
   @Test
-  void aTransactionThatCommitsAfterALaterOneIsNotTakenForARepeat() throws SQLException {
+  void aTransactionThatCommitsAfterALaterOneIsNotTakenForADuplicate() throws SQLException {
     Shop.Copy orders = shop.stream(ORDERS, DAILY);
     try (Connection slow = shop.server.connect(shop.name)) {
       slow.setAutoCommit(false);
@@ -184,7 +184,7 @@ class StreamingIT extends ShopIT {
   }
 
   @Test
-  void soIsAPartitionedOne() {
+  void aPartitionedTableThatLosesItsKeyIsUnpublished() {
     Shop.Copy events = shop.create("(id int PRIMARY KEY, n int) PARTITION BY RANGE (id)");
     events.run("CREATE TABLE $T_1 PARTITION OF $T FOR VALUES FROM (0) TO (10)");
     events.save(false).expect(201);
@@ -197,7 +197,7 @@ class StreamingIT extends ShopIT {
   }
 
   @Test
-  void soIsOneWhoseIdentityIsNoLongerItsKey() {
+  void aTableWhoseIdentityIsNoLongerItsKeyIsUnpublished() {
     Shop.Copy orders = shop.stream("(id int PRIMARY KEY, code int NOT NULL)");
 
     orders.run("ALTER TABLE $T DROP CONSTRAINT $T_pkey, ADD PRIMARY KEY (code)");

@@ -16,7 +16,7 @@ import tools.jackson.databind.JsonNode;
 @Slow
 class SyncedThroughIT extends ShopIT {
   @Test
-  void itPassesAnIdleTableButNoPendingOrQuarantinedChange() {
+  void syncedThroughPassesAnIdleTableButNoPendingOrQuarantinedChange() {
     Shop.Copy idle = shop.copyAndStream(Shop.ORDERS);
     Shop.Copy prices = shop.create("(id int PRIMARY KEY, amount numeric)");
     prices.save(true, "\"flushInterval\": \"PT1H\"").expect(201);
@@ -36,7 +36,7 @@ class SyncedThroughIT extends ShopIT {
   }
 
   @Test
-  void itIsUnknownUntilTheFirstCopyIsDone() throws SQLException {
+  void syncedThroughIsUnknownUntilTheFirstCopyIsDone() throws SQLException {
     Shop.Copy other = shop.copyAndStream(Shop.ORDERS);
     Shop.Copy orders = shop.create(Shop.ORDERS);
     orders.run("INSERT INTO $T (id) VALUES (1)");
@@ -54,7 +54,7 @@ class SyncedThroughIT extends ShopIT {
   }
 
   @Test
-  void aRefusedLoginShowsOnTheTableAndLeavesNoFigureStanding() {
+  void aRefusedLoginShowsOnTheTableAndClearsTheLagFigures() {
     Shop.Copy orders = shop.copyAndStream(Shop.ORDERS);
     shop.run("CREATE ROLE %s LOGIN SUPERUSER PASSWORD 'a password'".formatted(shop.name));
     shop.connectAs(shop.name, "a password").expect(200);

@@ -7,9 +7,7 @@ import dev.lopper.schema.Spaces;
 import dev.lopper.schema.TableDefinition;
 import dev.lopper.schema.Type;
 import dev.lopper.support.FieldProblem;
-import dev.lopper.support.JsonSyntax;
 import dev.lopper.table.TableSettings;
-import java.nio.charset.CharacterCodingException;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
@@ -18,12 +16,10 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.core.JacksonException;
 import tools.jackson.core.JsonParser;
 import tools.jackson.core.JsonToken;
-import tools.jackson.core.exc.StreamConstraintsException;
 import tools.jackson.databind.json.JsonMapper;
 
 /** Reads one table's messages into changes, one after another. It is not thread-safe. */
@@ -75,8 +71,7 @@ public final class ChangeReader {
 
   /** Empty for a tombstone. Throws {@link UnreadableChangeException}. */
   public Optional<Envelope> read(Message message) {
-    return explained(
-        message,
+    return message.read(
         () -> {
           EnvelopeFields fields = fields(message, WireType.UNKNOWN);
           if (fields.op == null && fields.payload != null) {
@@ -102,8 +97,7 @@ public final class ChangeReader {
 
   /** Reads the key of a Kafka message, with or without its schema. */
   public Row readKey(Message message) {
-    return explained(
-        message,
+    return message.read(
         () -> {
           EnvelopeFields wrapper = keyWrapper(message);
           Message key = keyPayload(message, wrapper);
@@ -275,39 +269,6 @@ public final class ChangeReader {
       }
     }
     return members;
-  }
-
-  private static <T> T explained(Message message, Supplier<T> reading) {
-    if (message.length() > ChangeLimits.LARGEST_CHANGE) {
-      throw UnreadableChangeException.malformed(
-          "A change is at most " + ChangeLimits.LARGEST_CHANGE_MEBIBYTES + " MiB.");
-    }
-    try {
-      return reading.get();
-    } catch (StreamConstraintsException e) {
-      throw UnreadableChangeException.malformed(
-          "A change nests at most %d levels deep, a number has at most %d characters, and a name at most 50,000."
-              .formatted(ChangeLimits.DEEPEST_NESTING, ChangeLimits.LONGEST_NUMBER));
-
-    } catch (JacksonException e) {
-      throw UnreadableChangeException.malformed(syntaxFault(message, e));
-    }
-  }
-
-  /**
-   * The parser of bytes calls a curly quote broken UTF-8, so that of text is asked for the cause.
-   */
-  private static String syntaxFault(Message message, JacksonException failure) {
-    JacksonException cause = failure;
-    try (JsonParser parser = message.textParser()) {
-      parser.nextToken();
-      parser.skipChildren();
-    } catch (CharacterCodingException e) {
-      return "The text is not valid UTF-8.";
-    } catch (JacksonException e) {
-      cause = e;
-    }
-    return "This is not valid JSON. " + JsonSyntax.advice(cause);
   }
 
   /** Every message repeats its schema, which is larger than its row and seldom changes. */

@@ -74,7 +74,7 @@ final class ImageReader {
       position = known.indexOf(name, position + 1);
       try {
         if (position < 0 && !hint) {
-          position = admit(context, name, wire);
+          position = addColumn(context, name, wire);
           row = widened(row);
         }
         if (position >= 0) {
@@ -121,7 +121,7 @@ final class ImageReader {
   }
 
   /** The position of a column that was not known, or -1 if its value is to be dropped. */
-  private int admit(Context context, String name, WireType wire) {
+  private int addColumn(Context context, String name, WireType wire) {
     if (known.excludes(name)) {
       return -1;
     }

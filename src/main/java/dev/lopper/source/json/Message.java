@@ -2,13 +2,17 @@ package dev.lopper.source.json;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.lopper.support.JsonSyntax;
 import java.nio.ByteBuffer;
 import java.nio.CharBuffer;
 import java.nio.charset.CharacterCodingException;
 import java.util.Arrays;
+import java.util.function.Supplier;
+import tools.jackson.core.JacksonException;
 import tools.jackson.core.JsonParser;
 import tools.jackson.core.ObjectReadContext;
 import tools.jackson.core.StreamReadConstraints;
+import tools.jackson.core.exc.StreamConstraintsException;
 import tools.jackson.core.json.JsonFactory;
 import tools.jackson.core.json.JsonReadFeature;
 import tools.jackson.core.util.JsonRecyclerPools;
@@ -55,7 +59,7 @@ public final class Message {
     return JSON.createParser(ObjectReadContext.empty(), buffer, start, length());
   }
 
-  JsonParser textParser() throws CharacterCodingException {
+  private JsonParser textParser() throws CharacterCodingException {
     CharBuffer text = UTF_8.newDecoder().decode(ByteBuffer.wrap(buffer, start, length()));
     return JSON.createParser(ObjectReadContext.empty(), text.array(), 0, text.limit());
   }
@@ -80,5 +84,39 @@ public final class Message {
 
   boolean is(byte[] bytes) {
     return Arrays.equals(buffer, start, end, bytes, 0, bytes.length);
+  }
+
+  /** Runs a reading of this message, and words the parser's failures without quoting any data. */
+  <T> T read(Supplier<T> reading) {
+    if (length() > ChangeLimits.LARGEST_CHANGE) {
+      throw UnreadableChangeException.malformed(
+          "A change is at most " + ChangeLimits.LARGEST_CHANGE_MEBIBYTES + " MiB.");
+    }
+    try {
+      return reading.get();
+    } catch (StreamConstraintsException e) {
+      throw UnreadableChangeException.malformed(
+          "A change nests at most %d levels deep, a number has at most %d characters, and a name at most 50,000."
+              .formatted(ChangeLimits.DEEPEST_NESTING, ChangeLimits.LONGEST_NUMBER));
+
+    } catch (JacksonException e) {
+      throw UnreadableChangeException.malformed(syntaxFault(e));
+    }
+  }
+
+  /**
+   * The parser of bytes calls a curly quote broken UTF-8, so that of text is asked for the cause.
+   */
+  private String syntaxFault(JacksonException failure) {
+    JacksonException cause = failure;
+    try (JsonParser parser = textParser()) {
+      parser.nextToken();
+      parser.skipChildren();
+    } catch (CharacterCodingException e) {
+      return "The text is not valid UTF-8.";
+    } catch (JacksonException e) {
+      cause = e;
+    }
+    return "This is not valid JSON. " + JsonSyntax.advice(cause);
   }
 }

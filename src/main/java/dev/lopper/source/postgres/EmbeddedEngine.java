@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Debezium's embedded engine, streaming one slot from where it stands. */
+/** Debezium's embedded engine, streaming one slot from its position. */
 final class EmbeddedEngine implements AutoCloseable {
   private static final int LARGEST_BATCH = 8192;
   private static final Logger LOG = LoggerFactory.getLogger(EmbeddedEngine.class);

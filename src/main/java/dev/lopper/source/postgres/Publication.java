@@ -32,7 +32,7 @@ final class Publication {
     }
   }
 
-  private static final Map<Long, Long> FIRST_MENDED =
+  private static final Map<Long, Long> FIRST_FIXED_VERSIONS =
       Map.of(14L, 140_018L, 15L, 150_013L, 16L, 160_009L, 17L, 170_005L);
 
   // Not pg_partition_tree, which would wait for the locks of a table that is being altered.
@@ -120,7 +120,7 @@ final class Publication {
     String add = "ALTER PUBLICATION " + publication + " ADD TABLE ONLY " + table.sql();
     boolean fixed =
         version >= 180_000
-            || version >= FIRST_MENDED.getOrDefault(version / 10_000, Long.MAX_VALUE);
+            || version >= FIRST_FIXED_VERSIONS.getOrDefault(version / 10_000, Long.MAX_VALUE);
     String lock = "SET LOCAL lock_timeout = '200ms'; LOCK " + table.sql() + " IN SHARE MODE";
     return fixed ? add : "DO " + SourceConnection.literal("BEGIN " + lock + "; " + add + "; END");
   }

@@ -164,7 +164,7 @@ class Publisher {
   private void copyAgain(SourceRun run, ReplicatedTable table, String reason) {
     feeds.expectCopy(table.id());
     suspensions.suspend(
-        table.id(), SuspensionCause.NEEDS_BACKFILL, reason + " A backfill is putting it right.");
+        table.id(), SuspensionCause.NEEDS_BACKFILL, reason + " A backfill is fixing that.");
     run.copies().requestBackfill(table, reason);
   }
 

@@ -83,12 +83,13 @@ record Relation(
   /** The time column that is least likely to change once a row exists. */
   Optional<String> suggestedPartitionColumn() {
     return columns.stream()
-        .filter(column -> column.type().stored().partitionsByTime() && promise(column) > 0)
-        .min(Comparator.comparingInt(column -> -promise(column)))
+        .filter(
+            column -> column.type().stored().partitionsByTime() && partitioningScore(column) > 0)
+        .min(Comparator.comparingInt(column -> -partitioningScore(column)))
         .map(SourceColumn::storedName);
   }
 
-  private int promise(SourceColumn column) {
+  private int partitioningScore(SourceColumn column) {
     return (key().contains(column.name()) ? 8 : 0)
         + (CREATION.matcher(column.name()).matches() ? 2 : 0)
         + (column.notNull() ? 1 : 0)

@@ -10,9 +10,8 @@ import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What stands in the way of replicating a table, with the SQL that removes it. People paste that
- * SQL unread, so a remedy that could break their application or widen access is given in words
- * only.
+ * What prevents replicating a table, with the SQL that removes it. People paste that SQL unread, so
+ * a remedy that could break their application or widen access is given in words only.
  */
 final class RelationChecks {
   /** An ALTER TABLE that waits for its lock makes every later query of the table wait too. */

@@ -179,7 +179,7 @@ final class SourceConnection implements AutoCloseable {
     }
   }
 
-  /** Streams pgoutput's messages from where a slot stands, and acknowledges none of them. */
+  /** Streams pgoutput's messages from a slot's position, and acknowledges none of them. */
   PGReplicationStream decode(String slotAndPublication) throws SQLException {
     ChainedLogicalStreamBuilder stream =
         connection

@@ -63,7 +63,7 @@ public final class DestinationClient {
   }
 
   /** The name for a short-lived table that serves a target. */
-  public TableName scratchTable(TableName target, String table) {
+  public TableName stagingTable(TableName target, String table) {
     String dataset = destination.stagingDataset();
     return table(dataset != null ? dataset : target.dataset(), table);
   }

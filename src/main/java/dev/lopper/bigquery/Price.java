@@ -27,7 +27,7 @@ public record Price(
   public record Part(String what, long estimatedBytes, String method, boolean ifNeeded) {
     /** Rounds up to BigQuery's minimum for that many tables. */
     public static Part of(String what, long bytes, int tables, String method) {
-      long least = tables * MinimumBill.PER_TABLE;
+      long least = tables * Pricing.MINIMUM_PER_TABLE;
       return bytes < least
           ? new Part(what, least, method + " Raised to the minimum bill.", false)
           : new Part(what, bytes, method, false);

@@ -6,6 +6,12 @@ import org.jspecify.annotations.Nullable;
 public record Pricing(boolean onDemand, double perTib, double perSlotHour) {
   public static final long MIB = 1L << 20;
 
+  /** The fewest bytes that BigQuery bills for each table that a statement names. */
+  public static final long MINIMUM_PER_TABLE = 10 * MIB;
+
+  /** A MERGE names its target and its staging table. */
+  public static final long MINIMUM_PER_MERGE = 2 * MINIMUM_PER_TABLE;
+
   private static final double TIB = 1L << 40;
   private static final double HOUR_MILLIS = 3_600_000;
 
@@ -18,7 +24,7 @@ public record Pricing(boolean onDemand, double perTib, double perSlotHour) {
 
   /** The bytes billed for reading so many from some tables. */
   public static long billed(double bytesProcessed, int tables) {
-    return Math.max((long) Math.ceil(bytesProcessed / MIB) * MIB, tables * MinimumBill.PER_TABLE);
+    return Math.max((long) Math.ceil(bytesProcessed / MIB) * MIB, tables * MINIMUM_PER_TABLE);
   }
 
   public double dollars(long bytesBilled, long slotMillis) {

@@ -90,7 +90,7 @@ class TargetKeys {
                 .toList());
     TableDefinition staging =
         TableDefinition.unpartitioned(
-            warehouse.scratchTable(target.name(), "_" + id), shared.list());
+            warehouse.stagingTable(target.name(), "_" + id), shared.list());
     warehouse
         .catalog()
         .protection()

@@ -3,6 +3,8 @@ package dev.lopper.operation;
 import dev.lopper.bigquery.BigQueryFailureException;
 import dev.lopper.bigquery.Catalog;
 import dev.lopper.bigquery.JobStats;
+import dev.lopper.bigquery.PartitionCounts;
+import dev.lopper.bigquery.sql.CountSql;
 import dev.lopper.change.Row;
 import dev.lopper.run.Job;
 import dev.lopper.run.JobJournal;
@@ -32,7 +34,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class OperationContext {
   /** Long enough to sit out a failure over a holiday. */
-  public static final Duration SCRATCH_LIFETIME = Duration.ofDays(14);
+  public static final Duration STAGING_LIFETIME = Duration.ofDays(14);
 
   private static final Duration LONGEST_ATTEMPT = Duration.ofMinutes(2);
 
@@ -133,7 +135,7 @@ public final class OperationContext {
 
   /** The name for a table in the staging dataset. */
   public TableName stagingName(String purpose) {
-    return jobJournal.warehouse().scratchTable(targetName(), "_lopper_" + purpose + "_" + tag());
+    return jobJournal.warehouse().stagingTable(targetName(), "_lopper_" + purpose + "_" + tag());
   }
 
   /** Has a table dropped when the operation ends. Call it before the table is created. */
@@ -220,6 +222,14 @@ public final class OperationContext {
     String job = jobStep(step);
     return jobJournal.query(
         job, statement(job, () -> JobStatement.reading(kind, sql, limit())), columns);
+  }
+
+  /** A step that runs one of {@link CountSql}'s queries. */
+  public PartitionCounts count(String step, Supplier<String> sql) {
+    return step(
+        step,
+        PartitionCounts.class,
+        () -> PartitionCounts.of(query(step, "COUNT", sql.get(), CountSql.RESULT)));
   }
 
   /** Loads rows once, from within a step, and says how many there were. */

@@ -1,6 +1,6 @@
 package dev.lopper.operation;
 
-import dev.lopper.bigquery.MinimumBill;
+import dev.lopper.bigquery.Pricing;
 import dev.lopper.inbox.PendingTruncates;
 import dev.lopper.run.RunInterruptedException;
 import dev.lopper.source.Connectors;
@@ -77,7 +77,7 @@ public class OperationPreconditions {
   }
 
   public static Optional<String> overLimit(ReplicatedTable table, long bytes) {
-    long billed = Math.max(bytes, MinimumBill.PER_TABLE);
+    long billed = Math.max(bytes, Pricing.MINIMUM_PER_TABLE);
     return Optional.ofNullable(table.settings().maximumBytesBilled())
         .filter(limit -> billed > limit)
         .map(

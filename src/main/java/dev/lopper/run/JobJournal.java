@@ -95,7 +95,7 @@ public final class JobJournal {
 
   /** The name of the table that {@link #stage} makes at a step. */
   public TableName stagingTable(String step, TableName target) {
-    return warehouse.scratchTable(target, "_" + run.prefix() + step);
+    return warehouse.stagingTable(target, "_" + run.prefix() + step);
   }
 
   /**

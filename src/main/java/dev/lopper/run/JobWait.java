@@ -9,9 +9,6 @@ import java.util.concurrent.Semaphore;
  * Beyond that it throws {@link RunInterruptedException}.
  */
 final class JobWait {
-  private static final long FIRST_POLL_MILLIS = 20;
-  private static final long SLOWEST_POLL_MILLIS = 1000;
-
   private final Duration timeout;
   private final Semaphore threads;
   private volatile boolean stopped;
@@ -30,10 +27,11 @@ final class JobWait {
       throw RunInterruptedException.waitingForJob(jobId);
     }
     try {
-      return poll(jobId, started);
-    } catch (InterruptedException e) {
-      Thread.currentThread().interrupt();
-      throw RunInterruptedException.waitingForJob(jobId);
+      JobStatus status = started.jobs().await(jobId, started.seen(), timeout, this::stopped);
+      if (!status.done()) {
+        throw RunInterruptedException.waitingForJob(jobId);
+      }
+      return status;
     } finally {
       threads.release();
     }
@@ -45,22 +43,5 @@ final class JobWait {
 
   void stop() {
     stopped = true;
-  }
-
-  private JobStatus poll(String jobId, StartedJob started) throws InterruptedException {
-    long deadline = System.nanoTime() + timeout.toNanos();
-    JobStatus status = started.seen();
-    for (long pause = FIRST_POLL_MILLIS; !status.done(); pause += pause / 2) {
-      if (stopped || System.nanoTime() - deadline > 0) {
-        throw RunInterruptedException.waitingForJob(jobId);
-      }
-      Thread.sleep(Math.min(pause, SLOWEST_POLL_MILLIS));
-      status =
-          started
-              .jobs()
-              .status(jobId)
-              .orElseThrow(() -> RunInterruptedException.waitingForJob(jobId));
-    }
-    return status;
   }
 }

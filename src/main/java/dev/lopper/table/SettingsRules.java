@@ -1,6 +1,6 @@
 package dev.lopper.table;
 
-import dev.lopper.bigquery.MinimumBill;
+import dev.lopper.bigquery.Pricing;
 import dev.lopper.change.Deletes;
 import dev.lopper.schema.Column;
 import dev.lopper.schema.LiveTable;
@@ -103,7 +103,7 @@ final class SettingsRules {
     if (cap != null && cap <= 0) {
       validationProblems.error(
           "maximumBytesBilled", "Give a positive number of bytes, or leave it out.");
-    } else if (cap != null && cap < MinimumBill.PER_MERGE) {
+    } else if (cap != null && cap < Pricing.MINIMUM_PER_MERGE) {
       validationProblems.warn(
           "maximumBytesBilled", "Every MERGE bills at least 20 MiB, so none would run.");
     }

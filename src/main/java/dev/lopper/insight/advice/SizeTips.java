@@ -1,6 +1,5 @@
 package dev.lopper.insight.advice;
 
-import dev.lopper.bigquery.MinimumBill;
 import dev.lopper.bigquery.Pricing;
 import dev.lopper.schema.Granularity;
 import dev.lopper.schema.Partitioning;
@@ -16,9 +15,9 @@ record SizeTips(AdviceInput input, List<Advice.Option> options) {
   List<Advice.Tip> tips() {
     Partitioning partitioning = input.partitioning();
     if (partitioning == null) {
-      return List.of(input.live().bytes() <= MinimumBill.PER_MERGE ? tooSmall() : partition());
+      return List.of(input.live().bytes() <= Pricing.MINIMUM_PER_MERGE ? tooSmall() : partition());
     }
-    boolean small = input.live().bytes() <= MinimumBill.PER_MERGE;
+    boolean small = input.live().bytes() <= Pricing.MINIMUM_PER_MERGE;
     return Stream.of(small ? Optional.of(tooSmall()) : predicateOff(), finer(), smallPartitions())
         .flatMap(Optional::stream)
         .toList();
@@ -118,7 +117,7 @@ record SizeTips(AdviceInput input, List<Advice.Option> options) {
     }
     Optional<Advice.Option> coarser =
         options.subList(options.indexOf(current) + 1, options.size()).stream()
-            .filter(option -> option.typicalPartitionBytes() <= MinimumBill.PER_TABLE)
+            .filter(option -> option.typicalPartitionBytes() <= Pricing.MINIMUM_PER_TABLE)
             .reduce((finer, next) -> next);
     Optional<String> unit = coarser.map(Advice.Option::granularity).map(Granularity::word);
     Formats formats = input.formats();

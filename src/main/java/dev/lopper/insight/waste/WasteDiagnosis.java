@@ -1,6 +1,5 @@
 package dev.lopper.insight.waste;
 
-import dev.lopper.bigquery.MinimumBill;
 import dev.lopper.bigquery.Pricing;
 import dev.lopper.schema.LiveTable;
 import dev.lopper.schema.Partitioning;
@@ -59,7 +58,8 @@ public record WasteDiagnosis(
             : (double) spend.modifiedPartitions() / spend.merges();
     double needed = Math.min(1, modified / Math.max(1, live.partitions()));
     // Lopper's staging table can outweigh a small target, and make a pruned merge look full.
-    boolean stagingDominates = spend.lopperMerges() > 0 && live.bytes() <= MinimumBill.PER_MERGE;
+    boolean stagingDominates =
+        spend.lopperMerges() > 0 && live.bytes() <= Pricing.MINIMUM_PER_MERGE;
     if (needed >= NEARLY_ALL || fullScan == 0 || stagingDominates) {
       return new WasteDiagnosis(
           Verdict.LITTLE_TO_PRUNE, partitioning.toString(), live.bytes(), average, average, 0);

@@ -1,5 +1,6 @@
 package dev.lopper.merge.prune;
 
+import dev.lopper.bigquery.sql.PartitionChunk;
 import dev.lopper.bigquery.sql.RowNumbers;
 import dev.lopper.schema.Partition;
 import dev.lopper.schema.PartitionSet;
@@ -29,22 +30,22 @@ record BatchPart(int first, List<KeyPlacement> placements, PartitionSet named) {
       return List.of(new BatchPart(0, placements, PartitionSet.NONE));
     }
     List<BatchPart> parts = new ArrayList<>();
-    JobRoom room = new JobRoom(partitioning);
+    PartitionChunk chunk = new PartitionChunk(partitioning);
     int first = 0;
     for (int i = 0; i < placements.size(); i++) {
       List<Partition> named = placements.get(i).named();
       // On ingestion time no change says where its row is, so a guess cannot pay for the rest.
       boolean endOfInserts =
           partitioning.byIngestionTime() && named.isEmpty() && placements.get(first).certain();
-      if (endOfInserts || !room.take(named)) {
-        parts.add(new BatchPart(first, placements.subList(first, i), room.partitions()));
+      if (endOfInserts || !chunk.take(named)) {
+        parts.add(new BatchPart(first, placements.subList(first, i), chunk.partitions()));
         first = i;
-        room = new JobRoom(partitioning);
-        room.take(named);
+        chunk = new PartitionChunk(partitioning);
+        chunk.take(named);
       }
     }
     parts.add(
-        new BatchPart(first, placements.subList(first, placements.size()), room.partitions()));
+        new BatchPart(first, placements.subList(first, placements.size()), chunk.partitions()));
     return parts;
   }
 

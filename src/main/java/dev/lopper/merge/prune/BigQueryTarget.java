@@ -3,6 +3,7 @@ package dev.lopper.merge.prune;
 import dev.lopper.bigquery.BigQueryFailureException;
 import dev.lopper.bigquery.FailureKind;
 import dev.lopper.bigquery.JobStats;
+import dev.lopper.bigquery.PartitionCounts;
 import dev.lopper.bigquery.ResultCells;
 import dev.lopper.bigquery.sql.CountSql;
 import dev.lopper.bigquery.sql.LookupSql;
@@ -102,9 +103,7 @@ public final class BigQueryTarget implements MergeTarget {
         plan.softDeletes()
             ? CountSql.alive(plan.target(), null)
             : CountSql.all(plan.target(), null);
-    return query(sql, null, CountSql.RESULT, false).stream()
-        .mapToLong(row -> new ResultCells(row).number("total"))
-        .sum();
+    return PartitionCounts.of(query(sql, null, CountSql.RESULT, false)).total();
   }
 
   @Override

@@ -1,6 +1,7 @@
 package dev.lopper.merge.prune;
 
 import dev.lopper.bigquery.JobStats;
+import dev.lopper.bigquery.sql.PartitionChunk;
 import dev.lopper.bigquery.sql.RowNumbers;
 import dev.lopper.merge.prune.MergeTarget.Write;
 import dev.lopper.schema.Partition;
@@ -36,9 +37,9 @@ record LocatedMerge(FlushPlan plan, MergeTarget target, MergeReport report, RowC
       int end = part.rows().last() + 1;
       int reach = 0;
       if (partitioning != null) {
-        JobRoom room = new JobRoom(partitioning);
-        end = endOfJob(part, first, copies, room);
-        reach = room.partitions().size();
+        PartitionChunk chunk = new PartitionChunk(partitioning);
+        end = endOfJob(part, first, copies, chunk);
+        reach = chunk.partitions().size();
       }
       write(part, RowNumbers.between(first, end - 1), copies, reach);
       first = end;
@@ -74,14 +75,14 @@ record LocatedMerge(FlushPlan plan, MergeTarget target, MergeReport report, RowC
 
   /** Splits by key and not by partition, so that no statement meets a row that another moved. */
   private static int endOfJob(
-      BatchPart part, int first, Map<Integer, List<Partition>> copies, JobRoom room) {
+      BatchPart part, int first, Map<Integer, List<Partition>> copies, PartitionChunk chunk) {
     for (int number = first; number <= part.rows().last(); number++) {
       Set<Partition> modified = new HashSet<>(copies.getOrDefault(number, List.of()));
       Partition destination = part.row(number).destination();
       if (destination != null) {
         modified.add(destination);
       }
-      if (!room.take(modified)) {
+      if (!chunk.take(modified)) {
         return number;
       }
     }

@@ -2,6 +2,7 @@ package dev.lopper.merge.prune;
 
 import dev.lopper.bigquery.BigQueryFailureException;
 import dev.lopper.bigquery.FailureKind;
+import dev.lopper.bigquery.sql.PartitionChunk;
 import dev.lopper.bigquery.sql.RowNumbers;
 import dev.lopper.bigquery.sql.StagedRow;
 import dev.lopper.change.Change;
@@ -115,7 +116,7 @@ public final class OldKeyRows {
   }
 
   private void readPruned(Partitioning partitioning, List<Row> wanted, Columns read) {
-    JobRoom hinted = new JobRoom(partitioning);
+    PartitionChunk hinted = new PartitionChunk(partitioning);
     wanted.stream()
         .map(row -> row.get(partitioning.column()))
         .filter(Value::known)
@@ -131,12 +132,7 @@ public final class OldKeyRows {
             soFar ->
                 IntStream.range(0, wanted.size())
                     .allMatch(number -> found.containsKey(number) || soFar.containsKey(number)));
-    List<Partition> left = located.values().stream().distinct().sorted().toList();
-    while (!left.isEmpty()) {
-      JobRoom room = new JobRoom(partitioning);
-      left = left.stream().dropWhile(partition -> room.take(List.of(partition))).toList();
-      readFrom(room.partitions(), read);
-    }
+    PartitionChunk.exact(located.values(), partitioning).forEach(chunk -> readFrom(chunk, read));
   }
 
   private void readFrom(@Nullable PartitionSet partitions, Columns read) {

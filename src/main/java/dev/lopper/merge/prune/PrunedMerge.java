@@ -3,6 +3,7 @@ package dev.lopper.merge.prune;
 import dev.lopper.bigquery.BigQueryFailureException;
 import dev.lopper.bigquery.FailureKind;
 import dev.lopper.bigquery.JobStats;
+import dev.lopper.bigquery.sql.PartitionChunk;
 import dev.lopper.bigquery.sql.RowNumbers;
 import dev.lopper.merge.prune.MergeTarget.Write;
 import dev.lopper.schema.Partition;
@@ -280,15 +281,16 @@ public final class PrunedMerge {
             byPartition.computeIfAbsent(at, key -> new ArrayList<>()).add(part.row(number)));
     List<Map.Entry<Partition, List<KeyPlacement>>> left = List.copyOf(byPartition.entrySet());
     while (!left.isEmpty()) {
-      JobRoom room = new JobRoom(partitioning);
-      int taken = (int) left.stream().takeWhile(entry -> room.take(modifiedBy(entry))).count();
+      PartitionChunk modified = new PartitionChunk(partitioning);
+      int taken = (int) left.stream().takeWhile(entry -> modified.take(modifiedBy(entry))).count();
       List<Map.Entry<Partition, List<KeyPlacement>>> chunk = left.subList(0, taken);
       left = left.subList(taken, left.size());
 
       PartitionSet filter = PartitionSet.of(chunk.stream().map(Map.Entry::getKey).toList());
 
       JobStats merge =
-          counts.write(Write.MERGE_INSERTING_NONE, part.rows(), filter, room.partitions().size());
+          counts.write(
+              Write.MERGE_INSERTING_NONE, part.rows(), filter, modified.partitions().size());
       long affected = RowCounts.affected(merge);
       int expected = chunk.stream().mapToInt(entry -> entry.getValue().size()).sum();
       if (affected < expected) {

@@ -1,6 +1,7 @@
 package dev.lopper.operation.fill;
 
 import dev.lopper.bigquery.JobStats;
+import dev.lopper.bigquery.PartitionCounts;
 import dev.lopper.bigquery.TableProtection;
 import dev.lopper.bigquery.sql.DuplicateRanking;
 import dev.lopper.bigquery.sql.DuplicateSql;
@@ -68,8 +69,7 @@ public final class Deduplication {
     }
     operationContext.stage("Removing duplicate rows", fraction);
     PartitionCounts staying =
-        PartitionCounts.query(
-            operationContext, "staying", () -> sql.countFirst(saved, duplicateRanking));
+        operationContext.count("staying", () -> sql.countFirst(saved, duplicateRanking));
     List<PartitionSet> chunks = PartitionChunk.ofPart(duplicates.partitions());
     for (int i = 0; i < chunks.size(); i++) {
       String step = "keep" + i;
@@ -89,9 +89,7 @@ public final class Deduplication {
 
   private Optional<String> save(String attempt) {
     operationContext.stage("Looking for duplicate keys", fraction);
-    duplicates =
-        PartitionCounts.query(
-            operationContext, "duplicates" + attempt, () -> sql.count(duplicateRanking));
+    duplicates = operationContext.count("duplicates" + attempt, () -> sql.count(duplicateRanking));
     if (duplicates.total() == 0) {
       return Optional.empty();
     }

@@ -1,5 +1,6 @@
 package dev.lopper.operation.fill;
 
+import dev.lopper.bigquery.PartitionCounts;
 import dev.lopper.bigquery.sql.DuplicateRanking;
 import dev.lopper.bigquery.sql.PartitionChunk;
 import dev.lopper.bigquery.sql.StagedJoin;
@@ -64,7 +65,7 @@ public final class ExtraRows {
     SurplusSql sql = sql(sparedKeys);
     long kept = 0;
     if (choice == TargetOnlyRows.KEEP) {
-      kept = PartitionCounts.query(operationContext, "kept", sql::count).total();
+      kept = operationContext.count("kept", sql::count).total();
     } else {
       CheckedSteps.untilComplete(operationContext, "remove", attempt -> remove(sql, attempt));
     }
@@ -97,8 +98,7 @@ public final class ExtraRows {
   }
 
   private Optional<String> remove(SurplusSql sql, String attempt) {
-    PartitionCounts absent =
-        PartitionCounts.query(operationContext, "surplus" + attempt, sql::count);
+    PartitionCounts absent = operationContext.count("surplus" + attempt, sql::count);
     List<PartitionSet> chunks = PartitionChunk.ofPart(absent.partitions());
     operationContext.commit("writing", CancelPolicy.WHEN_HELD);
     operationContext.stage("Removing the rows that the source no longer has", 0.95);

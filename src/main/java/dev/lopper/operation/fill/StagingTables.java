@@ -78,7 +78,7 @@ public final class StagingTables {
         .createStaging(
             work.targetName(),
             staged.stagingDefinition(),
-            work.now().plus(OperationContext.SCRATCH_LIFETIME));
+            work.now().plus(OperationContext.STAGING_LIFETIME));
   }
 
   /** Empty if it is gone, as after it has expired. */

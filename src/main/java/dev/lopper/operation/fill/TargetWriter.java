@@ -1,6 +1,7 @@
 package dev.lopper.operation.fill;
 
 import dev.lopper.bigquery.FailureKind;
+import dev.lopper.bigquery.PartitionCounts;
 import dev.lopper.bigquery.sql.CountSql;
 import dev.lopper.bigquery.sql.FillSql;
 import dev.lopper.bigquery.sql.PartitionChunk;
@@ -215,8 +216,7 @@ public final class TargetWriter {
   }
 
   private List<Partition> stagedPartitions() {
-    PartitionCounts counts =
-        PartitionCounts.query(operationContext, prefix + "side", sql::countStaged);
+    PartitionCounts counts = operationContext.count(prefix + "side", sql::countStaged);
     if (!counts.fitOneTable()) {
       throw OperationInterruptedException.failure(
           "The rows fall in too many partitions, so none was written. %s Cancel this first."
@@ -226,7 +226,7 @@ public final class TargetWriter {
   }
 
   private PartitionCounts count(String step, Supplier<String> query) {
-    return PartitionCounts.query(operationContext, name(step), query);
+    return operationContext.count(name(step), query);
   }
 
   private String name(String step) {

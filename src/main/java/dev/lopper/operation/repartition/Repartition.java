@@ -1,5 +1,6 @@
 package dev.lopper.operation.repartition;
 
+import dev.lopper.bigquery.PartitionCounts;
 import dev.lopper.bigquery.ResultCells;
 import dev.lopper.bigquery.sql.CountSql;
 import dev.lopper.bigquery.sql.PartitionChunk;
@@ -10,7 +11,6 @@ import dev.lopper.operation.OperationKind;
 import dev.lopper.operation.Procedure;
 import dev.lopper.operation.SettingsUpdates;
 import dev.lopper.operation.Words;
-import dev.lopper.operation.fill.PartitionCounts;
 import dev.lopper.schema.LiveTable;
 import dev.lopper.schema.PartitionSet;
 import dev.lopper.schema.Partitioning;
@@ -144,8 +144,7 @@ class Repartition implements Procedure<Repartition.Request> {
       OperationContext work, LiveTable before, Partitioning partitioning) {
     TableDefinition old = before.definition();
     work.stage("Counting the new partitions", 0.02);
-    PartitionCounts counts =
-        PartitionCounts.query(work, "count", () -> CountSql.all(old, partitioning));
+    PartitionCounts counts = work.count("count", () -> CountSql.all(old, partitioning));
     if (!counts.fitOneTable()) {
       throw OperationInterruptedException.failure(
           "Partitioned %s, the rows fall in more than the 10,000 partitions that a table can have. Nothing was changed. Choose a coarser unit."
@@ -168,7 +167,7 @@ class Repartition implements Procedure<Repartition.Request> {
           work.dropAtEnd(name);
           work.catalog()
               .createLike(
-                  sql.old().name(), sql.copy(), work.now().plus(OperationContext.SCRATCH_LIFETIME));
+                  sql.old().name(), sql.copy(), work.now().plus(OperationContext.STAGING_LIFETIME));
           work.catalog().protection().copyRowPolicies(sql.old(), name);
         });
     List<? extends @Nullable PartitionSet> chunks = PartitionChunk.ofTable(counts.partitions());

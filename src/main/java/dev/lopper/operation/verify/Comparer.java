@@ -1,5 +1,6 @@
 package dev.lopper.operation.verify;
 
+import dev.lopper.bigquery.PartitionCounts;
 import dev.lopper.bigquery.ResultCells;
 import dev.lopper.bigquery.sql.CompareSql;
 import dev.lopper.bigquery.sql.CountSql;
@@ -11,7 +12,6 @@ import dev.lopper.inbox.Inbox;
 import dev.lopper.operation.OperationContext;
 import dev.lopper.operation.OperationKind;
 import dev.lopper.operation.OperationPreconditions;
-import dev.lopper.operation.fill.PartitionCounts;
 import dev.lopper.operation.fill.RejectedRows;
 import dev.lopper.operation.fill.SourceCatchUp;
 import dev.lopper.operation.fill.SourceCopy;
@@ -95,8 +95,7 @@ class Comparer {
     TableDefinition target = work.target().definition();
     Partitioning by = sharedPartitioning(target);
     work.stage("Counting the target's rows", 0.1);
-    PartitionCounts inTarget =
-        PartitionCounts.query(work, "count-target", () -> CountSql.alive(target, by));
+    PartitionCounts inTarget = work.count("count-target", () -> CountSql.alive(target, by));
     work.stage("Counting the source's rows", 0.15);
     PartitionCounts inSource =
         work.step("count-source", PartitionCounts.class, () -> count(work, target));
@@ -118,7 +117,7 @@ class Comparer {
       }
     } else {
       work.requireFullAccess(work.table().settings().writtenColumns(target).list());
-      long expected = all.stream().filter(scope::contains).mapToLong(inSource::in).sum();
+      long expected = inSource.in(scope);
       SourceCopy.Copy copy =
           copies.some(
               work,

@@ -1,5 +1,6 @@
 package dev.lopper.operation.verify;
 
+import dev.lopper.bigquery.PartitionCounts;
 import dev.lopper.bigquery.ResultCells;
 import dev.lopper.bigquery.sql.CountSql;
 import dev.lopper.bigquery.sql.DuplicateRanking;
@@ -7,7 +8,6 @@ import dev.lopper.bigquery.sql.DuplicateSql;
 import dev.lopper.bigquery.sql.PartitionChunk;
 import dev.lopper.change.Row;
 import dev.lopper.operation.Pricer;
-import dev.lopper.operation.fill.PartitionCounts;
 import dev.lopper.run.RequestQueries;
 import dev.lopper.schema.Column;
 import dev.lopper.schema.Columns;

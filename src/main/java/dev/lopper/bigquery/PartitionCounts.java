@@ -1,29 +1,18 @@
-package dev.lopper.operation.fill;
+package dev.lopper.bigquery;
 
-import dev.lopper.bigquery.ResultCells;
 import dev.lopper.bigquery.sql.CountSql;
 import dev.lopper.change.Row;
-import dev.lopper.operation.OperationContext;
 import dev.lopper.schema.Partition;
 import dev.lopper.schema.PartitionSet;
 import dev.lopper.schema.Partitioning;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
-import java.util.function.Supplier;
 
 /** Rows by the ordinal of their partition. */
 public record PartitionCounts(Map<Integer, Long> rows) {
 
-  /** A step that runs one of {@link CountSql}'s queries. */
-  public static PartitionCounts query(OperationContext work, String step, Supplier<String> sql) {
-    return work.step(
-        step,
-        PartitionCounts.class,
-        () -> of(work.query(step, "COUNT", sql.get(), CountSql.RESULT)));
-  }
-
-  /** From the result of such a query. */
+  /** From the result of one of {@link CountSql}'s queries. */
   public static PartitionCounts of(List<Row> result) {
     Map<Integer, Long> rows = new TreeMap<>();
     for (Row row : result) {
@@ -41,7 +30,7 @@ public record PartitionCounts(Map<Integer, Long> rows) {
     return rows.getOrDefault(partition.ordinal(), 0L);
   }
 
-  long in(PartitionSet chunk) {
+  public long in(PartitionSet chunk) {
     return partitions().stream().filter(chunk::contains).mapToLong(this::in).sum();
   }
 

@@ -29,7 +29,7 @@ public final class Collapser {
 
   /**
    * {@code stored} holds the target's rows for the keys that an earlier pass over the same changes
-   * {@linkplain Collapsed#wanted() wanted}.
+   * {@linkplain CollapsedBatch#wanted() wanted}.
    */
   public Collapser(
       Columns columns,

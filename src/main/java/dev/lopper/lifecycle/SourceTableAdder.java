@@ -10,6 +10,7 @@ import dev.lopper.support.RefusedException;
 import dev.lopper.support.Texts;
 import dev.lopper.table.Precondition;
 import dev.lopper.table.ReplicatedTable;
+import dev.lopper.table.SettingsBuilder;
 import dev.lopper.table.SourceRef;
 import dev.lopper.table.TableRequest;
 import dev.lopper.table.TableSettings;
@@ -149,28 +150,18 @@ public class SourceTableAdder {
 
   private static TableRequest request(
       Source source, TableChoice choice, String name, String origin, @Nullable String column) {
-    return new TableRequest(
-        choice.destination(),
-        choice.dataset(),
-        name,
-        null,
-        null,
-        new SourceRef(source.name(), origin, null, null),
-        column == null
-            ? null
-            : new TableRequest.Predicate(true, column, choice.granularity(), null, null),
-        null,
-        null,
-        choice.flushInterval(),
-        null,
-        null,
-        null,
-        null,
-        null,
-        null,
-        null,
-        null,
-        choice.targetOnlyRows(),
-        null);
+    return SettingsBuilder.empty()
+        .with("destination", choice.destination())
+        .with("dataset", choice.dataset())
+        .with("table", name)
+        .with("source", new SourceRef(source.name(), origin, null, null))
+        .with(
+            "mergePredicate",
+            column == null
+                ? null
+                : new TableRequest.Predicate(true, column, choice.granularity(), null, null))
+        .with("flushInterval", choice.flushInterval())
+        .with("targetOnlyRows", choice.targetOnlyRows())
+        .toRequest();
   }
 }

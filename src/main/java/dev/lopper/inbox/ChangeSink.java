@@ -114,6 +114,10 @@ public class ChangeSink {
 
   private void reportSchemaChanges(long tableId, ChangeBatch batch) {
     ChangeBatch.SchemaChange change = batch.schemaChange;
+    if (change != null || batch.backfillReason != null) {
+      // Storing an alert locks the table's row, which a delete locks after the state and the inbox.
+      states.lock(tableId);
+    }
     if (change != null) {
       if (change.hold() != null) {
         holds.place(

@@ -27,19 +27,18 @@ public class Inbox {
 
   private final JdbcClient jdbc;
   private final JdbcTemplate batches;
-  private final Quarantine quarantine;
+
   private final Clock clock;
   private final long capacity;
 
   Inbox(
       JdbcClient jdbc,
       JdbcTemplate batches,
-      Quarantine quarantine,
       Clock clock,
       @Value("${lopper.inbox-capacity:2GB}") DataSize capacity) {
     this.jdbc = jdbc;
     this.batches = batches;
-    this.quarantine = quarantine;
+
     this.clock = clock;
     this.capacity = capacity.toBytes();
   }
@@ -126,9 +125,13 @@ public class Inbox {
         .orElse(Backlog.NONE);
   }
 
-  /** How many changes are pending or quarantined. */
-  public long unmerged(long tableId) {
-    return backlog(tableId).changes() + quarantine.counts(tableId).total();
+  /** From one snapshot, so that a change which a flush moves is counted once. */
+  public UnmergedCount unmerged(long tableId) {
+    return jdbc.sql(UnmergedCount.SELECT + "WHERE i.table_id = ?")
+        .param(tableId)
+        .query(UnmergedCount.class)
+        .optional()
+        .orElse(new UnmergedCount(0, 0));
   }
 
   /** Has what is pending now merged without waiting for the table's interval. */
@@ -251,19 +254,15 @@ public class Inbox {
   }
 
   public void refuseToLoseChanges(long tableId, boolean force) {
-    long pending =
-        jdbc.sql("SELECT pending_changes FROM inbox WHERE table_id = ? FOR UPDATE")
-            .param(tableId)
-            .query(Long.class)
-            .single();
-    long quarantined = quarantine.counts(tableId).total();
-    if (!force && pending + quarantined > 0) {
+    jdbc.sql("SELECT FROM inbox WHERE table_id = ? FOR UPDATE").param(tableId).query(row -> {});
+    UnmergedCount unmerged = unmerged(tableId);
+    if (!force && unmerged.total() > 0) {
       throw RefusedException.conflict(
           String.format(
               Locale.ROOT,
               "%,d pending and %,d quarantined changes would be lost. Merge them first, or delete with force=true.",
-              pending,
-              quarantined));
+              unmerged.pending(),
+              unmerged.quarantined()));
     }
   }
 }

@@ -27,13 +27,6 @@ import org.springframework.transaction.annotation.Transactional;
  */
 @Service
 public class Quarantine {
-  /** Those that stay here, and those that the next flush takes up again. */
-  public record Counts(long staying, long retrying) {
-    public long total() {
-      return staying + retrying;
-    }
-  }
-
   /** The quarantine at one moment. */
   public record View(QuarantineSummary summary, Page<QuarantinedChange> page) {}
 
@@ -69,17 +62,6 @@ public class Quarantine {
             tableId, origin, message, reason.replace('\0', ' '), Timestamp.from(clock.instant()))
         .param(index.lock(tableId).revision())
         .update();
-  }
-
-  public Counts counts(long tableId) {
-    return jdbc.sql(
-            "SELECT count(*) FILTER (WHERE "
-                + STAYING
-                + ") AS staying, count(*) FILTER (WHERE coalesce(asked, claimed) = 'RETRY')"
-                + " AS retrying FROM quarantined_change WHERE table_id = ?")
-        .param(tableId)
-        .query(Counts.class)
-        .single();
   }
 
   @Transactional(readOnly = true, isolation = Isolation.REPEATABLE_READ)

@@ -25,15 +25,12 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.function.BiFunction;
 import org.springframework.context.ApplicationEventPublisher;
-import org.springframework.dao.PessimisticLockingFailureException;
 import org.springframework.stereotype.Service;
-import org.springframework.transaction.support.TransactionSynchronizationManager;
 import org.springframework.transaction.support.TransactionTemplate;
 
 /** The one way to save, resume or delete a table. Each method lists its steps in their order. */
 @Service
 public class TableLifecycle implements SettingsUpdates {
-  private static final int MAX_ATTEMPTS = 3;
 
   /** The outcome of a save, and the plan that it followed. */
   public record Saved(ReplicatedTable table, SavePlan plan) {
@@ -209,26 +206,16 @@ public class TableLifecycle implements SettingsUpdates {
 
   /** Never drops the BigQuery table. */
   public void delete(String name, boolean force, Precondition precondition) {
-    for (int attempt = 1; ; attempt++) {
-      try {
-        transaction.executeWithoutResult(status -> remove(name, force, precondition));
-        return;
-      } catch (PessimisticLockingFailureException deadlock) {
-        // It cascades to all of the table's rows, which workers lock in orders of their own.
-        if (attempt == MAX_ATTEMPTS
-            || TransactionSynchronizationManager.isActualTransactionActive()) {
-          throw deadlock;
-        }
-      }
-    }
-  }
-
-  private void remove(String name, boolean force, Precondition precondition) {
-    store.lock();
-    ReplicatedTable table = tables.get(name);
-    precondition.check(name, table);
-    inbox.refuseToLoseChanges(table.id(), force);
-    operations.deleting(table, force);
-    store.delete(table);
+    transaction.executeWithoutResult(
+        status -> {
+          store.lock();
+          ReplicatedTable table = tables.get(name);
+          precondition.check(name, table);
+          // Workers lock the state before the inbox, and the other order would deadlock with them.
+          states.lock(table.id());
+          inbox.refuseToLoseChanges(table.id(), force);
+          operations.deleting(table, force);
+          store.delete(table);
+        });
   }
 }

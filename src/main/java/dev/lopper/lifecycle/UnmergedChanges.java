@@ -36,7 +36,7 @@ class UnmergedChanges {
 
   long count(TableEdit edit) {
     ReplicatedTable before = edit.before();
-    return before == null ? 0 : inbox.unmerged(before.id());
+    return before == null ? 0 : inbox.unmerged(before.id()).total();
   }
 
   // The inbox first, since a flush moves changes from there to the quarantine.

@@ -117,7 +117,7 @@ public class HoldReview {
           TargetChecks.columns(settings, target, inbox.sentColumns(table.id())).isEmpty();
       case TRUNCATE -> !truncates.of(table).contains(TableSettings.OnTruncate.HOLD);
       case QUARANTINE_FULL -> quarantine.anyAsked(table.id()) || !quarantine.full(table.id());
-      case ACCESS_DENIED, BYTES_LIMIT, JOB_REFUSED -> inbox.unmerged(table.id()) == 0;
+      case ACCESS_DENIED, BYTES_LIMIT, JOB_REFUSED -> inbox.unmerged(table.id()).total() == 0;
       default -> false;
     };
   }

@@ -2,7 +2,7 @@ package dev.lopper.monitoring;
 
 import dev.lopper.inbox.Backlog;
 import dev.lopper.inbox.Inbox;
-import dev.lopper.inbox.Quarantine;
+import dev.lopper.inbox.UnmergedCount;
 import dev.lopper.merge.MergeHistory;
 import dev.lopper.operation.Operations;
 import dev.lopper.source.Connectors;
@@ -25,7 +25,7 @@ import org.springframework.transaction.annotation.Transactional;
 public class TableStatuses {
   private final TableStates states;
   private final Inbox inbox;
-  private final Quarantine quarantine;
+
   private final MergeHistory history;
   private final Alerts alerts;
   private final Operations operations;
@@ -38,7 +38,6 @@ public class TableStatuses {
   TableStatuses(
       TableStates states,
       Inbox inbox,
-      Quarantine quarantine,
       MergeHistory history,
       Alerts alerts,
       Operations operations,
@@ -49,7 +48,7 @@ public class TableStatuses {
       Connectors connectors) {
     this.states = states;
     this.inbox = inbox;
-    this.quarantine = quarantine;
+
     this.history = history;
     this.alerts = alerts;
     this.operations = operations;
@@ -75,11 +74,11 @@ public class TableStatuses {
             .query((row, index) -> Freshness.read(row, now))
             .single();
     Backlog backlog = inbox.backlog(table.id());
-    Quarantine.Counts quarantined = quarantine.counts(table.id());
+    UnmergedCount unmerged = inbox.unmerged(table.id());
     return new TableStatus(
         state.summary(),
-        backlog.changes() + quarantined.retrying(),
-        quarantined.staying(),
+        unmerged.pending(),
+        unmerged.quarantined(),
         freshness.lastError(state.lastError()),
         freshness.syncedThrough(),
         freshness.sourceState(),

@@ -2,6 +2,7 @@ package dev.lopper.monitoring;
 
 import static dev.lopper.monitoring.Freshness.instant;
 
+import dev.lopper.inbox.UnmergedCount;
 import dev.lopper.insight.cost.Cost;
 import dev.lopper.insight.cost.Costs;
 import dev.lopper.source.Connectors;
@@ -41,7 +42,7 @@ public class TableSummaries {
           t.use_merge_predicate, t.partition_column IS NOT NULL AS partitioned, d.modelled,
           s.paused, h.holds IS NOT NULL AS held, coalesce(h.holds, s.last_error) AS last_error,
           s.operation, s.failures, i.pending_bytes,
-          i.pending_changes + coalesce(q.retrying, 0) AS pending_changes, q.staying AS quarantined,
+          u.pending, u.quarantined,
           latest.ended_at, latest.bytes_processed, f.*
       FROM replicated_table t
       JOIN destination d ON d.name = t.destination
@@ -50,15 +51,13 @@ public class TableSummaries {
       LEFT JOIN (
           SELECT table_id, string_agg(message, ' ' ORDER BY since) AS holds
           FROM table_hold GROUP BY 1) h ON h.table_id = t.id
-      LEFT JOIN (
-          SELECT table_id, count(*) FILTER (WHERE asked IS NULL AND claimed IS NULL) AS staying,
-              count(*) FILTER (WHERE coalesce(asked, claimed) = 'RETRY') AS retrying
-          FROM quarantined_change GROUP BY 1) q ON q.table_id = t.id
+      JOIN (%s) u ON u.table_id = t.id
       LEFT JOIN LATERAL (
           SELECT ended_at, bytes_processed FROM run
           WHERE table_id = t.id AND kind = 'FLUSH' AND state = 'DONE'
           ORDER BY id DESC LIMIT 1) latest ON true
-      """;
+      """
+          .formatted(UnmergedCount.SELECT);
 
   private final JdbcClient jdbc;
   private final Costs costs;
@@ -151,7 +150,7 @@ public class TableSummaries {
         row.getBoolean("partitioned"),
         row.getBoolean("use_merge_predicate"),
         interval,
-        row.getLong("pending_changes"),
+        row.getLong("pending"),
         row.getLong("pending_bytes"),
         quarantined,
         alerts,

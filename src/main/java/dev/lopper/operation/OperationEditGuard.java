@@ -7,7 +7,6 @@ import dev.lopper.table.HoldCause;
 import dev.lopper.table.Holds;
 import dev.lopper.table.ReplicatedTable;
 import dev.lopper.table.TableSettings;
-import dev.lopper.table.TableStates;
 import java.util.Objects;
 import java.util.Set;
 import java.util.stream.Collectors;
@@ -20,14 +19,13 @@ public class OperationEditGuard {
 
   private final OperationStore store;
   private final TemporaryTables temporaryTables;
-  private final TableStates states;
+
   private final Holds holds;
 
-  OperationEditGuard(
-      OperationStore store, TemporaryTables temporaryTables, TableStates states, Holds holds) {
+  OperationEditGuard(OperationStore store, TemporaryTables temporaryTables, Holds holds) {
     this.temporaryTables = temporaryTables;
     this.store = store;
-    this.states = states;
+
     this.holds = holds;
   }
 
@@ -62,8 +60,8 @@ public class OperationEditGuard {
     takeUpAgain(table.id());
   }
 
+  /** The caller has locked the table's state. */
   public void deleting(ReplicatedTable table, boolean force) {
-    states.lock(table.id());
     for (Operation operation : store.unfinished(table.id())) {
       if (!force) {
         refuseInMidSwap(operation);

@@ -111,7 +111,7 @@ class SettingsPage {
     try {
       lifecycle.delete(name, force, Precondition.NONE);
     } catch (RefusedException refusal) {
-      boolean arrived = !force && inbox.unmerged(tables.get(name).id()) > 0;
+      boolean arrived = !force && inbox.unmerged(tables.get(name).id()).total() > 0;
       Forms.refuse(
           arrived
               ? RefusedException.conflict(
@@ -131,7 +131,7 @@ class SettingsPage {
     model.addAttribute("stale", version != table.version());
     model.addAttribute("destinations", destinations.all().stream().map(Destination::name).toList());
     model.addAttribute("sources", sources.labels());
-    model.addAttribute("unmerged", inbox.unmerged(table.id()));
+    model.addAttribute("unmerged", inbox.unmerged(table.id()).total());
     return "table/settings";
   }
 }

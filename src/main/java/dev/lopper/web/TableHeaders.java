@@ -2,7 +2,7 @@ package dev.lopper.web;
 
 import dev.lopper.bigquery.Destination;
 import dev.lopper.bigquery.Destinations;
-import dev.lopper.inbox.Quarantine;
+import dev.lopper.inbox.Inbox;
 import dev.lopper.source.SourceStatuses;
 import dev.lopper.support.RefusedException;
 import dev.lopper.table.Holds;
@@ -47,7 +47,7 @@ class TableHeaders implements WebMvcConfigurer, HandlerInterceptor {
   private final Tables tables;
   private final TableStates states;
   private final Destinations destinations;
-  private final Quarantine quarantine;
+  private final Inbox inbox;
   private final SourceStatuses sources;
   private final Holds holds;
 
@@ -55,13 +55,13 @@ class TableHeaders implements WebMvcConfigurer, HandlerInterceptor {
       Tables tables,
       TableStates states,
       Destinations destinations,
-      Quarantine quarantine,
+      Inbox inbox,
       SourceStatuses sources,
       Holds holds) {
     this.tables = tables;
     this.states = states;
     this.destinations = destinations;
-    this.quarantine = quarantine;
+    this.inbox = inbox;
     this.sources = sources;
     this.holds = holds;
   }
@@ -97,7 +97,7 @@ class TableHeaders implements WebMvcConfigurer, HandlerInterceptor {
     Destination destination = destinations.get(settings.destination());
     TableState state =
         states.find(table.id()).orElseThrow(() -> RefusedException.notFound("table", table.name()));
-    long quarantined = quarantine.counts(table.id()).staying();
+    long quarantined = inbox.unmerged(table.id()).quarantined();
     return new TableHeader(
         table.name(),
         destination.name(),

@@ -10,13 +10,9 @@ import dev.lopper.sandbox.fault.FaultKind;
 import dev.lopper.testing.LopperIT;
 import dev.lopper.testing.Reply;
 import dev.lopper.testing.TestTable;
-import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
-import org.springframework.beans.factory.annotation.Autowired;
-import org.springframework.jdbc.core.simple.JdbcClient;
-import org.springframework.transaction.support.TransactionTemplate;
 import tools.jackson.databind.JsonNode;
 
 class SettingsIT extends LopperIT {
@@ -42,43 +38,6 @@ class SettingsIT extends LopperIT {
         .isEqualTo(errors);
     assertThat(errors.get(0).get("field").asString()).isEqualTo(field);
     assertThat(errors.get(0).get("message").asString()).contains(words);
-    api.get(table.route()).expect(404);
-  }
-
-  @Test
-  void aDeleteThatDeadlocksWithAWorkerIsTriedAgain(
-      @Autowired Tables tables, @Autowired JdbcClient jdbc, @Autowired TransactionTemplate worker) {
-    TestTable table = table().save();
-    long id = tables.get(table.name).id();
-
-    CompletableFuture<Reply> deleted =
-        worker.execute(
-            status -> {
-              jdbc.sql("SELECT 1 FROM table_revision WHERE table_id = ? FOR UPDATE")
-                  .param(id)
-                  .query()
-                  .listOfRows();
-              CompletableFuture<Reply> reply =
-                  CompletableFuture.supplyAsync(
-                      () -> api.delete(table.route()), work -> new Thread(work).start());
-              // The delete waits first, so it is the one that PostgreSQL ends.
-              jdbc.sql(
-                      """
-                      DO $$ BEGIN
-                        SET LOCAL deadlock_timeout = '10s';
-                        FOR turn IN 1..6000 LOOP
-                          EXIT WHEN EXISTS (SELECT FROM pg_locks
-                            WHERE NOT granted AND pg_backend_pid() = ANY (pg_blocking_pids(pid)));
-                          PERFORM pg_sleep(0.01);
-                        END LOOP;
-                        PERFORM FROM table_state WHERE table_id = %d FOR UPDATE;
-                      END $$"""
-                          .formatted(id))
-                  .update();
-              return reply;
-            });
-
-    deleted.join().expect(204);
     api.get(table.route()).expect(404);
   }
 

@@ -57,11 +57,12 @@ public class CostRollup {
   private static final String BOOK =
       """
       WITH due AS (
-        SELECT r.id FROM run r LEFT JOIN flush f ON f.run_id = r.id
+        SELECT r.id FROM run r JOIN replicated_table t ON t.id = r.table_id
+        LEFT JOIN flush f ON f.run_id = r.id
         WHERE r.booked_unpruned_bytes IS NULL AND r.closed
           AND (f.pruned IS NOT TRUE OR r.state = 'FAILED' OR r.ended_at < :impatient
             OR r.table_id IN (SELECT table_id FROM scan_share))
-        LIMIT :batch FOR NO KEY UPDATE OF r SKIP LOCKED),
+        LIMIT :batch FOR KEY SHARE OF t SKIP LOCKED FOR NO KEY UPDATE OF r SKIP LOCKED),
       moved AS (SELECT * FROM run_cost WHERE run_id IN (SELECT id FROM due)),
       added AS (%s)
       SELECT run_id, unpruned_bytes FROM moved

@@ -68,7 +68,7 @@ class DeletionPlanner {
   }
 
   private void delete(ReplicatedTable table, ConfigurationPlan plan) {
-    long waiting = inbox.unmerged(table.id());
+    long waiting = inbox.unmerged(table.id()).total();
     if (waiting > 0) {
       String message =
           String.format(

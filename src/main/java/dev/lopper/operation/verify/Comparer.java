@@ -132,7 +132,7 @@ class Comparer {
     }
 
     long tableId = work.table().id();
-    long waiting = inbox.unmerged(tableId);
+    long waiting = inbox.unmerged(tableId).total();
     List<PartitionCount> counts = new ArrayList<>();
     for (Partition partition : unequal) {
       long gap = Math.abs(inSource.in(partition) - inTarget.in(partition));

@@ -85,7 +85,7 @@ class TopicWriter {
         || snapshots.waitingBytes(table.id()) >= inbox.capacity()) {
       return Optional.of("The inbox of '" + table.name() + "' is full, so its topic waits.");
     }
-    return quarantine.counts(table.id()).staying() < MAX_QUARANTINED
+    return inbox.unmerged(table.id()).quarantined() < MAX_QUARANTINED
         ? Optional.empty()
         : Optional.of(
             "The quarantine of '%s' is full, so its topic waits. Fix the cause, discard what is there, and rewind."

@@ -144,6 +144,7 @@ class BatchWriter {
   }
 
   private void drop(Feed feed) {
+    states.lock(feed.tableId());
     confirm(feed);
     if (!feed.overflowed()) {
       feeds.overflow(feed.tableId());

@@ -1,0 +1,87 @@
+package dev.lopper.lifecycle;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import dev.lopper.inbox.Inbox;
+import dev.lopper.table.TableStates;
+import dev.lopper.table.Tables;
+import dev.lopper.testing.LopperIT;
+import dev.lopper.testing.Reply;
+import dev.lopper.testing.TestTable;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.springframework.beans.factory.annotation.Autowired;
+import org.springframework.jdbc.core.simple.JdbcClient;
+import org.springframework.transaction.support.TransactionTemplate;
+
+/** A delete takes its locks in the workers' order, so neither is ended as a deadlock. */
+class DeleteIT extends LopperIT {
+  @Autowired private Tables tables;
+  @Autowired private TableStates states;
+  @Autowired private Inbox inbox;
+  @Autowired private JdbcClient jdbc;
+  @Autowired private TransactionTemplate transaction;
+
+  @Test
+  void aDeleteWaitsForAFlushThatIsBeingRecorded() {
+    TestTable table = new TestTable(api, bigQuery).save();
+    long id = tables.get(table.name).id();
+
+    CompletableFuture<Reply> deleted =
+        transaction.execute(
+            status -> {
+              states.lock(id);
+              CompletableFuture<Reply> reply = inBackground(() -> api.delete(table.route()));
+              await().pollInSameThread().until(this::blocksAnotherTransaction);
+              inbox.removeThrough(id, Long.MAX_VALUE);
+              return reply;
+            });
+
+    deleted.join().expect(204);
+    api.get(table.route()).expect(404);
+  }
+
+  @Test
+  void tablesAreDeletedWhileChangesArePushedAndMerged() {
+    List<TestTable> busy =
+        Stream.generate(() -> new TestTable(api, bigQuery).save()).limit(4).toList();
+    List<CompletableFuture<Integer>> senders =
+        busy.stream().map(table -> inBackground(() -> pushUntilRefused(table))).toList();
+
+    for (TestTable table : busy) {
+      await().until(() -> table.status().hasNonNull("lastMergeAt"));
+      api.delete(table.route() + "?force=true").expect(204);
+      api.get(table.route()).expect(404);
+    }
+
+    assertThat(senders).map(CompletableFuture::join).containsOnly(404);
+  }
+
+  private int pushUntilRefused(TestTable table) {
+    for (int id = 1; ; id++) {
+      Reply reply =
+          api.post(
+              table.route() + "/changes",
+              "{\"op\": \"upsert\", \"after\": {\"id\": %d}}".formatted(id));
+      if (reply.status() != 202) {
+        return reply.status();
+      }
+      api.post(table.route() + "/flush");
+    }
+  }
+
+  private boolean blocksAnotherTransaction() {
+    return jdbc.sql(
+            "SELECT EXISTS (SELECT FROM pg_locks WHERE NOT granted AND pg_backend_pid() = ANY (pg_blocking_pids(pid)))")
+        .query(Boolean.class)
+        .single();
+  }
+
+  private static <T> CompletableFuture<T> inBackground(Supplier<T> work) {
+    return CompletableFuture.supplyAsync(work, task -> new Thread(task).start());
+  }
+}

@@ -13,19 +13,19 @@ import org.jspecify.annotations.Nullable;
 
 /** Decides which of the columns that a target lacks a save adds. It does no I/O. */
 final class ColumnChanges {
-  private final TableEdit tableEdit;
+  private final TableEdit edit;
   private final TableSettings settings;
   private final @Nullable TableSettings old;
   private final List<Column> columns = new ArrayList<>();
   private final List<String> toFill = new ArrayList<>();
   private final List<PlanStep> steps = new ArrayList<>();
 
-  ColumnChanges(TableEdit tableEdit) {
-    this.tableEdit = tableEdit;
-    this.settings = tableEdit.settings();
-    this.old = tableEdit.keepsTargetName() ? tableEdit.oldSettings() : null;
-    LiveTable live = tableEdit.live();
-    for (Column column : tableEdit.proposal().definition().columns()) {
+  ColumnChanges(TableEdit edit) {
+    this.edit = edit;
+    this.settings = edit.settings();
+    this.old = edit.keepsTargetName() ? edit.oldSettings() : null;
+    LiveTable live = edit.live();
+    for (Column column : edit.proposal().definition().columns()) {
       if (live != null && live.definition().column(column.name()).isEmpty()) {
         lacking(column);
       } else {
@@ -34,7 +34,7 @@ final class ColumnChanges {
     }
     if (live != null && old != null) {
       old.excludedColumns().stream()
-          .filter(name -> settings.excludedColumns().stream().noneMatch(name::equalsIgnoreCase))
+          .filter(name -> !settings.excludes(name))
           .filter(this::arrivesFromNowOn)
           .forEach(toFill::add);
     }
@@ -42,7 +42,7 @@ final class ColumnChanges {
 
   /** The target as the save leaves it. */
   TableDefinition target() {
-    TableDefinition wanted = tableEdit.proposal().definition();
+    TableDefinition wanted = edit.proposal().definition();
     return new TableDefinition(
         wanted.name(),
         columns,
@@ -63,7 +63,7 @@ final class ColumnChanges {
 
   private void lacking(Column column) {
     boolean dropped = wasInTarget(column);
-    if (settings.inKey(column) && (dropped || tableEdit.rows() > 0)) {
+    if (settings.inKey(column) && (dropped || edit.rows() > 0)) {
       askToAdd(
           column,
           "%s has no key column '%s'. Saving adds it empty, so no change will find the rows that are there. If it was renamed, give its new name as the key instead.");
@@ -75,9 +75,7 @@ final class ColumnChanges {
       askToAdd(
           column,
           "%s no longer has the column '%s': it was dropped or renamed in BigQuery. Saving adds it back, empty. To do without it, exclude it or set newColumns to IGNORE.");
-    } else if (old != null
-        && tableEdit.keepsSource()
-        && settings.newColumns() == NewColumns.REFUSE) {
+    } else if (old != null && edit.keepsSource() && settings.newColumns() == NewColumns.REFUSE) {
       leaveOut(column);
     } else {
       add(column);
@@ -86,7 +84,7 @@ final class ColumnChanges {
 
   // A flush forgets a dropped column, but the save that declared one has made sure of it.
   private boolean wasInTarget(Column column) {
-    LiveTable seen = tableEdit.lastSeen();
+    LiveTable seen = edit.lastSeen();
     return old != null
         && !old.excludes(column)
         && (old.inKey(column)
@@ -101,7 +99,7 @@ final class ColumnChanges {
   }
 
   private boolean arrivesFromNowOn(String name) {
-    List<Column> atSource = tableEdit.proposal().source().columns();
+    List<Column> atSource = edit.proposal().source().columns();
     return atSource.isEmpty()
         ? Columns.of(columns).indexOf(name) >= 0 || settings.newColumns() == NewColumns.ADD
         : Columns.of(atSource).indexOf(name) >= 0;
@@ -113,7 +111,7 @@ final class ColumnChanges {
         PlanStep.of(
             Kind.ADD_COLUMN,
             "Adds the column '%s' (%s) to %s."
-                .formatted(column.name(), column.typeName(), tableEdit.target())));
+                .formatted(column.name(), column.typeName(), edit.target())));
     if (old != null && old.newColumns() == NewColumns.IGNORE && !old.excludes(column)) {
       fill(column);
     }
@@ -123,7 +121,7 @@ final class ColumnChanges {
     columns.add(column);
     fill(column);
     steps.add(
-        PlanStep.of(Kind.ADD_COLUMN, message.formatted(tableEdit.target(), column.name()))
+        PlanStep.of(Kind.ADD_COLUMN, message.formatted(edit.target(), column.name()))
             .asking("add-column", column.name()));
   }
 
@@ -138,6 +136,6 @@ final class ColumnChanges {
         PlanStep.of(
             Kind.LEAVE_OUT_COLUMN,
             "Does not add the column '%s', which %s lacks, since newColumns is %s."
-                .formatted(column.name(), tableEdit.target(), settings.newColumns())));
+                .formatted(column.name(), edit.target(), settings.newColumns())));
   }
 }

@@ -5,6 +5,7 @@ import dev.lopper.lifecycle.PlanStep.Kind;
 import dev.lopper.operation.Words;
 import dev.lopper.operation.backfill.BackfillRequests;
 import dev.lopper.source.Connectors;
+import dev.lopper.support.FieldProblem;
 import dev.lopper.table.ReplicatedTable;
 import dev.lopper.table.SourceRef;
 import dev.lopper.table.TableSettings;
@@ -13,6 +14,7 @@ import dev.lopper.table.TargetOnlyRowsTracker;
 import dev.lopper.table.Targets;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Locale;
 import java.util.Optional;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
@@ -88,6 +90,20 @@ class Refills {
 
   private static String incomplete(TableEdit edit, String remedy) {
     return edit.target() + " is incomplete: the rows merged before now were not copied. " + remedy;
+  }
+
+  static List<FieldProblem> warnings(TableEdit edit) {
+    if (edit.rows() == 0 || !edit.settings().startsBackfill(edit.oldSettings())) {
+      return List.of();
+    }
+    return List.of(
+        new FieldProblem(
+            "source.backfill",
+            String.format(
+                Locale.ROOT,
+                "Saving starts a backfill, and %s has rows already (%,d). Those whose keys the source has are overwritten.",
+                edit.target(),
+                edit.rows())));
   }
 
   List<PlanStep> steps(TableEdit edit, List<String> columns, Refill refill) {

@@ -6,6 +6,7 @@ import dev.lopper.schema.LiveTable;
 import dev.lopper.schema.Partitioning;
 import dev.lopper.schema.TableDefinition;
 import dev.lopper.source.Connectors;
+import dev.lopper.support.FieldProblem;
 import dev.lopper.support.RefusedException;
 import dev.lopper.table.AutomaticExclusions;
 import dev.lopper.table.Proposal;
@@ -18,6 +19,7 @@ import dev.lopper.table.TableValidator;
 import dev.lopper.table.Tables;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.Stream;
 import org.springframework.stereotype.Component;
 
 /** Works out what a save will do. It changes nothing, and throws if BigQuery does not answer. */
@@ -60,6 +62,8 @@ class SavePlanner {
       return new SaveReview(outcome.errors(), outcome.warnings(), null);
     }
     TableEdit edit = new TableEdit(before, lastSeen, proposal);
+    List<FieldProblem> warnings =
+        Stream.concat(outcome.warnings().stream(), Refills.warnings(edit).stream()).toList();
     ColumnChanges columns = new ColumnChanges(edit);
     Refill refill = refills.plan(edit, columns.toFill(), request.targetOnlyRows());
 
@@ -69,7 +73,7 @@ class SavePlanner {
     try {
       steps.addAll(keys.steps(edit));
     } catch (RefusedException notUnique) {
-      return new SaveReview(notUnique.problems(), outcome.warnings(), null);
+      return new SaveReview(notUnique.problems(), warnings, null);
     }
     steps.addAll(unmerged.steps(edit, columns.target()));
     steps.addAll(refills.steps(edit, columns.toFill(), refill));
@@ -82,7 +86,7 @@ class SavePlanner {
             edit.live(),
             refill,
             List.copyOf(steps),
-            outcome.warnings()),
+            warnings),
         request.confirm());
   }
 

@@ -79,8 +79,7 @@ class UnmergedChanges {
   private List<PlanStep> exclusions(ReplicatedTable before, TableSettings settings) {
     Map<String, Long> values = new LinkedHashMap<>();
     settings.excludedColumns().stream()
-        .filter(
-            name -> before.settings().excludedColumns().stream().noneMatch(name::equalsIgnoreCase))
+        .filter(name -> !before.settings().excludes(name))
         .forEach(name -> values.put(name, 0L));
     if (!values.isEmpty()) {
       forEach(

@@ -34,7 +34,7 @@ public final class Scalars {
           case INTERVAL -> Interval.parse(bare).text();
           case RANGE -> TimeRange.parse(column, bare).text();
           case JSON -> wellFormed(JsonText.compact(bare));
-          // Only BigQuery can judge a shape; one that its load rejects is quarantined.
+          // Only BigQuery can validate a shape; one that its load rejects is quarantined.
           case GEOGRAPHY -> wellFormed(bare);
           case STRUCT -> throw BadValueException.of(text, "is not a STRUCT. Send an object.");
         });

@@ -8,7 +8,7 @@ public sealed interface Value {
   Value UNSENT = Absent.UNSENT;
   Value WITHHELD = Absent.WITHHELD;
 
-  /** Whether this is a value or NULL, as opposed to no word on the column. */
+  /** Whether this is a value or NULL, as opposed to not sent. */
   boolean known();
 
   /** A scalar in the canonical text of {@link Scalars}, so that equal values have equal text. */

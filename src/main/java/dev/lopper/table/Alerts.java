@@ -14,8 +14,8 @@ import org.springframework.stereotype.Service;
 import org.springframework.transaction.annotation.Transactional;
 
 /**
- * Each table's alerts, one of a kind. One stands until its cause is gone or a user dismisses it.
- * They only display: {@link Holds} and {@link Suspensions} decide what merges do.
+ * Each table's alerts, one of a kind. An alert is active until its cause is gone or a user
+ * dismisses it. They only display: {@link Holds} and {@link Suspensions} decide what merges do.
  */
 @Service
 public class Alerts {
@@ -75,7 +75,7 @@ public class Alerts {
     }
   }
 
-  void ifRecreated(long tableId, LiveTable before, LiveTable now) {
+  void raiseIfRecreated(long tableId, LiveTable before, LiveTable now) {
     TableName name = now.definition().name();
     if (before.definition().name().equals(name) && !before.createdAt().equals(now.createdAt())) {
       raise(

@@ -21,7 +21,7 @@ public class AutomaticExclusions {
         .query((row, index) -> row.getString(1))
         .list()
         .stream()
-        .filter(name -> settings.excludedColumns().stream().noneMatch(name::equalsIgnoreCase))
+        .filter(name -> !settings.excludes(name))
         .toList();
   }
 

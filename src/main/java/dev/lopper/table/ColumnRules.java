@@ -23,10 +23,10 @@ final class ColumnRules {
       Pattern.compile(
           "(\\w+)\\s*(?:\\(\\s*(\\d{1,9})\\s*(?:,\\s*(\\d{1,9})\\s*)?\\)|<\\s*(\\w+)\\s*>)?");
 
-  private final ValidationProblems validationProblems;
+  private final ValidationProblems problems;
 
-  ColumnRules(ValidationProblems validationProblems) {
-    this.validationProblems = validationProblems;
+  ColumnRules(ValidationProblems problems) {
+    this.problems = problems;
   }
 
   /**
@@ -45,16 +45,16 @@ final class ColumnRules {
       String at = path + "[" + i + "]";
       String name = setting == null ? "" : Texts.orEmpty(setting.name());
       Optional<String> fault = Column.faultInName(name);
-      String rival = taken.putIfAbsent(Column.fold(name), name);
+      String sameName = taken.putIfAbsent(Column.fold(name), name);
       if (setting == null || name.isEmpty()) {
-        validationProblems.error(at + ".name", "A column needs a name.");
+        problems.error(at + ".name", "A column needs a name.");
       } else if (fault.isPresent()) {
-        validationProblems.error(at + ".name", fault.get());
-      } else if (rival != null) {
-        validationProblems.error(
+        problems.error(at + ".name", fault.get());
+      } else if (sameName != null) {
+        problems.error(
             at + ".name",
             "The columns '%s' and '%s' are one name to BigQuery, which ignores case."
-                .formatted(rival, name));
+                .formatted(sameName, name));
       } else {
         Optional<Column> column =
             Texts.orNull(setting.type()) == null && known.indexOf(name) >= 0
@@ -75,7 +75,7 @@ final class ColumnRules {
     Optional<Type> type = parts.matches() ? Type.named(parts.group(1)) : Optional.empty();
     Optional<Column.Traits> traits = type.flatMap(named -> traits(named, parts));
     if (type.isEmpty() || traits.isEmpty()) {
-      validationProblems.error(
+      problems.error(
           at + ".type",
           "The column '%s' needs a BigQuery type, such as STRING, INT64, NUMERIC(12,2), TIMESTAMP, ARRAY<STRING> or STRUCT%s."
               .formatted(name, text.isEmpty() ? "" : "; '" + text + "' is not one"));
@@ -83,7 +83,7 @@ final class ColumnRules {
     }
     List<@Nullable ColumnSetting> fields = Objects.requireNonNullElse(setting.fields(), List.of());
     if ((type.get() == Type.STRUCT) == fields.isEmpty() || depth > DEEPEST_NESTING) {
-      validationProblems.error(
+      problems.error(
           at + ".fields",
           "In '" + name + "': a STRUCT, and only a STRUCT, has fields, 15 levels deep at most.");
       return Optional.empty();
@@ -91,7 +91,7 @@ final class ColumnRules {
     if (setting.mode() != null
         && Objects.equals(setting.nullable(), setting.mode() == Column.Mode.REQUIRED)
         && setting.mode() != Column.Mode.REPEATED) {
-      validationProblems.error(
+      problems.error(
           at + ".nullable",
           "'%s' is %s, but nullable is %s. Give only one of them."
               .formatted(name, setting.mode(), setting.nullable()));
@@ -135,16 +135,15 @@ final class ColumnRules {
     Encoding encoding = setting.encoding();
     Integer scale = setting.scale();
     if (encoding != null && !encoding.suits(column.type())) {
-      validationProblems.error(
+      problems.error(
           at + ".encoding",
           "%s does not suit '%s', which is %s.".formatted(encoding, column.name(), column.type()));
     } else if (scale != null && (scale < 0 || scale > 38)) {
-      validationProblems.error(
-          at + ".scale", "The scale of '" + column.name() + "' must be from 0 to 38.");
+      problems.error(at + ".scale", "The scale of '" + column.name() + "' must be from 0 to 38.");
     } else if (encoding == Encoding.BASE64_DECIMAL
         && scale == null
         && column.traits().precision() == null) {
-      validationProblems.error(
+      problems.error(
           at + ".scale", "Give the scale at which '" + column.name() + "' is encoded in base64.");
     }
   }

@@ -6,7 +6,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Refuses to exclude a column that does not exist: the one that was meant would be replicated. */
-record ExclusionRules(ValidationProblems findings, SourceShape source, @Nullable LiveTable live) {
+record ExclusionRules(ValidationProblems problems, SourceShape source, @Nullable LiveTable live) {
   private static final int MAX_LISTED = 30;
 
   void check(TableSettings settings, @Nullable TableSettings before) {
@@ -19,10 +19,10 @@ record ExclusionRules(ValidationProblems findings, SourceShape source, @Nullable
       }
       String missing = "The source has no column '" + name + "' to exclude. ";
       // A column that has gone may come back, and must then be excluded still.
-      if (before != null && before.excludedColumns().stream().anyMatch(name::equalsIgnoreCase)) {
-        findings.warn("excludedColumns", missing + "Check that the name is right.");
+      if (before != null && before.excludes(name)) {
+        problems.warn("excludedColumns", missing + "Check that the name is right.");
       } else {
-        findings.error("excludedColumns", missing + "It has " + sourceColumns() + ".");
+        problems.error("excludedColumns", missing + "It has " + sourceColumns() + ".");
       }
     }
   }

@@ -23,15 +23,14 @@ public final class PartitioningRules {
   private static final String GRANULARITY = "mergePredicate.granularity";
   private static final String RANGE = "mergePredicate.range";
 
-  private final ValidationProblems validationProblems;
+  private final ValidationProblems problems;
   private final TableRequest.Predicate asked;
   private final Columns columns;
   private final @Nullable String columnName;
   private final boolean enabled;
 
-  PartitioningRules(
-      ValidationProblems validationProblems, TableRequest.Predicate asked, Columns columns) {
-    this.validationProblems = validationProblems;
+  PartitioningRules(ValidationProblems problems, TableRequest.Predicate asked, Columns columns) {
+    this.problems = problems;
     this.asked = asked;
     this.columns = columns;
     this.columnName = Texts.orNull(asked.column());
@@ -41,13 +40,13 @@ public final class PartitioningRules {
   /** Cuts one column as asked, or refuses with the field {@code granularity} or {@code range}. */
   public static Partitioning cut(
       Column column, @Nullable Granularity granularity, TableRequest.@Nullable Range range) {
-    ValidationProblems validationProblems = new ValidationProblems();
+    ValidationProblems problems = new ValidationProblems();
     TableRequest.Predicate asked = new TableRequest.Predicate(null, null, granularity, range, null);
-    return new PartitioningRules(validationProblems, asked, Columns.of(List.of(column)))
+    return new PartitioningRules(problems, asked, Columns.of(List.of(column)))
         .unitFor(column)
         .orElseThrow(
             () -> {
-              FieldProblem problem = validationProblems.errors().get(0);
+              FieldProblem problem = problems.errors().get(0);
               return RefusedException.invalid(
                   problem.field().replace("mergePredicate.", ""), problem.message());
             });
@@ -57,7 +56,7 @@ public final class PartitioningRules {
   @Nullable Partitioning forNewTable() {
     if (columnName == null) {
       if (enabled || asked.granularity() != null || asked.range() != null) {
-        validationProblems.error(COLUMN, "Name the column to partition the new table on.");
+        problems.error(COLUMN, "Name the column to partition the new table on.");
       }
       return null;
     }
@@ -76,9 +75,9 @@ public final class PartitioningRules {
               + " is not partitioned, so it cannot take a merge predicate. Leave the predicate off,"
               + " or repartition the table.";
       if (enabled) {
-        validationProblems.error(ENABLED, message);
+        problems.error(ENABLED, message);
       } else if (columnName != null) {
-        validationProblems.warn(COLUMN, message);
+        problems.warn(COLUMN, message);
       }
       return null;
     }
@@ -89,20 +88,19 @@ public final class PartitioningRules {
     }
     Granularity granularity = asked.granularity();
     if (!column.get().named(actual.column())) {
-      validationProblems.error(
+      problems.error(
           COLUMN,
           "%s, not on %s. Choose %s, or repartition the table."
               .formatted(has, column.get().name(), actual.column()));
     } else if (granularity != null && !suits(granularity, column.get())) {
       return actual;
     } else if (granularity != null && granularity != actual.granularity()) {
-      validationProblems.error(
+      problems.error(
           GRANULARITY,
           "%s, not %s. Choose %s, or repartition the table."
               .formatted(has, granularity, actual.granularity()));
     } else if (asked.range() != null && range().filter(r -> r.equals(actual.range())).isEmpty()) {
-      validationProblems.error(
-          RANGE, has + ". Leave the range out to use that, or repartition the table.");
+      problems.error(RANGE, has + ". Leave the range out to use that, or repartition the table.");
     }
     warnIfHourly(actual);
     return actual;
@@ -115,16 +113,15 @@ public final class PartitioningRules {
     }
     Optional<Column> column = columns.find(name);
     if (column.isEmpty()) {
-      validationProblems.error(
+      problems.error(
           COLUMN,
           name.contains(".")
               ? "'" + name + "' is nested. BigQuery partitions only on a top-level column."
               : "The table has no column '" + name + "'.");
     } else if (column.get().repeated()) {
-      validationProblems.error(
-          COLUMN, "'" + name + "' is repeated. BigQuery cannot partition on an array.");
+      problems.error(COLUMN, "'" + name + "' is repeated. BigQuery cannot partition on an array.");
     } else if (!column.get().type().partitions()) {
-      validationProblems.error(
+      problems.error(
           COLUMN,
           "'%s' is %s. BigQuery partitions only on TIMESTAMP, DATETIME, DATE or INT64."
               .formatted(name, column.get().type()));
@@ -142,7 +139,7 @@ public final class PartitioningRules {
     if (column.type() == Type.INT64) {
       Optional<IntegerRange> range = range().filter(IntegerRange::valid);
       if (range.isEmpty()) {
-        validationProblems.error(
+        problems.error(
             RANGE,
             "'%s' is INT64, so it needs a range: a start, a greater end, and an interval that gives 10,000 partitions at most."
                 .formatted(column.name()));
@@ -150,7 +147,7 @@ public final class PartitioningRules {
       return range.map(valid -> Partitioning.byRange(column.name(), valid));
     }
     if (asked.range() != null) {
-      validationProblems.error(
+      problems.error(
           RANGE,
           "'%s' is %s, so it takes a granularity, not a range."
               .formatted(column.name(), column.type()));
@@ -165,7 +162,7 @@ public final class PartitioningRules {
 
   private boolean suits(Granularity granularity, Column column) {
     if (!granularity.suits(column.type())) {
-      validationProblems.error(
+      problems.error(
           GRANULARITY,
           column.type() == Type.INT64
               ? "'%s' is INT64, so it takes a range, not %s.".formatted(column.name(), granularity)
@@ -184,7 +181,7 @@ public final class PartitioningRules {
 
   private void warnIfHourly(@Nullable Partitioning partitioning) {
     if (partitioning != null && partitioning.granularity() == Granularity.HOURLY) {
-      validationProblems.warn(
+      problems.warn(
           GRANULARITY,
           "One job can modify 4,000 partitions, so with HOURLY a backfill of 167 days or more takes"
               + " several. A table holds 10,000 partitions, which is 416 days of hours.");

@@ -29,7 +29,7 @@ final class SettingsReader {
       new Durations(Duration.ofHours(1), Duration.ofDays(200 * 366));
   private static final int MAX_CLUSTERING_COLUMNS = 4;
 
-  private final ValidationProblems validationProblems;
+  private final ValidationProblems problems;
   private final TableRequest request;
   private final TableName target;
   private final @Nullable LiveTable live;
@@ -40,12 +40,12 @@ final class SettingsReader {
   private final TableRequest.Predicate asked;
 
   SettingsReader(
-      ValidationProblems validationProblems,
+      ValidationProblems problems,
       TableRequest request,
       TableName target,
       @Nullable LiveTable live,
       SourceShape source) {
-    this.validationProblems = validationProblems;
+    this.problems = problems;
     this.request = request;
     this.target = target;
     this.live = live;
@@ -60,16 +60,16 @@ final class SettingsReader {
   /** Empty if there is an error. */
   Optional<Proposal> read() {
     Columns columns =
-        new TargetColumns(validationProblems, target, live)
+        new TargetColumns(problems, target, live)
             .read(
                 Objects.requireNonNullElse(request.columns(), List.of()),
                 source.columns(),
                 deletes,
                 this::leftOut);
-    if (validationProblems.failed()) {
+    if (problems.failed()) {
       return Optional.empty();
     }
-    PartitioningRules rules = new PartitioningRules(validationProblems, asked, columns);
+    PartitioningRules rules = new PartitioningRules(problems, asked, columns);
     Partitioning partitioning = live == null ? rules.forNewTable() : rules.forExisting(live);
     TableSettings settings = settings(columns, partitioning);
     TableDefinition definition =
@@ -80,8 +80,8 @@ final class SettingsReader {
             settings.clustering(),
             settings.partitionExpiry(),
             settings.requirePartitionFilter());
-    new SettingsRules(validationProblems, settings, definition, live).check();
-    return validationProblems.failed()
+    new SettingsRules(problems, settings, definition, live).check();
+    return problems.failed()
         ? Optional.empty()
         : Optional.of(new Proposal(settings, definition, live, source));
   }
@@ -117,7 +117,7 @@ final class SettingsReader {
   private List<String> key(Columns columns) {
 
     if (key.isEmpty()) {
-      validationProblems.error("primaryKey", "Name the column or columns that identify a row.");
+      problems.error("primaryKey", "Name the column or columns that identify a row.");
     }
     return resolve("primaryKey", key, columns).stream()
         .filter(column -> check("primaryKey", column, column.comparable(), "be part of a key"))
@@ -128,7 +128,7 @@ final class SettingsReader {
   private List<String> clustering(Columns columns) {
     List<String> given = present(request.clustering());
     if (given.size() > MAX_CLUSTERING_COLUMNS) {
-      validationProblems.error("clustering", "BigQuery clusters on at most four columns.");
+      problems.error("clustering", "BigQuery clusters on at most four columns.");
     }
     List<Type> rejected =
         List.of(Type.FLOAT64, Type.BYTES, Type.TIME, Type.INTERVAL, Type.JSON, Type.STRUCT);
@@ -146,7 +146,7 @@ final class SettingsReader {
 
   private boolean check(String field, Column column, boolean allowed, String role) {
     if (!allowed) {
-      validationProblems.error(
+      problems.error(
           field, "'%s' is %s, which cannot %s.".formatted(column.name(), column.typeName(), role));
     }
     return allowed;
@@ -157,9 +157,9 @@ final class SettingsReader {
     for (String name : names) {
       Optional<Column> column = columns.find(name).filter(found -> !found.own());
       if (column.isEmpty()) {
-        validationProblems.error(field, "The table has no column '" + name + "'.");
+        problems.error(field, "The table has no column '" + name + "'.");
       } else if (resolved.contains(column.get())) {
-        validationProblems.error(field, "'" + name + "' is listed twice.");
+        problems.error(field, "'" + name + "' is listed twice.");
       } else {
         resolved.add(column.get());
       }
@@ -177,7 +177,7 @@ final class SettingsReader {
     try {
       return text == null ? null : allowed.read(text);
     } catch (BadValueException fault) {
-      validationProblems.error(field, fault.reason());
+      problems.error(field, fault.reason());
       return null;
     }
   }

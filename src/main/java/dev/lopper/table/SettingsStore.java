@@ -56,9 +56,9 @@ public class SettingsStore {
   public ReplicatedTable save(String name, TableSettings settings, LiveTable live) {
     Optional<TableEntity> existing = entities.findByName(name);
     ReplicatedTable before = existing.map(TableEntity::toValue).orElse(null);
-    Optional<String> rival = tables.rivalFor(name, live.definition().name());
-    if (rival.isPresent()) {
-      throw RefusedException.invalid("table", rival.get());
+    Optional<String> conflict = tables.writerConflict(name, live.definition().name());
+    if (conflict.isPresent()) {
+      throw RefusedException.invalid("table", conflict.get());
     }
     ReplicatedTable table = before;
     if (table == null || !table.settings().equals(settings)) {
@@ -69,8 +69,8 @@ public class SettingsStore {
       automaticExclusions.forgetUnlisted(table);
     }
     long id = table.id();
-    states.lastSeen(id).ifPresent(seen -> alerts.ifRecreated(id, seen, live));
-    states.ready(id, live);
+    states.lastSeen(id).ifPresent(seen -> alerts.raiseIfRecreated(id, seen, live));
+    states.recordSave(id, live);
     alerts.clear(id, AlertKind.PARTITIONING_CHANGED);
     return table;
   }

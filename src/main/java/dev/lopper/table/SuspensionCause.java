@@ -3,7 +3,7 @@ package dev.lopper.table;
 import java.util.Arrays;
 import java.util.Optional;
 
-/** Why merges do not rely on a promise in a table's settings. Stored by name. */
+/** Why merges do not rely on an assumption in a table's settings. Stored by name. */
 public enum SuspensionCause {
   INSERTS_NOT_NEW(AlertKind.INSERTS_NOT_NEW),
   TRUNCATE_IGNORED(AlertKind.TRUNCATE_IGNORED),

@@ -15,7 +15,7 @@ import org.springframework.stereotype.Service;
 import org.springframework.transaction.annotation.Transactional;
 
 /**
- * Each table's suspended promises, one of a cause. Each is shown by an alert, and outlasts that
+ * Each table's suspended assumptions, one of a cause. Each is shown by an alert, and outlasts that
  * alert's being dismissed.
  */
 @Service
@@ -71,9 +71,9 @@ public class Suspensions {
         .params(cause.name(), message.replace('\0', ' '), Timestamp.from(now), tableId)
         .update();
     alerts.raise(tableId, cause.alert(), message);
-    // Merges relied on the promise until now.
+    // Merges relied on the assumption until now.
     if (cause == SuspensionCause.INSERTS_NOT_NEW || cause == SuspensionCause.COLUMN_NOT_STABLE) {
-      keys.doubt(tableId);
+      keys.requireCheck(tableId);
     }
     if (cause == SuspensionCause.TRUNCATE_IGNORED) {
       targetOnlyRowsTracker.expect(tableId);
@@ -107,7 +107,7 @@ public class Suspensions {
           SuspensionCause.DELETE_DISCARDED,
           "Rows that were deleted softly may still be in the target, so inserts are not trusted. Backfill the table with targetOnlyRows set to DELETE, or delete those rows and choose Trust again.");
     }
-    // Making the promise again is a save of its own, by which the user vouches for it anew.
+    // Making the assumption again is a save of its own, by which the user vouches for it anew.
     if (!table.settings().trustInserts()) {
       lift(table.id(), SuspensionCause.INSERTS_NOT_NEW);
     }

@@ -73,8 +73,8 @@ public record TableSettings(
     clustering = List.copyOf(clustering);
   }
 
-  public TableName targetIn(DestinationClient warehouse) {
-    return warehouse.table(dataset, table);
+  public TableName targetIn(DestinationClient client) {
+    return client.table(dataset, table);
   }
 
   public TableSettings withOnTruncate(OnTruncate other) {
@@ -92,6 +92,10 @@ public record TableSettings(
 
   public boolean excludes(Column column) {
     return excludedColumns.stream().anyMatch(column::named);
+  }
+
+  public boolean excludes(String column) {
+    return excludedColumns.stream().anyMatch(column::equalsIgnoreCase);
   }
 
   /** The target's columns that changes write. Lopper never names the others in an INSERT. */

@@ -62,15 +62,15 @@ public class TableStates {
         .map(json -> StoredJson.read(json, LiveTable.class));
   }
 
-  void saw(long tableId, LiveTable live) {
-    keys.saw(tableId, lastSeen(tableId), live);
+  void recordTarget(long tableId, LiveTable live) {
+    keys.targetSeen(tableId, lastSeen(tableId), live);
     jdbc.sql("UPDATE table_state SET last_seen = ? WHERE table_id = ?")
         .params(StoredJson.write(live), tableId)
         .update();
   }
 
-  void ready(long tableId, LiveTable live) {
-    keys.saw(tableId, lastSeen(tableId), live);
+  void recordSave(long tableId, LiveTable live) {
+    keys.targetSeen(tableId, lastSeen(tableId), live);
     jdbc.sql(
             "INSERT INTO table_state (table_id, last_seen) VALUES (?, ?) ON CONFLICT (table_id)"
                 + " DO UPDATE SET last_seen = excluded.last_seen")

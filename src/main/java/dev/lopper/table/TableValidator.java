@@ -42,38 +42,35 @@ public class TableValidator {
   public Outcome examine(String name, TableRequest request, SourceShape shape) {
     Names.check(name);
 
-    ValidationProblems findings = new ValidationProblems();
-    Optional<TableName> target = target(request, findings);
+    ValidationProblems problems = new ValidationProblems();
+    Optional<TableName> target = target(request, problems);
     if (target.isEmpty()) {
-      return findings.result(null);
+      return problems.result(null);
     }
-    DestinationClient warehouse = destinationClients.open(Texts.orEmpty(request.destination()));
-    tables.rivalFor(name, target.get()).ifPresent(taken -> findings.error("table", taken));
-    checkLocation(warehouse, target.get(), findings);
-    LiveTable live = warehouse.catalog().find(target.get()).orElse(null);
-    findings.add(shape);
+    DestinationClient client = destinationClients.open(Texts.orEmpty(request.destination()));
+    tables.writerConflict(name, target.get()).ifPresent(taken -> problems.error("table", taken));
+    checkLocation(client, target.get(), problems);
+    LiveTable live = client.catalog().find(target.get()).orElse(null);
+    problems.add(shape);
     Proposal proposal =
-        findings.failed()
+        problems.failed()
             ? null
-            : new SettingsReader(findings, request, target.get(), live, shape).read().orElse(null);
+            : new SettingsReader(problems, request, target.get(), live, shape).read().orElse(null);
     if (proposal != null) {
       TableSettings saved = tables.find(name).map(ReplicatedTable::settings).orElse(null);
-      new ExclusionRules(findings, shape, live).check(proposal.settings(), saved);
-      if (live != null) {
-        new RowLossWarnings(findings, proposal.settings()).forExisting(live, saved);
-        if (saved == null || !saved.sameTarget(proposal.settings())) {
-          warehouse.catalog().protection().requireStageable(live.definition());
-        }
+      new ExclusionRules(problems, shape, live).check(proposal.settings(), saved);
+      if (live != null && (saved == null || !saved.sameTarget(proposal.settings()))) {
+        client.catalog().protection().requireStageable(live.definition());
       }
     }
-    return findings.result(findings.failed() ? null : proposal);
+    return problems.result(problems.failed() ? null : proposal);
   }
 
-  private Optional<TableName> target(TableRequest request, ValidationProblems findings) {
+  private Optional<TableName> target(TableRequest request, ValidationProblems problems) {
     String name = Texts.orEmpty(request.destination());
     Optional<Destination> destination = destinations.find(name);
     if (destination.isEmpty()) {
-      findings.error(
+      problems.error(
           "destination",
           name.isEmpty()
               ? "Choose a destination."
@@ -81,20 +78,20 @@ public class TableValidator {
     }
     return destination.flatMap(
         found ->
-            new TargetNames(found.project(), findings)
+            new TargetNames(found.project(), problems)
                 .read(Texts.orEmpty(request.dataset()), Texts.orEmpty(request.table())));
   }
 
   private static void checkLocation(
-      DestinationClient warehouse, TableName target, ValidationProblems findings) {
-    String location = warehouse.destination().location();
-    warehouse
+      DestinationClient client, TableName target, ValidationProblems problems) {
+    String location = client.destination().location();
+    client
         .catalog()
         .locationOf(target.dataset())
         .filter(actual -> !actual.equalsIgnoreCase(location))
         .ifPresent(
             actual ->
-                findings.error(
+                problems.error(
                     "dataset",
                     "The dataset is in %s, but the destination runs its jobs in %s. Use a destination in %s."
                         .formatted(actual, location, actual)));

@@ -101,12 +101,12 @@ public class Tables {
   }
 
   /** Says so if a table of another name writes to this target: two writers would double rows. */
-  Optional<String> rivalFor(String name, TableName target) {
+  Optional<String> writerConflict(String name, TableName target) {
     return writerOtherThan(name, target)
         .map(
-            rival ->
+            other ->
                 "The table '%s' already writes to %s, and there can be only one writer."
-                    .formatted(rival, target));
+                    .formatted(other, target));
   }
 
   private static List<ReplicatedTable> values(List<TableEntity> entities) {

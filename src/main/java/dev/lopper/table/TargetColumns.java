@@ -12,13 +12,13 @@ import org.jspecify.annotations.Nullable;
 
 /** Works out the columns that a target must have: its own, the source's and the declared ones. */
 final class TargetColumns {
-  private final ValidationProblems validationProblems;
+  private final ValidationProblems problems;
   private final TableName target;
   private final @Nullable LiveTable live;
   private final Columns existing;
 
-  TargetColumns(ValidationProblems validationProblems, TableName target, @Nullable LiveTable live) {
-    this.validationProblems = validationProblems;
+  TargetColumns(ValidationProblems problems, TableName target, @Nullable LiveTable live) {
+    this.problems = problems;
     this.target = target;
     this.live = live;
     this.existing = Columns.of(live == null ? List.of() : live.definition().columns());
@@ -35,14 +35,12 @@ final class TargetColumns {
     }
     List<Column> known = new ArrayList<>(atSource);
     known.addAll(existing.list());
-    Columns declared =
-        Columns.of(new ColumnRules(validationProblems).read(settings, Columns.of(known)));
+    Columns declared = Columns.of(new ColumnRules(problems).read(settings, Columns.of(known)));
     List<Column> wanted = new ArrayList<>();
     atSource.forEach(column -> wanted.add(declared.find(column.name()).orElse(column)));
     wanted.addAll(Columns.of(atSource).lacking(declared.list()));
-    if (wanted.isEmpty() && live == null && !validationProblems.failed()) {
-      validationProblems.error(
-          "columns", target + " does not exist. Give its columns, and it is created.");
+    if (wanted.isEmpty() && live == null && !problems.failed()) {
+      problems.error("columns", target + " does not exist. Give its columns, and it is created.");
     }
     if (deletes == Deletes.SOFT) {
       wanted.add(Column.DELETED_AT);
@@ -60,7 +58,7 @@ final class TargetColumns {
 
   private boolean tooMany(int columns) {
     if (columns > Columns.MOST) {
-      validationProblems.error("columns", "Lopper handles tables of at most 4,900 columns.");
+      problems.error("columns", "Lopper handles tables of at most 4,900 columns.");
     }
     return columns > Columns.MOST;
   }
@@ -71,11 +69,11 @@ final class TargetColumns {
     }
     String has = "'%s' is %s in %s".formatted(actual.name(), actual.typeName(), target);
     if (mustMatch) {
-      validationProblems.error(
+      problems.error(
           "columns",
           has + ", not " + wanted.typeName() + ". Declare that type, or alter the table first.");
     } else {
-      validationProblems.warn(
+      problems.warn(
           "columns",
           "%s, but %s at the source. A value that does not fit is quarantined."
               .formatted(has, wanted.typeName()));

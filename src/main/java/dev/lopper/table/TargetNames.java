@@ -12,11 +12,11 @@ public final class TargetNames {
   private static final Pattern BRACKETED = Pattern.compile("\\[(.*)]|\"(.*)\"");
 
   private final String project;
-  private final ValidationProblems validationProblems;
+  private final ValidationProblems problems;
 
-  TargetNames(String project, ValidationProblems validationProblems) {
+  TargetNames(String project, ValidationProblems problems) {
     this.project = project;
-    this.validationProblems = validationProblems;
+    this.problems = problems;
   }
 
   /** Whether a dataset as it was typed, perhaps in quotes or after its project, has this name. */
@@ -33,7 +33,7 @@ public final class TargetNames {
     if (dot >= 0) {
       String named = withinProject(path.substring(0, dot));
       if (!ResourceNames.dataset(named) || (!dataset.isEmpty() && !dataset.equals(named))) {
-        validationProblems.error(
+        problems.error(
             "table",
             "'%s' is not in %s. Give the table's name alone, or choose the destination and dataset that it is in."
                 .formatted(path, dataset.isEmpty() ? project : project + "." + dataset));
@@ -42,18 +42,17 @@ public final class TargetNames {
       dataset = named;
     }
     if (dataset.contains(".") || dataset.contains(":")) {
-      validationProblems.error(
+      problems.error(
           "dataset",
           "'%s' is not a dataset of %s, the destination's project. Give the dataset's name alone."
               .formatted(typedDataset, project));
     } else if (!ResourceNames.dataset(dataset)) {
-      validationProblems.error("dataset", "Name the dataset, with only letters, digits and '_'.");
+      problems.error("dataset", "Name the dataset, with only letters, digits and '_'.");
     }
     if (!ResourceNames.table(table)) {
-      validationProblems.error(
-          "table", "Name the table, with only letters, digits, spaces, '_' and '-'.");
+      problems.error("table", "Name the table, with only letters, digits, spaces, '_' and '-'.");
     }
-    return validationProblems.failed()
+    return problems.failed()
         ? Optional.empty()
         : Optional.of(new TableName(project, dataset, table));
   }

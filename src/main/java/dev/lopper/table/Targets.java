@@ -29,8 +29,8 @@ public class Targets {
   /** Empty if the target is gone. Runs no job, and throws if BigQuery does not answer. */
   public Optional<LiveTable> look(ReplicatedTable table) {
     TableSettings settings = table.settings();
-    DestinationClient warehouse = destinationClients.open(settings.destination());
-    Optional<LiveTable> found = warehouse.catalog().find(settings.targetIn(warehouse));
+    DestinationClient client = destinationClients.open(settings.destination());
+    Optional<LiveTable> found = client.catalog().find(settings.targetIn(client));
     found.ifPresent(live -> note(table, live));
     return found;
   }
@@ -45,7 +45,8 @@ public class Targets {
   }
 
   /** A destination that is given another project may find a table of the same name there. */
-  private void ifInAnotherProject(ReplicatedTable table, LiveTable before, LiveTable now) {
+  private void markIncompleteIfProjectChanged(
+      ReplicatedTable table, LiveTable before, LiveTable now) {
     TableName old = before.definition().name();
     TableName name = now.definition().name();
     if (!old.equals(name)
@@ -59,7 +60,8 @@ public class Targets {
   }
 
   // A repartition replaces the target itself, and a backfill starts over.
-  private void ifRecreatedWithoutRows(ReplicatedTable table, LiveTable before, LiveTable now) {
+  private void markIncompleteIfRecreatedEmpty(
+      ReplicatedTable table, LiveTable before, LiveTable now) {
     TableName name = now.definition().name();
     if (table.settings().source() != null
         && before.definition().name().equals(name)
@@ -76,13 +78,13 @@ public class Targets {
     if (before.filter(live::equals).isPresent()) {
       return;
     }
-    before.ifPresent(old -> alerts.ifRecreated(table.id(), old, live));
-    before.ifPresent(old -> ifInAnotherProject(table, old, live));
-    before.ifPresent(old -> ifRecreatedWithoutRows(table, old, live));
+    before.ifPresent(old -> alerts.raiseIfRecreated(table.id(), old, live));
+    before.ifPresent(old -> markIncompleteIfProjectChanged(table, old, live));
+    before.ifPresent(old -> markIncompleteIfRecreatedEmpty(table, old, live));
     Alerts.nearPartitionLimit(live)
         .ifPresentOrElse(
             message -> alerts.raise(table.id(), AlertKind.NEAR_PARTITION_LIMIT, message),
             () -> alerts.clear(table.id(), AlertKind.NEAR_PARTITION_LIMIT));
-    states.saw(table.id(), live);
+    states.recordTarget(table.id(), live);
   }
 }

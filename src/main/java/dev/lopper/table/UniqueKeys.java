@@ -49,7 +49,7 @@ public class UniqueKeys {
     return select("", tableId);
   }
 
-  /** The same, and a doubt stays as it is until the transaction ends. */
+  /** The same, and any state but UNIQUE stays as it is until the transaction ends. */
   public State lock(long tableId) {
     return select(" FOR UPDATE", tableId);
   }
@@ -79,14 +79,14 @@ public class UniqueKeys {
   }
 
   /** A key may have been doubled unseen. */
-  void doubt(long tableId) {
+  void requireCheck(long tableId) {
     if (of(tableId) != State.DUPLICATES) {
       set(tableId, State.CHECK_DUE);
     }
   }
 
   /** What was known of one BigQuery table says nothing of another that takes its place. */
-  void saw(long tableId, Optional<LiveTable> before, LiveTable live) {
+  void targetSeen(long tableId, Optional<LiveTable> before, LiveTable live) {
     if (before.filter(old -> sameTable(old, live)).isEmpty()) {
       forget(tableId, live);
     }

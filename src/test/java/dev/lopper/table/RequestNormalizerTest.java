@@ -32,7 +32,7 @@ class RequestNormalizerTest {
       'columns': [{'name': 'a', 'type': 'struct', 'fields': [{'name': 'b ', 'type': 'date'}]}] | 'columns': [{'name': 'a', 'type': 'STRUCT', 'fields': [{'name': 'b', 'type': 'DATE'}]}]
       'columns': [{'name': 'a', 'type': 'ARRAY<STRUCT<`b c` NUMERIC(5, 1), d struct<E int64 NOT NULL>>>'}] | 'columns': [{'name': 'a', 'type': 'ARRAY<STRUCT>', 'fields': [{'name': 'b c', 'type': 'NUMERIC(5,1)'}, {'name': 'd', 'type': 'STRUCT', 'fields': [{'name': 'E', 'type': 'INT64', 'mode': 'REQUIRED'}]}]}]
       """)
-  void whatWasTypedOrPastedBecomesWhatIsClean(String typed, String clean) {
+  void spacesQuotesAndDdlTypesAreNormalized(String typed, String clean) {
     String lists = "'primaryKey': [], 'excludedColumns': [], 'clustering': [], ";
 
     assertThat(RequestNormalizer.request(request(typed))).isEqualTo(request(lists + clean));
@@ -54,12 +54,13 @@ class RequestNormalizerTest {
   }
 
   private static void assertColumnOrError(String type) {
-    ValidationProblems findings = new ValidationProblems();
-    TableRequest tidy =
+    ValidationProblems problems = new ValidationProblems();
+    TableRequest normalized =
         RequestNormalizer.request(request("'columns': [{'name': 'a', 'type': '" + type + "'}]"));
 
-    List<Column> columns = new ColumnRules(findings).read(tidy.columns(), Columns.of(List.of()));
+    List<Column> columns =
+        new ColumnRules(problems).read(normalized.columns(), Columns.of(List.of()));
 
-    assertThat(findings.failed() || columns.size() == 1).as(type).isTrue();
+    assertThat(problems.failed() || columns.size() == 1).as(type).isTrue();
   }
 }

@@ -172,7 +172,7 @@ class SettingsIT extends LopperIT {
   }
 
   @Test
-  void hourlyWarnsOfTheBackfillCeiling() {
+  void hourlyPartitioningWarnsOfThePartitionLimits() {
     TestTable table =
         table().with("'mergePredicate': {'column': 'created_at', 'granularity': 'HOURLY'}");
     assertThat(warnings(table)).contains("167 days");

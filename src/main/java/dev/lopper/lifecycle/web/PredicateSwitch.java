@@ -130,8 +130,8 @@ public class PredicateSwitch {
   private Optional<LiveTable> look(TableSettings settings) {
     return CompletableFuture.supplyAsync(
             () -> {
-              DestinationClient warehouse = destinationClients.open(settings.destination());
-              return warehouse.catalog().find(settings.targetIn(warehouse));
+              DestinationClient client = destinationClients.open(settings.destination());
+              return client.catalog().find(settings.targetIn(client));
             },
             looks)
         .orTimeout(TIMEOUT_SECONDS, TimeUnit.SECONDS)

@@ -1,7 +1,7 @@
 package dev.lopper.monitoring.incident;
 
 /**
- * Something that is wrong now. It stays the same trouble while only its message changes.
+ * Something that is wrong now. It stays the same condition while only its message changes.
  *
  * @param confirmed false if its figure could not be read, which neither opens nor ends an incident
  */

@@ -43,21 +43,21 @@ class AlertEvaluator {
   }
 
   List<AlertCondition> now() {
-    List<AlertCondition> troubles = new ArrayList<>();
-    tables.all().forEach(table -> troubles.addAll(of(table)));
-    sourceStatuses.all().forEach(source -> troubles.addAll(of(source, slotLimit)));
-    return troubles;
+    List<AlertCondition> conditions = new ArrayList<>();
+    tables.all().forEach(table -> conditions.addAll(of(table)));
+    sourceStatuses.all().forEach(source -> conditions.addAll(of(source, slotLimit)));
+    return conditions;
   }
 
   private List<AlertCondition> of(TableSummary table) {
-    List<AlertCondition> troubles = new ArrayList<>();
+    List<AlertCondition> conditions = new ArrayList<>();
     String error = Objects.requireNonNullElse(table.lastError(), "");
     if (table.state() == TableState.Summary.HELD) {
-      troubles.add(new AlertCondition(Scope.TABLE, table.name(), "HELD", error));
+      conditions.add(new AlertCondition(Scope.TABLE, table.name(), "HELD", error));
     } else if (table.failedAttempts() >= FAILURES_TO_TELL) {
       String message =
           "%d attempts in a row have failed. %s".formatted(table.failedAttempts(), error);
-      troubles.add(new AlertCondition(Scope.TABLE, table.name(), "FAILING", message));
+      conditions.add(new AlertCondition(Scope.TABLE, table.name(), "FAILING", message));
     }
     Instant behind = table.behindSince();
     Instant overdue = clock.instant().minus(table.flushInterval()).minus(staleAfter);
@@ -66,34 +66,34 @@ class AlertEvaluator {
       String message =
           "BigQuery is %d minutes behind. %s"
               .formatted(Duration.between(behind, clock.instant()).toMinutes(), error);
-      troubles.add(new AlertCondition(Scope.TABLE, table.name(), "STALE", message.strip()));
+      conditions.add(new AlertCondition(Scope.TABLE, table.name(), "STALE", message.strip()));
     }
     table.alerts().stream()
         .filter(alert -> alert.kind() != AlertKind.CATCHING_UP)
         .map(
             alert ->
                 new AlertCondition(Scope.TABLE, table.name(), alert.kind().name(), alert.message()))
-        .forEach(troubles::add);
-    return troubles;
+        .forEach(conditions::add);
+    return conditions;
   }
 
   static List<AlertCondition> of(SourceStatus source, DataSize slotLimit) {
-    List<AlertCondition> troubles = new ArrayList<>();
+    List<AlertCondition> conditions = new ArrayList<>();
     Long retained = source.retainedWalBytes();
     if (retained != null && retained > slotLimit.toBytes()) {
       String message =
           "Its slot keeps %d MiB of log on the source's disk, and can fill it."
               .formatted(DataSize.ofBytes(retained).toMegabytes());
-      troubles.add(new AlertCondition(Scope.SOURCE, source.name(), "SLOT_GROWING", message));
+      conditions.add(new AlertCondition(Scope.SOURCE, source.name(), "SLOT_GROWING", message));
     } else if (retained == null
         && (source.state() == SourceStatus.State.FAILING
             || source.state() == SourceStatus.State.STARTING)) {
-      troubles.add(new AlertCondition(Scope.SOURCE, source.name(), "SLOT_GROWING", "", false));
+      conditions.add(new AlertCondition(Scope.SOURCE, source.name(), "SLOT_GROWING", "", false));
     }
     if (source.state().failed()) {
       String error = Objects.requireNonNullElse(source.error(), "");
-      troubles.add(new AlertCondition(Scope.SOURCE, source.name(), source.state().name(), error));
+      conditions.add(new AlertCondition(Scope.SOURCE, source.name(), source.state().name(), error));
     }
-    return troubles;
+    return conditions;
   }
 }

@@ -7,8 +7,8 @@ import java.util.regex.Pattern;
 import tools.jackson.databind.json.JsonMapper;
 import tools.jackson.databind.node.ObjectNode;
 
-/** One spell of a trouble. The webhook hears when it starts, and when it ends. */
-record Incident(UUID id, AlertCondition trouble, Instant since) {
+/** The time during which one alert condition holds. The webhook is called at its start and end. */
+record Incident(UUID id, AlertCondition condition, Instant since) {
   private static final Pattern BREAKS = Pattern.compile("[\\p{Cc}\\p{Zl}\\p{Zp}]+");
 
   enum Status {
@@ -18,23 +18,23 @@ record Incident(UUID id, AlertCondition trouble, Instant since) {
 
   /** The webhook's body. An empty base URL gives no link. */
   String toJson(Status status, String baseUrl) {
-    String scope = trouble.scope().name().toLowerCase(Locale.ROOT);
-    String subject = "%s %s: %s".formatted(scope, trouble.name(), trouble.kind());
+    String scope = condition.scope().name().toLowerCase(Locale.ROOT);
+    String subject = "%s %s: %s".formatted(scope, condition.name(), condition.kind());
     String text =
         status == Status.FIRING
-            ? "Lopper, " + subject + "." + quoted(trouble.message())
+            ? "Lopper, " + subject + "." + quoted(condition.message())
             : "Lopper, " + subject + " is over.";
     ObjectNode body =
         JsonMapper.shared()
             .createObjectNode()
             .put("id", id.toString())
             .put("status", status.name())
-            .put("kind", trouble.kind())
-            .put(scope, trouble.name())
-            .put("message", trouble.message())
+            .put("kind", condition.kind())
+            .put(scope, condition.name())
+            .put("message", condition.message())
             .put("since", since.toString());
     if (!baseUrl.isEmpty()) {
-      String link = "%s/%ss/%s".formatted(baseUrl.replaceFirst("/+$", ""), scope, trouble.name());
+      String link = "%s/%ss/%s".formatted(baseUrl.replaceFirst("/+$", ""), scope, condition.name());
       body.put("url", link);
       text += " " + link;
     }

@@ -32,27 +32,27 @@ class Incidents {
     this.baseUrl = baseUrl.strip();
   }
 
-  /** Opens an incident for each trouble that has none, and ends those whose trouble is gone. */
+  /** Opens an incident for each condition that has none, and ends those whose condition is gone. */
   @Transactional
-  public void reconcile(List<AlertCondition> troubles) {
+  public void reconcile(List<AlertCondition> conditions) {
     jdbc.sql("LOCK TABLE incident IN EXCLUSIVE MODE").update();
     Map<String, Incident> unmatched = new HashMap<>();
     for (Incident open : jdbc.sql("TABLE incident").query((row, index) -> read(row)).list()) {
-      unmatched.put(open.trouble().key(), open);
+      unmatched.put(open.condition().key(), open);
     }
-    for (AlertCondition trouble : troubles) {
-      if (unmatched.remove(trouble.key()) == null && trouble.confirmed()) {
-        open(new Incident(UUID.randomUUID(), trouble, clock.instant()));
+    for (AlertCondition condition : conditions) {
+      if (unmatched.remove(condition.key()) == null && condition.confirmed()) {
+        open(new Incident(UUID.randomUUID(), condition, clock.instant()));
       }
     }
     unmatched.values().forEach(this::end);
   }
 
   private void open(Incident incident) {
-    AlertCondition trouble = incident.trouble();
+    AlertCondition condition = incident.condition();
     jdbc.sql("INSERT INTO incident VALUES (?, ?, ?, ?, ?, ?)")
-        .params(incident.id(), trouble.scope().name(), trouble.name(), trouble.kind())
-        .params(trouble.message(), Timestamp.from(incident.since()))
+        .params(incident.id(), condition.scope().name(), condition.name(), condition.kind())
+        .params(condition.message(), Timestamp.from(incident.since()))
         .update();
     webhookOutbox.add(incident.toJson(Incident.Status.FIRING, baseUrl));
   }

@@ -8,7 +8,7 @@ import org.springframework.beans.factory.annotation.Value;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
 
-/** Looks for trouble and tells the webhook, on one replica at a time. */
+/** Evaluates alert conditions and calls the webhook, on one replica at a time. */
 @Configuration(proxyBeanMethods = false)
 class WebhookTask {
   /**
@@ -17,7 +17,7 @@ class WebhookTask {
   @Bean
   RecurringTask<Void> watchForIncidents(
       @Value("${lopper.webhook-url:}") String url,
-      AlertEvaluator troubles,
+      AlertEvaluator evaluator,
       Incidents incidents,
       WebhookOutbox outbox) {
     Optional<Webhook> webhook = Optional.of(url).filter(set -> !set.isBlank()).map(Webhook::new);
@@ -26,7 +26,7 @@ class WebhookTask {
             (instance, context) ->
                 webhook.ifPresent(
                     receiver -> {
-                      incidents.reconcile(troubles.now());
+                      incidents.reconcile(evaluator.now());
                       outbox.deliverTo(receiver);
                     }));
   }

@@ -49,7 +49,7 @@ class IncidentsIT extends LopperIT {
   }
 
   @Test
-  void aHoldIsToldOnceThoughTheReceiverFailsAndAnotherReplicaTakesOver() {
+  void aHoldIsReportedOnceThoughTheReceiverFailsAndAnotherReplicaTakesOver() {
     TestTable table = new TestTable(api, bigQuery).save();
     String reason;
     try (ArmedFault unused = inject(FaultKind.JOB_INVALID, table)) {
@@ -98,7 +98,7 @@ class IncidentsIT extends LopperIT {
   }
 
   @Test
-  void aSuddenlyCostlyMergeRaisesAnAlertThatIsTold() {
+  void aSuddenlyCostlyMergeRaisesAnAlertThatIsReported() {
     TestTable table = new TestTable(api, bigQuery).save();
     IntStream.range(0, 5).forEach(i -> table.merge(CHANGE));
     assertThat(watch(table)).isEmpty();
@@ -120,7 +120,7 @@ class IncidentsIT extends LopperIT {
   }
 
   @Test
-  void aSlotIsToldOfWhileItIsOverItsLimit() {
+  void aSlotIsReportedWhileItIsOverItsLimit() {
     for (long retained : List.of(1024L, 1025L, 9000L, 10L)) {
       var source = new SourceStatus(name, SourceStatus.State.RUNNING, null, 0L, retained, null, 0);
       incidents.reconcile(AlertEvaluator.of(source, DataSize.ofKilobytes(1)));
@@ -132,7 +132,7 @@ class IncidentsIT extends LopperIT {
   }
 
   @Test
-  void aFailingSourceIsToldOfAndItsUnknownSlotIsNotCalledSmall() {
+  void aFailingSourceIsReportedAndItsUnknownSlotIsNotCalledSmall() {
     for (SourceStatus source :
         List.of(
             new SourceStatus(name, SourceStatus.State.STARTING, null, null, null, null, 0),
@@ -170,7 +170,7 @@ class IncidentsIT extends LopperIT {
   }
 
   @Test
-  void replicasThatSeeATroubleTogetherOpenOneIncident() {
+  void replicasThatSeeTheSameConditionOpenOneIncident() {
     IntStream.range(0, 16).parallel().forEach(i -> incidents.reconcile(held("words " + i)));
     outbox.deliverTo(webhook);
     assertThat(receiver.newsOf(name)).containsExactly("HELD FIRING");

@@ -48,7 +48,7 @@ class TableFormTest {
   }
 
   @Test
-  void whatLinesCannotSaySurvivesBeingWritten() {
+  void columnsThatDdlCannotExpressAreWrittenAsJson() {
     List<ColumnSetting> columns =
         List.of(
             new ColumnSetting("at", null, null, false, null, Encoding.EPOCH_MILLIS, null),

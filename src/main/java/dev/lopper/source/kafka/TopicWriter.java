@@ -3,7 +3,6 @@ package dev.lopper.source.kafka;
 import dev.lopper.inbox.ChangeBatch;
 import dev.lopper.inbox.ChangeSink;
 import dev.lopper.inbox.Inbox;
-import dev.lopper.inbox.Quarantine;
 import dev.lopper.inbox.QuarantineClaims;
 import dev.lopper.inbox.Segment;
 import dev.lopper.inbox.SnapshotQueue;
@@ -35,7 +34,7 @@ class TopicWriter {
   }
 
   private final Inbox inbox;
-  private final Quarantine quarantine;
+
   private final QuarantineClaims claims;
   private final Positions positions;
   private final Subscriptions subscriptions;
@@ -45,7 +44,6 @@ class TopicWriter {
 
   TopicWriter(
       Inbox inbox,
-      Quarantine quarantine,
       QuarantineClaims claims,
       Positions positions,
       Subscriptions subscriptions,
@@ -53,7 +51,7 @@ class TopicWriter {
       ChangeSink sink,
       SnapshotQueue snapshots) {
     this.inbox = inbox;
-    this.quarantine = quarantine;
+
     this.claims = claims;
     this.positions = positions;
     this.subscriptions = subscriptions;

@@ -4,6 +4,7 @@ import com.github.kagkarlsson.scheduler.Scheduler;
 import dev.lopper.sandbox.Sandbox;
 import dev.lopper.sandbox.ZetaSqlOracle;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
@@ -62,7 +63,8 @@ public abstract class LopperIT {
     if (!ORACLES.containsKey(sandbox)) {
       ORACLES.put(sandbox, ZetaSqlOracle.watch(sandbox));
       TaskRuns.watch(scheduler);
-      TestPostgres.disableFsync(ownDatabase);
+      // On another thread, since the first test may run in a transaction, where this is refused.
+      CompletableFuture.runAsync(() -> TestPostgres.disableFsync(ownDatabase)).join();
     }
   }
 

@@ -8,6 +8,7 @@ import dev.lopper.table.TableStates;
 import dev.lopper.table.Tables;
 import dev.lopper.testing.LopperIT;
 import dev.lopper.testing.Reply;
+import dev.lopper.testing.Slow;
 import dev.lopper.testing.TestTable;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -19,6 +20,7 @@ import org.springframework.jdbc.core.simple.JdbcClient;
 import org.springframework.transaction.support.TransactionTemplate;
 
 /** A delete takes its locks in the workers' order, so neither is ended as a deadlock. */
+@Slow
 class DeleteIT extends LopperIT {
   @Autowired private Tables tables;
   @Autowired private TableStates states;

@@ -16,6 +16,7 @@ import dev.lopper.table.Alerts;
 import dev.lopper.table.SuspensionCause;
 import dev.lopper.table.Suspensions;
 import dev.lopper.table.Tables;
+import dev.lopper.testing.Slow;
 import dev.lopper.testing.TestTable;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -23,6 +24,7 @@ import org.junit.jupiter.api.Test;
 import org.springframework.beans.factory.annotation.Autowired;
 import tools.jackson.databind.JsonNode;
 
+@Slow
 class BackfillIT extends SourcedIT {
   private static final String ANYWHERE = " AND (created_at IS NULL OR created_at IS NOT NULL)";
   private static final String DELETING = "{'targetOnlyRows': 'DELETE'}";

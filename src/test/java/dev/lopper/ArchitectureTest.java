@@ -2,18 +2,22 @@ package dev.lopper;
 
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.classes;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
+import static org.assertj.core.api.Assertions.assertThat;
 
+import com.tngtech.archunit.core.domain.JavaClass;
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
 import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
+import org.springframework.beans.factory.ObjectProvider;
+import org.springframework.context.annotation.Lazy;
 import org.springframework.stereotype.Controller;
 
 class ArchitectureTest {
   /** A feature may use only those before it. */
-  private static final List<String> FEATURES =
+  static final List<String> FEATURES =
       List.of(
           "schema",
           "change",
@@ -116,5 +120,35 @@ class ArchitectureTest {
         .should()
         .resideInAPackage("..web..")
         .check(CODE);
+  }
+
+  /** It hides a cycle between beans, and so a call to a package above. */
+  @Test
+  void nothingLooksBeansUpLate() {
+    noClasses()
+        .should()
+        .dependOnClassesThat()
+        .belongToAnyOf(ObjectProvider.class, Lazy.class)
+        .check(CODE);
+  }
+
+  @Test
+  void exceptionsSayThatTheyAre() {
+    classes()
+        .that()
+        .areAssignableTo(RuntimeException.class)
+        .should()
+        .haveSimpleNameEndingWith("Exception")
+        .check(CODE);
+  }
+
+  @Test
+  void noTwoClassesShareAName() {
+    assertThat(
+            CODE.stream()
+                .filter(JavaClass::isTopLevelClass)
+                .map(JavaClass::getSimpleName)
+                .filter(name -> !name.equals("package-info")))
+        .doesNotHaveDuplicates();
   }
 }

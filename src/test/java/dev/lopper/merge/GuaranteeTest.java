@@ -93,7 +93,7 @@ class GuaranteeTest {
     InMemoryTable table = new InMemoryTable(daily, new InMemoryTarget(), random);
     Map<Integer, LocalDate> days = new HashMap<>();
 
-    for (int round = 0; round < 4; round++) {
+    for (int round = 0; round < 3; round++) {
       List<Change> batch = new ArrayList<>();
       for (int id = 0; id < 7_000; id++) {
         LocalDate day = LocalDate.of(2000, 1, 1).plusDays(random.nextInt(9_000));

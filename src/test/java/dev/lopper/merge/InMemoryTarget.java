@@ -42,7 +42,7 @@ class InMemoryTarget implements MergeTarget {
 
   private static final class StoredRow {
     final Map<String, Value> values = new HashMap<>();
-    Partition ingested;
+    Partition partition;
     Instant deletedAt;
   }
 
@@ -136,17 +136,17 @@ class InMemoryTarget implements MergeTarget {
       List<StoredRow> matches = write == Write.INSERT ? List.of() : matches(change, filter);
       if (matches.isEmpty() && change.insertable() && inserts(write, change)) {
         StoredRow row = new StoredRow();
-        row.ingested = ingestedNow();
+
         set(row, change);
         rows.computeIfAbsent(keyOf(change), key -> new ArrayList<>()).add(row);
-        modified.add(partitionOf(row));
+        modified.add(row.partition);
         inserted++;
       }
       if (write == Write.INSERT_UNMATCHED || (write == Write.MERGE_UNCERTAIN && change.certain())) {
         continue;
       }
       for (StoredRow row : matches) {
-        modified.add(partitionOf(row));
+        modified.add(row.partition);
         if (change.deletes() && !plan.softDeletes()) {
           rows.get(keyOf(change)).remove(row);
           deleted++;
@@ -157,7 +157,7 @@ class InMemoryTarget implements MergeTarget {
         } else if (row.deletedAt == null) {
           row.deletedAt = Instant.MAX;
         }
-        modified.add(partitionOf(row));
+        modified.add(row.partition);
         updated++;
       }
     }
@@ -185,6 +185,12 @@ class InMemoryTarget implements MergeTarget {
       }
     }
     row.deletedAt = change.deletes() ? plan.batchTime() : null;
+    Partitioning by = plan.target().partitioning();
+    if (!by.byIngestionTime()) {
+      row.partition = by.partitionOf(row.values.getOrDefault(by.column(), Value.NULL));
+    } else if (row.partition == null) {
+      row.partition = by.partitionAt(plan.madeAt());
+    }
   }
 
   @Override
@@ -217,7 +223,7 @@ class InMemoryTarget implements MergeTarget {
                         row ->
                             new Match(
                                 number,
-                                partitionOf(row),
+                                row.partition,
                                 new Row(
                                     columns,
                                     columns.list().stream()
@@ -262,7 +268,7 @@ class InMemoryTarget implements MergeTarget {
 
   @Override
   public long estimateLookUp(PartitionSet filter) {
-    return ROW_BYTES * all().filter(row -> filter.contains(partitionOf(row))).count();
+    return ROW_BYTES * all().filter(row -> filter.contains(row.partition)).count();
   }
 
   @Override
@@ -289,24 +295,12 @@ class InMemoryTarget implements MergeTarget {
 
   private List<StoredRow> matches(StagedRow change, PartitionSet filter) {
     return rows.getOrDefault(keyOf(change), List.of()).stream()
-        .filter(row -> filter == null || filter.contains(partitionOf(row)))
+        .filter(row -> filter == null || filter.contains(row.partition))
         .toList();
   }
 
   private Key keyOf(StagedRow change) {
     return Key.of(change.row(), plan.settings().primaryKey());
-  }
-
-  private Partition ingestedNow() {
-    Partitioning by = plan.target().partitioning();
-    return by.byIngestionTime() ? by.partitionAt(plan.madeAt()) : null;
-  }
-
-  private Partition partitionOf(StoredRow row) {
-    Partitioning by = plan.target().partitioning();
-    return by.byIngestionTime()
-        ? row.ingested
-        : by.partitionOf(row.values.getOrDefault(by.column(), Value.NULL));
   }
 
   private static IntStream numbersOf(RowNumbers numbers) {

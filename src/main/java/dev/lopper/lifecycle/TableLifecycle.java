@@ -7,7 +7,6 @@ import dev.lopper.inbox.QuarantineIndex;
 import dev.lopper.merge.Flushes;
 import dev.lopper.merge.HoldReview;
 import dev.lopper.operation.OperationEditGuard;
-import dev.lopper.operation.SettingsUpdates;
 import dev.lopper.schema.LiveTable;
 import dev.lopper.source.Connectors;
 import dev.lopper.table.Precondition;
@@ -30,7 +29,7 @@ import org.springframework.transaction.support.TransactionTemplate;
 
 /** The one way to save, resume or delete a table. Each method lists its steps in their order. */
 @Service
-public class TableLifecycle implements SettingsUpdates {
+public class TableLifecycle {
 
   /** The outcome of a save, and the plan that it followed. */
   public record Saved(ReplicatedTable table, SavePlan plan) {
@@ -113,7 +112,7 @@ public class TableLifecycle implements SettingsUpdates {
     return save(name, request, precondition, planner::review);
   }
 
-  @Override
+  /** Saves settings that fit the target as it is. It creates, alters and copies nothing. */
   public ReplicatedTable saveSettingsOnly(
       String name, TableRequest request, Precondition precondition) {
     return save(name, request, precondition, planner::reviewSettingsOnly).table();

@@ -91,7 +91,7 @@ public final class SettingsBuilder {
     return JSON.treeToValue(fields, TableRequest.class);
   }
 
-  TableSettings toSettings() {
+  public TableSettings toSettings() {
     return JSON.treeToValue(fields, TableSettings.class);
   }
 

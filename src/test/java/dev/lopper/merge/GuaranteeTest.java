@@ -8,6 +8,7 @@ import dev.lopper.bigquery.sql.RowNumbers;
 import dev.lopper.change.Change;
 import dev.lopper.merge.prune.MergeOutcome;
 import dev.lopper.schema.PartitionSet;
+import dev.lopper.testing.Slow;
 import java.time.LocalDate;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -84,6 +85,7 @@ class GuaranteeTest {
     return table;
   }
 
+  @Slow
   @Test
   void batchesOverMorePartitionsThanOneJobMayModifyAreSplit() {
     Random random = new Random(SEED);

@@ -7,7 +7,6 @@ import dev.lopper.inbox.PendingTruncates;
 import dev.lopper.inbox.Quarantine;
 import dev.lopper.operation.CancelPolicy;
 import dev.lopper.operation.OperationContext;
-import dev.lopper.operation.OperationInterruptedException;
 import dev.lopper.operation.OperationKind;
 import dev.lopper.operation.OperationQueue;
 import dev.lopper.operation.Operations;
@@ -20,6 +19,7 @@ import dev.lopper.operation.fill.SourceCatchUp;
 import dev.lopper.operation.fill.SourceCopy;
 import dev.lopper.operation.fill.TargetKeyConverter;
 import dev.lopper.operation.fill.TargetWriter;
+import dev.lopper.run.RunInterruptedException;
 import dev.lopper.source.Connectors;
 import dev.lopper.table.Alert;
 import dev.lopper.table.AlertKind;
@@ -249,8 +249,7 @@ class Backfill implements Procedure<Backfill.Request> {
   private void awaitAnswerToTruncate(ReplicatedTable table) {
     if (truncates.of(table).contains(OnTruncate.HOLD)) {
       holds.place(table.id(), HoldCause.TRUNCATE, PendingTruncates.QUESTION);
-      throw OperationInterruptedException.waiting(
-          "Waiting for the TRUNCATE to be applied or ignored");
+      throw RunInterruptedException.waiting("Waiting for the TRUNCATE to be applied or ignored");
     }
     holds.release(table.id(), HoldCause.TRUNCATE);
   }

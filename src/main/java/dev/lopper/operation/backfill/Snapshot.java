@@ -6,7 +6,6 @@ import dev.lopper.inbox.Inbox;
 import dev.lopper.inbox.SnapshotQueue;
 import dev.lopper.operation.CancelPolicy;
 import dev.lopper.operation.OperationContext;
-import dev.lopper.operation.OperationInterruptedException;
 import dev.lopper.operation.OperationKind;
 import dev.lopper.operation.OperationQueue;
 import dev.lopper.operation.Procedure;
@@ -19,6 +18,7 @@ import dev.lopper.operation.fill.StagingLoad;
 import dev.lopper.operation.fill.StagingTables;
 import dev.lopper.operation.fill.TargetWriter;
 import dev.lopper.operation.fill.WrittenRows;
+import dev.lopper.run.RunInterruptedException;
 import dev.lopper.schema.Column;
 import dev.lopper.schema.Columns;
 import dev.lopper.source.SourceRows.Found;
@@ -141,7 +141,7 @@ class Snapshot implements Procedure<Snapshot.Request> {
           long full =
               Math.min(inbox.capacity() / 2, FIRST_CHUNK_BYTES + number * CHUNK_GROWTH_BYTES);
           if (!last && waiting.bytes() < full) {
-            throw OperationInterruptedException.waiting(
+            throw RunInterruptedException.waiting(
                 "Receiving the snapshot: %s so far"
                     .formatted(Words.count(loaded + waiting.rows(), "row")));
           }
@@ -233,8 +233,7 @@ class Snapshot implements Procedure<Snapshot.Request> {
   /** Checks that a staging table has so many rows, and gives it the columns that it lacks. */
   private static void prepare(OperationContext work, StagedJoin staged, long rows) {
     if (StagingTables.rows(work, staged).filter(found -> found >= rows).isEmpty()) {
-      throw OperationInterruptedException.failure(
-          "Its staging table has lost rows. " + TAKE_ANOTHER);
+      throw RunInterruptedException.failure("Its staging table has lost rows. " + TAKE_ANOTHER);
     }
     work.catalog().protection().extendStaging(work.targetName(), staged.stagingDefinition());
   }

@@ -1,7 +1,7 @@
 package dev.lopper.operation.fill;
 
 import dev.lopper.operation.OperationContext;
-import dev.lopper.operation.OperationInterruptedException;
+import dev.lopper.run.RunInterruptedException;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Function;
@@ -27,7 +27,7 @@ public final class CheckedSteps {
       AtomicBoolean firstTime = new AtomicBoolean();
       work.step(name + "-stopped" + suffix, () -> firstTime.set(true));
       if (firstTime.get()) {
-        throw OperationInterruptedException.failure(failure.get());
+        throw RunInterruptedException.failure(failure.get());
       }
     }
   }

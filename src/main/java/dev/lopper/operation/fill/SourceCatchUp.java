@@ -3,9 +3,9 @@ package dev.lopper.operation.fill;
 import dev.lopper.inbox.Inbox;
 import dev.lopper.inbox.PendingSegments;
 import dev.lopper.operation.OperationContext;
-import dev.lopper.operation.OperationInterruptedException;
 import dev.lopper.operation.OperationKind;
 import dev.lopper.operation.OperationPreconditions;
+import dev.lopper.run.RunInterruptedException;
 import dev.lopper.source.Connectors;
 import java.time.Duration;
 import java.time.Instant;
@@ -60,9 +60,9 @@ public class SourceCatchUp {
             operationPreconditions.interrupt(work.table(), OperationKind.VERIFICATION);
           }
           throw briefly && overdue(work, read)
-              ? OperationInterruptedException.failure(
+              ? RunInterruptedException.failure(
                   "The source is too far behind. Try again once it has caught up.")
-              : OperationInterruptedException.waiting(WAITING);
+              : RunInterruptedException.waiting(WAITING);
         });
   }
 
@@ -71,7 +71,7 @@ public class SourceCatchUp {
     Position read = position(work);
     while (!reached(work, read)) {
       if (overdue(work, read)) {
-        throw OperationInterruptedException.retry("The source's changes are not arriving.");
+        throw RunInterruptedException.retry("The source's changes are not arriving.");
       }
       work.report(WAITING, TargetWriter.BEGINS_AT);
       LockSupport.parkNanos(POLL_INTERVAL.toNanos());

@@ -5,10 +5,10 @@ import dev.lopper.bigquery.sql.Staging;
 import dev.lopper.change.Key;
 import dev.lopper.change.Row;
 import dev.lopper.operation.OperationContext;
-import dev.lopper.operation.OperationInterruptedException;
 import dev.lopper.operation.OperationKind;
 import dev.lopper.operation.OperationPreconditions;
 import dev.lopper.operation.Words;
+import dev.lopper.run.RunInterruptedException;
 import dev.lopper.schema.BadValueException;
 import dev.lopper.schema.Column;
 import dev.lopper.schema.TableDefinition;
@@ -109,9 +109,8 @@ public class SourceCopy {
     Optional<String> awaited = connectors.rows(work.table()).beginCopy(work.tag());
     if (awaited.isPresent()) {
       throw work.now().isBefore(deadline)
-          ? OperationInterruptedException.waiting(awaited.get())
-          : OperationInterruptedException.failure(
-              "Stopped so that merges can resume. " + awaited.get());
+          ? RunInterruptedException.waiting(awaited.get())
+          : RunInterruptedException.failure("Stopped so that merges can resume. " + awaited.get());
     }
   }
 
@@ -158,7 +157,7 @@ public class SourceCopy {
             });
     TableDefinition target = work.target().definition();
     if (!target.columns().containsAll(layout.columns())) {
-      throw OperationInterruptedException.startOver("A column of the target was altered.");
+      throw RunInterruptedException.startOver("A column of the target was altered.");
     }
     StagedJoin staged =
         StagingTables.join(work, target, StagingTables.MAIN, layout.columns(), kind);
@@ -214,7 +213,7 @@ public class SourceCopy {
     try {
       return connectors.rows(work.table()).read(keys);
     } catch (BadValueException wrongType) {
-      throw OperationInterruptedException.startOver("The type of the source's key was altered.");
+      throw RunInterruptedException.startOver("The type of the source's key was altered.");
     }
   }
 
@@ -232,7 +231,7 @@ public class SourceCopy {
           opened.add(reading);
           // Its rows would be loaded with NULL there, and written over the target's values.
           if (!reading.columns().lacking(staged.staging().source().list()).isEmpty()) {
-            throw OperationInterruptedException.startOver(
+            throw RunInterruptedException.startOver(
                 "A column of the source was dropped or renamed.");
           }
           return reading;
@@ -241,8 +240,8 @@ public class SourceCopy {
       return load.send(step, rows);
     } catch (IncompleteLoadException bad) {
       throw bad.retryable()
-          ? OperationInterruptedException.startOver(bad.words())
-          : OperationInterruptedException.failure(bad.words());
+          ? RunInterruptedException.startOver(bad.words())
+          : RunInterruptedException.failure(bad.words());
     } finally {
       opened.forEach(SourceRows.Reading::close);
     }
@@ -254,7 +253,7 @@ public class SourceCopy {
         "complete",
         () -> {
           if (requireRows(work, staged) != loaded.rows()) {
-            throw OperationInterruptedException.startOver(
+            throw RunInterruptedException.startOver(
                 "The staging table did not hold the rows that were loaded.");
           }
         });
@@ -270,7 +269,7 @@ public class SourceCopy {
     return StagingTables.rows(work, staged)
         .orElseThrow(
             () ->
-                OperationInterruptedException.startOver(
+                RunInterruptedException.startOver(
                     "The staging table had expired or been dropped."));
   }
 }

@@ -3,7 +3,7 @@ package dev.lopper.operation.fill;
 import dev.lopper.bigquery.sql.StagedJoin;
 import dev.lopper.bigquery.sql.Staging;
 import dev.lopper.operation.OperationContext;
-import dev.lopper.operation.OperationInterruptedException;
+import dev.lopper.run.RunInterruptedException;
 import dev.lopper.schema.Column;
 import dev.lopper.schema.Columns;
 import dev.lopper.schema.LiveTable;
@@ -30,7 +30,7 @@ public final class StagingTables {
       return shared(settings, target, offered);
     }
     if (settings.newColumns() == TableSettings.NewColumns.REFUSE) {
-      throw OperationInterruptedException.failure(
+      throw RunInterruptedException.failure(
           "The source has the column '%s', which %s lacks. Add it, exclude it, or change newColumns."
               .formatted(lacking.get(0).name(), target.name()));
     }
@@ -53,7 +53,7 @@ public final class StagingTables {
   static void requireKey(TableSettings settings, List<Column> columns) {
     for (String part : settings.primaryKey()) {
       if (columns.stream().noneMatch(column -> column.named(part))) {
-        throw OperationInterruptedException.failure(
+        throw RunInterruptedException.failure(
             "The key column '%s' is missing from the source or the target.".formatted(part));
       }
     }

@@ -7,7 +7,7 @@ import dev.lopper.change.Key;
 import dev.lopper.change.Row;
 import dev.lopper.change.RowConverter;
 import dev.lopper.operation.OperationContext;
-import dev.lopper.operation.OperationInterruptedException;
+import dev.lopper.run.RunInterruptedException;
 import dev.lopper.schema.BadValueException;
 import dev.lopper.schema.Columns;
 import dev.lopper.schema.TableDefinition;
@@ -73,7 +73,7 @@ public final class TargetKeyConverter {
     long sent = StreamSupport.stream(images.spliterator(), false).count();
     long written = work.load(purpose, staged.stagingTable(), rows);
     if (written != sent) {
-      throw OperationInterruptedException.startOver(StagingLoad.rowCountMismatch(written, sent));
+      throw RunInterruptedException.startOver(StagingLoad.rowCountMismatch(written, sent));
     }
   }
 

@@ -8,9 +8,9 @@ import dev.lopper.bigquery.sql.PartitionChunk;
 import dev.lopper.bigquery.sql.StagedJoin;
 import dev.lopper.operation.CancelPolicy;
 import dev.lopper.operation.OperationContext;
-import dev.lopper.operation.OperationInterruptedException;
 import dev.lopper.operation.Words;
 import dev.lopper.run.Job;
+import dev.lopper.run.RunInterruptedException;
 import dev.lopper.schema.LiveTable;
 import dev.lopper.schema.Partition;
 import dev.lopper.schema.PartitionSet;
@@ -218,7 +218,7 @@ public final class TargetWriter {
   private List<Partition> stagedPartitions() {
     PartitionCounts counts = operationContext.count(prefix + "side", sql::countStaged);
     if (!counts.fitOneTable()) {
-      throw OperationInterruptedException.failure(
+      throw RunInterruptedException.failure(
           "The rows fall in too many partitions, so none was written. %s Cancel this first."
               .formatted(FailureKind.PARTITION_LIMIT.advice()));
     }

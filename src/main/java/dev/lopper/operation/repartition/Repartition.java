@@ -6,26 +6,18 @@ import dev.lopper.bigquery.sql.CountSql;
 import dev.lopper.bigquery.sql.PartitionChunk;
 import dev.lopper.bigquery.sql.RepartitionSql;
 import dev.lopper.operation.OperationContext;
-import dev.lopper.operation.OperationInterruptedException;
 import dev.lopper.operation.OperationKind;
 import dev.lopper.operation.Procedure;
-import dev.lopper.operation.SettingsUpdates;
 import dev.lopper.operation.Words;
+import dev.lopper.run.RunInterruptedException;
 import dev.lopper.schema.LiveTable;
 import dev.lopper.schema.PartitionSet;
 import dev.lopper.schema.Partitioning;
 import dev.lopper.schema.TableDefinition;
 import dev.lopper.schema.TableName;
-import dev.lopper.support.RefusedException;
-import dev.lopper.support.RefusedException.Reason;
 import dev.lopper.table.AlertKind;
 import dev.lopper.table.Alerts;
-import dev.lopper.table.MergePredicate;
-import dev.lopper.table.Precondition;
 import dev.lopper.table.ReplicatedTable;
-import dev.lopper.table.SettingsBuilder;
-import dev.lopper.table.TableRequest;
-import dev.lopper.table.Tables;
 import dev.lopper.table.TargetOnlyRowsTracker;
 import dev.lopper.table.Targets;
 import dev.lopper.table.UniqueKeys;
@@ -54,25 +46,22 @@ class Repartition implements Procedure<Repartition.Request> {
     }
   }
 
-  private final Tables tables;
-  private final SettingsUpdates updates;
+  private final PartitioningUpdate settings;
   private final Alerts alerts;
   private final Targets targets;
-  private final TargetOnlyRowsTracker targetOnlyRowsTracker;
+  private final TargetOnlyRowsTracker targetOnlyRows;
   private final UniqueKeys uniqueKeys;
 
   Repartition(
-      Tables tables,
-      SettingsUpdates updates,
+      PartitioningUpdate settings,
       Alerts alerts,
       Targets targets,
-      TargetOnlyRowsTracker targetOnlyRowsTracker,
+      TargetOnlyRowsTracker targetOnlyRows,
       UniqueKeys uniqueKeys) {
-    this.tables = tables;
-    this.updates = updates;
+    this.settings = settings;
     this.alerts = alerts;
     this.targets = targets;
-    this.targetOnlyRowsTracker = targetOnlyRowsTracker;
+    this.targetOnlyRows = targetOnlyRows;
     this.uniqueKeys = uniqueKeys;
   }
 
@@ -92,7 +81,7 @@ class Repartition implements Procedure<Repartition.Request> {
     LiveTable before = work.step("before", LiveTable.class, work::target);
     boolean wasRecreated = work.step("alerts", Boolean.class, () -> recreated(work.table()));
     boolean mayHaveOwnRows =
-        work.step("own-rows", Boolean.class, () -> targetOnlyRowsTracker.possible(work.table()));
+        work.step("own-rows", Boolean.class, () -> targetOnlyRows.possible(work.table()));
     boolean unique = work.step("unique-keys", Boolean.class, () -> uniqueKeys.known(tableId));
     TableDefinition old = before.definition();
     TableName name = old.name();
@@ -108,7 +97,19 @@ class Repartition implements Procedure<Repartition.Request> {
     verify(work, sql, before);
     swap.run(before, request.partitionExpiry(old), Duration.ofDays(request.keepDays()));
     work.stage("Saving the settings", 0.98);
-    work.step("settings", () -> saveSettings(tables.get(work.table().name()), request, old));
+    work.step(
+        "settings",
+        () ->
+            settings.save(
+                tableId,
+                request,
+                old,
+                work.catalog()
+                    .find(name)
+                    .orElseThrow(
+                        () ->
+                            RunInterruptedException.failure(
+                                "The tables were swapped, but " + name + " no longer exists."))));
 
     String summary =
         "Copied %s into %s, %s. The old table is kept as %s for %s."
@@ -124,7 +125,7 @@ class Repartition implements Procedure<Repartition.Request> {
         () -> {
           alerts.clear(tableId, AlertKind.NOT_PRUNED);
           if (!mayHaveOwnRows) {
-            targetOnlyRowsTracker.ruleOut(tableId);
+            targetOnlyRows.ruleOut(tableId);
           }
           if (unique) {
             uniqueKeys.confirm(tableId);
@@ -146,13 +147,13 @@ class Repartition implements Procedure<Repartition.Request> {
     work.stage("Counting the new partitions", 0.02);
     PartitionCounts counts = work.count("count", () -> CountSql.all(old, partitioning));
     if (!counts.fitOneTable()) {
-      throw OperationInterruptedException.failure(
+      throw RunInterruptedException.failure(
           "Partitioned %s, the rows fall in more than the 10,000 partitions that a table can have. Nothing was changed. Choose a coarser unit."
               .formatted(partitioning));
     }
     // A table's size may still count partitions that have expired.
     if (old.partitionExpiry() == null && counts.total() < before.rows()) {
-      throw OperationInterruptedException.failure(
+      throw RunInterruptedException.failure(
           "Lopper can read only %s of the table's %s, as under a row-level policy. Nothing was changed. Let it read them all."
               .formatted(Words.number(counts.total()), Words.count(before.rows(), "row")));
     }
@@ -179,7 +180,7 @@ class Repartition implements Procedure<Repartition.Request> {
       copied += work.execute("copy" + i, "COPY", () -> sql.insert(chunk)).inserted();
     }
     if (copied < counts.total()) {
-      throw OperationInterruptedException.failure(
+      throw RunInterruptedException.failure(
           "BigQuery copied %s of the table's %s, so nothing was changed. Start again."
               .formatted(Words.number(copied), Words.count(counts.total(), "row")));
     }
@@ -197,34 +198,10 @@ class Repartition implements Procedure<Repartition.Request> {
               || written
               || !work.catalog().protection().same(sql.old(), sql.copy())
               || !now.definition().equals(sql.old())) {
-            throw OperationInterruptedException.failure(
+            throw RunInterruptedException.failure(
                 "The copy does not match the table, so nothing was changed. Stop whatever else"
                     + " writes to the table or alters it, and start again.");
           }
         });
-  }
-
-  private void saveSettings(ReplicatedTable table, Request request, TableDefinition old) {
-    Partitioning by = request.partitioning();
-    boolean stable = table.settings().mergePredicate().stable() && request.keepsColumnOf(old);
-    MergePredicate predicate =
-        new MergePredicate(
-            request.enablePredicate(), by.column(), by.granularity(), by.range(), stable);
-    TableRequest edit =
-        SettingsBuilder.from(table.settings())
-            .with("mergePredicate", predicate)
-            .with(
-                "partitionExpiry",
-                request.keepsColumnOf(old) ? table.settings().partitionExpiry() : null)
-            .toRequest();
-    try {
-      updates.saveSettingsOnly(table.name(), edit, Precondition.atVersion(table.version()));
-    } catch (RefusedException refusal) {
-      if (refusal.reason() != Reason.INVALID) {
-        throw refusal;
-      }
-      throw OperationInterruptedException.failure(
-          "The tables were swapped, but the settings could not be saved. " + refusal.detail());
-    }
   }
 }

@@ -4,9 +4,9 @@ import dev.lopper.bigquery.BigQueryFailureException;
 import dev.lopper.bigquery.sql.RepartitionSql;
 import dev.lopper.operation.CancelPolicy;
 import dev.lopper.operation.OperationContext;
-import dev.lopper.operation.OperationInterruptedException;
 import dev.lopper.operation.Words;
 import dev.lopper.operation.fill.CheckedSteps;
+import dev.lopper.run.RunInterruptedException;
 import dev.lopper.schema.LiveTable;
 import dev.lopper.schema.TableName;
 import java.time.Duration;
@@ -36,7 +36,7 @@ record TableSwap(OperationContext work, TableName target, TableName copy, TableN
     if (!refusal.isEmpty()) {
       work.commit("refused", CancelPolicy.ANY_TIME);
       work.dropAtEnd(copy);
-      throw OperationInterruptedException.failure(
+      throw RunInterruptedException.failure(
           "The table could not be renamed, and is unchanged. " + refusal);
     }
     work.step("move-in", this::renameNew);
@@ -64,7 +64,7 @@ record TableSwap(OperationContext work, TableName target, TableName copy, TableN
   void requireRenamable() {
     Optional<String> obstacle = work.catalog().obstacleToRenaming(target);
     if (obstacle.isPresent()) {
-      throw OperationInterruptedException.failure("Nothing was changed. " + obstacle.get());
+      throw RunInterruptedException.failure("Nothing was changed. " + obstacle.get());
     }
   }
 
@@ -89,7 +89,7 @@ record TableSwap(OperationContext work, TableName target, TableName copy, TableN
       if (failure.kind().temporary()) {
         throw failure;
       }
-      throw OperationInterruptedException.failure(
+      throw RunInterruptedException.failure(
           "The old table is now %s, but %s could not take its name. If another %s has been created, drop that. %s"
               .formatted(kept, copy, target, failure.detail()));
     }

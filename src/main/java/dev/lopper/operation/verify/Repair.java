@@ -6,7 +6,6 @@ import dev.lopper.change.Key;
 import dev.lopper.change.Row;
 import dev.lopper.operation.CancelPolicy;
 import dev.lopper.operation.OperationContext;
-import dev.lopper.operation.OperationInterruptedException;
 import dev.lopper.operation.OperationKind;
 import dev.lopper.operation.OperationPreconditions;
 import dev.lopper.operation.Procedure;
@@ -16,6 +15,7 @@ import dev.lopper.operation.fill.RejectedRows;
 import dev.lopper.operation.fill.SourceCopy;
 import dev.lopper.operation.fill.TargetWriter;
 import dev.lopper.operation.fill.WrittenRows;
+import dev.lopper.run.RunInterruptedException;
 import dev.lopper.schema.TableDefinition;
 import dev.lopper.source.Connectors;
 import dev.lopper.table.AlertKind;
@@ -120,7 +120,7 @@ class Repair implements Procedure<Repair.Request> {
     work.step("obstacles", () -> operationPreconditions.interrupt(table, kind()));
     Findings.Duplicates duplicates = DuplicateCheck.run(work);
     if (duplicates.keys() > Findings.MAX_KEYS) {
-      throw OperationInterruptedException.failure(
+      throw RunInterruptedException.failure(
           "The target has too many duplicate keys to read one by one. Run a backfill instead.");
     }
     work.stage("Reading the source", 0.3);

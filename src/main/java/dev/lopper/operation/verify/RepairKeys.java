@@ -2,8 +2,8 @@ package dev.lopper.operation.verify;
 
 import dev.lopper.change.Key;
 import dev.lopper.change.Row;
-import dev.lopper.operation.OperationInterruptedException;
 import dev.lopper.operation.fill.SourceLookup;
+import dev.lopper.run.RunInterruptedException;
 import dev.lopper.schema.Columns;
 import dev.lopper.schema.TableDefinition;
 import dev.lopper.schema.Value;
@@ -47,7 +47,7 @@ final class RepairKeys {
   List<List<String>> lackedBy(SourceRows source, List<List<String>> keys) {
     Map<Key, List<String>> unseen = byKey(keys);
     if (!SourceLookup.read(source, rows(keys), MAX_READS, row -> unseen.remove(key(row)))) {
-      throw OperationInterruptedException.failure(
+      throw RunInterruptedException.failure(
           "The target has many keys that the source could not have. Run a backfill instead.");
     }
     return List.copyOf(unseen.values());

@@ -5,7 +5,7 @@ import dev.lopper.change.Key;
 import dev.lopper.change.Op;
 import dev.lopper.inbox.Inbox;
 import dev.lopper.inbox.QuarantineClaims;
-import dev.lopper.operation.OperationInterruptedException;
+import dev.lopper.run.RunInterruptedException;
 import dev.lopper.schema.BadValueException;
 import dev.lopper.table.ReplicatedTable;
 import java.util.List;
@@ -55,7 +55,7 @@ class UnmergedKeys {
         table.id(),
         change -> {
           if (change.op() == Op.TRUNCATE) {
-            throw OperationInterruptedException.failure(
+            throw RunInterruptedException.failure(
                 "A TRUNCATE is waiting to be merged. Try again after it.");
           }
           reader.accept(change);

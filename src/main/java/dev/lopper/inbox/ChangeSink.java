@@ -65,26 +65,34 @@ public class ChangeSink {
 
   /** Backpressure: says whether the inbox can take more, and alerts before it cannot. */
   public Room room(long tableId) {
+    if (alertIfNearlyFull(tableId) < inbox.capacity() || segments.moreAwaited(tableId)) {
+      return Room.ENOUGH;
+    }
+    return stopped(tableId) ? Room.FULL_AND_STOPPED : Room.FULL;
+  }
+
+  /** Also has a nearly full inbox merged at once. Gives the bytes that are pending. */
+  public long alertIfNearlyFull(long tableId) {
     long bytes = inbox.backlog(tableId).bytes();
     if (bytes < NEARLY_FULL * inbox.capacity()) {
       alerts.clear(tableId, AlertKind.INBOX_NEARLY_FULL);
-      return Room.ENOUGH;
+      return bytes;
     }
-    boolean stopped = states.find(tableId).filter(s -> s.held() || s.paused()).isPresent();
     alerts.raise(
         tableId,
         AlertKind.INBOX_NEARLY_FULL,
         "The inbox is %d%% full. %s"
             .formatted(
                 Math.min(100, 100 * bytes / inbox.capacity()),
-                stopped
+                stopped(tableId)
                     ? "Resume the table. Once it is full, pushes are refused and a topic waits, but changes from PostgreSQL are no longer captured."
                     : "Once it is full, its changes must wait for merges to make room."));
     inbox.hurry(tableId);
-    if (bytes < inbox.capacity() || segments.moreAwaited(tableId)) {
-      return Room.ENOUGH;
-    }
-    return stopped ? Room.FULL_AND_STOPPED : Room.FULL;
+    return bytes;
+  }
+
+  private boolean stopped(long tableId) {
+    return states.find(tableId).filter(state -> state.held() || state.paused()).isPresent();
   }
 
   /** Unlike {@link #room}, this only reads. */

@@ -39,7 +39,7 @@ import org.springframework.util.unit.DataSize;
  */
 @Component
 class Flusher {
-  private final FlushStore flushes;
+  private final FlushStore store;
   private final MergePlanner planner;
   private final Runs runs;
   private final TargetLocks locks;
@@ -51,7 +51,7 @@ class Flusher {
   private final long firstWindowBytes;
 
   Flusher(
-      FlushStore flushes,
+      FlushStore store,
       MergePlanner planner,
       Runs runs,
       TargetLocks locks,
@@ -61,7 +61,7 @@ class Flusher {
       Batches batches,
       ApplicationEventPublisher events,
       @Value("${lopper.first-lookup-size:10MB}") DataSize firstLookupSize) {
-    this.flushes = flushes;
+    this.store = store;
     this.planner = planner;
     this.runs = runs;
     this.locks = locks;
@@ -79,7 +79,7 @@ class Flusher {
     if (uniqueKeys.checkIsRecent(table.id())) {
       throw RunInterruptedException.waiting("Waiting for the duplicate check");
     }
-    return flushes.start(table, memory.batchBytes());
+    return store.start(table, memory.batchBytes());
   }
 
   void flush(ReplicatedTable table, Flush flush) {
@@ -116,14 +116,14 @@ class Flusher {
           batch,
           new BigQueryTarget(plan, journal, report),
           report,
-          flushes.oldKeyRows(flush),
+          store.oldKeyRows(flush),
           firstWindowBytes);
       // 8. Record the flush and remove its changes from the inbox, in one transaction.
       MergeOutcome outcome = report.outcome(batch);
-      flushes.finish(flush, outcome);
+      store.finish(flush, outcome);
       events.publishEvent(new FlushEvent.Done(table, outcome.pruned()));
     } catch (RuntimeException interruption) {
-      if (flushes.running(table.id()).filter(now -> now.runId() == flush.runId()).isEmpty()) {
+      if (store.running(table.id()).filter(now -> now.runId() == flush.runId()).isEmpty()) {
         journal.dropWhatItStaged();
         throw RunInterruptedException.ended();
       }
@@ -137,7 +137,7 @@ class Flusher {
       Batch batch,
       MergeTarget target,
       MergeReport report,
-      OldKeyRows.Store store,
+      OldKeyRows.Store oldKeyRows,
       long firstWindowBytes) {
     KeyLocator locator = new KeyLocator(plan, target, report, firstWindowBytes);
     // 4. Collapse the changes to one for each key, after a TRUNCATE if there is one. Old keys' rows
@@ -146,7 +146,8 @@ class Flusher {
     if (first.truncates() && !plan.softDeletes()) {
       new Truncation(plan, target).run();
     }
-    CollapsedBatch collapsed = new OldKeyRows(plan, target, locator, store).complete(batch, first);
+    CollapsedBatch collapsed =
+        new OldKeyRows(plan, target, locator, oldKeyRows).complete(batch, first);
     if (first.truncates() && plan.softDeletes()) {
       new Truncation(plan, target).run();
     }

@@ -47,7 +47,7 @@ public class Connectors {
 
   /** Whether the source holds rows, and not only changes. */
   public boolean isDatabase(@Nullable SourceRef reference) {
-    return find(reference).map(this::of).filter(DatabaseConnector.class::isInstance).isPresent();
+    return find(reference).filter(source -> source.settings().type().isDatabase()).isPresent();
   }
 
   public boolean hasRows(ReplicatedTable table) {

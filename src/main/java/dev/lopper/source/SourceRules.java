@@ -63,7 +63,8 @@ final class SourceRules {
   private SourceSettings database(SourceType type) {
     refuseIfSet("bootstrapServers", request.bootstrapServers(), SourceType.KAFKA);
     refuseIfSet("saslMechanism", request.saslMechanism(), SourceType.KAFKA);
-    PostgresAddress address = PostgresAddress.read(request, problems);
+    DatabaseAddress address =
+        DatabaseAddress.read(Objects.requireNonNull(type.url()), request, problems);
     return new SourceSettings(
         type,
         address.host(),

@@ -1,24 +1,35 @@
 package dev.lopper.source;
 
+import org.jspecify.annotations.Nullable;
+
 /** The kinds of system that Lopper reads changes from. Each has a {@link SourceConnector}. */
 public enum SourceType {
-  POSTGRES("PostgreSQL", true),
-  KAFKA("Kafka", false);
+  POSTGRES("PostgreSQL", new Url("postgres(?:ql)?", 5432)),
+  KAFKA("Kafka", null);
+
+  /** How a database is addressed. {@code scheme} is a regular expression. */
+  record Url(String scheme, int defaultPort) {}
 
   private final String label;
-  private final boolean database;
 
-  SourceType(String label, boolean database) {
+  @SuppressWarnings("ImmutableEnumChecker") // A record of a string and a number.
+  private final @Nullable Url url;
+
+  SourceType(String label, @Nullable Url url) {
     this.label = label;
-    this.database = database;
+    this.url = url;
   }
 
   public String label() {
     return label;
   }
 
+  @Nullable Url url() {
+    return url;
+  }
+
   /** A database has a host, and tables with keys and columns. Any other has brokers and topics. */
   public boolean isDatabase() {
-    return database;
+    return url != null;
   }
 }

@@ -17,8 +17,8 @@ import org.jspecify.annotations.Nullable;
  * @param trustInserts whether this flush relies on the assumption that an inserted key is new
  * @param stable whether it relies on the assumption that a key keeps its partition value
  * @param keysInDoubt whether a key may have several rows, so that counts cannot be relied on
- * @param formerRowsKnown whether an earlier flush has read the rows that primary-key updates need
- * @param habit where earlier flushes found the keys that they missed
+ * @param formerRowsKnown whether an earlier flush has read the {@link OldKeyRows}
+ * @param habit where earlier flushes found the keys that they missed. Both names are stored
  * @param batchTime the same for every flush of these changes, and different for any other
  */
 public record FlushPlan(

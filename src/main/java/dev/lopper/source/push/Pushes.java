@@ -164,8 +164,7 @@ public class Pushes {
       keys.forgetOld(table.id());
     }
     sink.append(table, batch);
-    // For its alert, since this may be the last push for a while.
-    sink.room(table.id());
+    sink.alertIfNearlyFull(table.id());
     return new AcceptedChanges(batch.changes());
   }
 }

@@ -9,19 +9,20 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** Where a database is, read from a host that may have been pasted with its port, or as a URL. */
-record PostgresAddress(String host, int port, String database) {
-  private static final int DEFAULT_PORT = 5432;
-  private static final Pattern BARE_IPV6 = Pattern.compile("[0-9A-Fa-f]*(:[0-9A-Fa-f.]*){2,7}");
-  private static final Pattern PASTED =
-      Pattern.compile(
-          "(?i:(?:jdbc:)?postgres(?:ql)?://)?(?<host>%s)(?::(?<port>\\d{1,5}))?(?:/(?<database>[^/]*))?"
-              .formatted(SourceRules.HOST));
+record DatabaseAddress(String host, int port, String database) {
 
-  static PostgresAddress read(SourceRequest request, List<FieldProblem> problems) {
+  private static final Pattern BARE_IPV6 = Pattern.compile("[0-9A-Fa-f]*(:[0-9A-Fa-f.]*){2,7}");
+  private static final String PASTED =
+      "(?i:(?:jdbc:)?%s://)?(?<host>%s)(?::(?<port>\\d{1,5}))?(?:/(?<database>[^/]*))?";
+
+  static DatabaseAddress read(
+      SourceType.Url url, SourceRequest request, List<FieldProblem> problems) {
     String host = Texts.orEmpty(request.host());
-    int port = Objects.requireNonNullElse(request.port(), DEFAULT_PORT);
+    int port = Objects.requireNonNullElse(request.port(), url.defaultPort());
     String database = Texts.orEmpty(request.database());
-    Matcher pasted = PASTED.matcher(BARE_IPV6.matcher(host).matches() ? "[" + host + "]" : host);
+    Matcher pasted =
+        Pattern.compile(PASTED.formatted(url.scheme(), SourceRules.HOST))
+            .matcher(BARE_IPV6.matcher(host).matches() ? "[" + host + "]" : host);
     if (host.contains("@") || host.contains("?") || host.contains("=")) {
       problems.add(
           new FieldProblem(
@@ -34,7 +35,7 @@ record PostgresAddress(String host, int port, String database) {
       if (pasted.group("port") != null) {
         int pastedPort = Integer.parseInt(pasted.group("port"));
         // The form offers the usual port, so that one says nothing.
-        if (port != DEFAULT_PORT && port != pastedPort) {
+        if (port != url.defaultPort() && port != pastedPort) {
           problems.add(new FieldProblem("port", "The host names another port. Give only one."));
         }
         port = pastedPort;
@@ -56,6 +57,6 @@ record PostgresAddress(String host, int port, String database) {
           new FieldProblem(
               "database", "Lopper cannot stream a database whose name holds ?, %, +, / or ${."));
     }
-    return new PostgresAddress(host, port, database);
+    return new DatabaseAddress(host, port, database);
   }
 }

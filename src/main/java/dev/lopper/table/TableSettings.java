@@ -56,6 +56,7 @@ public record TableSettings(
 
   /** What becomes of a source's column that is dropped, renamed or given another type. */
   public enum OnSchemaChange {
+    FOLLOW,
     HOLD,
     CONTINUE
   }
@@ -66,7 +67,7 @@ public record TableSettings(
     newColumns =
         Objects.requireNonNullElse(newColumns, source == null ? NewColumns.REFUSE : NewColumns.ADD);
     onTruncate = Objects.requireNonNullElse(onTruncate, OnTruncate.HOLD);
-    onSchemaChange = Objects.requireNonNullElse(onSchemaChange, OnSchemaChange.HOLD);
+    onSchemaChange = Objects.requireNonNullElse(onSchemaChange, OnSchemaChange.FOLLOW);
     primaryKey = List.copyOf(primaryKey);
     columns = List.copyOf(columns);
     excludedColumns = List.copyOf(excludedColumns);

@@ -1,7 +1,9 @@
 package dev.lopper.access;
 
+import dev.lopper.support.Timestamps;
 import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.sql.Timestamp;
 import java.time.Clock;
 import java.util.List;
 import java.util.Optional;
@@ -68,7 +70,7 @@ class Accounts {
                 role.name(),
                 passwordHash,
                 subject,
-                Timestamps.toSql(clock.instant()))
+                Timestamp.from(clock.instant()))
             .get(0);
     audit.record("create", "user", name, null, account.user());
     return account;
@@ -89,7 +91,7 @@ class Accounts {
 
   void recordLogin(String name) {
     jdbc.sql("UPDATE app_user SET last_login_at = ? WHERE name = ?")
-        .params(Timestamps.toSql(clock.instant()), name)
+        .params(Timestamp.from(clock.instant()), name)
         .update();
   }
 
@@ -116,7 +118,7 @@ class Accounts {
             name,
             Role.valueOf(row.getString("role")),
             origin,
-            Timestamps.read(row, "created_at"),
+            row.getTimestamp("created_at").toInstant(),
             Timestamps.readOrNull(row, "last_login_at"));
     return new Account(user, passwordHash, row.getString("session_stamp"));
   }

@@ -5,6 +5,7 @@ import dev.lopper.support.PageRequest;
 import dev.lopper.support.Texts;
 import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.sql.Timestamp;
 import java.time.Clock;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -47,11 +48,7 @@ public class AuditLog {
             VALUES (?, ?, ?, ?, ?, ?::json, ?::json)
             """)
         .params(
-            Timestamps.toSql(clock.instant()),
-            Actor.currentName(),
-            action,
-            subjectKind,
-            subjectName)
+            Timestamp.from(clock.instant()), Actor.currentName(), action, subjectKind, subjectName)
         .param(before == null ? null : json.writeValueAsString(before))
         .param(after == null ? null : json.writeValueAsString(after))
         .update();
@@ -88,7 +85,7 @@ public class AuditLog {
   private AuditEntry entry(ResultSet row) throws SQLException {
     return new AuditEntry(
         row.getLong("id"),
-        Timestamps.read(row, "at"),
+        row.getTimestamp("at").toInstant(),
         row.getString("actor"),
         row.getString("action"),
         row.getString("subject_kind"),

@@ -1,6 +1,7 @@
 package dev.lopper.access;
 
 import dev.lopper.support.RefusedException;
+import java.sql.Timestamp;
 import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
@@ -19,7 +20,7 @@ class LoginThrottle {
 
   private record Counter(String key, int limit) {}
 
-  private record Count(int attempts, Instant expiresAt) {}
+  record Count(int attempts, Instant expiresAt) {}
 
   private final JdbcClient jdbc;
   private final Clock clock;
@@ -37,7 +38,7 @@ class LoginThrottle {
             DELETE FROM login_attempt WHERE counter IN
               (SELECT counter FROM login_attempt WHERE expires_at <= ? FOR UPDATE SKIP LOCKED)
             """)
-        .param(Timestamps.toSql(now))
+        .param(Timestamp.from(now))
         .update();
     for (Counter counter : counters(user, address)) {
       Count count = increment(counter, now);
@@ -68,8 +69,8 @@ class LoginThrottle {
             ON CONFLICT (counter) DO UPDATE SET attempts = login_attempt.attempts + 1
             RETURNING attempts, expires_at
             """)
-        .params(counter.key(), Timestamps.toSql(now.plus(WINDOW)))
-        .query((row, number) -> new Count(row.getInt(1), Timestamps.read(row, "expires_at")))
+        .params(counter.key(), Timestamp.from(now.plus(WINDOW)))
+        .query(Count.class)
         .single();
   }
 

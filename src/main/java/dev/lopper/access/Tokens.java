@@ -4,9 +4,11 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.lopper.support.Names;
 import dev.lopper.support.RefusedException;
+import dev.lopper.support.Timestamps;
 import java.security.MessageDigest;
 import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.sql.Timestamp;
 import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
@@ -63,8 +65,8 @@ public class Tokens {
                 """)
             .params(name, Digests.sha256(secret), role.name())
             .param(tables.stream().distinct().toArray(String[]::new))
-            .params(Actor.currentName(), Timestamps.toSql(clock.instant()))
-            .param(expiresAt == null ? null : Timestamps.toSql(expiresAt))
+            .params(Actor.currentName(), Timestamp.from(clock.instant()))
+            .param(expiresAt == null ? null : Timestamp.from(expiresAt))
             .query((row, number) -> token(row))
             .optional()
             .orElseThrow(
@@ -115,7 +117,7 @@ public class Tokens {
     Instant last = token.lastUsedAt();
     if (last == null || last.plus(USE_RECORDED_EVERY).isBefore(now)) {
       jdbc.sql("UPDATE api_token SET last_used_at = ? WHERE name = ?")
-          .params(Timestamps.toSql(now), token.name())
+          .params(Timestamp.from(now), token.name())
           .update();
     }
   }
@@ -149,7 +151,7 @@ public class Tokens {
         Role.valueOf(row.getString("role")),
         List.of((String[]) row.getArray("table_names").getArray()),
         row.getString("created_by"),
-        Timestamps.read(row, "created_at"),
+        row.getTimestamp("created_at").toInstant(),
         Timestamps.readOrNull(row, "expires_at"),
         Timestamps.readOrNull(row, "last_used_at"));
   }

@@ -3,9 +3,9 @@ package dev.lopper.monitoring;
 import dev.lopper.source.Connectors;
 import dev.lopper.source.SourceStatus;
 import dev.lopper.source.SourceStatuses;
+import dev.lopper.support.Timestamps;
 import java.sql.ResultSet;
 import java.sql.SQLException;
-import java.sql.Timestamp;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
@@ -64,13 +64,14 @@ record Freshness(
     String stateName = row.getString("source_state");
     SourceStatus.State source = stateName == null ? null : SourceStatus.State.valueOf(stateName);
     String error = row.getString("source_error");
-    Instant readThrough = source == null ? now : instant(row, "read_through");
-    Instant unmergedSince = instant(row, "unmerged_since");
-    Instant waitingSince = instant(row, "waiting_since");
+    Instant readThrough = source == null ? now : Timestamps.readOrNull(row, "read_through");
+    Instant unmergedSince = Timestamps.readOrNull(row, "unmerged_since");
+    Instant waitingSince = Timestamps.readOrNull(row, "waiting_since");
     boolean unmerged = unmergedSince != null || waitingSince != null;
     Instant justBefore = unmergedSince == null ? null : unmergedSince.minus(1, ChronoUnit.MICROS);
     if (readThrough == null || row.getBoolean("incomplete")) {
-      Instant unreadSince = readThrough != null ? readThrough : instant(row, "subscribed_at");
+      Instant unreadSince =
+          readThrough != null ? readThrough : Timestamps.readOrNull(row, "subscribed_at");
       return new Freshness(
           null, earliest(unreadSince, justBefore, waitingSince), unmerged, source, error);
     }
@@ -101,10 +102,5 @@ record Freshness(
 
   private static @Nullable Instant earliest(@Nullable Instant... times) {
     return Stream.of(times).filter(Objects::nonNull).min(Instant::compareTo).orElse(null);
-  }
-
-  static @Nullable Instant instant(ResultSet row, String column) throws SQLException {
-    Timestamp time = row.getTimestamp(column);
-    return time == null ? null : time.toInstant();
   }
 }

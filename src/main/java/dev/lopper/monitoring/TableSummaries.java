@@ -1,13 +1,12 @@
 package dev.lopper.monitoring;
 
-import static dev.lopper.monitoring.Freshness.instant;
-
 import dev.lopper.inbox.UnmergedCount;
 import dev.lopper.insight.cost.Cost;
 import dev.lopper.insight.cost.Costs;
 import dev.lopper.source.Connectors;
 import dev.lopper.source.SourceStatus;
 import dev.lopper.support.RefusedException;
+import dev.lopper.support.Timestamps;
 import dev.lopper.table.Alert;
 import dev.lopper.table.AlertKind;
 import dev.lopper.table.ReplicatedTable;
@@ -154,8 +153,8 @@ public class TableSummaries {
         row.getLong("pending_bytes"),
         quarantined,
         alerts,
-        instant(row, "waiting_since"),
-        instant(row, "ended_at"),
+        Timestamps.readOrNull(row, "waiting_since"),
+        Timestamps.readOrNull(row, "ended_at"),
         row.getObject("bytes_processed", Long.class),
         cost,
         row.getBoolean("modelled"));

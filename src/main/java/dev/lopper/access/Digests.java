@@ -4,23 +4,16 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
-import java.security.SecureRandom;
 import java.util.HexFormat;
+import org.springframework.security.crypto.keygen.KeyGenerators;
 
 /** Random secrets and their fingerprints. */
 final class Digests {
-  private static final SecureRandom RANDOM = new SecureRandom();
 
   private Digests() {}
 
-  static byte[] randomBytes(int count) {
-    byte[] bytes = new byte[count];
-    RANDOM.nextBytes(bytes);
-    return bytes;
-  }
-
   static String randomHex(int bytes) {
-    return HexFormat.of().formatHex(randomBytes(bytes));
+    return HexFormat.of().formatHex(KeyGenerators.secureRandom(bytes).generateKey());
   }
 
   static String sha256(String text) {

@@ -14,6 +14,7 @@ import javax.crypto.SecretKeyFactory;
 import javax.crypto.spec.GCMParameterSpec;
 import javax.crypto.spec.PBEKeySpec;
 import javax.crypto.spec.SecretKeySpec;
+import org.springframework.security.crypto.keygen.KeyGenerators;
 
 /**
  * Encrypts secrets for storage, with AES-256-GCM. Sealed text is {@code
@@ -42,7 +43,7 @@ public final class Secrets {
   }
 
   public String seal(String plain) {
-    byte[] nonce = Digests.randomBytes(NONCE_BYTES);
+    byte[] nonce = KeyGenerators.secureRandom(NONCE_BYTES).generateKey();
     try {
       byte[] sealed =
           cipher(Cipher.ENCRYPT_MODE, currentKeyId, nonce).doFinal(plain.getBytes(UTF_8));

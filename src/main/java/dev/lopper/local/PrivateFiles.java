@@ -8,20 +8,18 @@ import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.nio.file.StandardOpenOption;
 import java.nio.file.attribute.PosixFilePermissions;
-import java.security.SecureRandom;
 import java.util.Base64;
+import org.springframework.security.crypto.keygen.KeyGenerators;
 
 /** Files and folders that only their owner may read. */
 final class PrivateFiles {
-  private static final SecureRandom RANDOM = new SecureRandom();
 
   private PrivateFiles() {}
 
   /** Returns the secret in the file, which on first use is 32 random bytes in base64. */
   static String readOrCreateSecret(Path file) throws IOException {
     if (Files.notExists(file)) {
-      byte[] secret = new byte[32];
-      RANDOM.nextBytes(secret);
+      byte[] secret = KeyGenerators.secureRandom(32).generateKey();
       write(file, Base64.getEncoder().encodeToString(secret));
     }
     return Files.readString(file).strip();

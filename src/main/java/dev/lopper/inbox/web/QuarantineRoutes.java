@@ -56,7 +56,7 @@ class QuarantineRoutes {
     ReplicatedTable table = tables.get(name);
     long revision = quarantine.revision(table.id());
     Page<QuarantinedChange> listed = quarantine.list(table, page);
-    if (!Actor.current().filter(actor -> actor.role().grants(Role.EDITOR)).isPresent()) {
+    if (!Actor.maySeeRows()) {
       listed = listed.map(QuarantinedChange::withoutRowData);
     }
     return new Listing(listed.items(), listed.next(), revision);

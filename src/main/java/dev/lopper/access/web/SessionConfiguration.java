@@ -5,7 +5,6 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
-import org.springframework.core.convert.converter.Converter;
 import org.springframework.core.convert.support.GenericConversionService;
 import org.springframework.core.serializer.support.DeserializingConverter;
 import org.springframework.core.serializer.support.SerializationFailedException;
@@ -26,29 +25,24 @@ class SessionConfiguration {
   }
 
   @Bean
+  @SuppressWarnings("NullAway") // It does not see that a converter may give null.
   SessionRepositoryCustomizer<JdbcIndexedSessionRepository> forgetUnreadableSessionAttributes() {
     GenericConversionService conversions = new GenericConversionService();
     conversions.addConverter(Object.class, byte[].class, new SerializingConverter());
-    conversions.addConverter(byte[].class, Object.class, new LenientDeserializer());
+    conversions.addConverter(byte[].class, Object.class, SessionConfiguration::readOrForget);
     return sessions -> sessions.setConversionService(conversions);
   }
 
   /**
    * What another version of Lopper stored should cost a new sign-in, not an error on every page.
    */
-  private static final class LenientDeserializer implements Converter<byte[], @Nullable Object> {
-    private final DeserializingConverter reader =
-        new DeserializingConverter(SessionConfiguration.class.getClassLoader());
-
-    @Override
-    @SuppressWarnings("NullAway") // It does not see that the type argument is nullable.
-    public @Nullable Object convert(byte[] stored) {
-      try {
-        return reader.convert(stored);
-      } catch (SerializationFailedException e) {
-        log.debug("Ignoring a session attribute that cannot be read", e);
-        return null;
-      }
+  private static @Nullable Object readOrForget(byte[] stored) {
+    try {
+      return new DeserializingConverter(SessionConfiguration.class.getClassLoader())
+          .convert(stored);
+    } catch (SerializationFailedException e) {
+      log.debug("Ignoring a session attribute that cannot be read", e);
+      return null;
     }
   }
 }

@@ -6,7 +6,10 @@ import jakarta.servlet.ServletException;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
 import java.io.IOException;
+import java.util.LinkedHashSet;
 import java.util.Optional;
+import java.util.Set;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -18,17 +21,25 @@ import org.springframework.security.config.annotation.web.builders.HttpSecurity;
 import org.springframework.security.core.Authentication;
 import org.springframework.security.core.AuthenticationException;
 import org.springframework.security.oauth2.client.OAuth2AuthorizedClient;
+import org.springframework.security.oauth2.client.registration.ClientRegistration;
+import org.springframework.security.oauth2.client.registration.ClientRegistrationRepository;
+import org.springframework.security.oauth2.client.registration.ClientRegistrations;
 import org.springframework.security.oauth2.client.web.OAuth2AuthorizationRequestRedirectFilter;
 import org.springframework.security.oauth2.client.web.OAuth2AuthorizedClientRepository;
+import org.springframework.security.oauth2.core.ClientAuthenticationMethod;
+import org.springframework.security.oauth2.core.OAuth2AuthenticationException;
+import org.springframework.security.oauth2.core.OAuth2Error;
 import org.springframework.security.oauth2.core.oidc.user.OidcUser;
 import org.springframework.security.web.authentication.SavedRequestAwareAuthenticationSuccessHandler;
 import org.springframework.stereotype.Component;
 import org.springframework.util.StringUtils;
+import org.springframework.util.function.SingletonSupplier;
 
 /** Signs people in through OpenID Connect, with the role that their claims give. */
 @Component
 class SingleSignOn {
   private static final Logger log = LoggerFactory.getLogger(SingleSignOn.class);
+  private static final String REGISTRATION_ID = "sso";
 
   private final OidcSettings settings;
   private final Logins logins;
@@ -46,12 +57,36 @@ class SingleSignOn {
           login ->
               login
                   .loginPage("/login")
-                  .clientRegistrationRepository(new OidcProvider(settings, baseUrl))
+                  .clientRegistrationRepository(provider())
                   .authorizedClientRepository(new KeepNoTokens())
                   .successHandler(this::signIn)
                   .failureHandler(SingleSignOn::fail)
                   .withObjectPostProcessor(new ReportUnreachableProvider()));
     }
+  }
+
+  /** Asks the provider for its addresses at first use, so that Lopper starts while it is down. */
+  private ClientRegistrationRepository provider() {
+    Supplier<ClientRegistration> registration = SingletonSupplier.of(this::discover);
+    return id -> id.equals(REGISTRATION_ID) ? registration.get() : null;
+  }
+
+  private ClientRegistration discover() {
+    ClientRegistration.Builder client;
+    try {
+      client = ClientRegistrations.fromOidcIssuerLocation(settings.issuer());
+    } catch (RuntimeException e) {
+      throw new OAuth2AuthenticationException(new OAuth2Error("discovery_failed"), e);
+    }
+    Set<String> scopes = new LinkedHashSet<>(settings.scopes());
+    scopes.add("openid");
+    client.registrationId(REGISTRATION_ID).clientId(settings.clientId()).scope(scopes);
+    if (!baseUrl.isBlank()) {
+      client.redirectUri(baseUrl.replaceFirst("/$", "") + "/login/oauth2/code/" + REGISTRATION_ID);
+    }
+    return settings.clientSecret().isEmpty()
+        ? client.clientAuthenticationMethod(ClientAuthenticationMethod.NONE).build()
+        : client.clientSecret(settings.clientSecret()).build();
   }
 
   private void signIn(

@@ -6,6 +6,7 @@ import dev.lopper.lifecycle.PlanStep;
 import dev.lopper.lifecycle.SaveReview;
 import dev.lopper.lifecycle.SourceTableAdder;
 import dev.lopper.lifecycle.TableLifecycle;
+import dev.lopper.lifecycle.TruncateDecisions;
 import dev.lopper.lifecycle.Validation;
 import dev.lopper.source.Sources;
 import dev.lopper.source.TableChoice;
@@ -48,13 +49,19 @@ class LifecycleRoutes {
   private final Sources sources;
   private final TableLifecycle lifecycle;
   private final SourceTableAdder adder;
+  private final TruncateDecisions truncates;
 
   LifecycleRoutes(
-      Tables tables, Sources sources, TableLifecycle lifecycle, SourceTableAdder adder) {
+      Tables tables,
+      Sources sources,
+      TableLifecycle lifecycle,
+      SourceTableAdder adder,
+      TruncateDecisions truncates) {
     this.tables = tables;
     this.sources = sources;
     this.lifecycle = lifecycle;
     this.adder = adder;
+    this.truncates = truncates;
   }
 
   @GetMapping("/tables")
@@ -131,6 +138,24 @@ class LifecycleRoutes {
   @Operation(tags = "Merges", summary = "Lift a pause or a hold, and merge what has waited")
   void resumeTable(@PathVariable String name) {
     lifecycle.resume(tables.get(name));
+  }
+
+  @PostMapping("/tables/{name}/truncate/apply")
+  @Requires(Role.EDITOR)
+  @ResponseStatus(HttpStatus.ACCEPTED)
+  @Operation(tags = "Merges", summary = "Apply the TRUNCATE that waits, which empties the target")
+  void applyTruncate(@PathVariable String name) {
+    truncates.apply(tables.get(name));
+  }
+
+  @PostMapping("/tables/{name}/truncate/ignore")
+  @Requires(Role.EDITOR)
+  @ResponseStatus(HttpStatus.ACCEPTED)
+  @Operation(
+      tags = "Merges",
+      summary = "Ignore the TRUNCATE that waits, and keep the target's rows")
+  void ignoreTruncate(@PathVariable String name) {
+    truncates.ignore(tables.get(name));
   }
 
   @PostMapping("/sources/{name}/tables")

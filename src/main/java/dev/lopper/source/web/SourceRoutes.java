@@ -4,6 +4,7 @@ import dev.lopper.access.Requires;
 import dev.lopper.access.Role;
 import dev.lopper.source.Connectors;
 import dev.lopper.source.Finding;
+import dev.lopper.source.OfferedTables;
 import dev.lopper.source.Source;
 import dev.lopper.source.SourceRemoval;
 import dev.lopper.source.SourceRequest;
@@ -38,13 +39,19 @@ class SourceRoutes {
   private final SourceStatuses statuses;
   private final Connectors connectors;
   private final SourceRemoval removal;
+  private final OfferedTables offered;
 
   SourceRoutes(
-      Sources sources, SourceStatuses statuses, Connectors connectors, SourceRemoval removal) {
+      Sources sources,
+      SourceStatuses statuses,
+      Connectors connectors,
+      SourceRemoval removal,
+      OfferedTables offered) {
     this.sources = sources;
     this.statuses = statuses;
     this.connectors = connectors;
     this.removal = removal;
+    this.offered = offered;
   }
 
   @GetMapping
@@ -95,5 +102,21 @@ class SourceRoutes {
     List<Finding> findings = connectors.preflight(sources.get(name));
     return new PreflightReport(
         findings.stream().noneMatch(finding -> finding.level() == Finding.Level.ERROR), findings);
+  }
+
+  @GetMapping("/{name}/tables")
+  @Requires(Role.VIEWER)
+  @Operation(summary = "List a source's tables or topics, each with a suggested partition column")
+  Page<OfferedTables.Listed> listSourceTables(@PathVariable String name) {
+    return Page.whole(offered.list(sources.get(name)));
+  }
+
+  @PostMapping("/{name}/resync")
+  @Requires(Role.ADMIN)
+  @ResponseStatus(HttpStatus.ACCEPTED)
+  @Operation(summary = "Replace a PostgreSQL source's slot, and copy all its tables again")
+  void resyncSource(@PathVariable String name) {
+    Source source = sources.get(name);
+    connectors.of(source).resync(source);
   }
 }

@@ -10,7 +10,6 @@ import dev.lopper.support.PageRequest;
 import dev.lopper.table.Tables;
 import io.swagger.v3.oas.annotations.Operation;
 import io.swagger.v3.oas.annotations.tags.Tag;
-import org.springdoc.core.annotations.ParameterObject;
 import org.springframework.web.bind.annotation.GetMapping;
 import org.springframework.web.bind.annotation.PathVariable;
 import org.springframework.web.bind.annotation.RequestParam;
@@ -40,7 +39,7 @@ class OverviewRoutes {
       @RequestParam(defaultValue = "") String q,
       @RequestParam(defaultValue = "ATTENTION") Overview.Sort sort,
       @RequestParam(defaultValue = "false") boolean reverse,
-      @ParameterObject PageRequest page) {
+      PageRequest page) {
     return Overview.of(summaries.all(), q, sort, reverse, page);
   }
 

@@ -9,7 +9,6 @@ import dev.lopper.bigquery.Destinations;
 import dev.lopper.support.Page;
 import dev.lopper.support.Texts;
 import io.swagger.v3.oas.annotations.Operation;
-import io.swagger.v3.oas.annotations.responses.ApiResponse;
 import io.swagger.v3.oas.annotations.tags.Tag;
 import org.jspecify.annotations.Nullable;
 import org.springframework.http.HttpStatus;
@@ -54,8 +53,6 @@ class DestinationRoutes {
   @PutMapping("/{name}")
   @Requires(Role.ADMIN)
   @Operation(summary = "Create or replace a destination")
-  @ApiResponse(responseCode = "200", description = "Replaced")
-  @ApiResponse(responseCode = "201", description = "Created")
   ResponseEntity<Destination> putDestination(
       @PathVariable String name, @RequestBody DestinationRequest request) {
     boolean created = destinations.save(name, request);

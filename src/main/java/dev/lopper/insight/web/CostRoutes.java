@@ -14,7 +14,6 @@ import dev.lopper.table.ReplicatedTable;
 import dev.lopper.table.Tables;
 import io.swagger.v3.oas.annotations.Operation;
 import io.swagger.v3.oas.annotations.tags.Tag;
-import org.springdoc.core.annotations.ParameterObject;
 import org.springframework.web.bind.annotation.GetMapping;
 import org.springframework.web.bind.annotation.PathVariable;
 import org.springframework.web.bind.annotation.RequestMapping;
@@ -55,7 +54,7 @@ class CostRoutes {
 
   @GetMapping("/tables/{name}/cost/merges")
   @Operation(summary = "List what each of a table's merges cost and saved, newest first")
-  Page<MergeCost> listMergeCosts(@PathVariable String name, @ParameterObject PageRequest page) {
+  Page<MergeCost> listMergeCosts(@PathVariable String name, PageRequest page) {
     return costs.merges(measured(name), page);
   }
 

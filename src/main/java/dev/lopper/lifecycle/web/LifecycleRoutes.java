@@ -20,10 +20,8 @@ import dev.lopper.table.TableRequest;
 import dev.lopper.table.Tables;
 import io.swagger.v3.oas.annotations.Operation;
 import io.swagger.v3.oas.annotations.media.Schema;
-import io.swagger.v3.oas.annotations.responses.ApiResponse;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
-import org.springdoc.core.annotations.ParameterObject;
 import org.springframework.http.HttpHeaders;
 import org.springframework.http.HttpStatus;
 import org.springframework.http.ResponseEntity;
@@ -67,7 +65,7 @@ class LifecycleRoutes {
   @GetMapping("/tables")
   @Requires(Role.VIEWER)
   @Operation(tags = "Tables", summary = "List the tables' settings, by name")
-  Page<TableView> listTables(@ParameterObject PageRequest page) {
+  Page<TableView> listTables(PageRequest page) {
     return tables.page(page).map(TableView::of);
   }
 
@@ -85,8 +83,6 @@ class LifecycleRoutes {
       tags = "Tables",
       summary = "Create or replace a table's settings, and create its target if need be",
       description = "Answers 409 if a step of its plan needs a consent that confirm lacks.")
-  @ApiResponse(responseCode = "200", description = "Replaced")
-  @ApiResponse(responseCode = "201", description = "Created")
   ResponseEntity<TableView> putTable(
       @PathVariable String name,
       @RequestBody TableRequest request,

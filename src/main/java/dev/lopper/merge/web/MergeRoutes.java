@@ -11,7 +11,6 @@ import dev.lopper.table.TableStates;
 import dev.lopper.table.Tables;
 import io.swagger.v3.oas.annotations.Operation;
 import io.swagger.v3.oas.annotations.tags.Tag;
-import org.springdoc.core.annotations.ParameterObject;
 import org.springframework.http.HttpStatus;
 import org.springframework.web.bind.annotation.GetMapping;
 import org.springframework.web.bind.annotation.PathVariable;
@@ -55,7 +54,7 @@ class MergeRoutes {
   @GetMapping("/merges")
   @Requires(Role.VIEWER)
   @Operation(summary = "List a table's flushes with their jobs, newest first")
-  Page<Merge> listMerges(@PathVariable String name, @ParameterObject PageRequest page) {
+  Page<Merge> listMerges(@PathVariable String name, PageRequest page) {
     return history.page(tables.get(name).id(), page);
   }
 

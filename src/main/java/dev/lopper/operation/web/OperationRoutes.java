@@ -17,7 +17,6 @@ import io.swagger.v3.oas.annotations.Operation;
 import io.swagger.v3.oas.annotations.media.Schema;
 import io.swagger.v3.oas.annotations.tags.Tag;
 import org.jspecify.annotations.Nullable;
-import org.springdoc.core.annotations.ParameterObject;
 import org.springframework.http.HttpStatus;
 import org.springframework.web.bind.annotation.GetMapping;
 import org.springframework.web.bind.annotation.PathVariable;
@@ -58,7 +57,7 @@ class OperationRoutes {
   @GetMapping("/operations")
   @Requires(Role.VIEWER)
   @Operation(summary = "List a table's long operations, newest first")
-  Page<OperationView> listOperations(@PathVariable String name, @ParameterObject PageRequest page) {
+  Page<OperationView> listOperations(@PathVariable String name, PageRequest page) {
     return operations.page(tables.get(name).id(), page);
   }
 

@@ -13,7 +13,6 @@ import dev.lopper.source.SourceStatuses;
 import dev.lopper.source.Sources;
 import dev.lopper.support.Page;
 import io.swagger.v3.oas.annotations.Operation;
-import io.swagger.v3.oas.annotations.responses.ApiResponse;
 import io.swagger.v3.oas.annotations.tags.Tag;
 import java.util.List;
 import org.springframework.http.HttpStatus;
@@ -71,8 +70,6 @@ class SourceRoutes {
   @PutMapping("/{name}")
   @Requires(Role.ADMIN)
   @Operation(summary = "Create or replace a source")
-  @ApiResponse(responseCode = "200", description = "Replaced")
-  @ApiResponse(responseCode = "201", description = "Created")
   ResponseEntity<Source> putSource(@PathVariable String name, @RequestBody SourceRequest request) {
     boolean created = sources.save(name, request);
     return ResponseEntity.status(created ? HttpStatus.CREATED : HttpStatus.OK)

@@ -80,6 +80,7 @@ class ApiDocumentation implements GlobalOpenApiCustomizer {
     if (usual != null) {
       describeFile(path, usual);
       if (creates) {
+        usual.setDescription("Replaced");
         replies.putIfAbsent(
             "201", new ApiResponse().description("Created").content(usual.getContent()));
       }

@@ -2,6 +2,9 @@ package dev.lopper.monitoring;
 
 import dev.lopper.merge.Merge;
 import dev.lopper.run.RunState;
+import dev.lopper.support.web.Chart;
+import dev.lopper.support.web.Chart.Mark;
+import dev.lopper.support.web.Chart.Series;
 import dev.lopper.table.TableSettings;
 import dev.lopper.table.Tables.Revision;
 import java.time.Instant;
@@ -14,15 +17,6 @@ import org.jspecify.annotations.Nullable;
 public final class MergeTrend {
   /** Batches differ in size, so a smaller ratio than this shows nothing. */
   private static final double CLEAR_FALL = 2;
-
-  /** The data of a chart, in the shape that the pages' script draws. */
-  public record Chart(String unit, List<Double> x, List<Series> series, List<Mark> marks) {}
-
-  /** One kind of merge; null where a merge was of the other kind. */
-  public record Series(String label, String tone, List<@Nullable Long> values) {}
-
-  /** A change of settings, at a time in epoch seconds. */
-  public record Mark(double at, String label) {}
 
   /** The latest merge, which was pruned, beside the latest that was not. */
   public record Fall(Merge full, Merge pruned, long times) {}
@@ -65,6 +59,7 @@ public final class MergeTrend {
     return new Chart(
         "bytes",
         oldestFirst.stream().map(merge -> seconds(merge.startedAt())).toList(),
+        null,
         List.of(
             new Series("Full scan", "warn", bytes(false)),
             new Series("Pruned", "accent", bytes(true))),

@@ -1,9 +1,10 @@
 package dev.lopper.insight.web;
 
-import com.fasterxml.jackson.annotation.JsonInclude;
 import dev.lopper.insight.cost.Cost;
 import dev.lopper.insight.cost.CostReport;
 import dev.lopper.insight.details.TableDetails;
+import dev.lopper.support.web.Chart;
+import dev.lopper.support.web.Chart.Series;
 import java.time.LocalDate;
 import java.util.List;
 import java.util.Map;
@@ -12,13 +13,8 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** The data of these pages' charts, in the form that docs/frontend.md describes. */
+/** These pages' charts. */
 final class Charts {
-  @JsonInclude(JsonInclude.Include.NON_NULL)
-  record Chart(String unit, List<Integer> x, List<String> labels, List<Series> series) {}
-
-  record Series(String label, String tone, List<@Nullable Long> values) {}
-
   private Charts() {}
 
   static Chart ofDays(CostReport report) {
@@ -44,7 +40,7 @@ final class Charts {
 
   private static Chart bytes(List<String> labels, Series... series) {
     return new Chart(
-        "bytes", IntStream.range(0, labels.size()).boxed().toList(), labels, List.of(series));
+        "bytes", IntStream.range(0, labels.size()).boxed().toList(), labels, List.of(series), null);
   }
 
   private static <T> Series series(

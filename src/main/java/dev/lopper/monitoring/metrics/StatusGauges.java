@@ -3,6 +3,8 @@ package dev.lopper.monitoring.metrics;
 import dev.lopper.inbox.Inbox;
 import dev.lopper.monitoring.TableSummaries;
 import dev.lopper.monitoring.TableSummary;
+import dev.lopper.source.SourceStatus;
+import dev.lopper.source.SourceStatuses;
 import dev.lopper.table.Alert;
 import dev.lopper.table.TableState;
 import io.prometheus.metrics.model.registry.PrometheusRegistry;
@@ -13,17 +15,26 @@ import java.time.Duration;
 import java.time.Instant;
 import org.springframework.stereotype.Component;
 
-/** Reads the tables' state from the database at every scrape, so all replicas agree. */
+/**
+ * Reads the state of tables and sources from the database at every scrape, so all replicas agree.
+ */
 @Component
-class TableGauges {
+class StatusGauges {
   private final TableSummaries summaries;
   private final Inbox inbox;
   private final Clock clock;
+  private final SourceStatuses sources;
 
-  TableGauges(PrometheusRegistry registry, TableSummaries summaries, Inbox inbox, Clock clock) {
+  StatusGauges(
+      PrometheusRegistry registry,
+      TableSummaries summaries,
+      Inbox inbox,
+      Clock clock,
+      SourceStatuses sources) {
     this.summaries = summaries;
     this.inbox = inbox;
     this.clock = clock;
+    this.sources = sources;
     registry.register(this::collect);
   }
 
@@ -31,6 +42,7 @@ class TableGauges {
     Gauges gauges = new Gauges();
     Instant now = clock.instant();
     summaries.all().forEach(summary -> add(gauges, summary, now));
+    sources.all().forEach(status -> add(gauges, status));
     return gauges.snapshots();
   }
 
@@ -54,5 +66,13 @@ class TableGauges {
     for (Alert alert : summary.alerts()) {
       gauges.add("lopper_table_alerts", table.add("kind", alert.kind().name()), 1);
     }
+  }
+
+  private static void add(Gauges gauges, SourceStatus status) {
+    Labels source = Labels.of("source", status.name());
+    gauges.add("lopper_source_up", source, status.up() ? 1 : 0);
+    gauges.add("lopper_source_lag_bytes", source, status.lagBytes());
+    gauges.add("lopper_source_lag_messages", source, status.lagMessages());
+    gauges.add("lopper_source_retained_wal_bytes", source, status.retainedWalBytes());
   }
 }

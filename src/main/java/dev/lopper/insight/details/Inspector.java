@@ -1,14 +1,20 @@
 package dev.lopper.insight.details;
 
 import dev.lopper.bigquery.DestinationClients;
+import dev.lopper.bigquery.sql.InformationSchemaSql;
+import dev.lopper.change.Row;
 import dev.lopper.merge.prune.Placement;
+import dev.lopper.run.RequestQueries;
 import dev.lopper.schema.LiveTable;
+import dev.lopper.schema.Partitioning;
 import dev.lopper.support.RefusedException;
 import dev.lopper.support.StoredJson;
 import dev.lopper.table.ReplicatedTable;
 import dev.lopper.table.Targets;
+import java.time.Clock;
 import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
 import org.springframework.jdbc.core.simple.JdbcClient;
 import org.springframework.stereotype.Service;
 
@@ -20,17 +26,20 @@ public class Inspector {
   private final JdbcClient jdbc;
   private final Targets targets;
   private final DestinationClients destinationClients;
-  private final SizeReadings readings;
+  private final RequestQueries queries;
+  private final Clock clock;
 
   Inspector(
       JdbcClient jdbc,
       Targets targets,
       DestinationClients destinationClients,
-      SizeReadings readings) {
+      RequestQueries queries,
+      Clock clock) {
     this.jdbc = jdbc;
     this.targets = targets;
     this.destinationClients = destinationClients;
-    this.readings = readings;
+    this.queries = queries;
+    this.clock = clock;
   }
 
   /** Bills nothing. */
@@ -40,13 +49,39 @@ public class Inspector {
         table,
         destinationClients.open(table.settings().destination()),
         live,
-        readings.last(table, live).orElse(null),
+        storedSizes(table, live).orElse(null),
         merges(table, live));
   }
 
-  /** Runs the billed query. */
+  /** Runs the billed query, as a run of the table's, and keeps its answer. */
   public void readSizes(ReplicatedTable table) {
-    readings.take(table, live(table));
+    LiveTable live = live(table);
+    Partitioning partitioning = live.definition().partitioning();
+    if (partitioning == null) {
+      throw RefusedException.conflict(live.definition().name() + " is not partitioned.");
+    }
+    List<Row> rows =
+        queries.query(
+            table,
+            RequestQueries.Purpose.SIZES,
+            InformationSchemaSql.partitions(live.definition().name()),
+            InformationSchemaSql.PARTITION_COLUMNS,
+            null);
+    jdbc.sql(
+            "INSERT INTO partition_sizes VALUES (?, ?)"
+                + " ON CONFLICT (table_id) DO UPDATE SET content = excluded.content")
+        .params(
+            table.id(),
+            StoredJson.write(PartitionSizes.of(live, partitioning, clock.instant(), rows)))
+        .update();
+  }
+
+  private Optional<PartitionSizes> storedSizes(ReplicatedTable table, LiveTable live) {
+    return jdbc.sql("SELECT content FROM partition_sizes WHERE table_id = ?")
+        .param(table.id())
+        .query((row, index) -> StoredJson.read(row.getString(1), PartitionSizes.class))
+        .optional()
+        .filter(sizes -> sizes.describes(live));
   }
 
   private LiveTable live(ReplicatedTable table) {

@@ -11,7 +11,7 @@ import java.util.Random;
 import java.util.UUID;
 
 /** Three years of daily history whose changes are all recent, with the predicate off. */
-final class Activity implements Example {
+final class Activity extends Example {
   private static final int DAYS = 3 * 365;
   private static final int ROWS_A_DAY = 250;
 
@@ -30,21 +30,15 @@ final class Activity implements Example {
   private final List<Event> recent = new ArrayList<>();
   private final Random random = new Random();
 
-  @Override
-  public String name() {
-    return "activity";
+  Activity() {
+    super("activity", Duration.ofSeconds(2));
   }
 
   @Override
-  public Duration trafficInterval() {
-    return Duration.ofSeconds(2);
-  }
-
-  @Override
-  public void setUp(DemoActions actions, Instant beganAt) {
-    if (actions.add(name(), TABLE_COLUMNS.settings("10s").with(TableForm.COLUMN, "created_at"))) {
+  void setUp(DemoActions actions, Instant beganAt) {
+    if (actions.add(name, TABLE_COLUMNS.settings("10s").with(TableForm.COLUMN, "created_at"))) {
       actions.seed(
-          name(),
+          name,
           beganAt,
           """
           INSERT INTO demo.activity (uuid, created_at, user_id, status, detail)
@@ -57,8 +51,8 @@ final class Activity implements Example {
   }
 
   @Override
-  public void generateTraffic(DemoActions actions, Instant now) {
-    actions.send(name(), () -> changes(now));
+  void generateTraffic(DemoActions actions, Instant now) {
+    actions.send(name, () -> changes(now));
   }
 
   private List<Change> changes(Instant now) {

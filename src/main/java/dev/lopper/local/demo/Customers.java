@@ -7,28 +7,22 @@ import java.util.Map;
 import java.util.Random;
 
 /** Not partitioned, though it has a column that would do, so it can be repartitioned. */
-final class Customers implements Example {
+final class Customers extends Example {
   private static final int ROWS = 50_000;
   private static final ExampleColumns TABLE_COLUMNS =
       new ExampleColumns("id INT64, signed_up_at TIMESTAMP, plan STRING, preferences STRING");
 
   private final Random random = new Random();
 
-  @Override
-  public String name() {
-    return "customers";
+  Customers() {
+    super("customers", Duration.ofMinutes(1));
   }
 
   @Override
-  public Duration trafficInterval() {
-    return Duration.ofMinutes(1);
-  }
-
-  @Override
-  public void setUp(DemoActions actions, Instant beganAt) {
-    if (actions.add(name(), TABLE_COLUMNS.settings("5m"))) {
+  void setUp(DemoActions actions, Instant beganAt) {
+    if (actions.add(name, TABLE_COLUMNS.settings("5m"))) {
       actions.seed(
-          name(),
+          name,
           beganAt,
           """
           INSERT INTO demo.customers (id, signed_up_at, plan, preferences)
@@ -39,10 +33,10 @@ final class Customers implements Example {
   }
 
   @Override
-  public void generateTraffic(DemoActions actions, Instant now) {
+  void generateTraffic(DemoActions actions, Instant now) {
     String plan = random.nextBoolean() ? "team" : "free";
     actions.send(
-        name(),
+        name,
         () ->
             List.of(TABLE_COLUMNS.update(Map.of("id", ROWS - random.nextInt(200), "plan", plan))));
   }

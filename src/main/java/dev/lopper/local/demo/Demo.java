@@ -74,19 +74,19 @@ class Demo {
   private void runDueExamples() {
     for (Example example : examples) {
       Instant now = clock.instant();
-      if (now.isBefore(due.getOrDefault(example.name(), now)) || thread.isShutdown()) {
+      if (now.isBefore(due.getOrDefault(example.name, now)) || thread.isShutdown()) {
         continue;
       }
-      due.put(example.name(), now.plus(example.trafficInterval()));
+      due.put(example.name, now.plus(example.trafficInterval));
       try {
         if (hasSandbox() && runExample(example)) {
           return;
         }
       } catch (RuntimeException e) {
-        due.put(example.name(), now.plus(RETRY_DELAY));
+        due.put(example.name, now.plus(RETRY_DELAY));
         if (!thread.isShutdown()) {
           log.warn(
-              "The demo's {} example failed and will be retried: {}", example.name(), e.toString());
+              "The demo's {} example failed and will be retried: {}", example.name, e.toString());
         }
       }
     }
@@ -99,14 +99,14 @@ class Demo {
 
   /** Says whether the example had to be set up first. */
   private boolean runExample(Example example) {
-    boolean firstRun = !demoProgress.isReady(example.name());
+    boolean firstRun = !demoProgress.isReady(example.name);
     if (firstRun) {
-      example.setUp(demoActions, demoProgress.begin(example.name(), clock.instant()));
-      demoProgress.finish(example.name());
+      example.setUp(demoActions, demoProgress.begin(example.name, clock.instant()));
+      demoProgress.finish(example.name);
     }
     example.generateTraffic(demoActions, clock.instant());
     if (firstRun) {
-      demoActions.mergeNow(example.name());
+      demoActions.mergeNow(example.name);
     }
     return firstRun;
   }

@@ -12,7 +12,7 @@ import java.util.Random;
  * Partitioned on a column that moves, and deleted from by key alone, so its merges miss rows and
  * look them up. One of its changes cannot be written.
  */
-final class Devices implements Example {
+final class Devices extends Example {
   private static final int ROWS = 90_000;
   private static final String COLUMNS = "id INT64, last_seen_at TIMESTAMP, firmware STRING, ";
   private static final ExampleColumns TABLE_COLUMNS =
@@ -24,26 +24,20 @@ final class Devices implements Example {
 
   private final Random random = new Random();
 
-  @Override
-  public String name() {
-    return "devices";
+  Devices() {
+    super("devices", Duration.ofSeconds(20));
   }
 
   @Override
-  public Duration trafficInterval() {
-    return Duration.ofSeconds(20);
-  }
-
-  @Override
-  public void setUp(DemoActions actions, Instant beganAt) {
+  void setUp(DemoActions actions, Instant beganAt) {
     TableForm settings =
         TABLE_COLUMNS
             .settings("1m")
             .with(TableForm.COLUMN, "last_seen_at")
             .with(TableForm.ENABLED, true);
-    if (actions.add(name(), settings)) {
+    if (actions.add(name, settings)) {
       actions.seed(
-          name(),
+          name,
           beganAt,
           """
           INSERT INTO demo.devices (id, last_seen_at, firmware, battery, settings)
@@ -51,13 +45,13 @@ final class Devices implements Example {
           FROM UNNEST(GENERATE_ARRAY(1, %d)) AS n"""
               .formatted(beganAt.getEpochSecond(), SETTINGS, SETTINGS_REPEATS, ROWS));
       actions.send(
-          name(), () -> List.of(WITH_TEXT_FOR_BATTERY.update(Map.of("id", 0, "battery", "full"))));
+          name, () -> List.of(WITH_TEXT_FOR_BATTERY.update(Map.of("id", 0, "battery", "full"))));
     }
   }
 
   @Override
-  public void generateTraffic(DemoActions actions, Instant now) {
-    actions.send(name(), () -> changes(now));
+  void generateTraffic(DemoActions actions, Instant now) {
+    actions.send(name, () -> changes(now));
   }
 
   /** A deleted device comes back when it is next seen, so the number of rows stays level. */

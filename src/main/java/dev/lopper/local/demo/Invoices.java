@@ -10,7 +10,7 @@ import java.util.Map;
 import java.util.Random;
 
 /** Partitioned monthly on a DATE, with a few keys twice, as an earlier tool could leave them. */
-final class Invoices implements Example {
+final class Invoices extends Example {
   private static final int ROWS = 20_000;
   private static final int DUPLICATE_KEYS = 12;
   private static final ExampleColumns TABLE_COLUMNS =
@@ -19,28 +19,22 @@ final class Invoices implements Example {
 
   private final Random random = new Random();
 
-  @Override
-  public String name() {
-    return "invoices";
+  Invoices() {
+    super("invoices", Duration.ofMinutes(2));
   }
 
   @Override
-  public Duration trafficInterval() {
-    return Duration.ofMinutes(2);
-  }
-
-  @Override
-  public void setUp(DemoActions actions, Instant beganAt) {
+  void setUp(DemoActions actions, Instant beganAt) {
     TableForm settings =
         TABLE_COLUMNS
             .settings("5m")
             .with(TableForm.COLUMN, "issued_on")
             .with(TableForm.GRANULARITY, "MONTHLY")
             .with(TableForm.ENABLED, true);
-    if (actions.add(name(), settings)) {
+    if (actions.add(name, settings)) {
       LocalDate today = LocalDate.ofInstant(beganAt, ZoneOffset.UTC);
       actions.seed(
-          name(),
+          name,
           beganAt,
           """
           INSERT INTO demo.invoices (number, issued_on, customer_id, cents, status)
@@ -50,7 +44,7 @@ final class Invoices implements Example {
               .formatted(ROWS, today.toEpochDay(), ROWS + DUPLICATE_KEYS - 1));
       // Lopper notices duplicates only when a change touches one of them.
       actions.send(
-          name(),
+          name,
           () ->
               List.of(
                   TABLE_COLUMNS.update(Map.of("number", 1, "issued_on", today, "status", "paid"))));
@@ -58,10 +52,10 @@ final class Invoices implements Example {
   }
 
   @Override
-  public void generateTraffic(DemoActions actions, Instant now) {
+  void generateTraffic(DemoActions actions, Instant now) {
     int number = DUPLICATE_KEYS + random.nextInt(28 - DUPLICATE_KEYS);
     String status = random.nextBoolean() ? "paid" : "reminded";
     actions.send(
-        name(), () -> List.of(TABLE_COLUMNS.update(Map.of("number", number, "status", status))));
+        name, () -> List.of(TABLE_COLUMNS.update(Map.of("number", number, "status", status))));
   }
 }

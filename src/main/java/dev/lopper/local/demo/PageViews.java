@@ -13,7 +13,7 @@ import org.springframework.http.MediaType;
 import org.springframework.web.client.RestClient;
 
 /** Partitioned, but written by another tool, whose MERGE joins on the key alone. */
-final class PageViews implements Example {
+final class PageViews extends Example {
   private static final ExampleColumns TABLE_COLUMNS =
       new ExampleColumns("id INT64, viewed_at TIMESTAMP, referrer STRING");
   private static final String MERGE =
@@ -23,18 +23,12 @@ final class PageViews implements Example {
       ON t.id = s.id
       WHEN MATCHED THEN UPDATE SET referrer = s.referrer""";
 
-  @Override
-  public String name() {
-    return "page_views";
+  PageViews() {
+    super("page_views", Duration.ofMinutes(2));
   }
 
   @Override
-  public Duration trafficInterval() {
-    return Duration.ofMinutes(2);
-  }
-
-  @Override
-  public void setUp(DemoActions actions, Instant beganAt) {
+  void setUp(DemoActions actions, Instant beganAt) {
     Partitioning daily = Partitioning.byTime("viewed_at", Type.TIMESTAMP, Granularity.DAILY);
     actions
         .sandbox()
@@ -43,7 +37,7 @@ final class PageViews implements Example {
             new TableDefinition(
                 target(actions), TABLE_COLUMNS.columns().list(), daily, List.of(), null, false));
     actions.seed(
-        name(),
+        name,
         beganAt,
         """
         INSERT INTO demo.page_views (id, viewed_at, referrer)
@@ -54,9 +48,9 @@ final class PageViews implements Example {
 
   /** Bypasses Lopper's client, which would label the job as Lopper's own. */
   @Override
-  public void generateTraffic(DemoActions actions, Instant now) {
+  void generateTraffic(DemoActions actions, Instant now) {
     TableName target = target(actions);
-    if (actions.isWrittenByLopper(name()) || actions.sandbox().catalog().find(target).isEmpty()) {
+    if (actions.isWrittenByLopper(name) || actions.sandbox().catalog().find(target).isEmpty()) {
       return;
     }
     RestClient.create(actions.sandboxUrl())
@@ -69,6 +63,6 @@ final class PageViews implements Example {
   }
 
   private TableName target(DemoActions actions) {
-    return actions.sandbox().table(DemoActions.DATASET, name());
+    return actions.sandbox().table(DemoActions.DATASET, name);
   }
 }

@@ -16,7 +16,7 @@ import java.util.Objects;
  * A real source: a shop's database on the embedded PostgreSQL, with the default replica identity.
  * Its orders are replicated, and its reviews are left for the user to add.
  */
-final class Shop implements Example {
+final class Shop extends Example {
   private static final String SHOP = "shop";
   private static final int ORDERS = 30_000;
   private static final int MAX_NEW_ORDERS = 300;
@@ -52,22 +52,13 @@ final class Shop implements Example {
   private final Sources sources;
 
   Shop(LocalPostgres postgres, Sources sources) {
+    super("orders", Duration.ofSeconds(10));
     this.postgres = postgres;
     this.sources = sources;
   }
 
   @Override
-  public String name() {
-    return "orders";
-  }
-
-  @Override
-  public Duration trafficInterval() {
-    return Duration.ofSeconds(10);
-  }
-
-  @Override
-  public void setUp(DemoActions actions, Instant beganAt) {
+  void setUp(DemoActions actions, Instant beganAt) {
     if (sources.find(SHOP).filter(source -> !isEmbeddedServer(source.settings())).isPresent()) {
       return;
     }
@@ -82,7 +73,7 @@ final class Shop implements Example {
         SourceRequest.postgres(
             postgres.host(), postgres.port(), SHOP, postgres.user(), postgres.password()));
     actions.add(
-        name(),
+        name,
         TableForm.EMPTY
             .with("source.name", SHOP)
             .with("source.table", "public.orders")
@@ -92,8 +83,8 @@ final class Shop implements Example {
   }
 
   @Override
-  public void generateTraffic(DemoActions actions, Instant now) {
-    if (actions.writableTable(name()).isPresent()) {
+  void generateTraffic(DemoActions actions, Instant now) {
+    if (actions.writableTable(name).isPresent()) {
       execute(TRAFFIC);
     }
   }

@@ -15,6 +15,7 @@ import dev.lopper.table.ReplicatedTable;
 import dev.lopper.table.TableSettings;
 import dev.lopper.table.Tables;
 import dev.lopper.table.web.TableForm;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
@@ -30,7 +31,7 @@ class DemoActions {
 
   private static final long MAX_PENDING = 5_000;
   private static final int MAX_ATTEMPTS = 10;
-  private static final long POLL_MILLIS = 100;
+  private static final Duration SEED_TIMEOUT = Duration.ofHours(1);
 
   private final Tables tables;
   private final TableLifecycle lifecycle;
@@ -88,10 +89,9 @@ class DemoActions {
     Jobs jobs = sandbox().jobs();
     for (int attempt = 1; ; attempt++) {
       String id = "demo_history_%s_%d_%d".formatted(name, beganAt.toEpochMilli(), attempt);
-      JobStatus status = jobs.query(id, sql, null);
-      while (!status.done()) {
-        pause();
-        status = jobs.status(id).orElseGet(() -> jobs.query(id, sql, null));
+      JobStatus status = jobs.await(id, jobs.query(id, sql, null), SEED_TIMEOUT, () -> false);
+      if (!status.done()) {
+        throw new IllegalStateException("The job " + id + " has not ended");
       }
       BigQueryFailureException failure = status.failure();
       if (failure == null) {
@@ -134,14 +134,5 @@ class DemoActions {
     return settings.destination().equals(Destination.SANDBOX)
         && settings.dataset().equals(DATASET)
         && settings.table().equals(table);
-  }
-
-  private static void pause() {
-    try {
-      Thread.sleep(POLL_MILLIS);
-    } catch (InterruptedException e) {
-      Thread.currentThread().interrupt();
-      throw new IllegalStateException("Lopper is stopping", e);
-    }
   }
 }

@@ -40,10 +40,11 @@ public class OfferedTables {
 
   public List<Listed> list(Source source) {
     List<Offer> offers = connectors.offers(source);
-    Map<String, Offer> byName = byName(offers);
+    Function<String, Optional<Offer>> named = byTypedName(offers, Offer::name);
     Map<Offer, List<String>> replicas = new HashMap<>();
     for (ReplicatedTable table : tables.fedBy(source.name())) {
-      offerNamed(originOf(table), byName)
+      named
+          .apply(originOf(table))
           .ifPresent(
               offer ->
                   replicas.computeIfAbsent(offer, first -> new ArrayList<>()).add(table.name()));
@@ -58,23 +59,17 @@ public class OfferedTables {
 
   /** Asks the source once, and then finds its tables by the names that users type. */
   public Function<String, Optional<Listed>> finder(Source source) {
-    List<Listed> all = list(source);
-    Map<String, Offer> byName = byName(all.stream().map(Listed::offer).toList());
-    Map<Offer, Listed> byOffer = new HashMap<>();
-    all.forEach(listed -> byOffer.put(listed.offer(), listed));
-    return typed -> offerNamed(typed, byName).map(byOffer::get);
+    return byTypedName(list(source), listed -> listed.offer().name());
   }
 
-  /** Takes the name as it is written, or else in lower case, as SQL would. */
-  private static Optional<Offer> offerNamed(String typed, Map<String, Offer> offers) {
-    return Optional.ofNullable(
-        offers.getOrDefault(plain(typed), offers.get(plain(typed.toLowerCase(Locale.ROOT)))));
-  }
-
-  private static Map<String, Offer> byName(List<Offer> offers) {
-    Map<String, Offer> byName = new HashMap<>();
-    offers.forEach(offer -> byName.putIfAbsent(plain(offer.name()), offer));
-    return byName;
+  /** Takes a name as it is written, or else in lower case, as SQL would. */
+  private static <T> Function<String, Optional<T>> byTypedName(
+      List<T> all, Function<T, String> name) {
+    Map<String, T> byName = new HashMap<>();
+    all.forEach(each -> byName.putIfAbsent(plain(name.apply(each)), each));
+    return typed ->
+        Optional.ofNullable(
+            byName.getOrDefault(plain(typed), byName.get(plain(typed.toLowerCase(Locale.ROOT)))));
   }
 
   // Two underscores for the dot, so that a_b.c and a.b_c differ.

@@ -14,4 +14,14 @@ public record Source(
     long version,
     @JsonUnwrapped SourceSettings settings,
     boolean hasPassword,
-    boolean hasClientKey) {}
+    boolean hasClientKey) {
+  /** For the connector of a database. */
+  public SourceSettings.Database asDatabase() {
+    return (SourceSettings.Database) settings;
+  }
+
+  /** For Kafka's connector. */
+  public SourceSettings.Kafka asKafka() {
+    return (SourceSettings.Kafka) settings;
+  }
+}

@@ -65,13 +65,11 @@ final class SourceRules {
     refuseIfSet("saslMechanism", request.saslMechanism(), SourceType.KAFKA);
     DatabaseAddress address =
         DatabaseAddress.read(Objects.requireNonNull(type.url()), request, problems);
-    return new SourceSettings(
+    return new SourceSettings.Database(
         type,
         address.host(),
         address.port(),
         name("database", address.database()),
-        null,
-        null,
         name("user", request.user()),
         tls(),
         certificate("caCertificate", request.caCertificate()),
@@ -92,11 +90,8 @@ final class SourceRules {
     if (!MECHANISMS.contains(mechanism)) {
       fault("saslMechanism", "The mechanism is one of " + String.join(", ", MECHANISMS) + ".");
     }
-    return new SourceSettings(
+    return new SourceSettings.Kafka(
         type,
-        null,
-        null,
-        null,
         servers(),
         sasl ? mechanism : null,
         sasl ? name("user", request.user()) : null,

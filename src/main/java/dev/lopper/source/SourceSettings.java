@@ -3,29 +3,54 @@ package dev.lopper.source;
 import com.fasterxml.jackson.annotation.JsonInclude;
 import org.jspecify.annotations.Nullable;
 
-/**
- * How to reach a source, checked and without its secrets. What its type does not use is null.
- *
- * @param saslMechanism PLAIN, SCRAM-SHA-256 or SCRAM-SHA-512; set exactly if Kafka has a user
- * @param caCertificate PEM; without it, the JVM's own authorities are trusted
- */
+/** How to reach a source, checked and without its secrets. */
 @JsonInclude(JsonInclude.Include.NON_NULL)
-public record SourceSettings(
-    SourceType type,
-    @Nullable String host,
-    @Nullable Integer port,
-    @Nullable String database,
-    @Nullable String bootstrapServers,
-    @Nullable String saslMechanism,
-    @Nullable String user,
-    Tls tls,
-    @Nullable String caCertificate,
-    @Nullable String clientCertificate) {
+public sealed interface SourceSettings {
+  record Database(
+      SourceType type,
+      String host,
+      int port,
+      String database,
+      String user,
+      Tls tls,
+      @Nullable String caCertificate,
+      @Nullable String clientCertificate)
+      implements SourceSettings {
+    @Override
+    public String address() {
+      return host + ":" + port + "/" + database;
+    }
+  }
+
+  /**
+   * {@code saslMechanism} is PLAIN, SCRAM-SHA-256 or SCRAM-SHA-512, and set exactly if a user is.
+   */
+  record Kafka(
+      SourceType type,
+      String bootstrapServers,
+      @Nullable String saslMechanism,
+      @Nullable String user,
+      Tls tls,
+      @Nullable String caCertificate,
+      @Nullable String clientCertificate)
+      implements SourceSettings {
+    @Override
+    public String address() {
+      return bootstrapServers;
+    }
+  }
+
+  SourceType type();
 
   /** Where it is, for people. */
-  public String address() {
-    return type.isDatabase()
-        ? host + ":" + port + "/" + database
-        : String.valueOf(bootstrapServers);
-  }
+  String address();
+
+  @Nullable String user();
+
+  Tls tls();
+
+  /** PEM. Without it, the JVM's own authorities are trusted. */
+  @Nullable String caCertificate();
+
+  @Nullable String clientCertificate();
 }

@@ -134,7 +134,7 @@ public class Sources {
         row.getString("name"),
         row.getString("token"),
         row.getLong("version"),
-        StoredJson.read(row.getString("settings"), SourceSettings.class),
+        StoredJson.read(row.getString("settings"), SourceJson.class).toSettings(),
         row.getString("sealed_password") != null,
         row.getString("sealed_client_key") != null);
   }

@@ -35,17 +35,8 @@ class SourceRulesTest {
   void anAddressIsTheSameHoweverItIsPasted(String address) {
     assertThat(read("POSTGRES", address + ", 'user': ' u ', 'sslmode': 'Verify full'"))
         .isEqualTo(
-            new SourceSettings(
-                SourceType.POSTGRES,
-                "db.invalid",
-                6543,
-                "Shop",
-                null,
-                null,
-                "u",
-                Tls.VERIFY_FULL,
-                null,
-                null));
+            new SourceSettings.Database(
+                SourceType.POSTGRES, "db.invalid", 6543, "Shop", "u", Tls.VERIFY_FULL, null, null));
   }
 
   @ParameterizedTest
@@ -63,10 +54,13 @@ class SourceRulesTest {
         "one.invalid:1\\r\\ntwo.invalid:2"
       })
   void brokersAreTheSameHoweverTheyArePasted(String servers) {
-    SourceSettings settings =
-        read(
-            "KAFKA",
-            "'bootstrapServers': '" + servers + "', 'user': 'u', 'saslMechanism': 'scram sha_256'");
+    SourceSettings.Kafka settings =
+        (SourceSettings.Kafka)
+            read(
+                "KAFKA",
+                "'bootstrapServers': '"
+                    + servers
+                    + "', 'user': 'u', 'saslMechanism': 'scram sha_256'");
 
     assertThat(settings.bootstrapServers()).isEqualTo("one.invalid:1,two.invalid:2");
     assertThat(settings.saslMechanism()).isEqualTo("SCRAM-SHA-256");

@@ -10,7 +10,6 @@ import java.sql.SQLException;
 import java.sql.Statement;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.Objects;
 
 /**
  * A real source: a shop's database on the embedded PostgreSQL, with the default replica identity.
@@ -90,8 +89,9 @@ final class Shop extends Example {
   }
 
   private boolean isEmbeddedServer(SourceSettings settings) {
-    return Objects.equals(settings.host(), postgres.host())
-        && Objects.equals(settings.port(), postgres.port());
+    return settings instanceof SourceSettings.Database server
+        && server.host().equals(postgres.host())
+        && server.port() == postgres.port();
   }
 
   private void execute(String sql) {

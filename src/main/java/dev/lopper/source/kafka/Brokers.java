@@ -52,7 +52,7 @@ final class Brokers implements AutoCloseable {
   /** Throws {@link SourceException}. */
   Brokers(Source source, Credentials credentials) {
     address = source.settings().address();
-    security = ClientSecurity.negotiate(source.settings(), credentials);
+    security = ClientSecurity.negotiate(source.asKafka(), credentials);
     config.putAll(security.config());
     config.put(CommonClientConfigs.BOOTSTRAP_SERVERS_CONFIG, address);
     config.put(CommonClientConfigs.REQUEST_TIMEOUT_MS_CONFIG, TIMEOUT_MILLIS);

@@ -20,7 +20,7 @@ import org.apache.kafka.common.security.scram.ScramLoginModule;
 record ClientSecurity(Map<String, Object> config, boolean encrypted) {
 
   /** If TLS is only preferred, this asks a broker whether it speaks it. */
-  static ClientSecurity negotiate(SourceSettings settings, Credentials credentials) {
+  static ClientSecurity negotiate(SourceSettings.Kafka settings, Credentials credentials) {
     Map<String, Object> config = new HashMap<>();
     boolean encrypted = settings.tls() != Tls.DISABLE;
     if (encrypted) {

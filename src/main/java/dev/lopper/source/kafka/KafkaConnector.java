@@ -62,7 +62,7 @@ class KafkaConnector implements SourceConnector {
     try (Brokers brokers = connect(source)) {
       int count = brokers.count();
       int topics = brokers.topicNames().size();
-      boolean exposed = "PLAIN".equals(source.settings().saslMechanism());
+      boolean exposed = "PLAIN".equals(source.asKafka().saslMechanism());
       return List.of(
           Finding.ok("Connection", "Brokers in the cluster: " + count + "."),
           brokers.encrypted()

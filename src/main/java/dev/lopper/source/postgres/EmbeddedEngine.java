@@ -56,13 +56,13 @@ final class EmbeddedEngine implements AutoCloseable {
   }
 
   private static Properties settings(Source source, Properties driver) {
-    SourceSettings at = source.settings();
+    SourceSettings.Database at = source.asDatabase();
     String name = Replication.nameOf(source);
     Properties settings = new Properties();
     driver.forEach((key, value) -> settings.put("database." + key, value));
-    settings.put("database.hostname", String.valueOf(at.host()));
+    settings.put("database.hostname", at.host());
     settings.put("database.port", String.valueOf(at.port()));
-    settings.put("database.dbname", String.valueOf(at.database()));
+    settings.put("database.dbname", at.database());
     for (String key : List.of("name", "topic.prefix", "slot.name", "publication.name")) {
       settings.put(key, name);
     }

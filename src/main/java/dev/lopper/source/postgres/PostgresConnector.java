@@ -147,7 +147,7 @@ class PostgresConnector implements DatabaseConnector {
 
   private static List<Finding> check(
       Source source, SourceConnection database, Relation relation, List<String> key) {
-    String user = String.valueOf(source.settings().user());
+    String user = source.asDatabase().user();
     return RelationChecks.of(relation, key, user, database.version());
   }
 

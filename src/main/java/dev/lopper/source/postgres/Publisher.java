@@ -130,7 +130,7 @@ class Publisher {
 
   private static String faultsOf(
       Relation relation, ReplicatedTable table, SourceRun run, SourceConnection database) {
-    String user = String.valueOf(run.source().settings().user());
+    String user = run.source().asDatabase().user();
     return Finding.errorsIn(
         RelationChecks.of(relation, table.settings().primaryKey(), user, database.version()));
   }

@@ -58,12 +58,12 @@ final class SourceConnection implements AutoCloseable {
     this.version = connection.getMetaData().getDatabaseMajorVersion();
   }
 
-  static SourceConnection open(SourceSettings settings, Properties given) {
+  static SourceConnection open(SourceSettings.Database settings, Properties given) {
     Properties properties = new Properties();
     properties.putAll(given);
     properties.put("ApplicationName", "Lopper");
     properties.put("socketTimeout", "60");
-    String name = URLEncoder.encode(String.valueOf(settings.database()), StandardCharsets.UTF_8);
+    String name = URLEncoder.encode(settings.database(), StandardCharsets.UTF_8);
     String url = "jdbc:postgresql://" + settings.host() + ":" + settings.port() + "/" + name;
     SourceConnection database;
     try {

@@ -51,7 +51,7 @@ class SourceConnections {
    * asks for one is tried again with TLS required, and the properties are left so.
    */
   private static SourceConnection connect(Source source, Properties properties) {
-    SourceSettings settings = source.settings();
+    SourceSettings.Database settings = source.asDatabase();
     try {
       return SourceConnection.open(settings, properties);
     } catch (SourceException failure) {
@@ -79,10 +79,10 @@ class SourceConnections {
   }
 
   private Properties propertiesOf(Source source) {
-    SourceSettings settings = source.settings();
+    SourceSettings.Database settings = source.asDatabase();
     Credentials credentials = sources.credentials(source);
     Properties properties = new Properties();
-    properties.put("user", Objects.requireNonNull(settings.user()));
+    properties.put("user", settings.user());
     // Given none, the driver would look for one in this machine's files.
     properties.put("password", Objects.requireNonNullElse(credentials.password(), ""));
     properties.put("connectTimeout", "10");

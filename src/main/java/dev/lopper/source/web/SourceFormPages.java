@@ -16,7 +16,6 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.Locale;
 import java.util.Map;
-import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 import org.springframework.stereotype.Controller;
 import org.springframework.ui.Model;
@@ -26,6 +25,8 @@ import org.springframework.web.bind.annotation.PostMapping;
 import org.springframework.web.bind.annotation.RequestMapping;
 import org.springframework.web.bind.annotation.RequestParam;
 import org.springframework.web.servlet.mvc.support.RedirectAttributes;
+import tools.jackson.core.type.TypeReference;
+import tools.jackson.databind.json.JsonMapper;
 
 /** Adds, edits and deletes a source. A secret is never sent back to the browser. */
 @Controller
@@ -129,16 +130,7 @@ class SourceFormPages {
   }
 
   private static Map<String, String> fieldsOf(SourceSettings settings) {
-    return Map.of(
-        "host", Texts.orEmpty(settings.host()),
-        "port", Objects.toString(settings.port(), ""),
-        "database", Texts.orEmpty(settings.database()),
-        "bootstrapServers", Texts.orEmpty(settings.bootstrapServers()),
-        "saslMechanism", Texts.orEmpty(settings.saslMechanism()),
-        "user", Texts.orEmpty(settings.user()),
-        "tls", settings.tls().name(),
-        "caCertificate", Texts.orEmpty(settings.caCertificate()),
-        "clientCertificate", Texts.orEmpty(settings.clientCertificate()));
+    return JsonMapper.shared().convertValue(settings, new TypeReference<>() {});
   }
 
   // An empty secret keeps the stored one, unless what it belongs to has been emptied too.

@@ -1,6 +1,8 @@
 package dev.lopper.web.openapi;
 
 import com.fasterxml.jackson.core.type.ResolvedType;
+import dev.lopper.source.SourceJson;
+import dev.lopper.source.SourceSettings;
 import io.swagger.v3.core.converter.AnnotatedType;
 import io.swagger.v3.core.converter.ModelConverter;
 import io.swagger.v3.core.converter.ModelConverterContext;
@@ -33,6 +35,10 @@ class SchemaNames implements ModelConverter {
   @Override
   public @Nullable Schema<?> resolve(
       AnnotatedType type, ModelConverterContext context, Iterator<ModelConverter> chain) {
+    if (rawClass(type.getType()) == SourceSettings.class) {
+      // Every kind of source shares one flat schema.
+      type.setType(SourceJson.class);
+    }
     Class<?> raw = rawClass(type.getType());
     if (JsonNode.class.isAssignableFrom(raw)) {
       return new JsonSchema();

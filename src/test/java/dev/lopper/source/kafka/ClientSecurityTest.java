@@ -22,18 +22,9 @@ class ClientSecurityTest {
         " // /* ${user} é€𝄞 "
       })
   void kafkaReadsAUserAndPasswordAsTheyWereGiven(String text) {
-    SourceSettings settings =
-        new SourceSettings(
-            SourceType.KAFKA,
-            null,
-            null,
-            null,
-            "localhost:1",
-            "PLAIN",
-            text,
-            Tls.DISABLE,
-            null,
-            null);
+    SourceSettings.Kafka settings =
+        new SourceSettings.Kafka(
+            SourceType.KAFKA, "localhost:1", "PLAIN", text, Tls.DISABLE, null, null);
 
     Map<String, Object> config =
         ClientSecurity.negotiate(settings, new Credentials(text, null)).config();

@@ -1,5 +1,7 @@
 package dev.lopper.change;
 
+import dev.lopper.schema.Adjuster;
+import dev.lopper.schema.Adjustments;
 import dev.lopper.schema.BadValueException;
 import dev.lopper.schema.Column;
 import dev.lopper.schema.Columns;
@@ -20,7 +22,9 @@ public final class RowConverter {
   private final Columns columns;
   private final Predicate<Column> ignored;
   private final boolean[] inKey;
+  private final Adjuster adjuster = Adjuster.counting();
   private Mapping mapping;
+  private Adjustments adjustments = Adjustments.NONE;
 
   /**
    * For each of the target's columns, where rows of one shape have it and whether its type differs.
@@ -59,6 +63,7 @@ public final class RowConverter {
    * is in the key.
    */
   public Change change(Change change) {
+    adjustments = Adjustments.NONE;
     Row after = change.after() == null ? null : convert(change.after(), true);
     boolean inserts = change.op() == Op.INSERT;
     for (int i = 0; after != null && i < columns.size(); i++) {
@@ -80,6 +85,7 @@ public final class RowConverter {
 
   /** For a row that is copied and not changed. A column that it lacks is unsent. */
   public Row wholeRow(Row row) {
+    adjustments = Adjustments.NONE;
     Row converted = convert(row, true);
     for (int i = 0; i < columns.size(); i++) {
       Column column = columns.get(i);
@@ -97,6 +103,11 @@ public final class RowConverter {
     return converted;
   }
 
+  /** The values that the last change or row is written with, but that had to be adjusted. */
+  public Adjustments adjustments() {
+    return adjustments;
+  }
+
   private Row convert(Row row, boolean strictly) {
     if (!row.columns().equals(mapping.from)) {
       mapping = new Mapping(row.columns());
@@ -111,13 +122,18 @@ public final class RowConverter {
         throw fault(column, "The table has no such column.");
       }
     }
+    adjuster.take();
     Value[] values = Row.unsent(columns);
     for (int i = 0; i < values.length; i++) {
       int position = mapping.positions[i];
       try {
         if (mapping.converts[i]) {
           values[i] =
-              Values.convert(row.get(position), row.columns().get(position), columns.get(i));
+              Values.convert(
+                  row.get(position),
+                  row.columns().get(position),
+                  columns.get(i),
+                  inKey[i] ? Adjuster.EXACT : adjuster);
         } else if (position >= 0) {
           values[i] = row.get(position);
         }
@@ -126,6 +142,9 @@ public final class RowConverter {
           throw fault(columns.get(i), bad.reason());
         }
       }
+    }
+    if (strictly) {
+      adjustments = adjuster.take();
     }
     return Row.of(columns, values);
   }

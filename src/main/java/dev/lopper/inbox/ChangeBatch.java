@@ -1,6 +1,7 @@
 package dev.lopper.inbox;
 
 import dev.lopper.change.Change;
+import dev.lopper.schema.Adjustments;
 import dev.lopper.schema.Column;
 import dev.lopper.table.HoldCause;
 import java.io.BufferedInputStream;
@@ -40,6 +41,7 @@ public final class ChangeBatch {
 
   final List<Unreadable> unreadable = new ArrayList<>();
   final List<Column> addedColumns = new ArrayList<>();
+  Adjustments adjustments = Adjustments.NONE;
   @Nullable SchemaChange schemaChange;
   @Nullable String backfillReason;
   @Nullable Instant sourceTime;
@@ -71,6 +73,11 @@ public final class ChangeBatch {
       compressing = ForkJoinPool.commonPool().submit(encoder::toSegment);
       encoder = new SegmentEncoder(encoder.bytes());
     }
+  }
+
+  /** Counts values of these changes that were given the nearest form that BigQuery holds. */
+  public void adjusted(Adjustments more) {
+    adjustments = adjustments.plus(more);
   }
 
   public void quarantine(Unreadable message) {

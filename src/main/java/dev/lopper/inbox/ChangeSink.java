@@ -108,6 +108,7 @@ public class ChangeSink {
   public void append(ReplicatedTable table, ChangeBatch batch) {
     reportSchemaChanges(table.id(), batch);
     batch.inGroups(group -> inbox.append(table.id(), group, batch.sourceTime));
+    inbox.countAdjusted(table.id(), batch.adjustments);
     if (batch.unreadable.isEmpty() && batch.addedColumns.isEmpty()) {
       return;
     }

@@ -1,6 +1,7 @@
 package dev.lopper.inbox;
 
 import dev.lopper.change.Change;
+import dev.lopper.schema.Adjustments;
 import dev.lopper.schema.Column;
 import dev.lopper.support.RefusedException;
 import java.sql.Timestamp;
@@ -132,6 +133,30 @@ public class Inbox {
         .query(UnmergedCount.class)
         .optional()
         .orElse(new UnmergedCount(0, 0));
+  }
+
+  /** In the transaction that stores those values, or records that they were written. */
+  @Transactional(propagation = Propagation.MANDATORY)
+  public void countAdjusted(long tableId, Adjustments more) {
+    if (more.any()) {
+      jdbc.sql(
+              """
+              UPDATE inbox SET clamped_values = clamped_values + ?,
+                  truncated_times = truncated_times + ?, replaced_texts = replaced_texts + ?
+              WHERE table_id = ?
+              """)
+          .params(more.clampedValues(), more.truncatedTimes(), more.replacedTexts(), tableId)
+          .update();
+    }
+  }
+
+  public Adjustments adjusted(long tableId) {
+    return jdbc.sql(
+            "SELECT clamped_values, truncated_times, replaced_texts FROM inbox WHERE table_id = ?")
+        .param(tableId)
+        .query(Adjustments.class)
+        .optional()
+        .orElse(Adjustments.NONE);
   }
 
   /** Has what is pending now merged without waiting for the table's interval. */

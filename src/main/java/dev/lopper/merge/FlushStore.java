@@ -241,6 +241,7 @@ class FlushStore {
         .update();
     Instant oldest = sourceTimes.oldestThrough(flush.tableId(), flush.lastSegment()).orElse(null);
     inbox.removeThrough(flush.tableId(), flush.lastSegment());
+    inbox.countAdjusted(flush.tableId(), outcome.adjustments());
     sourceTimes.quarantineAt(
         flush.tableId(), oldest, () -> quarantine.settle(flush.tableId(), outcome.quarantine()));
     outcome.alerts().forEach((kind, message) -> raise(flush.tableId(), kind, message));

@@ -1,6 +1,7 @@
 package dev.lopper.monitoring;
 
 import dev.lopper.operation.OperationView;
+import dev.lopper.schema.Adjustments;
 import dev.lopper.source.SourceStatus;
 import dev.lopper.table.Alert;
 import dev.lopper.table.Hold;
@@ -16,6 +17,7 @@ import org.jspecify.annotations.Nullable;
  * @param lastError why the table is held, or the failure that is being retried, or its source's
  * @param syncedThrough the source time up to which BigQuery is known to be complete, if any
  * @param sourceState null for a table whose changes are pushed
+ * @param adjustedValues the values that were stored in the nearest form that BigQuery holds
  * @param suspensions why merges do not rely on trustInserts or on a stable partition column
  * @param operation the backfill or other long operation that has the table now, with its progress
  */
@@ -31,6 +33,7 @@ public record TableStatus(
     @Nullable Instant oldestPendingAt,
     @Nullable Instant lastChangeAt,
     @Nullable Instant lastMergeAt,
+    Adjustments adjustedValues,
     List<Hold> holds,
     List<Suspension> suspensions,
     List<Alert> alerts,

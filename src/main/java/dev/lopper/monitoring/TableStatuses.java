@@ -87,6 +87,7 @@ public class TableStatuses {
         backlog.oldestAt(),
         backlog.lastChangeAt(),
         history.lastDoneAt(table.id()).orElse(null),
+        inbox.adjusted(table.id()),
         holds.of(table.id()),
         suspensions.of(table.id()),
         alerts.of(table.id()),

@@ -7,15 +7,22 @@ import java.util.Locale;
 
 /**
  * Reads a scalar from text, as people and databases write it, into the one canonical text that
- * BigQuery loads. A value is kept exactly or refused; nothing is rounded or guessed.
+ * BigQuery loads. A value is kept exactly or refused, unless an {@link Adjuster} allows its nearest
+ * form. Nothing is guessed.
  */
 public final class Scalars {
   public static final int LONGEST_NUMBER = 1000;
+
+  private static final int REPLACEMENT = 0xFFFD;
 
   private Scalars() {}
 
   /** Reads one value of the column, or one element if the column is an array. */
   public static Value.Scalar parse(Column column, String text) {
+    return parse(column, text, Adjuster.EXACT);
+  }
+
+  public static Value.Scalar parse(Column column, String text, Adjuster adjuster) {
     Type type = column.type();
     String bare = type == Type.STRING ? text : Spaces.strip(text);
     if (bare.isEmpty() && type != Type.STRING && type != Type.BYTES) {
@@ -24,25 +31,25 @@ public final class Scalars {
     }
     return new Value.Scalar(
         switch (type) {
-          case STRING -> string(column, text);
+          case STRING -> wellFormed(string(column, text), adjuster);
           case BYTES -> bytes(column, bare);
           case BOOL -> bool(bare);
           case INT64 -> Numbers.integer(bare);
           case FLOAT64 -> Numbers.floating(bare);
           case NUMERIC, BIGNUMERIC -> Numbers.decimal(column, bare);
-          case DATE, TIME, DATETIME, TIMESTAMP -> Times.parse(type, bare);
-          case INTERVAL -> Interval.parse(bare).text();
-          case RANGE -> TimeRange.parse(column, bare).text();
-          case JSON -> wellFormed(JsonText.compact(bare));
+          case DATE, TIME, DATETIME, TIMESTAMP -> Times.parse(type, bare, adjuster);
+          case INTERVAL -> Interval.parse(bare, adjuster).text();
+          case RANGE -> TimeRange.parse(column, bare, adjuster).text();
+          case JSON -> wellFormed(JsonText.compact(bare), adjuster);
           // Only BigQuery can validate a shape; one that its load rejects is quarantined.
-          case GEOGRAPHY -> wellFormed(bare);
+          case GEOGRAPHY -> wellFormed(bare, adjuster);
           case STRUCT -> throw BadValueException.of(text, "is not a STRUCT. Send an object.");
         });
   }
 
   /** The value of a JSON column, from text that {@link JsonText} has written. */
-  public static Value.Scalar ofJson(String compact) {
-    return new Value.Scalar(wellFormed(compact));
+  public static Value.Scalar ofJson(String compact, Adjuster adjuster) {
+    return new Value.Scalar(wellFormed(compact, adjuster));
   }
 
   private static String string(Column column, String text) {
@@ -50,16 +57,23 @@ public final class Scalars {
     if (longest != null && text.codePointCount(0, text.length()) > longest) {
       throw BadValueException.of(text, "is longer than the column's " + longest + " characters.");
     }
-    return wellFormed(text);
+    return text;
   }
 
-  private static String wellFormed(String text) {
-    if (hasSurrogates(text)
-        && text.codePoints().anyMatch(point -> Character.getType(point) == Character.SURROGATE)) {
-      throw new BadValueException(
-          "The text holds half of a surrogate pair, which UTF-8 cannot store.");
+  private static String wellFormed(String text, Adjuster adjuster) {
+    if (!hasSurrogates(text) || text.codePoints().noneMatch(Scalars::isHalfAPair)) {
+      return text;
     }
-    return text;
+    StringBuilder replaced = new StringBuilder(text.length());
+    text.codePoints()
+        .forEach(point -> replaced.appendCodePoint(isHalfAPair(point) ? REPLACEMENT : point));
+    String nearest = replaced.toString();
+    adjuster.replace(nearest);
+    return nearest;
+  }
+
+  private static boolean isHalfAPair(int point) {
+    return Character.getType(point) == Character.SURROGATE;
   }
 
   // A loop this plain costs next to nothing on Latin-1 text, as nearly all is.

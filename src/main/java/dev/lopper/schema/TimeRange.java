@@ -11,13 +11,17 @@ public record TimeRange(@Nullable String start, @Nullable String end) {
   private static final Pattern FORM = Pattern.compile("\\[([^,]*),([^,]*)\\)");
 
   public static TimeRange parse(Column column, String text) {
+    return parse(column, text, Adjuster.EXACT);
+  }
+
+  static TimeRange parse(Column column, String text, Adjuster adjuster) {
     Matcher parts = FORM.matcher(text);
     if (!parts.matches()) {
       throw BadValueException.of(text, "is not a RANGE. Write it like [2026-01-01, 2026-02-01).");
     }
     Type element = Objects.requireNonNullElse(column.traits().rangeOf(), Type.DATE);
-    String start = bound(element, parts.group(1).strip());
-    String end = bound(element, parts.group(2).strip());
+    String start = bound(element, parts.group(1).strip(), adjuster);
+    String end = bound(element, parts.group(2).strip(), adjuster);
     // Without the closing Z, canonical text sorts in time order.
     if (start != null
         && end != null
@@ -27,10 +31,10 @@ public record TimeRange(@Nullable String start, @Nullable String end) {
     return new TimeRange(start, end);
   }
 
-  private static @Nullable String bound(Type element, String text) {
+  private static @Nullable String bound(Type element, String text, Adjuster adjuster) {
     return text.isEmpty() || text.equalsIgnoreCase(UNBOUNDED) || text.equalsIgnoreCase("NULL")
         ? null
-        : Times.parse(element, text);
+        : Times.parse(element, text, adjuster);
   }
 
   public String text() {

@@ -20,20 +20,21 @@ public final class Times {
   private static final Pattern TIME = Pattern.compile(CLOCK);
   private static final Pattern MOMENT =
       Pattern.compile(
-          "(?<year>\\d{4})[-/](?<month>\\d{1,2})[-/](?<day>\\d{1,2})(?:[Tt ]"
+          "(?<year>[+-]?\\d{4,12})[-/](?<month>\\d{1,2})[-/](?<day>\\d{1,2})(?:[Tt ]"
               + CLOCK
-              + " ?(?<zone>[Zz]|UTC|GMT|[+-]\\d{1,2}(?::?\\d{2}){0,2}|[A-Za-z]+/[\\w/+-]+)?)?");
+              + " ?(?<zone>[Zz]|UTC|GMT|[+-]\\d{1,2}(?::?\\d{2}){0,2}|[A-Za-z]+/[\\w/+-]+)?)?"
+              + "(?<era> BC)?");
   private static final Pattern DAY_OR_MONTH_FIRST =
       Pattern.compile("\\d{1,2}[-/.]\\d{1,2}[-/.]\\d{2,4}\\b.*");
   private static final Pattern ABBREVIATED_ZONE =
       Pattern.compile("\\d{4}-.*:\\d{2}(\\.\\d+)? ?[A-Z]{3,5}");
   private static final Pattern NUMBER = Pattern.compile("-?\\d+(\\.\\d+)?([eE][+-]?\\d+)?");
-  private static final Pattern BEYOND_RANGE =
-      Pattern.compile("(?i)[+-]?infinity|[+-]?\\d{5,}-\\d.*|-\\d{4}-.*|.* BC");
+  private static final int LAST_YEAR = 9999;
+  private static final LocalTime LAST_TIME = Forever.FUTURE.nearest().toLocalTime();
 
   private Times() {}
 
-  static String parse(Type type, String text) {
+  static String parse(Type type, String text, Adjuster adjuster) {
     String usual =
         type == Type.TIMESTAMP
             ? FastTimeParser.timestamp(text)
@@ -44,30 +45,80 @@ public final class Times {
     try {
       Matcher parts = (type == Type.TIME ? TIME : MOMENT).matcher(text);
       if (!parts.matches()) {
-        throw unreadable(type, text);
+        Forever end =
+            Forever.named(text)
+                .filter(any -> type != Type.TIME)
+                .orElseThrow(() -> unreadable(type, text));
+        return clamp(type, end, text, adjuster);
       }
-      return type == Type.TIME ? format(clock(parts, text)) : moment(type, parts, text);
+      return type == Type.TIME ? time(parts, text, adjuster) : moment(type, parts, text, adjuster);
     } catch (DateTimeException e) {
       throw BadValueException.of(text, "is not a real " + type + ": " + e.getMessage() + ".");
     }
   }
 
-  private static String moment(Type type, Matcher parts, String text) {
-    LocalDateTime local =
-        LocalDate.of(number(parts, "year"), number(parts, "month"), number(parts, "day"))
-            .atTime(clock(parts, text));
-    String zone = parts.group("zone");
-    if (type == Type.TIMESTAMP) {
-      return format(type, zone == null ? local : inUtc(local, zone, text));
+  private static String time(Matcher parts, String text, Adjuster adjuster) {
+    if (isEndOfDay(parts)) {
+      adjuster.clamp(text);
+      return format(LAST_TIME);
     }
-    if (type == Type.DATE && !local.toLocalTime().equals(LocalTime.MIDNIGHT)) {
+    LocalTime time = clock(parts);
+    noteLoss(parts, text, adjuster);
+    return format(time);
+  }
+
+  private static String moment(Type type, Matcher parts, String text, Adjuster adjuster) {
+    long written = Long.parseLong(parts.group("year"));
+    long year = parts.group("era") == null ? written : 1 - written;
+    if (year < 0 || year > LAST_YEAR + 1) {
+      return clamp(type, Forever.inYear(year).orElseThrow(() -> outOfRange(text)), text, adjuster);
+    }
+    LocalDate day = LocalDate.of((int) year, number(parts, "month"), number(parts, "day"));
+    LocalDateTime local =
+        isEndOfDay(parts) ? day.plusDays(1).atStartOfDay() : day.atTime(clock(parts));
+    String zone = parts.group("zone");
+    boolean finer = isFiner(parts.group("fraction"));
+    if (type == Type.DATE && (finer || !local.toLocalTime().equals(LocalTime.MIDNIGHT))) {
       throw BadValueException.of(text, "has a time of day, which a DATE cannot hold.");
     }
-    if (zone != null) {
+    if (zone != null && type != Type.TIMESTAMP) {
       throw BadValueException.of(
           text, "has a time zone, which a " + type + " cannot hold. Drop it, or use TIMESTAMP.");
     }
-    return format(type, local);
+    LocalDateTime moment = zone == null ? local : inUtc(local, zone, text);
+    if (!holds(moment)) {
+      Forever end = Forever.on(moment.toLocalDate()).orElseThrow(() -> outOfRange(text));
+      return clamp(type, end, text, adjuster);
+    }
+    if (finer && moment.equals(Forever.FUTURE.nearest())) {
+      return clamp(type, Forever.FUTURE, text, adjuster);
+    }
+    noteLoss(parts, text, adjuster);
+    return format(type, moment);
+  }
+
+  private static String clamp(Type type, Forever end, String text, Adjuster adjuster) {
+    adjuster.clamp(text);
+    return format(type, end.nearest());
+  }
+
+  private static void noteLoss(Matcher parts, String text, Adjuster adjuster) {
+    if (isLeapSecond(parts)) {
+      adjuster.clamp(text);
+    } else if (isFiner(parts.group("fraction"))) {
+      adjuster.truncate(text);
+    }
+  }
+
+  private static boolean isEndOfDay(Matcher parts) {
+    String fraction = parts.group("fraction");
+    return number(parts, "hour") == 24
+        && number(parts, "minute") + number(parts, "second") + micros(fraction) == 0
+        && !isFiner(fraction);
+  }
+
+  private static boolean isLeapSecond(Matcher parts) {
+    return number(parts, "second") == 60 && number(parts, "minute") == 59;
   }
 
   private static LocalDateTime inUtc(LocalDateTime local, String zone, String text) {
@@ -80,29 +131,29 @@ public final class Times {
     return local.minusSeconds(offsets.get(0).getTotalSeconds());
   }
 
-  private static LocalTime clock(Matcher parts, String text) {
-    return LocalTime.of(
-        number(parts, "hour"),
-        number(parts, "minute"),
-        number(parts, "second"),
-        micros(parts.group("fraction"), text) * 1000);
+  private static LocalTime clock(Matcher parts) {
+    return isLeapSecond(parts)
+        ? LAST_TIME.withHour(number(parts, "hour"))
+        : LocalTime.of(
+            number(parts, "hour"),
+            number(parts, "minute"),
+            number(parts, "second"),
+            micros(parts.group("fraction")) * 1000);
   }
 
-  static int micros(@Nullable String fraction, String text) {
-    if (fraction == null) {
-      return 0;
-    }
+  /** The whole microseconds in the digits after a second's point. */
+  static int micros(@Nullable String fraction) {
     int micros = 0;
-    for (int i = 0; i < Math.max(6, fraction.length()); i++) {
-      int digit = i < fraction.length() ? fraction.charAt(i) - '0' : 0;
-      if (i < 6) {
-        micros = micros * 10 + digit;
-      } else if (digit != 0) {
-        throw BadValueException.of(
-            text, "is finer than a microsecond, which BigQuery cannot hold.");
-      }
+    for (int i = 0; fraction != null && i < 6; i++) {
+      micros = micros * 10 + (i < fraction.length() ? fraction.charAt(i) - '0' : 0);
     }
     return micros;
+  }
+
+  static boolean isFiner(@Nullable String fraction) {
+    return fraction != null
+        && fraction.length() > 6
+        && fraction.chars().skip(6).anyMatch(digit -> digit != '0');
   }
 
   private static int number(Matcher parts, String group) {
@@ -133,14 +184,17 @@ public final class Times {
           "is a number of unknown unit. Set an 'encoding' on the column, such as %s, or write it like %s."
               .formatted(type == Type.DATE ? Encoding.EPOCH_DAYS : Encoding.EPOCH_MILLIS, example));
     }
-    return BEYOND_RANGE.matcher(text).matches()
-        ? outOfRange(text)
-        : BadValueException.of(text, "is not a " + type + ". Write it like " + example + ".");
+    return BadValueException.of(text, "is not a " + type + ". Write it like " + example + ".");
   }
 
   private static BadValueException outOfRange(String text) {
     return BadValueException.of(
         text, "is outside the years 0001 to 9999, which BigQuery can hold.");
+  }
+
+  /** Whether it is in the years that BigQuery has. */
+  public static boolean holds(LocalDateTime moment) {
+    return moment.getYear() >= 1 && moment.getYear() <= LAST_YEAR;
   }
 
   public static String format(Instant instant) {
@@ -149,7 +203,7 @@ public final class Times {
 
   /** The canonical text of a DATE, a DATETIME, or a TIMESTAMP given in UTC. */
   public static String format(Type type, LocalDateTime moment) {
-    if (moment.getYear() < 1 || moment.getYear() > 9999) {
+    if (!holds(moment)) {
       throw outOfRange(moment.toString());
     }
     String date = moment.toLocalDate().toString();

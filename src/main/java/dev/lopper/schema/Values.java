@@ -15,6 +15,10 @@ public final class Values {
    * it when its table is altered. Throws {@link BadValueException} unless it carries over exactly.
    */
   public static Value convert(Value value, Column from, Column to) {
+    return convert(value, from, to, Adjuster.EXACT);
+  }
+
+  public static Value convert(Value value, Column from, Column to, Adjuster adjuster) {
     if (value instanceof Value.Absent || from.equals(to)) {
       return value;
     }
@@ -27,18 +31,20 @@ public final class Values {
           "The value is " + from.typeName() + ", but the column is " + to.typeName() + ".");
     }
     if (value instanceof Value.Scalar scalar) {
-      return Scalars.parse(to, scalar.text());
+      return Scalars.parse(to, scalar.text(), adjuster);
     }
     List<Value> items = ((Value.Items) value).items();
     if (from.repeated()) {
       Column fromElement = from.withMode(Column.Mode.REQUIRED);
       Column toElement = to.withMode(Column.Mode.REQUIRED);
-      return new Value.Items(items.stream().map(v -> convert(v, fromElement, toElement)).toList());
+      return new Value.Items(
+          items.stream().map(v -> convert(v, fromElement, toElement, adjuster)).toList());
     }
-    return convertFields(items, Columns.of(from.fields()), Columns.of(to.fields()));
+    return convertFields(items, Columns.of(from.fields()), Columns.of(to.fields()), adjuster);
   }
 
-  private static Value convertFields(List<Value> values, Columns from, Columns to) {
+  private static Value convertFields(
+      List<Value> values, Columns from, Columns to, Adjuster adjuster) {
     for (int i = 0; i < from.size(); i++) {
       if (values.get(i) != Value.NULL && to.indexOf(from.get(i).name()) < 0) {
         throw new BadValueException("The STRUCT has no field '" + from.get(i).name() + "'.");
@@ -47,7 +53,7 @@ public final class Values {
     List<Value> converted = new ArrayList<>();
     for (Column field : to.list()) {
       int i = from.indexOf(field.name());
-      Value value = i < 0 ? Value.NULL : convert(values.get(i), from.get(i), field);
+      Value value = i < 0 ? Value.NULL : convert(values.get(i), from.get(i), field, adjuster);
       if (value == Value.NULL && field.required()) {
         throw new BadValueException("The STRUCT's field '" + field.name() + "' is required.");
       }

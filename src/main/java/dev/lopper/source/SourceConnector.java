@@ -63,11 +63,6 @@ public interface SourceConnector {
         "'" + source.name() + "' has no replication slot, so nothing to resync.");
   }
 
-  /** How many values were out of BigQuery's range, and were stored as the nearest in it. */
-  default long clampedValues(long tableId) {
-    return 0;
-  }
-
   /**
    * A query of Lopper's database with a row for each of this connector's tables: {@code table_id};
    * {@code read_through}, the source time up to which all changes are in the inbox; {@code

@@ -1,6 +1,7 @@
 package dev.lopper.source;
 
 import dev.lopper.change.Row;
+import dev.lopper.schema.Adjustments;
 import dev.lopper.schema.Columns;
 import dev.lopper.schema.Partition;
 import dev.lopper.schema.PartitionSet;
@@ -21,7 +22,7 @@ public interface SourceRows {
    * A whole row. If it has a {@code fault}, some value does not fit its column, and is there as a
    * STRING: such a row belongs in the quarantine.
    */
-  record Found(Row row, @Nullable String fault) {}
+  record Found(Row row, @Nullable String fault, Adjustments adjustments) {}
 
   /** Rows that are fetched as they are taken, a few at a time. */
   interface Reading extends Iterator<Found>, AutoCloseable {

@@ -2,6 +2,7 @@ package dev.lopper.web;
 
 import dev.lopper.access.Requires;
 import dev.lopper.access.Role;
+import dev.lopper.inbox.Inbox;
 import dev.lopper.lifecycle.web.PredicateSwitch;
 import dev.lopper.merge.Merge;
 import dev.lopper.merge.MergeHistory;
@@ -37,6 +38,7 @@ class TablePage {
   private final MergeHistory history;
   private final Alerts alerts;
   private final Suspensions suspensions;
+  private final Inbox inbox;
 
   TablePage(
       Tables tables,
@@ -44,7 +46,9 @@ class TablePage {
       PredicateSwitch predicate,
       MergeHistory history,
       Alerts alerts,
-      Suspensions suspensions) {
+      Suspensions suspensions,
+      Inbox inbox) {
+    this.inbox = inbox;
     this.tables = tables;
     this.summaries = summaries;
     this.predicate = predicate;
@@ -94,6 +98,7 @@ class TablePage {
     model.addAttribute("summary", summary);
     model.addAttribute(
         "alerts", AlertNotice.of(table, summary.alerts(), suspensions.of(table.id())));
+    model.addAttribute("adjusted", inbox.adjusted(table.id()));
     model.addAttribute("trend", trend);
     model.addAttribute("bytesChart", trend.chart(tables.revisions(table.id())));
     model.addAttribute("merges", merges.subList(0, Math.min(LISTED, merges.size())));

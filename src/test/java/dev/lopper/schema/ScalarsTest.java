@@ -38,6 +38,7 @@ class ScalarsTest {
           TIMESTAMP  | 2026-05-31 22:45:00 America/Denver     | 2026-06-01T04:45:00Z
           TIMESTAMP  | 1883-11-18 12:00:00-06:59:56           | 1883-11-18T18:59:56Z
           TIMESTAMP  | 2026-05-31                             | 2026-05-31T00:00:00Z
+          DATETIME   | 2026-02-28T24:00:00                    | 2026-03-01 00:00:00
           DATETIME   | 2026-05-31T22:45                       | 2026-05-31 22:45:00
           DATE       | 0001-1-1                               | 0001-01-01
           TIME       | 9:05                                   | 09:05:00
@@ -70,18 +71,18 @@ class ScalarsTest {
       delimiter = '|',
       textBlock =
           """
-          TIMESTAMP  | infinity                                        | years 0001 to 9999
-          TIMESTAMP  | -infinity                                       | years 0001 to 9999
+          TIMESTAMP  | infinity                                        | outside the range of times
+          TIMESTAMP  | -infinity                                       | outside the range of times
           DATE       | 20260-01-01                                     | years 0001 to 9999
           DATE       | 0100-05-05 BC                                   | years 0001 to 9999
-          TIMESTAMP  | 0000-12-31T23:00:00Z                            | years 0001 to 9999
-          TIMESTAMP  | 9999-12-31T23:00:00-02:00                       | years 0001 to 9999
+          TIMESTAMP  | 0000-06-30T23:00:00Z                            | years 0001 to 9999
+          TIMESTAMP  | 9999-12-31T23:00:00-02:00                       | outside the range of times
           DATE       | 03/02/2026                                      | ambiguous
           TIMESTAMP  | 1767225600                                      | unknown unit
           TIMESTAMP  | 2026-01-01 09:00:00 CST                         | zones share abbreviations
           INT64      | ' '                                             | Send null
           TIMESTAMP  | 2026-02-29T00:00:00Z                            | not a real
-          TIMESTAMP  | 2026-02-28T24:00:00Z                            | not a real
+          TIMESTAMP  | 2026-02-28T24:00:01Z                            | not a real
           TIMESTAMP  | 2026-02-28T12:00:00.Z                           | not a TIMESTAMP
           TIMESTAMP  | 2026-01-01T00:00:00.0000001Z                    | finer than a microsecond
           TIMESTAMP  | 2026-11-01 01:30:00 America/Denver              | clock change

@@ -3,6 +3,7 @@ package dev.lopper.merge.batch;
 import dev.lopper.change.Change;
 import dev.lopper.change.Key;
 import dev.lopper.change.Row;
+import dev.lopper.schema.Adjustments;
 import java.util.List;
 
 /**
@@ -12,7 +13,12 @@ import java.util.List;
  * @param keys the key that it leaves or deletes, and for a primary-key update the old one after
  *     that
  */
-record AcceptedChange(BatchPosition position, Change original, Change converted, List<Key> keys) {
+record AcceptedChange(
+    BatchPosition position,
+    Change original,
+    Change converted,
+    List<Key> keys,
+    Adjustments adjustments) {
   boolean moves() {
     return keys.size() > 1;
   }

@@ -11,6 +11,7 @@ import dev.lopper.inbox.KeyNote;
 import dev.lopper.inbox.QuarantineCause;
 import dev.lopper.inbox.QuarantineUpdate;
 import dev.lopper.inbox.Segment;
+import dev.lopper.schema.Adjustments;
 import dev.lopper.schema.Columns;
 import dev.lopper.schema.Partitioning;
 import dev.lopper.schema.TableDefinition;
@@ -42,6 +43,8 @@ public final class Batch {
 
   /** What the new key of each primary-key update got. */
   private final Map<BatchPosition, Row> movedRows = new HashMap<>();
+
+  private final Map<Key, Adjustments> adjusted = new HashMap<>();
 
   private StoredRows stored;
   private boolean touchesQuarantine;
@@ -77,6 +80,7 @@ public final class Batch {
             settings.deletes(),
             stored.rows());
     touchesQuarantine |= !quarantineSlice.notes().isEmpty();
+    adjusted.clear();
     read(new Collapsing(collapser));
     return collapser.result();
   }
@@ -105,6 +109,16 @@ public final class Batch {
         Stream.concat(ended.stream(), truncates.ended().stream()).toList(),
         Stream.concat(added.stream(), truncates.added().stream()).toList(),
         !quarantineSlice.earlierKeys().isEmpty());
+  }
+
+  /**
+   * The values that converting to the target's columns adjusted, in the changes that were written.
+   */
+  public Adjustments adjustments(Set<Key> unwritable) {
+    return adjusted.entrySet().stream()
+        .filter(entry -> !unwritable.contains(entry.getKey()))
+        .map(Map.Entry::getValue)
+        .reduce(Adjustments.NONE, Adjustments::plus);
   }
 
   private ChangeScreening read(ChangeScreening.Listener listener) {
@@ -137,6 +151,9 @@ public final class Batch {
         collapser.markedEarly(source);
       } else if (!stored.truncatesOf(source).isEmpty() && keepsValues(converted)) {
         wants(change.sourceImage(settings.primaryKey()));
+      }
+      if (change.adjustments().any()) {
+        adjusted.merge(change.keys().get(0), change.adjustments(), Adjustments::plus);
       }
       collapser.add(converted).ifPresent(row -> movedRows.put(change.position(), row));
     }

@@ -116,7 +116,11 @@ final class ChangeScreening {
       Change converted = converter.change(change);
       candidate =
           new AcceptedChange(
-              position, change, converted, Key.touchedBy(converted, settings.primaryKey()));
+              position,
+              change,
+              converted,
+              Key.touchedBy(converted, settings.primaryKey()),
+              converter.adjustments());
     } catch (BadValueException fault) {
       reject(position, change, fault.reason());
       return;

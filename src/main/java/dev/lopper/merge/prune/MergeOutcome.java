@@ -1,6 +1,7 @@
 package dev.lopper.merge.prune;
 
 import dev.lopper.inbox.QuarantineUpdate;
+import dev.lopper.schema.Adjustments;
 import dev.lopper.table.AlertKind;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -19,4 +20,5 @@ public record MergeOutcome(
     Placement placement,
     @Nullable LearnedPartition habit,
     QuarantineUpdate quarantine,
+    Adjustments adjustments,
     Map<AlertKind, String> alerts) {}

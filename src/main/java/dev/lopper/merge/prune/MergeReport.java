@@ -191,7 +191,14 @@ public final class MergeReport {
         whyUnpruned == null && parts.isEmpty() ? "The changes left nothing to merge." : whyUnpruned;
     int partitions = (int) Math.max(filter.size(), readUnpruned);
     return new MergeOutcome(
-        whyUnpruned == null, reason, partitions, summary, habit, quarantine, Map.copyOf(alerts));
+        whyUnpruned == null,
+        reason,
+        partitions,
+        summary,
+        habit,
+        quarantine,
+        batch.adjustments(unwritable.keySet()),
+        Map.copyOf(alerts));
   }
 
   private List<String> notes() {

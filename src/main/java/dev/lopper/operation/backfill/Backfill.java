@@ -194,6 +194,7 @@ class Backfill implements Procedure<Backfill.Request> {
           } else {
             inbox.removeThrough(table.id(), before.lastSegment());
           }
+          inbox.countAdjusted(table.id(), copy.loaded().adjustments());
           quarantine.removeThrough(table.id(), before.lastQuarantined(), stillNeeded.ids());
           finish(work, before, settled.kept() == 0 && !keepsPendingRows, settled.unique());
         });

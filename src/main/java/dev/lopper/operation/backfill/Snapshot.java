@@ -19,6 +19,7 @@ import dev.lopper.operation.fill.StagingTables;
 import dev.lopper.operation.fill.TargetWriter;
 import dev.lopper.operation.fill.WrittenRows;
 import dev.lopper.run.RunInterruptedException;
+import dev.lopper.schema.Adjustments;
 import dev.lopper.schema.Column;
 import dev.lopper.schema.Columns;
 import dev.lopper.source.SourceRows.Found;
@@ -126,7 +127,7 @@ class Snapshot implements Procedure<Snapshot.Request> {
     work.step("look", () -> targets.look(work.table()));
     String summary =
         "Took %s from the topic: %s.".formatted(Words.count(rowsIn(parts), "row"), written.words());
-    return new Done(summary + rejected.words(work.id()), null, () -> finish(work));
+    return new Done(summary + rejected.words(work.id()), null, () -> finish(work, parts));
   }
 
   private Chunk nextChunk(OperationContext work, int number, Chunk previous, long loaded) {
@@ -226,7 +227,7 @@ class Snapshot implements Procedure<Snapshot.Request> {
   private Iterator<Found> rows(List<Long> ids) {
     return ids.stream()
         .flatMap(id -> segments.rows(id).stream())
-        .map(row -> new Found(row, null))
+        .map(row -> new Found(row, null, Adjustments.NONE))
         .iterator();
   }
 
@@ -238,9 +239,10 @@ class Snapshot implements Procedure<Snapshot.Request> {
     work.catalog().protection().extendStaging(work.targetName(), staged.stagingDefinition());
   }
 
-  private void finish(OperationContext work) {
+  private void finish(OperationContext work, List<Part> parts) {
     long tableId = work.table().id();
     rejected.quarantine(work.id(), tableId);
+    parts.forEach(part -> inbox.countAdjusted(tableId, part.loaded().adjustments()));
     inbox.hurry(tableId);
     if (segments.waitingBytes(tableId) > 0) {
       enqueue(queue, work.table());

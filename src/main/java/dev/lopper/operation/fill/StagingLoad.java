@@ -5,6 +5,7 @@ import dev.lopper.change.Row;
 import dev.lopper.change.RowConverter;
 import dev.lopper.operation.OperationContext;
 import dev.lopper.operation.Words;
+import dev.lopper.schema.Adjustments;
 import dev.lopper.schema.BadValueException;
 import dev.lopper.schema.Partition;
 import dev.lopper.schema.Partitioning;
@@ -29,6 +30,9 @@ public final class StagingLoad {
   private static final int MAX_REJECTED = 10_000;
 
   private static final String SENT = "-sent";
+  private static final String CLAMPED = "-clamped";
+  private static final String TRUNCATED = "-truncated";
+  private static final String REPLACED = "-replaced";
   private static final int ROWS_BETWEEN_CLOCK_CHECKS = 256;
   private static final Duration REPORT_INTERVAL = Duration.ofMillis(500);
 
@@ -93,10 +97,26 @@ public final class StagingLoad {
     if (rows != sent) {
       throw IncompleteLoadException.droppedRows(rowCountMismatch(rows, sent));
     }
+    Adjustments adjusted = noted(step);
     LoadSummary span = seen;
     return span == null
-        ? LoadSummary.unseen(rows)
-        : new LoadSummary(rows, span.first(), span.last());
+        ? LoadSummary.unseen(rows, adjusted)
+        : new LoadSummary(rows, span.first(), span.last(), adjusted);
+  }
+
+  private Adjustments noted(String step) {
+    return new Adjustments(
+        operationContext.noted(step + CLAMPED),
+        operationContext.noted(step + TRUNCATED),
+        operationContext.noted(step + REPLACED));
+  }
+
+  private void note(String step, Adjustments adjusted) {
+    if (!adjusted.equals(noted(step))) {
+      operationContext.note(step + CLAMPED, adjusted.clampedValues());
+      operationContext.note(step + TRUNCATED, adjusted.truncatedTimes());
+      operationContext.note(step + REPLACED, adjusted.replacedTexts());
+    }
   }
 
   static String rowCountMismatch(long written, long sent) {
@@ -110,6 +130,7 @@ public final class StagingLoad {
     private final RejectedRows.Notes notes = rejected.notes(operationContext.id(), staged.key());
     private Iterator<Row> rest = Collections.emptyIterator();
     private LoadSummary span = LoadSummary.NOTHING;
+    private Adjustments adjusted = Adjustments.NONE;
     private Instant reportedAt = began;
     private long rejectedRows;
     private long read;
@@ -140,6 +161,7 @@ public final class StagingLoad {
       }
       // The job exists only after this, so a worker that takes it over finds the number.
       operationContext.note(step + SENT, sent);
+      note(step, adjusted);
       return false;
     }
 
@@ -163,6 +185,7 @@ public final class StagingLoad {
             return null;
           }
           rowListener.accept(found.row());
+          adjusted = adjusted.plus(found.adjustments()).plus(converter.adjustments());
           return toStagedRow.apply(row.values());
         } catch (BadValueException bad) {
           fault = bad.reason();

@@ -4,6 +4,7 @@ import dev.lopper.bigquery.sql.DuplicateRanking;
 import dev.lopper.bigquery.sql.DuplicateSql;
 import dev.lopper.change.Key;
 import dev.lopper.change.Row;
+import dev.lopper.inbox.Inbox;
 import dev.lopper.operation.CancelPolicy;
 import dev.lopper.operation.OperationContext;
 import dev.lopper.operation.OperationKind;
@@ -16,6 +17,7 @@ import dev.lopper.operation.fill.SourceCopy;
 import dev.lopper.operation.fill.TargetWriter;
 import dev.lopper.operation.fill.WrittenRows;
 import dev.lopper.run.RunInterruptedException;
+import dev.lopper.schema.Adjustments;
 import dev.lopper.schema.TableDefinition;
 import dev.lopper.source.Connectors;
 import dev.lopper.table.AlertKind;
@@ -68,6 +70,7 @@ class Repair implements Procedure<Repair.Request> {
   private final OpenFindings openFindings;
   private final OperationPreconditions operationPreconditions;
   private final TargetOnlyRowsTracker targetOnlyRowsTracker;
+  private final Inbox inbox;
 
   Repair(
       Connectors connectors,
@@ -79,7 +82,9 @@ class Repair implements Procedure<Repair.Request> {
       Suspensions suspensions,
       OpenFindings openFindings,
       OperationPreconditions operationPreconditions,
-      TargetOnlyRowsTracker targetOnlyRowsTracker) {
+      TargetOnlyRowsTracker targetOnlyRowsTracker,
+      Inbox inbox) {
+    this.inbox = inbox;
     this.connectors = connectors;
     this.copies = copies;
     this.rejected = rejected;
@@ -168,7 +173,8 @@ class Repair implements Procedure<Repair.Request> {
                 Words.count(free.size(), "key"),
                 written.words(),
                 removed.rows() == 0 ? "" : " " + removed.words());
-    return done(work, request, summary, left, left.of(duplicates, removed));
+    return done(
+        work, request, summary, left, left.of(duplicates, removed), copy.loaded().adjustments());
   }
 
   // A waiting insert is trusted to be new, so it would duplicate a row that was written here first.
@@ -183,7 +189,8 @@ class Repair implements Procedure<Repair.Request> {
       Request request,
       String summary,
       UnrepairedKeys left,
-      Findings.@Nullable Duplicates duplicates) {
+      Findings.@Nullable Duplicates duplicates,
+      Adjustments adjusted) {
     ReplicatedTable table = work.table();
     OpenFindings.Repaired before = openFindings.lastRepaired(table);
     Findings.Comparison found = request.namesKeys() ? openFindings.of(table).comparison() : null;
@@ -195,6 +202,7 @@ class Repair implements Procedure<Repair.Request> {
             new Findings(duplicates, differing)),
         () -> {
           reportDuplicates(table, duplicates);
+          inbox.countAdjusted(table.id(), adjusted);
           if (!left.kept().isEmpty()) {
             rememberOwnRows(table);
           }

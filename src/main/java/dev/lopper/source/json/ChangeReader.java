@@ -71,6 +71,15 @@ public final class ChangeReader {
 
   /** Empty for a tombstone. Throws {@link UnreadableChangeException}. */
   public Optional<Envelope> read(Message message) {
+    try {
+      return envelope(message);
+    } catch (UnreadableChangeException e) {
+      Optional<Message> repaired = e.isMalformed() ? message.withNamesRepaired() : Optional.empty();
+      return envelope(repaired.orElseThrow(() -> e));
+    }
+  }
+
+  private Optional<Envelope> envelope(Message message) {
     return message.read(
         () -> {
           EnvelopeFields fields = fields(message, WireType.UNKNOWN);
@@ -82,7 +91,7 @@ public final class ChangeReader {
           }
           return fields.nullPayload && fields.op == null
               ? Optional.empty()
-              : Optional.of(fields.toEnvelope(keyColumns));
+              : Optional.of(fields.toEnvelope(keyColumns, images));
         });
   }
 
@@ -105,9 +114,11 @@ public final class ChangeReader {
           try (JsonParser parser = key.parser()) {
             parser.nextToken();
             ImageReader.Context context = new ImageReader.Context(parser, key, false);
+            images.startChange();
             Row row = images.before(context, keySchema.read(wrapper.schema), problems);
             EnvelopeFields.checkKey("before", row, keyColumns, problems);
             EnvelopeFields.refuse(problems);
+            EnvelopeFields.refuseAlteredKeys(images.alteredKeys());
             return row;
           }
         });

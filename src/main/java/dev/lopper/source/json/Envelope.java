@@ -1,6 +1,7 @@
 package dev.lopper.source.json;
 
 import dev.lopper.change.Change;
+import dev.lopper.schema.Adjustments;
 import java.util.Map;
 
 /**
@@ -8,5 +9,7 @@ import java.util.Map;
  *
  * @param snapshot whether it is a row read by a snapshot, not a change from the database's log
  * @param source the plain members of Debezium's {@code source}, such as the position in the log
+ * @param adjustments the values that it writes in the nearest form that BigQuery holds
  */
-public record Envelope(Change change, boolean snapshot, Map<String, String> source) {}
+public record Envelope(
+    Change change, boolean snapshot, Map<String, String> source, Adjustments adjustments) {}

@@ -4,6 +4,7 @@ import dev.lopper.change.Change;
 import dev.lopper.change.Key;
 import dev.lopper.change.Op;
 import dev.lopper.change.Row;
+import dev.lopper.schema.Adjustments;
 import dev.lopper.schema.BadValueException;
 import dev.lopper.schema.Column;
 import dev.lopper.schema.Value;
@@ -29,7 +30,7 @@ final class EnvelopeFields {
   boolean nullPayload;
   @Nullable String strayField;
 
-  Envelope toEnvelope(List<String> keyColumns) {
+  Envelope toEnvelope(List<String> keyColumns, ImageReader images) {
     if (op == null) {
       throw UnreadableChangeException.of(
           "op", "A change looks like {\"op\": \"insert\", \"after\": {…}}, and this has no 'op'.");
@@ -59,7 +60,15 @@ final class EnvelopeFields {
           case DELETE -> delete(keyColumns);
           case INSERT, UPDATE, UPSERT, MOVE_IN -> write(kind, keyColumns);
         };
-    return new Envelope(change, op.equals("r"), source);
+    refuseAlteredKeys(
+        images.alteredKeys().stream()
+            .filter(
+                problem ->
+                    (problem.field().startsWith("before") ? change.before() : change.after())
+                        != null)
+            .toList());
+    Adjustments adjustments = change.after() == null ? Adjustments.NONE : images.adjustments();
+    return new Envelope(change, op.equals("r"), source, adjustments);
   }
 
   private Change delete(List<String> keyColumns) {
@@ -120,6 +129,12 @@ final class EnvelopeFields {
   private static void addOnce(List<FieldProblem> problems, FieldProblem problem) {
     if (problems.stream().noneMatch(known -> known.field().equalsIgnoreCase(problem.field()))) {
       problems.add(problem);
+    }
+  }
+
+  static void refuseAlteredKeys(List<FieldProblem> problems) {
+    if (!problems.isEmpty()) {
+      throw UnreadableChangeException.alteredKey(problems);
     }
   }
 

@@ -1,6 +1,8 @@
 package dev.lopper.source.json;
 
 import dev.lopper.change.Row;
+import dev.lopper.schema.Adjuster;
+import dev.lopper.schema.Adjustments;
 import dev.lopper.schema.BadValueException;
 import dev.lopper.schema.Column;
 import dev.lopper.schema.Spaces;
@@ -21,10 +23,13 @@ final class ImageReader {
 
   private final KnownColumns known;
   private final List<String> keyColumns;
-  private final ValueReader values = new ValueReader();
+  private final Adjuster adjuster = Adjuster.counting();
+  private final ValueReader values = new ValueReader(adjuster);
+  private final List<FieldProblem> alteredKeys = new ArrayList<>();
   private final List<String> namesBefore = new ArrayList<>();
   private final List<String> namesAfter = new ArrayList<>();
   private boolean metUnknownColumn;
+  private Adjustments adjustments = Adjustments.NONE;
 
   ImageReader(KnownColumns known, List<String> keyColumns) {
     this.known = known;
@@ -42,11 +47,23 @@ final class ImageReader {
     values.startChange();
     namesBefore.clear();
     namesAfter.clear();
+    alteredKeys.clear();
+    adjustments = Adjustments.NONE;
   }
 
   /** The names in the current change's new row, or else in its old one. The list is reused. */
   List<String> names() {
     return namesAfter.isEmpty() ? namesBefore : namesAfter;
+  }
+
+  /** Of the current change's new row. */
+  Adjustments adjustments() {
+    return adjustments;
+  }
+
+  /** The key columns in the current change's images whose values had to be adjusted. */
+  List<FieldProblem> alteredKeys() {
+    return alteredKeys;
   }
 
   boolean metUnknownColumn() {
@@ -81,9 +98,19 @@ final class ImageReader {
           if (row[position] != Value.UNSENT) {
             throw new BadValueException("It is sent twice. Column names ignore letter case.");
           }
+          Message start =
+              parser.currentToken().isStructStart() ? context.message().from(parser) : null;
           row[position] = value(context, position, wire);
+          Adjustments made = adjuster.take();
+          if (start != null
+              && made.replacedTexts() == 0
+              && start.repairedBefore(context.message().from(parser))) {
+            made = made.plus(Adjustments.REPLACED);
+          }
+          note(made, name, hint);
         }
       } catch (BadValueException e) {
+        adjuster.take();
         if (problems.size() < MAX_PROBLEMS && (!hint || isKey(name))) {
           problems.add(problem(hint ? "before" : "after", name, e.reason() + advice(position)));
         }
@@ -93,6 +120,19 @@ final class ImageReader {
       }
     }
     return Row.of(known.columns(), widened(row));
+  }
+
+  private void note(Adjustments made, String name, boolean hint) {
+    if (made.any() && isKey(name)) {
+      alteredKeys.add(
+          problem(
+              hint ? "before" : "after",
+              name,
+              "BigQuery cannot hold this value exactly, and a key is never altered, since it could"
+                  + " become that of another row."));
+    } else if (!hint) {
+      adjustments = adjustments.plus(made);
+    }
   }
 
   static FieldProblem problem(String image, String column, String reason) {

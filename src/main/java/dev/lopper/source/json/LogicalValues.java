@@ -1,22 +1,16 @@
 package dev.lopper.source.json;
 
 import dev.lopper.schema.BadValueException;
-import dev.lopper.schema.Interval;
-import dev.lopper.schema.Times;
 import dev.lopper.schema.Type;
 import java.math.BigDecimal;
 import java.math.BigInteger;
-import java.time.LocalDateTime;
-import java.time.LocalTime;
-import java.time.ZoneOffset;
 import java.util.Base64;
 import java.util.Objects;
 import java.util.regex.Pattern;
 
 /** Turns epochs, base64 decimals and Debezium's other logical types into ordinary text. */
 final class LogicalValues {
-  private static final long MICROS_A_SECOND = 1_000_000;
-  private static final long MICROS_A_DAY = 86_400 * MICROS_A_SECOND;
+
   private static final Pattern NUMBER = Pattern.compile("-?\\d{1,40}(\\.\\d{1,40})?");
 
   private LogicalValues() {}
@@ -28,9 +22,9 @@ final class LogicalValues {
     boolean timed = counts && target != Type.INT64;
     return switch (wire.form()) {
       case PLAIN, JSON_TEXT -> token;
-      case EPOCH_DAYS -> timed ? date(token) : token;
+      case EPOCH_DAYS -> timed ? Epochs.date(token) : token;
       case EPOCH -> timed ? time(wire, token, target) : token;
-      case MICROS_LONG -> timed ? new Interval(0, 0, whole(token, 0)).text() : token;
+      case MICROS_LONG -> timed ? Epochs.duration(token, 6) : token;
       case DECIMAL -> quoted && target != Type.BYTES ? decimal(token, wire.digits()) : token;
       case UTC_TEXT ->
           token.endsWith("Z") && target != Type.STRING
@@ -44,61 +38,14 @@ final class LogicalValues {
     return NUMBER.matcher(token).matches();
   }
 
-  private static String date(String token) {
-    long days = whole(token, 0);
-    if (Math.abs(days) > Long.MAX_VALUE / MICROS_A_DAY) {
-      throw outOfRange(token);
-    }
-    return moment(Type.DATE, days * MICROS_A_DAY, token);
-  }
-
   private static String time(WireType wire, String token, Type target) {
-    long micros = whole(token, 6 - wire.digits());
     Type type = Objects.requireNonNull(wire.type());
     if (type != Type.TIME) {
-      return moment(type, micros, token);
+      return Epochs.moment(type, token, wire.digits());
     }
-    if (target == Type.INTERVAL) {
-      return new Interval(0, 0, micros).text();
-    }
-    if (micros < 0 || micros >= MICROS_A_DAY) {
-      throw BadValueException.of(token, "is not a time of day before 24:00, as a TIME must be.");
-    }
-    return Times.format(LocalTime.ofNanoOfDay(micros * 1000));
-  }
-
-  private static String moment(Type type, long micros, String token) {
-    LocalDateTime moment =
-        LocalDateTime.ofEpochSecond(
-            Math.floorDiv(micros, MICROS_A_SECOND),
-            (int) Math.floorMod(micros, MICROS_A_SECOND) * 1000,
-            ZoneOffset.UTC);
-    if (moment.getYear() < 1 || moment.getYear() > 9999) {
-      throw outOfRange(token);
-    }
-    return Times.format(type, moment);
-  }
-
-  private static long whole(String token, int shift) {
-    BigDecimal number;
-    try {
-      number = new BigDecimal(token).scaleByPowerOfTen(shift);
-    } catch (NumberFormatException | ArithmeticException e) {
-      throw BadValueException.of(
-          token, "is not a count of time units, which its encoding calls for.");
-    }
-    if (number.scale() > 0 && number.stripTrailingZeros().scale() > 0) {
-      throw BadValueException.of(token, "is finer than its column can hold.");
-    }
-    if ((long) number.precision() - number.scale() > 18) {
-      throw outOfRange(token);
-    }
-    return number.longValueExact();
-  }
-
-  private static BadValueException outOfRange(String token) {
-    return BadValueException.of(
-        token, "is outside the years 0001 to 9999, which BigQuery can hold. Is its unit right?");
+    return target == Type.INTERVAL
+        ? Epochs.duration(token, wire.digits())
+        : Epochs.timeOfDay(token, wire.digits());
   }
 
   static String decimal(String base64, int scale) {

@@ -7,7 +7,9 @@ import java.nio.ByteBuffer;
 import java.nio.CharBuffer;
 import java.nio.charset.CharacterCodingException;
 import java.util.Arrays;
+import java.util.Optional;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 import tools.jackson.core.JacksonException;
 import tools.jackson.core.JsonParser;
 import tools.jackson.core.ObjectReadContext;
@@ -37,7 +39,15 @@ public final class Message {
   private final int start;
   private final int end;
 
+  /** The buffer as it was sent, if this one has {@linkplain BrokenNames repaired names}. */
+  private final byte @Nullable [] sent;
+
   public Message(byte[] buffer, int start, int end) {
+    this(buffer, start, end, null);
+  }
+
+  private Message(byte[] buffer, int start, int end, byte @Nullable [] sent) {
+    this.sent = sent;
     this.buffer = buffer;
     this.start = start;
     this.end = end;
@@ -47,7 +57,7 @@ public final class Message {
     return new Message(bytes, 0, bytes.length);
   }
 
-  int length() {
+  public int length() {
     return end - start;
   }
 
@@ -66,7 +76,8 @@ public final class Message {
 
   /** All from the current token of a parser of this message. */
   Message from(JsonParser parser) {
-    return new Message(buffer, start + (int) parser.currentTokenLocation().getByteOffset(), end);
+    return new Message(
+        buffer, start + (int) parser.currentTokenLocation().getByteOffset(), end, sent);
   }
 
   /**
@@ -75,10 +86,27 @@ public final class Message {
   Message skipObject(JsonParser parser) {
     int first = from(parser).start;
     parser.skipChildren();
-    return new Message(buffer, first, start + (int) parser.currentLocation().getByteOffset());
+    return new Message(buffer, first, start + (int) parser.currentLocation().getByteOffset(), sent);
   }
 
-  byte[] copy() {
+  /** Empty if no name needs it. */
+  Optional<Message> withNamesRepaired() {
+    if (length() > ChangeLimits.LARGEST_CHANGE) {
+      return Optional.empty();
+    }
+    byte[] repaired = copy();
+    BrokenNames.repair(repaired);
+    return is(repaired)
+        ? Optional.empty()
+        : Optional.of(new Message(repaired, 0, repaired.length, copy()));
+  }
+
+  /** Whether a name was repaired between this message's start and that of a later part of it. */
+  boolean repairedBefore(Message later) {
+    return sent != null && !Arrays.equals(buffer, start, later.start, sent, start, later.start);
+  }
+
+  public byte[] copy() {
     return Arrays.copyOfRange(buffer, start, end);
   }
 

@@ -6,17 +6,27 @@ import java.util.stream.Collectors;
 
 /** A message that is not a change that its table can take. */
 public final class UnreadableChangeException extends RuntimeException {
-  private final List<FieldProblem> problems;
-  private final boolean malformed;
+  private enum Kind {
+    MALFORMED,
+    INVALID,
+    ALTERED_KEY
+  }
 
-  private UnreadableChangeException(List<FieldProblem> problems, boolean malformed) {
+  private final List<FieldProblem> problems;
+  private final Kind kind;
+
+  private UnreadableChangeException(List<FieldProblem> problems, Kind kind) {
     super(null, null, false, false);
     this.problems = List.copyOf(problems);
-    this.malformed = malformed;
+    this.kind = kind;
   }
 
   static UnreadableChangeException of(List<FieldProblem> problems) {
-    return new UnreadableChangeException(problems, false);
+    return new UnreadableChangeException(problems, Kind.INVALID);
+  }
+
+  static UnreadableChangeException alteredKey(List<FieldProblem> problems) {
+    return new UnreadableChangeException(problems, Kind.ALTERED_KEY);
   }
 
   static UnreadableChangeException of(String field, String message) {
@@ -24,7 +34,7 @@ public final class UnreadableChangeException extends RuntimeException {
   }
 
   public static UnreadableChangeException malformed(String message) {
-    return new UnreadableChangeException(List.of(new FieldProblem("", message)), true);
+    return new UnreadableChangeException(List.of(new FieldProblem("", message)), Kind.MALFORMED);
   }
 
   public List<FieldProblem> problems() {
@@ -33,7 +43,14 @@ public final class UnreadableChangeException extends RuntimeException {
 
   /** Whether it is not even JSON, so that no change to the table could make it readable. */
   public boolean isMalformed() {
-    return malformed;
+    return kind == Kind.MALFORMED;
+  }
+
+  /**
+   * Whether all that is wrong is an ordinary value in the key that BigQuery cannot hold exactly.
+   */
+  public boolean isAlteredKey() {
+    return kind == Kind.ALTERED_KEY;
   }
 
   @Override

@@ -2,6 +2,7 @@ package dev.lopper.source.json;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.lopper.schema.Adjuster;
 import dev.lopper.schema.BadValueException;
 import dev.lopper.schema.Column;
 import dev.lopper.schema.Columns;
@@ -24,15 +25,20 @@ import tools.jackson.core.JsonGenerator;
 import tools.jackson.core.JsonParser;
 import tools.jackson.core.JsonToken;
 
-/** Reads the JSON value that a parser has reached as a value of a column, exactly or not at all. */
+/** Reads the JSON value that a parser has reached as a value of a column. */
 final class ValueReader {
   private static final Pattern BASE64 = Pattern.compile("[A-Za-z0-9+/]{2,64}={0,2}");
 
   // By identity, since hashing a wide STRUCT for each value would be slow.
   private final IdentityHashMap<Column, Columns> fieldsOf = new IdentityHashMap<>();
 
+  private final Adjuster adjuster;
   private long items;
   private long itemText;
+
+  ValueReader(Adjuster adjuster) {
+    this.adjuster = adjuster;
+  }
 
   void startChange() {
     items = 0;
@@ -91,10 +97,10 @@ final class ValueReader {
     WireType wire = described.or(declared);
     boolean quoted = token == JsonToken.VALUE_STRING;
     if (type == Type.JSON && !(quoted && wire.form() == WireType.Form.JSON_TEXT)) {
-      return Scalars.ofJson(json(parser, wire));
+      return Scalars.ofJson(json(parser, wire), adjuster);
     }
     if (token.isStructStart()) {
-      return Scalars.parse(column, structuredText(parser, column, wire));
+      return Scalars.parse(column, structuredText(parser, column, wire), adjuster);
     }
     if (!quoted && (type == Type.BYTES || type == Type.GEOGRAPHY)) {
       throw BadValueException.of(
@@ -102,7 +108,7 @@ final class ValueReader {
     }
     String text = LogicalValues.decode(wire, parser.getString(), quoted, type);
     try {
-      return Scalars.parse(column, text);
+      return Scalars.parse(column, text, adjuster);
     } catch (BadValueException e) {
       throw quoted && looksEncoded(type, text)
           ? new BadValueException(e.reason() + " If it is base64, set the encoding BASE64_DECIMAL.")

@@ -2,6 +2,7 @@ package dev.lopper.source.kafka;
 
 import dev.lopper.change.Change;
 import dev.lopper.inbox.ChangeBatch;
+import dev.lopper.schema.Adjustments;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
@@ -16,6 +17,7 @@ final class RecordBatch {
   final List<Change> changes = new ArrayList<>();
   final List<ChangeBatch.Unreadable> unreadable = new ArrayList<>();
   long duplicates;
+  Adjustments adjustments = Adjustments.NONE;
 
   /** When the oldest of its changes and unreadable records was committed, if it has any. */
   @Nullable Instant sourceTime;
@@ -26,6 +28,12 @@ final class RecordBatch {
   void includes(Instant committedAt) {
     if (sourceTime == null || committedAt.isBefore(sourceTime)) {
       sourceTime = committedAt;
+    }
+  }
+
+  void countAdjusted(PartitionQueue.Entry taken) {
+    if (taken.event() instanceof RecordEvent.Changed changed) {
+      adjustments = adjustments.plus(changed.envelope().adjustments());
     }
   }
 
@@ -40,6 +48,7 @@ final class RecordBatch {
   ChangeBatch toChangeBatch() {
     ChangeBatch batch = new ChangeBatch();
     changes.forEach(batch::add);
+    batch.adjusted(adjustments);
     unreadable.forEach(batch::quarantine);
     if (sourceTime != null) {
       batch.committedAt(sourceTime);

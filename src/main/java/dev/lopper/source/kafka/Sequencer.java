@@ -7,7 +7,6 @@ import dev.lopper.change.Row;
 import dev.lopper.schema.Value;
 import dev.lopper.source.json.ChangeReader;
 import dev.lopper.source.kafka.PartitionQueue.Entry;
-import dev.lopper.table.SourceRef;
 import dev.lopper.table.TableSettings;
 import java.time.Duration;
 import java.util.Comparator;
@@ -98,13 +97,14 @@ final class Sequencer {
   private void takeOne(PartitionQueue queue, Entry entry) {
     boolean adopting = queue.adopting();
     Change change = queue.take(reader, batch).orElse(null);
-    if (change == null) {
+    if (change == null || (adopting && isSkippedSnapshotRow(entry))) {
       return;
     }
+    batch.countAdjusted(entry);
     if (!(entry.event() instanceof RecordEvent.Changed event)) {
       emit(queue, change);
     } else if (event.envelope().snapshot()) {
-      snapshotRow(queue, event, adopting);
+      snapshotRow(queue, event);
     } else if (change.op() == Op.TRUNCATE) {
       if (!ignoredTruncates.contains(event.position().order())) {
         emit(queue, change);
@@ -123,11 +123,13 @@ final class Sequencer {
     queue.inInbox(true);
   }
 
-  private void snapshotRow(PartitionQueue queue, RecordEvent.Changed event, boolean adopting) {
-    SourceRef source = settings.source();
-    if (adopting && source != null && Objects.equals(source.backfill(), false)) {
-      return;
-    }
+  private boolean isSkippedSnapshotRow(Entry entry) {
+    return settings.adoptsTarget()
+        && entry.event() instanceof RecordEvent.Changed event
+        && event.envelope().snapshot();
+  }
+
+  private void snapshotRow(PartitionQueue queue, RecordEvent.Changed event) {
     // An incremental snapshot runs beside the stream, which must not wait for hours until it ends.
     String stage = event.envelope().source().getOrDefault("snapshot", "");
     if (queue.inInbox() || stage.equals("incremental")) {
@@ -175,7 +177,11 @@ final class Sequencer {
     if (own == 2) {
       from.take(reader, batch).ifPresent(batch.changes::add);
     }
+    Entry arriving = head(to);
     Change insert = to.take(reader, batch).orElse(null);
+    if (insert != null) {
+      batch.countAdjusted(arriving);
+    }
     if (insert == null) {
       emit(from, delete);
     } else if (isWhole(insert.subject())) {

@@ -140,7 +140,6 @@ class BatchWriter {
     if (!changes.known().equals(feed.known())) {
       feeds.saveColumns(table.id(), changes.known());
     }
-    feeds.countClamped(table.id(), changes.clamped());
   }
 
   private void drop(Feed feed) {

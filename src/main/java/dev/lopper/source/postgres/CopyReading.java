@@ -4,18 +4,16 @@ import dev.lopper.schema.Columns;
 import dev.lopper.source.SourceRows;
 import java.util.List;
 import java.util.NoSuchElementException;
-import java.util.function.LongConsumer;
 import org.jspecify.annotations.Nullable;
 
 /** The rows of a query, converted as they are taken. */
 final class CopyReading implements SourceRows.Reading {
   private final CopyRows rows;
   private final RowDecoder rowDecoder;
-  private final LongConsumer onClose;
+  private final Runnable onClose;
   private @Nullable List<@Nullable String> next;
 
-  /** {@code onClose} is told how many values were clamped. */
-  CopyReading(CopyRows rows, RowDecoder rowDecoder, LongConsumer onClose) {
+  CopyReading(CopyRows rows, RowDecoder rowDecoder, Runnable onClose) {
     this.rows = rows;
     this.rowDecoder = rowDecoder;
     this.onClose = onClose;
@@ -44,6 +42,6 @@ final class CopyReading implements SourceRows.Reading {
 
   @Override
   public void close() {
-    onClose.accept(rowDecoder.clamped());
+    onClose.run();
   }
 }

@@ -18,14 +18,6 @@ class Feeds {
     this.jdbc = jdbc;
   }
 
-  /** How many infinities have been stored as BigQuery's first or last moment. */
-  long clampedValues(long tableId) {
-    return jdbc.sql("SELECT coalesce(max(clamped_values), 0) FROM postgres_feed WHERE table_id = ?")
-        .param(tableId)
-        .query(Long.class)
-        .single();
-  }
-
   List<Feed> of(String source) {
     return jdbc.sql("SELECT * FROM postgres_feed WHERE source_name = ? ORDER BY table_id")
         .param(source)
@@ -97,12 +89,6 @@ class Feeds {
 
   void endCopy(long tableId, long position) {
     set(tableId, "copy_id = NULL, upserts_until = ?", position);
-  }
-
-  void countClamped(long tableId, long values) {
-    if (values > 0) {
-      set(tableId, "clamped_values = clamped_values + ?", values);
-    }
   }
 
   private void set(long tableId, String assignments, Object... values) {

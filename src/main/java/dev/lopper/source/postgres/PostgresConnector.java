@@ -193,11 +193,6 @@ class PostgresConnector implements DatabaseConnector {
   }
 
   @Override
-  public long clampedValues(long tableId) {
-    return feeds.clampedValues(tableId);
-  }
-
-  @Override
   public String progressSql() {
     return """
         SELECT table_id, read_through, NULL::timestamptz AS subscribed_at, published AS capturing

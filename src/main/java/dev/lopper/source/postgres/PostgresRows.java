@@ -123,17 +123,10 @@ class PostgresRows {
     }
 
     private Reading read(UnaryOperator<RowQuery> narrow) {
-      boolean copying = feeds.find(table.id()).filter(feed -> feed.copyId() != null).isPresent();
+
       SourceConnection database = sourceConnections.open(source);
       try {
-        return narrow
-            .apply(query(database))
-            .read(
-                database,
-                clamped -> {
-                  database.close();
-                  feeds.countClamped(table.id(), copying ? clamped : 0);
-                });
+        return narrow.apply(query(database)).read(database, database::close);
       } catch (RuntimeException e) {
         database.close();
         throw e;

@@ -1,6 +1,8 @@
 package dev.lopper.source.postgres;
 
 import dev.lopper.change.Row;
+import dev.lopper.schema.Adjuster;
+import dev.lopper.schema.Adjustments;
 import dev.lopper.schema.BadValueException;
 import dev.lopper.schema.Column;
 import dev.lopper.schema.Columns;
@@ -11,7 +13,6 @@ import dev.lopper.table.TableSettings;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
-import java.util.Optional;
 import java.util.Set;
 import java.util.function.IntFunction;
 import org.jspecify.annotations.Nullable;
@@ -25,7 +26,7 @@ final class RowDecoder {
   private final Columns columns;
   private final boolean[] inKey;
   private final int partition;
-  private long clamped;
+  private final Adjuster adjuster = Adjuster.counting();
 
   /** Excluded columns are left out here, so that their values are stored nowhere. */
   RowDecoder(List<SourceColumn> sent, TableSettings settings, Columns target) {
@@ -56,11 +57,6 @@ final class RowDecoder {
     return columns;
   }
 
-  /** How many infinities have been stored as the first or last moment. */
-  long clamped() {
-    return clamped;
-  }
-
   /**
    * A value that does not fit stays in the row as a STRING. The flush then cannot convert it
    * either, and quarantines the change under its key, whole and fit for a retry.
@@ -69,6 +65,7 @@ final class RowDecoder {
     Value[] values = new Value[inKey.length];
     Columns actual = columns;
     String fault = null;
+    Adjustments adjustments = Adjustments.NONE;
     for (int i = 0; i < values.length; i++) {
       String text = texts.apply(i);
       if (text == null || text.equals(WITHHELD)) {
@@ -77,22 +74,17 @@ final class RowDecoder {
       }
       PgType type = sources.get(i).type();
       try {
-        values[i] = TextValues.read(type, columns.get(i), text);
+        values[i] =
+            TextValues.read(type, columns.get(i), text, inKey[i] ? Adjuster.EXACT : adjuster);
+        adjustments = adjustments.plus(adjuster.take());
       } catch (BadValueException bad) {
-        // A clamped key could collide with a real one.
-        Optional<Value> bound =
-            inKey[i] ? Optional.empty() : TextValues.clamp(columns.get(i), text);
-        if (bound.isPresent()) {
-          values[i] = bound.get();
-          clamped++;
-        } else {
-          values[i] = new Value.Scalar(TextValues.spell(type, columns.get(i), text));
-          actual = withText(actual, i);
-          fault = "In '" + columns.get(i).name() + "': " + bad.reason();
-        }
+        adjuster.take();
+        values[i] = new Value.Scalar(TextValues.spell(type, columns.get(i), text));
+        actual = withText(actual, i);
+        fault = "In '" + columns.get(i).name() + "': " + bad.reason();
       }
     }
-    return new Found(Row.of(actual, values), fault);
+    return new Found(Row.of(actual, values), fault, adjustments);
   }
 
   /** All that matters of an old row: its key, and its partition if the source has sent that. */
@@ -101,9 +93,9 @@ final class RowDecoder {
     for (int i = 0; i < inKey.length && !whole; i++) {
       whole = !inKey[i] && texts.apply(i) != null;
     }
-    long counted = clamped;
+
     Row row = row(i -> inKey[i] || i == partition ? texts.apply(i) : null).row();
-    clamped = counted;
+
     Value[] values = Row.unsent(columns);
     Columns actual = columns;
     for (int i = 0; i < values.length; i++) {

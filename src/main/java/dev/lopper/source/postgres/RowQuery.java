@@ -17,7 +17,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.function.Function;
-import java.util.function.LongConsumer;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -153,7 +152,7 @@ final class RowQuery {
     return this;
   }
 
-  CopyReading read(SourceConnection database, LongConsumer onClose) {
+  CopyReading read(SourceConnection database, Runnable onClose) {
     return new CopyReading(database.copy(select(names(rowDecoder.sources()))), rowDecoder, onClose);
   }
 

@@ -6,6 +6,7 @@ import dev.lopper.change.Row;
 import dev.lopper.inbox.ChangeBatch;
 import dev.lopper.schema.Columns;
 import dev.lopper.schema.Value;
+import dev.lopper.source.SourceRows;
 import dev.lopper.table.ReplicatedTable;
 import java.util.ArrayList;
 import java.util.List;
@@ -74,10 +75,6 @@ final class TableChanges {
     return known;
   }
 
-  long clamped() {
-    return readers.stream().mapToLong(reader -> reader.layout().clamped()).sum();
-  }
-
   private Change change(RowEvent event) {
     if (event.op() == Op.TRUNCATE) {
       return Change.TRUNCATE;
@@ -86,7 +83,12 @@ final class TableChanges {
     Struct now = event.after();
     Reader reader = readerOf(Objects.requireNonNull(now != null ? now : old).schema());
     Row before = old == null ? null : reader.layout().before(reader.texts(old));
-    Row after = now == null ? null : reader.layout().row(reader.texts(now)).row();
+    Row after = null;
+    if (now != null) {
+      SourceRows.Found found = reader.layout().row(reader.texts(now));
+      batch.adjusted(found.adjustments());
+      after = found.row();
+    }
     boolean copied = event.lsn() < feed.upsertsUntil();
     if (after != null && copied && event.op() == Op.INSERT) {
       return Change.upsert(after);
@@ -110,7 +112,7 @@ final class TableChanges {
     RowQuery query =
         new RowQuery(exclusions.lockWithoutExcluded(source, table, relation.get()), table, target);
     Value[] values = row.values().toArray(Value[]::new);
-    CopyReading current = query.withKeys(List.of(row)).read(source, clamped -> {});
+    CopyReading current = query.withKeys(List.of(row)).read(source, () -> {});
     while (current.hasNext()) {
       Row found = current.next().row();
       for (int i = 0; i < values.length; i++) {

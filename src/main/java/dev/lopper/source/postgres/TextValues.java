@@ -1,5 +1,6 @@
 package dev.lopper.source.postgres;
 
+import dev.lopper.schema.Adjuster;
 import dev.lopper.schema.Column;
 import dev.lopper.schema.Scalars;
 import dev.lopper.schema.Type;
@@ -7,7 +8,6 @@ import dev.lopper.schema.Value;
 import dev.lopper.schema.Values;
 import java.util.Base64;
 import java.util.HexFormat;
-import java.util.Optional;
 
 /** Turns PostgreSQL's text of a value into a value of a BigQuery column, and a key's back. */
 final class TextValues {
@@ -15,10 +15,8 @@ final class TextValues {
 
   private TextValues() {}
 
-  /**
-   * Throws {@link dev.lopper.schema.BadValueException} unless the column holds the value exactly.
-   */
-  static Value read(PgType from, Column to, String text) {
+  /** Throws {@link dev.lopper.schema.BadValueException} unless the column can hold the value. */
+  static Value read(PgType from, Column to, String text, Adjuster adjuster) {
     String plain = PlainValues.canonical(from, to, text);
     if (plain != null) {
       return new Value.Scalar(plain);
@@ -26,13 +24,14 @@ final class TextValues {
     if (from.array() && to.repeated()) {
       return new Value.Items(
           ArrayText.elements(text, from).stream()
-              .<Value>map(element -> Scalars.parse(to, respell(from.kind(), to.type(), element)))
+              .<Value>map(
+                  element -> Scalars.parse(to, respell(from.kind(), to.type(), element), adjuster))
               .toList());
     }
     String spelled = spell(from, to, text);
     return to.repeated()
         ? Values.convert(new Value.Scalar(spelled), Column.of(to.name(), Type.STRING), to)
-        : Scalars.parse(to, spelled);
+        : Scalars.parse(to, spelled, adjuster);
   }
 
   /** The text in the notation of the column's type, whether or not it fits. */
@@ -57,21 +56,6 @@ final class TextValues {
       return text.substring(0, text.length() - UTC.length());
     }
     return to == Type.RANGE ? text.replace("\"", "") : text;
-  }
-
-  /** The first or last moment that BigQuery has, if the text is an infinity of time. */
-  static Optional<Value> clamp(Column to, String text) {
-    if (!to.type().partitionsByTime() || to.repeated()) {
-      return Optional.empty();
-    }
-    return switch (text) {
-      case "-infinity" -> Optional.of(Scalars.parse(to, "0001-01-01"));
-      case "infinity" ->
-          Optional.of(
-              Scalars.parse(
-                  to, to.type() == Type.DATE ? "9999-12-31" : "9999-12-31 23:59:59.999999"));
-      default -> Optional.empty();
-    };
   }
 
   /** Text that PostgreSQL reads as the value which was stored as this one. */

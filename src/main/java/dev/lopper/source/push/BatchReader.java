@@ -2,7 +2,10 @@ package dev.lopper.source.push;
 
 import dev.lopper.change.Change;
 import dev.lopper.change.Op;
+import dev.lopper.inbox.ChangeBatch;
+import dev.lopper.schema.Adjustments;
 import dev.lopper.schema.Value;
+import dev.lopper.source.json.ChangeLimits;
 import dev.lopper.source.json.ChangeReader;
 import dev.lopper.source.json.Envelope;
 import dev.lopper.source.json.Message;
@@ -19,24 +22,49 @@ import org.springframework.util.StringUtils;
 final class BatchReader {
   static final int MAX_PROBLEMS = 100;
 
-  private BatchReader() {}
+  /** Quarantined messages wait in memory. Past these limits, the fault is the key column's. */
+  static final int MAX_QUARANTINED = 10_000;
+
+  private static final int MAX_QUARANTINED_BYTES = ChangeLimits.LARGEST_CHANGE;
+
+  private final Consumer<Change> receiver;
+  private final List<ChangeBatch.Unreadable> quarantined = new ArrayList<>();
+  private long quarantinedBytes;
+  private Adjustments adjustments = Adjustments.NONE;
+
+  BatchReader(Consumer<Change> receiver) {
+    this.receiver = receiver;
+  }
+
+  /** The changes whose key BigQuery cannot hold exactly. They do not fail the request. */
+  List<ChangeBatch.Unreadable> quarantined() {
+    return quarantined;
+  }
+
+  Adjustments adjustments() {
+    return adjustments;
+  }
 
   /** Emits changes until it finds a problem, and from there on only looks for more problems. */
-  static List<FieldProblem> read(
-      MessageCutter messages, ChangeReader reader, Consumer<Change> receiver) throws IOException {
+  List<FieldProblem> read(MessageCutter messages, ChangeReader reader) throws IOException {
     List<FieldProblem> problems = new ArrayList<>();
     Envelope delete = null;
     while (problems.size() < MAX_PROBLEMS) {
+      Message message = null;
       try {
-        Message message = messages.next();
+        message = messages.next();
         if (message == null) {
           break;
         }
         Envelope envelope = reader.read(message).orElse(null);
         if (envelope != null && problems.isEmpty()) {
-          delete = emit(delete, envelope, receiver);
+          adjustments = adjustments.plus(envelope.adjustments());
+          delete = emit(delete, envelope);
         }
       } catch (UnreadableChangeException e) {
+        if (message != null && e.isAlteredKey() && quarantine(message, messages.place(), e)) {
+          continue;
+        }
         e.problems().forEach(problem -> problems.add(withLocation(problem, messages.place())));
         // After broken JSON there is no telling where the next change starts.
         if (e.isMalformed()) {
@@ -50,9 +78,18 @@ final class BatchReader {
     return problems.subList(0, Math.min(problems.size(), MAX_PROBLEMS));
   }
 
+  private boolean quarantine(Message message, String place, UnreadableChangeException fault) {
+    quarantinedBytes += message.length();
+    if (quarantined.size() >= MAX_QUARANTINED || quarantinedBytes > MAX_QUARANTINED_BYTES) {
+      return false;
+    }
+    quarantined.add(
+        new ChangeBatch.Unreadable(place + " of a push", message.copy(), fault.getMessage()));
+    return true;
+  }
+
   /** A delete is held back until the next change is known; this returns the one that now is. */
-  private static @Nullable Envelope emit(
-      @Nullable Envelope delete, Envelope next, Consumer<Change> receiver) {
+  private @Nullable Envelope emit(@Nullable Envelope delete, Envelope next) {
     Change change = next.change();
     if (delete != null && isSecondHalf(delete, next)) {
       // As one change, the old row stays for as long as the move must wait. The second adds

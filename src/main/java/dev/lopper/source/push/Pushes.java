@@ -2,6 +2,7 @@ package dev.lopper.source.push;
 
 import dev.lopper.inbox.ChangeBatch;
 import dev.lopper.inbox.ChangeSink;
+import dev.lopper.inbox.Inbox;
 import dev.lopper.inbox.Spool;
 import dev.lopper.inbox.TableDeletedException;
 import dev.lopper.source.json.ChangeReader;
@@ -48,13 +49,16 @@ public class Pushes {
   private final ConcurrencyLimiter largeChanges = ConcurrencyLimiter.oneForEach(320);
 
   private final ChangeSink sink;
+  private final Inbox inbox;
 
   Pushes(
       Tables tables,
       ChangeReaders readers,
       IdempotencyKeys keys,
       TransactionTemplate transaction,
-      ChangeSink sink) {
+      ChangeSink sink,
+      Inbox inbox) {
+    this.inbox = inbox;
     this.tables = tables;
     this.readers = readers;
     this.keys = keys;
@@ -62,7 +66,7 @@ public class Pushes {
     this.sink = sink;
   }
 
-  private record Parsed(ChangeBatch batch, List<FieldProblem> problems) {}
+  private record Parsed(ChangeBatch batch, int quarantined, List<FieldProblem> problems) {}
 
   /** Returns once the changes are durable. */
   public AcceptedChanges accept(String tableName, @Nullable String idempotencyKey, SentBody sent)
@@ -136,7 +140,7 @@ public class Pushes {
         throw RefusedException.invalid(result.value().problems());
       }
       return Objects.requireNonNull(
-          transaction.execute(status -> append(result.table(), result.value().batch(), receipt)));
+          transaction.execute(status -> append(result.table(), result.value(), receipt)));
     }
   }
 
@@ -146,25 +150,35 @@ public class Pushes {
     ChangeBatch batch = new ChangeBatch(segments);
     try {
       MessageCutter messages = new MessageCutter(body.read(), largeChange::acquire);
-      List<FieldProblem> problems = BatchReader.read(messages, reader, batch::add);
+      BatchReader changes = new BatchReader(batch::add);
+      List<FieldProblem> problems = changes.read(messages, reader);
+      changes.quarantined().forEach(batch::quarantine);
+      batch.adjusted(changes.adjustments());
       batch.addColumns(reader.addedColumns());
       batch.finish();
-      return new Parsed(batch, problems);
+      return new Parsed(batch, changes.quarantined().size(), problems);
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
   }
 
-  private AcceptedChanges append(
-      ReplicatedTable table, ChangeBatch batch, @Nullable Receipt receipt) {
+  private AcceptedChanges append(ReplicatedTable table, Parsed parsed, @Nullable Receipt receipt) {
+    long accepted = parsed.batch().changes() + parsed.quarantined();
     if (receipt != null) {
-      if (!keys.claim(receipt, batch.changes())) {
+      if (!keys.claim(receipt, accepted)) {
         return keys.earlierAnswer(receipt).orElseThrow(TableDeletedException::new);
       }
       keys.forgetOld(table.id());
     }
-    sink.append(table, batch);
+    if (parsed.quarantined() > 0
+        && inbox.unmerged(table.id()).quarantined() >= BatchReader.MAX_QUARANTINED) {
+      throw RefusedException.invalid(
+          "primaryKey",
+          "BigQuery cannot hold the key of some changes exactly, and the quarantine is too full to"
+              + " take them. Correct their keys, or empty the quarantine.");
+    }
+    sink.append(table, parsed.batch());
     sink.alertIfNearlyFull(table.id());
-    return new AcceptedChanges(batch.changes());
+    return new AcceptedChanges(accepted);
   }
 }

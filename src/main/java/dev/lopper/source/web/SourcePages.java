@@ -2,6 +2,7 @@ package dev.lopper.source.web;
 
 import dev.lopper.access.Requires;
 import dev.lopper.access.Role;
+import dev.lopper.inbox.Inbox;
 import dev.lopper.source.Connectors;
 import dev.lopper.source.Finding;
 import dev.lopper.source.OfferedTables;
@@ -64,13 +65,16 @@ public class SourcePages {
   private final Connectors connectors;
   private final Tables tables;
   private final TableStates states;
+  private final Inbox inbox;
 
   SourcePages(
       Sources sources,
       SourceStatuses statuses,
       Connectors connectors,
       Tables tables,
-      TableStates states) {
+      TableStates states,
+      Inbox inbox) {
+    this.inbox = inbox;
     this.sources = sources;
     this.statuses = statuses;
     this.connectors = connectors;
@@ -120,17 +124,16 @@ public class SourcePages {
         source,
         statuses.of(source.name()),
         tables.fedBy(source.name()).stream()
-            .flatMap(
-                table -> states.find(table.id()).map(state -> fed(source, table, state)).stream())
+            .flatMap(table -> states.find(table.id()).map(state -> fed(table, state)).stream())
             .toList());
   }
 
-  private Fed fed(Source source, ReplicatedTable table, TableState state) {
+  private Fed fed(ReplicatedTable table, TableState state) {
     return new Fed(
         table.name(),
         OfferedTables.originOf(table),
         table.settings().mergePredicate().column(),
         state.summary(),
-        connectors.of(source).clampedValues(table.id()));
+        inbox.adjusted(table.id()).clampedValues());
   }
 }

@@ -109,7 +109,6 @@ class ValueReaderTest {
           DATE    | 20000                     | EPOCH_DAYS
           BYTES   | 1234                      | Send it as a string
           JSON    | {'a': NaN}                | not a number that JSON can hold
-          JSON    | ['\\udc00']               | surrogate
           RANGE   | {'from':'2026-01-01'}     | 'start' and 'end'
           """)
   void refusesWhatItCannotKeep(String type, String json, String cause) {
@@ -146,11 +145,11 @@ class ValueReaderTest {
       textBlock =
           """
           TIMESTAMP | EPOCH_SECONDS | 1767225600000       | Is its unit right?
-          TIMESTAMP | EPOCH_MICROS  | 9223372036825200000 | outside the years
+          TIMESTAMP | EPOCH_MICROS  | 1767225600000000000 | outside the years
           TIMESTAMP | EPOCH_MILLIS  | 1e999999999         | outside the years
-          TIMESTAMP | EPOCH_NANOS   | 1                   | finer
-          DATE      | EPOCH_DAYS    | 2147483647          | outside the years
-          TIME      | EPOCH_SECONDS | 86400               | before 24:00
+          DATE      | EPOCH_DAYS    | 1.5                 | finer
+          DATE      | EPOCH_DAYS    | 1767225600          | outside the years
+          TIME      | EPOCH_SECONDS | 86401               | up to 24:00
           """)
   void refusesAnEpochThatDoesNotFit(String type, Encoding encoding, String json, String cause) {
     assertThatThrownBy(() -> read(encoded(type, encoding), null, json)).hasMessageContaining(cause);

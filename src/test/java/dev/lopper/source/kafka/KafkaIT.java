@@ -79,7 +79,8 @@ class KafkaIT extends LopperIT {
     send("c", 1, "new");
     kafka.send(new ProducerRecord<>(topic, json("{'id':2,'status':'unwrapped'}")));
     kafka.send(
-        new ProducerRecord<>(topic, json("{'op':'c','after':{'id':3,'created_at':'infinity'}}")));
+        new ProducerRecord<>(
+            topic, json("{'op':'c','after':{'id':3,'created_at':'20260-01-01'}}")));
     send("c", 4, "new");
     kafka.send(new ProducerRecord<>(topic, new byte[] {0, 0, 0, 0, 7, 2}));
 
@@ -140,6 +141,19 @@ class KafkaIT extends LopperIT {
         .isEqualTo("SNAPSHOT");
     assertThat(table.merges()).hasSize(1);
     assertThat(TestTable.kinds(table.merges().get(0))).containsExactly("LOAD", "MERGE");
+  }
+
+  @Test
+  void forEverIsClampedAndCountedOnceInASnapshotAndInTheChangesAfterIt() {
+    for (String op : List.of("r", "c")) {
+      String change = "{'op':'%s','after':{'id':%d,'created_at':'infinity'}}";
+      kafka.send(new ProducerRecord<>(topic, json(change.formatted(op, op.equals("r") ? 1 : 2))));
+    }
+
+    source.feed(table, topic);
+
+    awaitRows(table, "COUNT(*), MIN(created_at)", List.of("2|9999-12-31T23:59:59.999999Z"));
+    assertThat(table.status().at("/adjustedValues/clampedValues").asInt()).isEqualTo(2);
   }
 
   @Test

@@ -116,6 +116,17 @@ class SequencerTest {
   }
 
   @Test
+  void anAdjustedValueCountsOnceWhenItsChangeIsTakenAndNotAsADuplicate() {
+    arrive(0, "c", 14, 20, "\\ud800", null);
+    arrive(0, "c", 14, 20, "\\ud800", null);
+    arrive(1, "c", 914, 30, "\\ud800", 14);
+    assertThat(drain().adjustments.replacedTexts()).isEqualTo(1);
+
+    arrive(0, "d", 14, 30, "\\ud800", 914);
+    assertThat(drain().adjustments.replacedTexts()).isEqualTo(1);
+  }
+
+  @Test
   void theNewKeyWaitsUntilTheOldOnesPartitionHasCaughtUp() {
     arrive(1, "c", 914, 30, TOAST, 14);
     arrive(1, "u", 914, 40);

@@ -65,7 +65,6 @@ class TypesIT extends ShopIT {
           .toList();
 
   @Autowired private Connectors connectors;
-  @Autowired private Feeds feeds;
 
   @Test
   void theStreamAndACopyGiveTheSameExactValues() {
@@ -95,7 +94,7 @@ class TypesIT extends ShopIT {
     try (SourceRows.Reading copy = connectors.rows(settingsOf(all)).read(null, null, null)) {
       assertThat(copy.next().row()).isEqualTo(streamed);
     }
-    assertThat(feeds.clampedValues(settingsOf(all).id())).isEqualTo(2);
+    assertThat(all.status().at("/adjustedValues/clampedValues").asInt()).isEqualTo(2);
     api.post(all.path() + "/resume", "").expect(202);
     all.merge();
     assertThat(all.rows("id")).containsExactly("1");
@@ -114,8 +113,26 @@ class TypesIT extends ShopIT {
         INSERT INTO $T (id, t) VALUES (8, '24:00')""");
     odd.merge("UPDATE $T SET n = 2 WHERE id = 3");
 
-    assertThat(odd.rows("id, n")).containsExactly("3|2", "4|null", "7|1.5");
-    assertThat(odd.status().get("quarantinedChanges").asInt()).isEqualTo(5);
+    assertThat(odd.rows("id, n")).containsExactly("3|2", "4|null", "7|1.5", "8|null");
+    assertThat(odd.status().get("quarantinedChanges").asInt()).isEqualTo(4);
+  }
+
+  @Test
+  void forEverIsClampedAndCountedOnceInACopyAndInTheStreamButNeverInAKey() {
+    Shop.Copy ends =
+        shop.create("(id date PRIMARY KEY, created_at timestamptz, t time, days date[])");
+    String values = "'9999-12-31 23:59:59-05', '24:00', '{infinity,2026-01-01}'";
+    ends.run("INSERT INTO $T VALUES ('2026-01-01', %s)".formatted(values));
+    ends.save(true, DAILY + ", \"columns\": [{\"name\": \"days\", \"type\": \"ARRAY<DATE>\"}]")
+        .expect(201);
+    ends.merge("INSERT INTO $T VALUES ('2026-01-02', %s)".formatted(values));
+    ends.merge("INSERT INTO $T (id) VALUES ('9999-12-31'), ('infinity')");
+
+    String stored = "|9999-12-31T23:59:59.999999Z|23:59:59.999999|[\"9999-12-31\",\"2026-01-01\"]";
+    assertThat(ends.rows("id, created_at, t, TO_JSON_STRING(days)"))
+        .containsExactly("2026-01-01" + stored, "2026-01-02" + stored, "9999-12-31|null|null|[]");
+    assertThat(ends.status().get("quarantinedChanges").asInt()).isEqualTo(1);
+    assertThat(ends.status().at("/adjustedValues/clampedValues").asInt()).isEqualTo(6);
   }
 
   @Test

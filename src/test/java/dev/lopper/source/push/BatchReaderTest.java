@@ -68,7 +68,8 @@ class BatchReaderTest {
               Column.of("doc", Type.JSON),
               Column.of("days", Type.DATE).withMode(Column.Mode.REPEATED));
       return new Outcome(
-          changes, BatchReader.read(new MessageCutter(received, () -> {}), reader, changes::add));
+          changes,
+          new BatchReader(changes::add).read(new MessageCutter(received, () -> {}), reader));
     }
   }
 
@@ -167,7 +168,7 @@ class BatchReaderTest {
     AtomicBoolean waited = new AtomicBoolean();
     MessageCutter messages =
         new MessageCutter(new ByteArrayInputStream(body.getBytes(UTF_8)), () -> waited.set(true));
-    assertThat(BatchReader.read(messages, Readers.of(), change -> {})).isEmpty();
+    assertThat(new BatchReader(change -> {}).read(messages, Readers.of())).isEmpty();
     return waited.get();
   }
 

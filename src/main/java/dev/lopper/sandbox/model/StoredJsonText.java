@@ -2,9 +2,15 @@ package dev.lopper.sandbox.model;
 
 import java.math.BigDecimal;
 import java.math.BigInteger;
+import java.nio.charset.StandardCharsets;
+import java.util.Arrays;
+import java.util.Comparator;
+import java.util.Locale;
 import java.util.Map;
 import java.util.StringJoiner;
 import java.util.TreeMap;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import tools.jackson.core.JacksonException;
 import tools.jackson.core.JsonParser;
 import tools.jackson.core.JsonToken;
@@ -14,6 +20,9 @@ import tools.jackson.core.io.NumberOutput;
 /** JSON as BigQuery stores it: keys sorted, the first of duplicates kept, numbers of 64 bits. */
 public final class StoredJsonText {
   private static final int NUMBER_BYTES = 8;
+  private static final Comparator<String> IN_UTF8_ORDER =
+      Comparator.comparing(name -> name.getBytes(StandardCharsets.UTF_8), Arrays::compareUnsigned);
+  private static final Pattern ESCAPE = Pattern.compile("\\\\(u.{4}|.)");
 
   private StoredJsonText() {}
 
@@ -37,7 +46,7 @@ public final class StoredJsonText {
   public static String canonical(JsonParser parser, boolean round) {
     return switch (parser.currentToken()) {
       case START_OBJECT -> {
-        Map<String, String> members = new TreeMap<>();
+        Map<String, String> members = new TreeMap<>(IN_UTF8_ORDER);
         while (parser.nextToken() != JsonToken.END_OBJECT) {
           String name = parser.currentName();
           parser.nextToken();
@@ -68,7 +77,10 @@ public final class StoredJsonText {
   public static String quote(String text) {
     StringBuilder quoted = new StringBuilder(text.length() + 2).append('"');
     JsonStringEncoder.getInstance().quoteAsString(text, quoted);
-    return quoted.append('"').toString();
+    // BigQuery writes the digits of an escape in lower case.
+    return ESCAPE
+        .matcher(quoted.append('"'))
+        .replaceAll(found -> Matcher.quoteReplacement(found.group().toLowerCase(Locale.ROOT)));
   }
 
   private static String floating(String text, boolean round) {
@@ -80,6 +92,9 @@ public final class StoredJsonText {
     if (!round && shortest.compareTo(new BigDecimal(text)) != 0) {
       throw new IllegalArgumentException(
           "Input number: " + text + " cannot round-trip through string representation");
+    }
+    if (value == 0) {
+      return Double.toString(value);
     }
     int exponent = shortest.precision() - shortest.scale() - 1;
     if (exponent >= -4 && exponent < 15) {

@@ -166,6 +166,7 @@ final class AllowList {
       ARRAY_LENGTH(T[]) INT64 = len($1)
       ARRAY_REVERSE(T[]) T[] = list_reverse($1)
       ARRAY_TO_STRING(STRING[], STRING) STRING = array_to_string($*)
+      ARRAY_TO_STRING(STRING[], STRING, STRING) STRING = array_to_string(list_transform($1, lambda item: coalesce(item, $3)), $2)
       GENERATE_ARRAY(INT64, INT64) INT64[] = generate_series($*)
       GENERATE_ARRAY(INT64, INT64, INT64) INT64[] = generate_series($*)
       GENERATE_DATE_ARRAY(DATE, DATE) DATE[] = generate_series($1::TIMESTAMP, $2::TIMESTAMP, INTERVAL 1 DAY)

@@ -45,6 +45,7 @@ final class TimeFunctions {
           case "DATE_DIFF", "DATETIME_DIFF", "TIMESTAMP_DIFF" -> call.difference();
           case "EXTRACT" -> call.extract();
           case "INTERVAL" -> call.interval();
+          case "RANGE_START", "RANGE_END" -> call.bound();
           case "FORMAT_DATE", "FORMAT_DATETIME", "FORMAT_TIMESTAMP" -> call.format();
           case "PARSE_DATE", "PARSE_DATETIME", "PARSE_TIMESTAMP" -> call.parse();
           default -> null;
@@ -115,7 +116,8 @@ final class TimeFunctions {
   }
 
   private TypedSql extract() {
-    String sql = local((argument(0).kind() == Kind.TIME ? argument(0) : moment(0)).sql(), 2);
+    boolean dateless = argument(0).kind() == Kind.TIME || argument(0).kind() == Kind.INTERVAL;
+    String sql = local((dateless ? argument(0) : moment(0)).sql(), 2);
     String part = word(1);
     if (List.of("DATE", "TIME", "DATETIME").contains(part)) {
       return typed(sql, Kind.valueOf(part));
@@ -140,6 +142,19 @@ final class TimeFunctions {
           default -> throw unknown(part);
         },
         Kind.INT64);
+  }
+
+  /** A RANGE is held as text, with the bounds of a TIMESTAMP in microseconds. */
+  private TypedSql bound() {
+    if (values.size() != 1 || argument(0).kind() != Kind.RANGE) {
+      throw Casts.noSignature(name, values);
+    }
+    Kind element = argument(0).type().element().kind();
+    String text =
+        "nullif(split_part(trim(%s, '[)'), ', ', %s), 'UNBOUNDED')"
+            .formatted(argument(0).sql(), name.equals("RANGE_START") ? "1" : "2");
+    return typed(
+        element == Kind.TIMESTAMP ? "make_timestamp(" + text + "::BIGINT)" : text, element);
   }
 
   private TypedSql interval() {

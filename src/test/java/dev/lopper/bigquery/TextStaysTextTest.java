@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.lopper.bigquery.sql.CompareSql;
 import dev.lopper.bigquery.sql.CountSql;
+import dev.lopper.bigquery.sql.DigestSql;
 import dev.lopper.bigquery.sql.DuplicateRanking;
 import dev.lopper.bigquery.sql.DuplicateSql;
 import dev.lopper.bigquery.sql.FillSql;
@@ -200,6 +201,7 @@ class TextStaysTextTest {
             filling.readMatches(columns.list()),
             new SurplusSql(List.of(comparison.join()), Deletes.SOFT).remove(day),
             CountSql.alive(target, daily),
+            new DigestSql(target, columns.list(), key).byPartition(daily),
             duplicates.find(10),
             duplicates.save(saved, day, ranking),
             duplicates.count(ranking),

@@ -3,6 +3,7 @@ package dev.lopper.sandbox;
 import com.google.zetasql.Analyzer;
 import com.google.zetasql.AnalyzerOptions;
 import com.google.zetasql.LanguageOptions;
+import com.google.zetasql.PreparedQuery;
 import com.google.zetasql.SimpleCatalog;
 import com.google.zetasql.SimpleColumn;
 import com.google.zetasql.SimpleTable;
@@ -48,15 +49,37 @@ final class ZetaSqlCatalogs {
 
   /** Throws unless the statement is valid. */
   void analyse(String sql, Map<List<String>, Table> tables) {
+    Analyzer.analyzeStatement(sql, options(), catalog(tables));
+  }
+
+  /** Runs a query that names no table, and whose one column is a STRING. */
+  List<String> evaluate(String sql) {
+    try (PreparedQuery query =
+        PreparedQuery.builder()
+            .setSql(sql)
+            .setAnalyzerOptions(options())
+            .setCatalog(catalog(Map.of()))
+            .prepare()) {
+      return query.execute(Map.of()).getTableData().stream()
+          .map(row -> row.get(0).getStringValue())
+          .toList();
+    }
+  }
+
+  private AnalyzerOptions options() {
     AnalyzerOptions options = new AnalyzerOptions();
     options.setLanguageOptions(language);
     options.setDefaultTimezone("UTC");
     options.setPruneUnusedColumns(true);
+    return options;
+  }
+
+  private SimpleCatalog catalog(Map<List<String>, Table> tables) {
     String key = describe(tables);
     if (!recent.containsKey(key)) {
       recent.put(key, register(tables));
     }
-    Analyzer.analyzeStatement(sql, options, recent.get(key));
+    return recent.get(key);
   }
 
   private SimpleCatalog register(Map<List<String>, Table> tables) {

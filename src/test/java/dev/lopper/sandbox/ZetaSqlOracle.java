@@ -74,6 +74,18 @@ public final class ZetaSqlOracle {
     assertThat(found).as("statements that ZetaSQL rejects").isEmpty();
   }
 
+  /** What Google's reference engine gives for a query of one STRING column, and no table. */
+  public static List<String> evaluate(String sql) {
+    return CompletableFuture.supplyAsync(() -> catalogs().evaluate(sql), ANALYST).join();
+  }
+
+  private static ZetaSqlCatalogs catalogs() {
+    if (catalogs == null) {
+      catalogs = new ZetaSqlCatalogs();
+    }
+    return catalogs;
+  }
+
   /** How many statements have been analysed in all. */
   public long analysed() {
     return CompletableFuture.supplyAsync(analysed::get, ANALYST).join();
@@ -108,11 +120,8 @@ public final class ZetaSqlOracle {
     }
     String shape = digest(sql + ZetaSqlCatalogs.describe(tables));
     try {
-      if (catalogs == null) {
-        catalogs = new ZetaSqlCatalogs();
-      }
       if (!VALID.contains(shape)) {
-        catalogs.analyse(sql, tables);
+        catalogs().analyse(sql, tables);
         VALID.add(shape);
       }
     } catch (RuntimeException | LinkageError | StackOverflowError e) {

@@ -24,7 +24,8 @@ public final class ScanSql {
     return "SELECT 1 FROM " + AliasedTable.target(table).scan(null) + " LIMIT 0";
   }
 
-  static String of(TableDefinition table, List<String> columns, @Nullable PartitionSet partitions) {
+  public static String of(
+      TableDefinition table, List<String> columns, @Nullable PartitionSet partitions) {
     AliasedTable rows = AliasedTable.target(table);
     return "SELECT " + rows.columns(columns) + " FROM " + rows.scan(partitions);
   }

@@ -138,7 +138,12 @@ public record StagedJoin(
 
   private String unequal(Column column) {
     String stored = inTarget().column(column.name());
-    if (column.comparable() && column.type() != Type.STRUCT && !column.traits().ignoresCase()) {
+    // To BigQuery, a month equals 30 days.
+    boolean looselyEqual =
+        column.type() == Type.STRUCT
+            || column.type() == Type.INTERVAL
+            || column.traits().ignoresCase();
+    if (column.comparable() && !looselyEqual) {
       return stored + " IS DISTINCT FROM " + stagedValue(column);
     }
     String texts =

@@ -24,7 +24,9 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.function.BooleanSupplier;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -192,6 +194,32 @@ public final class OperationContext {
     take(name, Boolean.class, () -> done(prepare.get()));
   }
 
+  /**
+   * A step in rounds, each of which goes on from the outcome of the last. Only the latest outcome
+   * is stored, so that many rounds take no more room than one.
+   */
+  public <T> T repeat(
+      String name, Class<T> type, T start, Predicate<T> finished, UnaryOperator<T> round) {
+    String known = outcomes.get(name);
+    T outcome = known == null ? start : StoredJson.read(known, type);
+    while (!finished.test(outcome)) {
+      beforeStep();
+      outcome = round.apply(outcome);
+      String json = StoredJson.write(outcome);
+      tools
+          .transitions()
+          .asHolder(
+              operation,
+              () -> {
+                tools.steps().replace(id(), name, json);
+                endRecovery();
+              });
+      outcomes.put(name, json);
+      recovering = false;
+    }
+    return outcome;
+  }
+
   /** Stores a number from within a step, for whoever finishes it. The last to be stored is kept. */
   public void note(String name, long number) {
     String text = Long.toString(number);
@@ -240,10 +268,7 @@ public final class OperationContext {
   private <T> T take(String name, Class<T> type, Supplier<Supplier<T>> prepare) {
     String known = outcomes.get(name);
     if (known == null) {
-      if (now().isAfter(deadline)) {
-        throw RunInterruptedException.waiting(doing);
-      }
-      report(doing, fraction);
+      beforeStep();
       Supplier<T> finish = prepare.get();
       known = tools.transitions().getAsHolder(operation, () -> record(name, finish.get()));
       outcomes.put(name, known);
@@ -252,13 +277,24 @@ public final class OperationContext {
     return StoredJson.read(known, type);
   }
 
+  private void beforeStep() {
+    if (now().isAfter(deadline)) {
+      throw RunInterruptedException.waiting(doing);
+    }
+    report(doing, fraction);
+  }
+
   private String record(String name, Object outcome) {
     String json = StoredJson.write(outcome);
     tools.steps().add(id(), name, json);
+    endRecovery();
+    return json;
+  }
+
+  private void endRecovery() {
     if (recovering) {
       tools.transitions().proceed(table, operation);
     }
-    return json;
   }
 
   private static Supplier<Boolean> done(Runnable action) {

@@ -2,6 +2,7 @@ package dev.lopper.source;
 
 import dev.lopper.change.Row;
 import dev.lopper.schema.Adjustments;
+import dev.lopper.schema.Column;
 import dev.lopper.schema.Columns;
 import dev.lopper.schema.Partition;
 import dev.lopper.schema.PartitionSet;
@@ -33,6 +34,9 @@ public interface SourceRows {
     void close();
   }
 
+  /** The columns that a source sends, excluded ones too, and the names of those it cannot send. */
+  record Layout(List<Column> sent, List<String> unsent) {}
+
   /** Narrows a reading to the rows whose stored values fall in some partitions. */
   record Within(Partitioning partitioning, PartitionSet partitions) {}
 
@@ -47,6 +51,9 @@ public interface SourceRows {
   boolean overflowed();
 
   long estimateRows();
+
+  /** Asks only the source's catalog. */
+  Layout layout();
 
   /** The cursor that lies so many rows after another, or the start; null if fewer are left. */
   @Nullable String chunkEnd(@Nullable String after, long rows, @Nullable Within within);

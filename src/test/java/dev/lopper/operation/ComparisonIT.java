@@ -102,7 +102,7 @@ class ComparisonIT extends SourcedIT {
     operations.verify("{'partitions': ['2010-01-01']}");
     operations.verify("{'partitions': ['2010-01-02']}");
 
-    JsonNode counted = operations.run("verify", "{}");
+    JsonNode counted = operations.run("verify", "{'values': false}");
     JsonNode uncompared = operations.run("verify", "{'compare': false, 'repair': true}");
     assertThat(summary(counted)).contains("still needs repair");
     assertThat(operations.newest()).isEqualTo(uncompared.get("id").asLong());
@@ -234,7 +234,7 @@ class ComparisonIT extends SourcedIT {
   void anUnpartitionedTableWithSoftDeletesComparesItsLivingRows() {
     replicate(source.orders(3, 1).with("'mergePredicate': {}, 'deletes': 'SOFT'"));
     atTarget("INSERT INTO $T (id, _lopper_deleted_at) VALUES (8, CURRENT_TIMESTAMP())");
-    JsonNode equal = operations.run("verify", "{'duplicates': false}");
+    JsonNode equal = operations.run("verify", "{'duplicates': false, 'values': false}");
     assertThat(summary(equal)).startsWith("Counted 3 rows in the source, and 3 in the target.");
     assertThat(operations.jobKinds(equal)).containsExactly("COUNT");
     atTarget("INSERT INTO $T (id) VALUES (9)");

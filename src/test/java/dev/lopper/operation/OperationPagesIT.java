@@ -96,12 +96,17 @@ class OperationPagesIT extends SourcedIT {
     click("Save the schedule");
     assertThat(page.locator("main")).containsText("It next runs at");
     assertThat(page.locator("#partitions-notes")).containsText("__NULL__");
-    page.fill("#partitions", "2010-01");
+    assertThat(page.getByLabel("Price")).containsText("a digest of each partition");
+    browser.screenshot("verify");
+    page.uncheck("#values");
+    assertThat(page.getByLabel("Price")).containsText("Count each partition");
+    page.check("#values");
+    page.fill("#partitions", "2010-01-01");
     page.press("#partitions", "Enter");
     assertThat(page.getByLabel("Price")).containsText("chosen partitions");
-    browser.screenshot("verify");
     click("Verify at this price");
     assertThat(page.locator("#wrong-keys")).containsText("Missing");
+    assertThat(page.locator("#coverage")).containsText("10 of the source's rows, in 2010-01-03");
     browser.screenshot("verify-findings");
 
     open("/operations");

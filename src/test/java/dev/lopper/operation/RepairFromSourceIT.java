@@ -161,7 +161,7 @@ class RepairFromSourceIT extends SourcedIT {
   @Test
   void aVerdictSaysWhatWasNotComparedAndForgetsNoKeyThatIsInFlight() {
     replicate(source.orders(4, 2));
-    assertThat(List.of("{}", "{'partitions': ['1999']}"))
+    assertThat(List.of("{'values': false}", "{'partitions': ['1999']}"))
         .extracting(body -> summary(operations.run("verify", body)))
         .allMatch(words -> words.contains("No row was compared"))
         .noneMatch(words -> words.contains("no differences"));

@@ -28,7 +28,11 @@ record TableOperations(Api api, String route) {
 
   /** Runs a verification, and gives what it found. */
   JsonNode verify(String body) {
-    return api.get(path(run("verify", body)) + "/findings").expect(200).json();
+    return findings(run("verify", body));
+  }
+
+  JsonNode findings(JsonNode verification) {
+    return api.get(path(verification) + "/findings").expect(200).json();
   }
 
   JsonNode all() {

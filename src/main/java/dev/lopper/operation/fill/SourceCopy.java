@@ -47,11 +47,11 @@ public class SourceCopy {
 
   /** The part of the progress bar that reading takes, and the rows that are expected. */
   public record Progress(double from, double to, long expectedRows) {
-    double at(long rows) {
+    public double at(long rows) {
       return from + (to - from) * rows / Math.max(1, Math.max(expectedRows, rows));
     }
 
-    String words(long rows) {
+    public String words(long rows) {
       return rows >= expectedRows
           ? "Reading the source: " + Words.count(rows, "row") + " so far"
           : "Reading the source: %s of about %s"
@@ -87,6 +87,11 @@ public class SourceCopy {
     this.pendingKeyUpdates = pendingKeyUpdates;
     this.chunkRows = chunkRows;
     this.operationPreconditions = operationPreconditions;
+  }
+
+  /** How many rows to read next, after so many. */
+  public long chunkRows(long before) {
+    return Math.max(chunkRows, before / GROWTH_DIVISOR);
   }
 
   /** Waits until every change that a read might miss is captured, and inserts come as upserts. */
@@ -175,7 +180,7 @@ public class SourceCopy {
     String cursor = null;
     for (int chunk = 1; chunk == 1 || cursor != null; chunk++) {
       long before = loaded.rows();
-      long size = Math.max(chunkRows, before / GROWTH_DIVISOR);
+      long size = chunkRows(before);
       String after = cursor;
       work.stage(progress.words(before), progress.at(before));
       Supplier<Bound> end =

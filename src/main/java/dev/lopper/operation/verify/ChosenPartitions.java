@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
 /** Reads partitions as {@link Partitioning#labels} writes them, or as any period of time. */
 final class ChosenPartitions {
   private static final String FIELD = "partitions";
-  private static final String ALL = "all";
+  static final String ALL = "all";
   private static final String FIRST_MOMENT = "0000-01-01T00:00";
 
   private ChosenPartitions() {}

@@ -1,9 +1,7 @@
 package dev.lopper.operation.verify;
 
-import dev.lopper.bigquery.PartitionCounts;
 import dev.lopper.bigquery.ResultCells;
 import dev.lopper.bigquery.sql.CompareSql;
-import dev.lopper.bigquery.sql.CountSql;
 import dev.lopper.bigquery.sql.PartitionChunk;
 import dev.lopper.bigquery.sql.StagedJoin;
 import dev.lopper.change.Key;
@@ -20,6 +18,7 @@ import dev.lopper.operation.verify.Findings.Difference;
 import dev.lopper.operation.verify.Findings.Fault;
 import dev.lopper.operation.verify.Findings.PartitionCount;
 import dev.lopper.operation.verify.Findings.Verdict;
+import dev.lopper.run.RunInterruptedException;
 import dev.lopper.schema.BadValueException;
 import dev.lopper.schema.Partition;
 import dev.lopper.schema.PartitionSet;
@@ -28,33 +27,30 @@ import dev.lopper.schema.TableDefinition;
 import dev.lopper.schema.Value;
 import dev.lopper.source.Connectors;
 import dev.lopper.source.SourceRows;
+import dev.lopper.table.ReplicatedTable;
 import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.TreeMap;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.stereotype.Component;
 
 /**
- * Compares a target with its source. Nothing writes to the target meanwhile. So once the inbox has
- * all that the source had committed when it was read, a key that differs is wrong unless it is
- * there.
+ * Compares a target with its source: each partition by its digest or count, then some by their
+ * rows. Nothing writes to the target meanwhile. So once the inbox has all that the source had
+ * committed when it was read, a key that differs is wrong unless it is there.
  */
 @Component
 class Comparer {
-  /** How many rows are compared unasked, in partitions whose counts are not equal. */
-  static final long MAX_UNASKED_ROWS = 1_000_000;
-
   private static final long MAX_IN_FLIGHT = 100_000;
 
   record Rows(List<Difference> differences, long inFlight, boolean complete) {}
 
   private final Connectors connectors;
+  private final Surveyor surveyor;
   private final SourceCopy copies;
   private final Inbox inbox;
   private final UnmergedKeys unmergedKeys;
@@ -65,6 +61,7 @@ class Comparer {
 
   Comparer(
       Connectors connectors,
+      Surveyor surveyor,
       SourceCopy copies,
       Inbox inbox,
       UnmergedKeys unmergedKeys,
@@ -74,6 +71,7 @@ class Comparer {
       OpenFindings openFindings) {
     this.unmergedKeys = unmergedKeys;
     this.connectors = connectors;
+    this.surveyor = surveyor;
     this.copies = copies;
     this.inbox = inbox;
     this.sourceCatchUp = sourceCatchUp;
@@ -82,113 +80,84 @@ class Comparer {
     this.openFindings = openFindings;
   }
 
-  /** The partitioning that source and target share: none, where rows do not say their place. */
-  static @Nullable Partitioning sharedPartitioning(TableDefinition target) {
-    Partitioning partitioning = target.partitioning();
-    return partitioning == null || partitioning.byIngestionTime() ? null : partitioning;
-  }
-
-  Comparison run(OperationContext work, PartitionSet chosen) {
+  Comparison run(OperationContext work, Verification.Request request) {
+    ReplicatedTable table = work.table();
     work.step(
-        "obstacles",
-        () -> operationPreconditions.interrupt(work.table(), OperationKind.VERIFICATION));
+        "obstacles", () -> operationPreconditions.interrupt(table, OperationKind.VERIFICATION));
     TableDefinition target = work.target().definition();
-    Partitioning by = sharedPartitioning(target);
-    work.stage("Counting the target's rows", 0.1);
-    PartitionCounts inTarget = work.count("count-target", () -> CountSql.alive(target, by));
-    work.stage("Counting the source's rows", 0.15);
-    PartitionCounts inSource =
-        work.step("count-source", PartitionCounts.class, () -> count(work, target));
-    List<Partition> all =
-        Stream.concat(inSource.partitions().stream(), inTarget.partitions().stream())
-            .distinct()
-            .sorted()
-            .toList();
-    List<Partition> unequal = all.stream().filter(p -> inSource.in(p) != inTarget.in(p)).toList();
-    List<Partition> compared = new ArrayList<>(all.stream().filter(chosen::contains).toList());
-    compared.addAll(affordable(unequal, chosen, inSource, inTarget));
-    PartitionSet scope = PartitionChunk.covering(compared);
+    ComparedColumns columns =
+        work.step(
+            "columns",
+            ComparedColumns.class,
+            () -> ComparedColumns.of(table.settings(), target, connectors.rows(table).layout()));
+    if (!target.columns().containsAll(columns.shared())) {
+      throw RunInterruptedException.startOver("A column of the target was altered.");
+    }
+    Partitioning by = columns.partitioning();
+    boolean digests = request.values() && columns.digestible();
+    Survey survey =
+        digests ? surveyor.digest(work, target, columns) : surveyor.count(work, target, by);
 
+    PartitionSet chosen =
+        request.values() && !digests ? ChosenPartitions.all(by) : request.chosen();
+    PartitionSet scope = PartitionChunk.covering(survey.toCompareByRows(chosen));
     Rows rows = new Rows(List.of(), 0, true);
     long rowsCompared = 0;
-    if (scope.empty()) {
-      if (!unequal.isEmpty()) {
-        awaitSource(work);
-      }
-    } else {
-      work.requireFullAccess(work.table().settings().writtenColumns(target).list());
-      long expected = inSource.in(scope);
-      SourceCopy.Copy copy =
-          copies.some(
-              work,
-              by == null ? null : new SourceRows.Within(by, scope),
-              new SourceCopy.Progress(0.2, 0.85, expected));
+    if (!scope.empty()) {
+      SourceCopy.Progress progress =
+          new SourceCopy.Progress(
+              digests ? Surveyor.DIGESTED : 0.2, 0.85, survey.inSource().in(scope));
+      SourceCopy.Copy copy = copy(work, columns, scope, progress);
       awaitSource(work);
       work.stage("Comparing rows", 0.9);
       rows =
           work.step(
               "compare", Rows.class, () -> compare(work, copy.staged(), by == null ? null : scope));
       rowsCompared = copy.loaded().rows();
-    }
-
-    long tableId = work.table().id();
-    long waiting = inbox.unmerged(tableId).total();
-    List<PartitionCount> counts = new ArrayList<>();
-    for (Partition partition : unequal) {
-      long gap = Math.abs(inSource.in(partition) - inTarget.in(partition));
-      Verdict bySize = gap > waiting ? Verdict.DIFFERS : Verdict.UNSETTLED;
-      counts.add(
-          new PartitionCount(
-              by == null ? "all" : by.label(partition),
-              inSource.in(partition),
-              inTarget.in(partition),
-              scope.contains(partition) ? Verdict.ROWS_COMPARED : bySize));
+    } else if (!survey.unequalCounts().isEmpty()) {
+      awaitSource(work);
     }
     return new Comparison(
-        inSource.total(),
-        inTarget.total(),
-        counts,
+        survey.inSource().total(),
+        survey.inTarget().total(),
+        unequalCounts(table, survey, scope, by),
         rowsCompared,
         rows.differences(),
         rows.inFlight(),
         rows.complete(),
-        rejected.count(work.id()));
+        Math.max(rejected.count(work.id()), survey.unplacedRows()),
+        survey.coverage(columns, scope));
   }
 
-  private PartitionCounts count(OperationContext work, TableDefinition target) {
-    Partitioning by = sharedPartitioning(target);
-    Map<Integer, Long> rows = new TreeMap<>();
-    connectors
-        .rows(work.table())
-        .countRows(by)
-        .forEach(
-            (partition, count) -> {
-              if (!target.expired(partition, work.now())) {
-                rows.put(partition.ordinal(), count);
-              }
-            });
-    return new PartitionCounts(rows);
-  }
-
-  /** As many of the partitions that were not chosen as fit the row limit, smallest first. */
-  private static List<Partition> affordable(
-      List<Partition> unequal,
-      PartitionSet chosen,
-      PartitionCounts inSource,
-      PartitionCounts inTarget) {
-    List<Partition> taken = new ArrayList<>();
-    long rows = 0;
-    for (Partition partition :
-        unequal.stream()
-            .filter(each -> !chosen.contains(each))
-            .sorted(Comparator.comparingLong(p -> Math.max(inSource.in(p), inTarget.in(p))))
-            .toList()) {
-      rows += Math.max(inSource.in(partition), inTarget.in(partition));
-      if (rows <= MAX_UNASKED_ROWS) {
-        taken.add(partition);
-      }
+  private SourceCopy.Copy copy(
+      OperationContext work,
+      ComparedColumns columns,
+      PartitionSet scope,
+      SourceCopy.Progress progress) {
+    work.requireFullAccess(columns.shared());
+    Partitioning by = columns.partitioning();
+    SourceCopy.Copy copy =
+        copies.some(work, by == null ? null : new SourceRows.Within(by, scope), progress);
+    if (!copy.staged().staging().source().list().equals(columns.shared())) {
+      throw RunInterruptedException.startOver("The columns changed during the verification.");
     }
-    return taken;
+    return copy;
+  }
+
+  private List<PartitionCount> unequalCounts(
+      ReplicatedTable table, Survey survey, PartitionSet byRows, @Nullable Partitioning by) {
+    long waiting = inbox.unmerged(table.id()).total();
+    List<PartitionCount> counts = new ArrayList<>();
+    for (Partition partition : survey.unequalCounts()) {
+      Verdict bySize = survey.gap(partition) > waiting ? Verdict.DIFFERS : Verdict.UNSETTLED;
+      counts.add(
+          new PartitionCount(
+              by == null ? ChosenPartitions.ALL : by.label(partition),
+              survey.inSource().in(partition),
+              survey.inTarget().in(partition),
+              byRows.contains(partition) ? Verdict.ROWS_COMPARED : bySize));
+    }
+    return counts;
   }
 
   private void awaitSource(OperationContext work) {

@@ -37,6 +37,7 @@ public record Findings(@Nullable Duplicates duplicates, @Nullable Comparison com
    * @param keysInFlight the keys that differ only while their changes wait to be merged
    * @param complete whether {@code differences} lists every key that was found to differ
    * @param rowsNotFitting the source's rows in the compared partitions that the target cannot store
+   * @param coverage null in the findings of release 0.1.0
    */
   public record Comparison(
       long sourceRows,
@@ -46,7 +47,8 @@ public record Findings(@Nullable Duplicates duplicates, @Nullable Comparison com
       List<Difference> differences,
       long keysInFlight,
       boolean complete,
-      long rowsNotFitting) {
+      long rowsNotFitting,
+      @Nullable Coverage coverage) {
 
     /** How many of the listed keys have each fault. */
     public Map<Fault, Long> faults() {
@@ -67,6 +69,10 @@ public record Findings(@Nullable Duplicates duplicates, @Nullable Comparison com
       return count(Verdict.UNSETTLED) > 0 || (!complete && differences.isEmpty());
     }
 
+    private boolean coversAll() {
+      return coverage == null ? rowsCompared >= sourceRows : coverage.whole();
+    }
+
     /** The rows whose keys do not fit either, and so cannot be listed. */
     private long unlistedRows() {
       return Math.max(0, rowsNotFitting - count(Fault.DOES_NOT_FIT));
@@ -75,12 +81,20 @@ public record Findings(@Nullable Duplicates duplicates, @Nullable Comparison com
     /** What still differs once a repair has left only these keys as they were. */
     Comparison leaving(List<Difference> left) {
       return new Comparison(
-          sourceRows, targetRows, List.of(), rowsCompared, left, 0, true, unlistedRows());
+          sourceRows, targetRows, List.of(), rowsCompared, left, 0, true, unlistedRows(), coverage);
     }
 
     private Comparison listing(List<Difference> listed, boolean all, long notFitting) {
       return new Comparison(
-          sourceRows, targetRows, counts, rowsCompared, listed, keysInFlight, all, notFitting);
+          sourceRows,
+          targetRows,
+          counts,
+          rowsCompared,
+          listed,
+          keysInFlight,
+          all,
+          notFitting,
+          coverage);
     }
 
     public boolean differs() {
@@ -165,12 +179,10 @@ public record Findings(@Nullable Duplicates duplicates, @Nullable Comparison com
                 .anyMatch(count -> deleting || count.source() > count.target()));
   }
 
-  /** Whether a comparison, if there was one, left no row out. */
+  /** Whether a comparison, if there was one, left out no value that the target should hold. */
   public boolean conclusive() {
     return comparison == null
-        || (comparison.rowsCompared() >= comparison.sourceRows()
-            && comparison.keysInFlight() == 0
-            && !comparison.unsettled());
+        || (comparison.coversAll() && comparison.keysInFlight() == 0 && !comparison.unsettled());
   }
 
   /** The counts and causes alone, for those who may not read row data. */

@@ -6,6 +6,7 @@ import dev.lopper.operation.verify.Findings.Fault;
 import dev.lopper.operation.verify.Findings.Verdict;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.Collectors;
 
 /** A verification's findings in words: what was looked at, what is wrong, and what was left out. */
 final class FindingsSummary {
@@ -34,6 +35,9 @@ final class FindingsSummary {
       if (comparison.unsettled()) {
         sentences.add("Changes in flight left some of it unsettled.");
       }
+      if (comparison.coverage() != null) {
+        sentences.addAll(leftOut(comparison.coverage()));
+      }
     }
     return String.join(" ", sentences);
   }
@@ -42,20 +46,63 @@ final class FindingsSummary {
     long compared = comparison.rowsCompared();
     String sourceRows = Words.count(comparison.sourceRows(), "row");
     List<String> found = found(comparison);
+    String clean = conclusive ? "no differences" : "nothing wrong in what could be checked";
+    String outcome = found.isEmpty() ? clean : String.join(", and ", found);
+    Coverage coverage = comparison.coverage();
+    if (coverage != null && coverage.equalByDigest().count() > 0) {
+      return "Compared %s: %s.".formatted(byDigest(coverage), outcome);
+    }
     if (compared == 0 && found.isEmpty()) {
       return "Counted %s in the source, and %s in the target. No row was compared.%s"
           .formatted(
               sourceRows,
               Words.number(comparison.targetRows()),
-              conclusive ? "" : " To check the values, choose partitions that have rows, or all.");
+              comparison.sourceRows() == 0 ? "" : " Equal counts do not prove equal values.");
     }
     String scope =
         compared < comparison.sourceRows()
             ? "%s of the source's %s".formatted(Words.number(compared), sourceRows)
             : Words.count(compared, "row") + " with the source";
-    String clean = conclusive ? "no differences" : "nothing wrong in what could be checked";
-    return "Counted every partition, and compared %s: %s."
-        .formatted(scope, found.isEmpty() ? clean : String.join(", and ", found));
+    return "Counted every partition, and compared %s: %s.".formatted(scope, outcome);
+  }
+
+  private static String byDigest(Coverage coverage) {
+    String digested = words(coverage.equalByDigest()) + " by digest";
+    return coverage.comparedByRows().count() == 0
+        ? digested
+        : digested + ", and " + words(coverage.comparedByRows()) + " row by row";
+  }
+
+  private static String words(Coverage.PartitionGroup group) {
+    String rows = Words.count(group.sourceRows(), "row");
+    return group.partitions().contains(ChosenPartitions.ALL)
+        ? rows
+        : rows + " in " + Words.count(group.count(), "partition");
+  }
+
+  private static List<String> leftOut(Coverage coverage) {
+    List<String> sentences = new ArrayList<>();
+    if (coverage.equalByDigest().count() > 0 && coverage.onlyCounted().count() > 0) {
+      sentences.add(
+          "Only counted %s that one side lacks."
+              .formatted(Words.count(coverage.onlyCounted().count(), "partition")));
+    }
+    if (!coverage.skippedColumns().isEmpty()) {
+      sentences.add(
+          coverage.skippedColumns().stream()
+              .map(column -> "'%s' (%s)".formatted(column.name(), column.reason().words()))
+              .collect(Collectors.joining(", ", "Did not compare ", ".")));
+    }
+    if (coverage.expiredRows() > 0) {
+      sentences.add(
+          "Left out %s in expired partitions."
+              .formatted(Words.count(coverage.expiredRows(), "row")));
+    }
+    Long softDeleted = coverage.softDeletedRows();
+    if (softDeleted != null && softDeleted > 0) {
+      sentences.add("Left out %s.".formatted(Words.count(softDeleted, "soft-deleted row")));
+    }
+    return sentences;
   }
 
   private static List<String> found(Comparison comparison) {

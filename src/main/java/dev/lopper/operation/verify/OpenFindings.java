@@ -61,7 +61,7 @@ class OpenFindings {
     Findings.Duplicates duplicates = newest.duplicates();
     Findings.Comparison comparison = newest.comparison();
     PartitionSet seen = request.chosen();
-    boolean seenAll = request.allChosen();
+    boolean seenAll = request.coversAll();
     for (Map.Entry<Long, Verification.Request> each : earlier.entrySet()) {
       Verification.Request asked = each.getValue();
       // Before a repartition, the same ordinals meant other rows.
@@ -79,7 +79,7 @@ class OpenFindings {
         }
       }
       seen = seen.union(asked.chosen());
-      seenAll |= asked.allChosen();
+      seenAll |= asked.coversAll();
     }
     Findings left = repaired.left();
     return new Findings(
@@ -88,8 +88,12 @@ class OpenFindings {
   }
 
   // Partitions that were compared unasked are compared again only while their counts are unequal.
+  // What digests found may lie anywhere, so only a look at every value settles it.
   private static boolean lookedAgain(
       Verification.Request asked, Findings.@Nullable Comparison found, PartitionSet seen) {
+    if (asked.values()) {
+      return false;
+    }
     return asked.chosen().empty()
         ? found == null || found.count(Findings.Fault.DIFFERENT) == 0
         : asked.chosen().minus(seen).empty();

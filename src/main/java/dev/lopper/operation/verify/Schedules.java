@@ -37,6 +37,7 @@ public class Schedules {
       @Schema(example = "P1D", requiredMode = Schema.RequiredMode.REQUIRED) @Nullable String every,
       @Nullable Boolean duplicates,
       @Nullable Boolean compare,
+      @Nullable Boolean values,
       @Nullable Boolean repair,
       @Schema(description = Repairs.TARGET_ONLY_ROWS) @Nullable TargetOnlyRows targetOnlyRows) {}
 
@@ -45,6 +46,7 @@ public class Schedules {
       @Schema(type = "string", example = "PT24H") Duration every,
       boolean duplicates,
       boolean compare,
+      boolean values,
       boolean repair,
       Instant nextAt,
       TargetOnlyRows targetOnlyRows,
@@ -87,6 +89,7 @@ public class Schedules {
                     Duration.ofSeconds(row.getLong("every_seconds")),
                     row.getBoolean("duplicates"),
                     row.getBoolean("compare"),
+                    row.getBoolean("compare_values"),
                     row.getBoolean("repair"),
                     row.getTimestamp("next_at").toInstant(),
                     TargetOnlyRows.valueOf(row.getString("target_only_rows")),
@@ -102,7 +105,12 @@ public class Schedules {
         verifications.check(
             table,
             new VerificationRequest(
-                asked.duplicates(), asked.compare(), null, asked.repair(), asked.targetOnlyRows()),
+                asked.duplicates(),
+                asked.compare(),
+                asked.values(),
+                null,
+                asked.repair(),
+                asked.targetOnlyRows()),
             null);
     VerificationSchedule before = find(table.id()).orElse(null);
     Instant next =
@@ -111,13 +119,16 @@ public class Schedules {
             : clock.instant().plus(every);
     jdbc.sql(
             """
-            INSERT INTO verification_schedule VALUES (?, ?, ?, ?, ?, ?, ?) ON CONFLICT (table_id)
+            INSERT INTO verification_schedule (table_id, every_seconds, duplicates, compare,
+                compare_values, repair, next_at, target_only_rows)
+            VALUES (?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT (table_id)
             DO UPDATE SET every_seconds = excluded.every_seconds, duplicates = excluded.duplicates,
-                compare = excluded.compare, repair = excluded.repair, next_at = excluded.next_at,
+                compare = excluded.compare, compare_values = excluded.compare_values,
+                repair = excluded.repair, next_at = excluded.next_at,
                 target_only_rows = excluded.target_only_rows, postponed = NULL
             """)
         .params(table.id(), every.toSeconds(), request.duplicates(), request.compare())
-        .params(request.repair(), Timestamp.from(next), request.choice().name())
+        .params(request.values(), request.repair(), Timestamp.from(next), request.choice().name())
         .update();
     VerificationSchedule saved = find(table.id()).orElseThrow();
     audit.record("schedule verification", "table", table.name(), before, saved);
@@ -171,6 +182,7 @@ public class Schedules {
           new Verification.Request(
               schedule.duplicates(),
               compare,
+              compare && schedule.values(),
               PartitionSet.NONE,
               false,
               schedule.repair() && readable,

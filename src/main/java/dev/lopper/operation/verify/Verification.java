@@ -25,13 +25,20 @@ class Verification implements Procedure<Verification.Request> {
   record Request(
       boolean duplicates,
       boolean compare,
+      boolean values,
       PartitionSet chosen,
       boolean allChosen,
       boolean repair,
       @Nullable TargetOnlyRows targetOnlyRows) {
-    static final Request NOTHING = new Request(false, false, PartitionSet.NONE, false, false, null);
+    static final Request NOTHING =
+        new Request(false, false, false, PartitionSet.NONE, false, false, null);
     static final Request DUPLICATES =
-        new Request(true, false, PartitionSet.NONE, false, false, null);
+        new Request(true, false, false, PartitionSet.NONE, false, false, null);
+
+    /** Whether it compares the values of every partition. */
+    boolean coversAll() {
+      return values || allChosen;
+    }
 
     TargetOnlyRows choice() {
       return Objects.requireNonNullElse(targetOnlyRows, TargetOnlyRows.KEEP);
@@ -72,7 +79,7 @@ class Verification implements Procedure<Verification.Request> {
     Findings findings =
         new Findings(
             request.duplicates() ? DuplicateCheck.run(work) : null,
-            request.compare() ? comparer.run(work, request.chosen()) : null);
+            request.compare() ? comparer.run(work, request) : null);
     Findings all = openFindings.after(work.table(), findings, request);
     String summary = FindingsSummary.of(findings);
     if (all.needRepair() && !findings.needRepair()) {

@@ -2,22 +2,18 @@ package dev.lopper.operation.verify;
 
 import dev.lopper.access.Actor;
 import dev.lopper.bigquery.Price;
-import dev.lopper.bigquery.sql.CountSql;
 import dev.lopper.bigquery.sql.DuplicateSql;
-import dev.lopper.bigquery.sql.ScanSql;
 import dev.lopper.operation.OperationKind;
 import dev.lopper.operation.OperationPreconditions;
 import dev.lopper.operation.OperationQueue;
 import dev.lopper.operation.OperationView;
 import dev.lopper.operation.Operations;
 import dev.lopper.operation.Pricer;
-import dev.lopper.operation.Words;
-import dev.lopper.schema.LiveTable;
 import dev.lopper.schema.PartitionSet;
 import dev.lopper.schema.Partitioning;
-import dev.lopper.schema.TableDefinition;
 import dev.lopper.source.Connectors;
 import dev.lopper.support.RefusedException;
+import dev.lopper.support.Texts;
 import dev.lopper.table.ReplicatedTable;
 import dev.lopper.table.TargetOnlyRows;
 import io.swagger.v3.oas.annotations.media.Schema;
@@ -37,13 +33,19 @@ public class Verifications {
           @Nullable Boolean duplicates,
       @Schema(description = "Compare with the source. True with a PostgreSQL source, unless set.")
           @Nullable Boolean compare,
+      @Schema(
+              description =
+                  "Compare a digest of each partition. If false, only count its rows. True unless partitions are chosen.")
+          @Nullable Boolean values,
       @Schema(description = "Whose rows to compare: 2026-05-20, 2026-01 to 2026-03, __NULL__, all.")
           @Nullable List<@Nullable String> partitions,
       @Schema(description = "Repair from the source whatever is found. False unless set.")
           @Nullable Boolean repair,
       @Schema(description = Repairs.TARGET_ONLY_ROWS) @Nullable TargetOnlyRows targetOnlyRows) {
     public static final VerificationRequest USUAL =
-        new VerificationRequest(null, null, null, null, null);
+        new VerificationRequest(null, null, null, null, null, null);
+    public static final VerificationRequest COUNTS =
+        new VerificationRequest(null, null, false, null, null, null);
   }
 
   private final Connectors connectors;
@@ -67,20 +69,27 @@ public class Verifications {
 
   public OperationView start(ReplicatedTable table, VerificationRequest asked, String reason) {
     boolean repartitioning = queue.has(table, OperationKind.REPARTITION);
-    TableDefinition target = pricer.with(table, estimator -> estimator.live().definition());
-    Verification.Request request = check(table, asked, Comparer.sharedPartitioning(target));
+    Verification.Request request =
+        pricer.with(
+            table,
+            estimator -> {
+              ComparedColumns columns = null;
+              if (compares(table, asked)) {
+                operationPreconditions.refuse(table, OperationKind.VERIFICATION);
+                columns = columns(table, estimator);
+              }
+              Verification.Request checked = check(table, asked, columns);
+              OperationPreconditions.refuseOverLimit(
+                  table, largestRead(table, checked, estimator, columns));
+              return checked;
+            });
     if (repartitioning && !request.chosen().empty()) {
       throw RefusedException.conflict(
           "The table is being repartitioned. Choose its partitions once that has ended.");
     }
-    if (request.compare() || request.repair()) {
+    if (request.repair() && !request.compare()) {
       operationPreconditions.refuse(table, OperationKind.VERIFICATION);
     }
-    OperationPreconditions.refuseOverLimit(
-        table,
-        request.duplicates()
-            ? pricer.with(table, estimator -> RepairPrice.keyBytes(table, estimator))
-            : 0);
     return queue.add(table, OperationKind.VERIFICATION, request, reason);
   }
 
@@ -97,66 +106,77 @@ public class Verifications {
         .map(findings -> Actor.maySeeRows() ? findings : findings.withoutKeys());
   }
 
+  /** Without the columns, no partition can be chosen. */
   Verification.Request check(
-      ReplicatedTable table, VerificationRequest asked, @Nullable Partitioning partitioning) {
-    boolean readable = connectors.hasRows(table);
+      ReplicatedTable table, VerificationRequest asked, @Nullable ComparedColumns columns) {
     boolean duplicates = Objects.requireNonNullElse(asked.duplicates(), true);
-    boolean compare = Objects.requireNonNullElse(asked.compare(), readable);
+    boolean compare = compares(table, asked);
     boolean repair = Objects.equals(asked.repair(), true);
-    if ((compare || repair) && !readable) {
-      throw RefusedException.invalid(
-          compare ? "compare" : "repair", "The table has no PostgreSQL source to go by.");
+    String needsSource =
+        Objects.equals(asked.compare(), true)
+            ? "compare"
+            : Objects.equals(asked.values(), true) ? "values" : repair ? "repair" : null;
+    if (needsSource != null && !connectors.hasRows(table)) {
+      throw RefusedException.invalid(needsSource, "The table has no PostgreSQL source to go by.");
     }
     if (!duplicates && !compare) {
       throw RefusedException.invalid("duplicates", "Choose at least one thing to verify.");
     }
-    PartitionSet chosen =
-        ChosenPartitions.read(
-            Objects.requireNonNullElse(asked.partitions(), List.of()), partitioning);
-    if (!compare && !chosen.empty()) {
+    if (!compare && Objects.equals(asked.values(), true)) {
+      throw RefusedException.invalid("values", "Values are compared only if compare is true.");
+    }
+    List<@Nullable String> labels = Objects.requireNonNullElse(asked.partitions(), List.of());
+    if (!compare && labels.stream().anyMatch(label -> Texts.orNull(label) != null)) {
       throw RefusedException.invalid(
           "partitions", "Partitions are chosen only to compare with the source.");
     }
+    Partitioning partitioning = columns == null ? null : columns.partitioning();
+    PartitionSet chosen = ChosenPartitions.read(labels, partitioning);
     boolean allChosen = chosen.equals(ChosenPartitions.all(partitioning));
+    // Where every row is compared, digests would add nothing but their price.
+    boolean values =
+        compare && !allChosen && Objects.requireNonNullElse(asked.values(), chosen.empty());
     return new Verification.Request(
-        duplicates, compare, chosen, allChosen, repair, asked.targetOnlyRows());
+        duplicates, compare, values, chosen, allChosen, repair, asked.targetOnlyRows());
+  }
+
+  private boolean compares(ReplicatedTable table, VerificationRequest asked) {
+    return !Objects.equals(asked.compare(), false) && connectors.hasRows(table);
+  }
+
+  private ComparedColumns columns(ReplicatedTable table, Pricer.Estimator estimator) {
+    return ComparedColumns.of(
+        table.settings(), estimator.live().definition(), connectors.rows(table).layout());
+  }
+
+  private static long largestRead(
+      ReplicatedTable table,
+      Verification.Request request,
+      Pricer.Estimator estimator,
+      @Nullable ComparedColumns columns) {
+    if (request.values() && columns != null) {
+      return new VerificationPrice(table, estimator, columns).valueBytes();
+    }
+    return request.duplicates() ? RepairPrice.keyBytes(table, estimator) : 0;
   }
 
   private List<Price.Part> parts(
       ReplicatedTable table, VerificationRequest asked, Pricer.Estimator estimator) {
-    LiveTable live = estimator.live();
-    TableDefinition target = live.definition();
-    Partitioning by = Comparer.sharedPartitioning(target);
-    Verification.Request request = check(table, asked, by);
+    ComparedColumns columns = null;
+    if (compares(table, asked)) {
+      operationPreconditions.refuseKnown(table, OperationKind.VERIFICATION);
+      columns = columns(table, estimator);
+    }
+    Verification.Request request = check(table, asked, columns);
     List<Price.Part> parts = new ArrayList<>();
     if (request.duplicates()) {
-      DuplicateSql sql = new DuplicateSql(target, table.settings().primaryKey());
+      DuplicateSql sql =
+          new DuplicateSql(estimator.live().definition(), table.settings().primaryKey());
       parts.add(estimator.dryRun("Look for duplicate keys", sql.find(Findings.MAX_KEYS)));
     }
-    if (!request.compare()) {
-      return parts;
+    if (columns != null) {
+      parts.addAll(new VerificationPrice(table, estimator, columns).parts(request));
     }
-    operationPreconditions.refuseKnown(table, OperationKind.VERIFICATION);
-    parts.add(estimator.dryRun("Count each partition's rows", CountSql.alive(target, by)));
-    if (!request.chosen().empty()) {
-      parts.add(
-          Price.Part.of(
-              "Compare the chosen partitions' rows",
-              2
-                  * estimator.dryRun(
-                      ScanSql.allColumns(target, by == null ? null : request.chosen())),
-              2,
-              "Twice a dry run that reads them: once more for the source's copy."));
-    }
-    double share = Math.min(1, Comparer.MAX_UNASKED_ROWS / (double) Math.max(1, live.rows()));
-    parts.add(
-        Price.Part.of(
-                "Compare the rows of partitions whose counts differ",
-                (long) (2 * live.bytes() * share),
-                2,
-                "Twice the size of up to %s of the target."
-                    .formatted(Words.count(Comparer.MAX_UNASKED_ROWS, "average row")))
-            .onlyIfNeeded());
     return parts;
   }
 }

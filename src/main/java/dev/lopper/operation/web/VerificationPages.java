@@ -43,7 +43,12 @@ class VerificationPages {
       @Nullable Boolean chosen,
       @Nullable Boolean duplicates,
       @Nullable Boolean compare,
+      @Nullable Boolean values,
       @Nullable String partitions) {
+
+    boolean digests() {
+      return Objects.requireNonNullElse(values, chosen == null);
+    }
 
     VerificationRequest toRequest(boolean readable) {
       boolean untouched = chosen == null && duplicates == null && compare == null;
@@ -53,7 +58,12 @@ class VerificationPages {
         labels.addAll(List.of(partitions.split(",", -1)));
       }
       return new VerificationRequest(
-          untouched || Objects.equals(duplicates, true), comparing, labels, false, null);
+          untouched || Objects.equals(duplicates, true),
+          comparing,
+          comparing && digests(),
+          labels,
+          false,
+          null);
     }
   }
 
@@ -87,7 +97,7 @@ class VerificationPages {
     VerificationRequest asked = choice.toRequest(readable);
     VerificationSchedule schedule = schedules.find(table.id()).orElse(null);
     model.addAttribute("readable", readable).addAttribute("asked", asked);
-    model.addAttribute("partitions", choice.partitions());
+    model.addAttribute("partitions", choice.partitions()).addAttribute("digests", choice.digests());
     model.addAttribute("schedule", schedule).addAttribute("intervals", intervals(schedule));
     model.addAttribute(
         "last", operations.lastDone(table.id(), OperationKind.VERIFICATION).orElse(null));
@@ -123,6 +133,7 @@ class VerificationPages {
       @RequestParam String every,
       @RequestParam(defaultValue = "false") boolean eachDuplicates,
       @RequestParam(defaultValue = "false") boolean eachCompare,
+      @RequestParam(defaultValue = "false") boolean eachValues,
       @RequestParam @Nullable Boolean repair,
       @RequestParam @Nullable TargetOnlyRows targetOnlyRows,
       RedirectAttributes redirect) {
@@ -132,7 +143,14 @@ class VerificationPages {
         schedules.remove(table);
       } else {
         schedules.save(
-            table, new ScheduleRequest(every, eachDuplicates, eachCompare, repair, targetOnlyRows));
+            table,
+            new ScheduleRequest(
+                every,
+                eachDuplicates,
+                eachCompare,
+                eachCompare && eachValues,
+                repair,
+                targetOnlyRows));
       }
       redirect.addFlashAttribute("flash", "Saved the schedule.");
     } catch (RefusedException refusal) {
@@ -143,15 +161,19 @@ class VerificationPages {
 
   private String scheduleHint(ReplicatedTable table) {
     try {
-      Price price = verifications.price(table, VerificationRequest.USUAL);
-      return "A run that looks for duplicates%s bills about %s%s by today's dry runs."
-          .formatted(
-              backfills.possible(table) ? " and compares counts" : "",
-              new Formats(clock.instant()).bytes(price.estimatedBytes()),
-              price.modelled() ? " (modelled)" : "");
+      String usual = bytes(verifications.price(table, VerificationRequest.USUAL));
+      return backfills.possible(table)
+          ? "By today's dry runs, a run that finds nothing bills about %s, or %s if it only counts."
+              .formatted(usual, bytes(verifications.price(table, VerificationRequest.COUNTS)))
+          : "By today's dry runs, a run bills about %s.".formatted(usual);
     } catch (RefusedException refusal) {
       return refusal.detail();
     }
+  }
+
+  private String bytes(Price price) {
+    return new Formats(clock.instant()).bytes(price.estimatedBytes())
+        + (price.modelled() ? " (modelled)" : "");
   }
 
   private Map<String, String> intervals(@Nullable VerificationSchedule schedule) {

@@ -100,6 +100,13 @@ class PostgresRows {
     }
 
     @Override
+    public Layout layout() {
+      Relation relation = ask(this::relationOf);
+      return new Layout(
+          relation.columns().stream().map(SourceColumn::stored).toList(), relation.unsent());
+    }
+
+    @Override
     public @Nullable String chunkEnd(@Nullable String after, long rows, @Nullable Within within) {
       try (SourceConnection database = sourceConnections.open(source)) {
         return query(database).between(after, null).within(within).cursorAt(database, rows);

@@ -8,6 +8,7 @@ import static org.awaitility.Awaitility.await;
 
 import dev.lopper.merge.KilledFlush;
 import dev.lopper.operation.KilledOperations;
+import dev.lopper.operation.KilledVerification;
 import dev.lopper.source.kafka.KafkaTraffic;
 import dev.lopper.testing.KillScenario;
 import dev.lopper.testing.LopperProcess;
@@ -55,6 +56,7 @@ class OutagesIT {
     // Scenarios that stall at their kill point are awaited first.
     scenarios.add(new KilledFlush(lopper));
     scenarios.add(new KilledOperations(lopper));
+    scenarios.add(new KilledVerification(lopper));
     scenarios.add(new PostgresTraffic(lopper.api(), shop));
     scenarios.add(new KafkaTraffic(lopper));
     for (int i = 0; i < KillScenario.KILLS; i++) {

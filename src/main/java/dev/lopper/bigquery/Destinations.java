@@ -5,7 +5,6 @@ import dev.lopper.access.Secrets;
 import dev.lopper.support.Names;
 import dev.lopper.support.RefusedException;
 import java.util.List;
-import java.util.Objects;
 import java.util.Optional;
 import org.springframework.dao.DataIntegrityViolationException;
 import org.springframework.jdbc.core.simple.JdbcClient;
@@ -33,9 +32,7 @@ public class Destinations {
   }
 
   public List<Destination> all() {
-    return jdbc.sql(SELECT + "ORDER BY name").query(Destination.class).list().stream()
-        .map(Objects::requireNonNull)
-        .toList();
+    return jdbc.sql(SELECT + "ORDER BY name").query(Destination.class).list();
   }
 
   public Optional<Destination> find(String name) {

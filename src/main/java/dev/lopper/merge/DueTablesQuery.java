@@ -4,7 +4,6 @@ import java.sql.Timestamp;
 import java.time.Clock;
 import java.time.Instant;
 import java.util.List;
-import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 import org.springframework.jdbc.core.simple.JdbcClient;
 import org.springframework.stereotype.Component;
@@ -75,7 +74,6 @@ class DueTablesQuery {
         .query(Candidate.class)
         .list()
         .stream()
-        .map(Objects::requireNonNull)
         .filter(table -> table.urgent() || pastStretchedInterval(table, now))
         .map(Candidate::id)
         .toList();

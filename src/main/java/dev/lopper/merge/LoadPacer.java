@@ -11,7 +11,6 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Set;
 import org.springframework.beans.factory.annotation.Value;
 import org.springframework.jdbc.core.simple.JdbcClient;
@@ -114,23 +113,18 @@ class LoadPacer {
   }
 
   private List<Usage> projectsPastHalf() {
-    return jdbc
-        .sql(
+    return jdbc.sql(
             """
             SELECT job_project AS project, count(*) AS loads FROM job JOIN run ON run.id = run_id
             WHERE job.kind = 'LOAD' AND job.created_at > ? GROUP BY 1 HAVING count(*) >= ?
             """)
         .params(ago(Duration.ofDays(1)), quota / 2)
         .query(Usage.class)
-        .list()
-        .stream()
-        .map(Objects::requireNonNull)
-        .toList();
+        .list();
   }
 
   private List<Busy> busyTables(String project) {
-    return jdbc
-        .sql(
+    return jdbc.sql(
             """
             SELECT t.id, t.flush_seconds FROM replicated_table t
             JOIN destination d ON d.name = t.destination JOIN inbox i ON i.table_id = t.id
@@ -138,10 +132,7 @@ class LoadPacer {
             """)
         .params(project, ago(Duration.ofHours(1)))
         .query(Busy.class)
-        .list()
-        .stream()
-        .map(Objects::requireNonNull)
-        .toList();
+        .list();
   }
 
   private Timestamp ago(Duration duration) {

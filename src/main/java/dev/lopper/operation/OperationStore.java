@@ -7,7 +7,6 @@ import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
-import java.util.Objects;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import org.springframework.jdbc.core.simple.JdbcClient;
@@ -83,9 +82,7 @@ class OperationStore {
   }
 
   private List<Operation> select(String condition, Object... parameters) {
-    return jdbc.sql(SELECT + condition).params(parameters).query(Operation.class).list().stream()
-        .map(Objects::requireNonNull)
-        .toList();
+    return jdbc.sql(SELECT + condition).params(parameters).query(Operation.class).list();
   }
 
   long add(long tableId, OperationKind kind, String request, String reason, String by) {

@@ -82,14 +82,10 @@ public class Runs {
    * A table's runs of one kind that are under way, or have ended but may still have jobs running.
    */
   public List<Run> unclosed(long tableId, String kind) {
-    return jdbc
-        .sql(SELECT + "WHERE table_id = ? AND kind = ? AND NOT closed ORDER BY id")
+    return jdbc.sql(SELECT + "WHERE table_id = ? AND kind = ? AND NOT closed ORDER BY id")
         .params(tableId, kind)
         .query(Run.class)
-        .list()
-        .stream()
-        .map(Objects::requireNonNull)
-        .toList();
+        .list();
   }
 
   /** Whether each of a table's last runs of one kind that have ended has failed. */

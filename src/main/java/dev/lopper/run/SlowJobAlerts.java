@@ -7,7 +7,6 @@ import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.HashSet;
-import java.util.Objects;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import org.springframework.jdbc.core.simple.JdbcClient;
@@ -78,7 +77,6 @@ class SlowJobAlerts {
     Instant now = clock.instant();
     Set<Long> outdated = new HashSet<>(alerts.tablesWith(AlertKind.SLOW_JOB));
     jdbc.sql(WAITS).param(Timestamp.from(now.minus(NEVER_SLOW))).query(Wait.class).list().stream()
-        .map(Objects::requireNonNull)
         .filter(wait -> wait.waitingSince().plus(wait.limit()).isBefore(now))
         .forEach(
             wait -> {

@@ -7,7 +7,6 @@ import java.sql.Timestamp;
 import java.time.Clock;
 import java.util.List;
 import java.util.Locale;
-import java.util.Objects;
 import java.util.Optional;
 import org.springframework.jdbc.core.simple.JdbcClient;
 import org.springframework.stereotype.Service;
@@ -32,14 +31,11 @@ public class Alerts {
   }
 
   public List<Alert> of(long tableId) {
-    return jdbc
-        .sql("SELECT kind, message, since FROM table_alert WHERE table_id = ? ORDER BY since")
+    return jdbc.sql(
+            "SELECT kind, message, since FROM table_alert WHERE table_id = ? ORDER BY since")
         .param(tableId)
         .query(Alert.class)
-        .list()
-        .stream()
-        .map(Objects::requireNonNull)
-        .toList();
+        .list();
   }
 
   public List<Long> tablesWith(AlertKind kind) {

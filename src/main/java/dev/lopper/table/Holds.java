@@ -6,7 +6,6 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.Arrays;
 import java.util.List;
-import java.util.Objects;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import org.springframework.jdbc.core.simple.JdbcClient;
@@ -37,14 +36,11 @@ public class Holds {
 
   /** Oldest first. */
   public List<Hold> of(long tableId) {
-    return jdbc
-        .sql("SELECT cause, message, since FROM table_hold WHERE table_id = ? ORDER BY since")
+    return jdbc.sql(
+            "SELECT cause, message, since FROM table_hold WHERE table_id = ? ORDER BY since")
         .param(tableId)
         .query(Hold.class)
-        .list()
-        .stream()
-        .map(Objects::requireNonNull)
-        .toList();
+        .list();
   }
 
   public boolean has(long tableId, HoldCause cause) {

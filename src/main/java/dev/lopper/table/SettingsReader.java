@@ -168,9 +168,7 @@ final class SettingsReader {
   }
 
   private static <T> List<T> present(@Nullable List<@Nullable T> given) {
-    return given == null
-        ? List.of()
-        : given.stream().filter(Objects::nonNull).map(Objects::requireNonNull).toList();
+    return given == null ? List.of() : given.stream().filter(Objects::nonNull).toList();
   }
 
   private @Nullable Duration duration(String field, @Nullable String text, Durations allowed) {

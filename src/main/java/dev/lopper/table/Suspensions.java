@@ -8,7 +8,6 @@ import java.sql.Timestamp;
 import java.time.Clock;
 import java.time.Instant;
 import java.util.List;
-import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 import org.springframework.jdbc.core.simple.JdbcClient;
 import org.springframework.stereotype.Service;
@@ -43,14 +42,11 @@ public class Suspensions {
   }
 
   public List<Suspension> of(long tableId) {
-    return jdbc
-        .sql("SELECT cause, message, since FROM table_suspension WHERE table_id = ? ORDER BY since")
+    return jdbc.sql(
+            "SELECT cause, message, since FROM table_suspension WHERE table_id = ? ORDER BY since")
         .param(tableId)
         .query(Suspension.class)
-        .list()
-        .stream()
-        .map(Objects::requireNonNull)
-        .toList();
+        .list();
   }
 
   public boolean has(long tableId, SuspensionCause cause) {

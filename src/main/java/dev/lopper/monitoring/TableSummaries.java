@@ -126,8 +126,7 @@ public class TableSummaries {
             row.getBoolean("held"),
             row.getString("last_error"),
             row.getString("operation"),
-            row.getInt("failures"),
-            null);
+            row.getInt("failures"));
     Duration interval = Duration.ofSeconds(row.getLong("flush_seconds"));
     Freshness freshness = Freshness.read(row, now);
     boolean late = freshness.behindByMoreThan(interval.multipliedBy(2).plus(GRACE), now);

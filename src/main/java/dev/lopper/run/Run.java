@@ -4,13 +4,8 @@ import java.util.UUID;
 
 /** One flush or long operation. Its random UUID makes its job IDs and staging tables unique. */
 public record Run(
-    long id,
-    UUID uuid,
-    long tableId,
-    String kind,
-    String destination,
-    String jobProject,
-    RunState state) {
+    long id, UUID uuid, long tableId, String kind, String destination, RunState state) {
+
   public static final String FLUSH = "FLUSH";
 
   String prefix() {

@@ -25,7 +25,7 @@ import org.springframework.stereotype.Service;
 @Service
 public class Runs {
   private static final String SELECT =
-      "SELECT id, uuid, table_id, kind, destination, job_project, state FROM run ";
+      "SELECT id, uuid, table_id, kind, destination, state FROM run ";
 
   /** A job that ends at once is not worth a new attempt, which reads the run's changes again. */
   private static final int MAX_WAITING_WORKERS = 2;

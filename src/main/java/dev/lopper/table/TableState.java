@@ -1,6 +1,5 @@
 package dev.lopper.table;
 
-import java.time.Instant;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -15,8 +14,7 @@ public record TableState(
     boolean held,
     @Nullable String lastError,
     @Nullable String operation,
-    int failures,
-    @Nullable Instant retryAt) {
+    int failures) {
 
   /** The state in one word. */
   public enum Summary {

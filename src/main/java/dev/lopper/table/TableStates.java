@@ -19,7 +19,7 @@ public class TableStates {
   private static final String SELECT =
       """
       SELECT paused, holds IS NOT NULL AS held, coalesce(holds, last_error) AS last_error,
-          operation, failures, retry_at
+          operation, failures
       FROM table_state s, LATERAL (SELECT string_agg(message, ' ' ORDER BY since) AS holds
           FROM table_hold WHERE table_id = s.table_id) h
       WHERE table_id = ?

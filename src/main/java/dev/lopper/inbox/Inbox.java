@@ -7,14 +7,13 @@ import dev.lopper.support.RefusedException;
 import java.sql.Timestamp;
 import java.time.Clock;
 import java.time.Instant;
-import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.beans.factory.annotation.Value;
-import org.springframework.jdbc.core.JdbcTemplate;
 import org.springframework.jdbc.core.simple.JdbcClient;
 import org.springframework.stereotype.Service;
 import org.springframework.transaction.annotation.Propagation;
@@ -27,19 +26,11 @@ public class Inbox {
   private static final int MAX_SEGMENTS_IN_BATCH = 20_000;
 
   private final JdbcClient jdbc;
-  private final JdbcTemplate batches;
-
   private final Clock clock;
   private final long capacity;
 
-  Inbox(
-      JdbcClient jdbc,
-      JdbcTemplate batches,
-      Clock clock,
-      @Value("${lopper.inbox-capacity:2GB}") DataSize capacity) {
+  Inbox(JdbcClient jdbc, Clock clock, @Value("${lopper.inbox-capacity:2GB}") DataSize capacity) {
     this.jdbc = jdbc;
-    this.batches = batches;
-
     this.clock = clock;
     this.capacity = capacity.toBytes();
   }
@@ -82,23 +73,23 @@ public class Inbox {
             .orElseThrow(TableDeletedException::new);
     long number = last - segments.size();
     Timestamp committed = sourceTime == null ? null : Timestamp.from(sourceTime);
-    List<@Nullable Object[]> rows = new ArrayList<>();
+    JdbcClient.BatchSpec rows =
+        jdbc.sql(
+                "INSERT INTO segment (table_id, number, changes, raw_bytes, heap_bytes, accepted_at, body, source_time) VALUES (?, ?, ?, ?, ?, ?, ?, ?)")
+            .batch();
     for (Segment one : segments) {
-      rows.add(
-          new @Nullable Object[] {
-            tableId,
-            ++number,
-            one.changes(),
-            one.rawBytes(),
-            one.heapBytes(),
-            now,
-            one.body(),
-            committed
-          });
+      rows.entry(
+          Arrays.asList(
+              tableId,
+              ++number,
+              one.changes(),
+              one.rawBytes(),
+              one.heapBytes(),
+              now,
+              one.body(),
+              committed));
     }
-    batches.batchUpdate(
-        "INSERT INTO segment (table_id, number, changes, raw_bytes, heap_bytes, accepted_at, body, source_time) VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
-        rows);
+    rows.update();
   }
 
   /** Until the transaction ends. */
@@ -207,13 +198,7 @@ public class Inbox {
   public List<Segment> readThrough(long tableId, long lastNumber) {
     return jdbc.sql("SELECT * FROM segment WHERE table_id = ? AND number <= ? ORDER BY number")
         .params(tableId, lastNumber)
-        .query(
-            (row, index) ->
-                new Segment(
-                    row.getBytes("body"),
-                    row.getInt("changes"),
-                    row.getInt("raw_bytes"),
-                    row.getLong("heap_bytes")))
+        .query(Segment.class)
         .list();
   }
 

@@ -6,21 +6,14 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
 
-/** Many changes, in order and compressed: the unit in which the inbox stores them. */
-public final class Segment {
-  private final byte[] body;
-  private final int changes;
-  private final int rawBytes;
-
-  private final long heapBytes;
-
-  Segment(byte[] body, int changes, int rawBytes, long heapBytes) {
-    this.heapBytes = heapBytes;
-    this.body = body;
-    this.changes = changes;
-    this.rawBytes = rawBytes;
-  }
-
+/**
+ * Many changes, in order and compressed: the unit in which the inbox stores them.
+ *
+ * @param rawBytes the size before compression, which is what the inbox's limits count
+ * @param heapBytes a generous estimate of the memory that a flush needs for these changes
+ */
+@SuppressWarnings("ArrayRecordComponent") // It is never compared.
+public record Segment(byte[] body, int changes, int rawBytes, long heapBytes) {
   /** What a flush must know before it reads the changes themselves. */
   public record Contents(List<Column> sentColumns, boolean truncates) {}
 
@@ -45,29 +38,11 @@ public final class Segment {
     return changes;
   }
 
-  public int changes() {
-    return changes;
-  }
-
-  /** The size before compression, which is what the inbox's limits count. */
-  public int rawBytes() {
-    return rawBytes;
-  }
-
-  /** A generous estimate of the memory that a flush needs for these changes. */
-  long heapBytes() {
-    return heapBytes;
-  }
-
   public Contents contents() {
     return new SegmentDecoder(body).contents();
   }
 
   public void forEach(Consumer<Change> reader) {
     new SegmentDecoder(body).forEach(reader);
-  }
-
-  byte[] body() {
-    return body;
   }
 }

@@ -35,7 +35,6 @@ public class ChangeSink {
   private final Inbox inbox;
   private final PendingSegments segments;
   private final Quarantine quarantine;
-  private final SourceTimes sourceTimes;
   private final TableStates states;
   private final Alerts alerts;
   private final Holds holds;
@@ -46,7 +45,6 @@ public class ChangeSink {
       Inbox inbox,
       PendingSegments segments,
       Quarantine quarantine,
-      SourceTimes sourceTimes,
       TableStates states,
       Alerts alerts,
       Holds holds,
@@ -55,7 +53,6 @@ public class ChangeSink {
     this.inbox = inbox;
     this.segments = segments;
     this.quarantine = quarantine;
-    this.sourceTimes = sourceTimes;
     this.states = states;
     this.alerts = alerts;
     this.holds = holds;
@@ -148,7 +145,7 @@ public class ChangeSink {
       return;
     }
     List<String> excluded = table.settings().excludedColumns();
-    sourceTimes.quarantineAt(
+    quarantine.withSourceTime(
         table.id(),
         batch.sourceTime,
         () -> {

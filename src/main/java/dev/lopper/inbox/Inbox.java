@@ -10,6 +10,7 @@ import java.time.Instant;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
+import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -193,6 +194,16 @@ public class Inbox {
         .params(tableId, lastNumber)
         .query(Backlog.class)
         .single();
+  }
+
+  /** When the source committed the oldest of those changes, if that is known. */
+  public Optional<Instant> sourceTimeThrough(long tableId, long lastNumber) {
+    return jdbc.sql(
+            "SELECT nullif(min(coalesce(source_time, accepted_at)), '-infinity') FROM segment"
+                + " WHERE table_id = ? AND number <= ?")
+        .params(tableId, lastNumber)
+        .query(Instant.class)
+        .optional();
   }
 
   public List<Segment> readThrough(long tableId, long lastNumber) {

@@ -11,6 +11,7 @@ import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Timestamp;
 import java.time.Clock;
+import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -19,6 +20,7 @@ import org.jspecify.annotations.Nullable;
 import org.springframework.jdbc.core.simple.JdbcClient;
 import org.springframework.stereotype.Service;
 import org.springframework.transaction.annotation.Isolation;
+import org.springframework.transaction.annotation.Propagation;
 import org.springframework.transaction.annotation.Transactional;
 
 /**
@@ -181,6 +183,20 @@ public class Quarantine {
 
   private void recordDiscard(ReplicatedTable table, int count) {
     audit.record("discard quarantined", "table", table.name(), Map.of("changes", count), null);
+  }
+
+  /** Records when the source committed the entries that {@code adding} puts here. */
+  @Transactional(propagation = Propagation.MANDATORY)
+  public void withSourceTime(long tableId, @Nullable Instant sourceTime, Runnable adding) {
+    long lastBefore = lastId(tableId);
+    adding.run();
+    if (sourceTime != null) {
+      jdbc.sql(
+              "UPDATE quarantined_change SET source_time = ?"
+                  + " WHERE table_id = ? AND id > ? AND source_time = '-infinity'")
+          .params(Timestamp.from(sourceTime), tableId, lastBefore)
+          .update();
+    }
   }
 
   /** The ID of the newest entry, or 0. */

@@ -3,9 +3,9 @@ package dev.lopper.merge;
 import dev.lopper.change.Change;
 import dev.lopper.inbox.Backlog;
 import dev.lopper.inbox.Inbox;
+import dev.lopper.inbox.Quarantine;
 import dev.lopper.inbox.QuarantineClaims;
 import dev.lopper.inbox.Segment;
-import dev.lopper.inbox.SourceTimes;
 import dev.lopper.merge.prune.FlushPlan;
 import dev.lopper.merge.prune.LearnedPartition;
 import dev.lopper.merge.prune.MergeOutcome;
@@ -40,8 +40,8 @@ class FlushStore {
   private final JdbcClient jdbc;
   private final Runs runs;
   private final Inbox inbox;
-  private final SourceTimes sourceTimes;
-  private final QuarantineClaims quarantine;
+  private final Quarantine quarantine;
+  private final QuarantineClaims claims;
   private final TableStates states;
   private final Alerts alerts;
   private final Holds holds;
@@ -53,8 +53,8 @@ class FlushStore {
       JdbcClient jdbc,
       Runs runs,
       Inbox inbox,
-      SourceTimes sourceTimes,
-      QuarantineClaims quarantine,
+      Quarantine quarantine,
+      QuarantineClaims claims,
       TableStates states,
       Alerts alerts,
       Holds holds,
@@ -64,8 +64,8 @@ class FlushStore {
     this.jdbc = jdbc;
     this.runs = runs;
     this.inbox = inbox;
-    this.sourceTimes = sourceTimes;
     this.quarantine = quarantine;
+    this.claims = claims;
     this.states = states;
     this.alerts = alerts;
     this.holds = holds;
@@ -111,7 +111,7 @@ class FlushStore {
     }
     Optional<Unfinished> unfinished = halfApplied(table.id());
     if (unfinished.isEmpty()) {
-      quarantine.claim(table.id());
+      claims.claim(table.id());
     }
     long lastSegment =
         unfinished
@@ -157,8 +157,7 @@ class FlushStore {
   }
 
   private boolean anythingThrough(long tableId, long lastSegment) {
-    return inbox.backlogThrough(tableId, lastSegment).changes() > 0
-        || quarantine.anyClaimed(tableId);
+    return inbox.backlogThrough(tableId, lastSegment).changes() > 0 || claims.anyClaimed(tableId);
   }
 
   /** What the table's last finished flush handed on. */
@@ -239,11 +238,11 @@ class FlushStore {
         .param(habit == null ? null : StoredJson.write(habit))
         .param(flush.runId())
         .update();
-    Instant oldest = sourceTimes.oldestThrough(flush.tableId(), flush.lastSegment()).orElse(null);
+    Instant oldest = inbox.sourceTimeThrough(flush.tableId(), flush.lastSegment()).orElse(null);
     inbox.removeThrough(flush.tableId(), flush.lastSegment());
     inbox.countAdjusted(flush.tableId(), outcome.adjustments());
-    sourceTimes.quarantineAt(
-        flush.tableId(), oldest, () -> quarantine.settle(flush.tableId(), outcome.quarantine()));
+    quarantine.withSourceTime(
+        flush.tableId(), oldest, () -> claims.settle(flush.tableId(), outcome.quarantine()));
     outcome.alerts().forEach((kind, message) -> raise(flush.tableId(), kind, message));
     states.succeeded(flush.tableId());
     holds.flushSucceeded(flush.tableId());

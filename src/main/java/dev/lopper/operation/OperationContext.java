@@ -43,7 +43,6 @@ public final class OperationContext {
   /** What an attempt needs of the worker. */
   record Tools(
       OperationStore store,
-      StepStore steps,
       TemporaryTables temporaryTables,
       OperationTransitions transitions,
       Clock clock,
@@ -68,7 +67,7 @@ public final class OperationContext {
     this.run = run;
     this.jobJournal = jobJournal;
     this.tools = tools;
-    this.outcomes = tools.steps().outcomes(operation.id());
+    this.outcomes = tools.store().steps(operation.id());
     this.deadline = tools.clock().instant().plus(LONGEST_ATTEMPT);
     this.recovering = operation.error() != null;
   }
@@ -211,7 +210,7 @@ public final class OperationContext {
           .asHolder(
               operation,
               () -> {
-                tools.steps().replace(id(), name, json);
+                tools.store().replaceStep(id(), name, json);
                 endRecovery();
               });
       outcomes.put(name, json);
@@ -223,7 +222,7 @@ public final class OperationContext {
   /** Stores a number from within a step, for whoever finishes it. The last to be stored is kept. */
   public void note(String name, long number) {
     String text = Long.toString(number);
-    tools.transitions().asHolder(operation, () -> tools.steps().replace(id(), name, text));
+    tools.transitions().asHolder(operation, () -> tools.store().replaceStep(id(), name, text));
     outcomes.put(name, text);
   }
 
@@ -286,7 +285,7 @@ public final class OperationContext {
 
   private String record(String name, Object outcome) {
     String json = StoredJson.write(outcome);
-    tools.steps().add(id(), name, json);
+    tools.store().addStep(id(), name, json);
     endRecovery();
     return json;
   }

@@ -6,13 +6,17 @@ import java.sql.Timestamp;
 import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import org.springframework.jdbc.core.simple.JdbcClient;
 import org.springframework.stereotype.Repository;
 
-/** The rows of operations. {@link OperationTransitions} says when they may change. */
+/**
+ * The rows of operations and their steps. {@link OperationTransitions} says when they may change.
+ */
 @Repository
 class OperationStore {
   /** Not per table, or a schedule's runs would push out the findings of a user's verification. */
@@ -140,6 +144,30 @@ class OperationStore {
             .param("holder", held.holder())
             .update()
         > 0;
+  }
+
+  /** The outcomes of the steps that it has taken so far. */
+  Map<String, String> steps(long id) {
+    Map<String, String> outcomes = new HashMap<>();
+    jdbc.sql("SELECT name, outcome FROM operation_step WHERE operation_id = ?")
+        .param(id)
+        .query(
+            row -> {
+              outcomes.put(row.getString(1), row.getString(2));
+            });
+    return outcomes;
+  }
+
+  void addStep(long id, String name, String outcome) {
+    jdbc.sql("INSERT INTO operation_step VALUES (?, ?, ?)").params(id, name, outcome).update();
+  }
+
+  void replaceStep(long id, String name, String outcome) {
+    jdbc.sql(
+            "INSERT INTO operation_step VALUES (?, ?, ?)"
+                + " ON CONFLICT (operation_id, name) DO UPDATE SET outcome = excluded.outcome")
+        .params(id, name, outcome)
+        .update();
   }
 
   void postpone(long id, Instant until) {

@@ -63,7 +63,6 @@ class OperationWorker extends Worker {
   OperationWorker(
       Runner runner,
       OperationStore store,
-      StepStore steps,
       OperationTransitions transitions,
       Procedures procedures,
       Tables tables,
@@ -82,8 +81,7 @@ class OperationWorker extends Worker {
     this.flushes = flushes;
     this.locks = locks;
     this.tools =
-        new OperationContext.Tools(
-            store, steps, temporaryTables, transitions, clock, runs::stopping);
+        new OperationContext.Tools(store, temporaryTables, transitions, clock, runs::stopping);
   }
 
   @Override
@@ -250,8 +248,8 @@ class OperationWorker extends Worker {
       transitions.asHolder(
           operation,
           () -> {
-            if (isThirdStart() && !tools.steps().outcomes(operation.id()).containsKey(GAVE_UP)) {
-              tools.steps().add(operation.id(), GAVE_UP, "true");
+            if (isThirdStart() && !store.steps(operation.id()).containsKey(GAVE_UP)) {
+              store.addStep(operation.id(), GAVE_UP, "true");
               stop(
                   RunInterruptedException.hold(
                       HoldCause.REPEATED_FAILURE,

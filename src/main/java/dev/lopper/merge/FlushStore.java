@@ -98,9 +98,16 @@ class FlushStore {
         .optional();
   }
 
-  /** Empty if the table is stopped, has nothing to merge, or has a flush that is not closed. */
+  /**
+   * Chooses the oldest changes that fit in so much memory. Empty if the table is stopped, has
+   * nothing to merge, or has a flush that is not closed.
+   */
   @Transactional
   public Optional<Flush> start(ReplicatedTable table, long batchHeapBytes) {
+    // Until the check has ended, a flush would pay for a scan of all keys.
+    if (uniqueKeys.checkIsRecent(table.id())) {
+      throw RunInterruptedException.waiting("Waiting for the duplicate check");
+    }
     boolean free =
         states
             .lock(table.id())

@@ -1,12 +1,14 @@
 package dev.lopper.merge;
 
 import dev.lopper.bigquery.BigQueryFailureException;
+import dev.lopper.inbox.Inbox;
 import dev.lopper.run.Attempt;
 import dev.lopper.run.Run;
 import dev.lopper.run.RunInterruptedException;
 import dev.lopper.run.RunState;
 import dev.lopper.run.Runner;
 import dev.lopper.run.Runs;
+import dev.lopper.run.TargetLocks;
 import dev.lopper.run.Worker;
 import dev.lopper.table.HoldCause;
 import dev.lopper.table.Holds;
@@ -18,6 +20,7 @@ import java.time.Clock;
 import java.time.Instant;
 import java.util.List;
 import java.util.Objects;
+import java.util.concurrent.Semaphore;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.springframework.context.ApplicationEventPublisher;
@@ -25,13 +28,24 @@ import org.springframework.stereotype.Component;
 import org.springframework.transaction.support.TransactionTemplate;
 
 /**
- * Starts or resumes each due table's flush, and records what follows when a flush is interrupted.
+ * Starts or resumes each due table's flush once it has its target and its memory, and records what
+ * follows when a flush is interrupted.
  */
 @Component
 class FlushWorker extends Worker {
   static final String TASK = "flush";
+  private static final long MIB = 1 << 20;
   private static final int MAX_NEW_STARTS = 9;
 
+  /** The flushes that run at once share a third of the heap. */
+  private static final int SHARED_MEBIBYTES = (int) (Runtime.getRuntime().maxMemory() / 3 / MIB);
+
+  /**
+   * Larger batches scan the same partitions less often. A third of the share is left for others.
+   */
+  private static final long BATCH_BYTES = Math.min(1024 * MIB, SHARED_MEBIBYTES * MIB * 2 / 3);
+
+  private final Semaphore freeMebibytes = new Semaphore(SHARED_MEBIBYTES);
   private final Runner runner;
   private final Flusher flusher;
   private final DueTablesQuery dueTables;
@@ -40,6 +54,8 @@ class FlushWorker extends Worker {
   private final TableStates states;
   private final Holds holds;
   private final Runs runs;
+  private final TargetLocks locks;
+  private final Inbox inbox;
   private final TransactionTemplate transaction;
   private final ApplicationEventPublisher events;
   private final Clock clock;
@@ -53,6 +69,8 @@ class FlushWorker extends Worker {
       TableStates states,
       Holds holds,
       Runs runs,
+      TargetLocks locks,
+      Inbox inbox,
       TransactionTemplate transaction,
       ApplicationEventPublisher events,
       Clock clock) {
@@ -65,6 +83,8 @@ class FlushWorker extends Worker {
     this.states = states;
     this.holds = holds;
     this.runs = runs;
+    this.locks = locks;
+    this.inbox = inbox;
     this.transaction = transaction;
     this.events = events;
     this.clock = clock;
@@ -106,7 +126,8 @@ class FlushWorker extends Worker {
       if (!dueTables.isDue(table.id())) {
         return;
       }
-      Flush begun = flushes.running(table.id()).or(() -> flusher.start(table)).orElse(null);
+      Flush begun =
+          flushes.running(table.id()).or(() -> flushes.start(table, BATCH_BYTES)).orElse(null);
       if (begun == null) {
         // Nothing is left to do, so whatever failed last no longer matters.
         states.succeeded(table.id());
@@ -115,7 +136,23 @@ class FlushWorker extends Worker {
       flush = begun;
       // Read only now, so that no change in the flush was accepted under newer settings than these.
       table = tables.refresh(table).orElseThrow(RunInterruptedException::ended);
-      flusher.flush(table, begun);
+      locks.acquire(begun.runId(), table);
+      int mebibytes = reserveMemory(begun);
+      try {
+        flusher.flush(table, begun);
+      } finally {
+        freeMebibytes.release(mebibytes);
+      }
+    }
+
+    /** Has the flush wait until there is room. Under a mebibyte there always is. */
+    private int reserveMemory(Flush begun) {
+      long heapBytes = inbox.heapBytesThrough(table.id(), begun.lastSegment());
+      int mebibytes = (int) Math.min(SHARED_MEBIBYTES, heapBytes / MIB);
+      if (!freeMebibytes.tryAcquire(mebibytes)) {
+        throw RunInterruptedException.waiting("Waiting for memory");
+      }
+      return mebibytes;
     }
 
     @Override

@@ -23,11 +23,8 @@ import dev.lopper.run.JobJournal;
 import dev.lopper.run.Run;
 import dev.lopper.run.RunInterruptedException;
 import dev.lopper.run.Runs;
-import dev.lopper.run.TargetLocks;
 import dev.lopper.table.ReplicatedTable;
-import dev.lopper.table.UniqueKeys;
 import java.util.List;
-import java.util.Optional;
 import org.springframework.beans.factory.annotation.Value;
 import org.springframework.context.ApplicationEventPublisher;
 import org.springframework.stereotype.Component;
@@ -42,9 +39,6 @@ class Flusher {
   private final FlushStore store;
   private final MergePlanner planner;
   private final Runs runs;
-  private final TargetLocks locks;
-  private final FlushMemory memory;
-  private final UniqueKeys uniqueKeys;
   private final Inbox inbox;
   private final Batches batches;
   private final ApplicationEventPublisher events;
@@ -54,9 +48,6 @@ class Flusher {
       FlushStore store,
       MergePlanner planner,
       Runs runs,
-      TargetLocks locks,
-      FlushMemory memory,
-      UniqueKeys uniqueKeys,
       Inbox inbox,
       Batches batches,
       ApplicationEventPublisher events,
@@ -64,29 +55,15 @@ class Flusher {
     this.store = store;
     this.planner = planner;
     this.runs = runs;
-    this.locks = locks;
-    this.memory = memory;
-    this.uniqueKeys = uniqueKeys;
     this.inbox = inbox;
     this.batches = batches;
     this.events = events;
     this.firstWindowBytes = firstLookupSize.toBytes();
   }
 
-  /** Chooses the oldest changes that fit in memory. Empty if there is nothing to merge. */
-  Optional<Flush> start(ReplicatedTable table) {
-    // Until the check has ended, a flush would pay for a scan of all keys.
-    if (uniqueKeys.checkIsRecent(table.id())) {
-      throw RunInterruptedException.waiting("Waiting for the duplicate check");
-    }
-    return store.start(table, memory.batchBytes());
-  }
-
   void flush(ReplicatedTable table, Flush flush) {
-    locks.acquire(flush.runId(), table);
     try {
-      memory.within(
-          inbox.heapBytesThrough(table.id(), flush.lastSegment()), () -> run(table, flush));
+      run(table, flush);
     } catch (BigQueryFailureException failure) {
       // A target that is altered in mid-flush makes good SQL invalid. A new flush looks at the
       // target first, and so also tells a lost staging table from a lost target.

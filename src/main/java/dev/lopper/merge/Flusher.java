@@ -3,6 +3,7 @@ package dev.lopper.merge;
 import dev.lopper.bigquery.BigQueryFailureException;
 import dev.lopper.bigquery.FailureKind;
 import dev.lopper.change.CollapsedBatch;
+import dev.lopper.inbox.ChangeSink;
 import dev.lopper.inbox.Inbox;
 import dev.lopper.inbox.Segment;
 import dev.lopper.merge.batch.Batch;
@@ -40,6 +41,7 @@ class Flusher {
   private final MergePlanner planner;
   private final Runs runs;
   private final Inbox inbox;
+  private final ChangeSink sink;
   private final Batches batches;
   private final ApplicationEventPublisher events;
   private final long firstWindowBytes;
@@ -49,6 +51,7 @@ class Flusher {
       MergePlanner planner,
       Runs runs,
       Inbox inbox,
+      ChangeSink sink,
       Batches batches,
       ApplicationEventPublisher events,
       @Value("${lopper.first-lookup-size:10MB}") DataSize firstLookupSize) {
@@ -56,6 +59,7 @@ class Flusher {
     this.planner = planner;
     this.runs = runs;
     this.inbox = inbox;
+    this.sink = sink;
     this.batches = batches;
     this.events = events;
     this.firstWindowBytes = firstLookupSize.toBytes();
@@ -98,6 +102,8 @@ class Flusher {
       // 8. Record the flush and remove its changes from the inbox, in one transaction.
       MergeOutcome outcome = report.outcome(batch);
       store.finish(flush, outcome);
+      // The alert about a full inbox must end even if nothing more is sent.
+      sink.alertIfNearlyFull(table.id());
       events.publishEvent(new FlushEvent.Done(table, outcome.pruned()));
     } catch (RuntimeException interruption) {
       if (store.running(table.id()).filter(now -> now.runId() == flush.runId()).isEmpty()) {

@@ -34,7 +34,6 @@ public final class PrunedMerge {
   private final MergeReport report;
   private final BatchPart whole;
   private final RowCounts counts;
-  private final UnaffectedRows unaffectedRows;
   private final LocatedMerge located;
 
   private PrunedMerge(FlushPlan plan, MergeTarget target, MergeReport report, BatchPart part) {
@@ -42,8 +41,7 @@ public final class PrunedMerge {
     this.target = target;
     this.report = report;
     this.whole = part;
-    this.counts = new RowCounts(plan, target, part.placements().size());
-    this.unaffectedRows = new UnaffectedRows(target, report, counts);
+    this.counts = new RowCounts(plan, target, report, part.placements().size());
     this.located = new LocatedMerge(plan, target, report, counts);
   }
 
@@ -119,7 +117,7 @@ public final class PrunedMerge {
       return;
     }
     if (part.count(placement -> !placement.certain()) == 0) {
-      if (!unaffectedRows.explain(part, missed, part.named(), Set.of())) {
+      if (!counts.explain(part, missed, part.named(), Set.of())) {
         locateWithin(part, part.named());
       }
       return;
@@ -215,7 +213,7 @@ public final class PrunedMerge {
     RowCountGap rest =
         absent.lessWrites(absent.writes() > 0 ? insertAbsent(part, found.keySet()) : 0);
     // A row that was written to an expired partition is gone at once, and is inserted again.
-    if (rest.doubled() || !unaffectedRows.explain(part, rest, part.named(), found.keySet())) {
+    if (rest.doubled() || !counts.explain(part, rest, part.named(), found.keySet())) {
       locateWithin(part, everyPlace);
     }
   }
@@ -247,7 +245,7 @@ public final class PrunedMerge {
       return;
     }
     RowCountGap missed = sought.after(merge);
-    if (!settled(part, missed) && !unaffectedRows.explain(part, missed, null, Set.of())) {
+    if (!settled(part, missed) && !counts.explain(part, missed, null, Set.of())) {
       locateWithin(part, null);
     }
   }

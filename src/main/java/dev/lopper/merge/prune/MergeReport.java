@@ -50,8 +50,25 @@ public final class MergeReport {
 
   void staged(List<KeyPlacement> placements, List<BatchPart> inParts) {
     parts = inParts;
-    ExpiredRows.toExpiry(plan, placements)
-        .ifPresent(text -> alerts.put(AlertKind.EXPIRED_PARTITION, text));
+    if (partitioning != null) {
+      alertIfExpired(partitioning, placements);
+    }
+  }
+
+  /** BigQuery takes the rows of an expired partition, but does not keep them. */
+  private void alertIfExpired(Partitioning by, List<KeyPlacement> placements) {
+    List<Partition> expired =
+        placements.stream()
+            .filter(KeyPlacement::writes)
+            .map(KeyPlacement::destination)
+            .filter(to -> to != null && plan.target().expired(to, plan.madeAt()))
+            .toList();
+    if (!expired.isEmpty()) {
+      alerts.put(
+          AlertKind.EXPIRED_PARTITION,
+          "Rows that one merge wrote to expired partitions, such as %s: %s. BigQuery drops them at once. Lengthen the table's partition expiry to keep such rows."
+              .formatted(by.label(expired.get(expired.size() - 1)), expired.size()));
+    }
   }
 
   void ran(Job job, int reach) {

@@ -16,6 +16,8 @@ import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import org.springframework.context.ApplicationEventPublisher;
+import org.springframework.jdbc.core.RowMapper;
+import org.springframework.jdbc.core.SimplePropertyRowMapper;
 import org.springframework.jdbc.core.simple.JdbcClient;
 import org.springframework.stereotype.Repository;
 
@@ -32,6 +34,7 @@ public class JobStore {
       slot_millis, duration_millis, partitions_processed, rows, inserted, updated, deleted
       """;
   private static final String SELECT = "SELECT " + COLUMNS + "FROM job ";
+  private static final RowMapper<JobStats> STATS = new SimplePropertyRowMapper<>(JobStats.class);
 
   private final JdbcClient jdbc;
   private final ApplicationEventPublisher events;
@@ -196,15 +199,6 @@ public class JobStore {
             ? null
             : BigQueryFailureException.ofJob(
                 FailureKind.valueOf(failureKind), row.getString("error")),
-        new JobStats(
-            row.getLong("bytes_processed"),
-            row.getLong("bytes_billed"),
-            row.getLong("slot_millis"),
-            row.getLong("duration_millis"),
-            row.getLong("partitions_processed"),
-            row.getLong("rows"),
-            row.getLong("inserted"),
-            row.getLong("updated"),
-            row.getLong("deleted")));
+        STATS.mapRow(row, 0));
   }
 }

@@ -74,7 +74,7 @@ public final class BigQueryFailureException extends RuntimeException
   }
 
   /** Throws itself again unless it is of this kind. */
-  BigQueryFailureException unless(FailureKind expected) {
+  public BigQueryFailureException unless(FailureKind expected) {
     if (kind != expected) {
       throw this;
     }

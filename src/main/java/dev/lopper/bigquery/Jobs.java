@@ -90,9 +90,7 @@ public final class Jobs {
     try {
       return JobModels.status(request.get());
     } catch (BigQueryFailureException failure) {
-      if (failure.kind() != FailureKind.DUPLICATE) {
-        throw failure;
-      }
+      failure.unless(FailureKind.DUPLICATE);
       return JobStatus.RUNNING;
     }
   }

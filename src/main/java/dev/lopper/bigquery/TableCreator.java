@@ -84,9 +84,7 @@ record TableCreator(Destination destination, BigQueryRpc rest) {
     try {
       return unlessItExists(() -> rest.create(table, Map.of()));
     } catch (BigQueryFailureException failure) {
-      if (failure.kind() != FailureKind.NOT_FOUND) {
-        throw failure;
-      }
+      failure.unless(FailureKind.NOT_FOUND);
       TableReference name = table.getTableReference();
       Dataset dataset =
           new Dataset()
@@ -105,9 +103,7 @@ record TableCreator(Destination destination, BigQueryRpc rest) {
       translating(creation);
       return true;
     } catch (BigQueryFailureException failure) {
-      if (failure.kind() != FailureKind.DUPLICATE) {
-        throw failure;
-      }
+      failure.unless(FailureKind.DUPLICATE);
       return false;
     }
   }

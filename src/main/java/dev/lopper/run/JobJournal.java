@@ -270,9 +270,7 @@ public final class JobJournal {
     try {
       started.jobs().read(job.jobId(), resultColumns, row -> rows.add(Change.upsert(row)));
     } catch (BigQueryFailureException unread) {
-      if (unread.kind() != FailureKind.NOT_FOUND) {
-        throw unread;
-      }
+      unread.unless(FailureKind.NOT_FOUND);
       failure = new BigQueryFailureException(FailureKind.UNAVAILABLE, "Its result expired unread.");
     }
     return store.end(run, job, status.figures(), failure, Segment.encode(rows));

@@ -71,9 +71,7 @@ public final class KeyLocator {
           plan.live().partitions(),
           window -> window.empty() ? 0 : target.estimateLookUp(window));
     } catch (BigQueryFailureException failure) {
-      if (failure.kind().temporary()) {
-        throw failure;
-      }
+      failure.rethrowIfTemporary();
       return unread;
     }
   }

@@ -20,23 +20,12 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Locale;
-import java.util.Map;
 import java.util.Objects;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Translates between the REST model of a table and Lopper's values. */
 final class TableModels {
-  private static final Map<Granularity, String> UNITS =
-      Map.of(
-          Granularity.HOURLY,
-          "HOUR",
-          Granularity.DAILY,
-          "DAY",
-          Granularity.MONTHLY,
-          "MONTH",
-          Granularity.YEARLY,
-          "YEAR");
-
   private TableModels() {}
 
   static LiveTable read(TableName name, Table table) {
@@ -94,9 +83,8 @@ final class TableModels {
       return null;
     }
     Granularity granularity =
-        UNITS.entrySet().stream()
-            .filter(unit -> unit.getValue().equals(time.getType()))
-            .map(Map.Entry::getKey)
+        Stream.of(Granularity.values())
+            .filter(each -> each.datePart().equals(time.getType()))
             .findFirst()
             .orElse(Granularity.DAILY);
     Column column =
@@ -164,7 +152,7 @@ final class TableModels {
     Duration expiry = definition.partitionExpiry();
     return table.setTimePartitioning(
         new TimePartitioning()
-            .setType(UNITS.get(partitioning.granularity()))
+            .setType(Objects.requireNonNull(partitioning.granularity()).datePart())
             .setField(partitioning.byIngestionTime() ? null : partitioning.column())
             .setExpirationMs(expiry == null ? null : expiry.toMillis()));
   }

@@ -23,6 +23,11 @@ public enum Granularity {
     return unit;
   }
 
+  /** BigQuery's name for the unit, such as DAY. */
+  public String datePart() {
+    return unit.name().replaceFirst("S$", "");
+  }
+
   public boolean suits(Type type) {
     return type.partitionsByTime() && (this != HOURLY || type != Type.DATE);
   }

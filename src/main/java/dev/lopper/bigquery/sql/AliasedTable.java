@@ -122,7 +122,7 @@ record AliasedTable(TableDefinition table, String alias) {
             Sql.literal(
                 Type.DATE,
                 Partitioning.byTime(partitioning.column(), Type.DATE, granularity).lowerBound(0)),
-            granularity.unit().name().replaceFirst("S$", ""));
+            granularity.datePart());
   }
 
   /** A WHERE clause on a new line. QUALIFY and DELETE need one even if it says nothing. */

@@ -13,16 +13,15 @@ record DatasetsApi(DuckDatabase database) {
   static final String DATASETS = Router.PROJECT + "/datasets";
 
   void addTo(Router router) {
-    Function<Request, FaultSubject> inPath = request -> FaultSubject.of(request.table());
-    router.add("GET " + DATASETS, "datasets.list", inPath, this::listDatasets);
+    router.add("GET " + DATASETS, "datasets.list", this::listDatasets);
     router.add(
         "POST " + DATASETS,
         "datasets.insert",
         request -> FaultSubject.of(newDataset(request)),
         this::insertDataset);
-    router.add("GET " + DATASETS + "/*", "datasets.get", inPath, this::getDataset);
-    router.add("PATCH " + DATASETS + "/*", "datasets.patch", inPath, this::patchDataset);
-    router.add("DELETE " + DATASETS + "/*", "datasets.delete", inPath, this::deleteDataset);
+    router.add("GET " + DATASETS + "/*", "datasets.get", this::getDataset);
+    router.add("PATCH " + DATASETS + "/*", "datasets.patch", this::patchDataset);
+    router.add("DELETE " + DATASETS + "/*", "datasets.delete", this::deleteDataset);
   }
 
   private static TableId newDataset(Request request) {

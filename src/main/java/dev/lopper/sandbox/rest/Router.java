@@ -55,6 +55,11 @@ final class Router implements HttpHandler {
             exposed(() -> subject.apply(request).during(call), () -> handler.apply(request)));
   }
 
+  /** The same for a method about the dataset or table in its path. */
+  void add(String route, String call, Function<Request, Reply> handler) {
+    add(route, call, request -> FaultSubject.of(request.table()), handler);
+  }
+
   Reply exposed(Supplier<FaultSubject> subject, Supplier<Reply> call) {
     Optional<ArmedFault> struck = faults.strike(Moment.CALL, subject);
     if (struck.isEmpty()) {

@@ -1,6 +1,5 @@
 package dev.lopper.sandbox.rest;
 
-import dev.lopper.sandbox.fault.FaultSubject;
 import dev.lopper.sandbox.model.ApiException;
 import dev.lopper.sandbox.model.Json;
 import dev.lopper.sandbox.model.Security;
@@ -10,7 +9,6 @@ import dev.lopper.sandbox.store.TableCatalog;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
-import java.util.function.Function;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
@@ -19,13 +17,11 @@ record RowPoliciesApi(DuckDatabase database) {
   private static final String POLICIES = TablesApi.TABLES + "/*/rowAccessPolicies";
 
   void addTo(Router router) {
-    Function<Request, FaultSubject> inPath = request -> FaultSubject.of(request.table());
-    router.add("GET " + POLICIES, "rowAccessPolicies.list", inPath, this::listPolicies);
-    router.add("POST " + POLICIES, "rowAccessPolicies.insert", inPath, this::insertPolicy);
+    router.add("GET " + POLICIES, "rowAccessPolicies.list", this::listPolicies);
+    router.add("POST " + POLICIES, "rowAccessPolicies.insert", this::insertPolicy);
     router.add(
         "POST " + POLICIES + "/*:getIamPolicy",
         "rowAccessPolicies.getIamPolicy",
-        inPath,
         this::getGrantees);
   }
 

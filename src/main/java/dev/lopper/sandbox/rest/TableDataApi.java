@@ -30,11 +30,7 @@ record TableDataApi(DuckDatabase database, JobRunner jobs, Faults faults) {
 
   void addTo(Router router) {
     router.add("GET " + TABLE + "/data", "tabledata.list", this::subjectOfRows, this::listRows);
-    router.add(
-        "POST " + TABLE + "/insertAll",
-        "tabledata.insertAll",
-        request -> FaultSubject.of(request.table()),
-        this::insertRows);
+    router.add("POST " + TABLE + "/insertAll", "tabledata.insertAll", this::insertRows);
   }
 
   /** A result's table has its job's ID for a name, so a fault can aim at the reading of one job. */

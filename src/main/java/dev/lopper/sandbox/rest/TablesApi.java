@@ -13,7 +13,6 @@ import dev.lopper.sandbox.store.TableCatalog;
 import dev.lopper.sandbox.store.TableData;
 import java.util.List;
 import java.util.Set;
-import java.util.function.Function;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ArrayNode;
 import tools.jackson.databind.node.ObjectNode;
@@ -23,23 +22,19 @@ record TablesApi(DuckDatabase database, Faults faults) {
   static final String TABLES = DatasetsApi.DATASETS + "/*/tables";
 
   void addTo(Router router) {
-    Function<Request, FaultSubject> inPath = request -> FaultSubject.of(request.table());
-    router.add("GET " + TABLES, "tables.list", inPath, this::listTables);
+    router.add("GET " + TABLES, "tables.list", this::listTables);
     router.add(
         "POST " + TABLES,
         "tables.insert",
         request -> FaultSubject.of(newTable(request)),
         this::insertTable);
-    router.add("GET " + TABLES + "/*", "tables.get", inPath, this::getTable);
-    router.add(
-        "PATCH " + TABLES + "/*", "tables.patch", inPath, request -> changeTable(request, true));
-    router.add(
-        "PUT " + TABLES + "/*", "tables.update", inPath, request -> changeTable(request, false));
-    router.add("DELETE " + TABLES + "/*", "tables.delete", inPath, this::deleteTable);
+    router.add("GET " + TABLES + "/*", "tables.get", this::getTable);
+    router.add("PATCH " + TABLES + "/*", "tables.patch", request -> changeTable(request, true));
+    router.add("PUT " + TABLES + "/*", "tables.update", request -> changeTable(request, false));
+    router.add("DELETE " + TABLES + "/*", "tables.delete", this::deleteTable);
     router.add(
         "POST " + TABLES + "/*:testIamPermissions",
         "tables.testIamPermissions",
-        inPath,
         this::testPermissions);
   }
 

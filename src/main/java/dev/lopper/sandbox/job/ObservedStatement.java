@@ -14,7 +14,6 @@ public record ObservedStatement(
     String jobId,
     String sql,
     Map<String, String> labels,
-    boolean dryRun,
     boolean hasParameters,
     Map<List<String>, Table> tables,
     boolean complete) {}

@@ -135,7 +135,6 @@ final class QueryJob implements JobWork {
             Json.text(job.path("jobReference"), "jobId"),
             Json.text(query, "query"),
             labels,
-            dryRun,
             !query.path("queryParameters").isEmpty(),
             met,
             refusal != null

@@ -10,7 +10,6 @@ import java.time.Instant;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
-import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -25,6 +24,10 @@ import org.springframework.util.unit.DataSize;
 @Service
 public class Inbox {
   private static final int MAX_SEGMENTS_IN_BATCH = 20_000;
+
+  /** Of the pending segments up to a number. The times are the oldest change's, where known. */
+  public record Totals(
+      long changes, long heapBytes, @Nullable Instant acceptedAt, @Nullable Instant sourceTime) {}
 
   private final JdbcClient jdbc;
   private final Clock clock;
@@ -175,35 +178,17 @@ public class Inbox {
         .single();
   }
 
-  public long heapBytesThrough(long tableId, long lastNumber) {
-    return jdbc.sql(
-            "SELECT coalesce(sum(heap_bytes), 0) FROM segment WHERE table_id = ? AND number <= ?")
-        .params(tableId, lastNumber)
-        .query(Long.class)
-        .single();
-  }
-
-  /** The size of the pending segments up to a number. */
-  public Backlog backlogThrough(long tableId, long lastNumber) {
+  public Totals totalsThrough(long tableId, long lastNumber) {
     return jdbc.sql(
             """
-            SELECT coalesce(sum(changes), 0) AS changes, coalesce(sum(raw_bytes), 0) AS bytes,
-                   min(accepted_at) AS oldest_at, max(accepted_at) AS last_change_at
+            SELECT coalesce(sum(changes), 0) AS changes, coalesce(sum(heap_bytes), 0) AS heap_bytes,
+                min(accepted_at) AS accepted_at,
+                nullif(min(coalesce(source_time, accepted_at)), '-infinity') AS source_time
             FROM segment WHERE table_id = ? AND number <= ?
             """)
         .params(tableId, lastNumber)
-        .query(Backlog.class)
+        .query(Totals.class)
         .single();
-  }
-
-  /** When the source committed the oldest of those changes, if that is known. */
-  public Optional<Instant> sourceTimeThrough(long tableId, long lastNumber) {
-    return jdbc.sql(
-            "SELECT nullif(min(coalesce(source_time, accepted_at)), '-infinity') FROM segment"
-                + " WHERE table_id = ? AND number <= ?")
-        .params(tableId, lastNumber)
-        .query(Instant.class)
-        .optional();
   }
 
   public List<Segment> readThrough(long tableId, long lastNumber) {

@@ -1,7 +1,6 @@
 package dev.lopper.merge;
 
 import dev.lopper.change.Change;
-import dev.lopper.inbox.Backlog;
 import dev.lopper.inbox.Inbox;
 import dev.lopper.inbox.Quarantine;
 import dev.lopper.inbox.QuarantineClaims;
@@ -127,8 +126,8 @@ class FlushStore {
     if (!anythingThrough(table.id(), lastSegment)) {
       return Optional.empty();
     }
-    Backlog batch = inbox.backlogThrough(table.id(), lastSegment);
-    Instant oldest = batch.oldestAt();
+    Inbox.Totals batch = inbox.totalsThrough(table.id(), lastSegment);
+    Instant oldest = batch.acceptedAt();
     long repeated = unfinished.map(Unfinished::runId).orElse(0L);
     jdbc.sql(
             """
@@ -164,7 +163,7 @@ class FlushStore {
   }
 
   private boolean anythingThrough(long tableId, long lastSegment) {
-    return inbox.backlogThrough(tableId, lastSegment).changes() > 0 || claims.anyClaimed(tableId);
+    return inbox.totalsThrough(tableId, lastSegment).changes() > 0 || claims.anyClaimed(tableId);
   }
 
   /** What the table's last finished flush handed on. */
@@ -245,7 +244,7 @@ class FlushStore {
         .param(habit == null ? null : StoredJson.write(habit))
         .param(flush.runId())
         .update();
-    Instant oldest = inbox.sourceTimeThrough(flush.tableId(), flush.lastSegment()).orElse(null);
+    Instant oldest = inbox.totalsThrough(flush.tableId(), flush.lastSegment()).sourceTime();
     inbox.removeThrough(flush.tableId(), flush.lastSegment());
     inbox.countAdjusted(flush.tableId(), outcome.adjustments());
     quarantine.withSourceTime(

@@ -147,7 +147,7 @@ class FlushWorker extends Worker {
 
     /** Has the flush wait until there is room. Under a mebibyte there always is. */
     private int reserveMemory(Flush begun) {
-      long heapBytes = inbox.heapBytesThrough(table.id(), begun.lastSegment());
+      long heapBytes = inbox.totalsThrough(table.id(), begun.lastSegment()).heapBytes();
       int mebibytes = (int) Math.min(SHARED_MEBIBYTES, heapBytes / MIB);
       if (!freeMebibytes.tryAcquire(mebibytes)) {
         throw RunInterruptedException.waiting("Waiting for memory");

@@ -2,8 +2,6 @@ package dev.lopper.merge;
 
 import dev.lopper.inbox.Inbox;
 import dev.lopper.run.DispatchSignal;
-import dev.lopper.run.Run;
-import dev.lopper.run.Runs;
 import dev.lopper.table.ReplicatedTable;
 import dev.lopper.table.TableStates;
 import java.time.Clock;
@@ -14,14 +12,12 @@ import org.springframework.stereotype.Service;
 public class Flushes {
   private final Inbox inbox;
   private final TableStates states;
-  private final Runs runs;
   private final DispatchSignal signal;
   private final Clock clock;
 
-  Flushes(Inbox inbox, TableStates states, Runs runs, DispatchSignal signal, Clock clock) {
+  Flushes(Inbox inbox, TableStates states, DispatchSignal signal, Clock clock) {
     this.inbox = inbox;
     this.states = states;
-    this.runs = runs;
     this.signal = signal;
     this.clock = clock;
   }
@@ -33,10 +29,5 @@ public class Flushes {
     inbox.hurry(table.id());
     states.postpone(table.id(), clock.instant());
     signal.request(FlushWorker.TASK, table.id());
-  }
-
-  /** Whether no flush can still write to the table. That lasts only while it is reserved. */
-  public boolean idle(long tableId) {
-    return runs.unclosed(tableId, Run.FLUSH).isEmpty();
   }
 }

@@ -2,7 +2,6 @@ package dev.lopper.operation;
 
 import dev.lopper.bigquery.BigQueryFailureException;
 import dev.lopper.bigquery.FailureKind;
-import dev.lopper.merge.Flushes;
 import dev.lopper.run.Attempt;
 import dev.lopper.run.Run;
 import dev.lopper.run.RunInterruptedException;
@@ -56,7 +55,6 @@ class OperationWorker extends Worker {
   private final Procedures procedures;
   private final Tables tables;
   private final Runs runs;
-  private final Flushes flushes;
   private final TargetLocks locks;
   private final OperationContext.Tools tools;
 
@@ -67,7 +65,6 @@ class OperationWorker extends Worker {
       Procedures procedures,
       Tables tables,
       Runs runs,
-      Flushes flushes,
       TargetLocks locks,
       TemporaryTables temporaryTables,
       Clock clock) {
@@ -78,7 +75,6 @@ class OperationWorker extends Worker {
     this.procedures = procedures;
     this.tables = tables;
     this.runs = runs;
-    this.flushes = flushes;
     this.locks = locks;
     this.tools =
         new OperationContext.Tools(store, temporaryTables, transitions, clock, runs::stopping);
@@ -141,7 +137,8 @@ class OperationWorker extends Worker {
     }
 
     private void lockTarget() {
-      if (!flushes.idle(table.id())) {
+      // No new flush starts while the table is reserved, but an earlier one may still write.
+      if (!runs.unclosed(table.id(), Run.FLUSH).isEmpty()) {
         throw RunInterruptedException.waiting("Waiting for a merge to finish");
       }
       try {

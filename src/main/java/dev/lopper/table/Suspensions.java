@@ -49,10 +49,6 @@ public class Suspensions {
         .list();
   }
 
-  public boolean has(long tableId, SuspensionCause cause) {
-    return of(tableId).stream().anyMatch(suspension -> suspension.cause() == cause);
-  }
-
   /** Each gap in capture starts anew, since a backfill that began before it does not fill it. */
   @Transactional
   public void suspend(long tableId, SuspensionCause cause, String message) {

@@ -30,10 +30,6 @@ public record RowNumbers(int first, int last, List<Integer> skipped) {
     return pieces;
   }
 
-  public int count() {
-    return last - first + 1 - skipped.size();
-  }
-
   String condition(String column) {
     String range = column + " BETWEEN " + first + " AND " + last;
     return skipped.isEmpty()

@@ -87,6 +87,10 @@ class SqlTest {
     List<RowNumbers> pieces = RowNumbers.between(0, 100_000).without(even);
     assertThat(pieces).extracting(RowNumbers::first).containsExactly(0, 39_999, 79_999);
     assertThat(pieces).extracting(RowNumbers::last).containsExactly(39_998, 79_998, 100_000);
-    assertThat(pieces.stream().mapToInt(RowNumbers::count).sum()).isEqualTo(50_001);
+    assertThat(
+            pieces.stream()
+                .mapToInt(piece -> piece.last() - piece.first() + 1 - piece.skipped().size())
+                .sum())
+        .isEqualTo(50_001);
   }
 }

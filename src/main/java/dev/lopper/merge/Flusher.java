@@ -125,13 +125,15 @@ class Flusher {
     KeyLocator locator = new KeyLocator(plan, target, report, firstWindowBytes);
     // 4. Collapse the changes to one for each key, after a TRUNCATE if there is one. Old keys' rows
     // are read before a soft TRUNCATE marks them.
-    CollapsedBatch first = batch.collapse();
-    if (first.truncates() && !plan.softDeletes()) {
+    CollapsedBatch collapsed = batch.collapse();
+    boolean truncates = collapsed.truncates();
+    if (truncates && !plan.softDeletes()) {
       new Truncation(plan, target).run();
     }
-    CollapsedBatch collapsed =
-        new OldKeyRows(plan, target, locator, oldKeyRows).complete(batch, first);
-    if (first.truncates() && plan.softDeletes()) {
+    if (!collapsed.wanted().isEmpty()) {
+      collapsed = new OldKeyRows(plan, target, locator, oldKeyRows).complete(batch, collapsed);
+    }
+    if (truncates && plan.softDeletes()) {
       new Truncation(plan, target).run();
     }
     // 5. Work out in which partitions each key probably lives.

@@ -52,11 +52,8 @@ public final class OldKeyRows {
     this.store = store;
   }
 
-  /** Collapses the batch again with the rows that its first collapse wanted, if there are any. */
+  /** Collapses the batch again with the rows that its first collapse wanted. */
   public CollapsedBatch complete(Batch batch, CollapsedBatch collapsed) {
-    if (collapsed.wanted().isEmpty()) {
-      return collapsed;
-    }
     Map<Key, Change> readings = new LinkedHashMap<>();
     if (plan.formerRowsKnown()) {
       store.load().forEach(reading -> readings.put(keyOf(reading.subject()), reading));

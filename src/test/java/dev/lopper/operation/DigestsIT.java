@@ -193,6 +193,11 @@ class DigestsIT extends SourcedIT {
 
     assertEqualByDigestAlone();
 
+    assertThat(
+            browser
+                .open("/tables/" + table.name + "/operations/" + done.get("id"))
+                .innerText("#coverage"))
+        .contains("secret (excluded)", "Expired rows", "Soft-deleted rows");
     assertThat(summary(done))
         .endsWith(
             "Compared 1 row in 1 partition by digest: no differences. Did not compare 'secret' (excluded),"
@@ -279,6 +284,17 @@ class DigestsIT extends SourcedIT {
     assertThat(found.at("/coverage/equalByDigest/partitions")).isEqualTo(json("['2010-01-01']"));
     assertThat(summary(operations.run("repair", ""))).contains("Kept the rows of 1 key");
     assertThat(faults(compare())).isEqualTo(faults(found));
+  }
+
+  @Slow
+  @Test
+  void aRowThatFitsNoPartitionIsADifference() {
+    TestTable days = source.create("(id int, created_at date, PRIMARY KEY (id, created_at))");
+    source.run(days, "INSERT INTO $T VALUES (1, '2010-01-01'), (2, 'infinity')");
+    replicate(days.with("'primaryKey': ['id', 'created_at']"));
+
+    assertThat(compare().get("rowsNotFitting").asInt()).isOne();
+    assertThat(table.alerts()).contains("DIFFERS_FROM_SOURCE");
   }
 
   @Slow

@@ -7,12 +7,13 @@ import dev.lopper.testing.TestPostgres;
 import java.nio.file.Files;
 import java.util.Map;
 import org.flywaydb.core.Flyway;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.springframework.jdbc.core.simple.JdbcClient;
 
-/** Whatever made 0.1.0 doubt a table's keys still does after the upgrade. */
-class KeyDoubtMigrationIT {
+/** The upgrade keeps 0.1.0's doubts about a table's keys, and the cost of its schedules. */
+class VerificationMigrationIT {
   private static final Map<String, String> DOUBTS =
       Map.of(
           "adopted",
@@ -28,6 +29,26 @@ class KeyDoubtMigrationIT {
   @ParameterizedTest
   @CsvSource({"adopted, 2 CHECK_DUE", "alerted, 2 DUPLICATES", "dismissed, 2 CHECK_DUE"})
   void aDoubtBecomesState(String doubt, String expected) throws Exception {
+    assertThat(
+            upgraded(DOUBTS.get(doubt))
+                .sql("SELECT table_id || ' ' || state FROM key_doubt")
+                .query(String.class)
+                .list())
+        .containsExactly(expected);
+  }
+
+  @Test
+  void aScheduleThatComparedCountsGoesOnCounting() throws Exception {
+    assertThat(
+            upgraded("UPDATE verification_schedule SET compare = true")
+                .sql("SELECT compare AND NOT compare_values FROM verification_schedule")
+                .query(Boolean.class)
+                .list())
+        .containsExactly(true);
+  }
+
+  /** The release's database, changed by a statement and then migrated. */
+  private static JdbcClient upgraded(String change) throws Exception {
     TestPostgres postgres = TestPostgres.shared();
     String database = postgres.createDatabase();
     String dump =
@@ -35,14 +56,12 @@ class KeyDoubtMigrationIT {
             .replace(RecordRelease.PORT, "5432");
     new DatabaseDump(postgres).restore(database, dump);
     JdbcClient jdbc = postgres.jdbc(database);
-    jdbc.sql(DOUBTS.get(doubt)).update();
+    jdbc.sql(change).update();
 
     try (HikariDataSource pool = postgres.pool(database)) {
       Flyway.configure().dataSource(pool).load().migrate();
     }
 
-    assertThat(
-            jdbc.sql("SELECT table_id || ' ' || state FROM key_doubt").query(String.class).list())
-        .containsExactly(expected);
+    return jdbc;
   }
 }

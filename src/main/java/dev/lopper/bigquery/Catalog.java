@@ -14,6 +14,7 @@ import com.google.cloud.bigquery.DatasetId;
 import com.google.cloud.bigquery.TableId;
 import com.google.cloud.bigquery.spi.v2.BigQueryRpc;
 import dev.lopper.schema.Column;
+import dev.lopper.schema.DerivedColumn;
 import dev.lopper.schema.LiveTable;
 import dev.lopper.schema.TableDefinition;
 import dev.lopper.schema.TableName;
@@ -127,14 +128,15 @@ public final class Catalog {
   }
 
   /**
-   * Creates an empty, expiring table with another's columns and options, but the partitioning of
-   * {@code definition}. The columns keep their descriptions, defaults and policy tags.
+   * Creates an empty, expiring table with another's options, but the partitioning of {@code
+   * definition}. The columns keep their origins' descriptions, defaults and policy tags.
    */
-  public void createLike(TableName original, TableDefinition definition, Instant expiry) {
+  public void createLike(
+      TableName original, TableDefinition definition, List<DerivedColumn> columns, Instant expiry) {
     Table from = existing(original);
     creator.create(
         TableModels.model(definition)
-            .setSchema(from.getSchema())
+            .setSchema(new TableSchema().setFields(DerivedFields.of(from, columns)))
             .setDescription(from.getDescription())
             .setFriendlyName(from.getFriendlyName())
             .setLabels(from.getLabels())
@@ -170,6 +172,11 @@ public final class Catalog {
   /** Adds the columns that the table lacks, never as REQUIRED, which BigQuery does not allow. */
   public void addColumns(TableName name, List<Column> columns) {
     addFields(name, TableModels.fields(columns.stream().map(Column::optional).toList()));
+  }
+
+  /** The same for columns that are to be protected as their origins are. */
+  public void addDerivedColumns(TableName name, List<DerivedColumn> columns) {
+    addFields(name, DerivedFields.of(existing(name), columns));
   }
 
   void addFields(TableName name, List<TableFieldSchema> wanted) {

@@ -6,6 +6,7 @@ import com.google.api.services.bigquery.model.TableSchema;
 import dev.lopper.bigquery.SecurityCalls.RowPolicy;
 import dev.lopper.bigquery.sql.Staging;
 import dev.lopper.schema.Column;
+import dev.lopper.schema.DerivedColumn;
 import dev.lopper.schema.TableDefinition;
 import dev.lopper.schema.TableName;
 import java.time.Instant;
@@ -126,10 +127,12 @@ public final class TableProtection {
   }
 
   /** Whether a copy has its original's policy tags, row access policies and encryption key. */
-  public boolean same(TableDefinition original, TableDefinition copy) {
+  public boolean same(TableDefinition original, TableDefinition copy, List<DerivedColumn> columns) {
     Table first = catalog.existing(original.name());
     Table second = catalog.existing(copy.name());
-    return PolicyTags.of(first).equals(PolicyTags.of(second))
+    Table expected =
+        new Table().setSchema(new TableSchema().setFields(DerivedFields.of(first, columns)));
+    return PolicyTags.of(expected).equals(PolicyTags.of(second))
         && (first.getEncryptionConfiguration() == null
             || first.getEncryptionConfiguration().equals(second.getEncryptionConfiguration()))
         && rowPolicies(original).equals(rowPolicies(copy));

@@ -3,7 +3,6 @@ package dev.lopper.inbox;
 import dev.lopper.change.Change;
 import dev.lopper.schema.Adjustments;
 import dev.lopper.schema.Column;
-import dev.lopper.table.HoldCause;
 import java.io.BufferedInputStream;
 import java.io.DataInputStream;
 import java.io.DataOutputStream;
@@ -34,16 +33,9 @@ public final class ChangeBatch {
   @SuppressWarnings("ArrayRecordComponent") // It is never compared.
   public record Unreadable(String origin, byte[] message, String reason) {}
 
-  /**
-   * A change to the source's columns that a user must know of, and why it stops the table, if so.
-   */
-  public record SchemaChange(String message, @Nullable HoldCause hold) {}
-
   final List<Unreadable> unreadable = new ArrayList<>();
   final List<Column> addedColumns = new ArrayList<>();
   Adjustments adjustments = Adjustments.NONE;
-  @Nullable SchemaChange schemaChange;
-  @Nullable String backfillReason;
   @Nullable Instant sourceTime;
 
   private final @Nullable Spool spool;
@@ -87,15 +79,6 @@ public final class ChangeBatch {
   /** Columns that the target lacks, whose types were inferred from these changes. */
   public void addColumns(List<Column> columns) {
     addedColumns.addAll(columns);
-  }
-
-  public void report(SchemaChange change) {
-    schemaChange = change;
-  }
-
-  /** Says that the source has values which no change will bring. */
-  public void needsBackfill(String reason) {
-    backfillReason = reason;
   }
 
   /** Notes when the source committed a part of this batch. The earliest time is kept. */

@@ -4,10 +4,7 @@ import dev.lopper.schema.Column;
 import dev.lopper.support.StoredJson;
 import dev.lopper.table.AlertKind;
 import dev.lopper.table.Alerts;
-import dev.lopper.table.Holds;
 import dev.lopper.table.ReplicatedTable;
-import dev.lopper.table.SuspensionCause;
-import dev.lopper.table.Suspensions;
 import dev.lopper.table.TableStates;
 import java.util.List;
 import org.springframework.jdbc.core.simple.JdbcClient;
@@ -37,8 +34,7 @@ public class ChangeSink {
   private final Quarantine quarantine;
   private final TableStates states;
   private final Alerts alerts;
-  private final Holds holds;
-  private final Suspensions suspensions;
+
   private final JdbcClient jdbc;
 
   ChangeSink(
@@ -47,16 +43,13 @@ public class ChangeSink {
       Quarantine quarantine,
       TableStates states,
       Alerts alerts,
-      Holds holds,
-      Suspensions suspensions,
       JdbcClient jdbc) {
     this.inbox = inbox;
     this.segments = segments;
     this.quarantine = quarantine;
     this.states = states;
     this.alerts = alerts;
-    this.holds = holds;
-    this.suspensions = suspensions;
+
     this.jdbc = jdbc;
   }
 
@@ -103,7 +96,7 @@ public class ChangeSink {
    */
   @Transactional(propagation = Propagation.MANDATORY)
   public void append(ReplicatedTable table, ChangeBatch batch) {
-    reportSchemaChanges(table.id(), batch);
+
     batch.inGroups(group -> inbox.append(table.id(), group, batch.sourceTime));
     inbox.countAdjusted(table.id(), batch.adjustments);
     if (batch.unreadable.isEmpty() && batch.addedColumns.isEmpty()) {
@@ -115,28 +108,6 @@ public class ChangeSink {
       jdbc.sql("INSERT INTO pending_column VALUES (?, ?, ?) ON CONFLICT DO NOTHING")
           .params(table.id(), Column.fold(column.name()), StoredJson.write(column))
           .update();
-    }
-  }
-
-  private void reportSchemaChanges(long tableId, ChangeBatch batch) {
-    ChangeBatch.SchemaChange change = batch.schemaChange;
-    if (change != null || batch.backfillReason != null) {
-      // Storing an alert locks the table's row, which a delete locks after the state and the inbox.
-      states.lock(tableId);
-    }
-    if (change != null) {
-      if (change.hold() != null) {
-        holds.place(
-            tableId,
-            change.hold(),
-            change.message()
-                + " Alter the BigQuery table to match if you want to, then resume. Its changes are"
-                + " kept meanwhile.");
-      }
-      alerts.raise(tableId, AlertKind.SCHEMA_CHANGED, change.message());
-    }
-    if (batch.backfillReason != null) {
-      suspensions.suspend(tableId, SuspensionCause.NEEDS_BACKFILL, batch.backfillReason);
     }
   }
 

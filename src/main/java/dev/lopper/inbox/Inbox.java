@@ -169,7 +169,9 @@ public class Inbox {
               SELECT number, sum(heap_bytes) OVER so_far - heap_bytes AS before,
                   min(coalesce(truncate_answer, '')) OVER so_far
                       = max(coalesce(truncate_answer, '')) OVER so_far AS one_answer
-              FROM segment WHERE table_id = ? WINDOW so_far AS (ORDER BY number)
+              FROM segment JOIN inbox USING (table_id)
+              WHERE table_id = ? AND number <= coalesce(merge_through, number)
+              WINDOW so_far AS (ORDER BY number)
               ORDER BY number LIMIT ?) oldest
             WHERE before < ? AND one_answer
             """)

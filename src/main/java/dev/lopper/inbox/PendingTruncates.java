@@ -17,6 +17,9 @@ public class PendingTruncates {
       "The source table was truncated. Apply this TRUNCATE to empty the target too, or ignore it to"
           + " keep the target's rows. The setting onTruncate answers for every TRUNCATE.";
 
+  private static final String EXPECTED = "EXPECTED";
+  private static final String ASKED = "ASKED";
+
   private final JdbcClient jdbc;
 
   PendingTruncates(JdbcClient jdbc) {
@@ -34,6 +37,9 @@ public class PendingTruncates {
         .stream()
         .filter(each -> !found.contains(each.answer()) && truncates(table.id(), each.segment()))
         .forEach(each -> found.add(each.answer()));
+    if (table.settings().onTruncate() == OnTruncate.HOLD && partial(table.id()).equals(ASKED)) {
+      found.add(OnTruncate.HOLD);
+    }
     return found;
   }
 
@@ -69,6 +75,46 @@ public class PendingTruncates {
     jdbc.sql(
             "UPDATE segment SET truncate_answer = ? WHERE table_id = ? AND truncate_answer IS NULL")
         .params(answer.name(), tableId)
+        .update();
+    setPartial(tableId, answer.name(), "partial_truncate IN ('EXPECTED', 'ASKED')");
+  }
+
+  /**
+   * Says that the source may have lost some rows at once, as with a partition. Only an answer from
+   * now on counts for those.
+   */
+  public void expectPartial(long tableId) {
+    setPartial(tableId, EXPECTED, "partial_truncate IS DISTINCT FROM 'ASKED'");
+  }
+
+  /** What is to become of those rows. If that is {@code HOLD}, the user has now been asked. */
+  public OnTruncate askAboutPartial(ReplicatedTable table) {
+    OnTruncate setting = table.settings().onTruncate();
+    String state = partial(table.id());
+    if (!state.equals(EXPECTED) && !state.equals(ASKED)) {
+      return OnTruncate.valueOf(state);
+    }
+    if (setting == OnTruncate.HOLD) {
+      setPartial(table.id(), ASKED, "coalesce(partial_truncate, 'EXPECTED') = 'EXPECTED'");
+    }
+    return setting;
+  }
+
+  public void withdrawPartialQuestion(long tableId) {
+    setPartial(tableId, EXPECTED, "partial_truncate = 'ASKED'");
+  }
+
+  private String partial(long tableId) {
+    return jdbc.sql("SELECT partial_truncate FROM inbox WHERE table_id = ?")
+        .param(tableId)
+        .query(String.class)
+        .optional()
+        .orElse(EXPECTED);
+  }
+
+  private void setPartial(long tableId, String state, String condition) {
+    jdbc.sql("UPDATE inbox SET partial_truncate = ? WHERE table_id = ? AND " + condition)
+        .params(state, tableId)
         .update();
   }
 }

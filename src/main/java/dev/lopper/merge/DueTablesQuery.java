@@ -37,7 +37,8 @@ class DueTablesQuery {
         CROSS JOIN LATERAL (SELECT NOT s.paused AND s.operation IS NULL AND t.id NOT IN (
             SELECT table_id FROM table_hold WHERE retry_at IS NULL OR retry_at > :now) AS free) flags
         LEFT JOIN LATERAL (SELECT number, accepted_at FROM segment
-            WHERE table_id = t.id AND i.pending_changes > 0 ORDER BY number LIMIT 1) oldest ON true
+            WHERE table_id = t.id AND i.pending_changes > 0
+              AND number <= coalesce(i.merge_through, number) ORDER BY number LIMIT 1) oldest ON true
         WHERE (s.retry_at IS NULL OR s.retry_at <= :now) AND %s) tables
       WHERE urgent OR free AND oldest_at + flush_seconds * interval '1 second' <= :now
       ORDER BY oldest_at NULLS FIRST

@@ -63,7 +63,7 @@ public class HoldReview {
       return;
     }
     if (before.settings().onSchemaChange() == OnSchemaChange.HOLD
-        && table.settings().onSchemaChange() == OnSchemaChange.CONTINUE) {
+        && table.settings().onSchemaChange() != OnSchemaChange.HOLD) {
       release(table, HoldCause.SCHEMA_CHANGED);
     }
     if (!before.settings().sameSource(table.settings())) {

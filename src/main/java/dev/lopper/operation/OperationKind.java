@@ -8,7 +8,11 @@ public enum OperationKind {
   SNAPSHOT,
   REPARTITION,
   VERIFICATION,
-  REPAIR;
+  REPAIR,
+  /** Gives the target the columns that its source has been migrated to. */
+  MIGRATION,
+  /** Copies the rows that a migration has changed without sending them. */
+  RECOPY;
 
   public String word() {
     return name().toLowerCase(Locale.ROOT);
@@ -16,6 +20,6 @@ public enum OperationKind {
 
   /** Whether the target lacks rows until it is done, so that a failure must not let changes by. */
   boolean essential() {
-    return this == BACKFILL || this == SNAPSHOT;
+    return this == BACKFILL || this == SNAPSHOT || this == MIGRATION || this == RECOPY;
   }
 }

@@ -61,6 +61,30 @@ public class OperationQueue {
     }
   }
 
+  /** Stops those of a kind at whatever step they are. With {@code again}, each is queued anew. */
+  public void interrupt(ReplicatedTable table, OperationKind kind, boolean again, String why) {
+    for (Operation operation : open(table, kind)) {
+      if (!again || operation.state() != OperationState.QUEUED) {
+        stop(table, operation, why);
+        if (again) {
+          long next =
+              store.add(
+                  table.id(),
+                  kind,
+                  operation.request(),
+                  operation.reason(),
+                  operation.requestedBy());
+          store.limitStopping(next, operation.stopping());
+        }
+      }
+    }
+  }
+
+  public void startNext(ReplicatedTable table) {
+    lock(table);
+    transitions.startNext(table);
+  }
+
   /** For work that only reads. It keeps no merge, edit or other operation waiting. */
   public void startInBackground(
       ReplicatedTable table, OperationKind kind, Object request, String reason) {

@@ -46,7 +46,9 @@ class OperationStore {
 
   /** The one that has the table, and then those that wait for it. */
   List<Operation> unfinished(long tableId) {
-    return select("table_id = ? AND ended_at IS NULL AND NOT background ORDER BY id", tableId);
+    return select(
+        "table_id = ? AND ended_at IS NULL AND NOT background ORDER BY state = 'QUEUED', id",
+        tableId);
   }
 
   /** Those that run beside the table's queue, and have not begun to end. */
@@ -56,6 +58,14 @@ class OperationStore {
 
   List<Operation> before(long tableId, long id, int limit) {
     return select("table_id = ? AND id < ? ORDER BY id DESC LIMIT ?", tableId, id, limit);
+  }
+
+  /** Those that followed a migration of the source, newest first. */
+  List<Operation> migrations(long tableId, int limit) {
+    return select(
+        "table_id = ? AND kind IN ('MIGRATION', 'RECOPY') ORDER BY id DESC LIMIT ?",
+        tableId,
+        limit);
   }
 
   Optional<Operation> lastDone(long tableId, OperationKind kind) {

@@ -1,5 +1,6 @@
 package dev.lopper.operation;
 
+import dev.lopper.inbox.MergeBarriers;
 import dev.lopper.run.DispatchSignal;
 import dev.lopper.run.RunInterruptedException;
 import dev.lopper.run.Runs;
@@ -27,6 +28,7 @@ class OperationTransitions {
   private final TransactionTemplate transaction;
   private final DispatchSignal signal;
   private final Holds holds;
+  private final MergeBarriers barriers;
 
   OperationTransitions(
       OperationStore store,
@@ -34,7 +36,9 @@ class OperationTransitions {
       Runs runs,
       TransactionTemplate transaction,
       DispatchSignal signal,
-      Holds holds) {
+      Holds holds,
+      MergeBarriers barriers) {
+    this.barriers = barriers;
     this.signal = signal;
     this.store = store;
     this.states = states;
@@ -68,8 +72,14 @@ class OperationTransitions {
   /** The caller holds the table's lock, as it does for all that follow. */
   void startNext(ReplicatedTable table) {
     List<Operation> queue = store.unfinished(table.id());
-    if (!queue.isEmpty() && queue.get(0).state() == OperationState.QUEUED) {
-      Operation next = queue.get(0);
+    // Any other would find a target, or pending changes, whose columns are out of date.
+    boolean onlyMigration = barriers.has(table.id());
+    Operation next =
+        queue.stream()
+            .filter(each -> !onlyMigration || each.kind() == OperationKind.MIGRATION)
+            .findFirst()
+            .orElse(null);
+    if (next != null && queue.stream().allMatch(each -> each.state() == OperationState.QUEUED)) {
       if (!states.reserve(table.id(), next.kind().word())) {
         throw new IllegalStateException("The table " + table.name() + " is reserved already");
       }

@@ -40,6 +40,11 @@ public class Operations {
     return Page.of(fetched, page.size(), each -> Long.toString(each.id())).map(this::view);
   }
 
+  /** The latest that followed a migration of the source, newest first. */
+  public List<OperationView> migrations(long tableId, int limit) {
+    return store.migrations(tableId, limit).stream().map(this::view).toList();
+  }
+
   public OperationView get(ReplicatedTable table, long id) {
     return view(stored(table, id));
   }

@@ -90,6 +90,13 @@ public record Column(String name, Type type, Mode mode, List<Column> fields, Tra
         && fields.stream().allMatch(Column::comparable);
   }
 
+  /** Whether BigQuery can cluster a table on it. */
+  public boolean clusters() {
+    return !repeated()
+        && !List.of(Type.FLOAT64, Type.BYTES, Type.TIME, Type.INTERVAL, Type.JSON, Type.STRUCT)
+            .contains(type);
+  }
+
   public Column withMode(Mode newMode) {
     return new Column(name, type, newMode, fields, traits);
   }

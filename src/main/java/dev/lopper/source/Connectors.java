@@ -60,6 +60,11 @@ public class Connectors {
     return database(source).rows(source, table);
   }
 
+  /** Only for a table that {@link #hasRows}. */
+  public SourceMigrations migrations(ReplicatedTable table) {
+    return database(get(Objects.requireNonNull(table.settings().source()))).migrations(table);
+  }
+
   /** How many values of a proposed key more than one of a database table's rows has. */
   public long countSharedKeys(SourceRef reference, List<String> key) {
     Source source = get(reference);

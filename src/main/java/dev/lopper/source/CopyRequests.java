@@ -12,4 +12,15 @@ public interface CopyRequests {
 
   /** Locks and reserves the table, even while another operation runs, for its snapshot's rows. */
   void requestSnapshotLoad(ReplicatedTable table);
+
+  /** It starts before any other operation that is queued. */
+  void requestMigration(ReplicatedTable table, Migration migration);
+
+  void requestRecopy(ReplicatedTable table, CopyNeed need);
+
+  /** Stops the copies whose columns or key are out of date. A backfill is queued again. */
+  void interruptCopies(ReplicatedTable table);
+
+  /** Starts the operations that waited for a migration. */
+  void startQueued(ReplicatedTable table);
 }

@@ -11,4 +11,6 @@ public interface DatabaseConnector extends SourceConnector {
   long countSharedKeys(Source source, String table, List<String> key);
 
   boolean isEmpty(Source source, String table);
+
+  SourceMigrations migrations(ReplicatedTable table);
 }

@@ -36,7 +36,7 @@ public class ExcludedColumns {
     if (names.equals(table.settings().excludedColumns())) {
       return true;
     }
-    boolean saved = store.replaceExcludedColumns(table, names);
+    boolean saved = store.amend(table, "excludedColumns", names).isPresent();
     if (saved && !guessed.isEmpty()) {
       alerts.raise(
           table.id(),

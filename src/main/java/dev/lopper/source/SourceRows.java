@@ -7,6 +7,7 @@ import dev.lopper.schema.Columns;
 import dev.lopper.schema.Partition;
 import dev.lopper.schema.PartitionSet;
 import dev.lopper.schema.Partitioning;
+import dev.lopper.schema.RowRange;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
@@ -46,6 +47,12 @@ public interface SourceRows {
    * captured, and inserts arrive as upserts.
    */
   Optional<String> beginCopy(String copyId);
+
+  /** The same table, whose chunks have only the rows in any of some ranges. */
+  SourceRows only(List<RowRange> ranges);
+
+  /** The keys of a {@link CopyNeed#formerTable}. Empty if it can no longer be read. */
+  Optional<Reading> readFormerKeys(String formerTable);
 
   /** Whether the table's changes are being dropped. Beginning a copy ends that. */
   boolean overflowed();

@@ -26,6 +26,10 @@ public record ColumnSetting(
     return new ColumnSetting(name, type, null, null, null, null, null);
   }
 
+  public ColumnSetting renamed(String newName) {
+    return new ColumnSetting(newName, type, mode, nullable, fields, encoding, scale);
+  }
+
   ColumnSetting retyped(
       String newType,
       Column.@Nullable Mode newMode,

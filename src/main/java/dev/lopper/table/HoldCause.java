@@ -18,7 +18,7 @@ public enum HoldCause {
   OPERATION_FAILED(End.WHEN_GONE),
   ROW_COUNT_MISMATCH(End.ON_RESUME),
   REPEATED_FAILURE(End.ON_RESUME),
-  /** Also ends when {@code onSchemaChange} is set to {@code CONTINUE}. */
+  /** Also ends when {@code onSchemaChange} is no longer {@code HOLD}. */
   SCHEMA_CHANGED(End.ON_RESUME),
   /** A change of the source's columns broke the key, which no setting lets pass. */
   SOURCE_KEY_CHANGED(End.ON_RESUME),

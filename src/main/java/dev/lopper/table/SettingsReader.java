@@ -8,7 +8,6 @@ import dev.lopper.schema.LiveTable;
 import dev.lopper.schema.Partitioning;
 import dev.lopper.schema.TableDefinition;
 import dev.lopper.schema.TableName;
-import dev.lopper.schema.Type;
 import dev.lopper.support.Texts;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -130,16 +129,9 @@ final class SettingsReader {
     if (given.size() > MAX_CLUSTERING_COLUMNS) {
       problems.error("clustering", "BigQuery clusters on at most four columns.");
     }
-    List<Type> rejected =
-        List.of(Type.FLOAT64, Type.BYTES, Type.TIME, Type.INTERVAL, Type.JSON, Type.STRUCT);
+
     return resolve("clustering", given, columns).stream()
-        .filter(
-            c ->
-                check(
-                    "clustering",
-                    c,
-                    !c.repeated() && !rejected.contains(c.type()),
-                    "cluster a table"))
+        .filter(c -> check("clustering", c, c.clusters(), "cluster a table"))
         .map(Column::name)
         .toList();
   }

@@ -7,7 +7,6 @@ import dev.lopper.support.RefusedException;
 import dev.lopper.support.StoredJson;
 import java.sql.Timestamp;
 import java.time.Clock;
-import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import org.springframework.jdbc.core.simple.JdbcClient;
@@ -76,24 +75,23 @@ public class SettingsStore {
   }
 
   /**
-   * For a source that has renamed an excluded column, which changes no row and so needs no plan.
-   * False if the table has been saved or deleted since it was read.
+   * For settings that follow their source, which changes no row and so needs no plan. Empty if the
+   * table has been saved or deleted since it was read.
    */
-  public boolean replaceExcludedColumns(ReplicatedTable table, List<String> names) {
+  public Optional<ReplicatedTable> amend(ReplicatedTable table, String field, Object value) {
     lock();
     TableEntity entity = entities.findById(table.id()).orElse(null);
     if (entity == null || entity.toValue().version() != table.version()) {
-      return false;
+      return Optional.empty();
     }
-    names.stream()
+    entity.apply(SettingsBuilder.from(table.settings()).with(field, value).toSettings());
+    ReplicatedTable saved = entities.saveAndFlush(entity).toValue();
+    saved.settings().excludedColumns().stream()
         .filter(name -> !table.settings().excludedColumns().contains(name))
         .forEach(name -> automaticExclusions.add(table.id(), name));
-    entity.apply(
-        SettingsBuilder.from(table.settings()).with("excludedColumns", names).toSettings());
-    ReplicatedTable saved = entities.saveAndFlush(entity).toValue();
     automaticExclusions.forgetUnlisted(saved);
     recordRevision(table, saved);
-    return true;
+    return Optional.of(saved);
   }
 
   public void delete(ReplicatedTable table) {

@@ -1,6 +1,7 @@
 package dev.lopper.table;
 
 import dev.lopper.access.AuditLog;
+import dev.lopper.schema.Columns;
 import dev.lopper.schema.LiveTable;
 import dev.lopper.support.StoredJson;
 import java.sql.Timestamp;
@@ -60,6 +61,10 @@ public class TableStates {
         .query(String.class)
         .optional()
         .map(json -> StoredJson.read(json, LiveTable.class));
+  }
+
+  public Columns lastSeenColumns(long tableId) {
+    return Columns.of(lastSeen(tableId).map(live -> live.definition().columns()).orElse(List.of()));
   }
 
   void recordTarget(long tableId, LiveTable live) {

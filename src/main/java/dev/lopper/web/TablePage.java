@@ -9,6 +9,7 @@ import dev.lopper.merge.MergeHistory;
 import dev.lopper.monitoring.MergeTrend;
 import dev.lopper.monitoring.TableSummaries;
 import dev.lopper.monitoring.TableSummary;
+import dev.lopper.operation.Operations;
 import dev.lopper.support.PageRequest;
 import dev.lopper.table.AlertKind;
 import dev.lopper.table.Alerts;
@@ -39,6 +40,7 @@ class TablePage {
   private final Alerts alerts;
   private final Suspensions suspensions;
   private final Inbox inbox;
+  private final Operations operations;
 
   TablePage(
       Tables tables,
@@ -47,7 +49,8 @@ class TablePage {
       MergeHistory history,
       Alerts alerts,
       Suspensions suspensions,
-      Inbox inbox) {
+      Inbox inbox,
+      Operations operations) {
     this.inbox = inbox;
     this.tables = tables;
     this.summaries = summaries;
@@ -55,6 +58,7 @@ class TablePage {
     this.history = history;
     this.alerts = alerts;
     this.suspensions = suspensions;
+    this.operations = operations;
   }
 
   @GetMapping
@@ -102,6 +106,7 @@ class TablePage {
     model.addAttribute("trend", trend);
     model.addAttribute("bytesChart", trend.chart(tables.revisions(table.id())));
     model.addAttribute("merges", merges.subList(0, Math.min(LISTED, merges.size())));
+    model.addAttribute("migrations", operations.migrations(table.id(), LISTED));
     model.addAttribute("pushExample", pushExample(table));
   }
 

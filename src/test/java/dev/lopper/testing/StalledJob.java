@@ -11,8 +11,12 @@ public final class StalledJob {
   private final String id;
 
   public StalledJob(LopperProcess lopper, Fault moment, TestTable table) {
+    this(lopper, moment.dataset(table.name));
+  }
+
+  public StalledJob(LopperProcess lopper, Fault moment) {
     sandbox = new Api(lopper.sandboxUrl());
-    String fault = moment.dataset(table.name).toJson().toString();
+    String fault = moment.toJson().toString();
     id = sandbox.post("/sandbox/faults", fault).expect(200).json().get("id").asString();
   }
 

@@ -2,17 +2,36 @@ package dev.lopper.bigquery.sql;
 
 import dev.lopper.schema.Column;
 import dev.lopper.schema.Columns;
+import dev.lopper.schema.DerivedColumn;
 import dev.lopper.schema.PartitionSet;
+import dev.lopper.schema.Partitioning;
 import dev.lopper.schema.TableDefinition;
 import dev.lopper.schema.TableName;
 import dev.lopper.schema.Type;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** The statements that copy a table into one that is partitioned another way, and swap them. */
-public record RepartitionSql(TableDefinition old, TableDefinition copy) {
+/**
+ * The statements that copy a table into one with other partitions or columns, and swap them.
+ *
+ * @param columns the copy's, each with the old column that fills it
+ * @param chunkedBy a partitioning of the old table's columns that divides its rows as the copy's
+ *     will
+ */
+public record RepartitionSql(
+    TableDefinition old,
+    TableDefinition copy,
+    List<DerivedColumn> columns,
+    @Nullable Partitioning chunkedBy) {
+
+  /** For a copy with the same columns. */
+  public RepartitionSql(TableDefinition old, TableDefinition copy) {
+    this(old, copy, DerivedColumn.unchanged(old.columns()), copy.partitioning());
+  }
+
   /** What {@link #mismatches} gives. */
   public static final Columns MISMATCHES = Columns.of(List.of(Column.of("total", Type.INT64)));
 
@@ -21,19 +40,23 @@ public record RepartitionSql(TableDefinition old, TableDefinition copy) {
     AliasedTable rows = AliasedTable.target(old);
     return "SELECT %s\nFROM %s%s"
         .formatted(
-            rows.columns(names()),
+            filled().stream()
+                .map(each -> ColumnSql.value(rows, each))
+                .collect(Collectors.joining(", ")),
             rows.from(),
             AliasedTable.where(
-                Stream.of(
-                    rows.filter(null),
-                    rows.partitionedBy(copy.partitioning()).filter(partitions))));
+                Stream.of(rows.filter(null), rows.partitionedBy(chunkedBy).filter(partitions))));
   }
 
   public String insert(@Nullable PartitionSet partitions) {
     return "INSERT INTO %s %s\n%s"
         .formatted(
             Sql.name(copy.name()),
-            Sql.list(names().stream().map(Sql::name).toList()),
+            Sql.list(
+                filled().stream()
+                    .map(each -> each.column().name())
+                    .map(name -> name.equals(Partitioning.INGESTION_TIME) ? name : Sql.name(name))
+                    .toList()),
             select(partitions));
   }
 
@@ -48,15 +71,21 @@ public record RepartitionSql(TableDefinition old, TableDefinition copy) {
           %s) AS B
         GROUP BY B.digest) AS M
         WHERE M.balance != 0"""
-        .formatted(weighed(old, 1), weighed(copy, -1));
+        .formatted(
+            weighed(old, filled(), 1),
+            weighed(
+                copy,
+                DerivedColumn.unchanged(filled().stream().map(DerivedColumn::column).toList()),
+                -1));
   }
 
   // A digest of the text, because JSON and GEOGRAPHY cannot be grouped and collations hide case.
-  private static String weighed(TableDefinition table, int weight) {
+  private static String weighed(TableDefinition table, List<DerivedColumn> columns, int weight) {
     AliasedTable rows = AliasedTable.target(table);
     List<String> values = new ArrayList<>();
-    for (Column column : table.columns()) {
-      String value = rows.column(column.name());
+    for (DerivedColumn derived : columns) {
+      Column column = derived.column();
+      String value = ColumnSql.value(rows, derived);
       values.add(value + " AS v" + values.size());
       if (column.type() == Type.JSON && !column.repeated()) {
         // As text, NULL and JSON's null are alike.
@@ -71,7 +100,13 @@ public record RepartitionSql(TableDefinition old, TableDefinition copy) {
     return "ALTER TABLE " + Sql.name(from) + " RENAME TO " + Sql.name(to.table());
   }
 
-  private List<String> names() {
-    return old.columns().stream().map(Column::name).toList();
+  private List<DerivedColumn> filled() {
+    List<DerivedColumn> filled =
+        new ArrayList<>(columns.stream().filter(each -> each.origin() != null).toList());
+    Partitioning by = copy.partitioning();
+    if (by != null && by.byIngestionTime()) {
+      filled.add(new DerivedColumn(by.asColumn(), by.asColumn()));
+    }
+    return filled;
   }
 }

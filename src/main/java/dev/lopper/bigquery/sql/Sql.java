@@ -1,6 +1,7 @@
 package dev.lopper.bigquery.sql;
 
 import dev.lopper.schema.Column;
+import dev.lopper.schema.JsonText;
 import dev.lopper.schema.Partitioning;
 import dev.lopper.schema.TableName;
 import dev.lopper.schema.Type;
@@ -26,15 +27,23 @@ public final class Sql {
     return quote(text, '\'');
   }
 
-  /** A literal of a type that can partition a table, from its canonical text. */
+  /** A constant from its canonical text. Those of the types that can partition a table prune. */
   public static String literal(Type type, String canonical) {
-    if (type == Type.INT64) {
-      return Long.toString(Long.parseLong(canonical));
-    }
-    if (!type.partitionsByTime()) {
-      throw new IllegalArgumentException("Cannot write a literal of type " + type);
-    }
-    return type + " " + string(canonical.replace('T', ' ').replace("Z", "+00"));
+    return switch (type) {
+      case INT64 -> Long.toString(Long.parseLong(canonical));
+      case DATE, DATETIME, TIMESTAMP ->
+          type + " " + string(canonical.replace('T', ' ').replace("Z", "+00"));
+      case STRING -> string(canonical);
+      case BYTES -> "FROM_BASE64(" + string(canonical) + ")";
+      case JSON ->
+          "PARSE_JSON("
+              + string(JsonText.quoteWideNumbers(canonical))
+              + ", wide_number_mode => 'round')";
+      case BOOL, FLOAT64, NUMERIC, BIGNUMERIC, TIME, INTERVAL ->
+          "CAST(" + string(canonical) + " AS " + type + ")";
+      case RANGE, GEOGRAPHY, STRUCT ->
+          throw new IllegalArgumentException("Cannot write a literal of type " + type);
+    };
   }
 
   /** The least value in a partition, as a literal. */

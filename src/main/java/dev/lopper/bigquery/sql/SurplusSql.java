@@ -2,13 +2,24 @@ package dev.lopper.bigquery.sql;
 
 import dev.lopper.change.Deletes;
 import dev.lopper.schema.PartitionSet;
+import dev.lopper.schema.RowRange;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** The statements about a target's rows whose keys are in none of some staging tables. */
-public record SurplusSql(List<StagedJoin> joins, Deletes deletes) {
+/**
+ * The statements about a target's rows whose keys are in none of some staging tables.
+ *
+ * @param ranges if there are any, only the rows in one of them are meant
+ * @param among if there is one, only the rows whose keys it has are meant
+ */
+public record SurplusSql(
+    List<StagedJoin> joins, Deletes deletes, List<RowRange> ranges, @Nullable StagedJoin among) {
+
+  public SurplusSql(List<StagedJoin> joins, Deletes deletes) {
+    this(joins, deletes, List.of(), null);
+  }
 
   /** Gives {@link CountSql#RESULT} for the rows that {@link #remove} would change. */
   public String count() {
@@ -25,14 +36,22 @@ public record SurplusSql(List<StagedJoin> joins, Deletes deletes) {
   private String where(@Nullable PartitionSet partitions) {
     Optional<String> unmarked =
         target().softDeletes().alive().filter(alive -> deletes == Deletes.SOFT);
+    Optional<String> inRanges =
+        ranges.isEmpty()
+            ? Optional.empty()
+            : Optional.of(RowRange.anyOf(ranges, target()::column, Sql::literal));
     return AliasedTable.where(
         Stream.concat(
-            Stream.of(target().filter(partitions), unmarked),
-            joins.stream().map(SurplusSql::lacks).map(Optional::of)));
+            Stream.of(
+                target().filter(partitions),
+                unmarked,
+                inRanges,
+                Optional.ofNullable(among).map(SurplusSql::has)),
+            joins.stream().map(join -> Optional.of("NOT " + has(join)))));
   }
 
-  private static String lacks(StagedJoin join) {
-    return "NOT EXISTS (SELECT 1 FROM %s WHERE %s)"
+  private static String has(StagedJoin join) {
+    return "EXISTS (SELECT 1 FROM %s WHERE %s)"
         .formatted(join.inStaging().from(), join.keysMatch());
   }
 

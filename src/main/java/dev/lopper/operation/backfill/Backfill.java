@@ -229,7 +229,7 @@ class Backfill implements Procedure<Backfill.Request> {
     return new Choice(rows, before.unbroken() && (wanted || hasOwnColumns(work, copy)));
   }
 
-  private static boolean hasOwnColumns(OperationContext work, SourceCopy.Copy copy) {
+  static boolean hasOwnColumns(OperationContext work, SourceCopy.Copy copy) {
     return work.table().settings().writtenColumns(work.target().definition()).size()
         > copy.staged().staging().source().size();
   }

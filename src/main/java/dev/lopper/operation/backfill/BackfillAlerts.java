@@ -86,6 +86,6 @@ class BackfillAlerts {
     suspensions.suspend(
         tableId,
         SuspensionCause.NEEDS_BACKFILL,
-        "A backfill was cancelled, so the target may lack rows. Run another.");
+        "A copy was cancelled, so the target may lack rows. Run a backfill.");
   }
 }

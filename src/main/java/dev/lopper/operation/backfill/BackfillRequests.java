@@ -14,7 +14,9 @@ import dev.lopper.schema.Partitioning;
 import dev.lopper.schema.TableDefinition;
 import dev.lopper.schema.Values;
 import dev.lopper.source.Connectors;
+import dev.lopper.source.CopyNeed;
 import dev.lopper.source.CopyRequests;
+import dev.lopper.source.Migration;
 import dev.lopper.source.SourceRows;
 import dev.lopper.support.RefusedException;
 import dev.lopper.table.ReplicatedTable;
@@ -84,6 +86,28 @@ public class BackfillRequests implements CopyRequests {
   @Override
   public void requestSnapshotLoad(ReplicatedTable table) {
     Snapshot.enqueue(queue, table);
+  }
+
+  @Override
+  public void requestMigration(ReplicatedTable table, Migration migration) {
+    queue.add(table, OperationKind.MIGRATION, migration, String.join(" ", migration.notes()));
+  }
+
+  @Override
+  public void requestRecopy(ReplicatedTable table, CopyNeed need) {
+    queue.add(table, OperationKind.RECOPY, need, String.join(" ", need.reasons()));
+  }
+
+  @Override
+  public void interruptCopies(ReplicatedTable table) {
+    String why = "The source's table was migrated meanwhile, so another copy takes its place.";
+    queue.interrupt(table, OperationKind.RECOPY, false, why);
+    queue.interrupt(table, OperationKind.BACKFILL, true, why);
+  }
+
+  @Override
+  public void startQueued(ReplicatedTable table) {
+    queue.startNext(table);
   }
 
   public void request(ReplicatedTable table, String reason, @Nullable TargetOnlyRows chosen) {

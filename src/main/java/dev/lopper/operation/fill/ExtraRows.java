@@ -62,12 +62,13 @@ public final class ExtraRows {
       return new Settled(written, 0, true);
     }
     operationContext.stage("Looking for rows that the source lacks", 0.95);
-    SurplusSql sql = sql(sparedKeys);
+    SurplusSql sql =
+        new SurplusSql(atSource(sparedKeys), operationContext.table().settings().deletes());
     long kept = 0;
     if (choice == TargetOnlyRows.KEEP) {
       kept = operationContext.count("kept", sql::count).total();
     } else {
-      CheckedSteps.untilComplete(operationContext, "remove", attempt -> remove(sql, attempt));
+      remove("", sql);
     }
     // The source cannot say which row is correct for a key that it lacks, or whose row does not
     // fit.
@@ -81,7 +82,8 @@ public final class ExtraRows {
     return new Settled(written, kept, !undecided);
   }
 
-  private SurplusSql sql(Iterable<Row> sparedKeys) {
+  /** The staging tables that hold the keys whose rows stay. */
+  public List<StagedJoin> atSource(Iterable<Row> sparedKeys) {
     TableSettings settings = operationContext.table().settings();
     List<StagedJoin> atSource = new ArrayList<>(List.of(join));
     TargetKeyConverter keys = new TargetKeyConverter(target, settings.primaryKey());
@@ -94,7 +96,14 @@ public final class ExtraRows {
       operationContext.step("keys-spared", () -> keys.load(operationContext, "spared", sparedKeys));
       atSource.add(keys.joined(operationContext, "spared"));
     }
-    return new SurplusSql(atSource, settings.deletes());
+    return atSource;
+  }
+
+  /** Gives all that has been written so far. The suffix tells its steps from another removal's. */
+  public WrittenRows remove(String suffix, SurplusSql sql) {
+    CheckedSteps.untilComplete(
+        operationContext, "remove" + suffix, attempt -> remove(sql, suffix + attempt));
+    return written;
   }
 
   private Optional<String> remove(SurplusSql sql, String attempt) {

@@ -11,6 +11,7 @@ import dev.lopper.operation.Words;
 import dev.lopper.run.RunInterruptedException;
 import dev.lopper.schema.BadValueException;
 import dev.lopper.schema.Column;
+import dev.lopper.schema.RowRange;
 import dev.lopper.schema.TableDefinition;
 import dev.lopper.source.Connectors;
 import dev.lopper.source.SourceRows;
@@ -123,12 +124,24 @@ public class SourceCopy {
   public Copy all(OperationContext work, Progress progress) {
     StagedJoin staged =
         stage(work, Staging.Kind.ROWS, sent -> StagingTables.addNewColumns(work, sent));
-    return released(work, chunks(work, staged, null, progress));
+    return released(work, chunks(work, staged, connectors.rows(work.table()), null, progress));
+  }
+
+  /** The rows in any of some ranges, for writing to the target. */
+  public Copy inRanges(OperationContext work, List<RowRange> ranges, Progress progress) {
+    StagedJoin staged = stage(work, Staging.Kind.ROWS, withoutNewColumns(work));
+    SourceRows source = connectors.rows(work.table()).only(ranges);
+    return released(work, chunks(work, staged, source, null, progress));
   }
 
   /** The rows of some partitions, or with null of all, for comparing: the target is not altered. */
   public Copy some(OperationContext work, SourceRows.@Nullable Within within, Progress progress) {
-    return chunks(work, stage(work, Staging.Kind.ROWS, withoutNewColumns(work)), within, progress);
+    return chunks(
+        work,
+        stage(work, Staging.Kind.ROWS, withoutNewColumns(work)),
+        connectors.rows(work.table()),
+        within,
+        progress);
   }
 
   /**
@@ -174,6 +187,7 @@ public class SourceCopy {
   private Copy chunks(
       OperationContext work,
       StagedJoin staged,
+      SourceRows source,
       SourceRows.@Nullable Within within,
       Progress progress) {
     LoadSummary loaded = LoadSummary.NOTHING;
@@ -183,16 +197,14 @@ public class SourceCopy {
       long size = chunkRows(before);
       String after = cursor;
       work.stage(progress.words(before), progress.at(before));
-      Supplier<Bound> end =
-          () -> new Bound(connectors.rows(work.table()).chunkEnd(after, size, within));
+      Supplier<Bound> end = () -> new Bound(source.chunkEnd(after, size, within));
       String through = work.step("bound" + chunk, Bound.class, end).cursor();
       String step = "load" + chunk;
       StagingLoad load =
           new StagingLoad(work, staged, rejected)
               .reporting(
                   read -> work.report(progress.words(before + read), progress.at(before + read)));
-      Supplier<SourceRows.Reading> rows =
-          () -> connectors.rows(work.table()).read(after, through, within);
+      Supplier<SourceRows.Reading> rows = () -> source.read(after, through, within);
       loaded =
           loaded.plus(
               work.step(step, LoadSummary.class, () -> send(work, step, staged, load, rows)));

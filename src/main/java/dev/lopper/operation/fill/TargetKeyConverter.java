@@ -11,9 +11,9 @@ import dev.lopper.run.RunInterruptedException;
 import dev.lopper.schema.BadValueException;
 import dev.lopper.schema.Columns;
 import dev.lopper.schema.TableDefinition;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Optional;
-import java.util.stream.StreamSupport;
 
 /** Keys in the target's types, whichever types their rows came with. */
 public final class TargetKeyConverter {
@@ -62,23 +62,42 @@ public final class TargetKeyConverter {
   }
 
   /** Loads images into a table of their own, once. Call it within a step. */
-  void load(OperationContext work, String purpose, Iterable<Row> images) {
+  public void load(OperationContext work, String purpose, Iterable<Row> images) {
     StagedJoin staged = joined(work, purpose);
     StagingTables.create(work, staged);
+    String sentStep = purpose + "-sent";
     Iterable<Row> rows =
         () ->
-            StreamSupport.stream(images.spliterator(), false)
-                .map(image -> staged.staging().row(image.values()))
-                .iterator();
-    long sent = StreamSupport.stream(images.spliterator(), false).count();
+            new Iterator<>() {
+              private final Iterator<Row> source = images.iterator();
+              private long sent;
+
+              @Override
+              public boolean hasNext() {
+                boolean more = source.hasNext();
+                if (!more) {
+                  // The job exists only after this, so a worker that takes it over finds the
+                  // number.
+                  work.note(sentStep, sent);
+                }
+                return more;
+              }
+
+              @Override
+              public Row next() {
+                sent++;
+                return staged.staging().row(source.next().values());
+              }
+            };
     long written = work.load(purpose, staged.stagingTable(), rows);
+    long sent = work.noted(sentStep);
     if (written != sent) {
       throw RunInterruptedException.startOver(StagingLoad.rowCountMismatch(written, sent));
     }
   }
 
   /** The table that {@link #load} makes for a purpose. */
-  StagedJoin joined(OperationContext work, String purpose) {
+  public StagedJoin joined(OperationContext work, String purpose) {
     return StagingTables.join(work, target, purpose, columns.list(), Staging.Kind.ROWS);
   }
 }

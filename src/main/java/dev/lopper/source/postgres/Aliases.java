@@ -4,6 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.ByteArrayOutputStream;
 import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.List;
 
 /**
  * The names under which Debezium knows tables and columns. Given real ones, it would stop the whole
@@ -17,26 +19,55 @@ final class Aliases {
   /** Matches every alias, and no real table. */
   static final String ALL_TABLES = SCHEMA + "\\..*";
 
+  private static final String IDENTITY = "k";
   private static final byte RELATION_MESSAGE = 'R';
+  private static final byte TYPE_MESSAGE = 'Y';
 
-  private Aliases() {}
+  private static final String ROW_MESSAGES = "IUD";
 
-  /** One of pgoutput's messages, with aliases if it is the one that describes a table. */
-  static ByteBuffer put(ByteBuffer message) {
-    if (message.get(message.position()) != RELATION_MESSAGE) {
-      return message;
+  /** The descriptions of tables since the last row. */
+  private final List<ByteBuffer> described = new ArrayList<>();
+
+  /**
+   * What to decode in place of one of pgoutput's messages. Before a partition's first row, the
+   * stream describes the table and then the partition. The table's alias then names that partition.
+   */
+  List<ByteBuffer> put(ByteBuffer message) {
+    byte kind = message.get(message.position());
+    if (kind == RELATION_MESSAGE) {
+      described.add(ByteBuffer.wrap(take(message.duplicate(), message.remaining())));
+      return List.of(aliased(message, 0));
     }
+    if (described.isEmpty() || kind == TYPE_MESSAGE) {
+      return List.of(message);
+    }
+    List<ByteBuffer> messages = List.of(message);
+    if (ROW_MESSAGES.indexOf(kind) >= 0
+        && described.size() == 2
+        && oid(described.get(0)) == oid(message)) {
+      messages = List.of(aliased(described.get(0), oid(described.get(1))), message);
+    }
+    described.clear();
+    return messages;
+  }
+
+  private static long oid(ByteBuffer message) {
+    return Integer.toUnsignedLong(message.getInt(message.position() + Byte.BYTES));
+  }
+
+  private static ByteBuffer aliased(ByteBuffer message, long partition) {
     ByteArrayOutputStream out = new ByteArrayOutputStream();
-    int oid = message.getInt(message.position() + Byte.BYTES);
+    long oid = oid(message);
     out.writeBytes(take(message, Byte.BYTES + Integer.BYTES)); // Its kind, and the table's OID.
     name(message);
     write(out, SCHEMA);
     name(message);
-    write(out, Integer.toUnsignedString(oid));
+    write(out, oid + "_" + partition);
     out.writeBytes(take(message, Byte.BYTES + Short.BYTES)); // Its identity, and how many columns.
     for (int column = 0; message.hasRemaining(); column++) {
-      out.write(message.get()); // Whether it is in the identity.
-      write(out, column + "_" + name(message));
+      byte inIdentity = message.get();
+      out.write(inIdentity);
+      write(out, (inIdentity == 0 ? "" : IDENTITY) + column + "_" + name(message));
       out.writeBytes(take(message, 2 * Integer.BYTES)); // Its type and modifier.
     }
     return ByteBuffer.wrap(out.toByteArray());
@@ -44,11 +75,20 @@ final class Aliases {
 
   /** A table goes by its OID, which stays the same while a migration gives it another name. */
   static long relationOid(String alias) {
-    return Long.parseLong(alias);
+    return Long.parseLong(alias, 0, alias.indexOf('_'), 10);
+  }
+
+  static long partitionOid(String alias) {
+    return Long.parseLong(alias, alias.indexOf('_') + 1, alias.length(), 10);
   }
 
   static String column(String alias) {
     return alias.substring(alias.indexOf('_') + 1);
+  }
+
+  /** Whether an update or a delete sends the column's old value. */
+  static boolean inIdentity(String alias) {
+    return alias.startsWith(IDENTITY);
   }
 
   private static byte[] take(ByteBuffer message, int length) {

@@ -1,8 +1,9 @@
 package dev.lopper.source.postgres;
 
+import dev.lopper.change.Row;
 import dev.lopper.inbox.ChangeSink;
+import dev.lopper.inbox.MergeBarriers;
 import dev.lopper.inbox.TableDeletedException;
-import dev.lopper.schema.Columns;
 import dev.lopper.source.SourceRun;
 import dev.lopper.table.ReplicatedTable;
 import dev.lopper.table.SuspensionCause;
@@ -31,6 +32,10 @@ class BatchWriter {
   private final Suspensions suspensions;
   private final Exclusions exclusions;
   private final ChangeSink sink;
+  private final FeedSchemas schemas;
+  private final CatalogWatcher watcher;
+  private final TableReader reader;
+  private final MergeBarriers barriers;
 
   BatchWriter(
       Feeds feeds,
@@ -40,7 +45,11 @@ class BatchWriter {
       SourceConnections sourceConnections,
       Suspensions suspensions,
       Exclusions exclusions,
-      ChangeSink sink) {
+      ChangeSink sink,
+      FeedSchemas schemas,
+      CatalogWatcher watcher,
+      TableReader reader,
+      MergeBarriers barriers) {
     this.feeds = feeds;
     this.slots = slots;
     this.tables = tables;
@@ -49,6 +58,10 @@ class BatchWriter {
     this.suspensions = suspensions;
     this.exclusions = exclusions;
     this.sink = sink;
+    this.schemas = schemas;
+    this.watcher = watcher;
+    this.reader = reader;
+    this.barriers = barriers;
   }
 
   /** Returns the name of a table whose inbox is full, in which case nothing was stored. */
@@ -60,10 +73,20 @@ class BatchWriter {
         () -> {
           if (opened.isEmpty()) {
             opened.add(sourceConnections.open(run.source()));
+            new TableShapes(opened.get(0))
+                .awaitVisible(
+                    batch.events().stream().map(RowEvent::transaction).collect(Collectors.toSet()));
           }
           return opened.get(0);
         };
     try {
+      if (!batch.described().isEmpty()) {
+        List<Feed> described =
+            feeds.of(run.source().name()).stream()
+                .filter(feed -> batch.described().contains(feed.relationOid()))
+                .toList();
+        watcher.observe(run, database.get(), described);
+      }
       while (true) {
         try {
           return attempt(run, from, batch, byRelation, database);
@@ -93,7 +116,7 @@ class BatchWriter {
       if (table != null
           && batch.described().contains(feed.relationOid())
           && !table.settings().excludedColumns().isEmpty()) {
-        exclusions.follow(run, database.get(), feed);
+        exclusions.follow(run, database.get(), feed.tableId(), feed.relationOid());
         table = tables.refresh(table).orElse(null);
       }
       if (table == null) {
@@ -115,12 +138,31 @@ class BatchWriter {
               byRelation.getOrDefault(feed.relationOid(), List.of()).stream()
                   .filter(event -> event.lsn() >= feed.publishedFrom())
                   .toList();
+          FeedSchema schema = schemas.of(feed).orElseThrow(TableDeletedException::new);
           prepared.put(
-              feed, new TableChanges(table, feed, targetOf(table), exclusions, database, events));
+              feed,
+              new TableChanges(
+                  table,
+                  feed,
+                  schema,
+                  states.lastSeenColumns(table.id()),
+                  exclusions.of(table),
+                  lookups(database, table),
+                  events));
         });
+    for (TableChanges changes : prepared.values()) {
+      if (!changes.unseenPartitions().isEmpty()) {
+        watcher.noticeLost(run, changes.table().id(), changes.unseenPartitions());
+        throw new OptimisticLockingFailureException("The feed has changed");
+      }
+    }
+    long readAt =
+        prepared.values().stream().anyMatch(TableChanges::readAhead)
+            ? new Replication(database.get(), run.source()).nextWrite()
+            : 0;
     run.commit(
         () -> {
-          prepared.forEach(this::append);
+          prepared.forEach((feed, changes) -> append(feed, changes, readAt));
           overflowing.forEach(this::drop);
           slots.advance(run.source().name(), from, batch.end());
           run.countDuplicates(batch.duplicates());
@@ -128,23 +170,37 @@ class BatchWriter {
     return Optional.empty();
   }
 
-  Columns targetOf(ReplicatedTable table) {
-    return Columns.of(
-        states.lastSeen(table.id()).map(live -> live.definition().columns()).orElse(List.of()));
+  private TableChanges.SourceLookups lookups(
+      Supplier<SourceConnection> database, ReplicatedTable table) {
+    return new TableChanges.SourceLookups() {
+      @Override
+      public PgType type(long oid) {
+        return new Relations(database.get()).type(oid, -1);
+      }
+
+      @Override
+      public Optional<List<Row>> rows(List<Row> keys) {
+        return reader.read(database.get(), table, keys);
+      }
+    };
   }
 
-  private void append(Feed feed, TableChanges changes) {
+  private void append(Feed feed, TableChanges changes, long readAt) {
     ReplicatedTable table = changes.table();
     sink.append(table, changes.batch());
-    confirm(feed);
-    if (!changes.known().equals(feed.known())) {
-      feeds.saveColumns(table.id(), changes.known());
+    Long lastUnderOldKey =
+        changes.underNewKey().map(rest -> barriers.lockLastSegment(table.id())).orElse(null);
+    changes.underNewKey().ifPresent(rest -> sink.append(table, rest));
+    feeds.confirm(feed);
+    changes.schemaAfter(lastUnderOldKey).ifPresent(schema -> schemas.save(table.id(), schema));
+    if (changes.readAhead()) {
+      feeds.readAheadTo(table.id(), readAt);
     }
   }
 
   private void drop(Feed feed) {
     states.lock(feed.tableId());
-    confirm(feed);
+    feeds.confirm(feed);
     if (!feed.overflowed()) {
       feeds.overflow(feed.tableId());
       suspensions.suspend(
@@ -152,12 +208,6 @@ class BatchWriter {
           SuspensionCause.NEEDS_BACKFILL,
           "Its inbox filled up while it was stopped, so its changes are no longer captured."
               + " Resume it, and a backfill follows.");
-    }
-  }
-
-  private void confirm(Feed feed) {
-    if (!feeds.confirm(feed)) {
-      throw new OptimisticLockingFailureException("The feed has changed");
     }
   }
 }

@@ -16,6 +16,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.function.IntPredicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.dao.OptimisticLockingFailureException;
@@ -54,38 +55,36 @@ class Exclusions {
     this.excludedColumns = excludedColumns;
   }
 
-  /** Brings every table of the source up to date, in a few queries if no column has changed. */
+  /** Takes in what users have excluded, and asks the source nothing unless that has changed. */
   void review(SourceRun run, SourceConnection database) {
     List<Feed> published = feeds.of(run.source().name()).stream().filter(Feed::published).toList();
     Map<Long, ColumnHistory> histories = histories("source_name", run.source().name());
-    Map<Long, List<ColumnHistory.Attribute>> catalogs =
-        new Relations(database)
-            .attributes(published.stream().mapToLong(Feed::relationOid).toArray());
+
     Map<Long, List<String>> listed = new HashMap<>();
     run.tables().forEach(table -> listed.put(table.id(), table.settings().excludedColumns()));
     for (Feed feed : published) {
       ColumnHistory history = histories.get(feed.tableId());
       List<String> names = listed.getOrDefault(feed.tableId(), List.of());
-      List<ColumnHistory.Attribute> catalog = catalogs.getOrDefault(feed.relationOid(), List.of());
+
       if (history == null
           || history.relationOid() != feed.relationOid()
-          || !history.following(catalog, names).equals(history)
+          || !history.excluding(names).equals(history)
           || !history.excludedNames(names).equals(names)) {
-        follow(run, database, feed);
+        follow(run, database, feed.tableId(), feed.relationOid());
       }
     }
   }
 
   /** Once this returns, the stored history is no older than any event that was read before. */
-  void follow(SourceRun run, SourceConnection database, Feed feed) {
+  void follow(SourceRun run, SourceConnection database, long tableId, long oid) {
     while (true) {
-      Stored stored = stored(feed.tableId()).orElse(null);
-      List<ColumnHistory.Attribute> catalog = catalog(database, feed.relationOid());
+      Stored stored = stored(tableId).orElse(null);
+      List<ColumnHistory.Attribute> catalog = catalog(database, oid);
       // The catalog no longer knows a table that was dropped.
       if (stored == null || catalog.isEmpty()) {
         return;
       }
-      Followed followed = followed(stored, feed.relationOid(), catalog);
+      Followed followed = followed(stored, oid, catalog);
       try {
         if (!followed.history().equals(stored.history())
             || !followed.names().equals(stored.listed())) {
@@ -119,16 +118,29 @@ class Exclusions {
         .orElse(ColumnHistory.none(ColumnHistory.NO_RELATION));
   }
 
-  /**
-   * The relation without its excluded columns. If it has any, this begins a transaction, and no
-   * column can be renamed until that ends.
-   */
-  Relation lockWithoutExcluded(SourceConnection database, ReplicatedTable table, Relation seen) {
+  /** Which of a table's column numbers are excluded. */
+  IntPredicate numbers(ReplicatedTable table, FeedSchema schema) {
+    ColumnHistory history = of(table);
+    return number ->
+        (history.relationOid() == schema.shape().oid()
+                && number > 0
+                && number <= history.entries().size())
+            ? history.entries().get(number - 1).excluded()
+            : table
+                .settings()
+                .excludes(
+                    schema
+                        .shape()
+                        .sent(number)
+                        .map(SourceColumn::storedName)
+                        .orElse(schema.followed().nameOf(number)));
+  }
+
+  /** The relation without its excluded columns. It must be locked, so that none is renamed. */
+  Relation without(SourceConnection database, ReplicatedTable table, Relation relation) {
     if (table.settings().excludedColumns().isEmpty()) {
-      return seen;
+      return relation;
     }
-    database.execute("BEGIN; LOCK ONLY " + seen.name().sql() + " IN ACCESS SHARE MODE");
-    Relation relation = new Relations(database).find(seen.name()).orElseThrow();
     Stored stored =
         stored(table.id()).orElseThrow(() -> new SourceException("The table has been deleted."));
     Followed followed = followed(stored, relation.oid(), catalog(database, relation.oid()));
@@ -174,11 +186,9 @@ class Exclusions {
 
   private void save(Stored stored, Followed followed) {
     long tableId = stored.table().id();
-    boolean current =
-        excludedColumns.replace(stored.table(), followed.names(), followed.guessed())
-            && feeds.confirm(stored.feed())
-            && Objects.equals(histories("table_id", tableId).get(tableId), stored.history());
-    if (!current) {
+    boolean saved = excludedColumns.replace(stored.table(), followed.names(), followed.guessed());
+    feeds.confirm(stored.feed());
+    if (!saved || !Objects.equals(histories("table_id", tableId).get(tableId), stored.history())) {
       throw new OptimisticLockingFailureException("The table has changed");
     }
     store(tableId, followed.history());
@@ -223,6 +233,12 @@ class Exclusions {
   }
 
   private static List<ColumnHistory.Attribute> catalog(SourceConnection database, long oid) {
-    return new Relations(database).attributes(oid).getOrDefault(oid, List.of());
+    return new Relations(database)
+        .numbered(oid).stream()
+            .map(
+                each ->
+                    new ColumnHistory.Attribute(
+                        each.column() == null ? null : each.column().storedName(), each.sent()))
+            .toList();
   }
 }

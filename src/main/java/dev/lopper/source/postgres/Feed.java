@@ -7,12 +7,14 @@ import org.jspecify.annotations.Nullable;
  * How one table is being fed from PostgreSQL.
  *
  * @param relation the source's table; null until it is first published
- * @param known its columns, as the stream last had them
+ * @param known its columns, if release 0.1.0 stored them
  * @param publishedFrom the log position before which a change may have been followed by a gap
  * @param fault why it cannot be published, if somebody must act
  * @param overflowed whether its changes are being dropped, for want of room
  * @param upsertsUntil the log position before which an inserted row may be in a copy already
  * @param copyHorizon the transaction ID below which all must end before {@code copyId} may read
+ * @param schemaVersion differs whenever its {@link FeedSchema} does
+ * @param following whether its target has yet to follow a migration to the end
  */
 record Feed(
     long tableId,
@@ -25,7 +27,9 @@ record Feed(
     boolean overflowed,
     long upsertsUntil,
     @Nullable String copyId,
-    long copyHorizon) {
+    long copyHorizon,
+    long schemaVersion,
+    boolean following) {
 
   /** The value of {@code upsertsUntil} while a copy is due or under way. */
   static final long COPYING = Long.MAX_VALUE;

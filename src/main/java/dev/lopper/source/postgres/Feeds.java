@@ -1,11 +1,13 @@
 package dev.lopper.source.postgres;
 
+import dev.lopper.inbox.MergeBarriers;
 import dev.lopper.support.StoredJson;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
+import org.springframework.dao.OptimisticLockingFailureException;
 import org.springframework.jdbc.core.simple.JdbcClient;
 import org.springframework.stereotype.Service;
 
@@ -14,7 +16,10 @@ import org.springframework.stereotype.Service;
 class Feeds {
   private final JdbcClient jdbc;
 
-  Feeds(JdbcClient jdbc) {
+  private final MergeBarriers barriers;
+
+  Feeds(JdbcClient jdbc, MergeBarriers barriers) {
+    this.barriers = barriers;
     this.jdbc = jdbc;
   }
 
@@ -29,9 +34,16 @@ class Feeds {
     return select(tableId, "");
   }
 
-  /** Whether the feed is still as it was read. It then stays so until the transaction ends. */
-  boolean confirm(Feed feed) {
-    return select(feed.tableId(), " FOR NO KEY UPDATE").filter(feed::equals).isPresent();
+  /** It then stays as it is until the transaction ends. */
+  Optional<Feed> lock(long tableId) {
+    return select(tableId, " FOR NO KEY UPDATE");
+  }
+
+  /** The same, and throws {@link OptimisticLockingFailureException} unless it is as it was read. */
+  void confirm(Feed feed) {
+    if (lock(feed.tableId()).filter(feed::equals).isEmpty()) {
+      throw new OptimisticLockingFailureException("The feed has changed");
+    }
   }
 
   private Optional<Feed> select(long tableId, String lock) {
@@ -47,7 +59,11 @@ class Feeds {
         .update();
   }
 
+  /** No migration is followed from here on, so no change may go on waiting for one. */
   void remove(long tableId) {
+    if (find(tableId).filter(Feed::following).isPresent()) {
+      barriers.place(tableId, null);
+    }
     jdbc.sql("DELETE FROM postgres_feed WHERE table_id = ?").param(tableId).update();
   }
 
@@ -70,8 +86,13 @@ class Feeds {
         .update();
   }
 
-  void saveColumns(long tableId, List<SourceColumn> columns) {
-    set(tableId, "known_columns = ?", StoredJson.write(columns));
+  void renamed(long tableId, RelationName name) {
+    set(tableId, "schema_name = ?, relation_name = ?", name.schema(), name.table());
+  }
+
+  /** Rows have been read from the source, and so may precede their inserts up to this position. */
+  void readAheadTo(long tableId, long position) {
+    set(tableId, "upserts_until = greatest(upserts_until, ?)", position);
   }
 
   void overflow(long tableId) {
@@ -111,6 +132,8 @@ class Feeds {
         row.getBoolean("overflowed"),
         row.getLong("upserts_until"),
         row.getString("copy_id"),
-        row.getLong("copy_horizon"));
+        row.getLong("copy_horizon"),
+        row.getLong("schema_version"),
+        row.getObject("following_since") != null);
   }
 }

@@ -5,6 +5,7 @@ import dev.lopper.source.Finding;
 import dev.lopper.source.Offer;
 import dev.lopper.source.Source;
 import dev.lopper.source.SourceException;
+import dev.lopper.source.SourceMigrations;
 import dev.lopper.source.SourceRows;
 import dev.lopper.source.SourceRun;
 import dev.lopper.source.SourceType;
@@ -31,6 +32,7 @@ class PostgresConnector implements DatabaseConnector {
   private final Feeds feeds;
   private final NewFeeds newFeeds;
   private final PostgresRows rows;
+  private final MigrationSteps migrationSteps;
 
   PostgresConnector(
       SourceConnections sourceConnections,
@@ -39,7 +41,8 @@ class PostgresConnector implements DatabaseConnector {
       Tables tables,
       Feeds feeds,
       NewFeeds newFeeds,
-      PostgresRows rows) {
+      PostgresRows rows,
+      MigrationSteps migrationSteps) {
     this.sourceConnections = sourceConnections;
     this.capture = capture;
     this.slots = slots;
@@ -47,6 +50,7 @@ class PostgresConnector implements DatabaseConnector {
     this.feeds = feeds;
     this.newFeeds = newFeeds;
     this.rows = rows;
+    this.migrationSteps = migrationSteps;
   }
 
   static String sourceTableOf(ReplicatedTable table) {
@@ -175,6 +179,9 @@ class PostgresConnector implements DatabaseConnector {
   @Override
   public void tableSaved(@Nullable ReplicatedTable before, ReplicatedTable table) {
     newFeeds.register(before, table);
+    if (before != null) {
+      migrationSteps.tableSaved(before, table);
+    }
   }
 
   @Override
@@ -195,7 +202,9 @@ class PostgresConnector implements DatabaseConnector {
   @Override
   public String progressSql() {
     return """
-        SELECT table_id, read_through, NULL::timestamptz AS subscribed_at, published AS capturing
+        SELECT table_id, CASE WHEN read_through IS NOT NULL
+                THEN least(read_through, catalog_read_at, following_since) END AS read_through,
+            NULL::timestamptz AS subscribed_at, published AS capturing
         FROM postgres_feed LEFT JOIN postgres_slot USING (source_name)
         """;
   }
@@ -203,6 +212,11 @@ class PostgresConnector implements DatabaseConnector {
   @Override
   public SourceRows rows(Source source, ReplicatedTable table) {
     return rows.of(source, table);
+  }
+
+  @Override
+  public SourceMigrations migrations(ReplicatedTable table) {
+    return migrationSteps.of(table.id());
   }
 
   @Override

@@ -2,8 +2,10 @@ package dev.lopper.source.postgres;
 
 import dev.lopper.change.Row;
 import dev.lopper.schema.BadValueException;
+import dev.lopper.schema.Columns;
 import dev.lopper.schema.Partition;
 import dev.lopper.schema.Partitioning;
+import dev.lopper.schema.RowRange;
 import dev.lopper.source.Source;
 import dev.lopper.source.SourceException;
 import dev.lopper.source.SourceRows;
@@ -13,7 +15,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
-import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 import org.springframework.stereotype.Service;
 
@@ -32,35 +33,62 @@ class PostgresRows {
   private final SourceConnections sourceConnections;
   private final Feeds feeds;
   private final Slots slots;
-  private final BatchWriter batchWriter;
-  private final Exclusions exclusions;
+  private final TableReader reader;
+  private final MigrationSteps migrationSteps;
 
   PostgresRows(
       SourceStatuses statuses,
       SourceConnections sourceConnections,
       Feeds feeds,
       Slots slots,
-      BatchWriter batchWriter,
-      Exclusions exclusions) {
+      TableReader reader,
+      MigrationSteps migrationSteps) {
     this.statuses = statuses;
     this.sourceConnections = sourceConnections;
     this.feeds = feeds;
     this.slots = slots;
-    this.batchWriter = batchWriter;
-    this.exclusions = exclusions;
+    this.reader = reader;
+    this.migrationSteps = migrationSteps;
   }
 
   SourceRows of(Source source, ReplicatedTable table) {
-    return new OfTable(source, table);
+    return new OfTable(source, table, List.of());
   }
 
   private final class OfTable implements SourceRows {
     private final Source source;
     private final ReplicatedTable table;
 
-    OfTable(Source source, ReplicatedTable table) {
+    private final List<RowRange> ranges;
+
+    OfTable(Source source, ReplicatedTable table, List<RowRange> ranges) {
       this.source = source;
       this.table = table;
+      this.ranges = ranges;
+    }
+
+    @Override
+    public SourceRows only(List<RowRange> some) {
+      return new OfTable(source, table, some);
+    }
+
+    @Override
+    public Optional<Reading> readFormerKeys(String formerTable) {
+      Optional<Relation> former =
+          ask(database -> new Relations(database).find(Long.parseLong(formerTable)))
+              .filter(
+                  found ->
+                      found.traits().readable()
+                          && !found.traits().rowSecurity()
+                          && RowQuery.hasKey(found, table))
+              .map(
+                  found ->
+                      found.with(
+                          found.columns().stream()
+                              .filter(column -> table.settings().inKey(column.stored()))
+                              .toList()));
+      return former.map(
+          relation -> read(database -> new RowQuery(relation, table, Columns.of(List.of()))));
     }
 
     @Override
@@ -115,13 +143,20 @@ class PostgresRows {
 
     @Override
     public Reading read(@Nullable String after, @Nullable String through, @Nullable Within within) {
-      return read(query -> query.between(after, through).within(within));
+      if (after == null
+          && feeds
+              .find(table.id())
+              .filter(feed -> feed.following() && feed.copyId() != null)
+              .isPresent()) {
+        migrationSteps.copyBegins(table.id());
+      }
+      return read(database -> query(database).between(after, through).within(within));
     }
 
     @Override
     public Reading read(List<Row> keys) {
       try {
-        return read(query -> query.withKeysOfTarget(keys));
+        return read(database -> query(database).withKeysOfTarget(keys));
       } catch (SourceException failure) {
         throw SourceConnection.refusedAValue(failure)
             ? new BadValueException(failure.explanation())
@@ -129,11 +164,10 @@ class PostgresRows {
       }
     }
 
-    private Reading read(UnaryOperator<RowQuery> narrow) {
-
+    private Reading read(Function<SourceConnection, RowQuery> query) {
       SourceConnection database = sourceConnections.open(source);
       try {
-        return narrow.apply(query(database)).read(database, database::close);
+        return query.apply(database.withoutTimeouts()).read(database, database::close);
       } catch (RuntimeException e) {
         database.close();
         throw e;
@@ -157,20 +191,18 @@ class PostgresRows {
 
     @Override
     public boolean reached(long position) {
-      return slots
-          .find(source.name())
-          .map(Slots.State::reached)
-          .filter(reached -> reached.commit() >= position)
-          .isPresent();
+      return slots.reached(source.name(), position);
     }
 
     private RowQuery query(SourceConnection database) {
-      Relation relation = relationOf(database);
-      database.withoutTimeouts();
-      return new RowQuery(
-          exclusions.lockWithoutExcluded(database, table, relation),
-          table,
-          batchWriter.targetOf(table));
+      return reader
+          .lockAndQuery(database.withoutTimeouts(), table)
+          .orElseThrow(
+              () ->
+                  new SourceException(
+                      relationOf(database).name()
+                          + " has other columns or another key than its target."))
+          .inAnyOf(ranges);
     }
 
     private Relation relationOf(SourceConnection database) {

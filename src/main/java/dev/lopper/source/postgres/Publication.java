@@ -14,8 +14,10 @@ final class Publication {
    * A published table.
    *
    * @param identities of the table, or of each partition that holds rows
+   * @param complete whether all of its rows are logged, and none is in a table that inherits from
+   *     it
    */
-  record Member(long oid, RelationName name, List<Relation.Identity> identities) {
+  record Member(long oid, RelationName name, List<Relation.Identity> identities, boolean complete) {
     /** False once it has no replica identity, and so refuses every UPDATE. */
     boolean identified() {
       return identifies(List.of());
@@ -28,7 +30,10 @@ final class Publication {
 
     private Member plus(Member leaf) {
       return new Member(
-          oid, name, Stream.concat(identities.stream(), leaf.identities.stream()).toList());
+          oid,
+          name,
+          Stream.concat(identities.stream(), leaf.identities.stream()).toList(),
+          complete && leaf.complete);
     }
   }
 
@@ -44,6 +49,8 @@ final class Publication {
         SELECT root, inhrelid FROM tree JOIN pg_inherits ON inhparent = tree.id
         JOIN pg_class child ON child.oid = inhrelid AND child.relispartition)
       SELECT DISTINCT root::int8, n.nspname, member.relname, c.relkind = 'r' AS holds_rows,
+        c.relpersistence = 'p' AND (c.relkind = 'p' OR NOT EXISTS (
+          SELECT FROM pg_inherits WHERE inhparent = c.oid)) AS complete,
         c.relreplident = 'f' AND NOT EXISTS (SELECT FROM pg_attribute
           WHERE attrelid = c.oid AND attgenerated = 'v' AND NOT attisdropped) AS whole,
         %s AS identity
@@ -104,7 +111,8 @@ final class Publication {
             ? List.of(
                 new Relation.Identity(
                     member, row.getBoolean("whole"), Relations.names(row.getArray("identity"))))
-            : List.of());
+            : List.of(),
+        row.getBoolean("complete"));
   }
 
   void add(RelationName table) {

@@ -3,6 +3,7 @@ package dev.lopper.source.postgres;
 import static java.util.stream.Collectors.toMap;
 
 import dev.lopper.inbox.Inbox;
+import dev.lopper.source.CopyNeed;
 import dev.lopper.source.Finding;
 import dev.lopper.source.SourceException;
 import dev.lopper.source.SourceRun;
@@ -11,11 +12,13 @@ import dev.lopper.table.Holds;
 import dev.lopper.table.ReplicatedTable;
 import dev.lopper.table.SuspensionCause;
 import dev.lopper.table.Suspensions;
+import dev.lopper.table.TableSettings.OnSchemaChange;
 import dev.lopper.table.TableState;
 import dev.lopper.table.TableStates;
 import dev.lopper.table.Tables;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import org.springframework.stereotype.Component;
@@ -30,6 +33,8 @@ class Publisher {
   private final Inbox inbox;
   private final Holds holds;
   private final Exclusions exclusions;
+  private final FeedSchemas schemas;
+  private final CatalogWatcher watcher;
 
   Publisher(
       Feeds feeds,
@@ -38,7 +43,9 @@ class Publisher {
       Suspensions suspensions,
       Inbox inbox,
       Holds holds,
-      Exclusions exclusions) {
+      Exclusions exclusions,
+      FeedSchemas schemas,
+      CatalogWatcher watcher) {
     this.feeds = feeds;
     this.tables = tables;
     this.states = states;
@@ -46,6 +53,8 @@ class Publisher {
     this.inbox = inbox;
     this.holds = holds;
     this.exclusions = exclusions;
+    this.schemas = schemas;
+    this.watcher = watcher;
   }
 
   void review(SourceRun run, SourceConnection database) {
@@ -62,10 +71,14 @@ class Publisher {
     Map<Long, ReplicatedTable> byId =
         run.tables().stream().collect(toMap(ReplicatedTable::id, table -> table));
     for (Feed feed : current) {
-      List<String> key = keyAtSource(feed, byId.get(feed.tableId()));
-      if (feed.published()
-          && published.stream().noneMatch(one -> serves(one, feed) && one.identifies(key))) {
-        run.commit(() -> interrupt(feed));
+      if (feed.published() && !isCaptured(feed, byId.get(feed.tableId()), published)) {
+        // A migration since the catalog was checked may be one that can be followed.
+        watcher.review(run, database);
+        ReplicatedTable table = tables.find(feed.tableId()).orElse(null);
+        feeds
+            .find(feed.tableId())
+            .filter(now -> now.published() && !isCaptured(now, table, publication.members()))
+            .ifPresent(now -> run.commit(() -> interrupt(now, Objects.requireNonNull(table))));
       }
     }
     for (Publication.Member one : published) {
@@ -80,30 +93,56 @@ class Publisher {
   void copyAllAgain(SourceRun run) {
     exclusions.forgetNumbers(run.source().name());
     for (ReplicatedTable table : run.tables()) {
+      schemas.update(
+          table.id(),
+          (schema, lastSegment) ->
+              schema.seeing(
+                  schema.shape().withUnknownNumbers(), schema.followed(), schema.sourceKey()));
       feeds.unpublished(table.id(), null);
       copyAgain(run, table, "The source was resynced.");
     }
   }
 
   private static boolean serves(Publication.Member published, Feed feed) {
-    return published.identified()
-        && published.oid() == feed.relationOid()
-        && published.name().equals(feed.relation());
+    return published.identified() && published.oid() == feed.relationOid();
   }
 
-  private static List<String> keyAtSource(Feed feed, @Nullable ReplicatedTable table) {
-    return feed.known().stream()
-        .filter(column -> table != null && table.settings().inKey(column.stored()))
-        .map(SourceColumn::name)
-        .toList();
+  private boolean isCaptured(
+      Feed feed, @Nullable ReplicatedTable table, List<Publication.Member> published) {
+    FeedSchema schema = schemas.of(feed).orElse(null);
+    if (table == null || schema == null) {
+      return true;
+    }
+    List<SourceColumn> key = schema.keyAtSource(table.settings()).orElse(null);
+    boolean followsName = table.settings().onSchemaChange() != OnSchemaChange.CONTINUE;
+    return key != null
+        && schema.shape().oid() == feed.relationOid()
+        && published.stream()
+            .filter(
+                one ->
+                    serves(one, feed)
+                        && one.complete()
+                        && (followsName || one.name().equals(feed.relation())))
+            .anyMatch(one -> one.identifies(key.stream().map(SourceColumn::name).toList()));
   }
 
   private void publish(SourceRun run, SourceConnection database, Feed feed, ReplicatedTable table) {
     String wanted = PostgresConnector.sourceTableOf(table);
     Optional<Relation> found = new Relations(database).find(wanted);
+    FeedSchema schema = schemas.of(feed).orElse(null);
+    if (schema != null && found.isPresent() && found.get().oid() != schema.shape().oid()) {
+      // Its columns are matched with the target's first, and that may have to wait for merges.
+      run.commit(() -> holds.release(table.id(), HoldCause.CANNOT_CAPTURE));
+      return;
+    }
+    List<String> key =
+        Optional.ofNullable(schema)
+            .flatMap(known -> known.keyAtSource(table.settings()))
+            .map(columns -> columns.stream().map(SourceColumn::storedName).toList())
+            .orElse(table.settings().primaryKey());
     String fault =
         found
-            .map(relation -> faultsOf(relation, table, run, database))
+            .map(relation -> faultsOf(relation, key, run, database))
             .orElse(Relations.missing(wanted));
     if (found.isEmpty() || !fault.isEmpty()) {
       run.commit(() -> refuse(table, fault));
@@ -112,6 +151,11 @@ class Publisher {
     Relation relation = found.get();
     Publication publication = new Publication(database, run.source());
     Replication replication = new Replication(database, run.source());
+    TableShape first =
+        schema == null ? new TableShapes(database).read(relation.oid()).orElse(null) : null;
+    if (schema == null && first == null) {
+      return;
+    }
     long from = replication.nextWrite();
     if (publication.members().stream().anyMatch(one -> one.oid() == relation.oid())
         || unlessLocked(() -> publication.add(relation.name()))) {
@@ -120,19 +164,18 @@ class Publisher {
       run.commit(
           () -> {
             holds.release(table.id(), HoldCause.CANNOT_CAPTURE);
-            feeds.published(table.id(), relation, from, caughtUp);
-            if (feed.known().isEmpty()) {
-              feeds.saveColumns(table.id(), relation.columns());
+            if (feeds.lock(table.id()).isPresent() && first != null) {
+              schemas.save(table.id(), FeedSchema.of(first));
             }
+            feeds.published(table.id(), relation, from, caughtUp);
           });
     }
   }
 
   private static String faultsOf(
-      Relation relation, ReplicatedTable table, SourceRun run, SourceConnection database) {
+      Relation relation, List<String> key, SourceRun run, SourceConnection database) {
     String user = run.source().asDatabase().user();
-    return Finding.errorsIn(
-        RelationChecks.of(relation, table.settings().primaryKey(), user, database.version()));
+    return Finding.errorsIn(RelationChecks.of(relation, key, user, database.version()));
   }
 
   private void refuse(ReplicatedTable table, String fault) {
@@ -140,13 +183,24 @@ class Publisher {
     feeds.unpublished(table.id(), fault);
   }
 
-  private void interrupt(Feed feed) {
-    suspensions.suspend(
-        feed.tableId(),
-        SuspensionCause.NEEDS_BACKFILL,
+  private void interrupt(Feed feed, ReplicatedTable table) {
+    String reason =
         feed.relation()
-            + " was dropped, renamed, replaced, unpublished or left without a replica identity"
-            + " that holds its key, so changes may have been missed. Run a backfill once it is back.");
+            + " was dropped, unpublished or altered so that it cannot be captured, and changes may have been missed.";
+    boolean copies = table.settings().onSchemaChange() != OnSchemaChange.CONTINUE;
+    if (copies) {
+      schemas.update(
+          table.id(),
+          (schema, lastSegment) ->
+              schema.needing(CopyNeed.ofRows(reason, CopyNeed.AbsentKeys.MISSED, null)));
+    }
+    suspensions.suspend(
+        table.id(),
+        SuspensionCause.NEEDS_BACKFILL,
+        reason
+            + (copies
+                ? " It is copied again once it is back."
+                : " Run a backfill once it is back."));
     feeds.unpublished(feed.tableId(), null);
   }
 

@@ -5,6 +5,7 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A source's table, as its catalog describes it.
@@ -13,6 +14,7 @@ import java.util.regex.Pattern;
  * @param unsent the generated columns that it does not
  * @param identities of the table, or of each partition that holds rows
  * @param unlogged those of them that write no log
+ * @param children the tables that inherit from it, and are not its partitions
  */
 record Relation(
     long oid,
@@ -23,7 +25,8 @@ record Relation(
     List<String> unsent,
     List<String> primaryKey,
     List<Identity> identities,
-    List<RelationName> unlogged) {
+    List<RelationName> unlogged,
+    List<RelationName> children) {
   private static final Pattern CREATION =
       Pattern.compile("(?i).*(creat|insert|occur|placed|received|recorded|logged|event).*");
   private static final Pattern REVISION =
@@ -49,7 +52,16 @@ record Relation(
 
   Relation with(List<SourceColumn> fewer) {
     return new Relation(
-        oid, name, traits, estimatedRows, fewer, unsent, primaryKey, identities, unlogged);
+        oid,
+        name,
+        traits,
+        estimatedRows,
+        fewer,
+        unsent,
+        primaryKey,
+        identities,
+        unlogged,
+        children);
   }
 
   /** The primary key, unless a replica identity index stands in for it. */
@@ -65,7 +77,7 @@ record Relation(
         .toList();
   }
 
-  Optional<SourceColumn> sent(String sourceName) {
+  Optional<SourceColumn> sent(@Nullable String sourceName) {
     return columns.stream().filter(column -> column.name().equals(sourceName)).findFirst();
   }
 

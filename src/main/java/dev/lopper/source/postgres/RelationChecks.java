@@ -59,11 +59,15 @@ final class RelationChecks {
     if (traits.partition()) {
       findings.add(Finding.error("Table", about("is a partition. Replicate its parent."), null));
     }
-    if (traits.partitioned()) {
-      warning(
-          "Partitions",
-          "is partitioned. Attaching, detaching, dropping or truncating one partition sends no"
-              + " changes: run a backfill afterwards.");
+    if (!relation.children().isEmpty()) {
+      error(
+          "Inheritance",
+          "has rows in tables that inherit from it, which its key does not cover: %s. Replicate those tables one by one."
+              .formatted(
+                  relation.children().stream()
+                      .map(RelationName::toString)
+                      .collect(Collectors.joining(", "))),
+          null);
     }
   }
 
@@ -129,9 +133,6 @@ final class RelationChecks {
       warning(
           "Key",
           "has another key than the one given, which must stay unique. Give it a unique index.");
-    }
-    if (relation.traits().deferrableKey()) {
-      warning("Key", "has a deferrable key. After rows swap keys in one go, run a backfill.");
     }
   }
 

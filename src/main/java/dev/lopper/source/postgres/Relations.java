@@ -9,6 +9,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Reads a source's catalog, in a few queries however many tables it has. */
@@ -47,27 +48,31 @@ final class Relations {
   private static final String COLUMNS =
       """
       SELECT attrelid::int8, attname, atttypid::int8, atttypmod, attnotnull, attgenerated::text,
-          attnotnull OR atthasdef OR atthasmissing OR attidentity <> '' AS filled
-      FROM pg_attribute WHERE attrelid = ANY (?::oid[]) AND attnum > 0 AND NOT attisdropped
-      ORDER BY attrelid, attnum
+          attnotnull OR atthasdef OR atthasmissing OR attidentity <> '' AS filled,
+          attisdropped, xmin::text::int8 AS changed_by
+      FROM pg_attribute WHERE attrelid = ANY (?::oid[]) AND attnum > 0 ORDER BY attrelid, attnum
       """;
+  // Not pg_partition_tree, which would wait for the locks of a table that is being altered.
   private static final String LEAVES =
       """
-      SELECT root::int8, n.nspname, c.relname, c.relreplident = 'f' AS whole, %s AS identity,
+      WITH RECURSIVE tree (root, id) AS (
+        SELECT root, root FROM unnest(?::oid[]) root
+        UNION ALL SELECT root, inhrelid FROM tree JOIN pg_inherits ON inhparent = id)
+      SELECT root <> id AND NOT c.relispartition AS inherits, root::int8, n.nspname, c.relname, c.relreplident = 'f' AS whole, %s AS identity,
           c.relpersistence = 'p' AS logged,
         greatest(c.reltuples, pg_stat_get_live_tuples(c.oid))::int8 AS estimate
-      FROM unnest(?::oid[]) root,
-          LATERAL (SELECT root AS oid UNION SELECT relid FROM pg_partition_tree(root)) member
-          JOIN pg_class c ON c.oid = member.oid JOIN pg_namespace n ON n.oid = c.relnamespace
-      WHERE c.relkind = 'r' ORDER BY n.nspname, c.relname
+      FROM tree JOIN pg_class c ON c.oid = id JOIN pg_namespace n ON n.oid = c.relnamespace
+      WHERE c.relkind IN ('r', 'f') ORDER BY n.nspname, c.relname
       """
           .formatted(INDEX_COLUMNS.formatted(IS_IDENTITY));
 
   private record Table(long oid, RelationName name, Relation.Traits traits, List<String> key) {}
 
-  private record Attribute(long table, SourceColumn column, boolean sent) {}
+  /** A column number. A dropped one has no column. {@code changedBy} last altered it. */
+  record Numbered(long table, @Nullable SourceColumn column, boolean sent, long changedBy) {}
 
-  private record Leaf(long table, Relation.Identity identity, boolean logged, long estimate) {}
+  private record Leaf(
+      long table, Relation.Identity identity, boolean logged, long estimate, boolean inherits) {}
 
   private record TypeRow(long base, int modifier, long element, char delimiter) {}
 
@@ -92,28 +97,17 @@ final class Relations {
     return read("n.nspname = ? AND c.relname = ?", name.schema(), name.table()).stream().findAny();
   }
 
+  Optional<Relation> find(long oid) {
+    return read("c.oid = ?::oid", oid).stream().findAny();
+  }
+
   Relation get(String text) {
     return find(text).orElseThrow(() -> new SourceException(missing(text)));
   }
 
-  /** Each table's columns in the order of their numbers, the dropped ones too. */
-  Map<Long, List<ColumnHistory.Attribute>> attributes(long... oids) {
-    return sourceConnection
-        .list(
-            "SELECT attrelid::int8, attname, attisdropped, attgenerated::text FROM pg_attribute"
-                + " WHERE attrelid = ANY (?::oid[]) AND attnum > 0 ORDER BY attnum",
-            row ->
-                Map.entry(
-                    row.getLong(1),
-                    row.getBoolean(3)
-                        ? new ColumnHistory.Attribute(null, false)
-                        : new ColumnHistory.Attribute(
-                            SourceColumn.storedName(row.getString(2)), isSent(row.getString(4)))),
-            oids)
-        .stream()
-        .collect(
-            Collectors.groupingBy(
-                Map.Entry::getKey, Collectors.mapping(Map.Entry::getValue, Collectors.toList())));
+  /** A table's columns in the order of their numbers, the dropped ones too. */
+  List<Numbered> numbered(long... oids) {
+    return sourceConnection.list(COLUMNS, this::attribute, oids);
   }
 
   private boolean isSent(String generated) {
@@ -128,9 +122,8 @@ final class Relations {
   private List<Relation> read(String condition, Object... parameters) {
     List<Table> tables = sourceConnection.list(TABLES + condition, Relations::table, parameters);
     long[] oids = tables.stream().mapToLong(Table::oid).toArray();
-    Map<Long, List<Attribute>> attributes =
-        sourceConnection.list(COLUMNS, this::attribute, oids).stream()
-            .collect(Collectors.groupingBy(Attribute::table));
+    Map<Long, List<Numbered>> attributes =
+        numbered(oids).stream().collect(Collectors.groupingBy(Numbered::table));
     Map<Long, List<Leaf>> leaves =
         sourceConnection.list(LEAVES, Relations::leaf, oids).stream()
             .collect(Collectors.groupingBy(Leaf::table));
@@ -144,20 +137,32 @@ final class Relations {
         .toList();
   }
 
-  private static Relation relation(Table table, List<Attribute> attributes, List<Leaf> leaves) {
+  private static Relation relation(Table table, List<Numbered> attributes, List<Leaf> tree) {
+    List<Leaf> leaves = tree.stream().filter(leaf -> !leaf.inherits()).toList();
     return new Relation(
         table.oid(),
         table.name(),
         table.traits(),
         leaves.stream().mapToLong(Leaf::estimate).sum(),
-        attributes.stream().filter(Attribute::sent).map(Attribute::column).toList(),
-        attributes.stream().filter(one -> !one.sent()).map(one -> one.column().name()).toList(),
+        columns(attributes, true).toList(),
+        columns(attributes, false).map(SourceColumn::name).toList(),
         table.key(),
         leaves.stream().map(Leaf::identity).toList(),
         leaves.stream()
             .filter(leaf -> !leaf.logged())
             .map(leaf -> leaf.identity().table())
+            .toList(),
+        tree.stream()
+            .filter(Leaf::inherits)
+            .map(leaf -> leaf.identity().table())
+            .distinct()
             .toList());
+  }
+
+  private static Stream<SourceColumn> columns(List<Numbered> attributes, boolean sent) {
+    return attributes.stream()
+        .filter(one -> one.sent() == sent)
+        .flatMap(one -> Stream.ofNullable(one.column()));
   }
 
   private static Table table(ResultSet row) throws SQLException {
@@ -176,15 +181,19 @@ final class Relations {
         names(row.getArray("primary_key")));
   }
 
-  private Attribute attribute(ResultSet row) throws SQLException {
-    return new Attribute(
+  private Numbered attribute(ResultSet row) throws SQLException {
+    boolean dropped = row.getBoolean("attisdropped");
+    return new Numbered(
         row.getLong("attrelid"),
-        new SourceColumn(
-            row.getString("attname"),
-            type(row.getLong("atttypid"), row.getInt("atttypmod")),
-            row.getBoolean("attnotnull"),
-            row.getBoolean("filled")),
-        isSent(row.getString("attgenerated")));
+        dropped
+            ? null
+            : new SourceColumn(
+                row.getString("attname"),
+                type(row.getLong("atttypid"), row.getInt("atttypmod")),
+                row.getBoolean("attnotnull"),
+                row.getBoolean("filled")),
+        !dropped && isSent(row.getString("attgenerated")),
+        row.getLong("changed_by"));
   }
 
   private static Leaf leaf(ResultSet row) throws SQLException {
@@ -192,7 +201,8 @@ final class Relations {
         row.getLong("root"),
         new Relation.Identity(name(row), row.getBoolean("whole"), names(row.getArray("identity"))),
         row.getBoolean("logged"),
-        row.getLong("estimate"));
+        row.getLong("estimate"),
+        row.getBoolean("inherits"));
   }
 
   static RelationName name(ResultSet row) throws SQLException {

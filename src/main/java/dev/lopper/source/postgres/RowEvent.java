@@ -5,11 +5,17 @@ import java.time.Instant;
 import org.apache.kafka.connect.data.Struct;
 import org.jspecify.annotations.Nullable;
 
-/** One change to a source's table, with its rows still as text, written at a log position. */
+/**
+ * One change to a source's table, with its rows still as text, written at a log position.
+ *
+ * @param partitionOid the table's partition that the stream last described, or 0
+ */
 record RowEvent(
     long relationOid,
+    long partitionOid,
     Op op,
     long lsn,
+    long transaction,
     Instant committedAt,
     @Nullable Struct before,
     @Nullable Struct after) {}

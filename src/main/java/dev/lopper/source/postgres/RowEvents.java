@@ -86,8 +86,10 @@ final class RowEvents {
         };
     return new RowEvent(
         Aliases.relationOid(source.getString("table")),
+        Aliases.partitionOid(source.getString("table")),
         op,
         source.getInt64("lsn"),
+        source.getInt64("txId"),
         Instant.EPOCH.plus(source.getInt64("ts_us"), ChronoUnit.MICROS),
         envelope.getStruct("before"),
         envelope.getStruct("after"));

@@ -6,6 +6,7 @@ import dev.lopper.schema.IntegerRange;
 import dev.lopper.schema.Partition;
 import dev.lopper.schema.PartitionSet;
 import dev.lopper.schema.Partitioning;
+import dev.lopper.schema.RowRange;
 import dev.lopper.schema.Value;
 import dev.lopper.source.SourceException;
 import dev.lopper.source.SourceRows;
@@ -126,6 +127,18 @@ final class RowQuery {
   private boolean ignoresCase(SourceColumn column) {
     int position = target.indexOf(column.storedName());
     return position >= 0 && target.get(position).traits().ignoresCase();
+  }
+
+  /** With no ranges, all rows. */
+  RowQuery inAnyOf(List<RowRange> ranges) {
+    if (!ranges.isEmpty()) {
+      conditions.add(
+          RowRange.anyOf(
+              ranges,
+              name -> SourceConnection.identifier(column(name).name()),
+              (type, text) -> SourceConnection.literal(text)));
+    }
+    return this;
   }
 
   RowQuery within(SourceRows.@Nullable Within within) {

@@ -30,6 +30,8 @@ class SlotCapture {
   private final Publisher publisher;
   private final BatchWriter batchWriter;
   private final Exclusions exclusions;
+  private final CatalogWatcher watcher;
+  private final MigrationSteps migrationSteps;
 
   SlotCapture(
       SourceConnections sourceConnections,
@@ -37,13 +39,17 @@ class SlotCapture {
       Feeds feeds,
       Publisher publisher,
       BatchWriter batchWriter,
-      Exclusions exclusions) {
+      Exclusions exclusions,
+      CatalogWatcher watcher,
+      MigrationSteps migrationSteps) {
     this.sourceConnections = sourceConnections;
     this.slots = slots;
     this.feeds = feeds;
     this.publisher = publisher;
     this.batchWriter = batchWriter;
     this.exclusions = exclusions;
+    this.watcher = watcher;
+    this.migrationSteps = migrationSteps;
   }
 
   /** Takes the step that the stored state calls for, and returns when that state has changed. */
@@ -198,6 +204,7 @@ class SlotCapture {
       if (due) {
         measure(run, replication, stream);
       }
+      current.stream().filter(Feed::following).forEach(feed -> migrationSteps.advance(run, feed));
       if (stream.flowing() || stream.fullTable().isPresent()) {
         show(run, stream.fullTable());
       }
@@ -205,6 +212,7 @@ class SlotCapture {
   }
 
   private void review(SourceRun run, SourceConnection database) {
+    watcher.review(run, database);
     publisher.review(run, database);
     exclusions.review(run, database);
   }

@@ -103,4 +103,28 @@ class Slots {
   void forget(String source) {
     jdbc.sql("DELETE FROM postgres_slot WHERE source_name = ?").param(source).update();
   }
+
+  /** Notes that every migration up to a moment has been noticed. */
+  void catalogRead(String source, TableShapes.Moment moment) {
+    jdbc.sql(
+            "UPDATE postgres_slot SET catalog_read_at = ?, catalog_horizon = ? WHERE source_name = ?")
+        .params(Timestamp.from(moment.time()), moment.horizon(), source)
+        .update();
+  }
+
+  Optional<TableShapes.Moment> lastCatalogCheck(String source) {
+    return jdbc.sql(
+            "SELECT catalog_read_at AS time, catalog_horizon AS horizon FROM postgres_slot WHERE source_name = ? AND catalog_horizon IS NOT NULL")
+        .param(source)
+        .query(TableShapes.Moment.class)
+        .optional();
+  }
+
+  /** Whether all that was committed before a position has reached the inbox. */
+  boolean reached(String source, long position) {
+    return find(source)
+        .map(State::reached)
+        .filter(reached -> reached.commit() >= position)
+        .isPresent();
+  }
 }

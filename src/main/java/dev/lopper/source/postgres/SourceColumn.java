@@ -27,6 +27,13 @@ record SourceColumn(String name, PgType type, boolean notNull, boolean filled) {
         : "source" + allowed;
   }
 
+  /** Whether both have one name, and values that are written and stored alike. */
+  boolean sameAs(SourceColumn other) {
+    return name.equals(other.name)
+        && type.sameKind(other.type)
+        && type.stored() == other.type.stored();
+  }
+
   /** Nullable even if it is NOT NULL now, since the source may drop that at any time. */
   Column stored() {
     return Column.of(storedName(), type.stored());

@@ -6,61 +6,105 @@ import dev.lopper.change.Row;
 import dev.lopper.inbox.ChangeBatch;
 import dev.lopper.schema.Columns;
 import dev.lopper.schema.Value;
+import dev.lopper.source.CopyNeed;
 import dev.lopper.source.SourceRows;
 import dev.lopper.table.ReplicatedTable;
-import java.util.ArrayList;
+import dev.lopper.table.SettingsBuilder;
+import dev.lopper.table.TableSettings;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.function.IntFunction;
-import java.util.function.Supplier;
-import org.apache.kafka.connect.data.Field;
-import org.apache.kafka.connect.data.Schema;
+import java.util.Set;
+import java.util.stream.Stream;
 import org.apache.kafka.connect.data.Struct;
 import org.jspecify.annotations.Nullable;
 
 /** One table's part of a batch, made ready for its inbox. Making it changes nothing. */
 final class TableChanges {
-  /** Reads the rows that have one schema. */
-  private record Reader(Schema schema, RowDecoder layout, List<Field> fields) {
-    IntFunction<@Nullable String> texts(Struct row) {
-      return i -> (String) row.get(fields.get(i));
-    }
+
+  private static final CopyNeed OTHER_KEY =
+      CopyNeed.ofRows(
+          "Some changes were written under another key.", CopyNeed.AbsentKeys.MISSED, null);
+
+  /** What may have to be asked of the source. It is connected to only then. */
+  interface SourceLookups {
+    PgType type(long oid);
+
+    /**
+     * The rows that some keys have, once the batch's transactions can be seen. Empty if unknown.
+     */
+    Optional<List<Row>> rows(List<Row> keys);
   }
 
   private final ReplicatedTable table;
   private final Feed feed;
-  private final Columns target;
-  private final Exclusions exclusions;
-  private final ColumnHistory history;
-  private final Supplier<SourceConnection> database;
-  private final SchemaChanges schemaChanges;
-  private final ChangeBatch batch = new ChangeBatch();
-  private final List<Reader> readers = new ArrayList<>();
-  private List<SourceColumn> known;
+  private final FeedSchema schema;
+  private final SourceLookups source;
 
-  /** The database is asked for only if the columns have changed, or a value must be fetched. */
+  private final @Nullable SharedKeys sharedKeys;
+
+  private final ChangeBatch batch = new ChangeBatch();
+  private @Nullable ChangeBatch underNewKey;
+  private CopyNeed need = CopyNeed.NONE;
+  private boolean readAhead;
+  private long rekeyedWrites;
+  private final Set<Long> unseenPartitions = new HashSet<>();
+
   TableChanges(
       ReplicatedTable table,
       Feed feed,
+      FeedSchema schema,
       Columns target,
-      Exclusions exclusions,
-      Supplier<SourceConnection> database,
+      ColumnHistory history,
+      SourceLookups source,
       List<RowEvent> events) {
     this.table = table;
     this.feed = feed;
-    this.target = target;
-    this.exclusions = exclusions;
-    this.history = exclusions.of(table);
-    this.database = database;
-    this.schemaChanges = new SchemaChanges(table.settings(), target);
-    this.known = feed.known();
+    this.schema = schema;
+    this.source = source;
+    TableShape shape = schema.shape();
+    boolean enforced =
+        schema.keyChange() != null
+            || shape.oid() == TableShape.UNKNOWN
+            || (!shape.key().isEmpty()
+                && schema.numbersOf(table.settings()).containsAll(shape.key()));
+    this.sharedKeys =
+        shape.deferrable() || !enforced
+            ? new SharedKeys(table.settings(), shape.deferrable())
+            : null;
+
+    boolean mayBeRekeyed = schema.copy().all().absentKeys() == CopyNeed.AbsentKeys.REKEYED;
+    Set<Long> seenPartitions = new HashSet<>();
+    StreamedColumns columns = null;
+    StreamedColumns.Reader reader = null;
     for (RowEvent event : events) {
-      batch.add(change(event));
-      batch.committedAt(event.committedAt());
+      Struct row = event.after() != null ? event.after() : event.before();
+      if (row != null && (columns == null || !columns.describes(row))) {
+        columns =
+            new StreamedColumns(
+                row.schema(), event.transaction(), schema, history, target, source::type);
+        reader = columns.reader(settingsFor(columns));
+      }
+      Change change = row == null ? Change.TRUNCATE : change(event, Objects.requireNonNull(reader));
+      if (columns != null
+          && event.after() != null
+          && mayBeRekeyed
+          && !columns.predatesTypeOf(schema.sourceKey())) {
+        rekeyedWrites++;
+      }
+      if (event.partitionOid() != 0
+          && seenPartitions.add(event.partitionOid())
+          && !schema.knowsPartition(event.partitionOid())) {
+        unseenPartitions.add(event.partitionOid());
+      }
+      (sharedKeys == null ? List.of(change) : sharedKeys.split(change)).forEach(current()::add);
+      current().committedAt(event.committedAt());
     }
-    schemaChanges.reportTo(batch);
+    restoreSharedKeys();
+
     batch.finish();
+    current().finish();
   }
 
   ReplicatedTable table() {
@@ -71,32 +115,98 @@ final class TableChanges {
     return batch;
   }
 
-  List<SourceColumn> known() {
-    return known;
+  /** The rest of the changes, if the table's new key begins among them. */
+  Optional<ChangeBatch> underNewKey() {
+    return Optional.ofNullable(underNewKey);
   }
 
-  private Change change(RowEvent event) {
-    if (event.op() == Op.TRUNCATE) {
-      return Change.TRUNCATE;
+  /** The table's schema once these changes are stored, if they change it. */
+  Optional<FeedSchema> schemaAfter(@Nullable Long lastUnderOldKey) {
+    FeedSchema.KeyChange key = schema.keyChange();
+    FeedSchema now = schema.needing(need);
+    FeedSchema.DueCopy copy = now.copy();
+    now =
+        now.withCopy(
+            new FeedSchema.DueCopy(
+                copy.due().plusWrites(rekeyedWrites), copy.after(), copy.started()));
+    if (key != null && lastUnderOldKey != null) {
+      now = now.withKeyChange(new FeedSchema.KeyChange(key.from(), lastUnderOldKey));
     }
+    return need.none() && lastUnderOldKey == null && rekeyedWrites == 0
+        ? Optional.empty()
+        : Optional.of(now);
+  }
+
+  /** The partitions that sent some of these rows, and were gone before the catalog showed them. */
+  Set<Long> unseenPartitions() {
+    return unseenPartitions;
+  }
+
+  /** Whether rows were added that may be newer than the stream. */
+  boolean readAhead() {
+    return readAhead;
+  }
+
+  private ChangeBatch current() {
+    return underNewKey != null ? underNewKey : batch;
+  }
+
+  /** The settings with the key that these rows were written under. */
+  private TableSettings settingsFor(StreamedColumns columns) {
+    if (!columns.certain()) {
+      need = need.plus(CopyNeed.ofValues("Some changes could be of either of two columns."));
+    }
+    FeedSchema.KeyChange key = schema.keyChange();
+    if (key == null) {
+      need =
+          need.plus(
+              columns.identityLacksSomeOf(schema.numbersOf(table.settings()))
+                  ? OTHER_KEY
+                  : CopyNeed.NONE);
+      return table.settings();
+    }
+    boolean begun = key.barrier() != null || underNewKey != null;
+    if (!begun && columns.identifiesBy(key.from())) {
+      return table.settings();
+    }
+    if (!begun) {
+      underNewKey = new ChangeBatch();
+    }
+    // A full replica identity does not tell. After the migration, the stream is past the new key.
+    if (!columns.identifiesBy(schema.sourceKey()) && schema.migration() != null) {
+      need = need.plus(OTHER_KEY);
+    }
+    List<String> names = schema.sourceKey().stream().map(schema.followed()::nameOf).toList();
+    return SettingsBuilder.from(table.settings()).with("primaryKey", names).toSettings();
+  }
+
+  private Change change(RowEvent event, StreamedColumns.Reader reader) {
     Struct old = event.before();
     Struct now = event.after();
-    Reader reader = readerOf(Objects.requireNonNull(now != null ? now : old).schema());
-    Row before = old == null ? null : reader.layout().before(reader.texts(old));
+    Row before = old == null ? null : reader.before(old);
     Row after = null;
     if (now != null) {
-      SourceRows.Found found = reader.layout().row(reader.texts(now));
-      batch.adjusted(found.adjustments());
+      SourceRows.Found found = reader.after(now, sharedKeys == null ? null : old);
+      current().adjusted(found.adjustments());
       after = found.row();
     }
+
     boolean copied = event.lsn() < feed.upsertsUntil();
-    if (after != null && copied && event.op() == Op.INSERT) {
-      return Change.upsert(after);
+    if (after != null && event.op() == Op.INSERT) {
+      // The target may still have the key from a partition or a table that the source has lost.
+      boolean mayHaveRow = copied || (feed.following() && mayHaveLostRows());
+      return mayHaveRow ? Change.upsert(after) : Change.insert(after);
     }
-    if (after != null && before != null && copied && after.values().contains(Value.WITHHELD)) {
+    boolean mayLackRow = (before != null && copied) || !schema.copy().due().gained().isEmpty();
+    if (after != null && mayLackRow && after.values().contains(Value.WITHHELD)) {
       after = completed(after);
     }
     return new Change(event.op(), before, after);
+  }
+
+  private boolean mayHaveLostRows() {
+    return Stream.of(schema.copy().due(), schema.copy().started())
+        .anyMatch(each -> !each.lost().isEmpty() || each.absentKeys() != CopyNeed.AbsentKeys.KEPT);
   }
 
   /**
@@ -104,17 +214,8 @@ final class TableChanges {
    * take its TOAST values from. If the source's are newer, the changes that made them follow.
    */
   private Row completed(Row row) {
-    SourceConnection source = database.get();
-    Optional<Relation> relation = relation();
-    if (relation.isEmpty() || !RowQuery.hasKey(relation.get(), table)) {
-      return row;
-    }
-    RowQuery query =
-        new RowQuery(exclusions.lockWithoutExcluded(source, table, relation.get()), table, target);
     Value[] values = row.values().toArray(Value[]::new);
-    CopyReading current = query.withKeys(List.of(row)).read(source, () -> {});
-    while (current.hasNext()) {
-      Row found = current.next().row();
+    for (Row found : source.rows(List.of(row)).orElse(List.of())) {
       for (int i = 0; i < values.length; i++) {
         int position = found.columns().list().indexOf(row.columns().get(i));
         if (values[i] == Value.WITHHELD && position >= 0) {
@@ -122,59 +223,21 @@ final class TableChanges {
         }
       }
     }
-    source.endTransaction();
     return Row.of(row.columns(), values);
   }
 
-  @SuppressWarnings(
-      "ReferenceEquality") // Debezium keeps one schema until the table is described anew.
-  private Reader readerOf(Schema schema) {
-    if (readers.isEmpty() || readers.get(readers.size() - 1).schema() != schema) {
-      if (!describesKnown(schema)) {
-        List<SourceColumn> sent = columnsOf(schema);
-        schemaChanges.compare(history.replicated(known), history.replicated(sent));
-        known = sent;
-      }
-      RowDecoder layout = new RowDecoder(history.replicated(known), table.settings(), target);
-      List<Field> fields =
-          layout.sources().stream().map(known::indexOf).map(schema.fields()::get).toList();
-      readers.add(new Reader(schema, layout, fields));
+  private void restoreSharedKeys() {
+    if (sharedKeys == null || sharedKeys.vacated().isEmpty()) {
+      return;
     }
-    return readers.get(readers.size() - 1);
-  }
-
-  private boolean describesKnown(Schema schema) {
-    return schema.fields().size() == known.size()
-        && schema.fields().stream().allMatch(field -> matches(known.get(field.index()), field));
-  }
-
-  private static boolean matches(SourceColumn column, Field field) {
-    return column.name().equals(Aliases.column(field.name()))
-        && column.type().oid() == TextConnector.typeOf(field.schema());
-  }
-
-  // The catalog knows precisions and defaults, but may have moved on since the event.
-  private List<SourceColumn> columnsOf(Schema schema) {
-    List<SourceColumn> candidates = new ArrayList<>(known);
-    relation().ifPresent(relation -> candidates.addAll(relation.columns()));
-    Relations relations = new Relations(database.get());
-    return schema.fields().stream()
-        .map(
-            field ->
-                candidates.stream()
-                    .filter(column -> matches(column, field))
-                    .findFirst()
-                    .orElseGet(
-                        () ->
-                            new SourceColumn(
-                                Aliases.column(field.name()),
-                                relations.type(TextConnector.typeOf(field.schema()), -1),
-                                false,
-                                false)))
-        .toList();
-  }
-
-  private Optional<Relation> relation() {
-    return new Relations(database.get()).find(Objects.requireNonNull(feed.relation()));
+    // During a migration a read would leave out the new columns.
+    Optional<List<Row>> rows =
+        schema.migration() == null ? source.rows(sharedKeys.vacated()) : Optional.empty();
+    if (rows.isEmpty()) {
+      need = need.plus(CopyNeed.ofValues("Rows exchanged keys while the table could not be read."));
+      return;
+    }
+    rows.get().forEach(row -> current().add(Change.upsert(row)));
+    readAhead = !rows.get().isEmpty();
   }
 }

@@ -81,6 +81,8 @@ public final class TextConnector extends io.debezium.connector.postgresql.Postgr
   }
 
   private static final class AliasDecoder extends PgOutputMessageDecoder {
+    private final Aliases aliases = new Aliases();
+
     AliasDecoder(MessageDecoderContext context, PostgresConnection metadata) {
       super(context, metadata);
     }
@@ -91,7 +93,9 @@ public final class TextConnector extends io.debezium.connector.postgresql.Postgr
         throws SQLException, InterruptedException {
       // Debezium would count it as a commit, but it has no time by which to recognise it later.
       if (!LogHistory.isOutsideTransaction(message)) {
-        super.processNotEmptyMessage(Aliases.put(message), processor, types);
+        for (ByteBuffer aliased : aliases.put(message)) {
+          super.processNotEmptyMessage(aliased, processor, types);
+        }
       }
     }
   }

@@ -34,6 +34,11 @@ final class TextValues {
         : Scalars.parse(to, spelled, adjuster);
   }
 
+  /** The same for the type that a column maps to. */
+  static String canonical(SourceColumn column, String text) {
+    return ((Value.Scalar) read(column.type(), column.stored(), text, Adjuster.EXACT)).text();
+  }
+
   /** The text in the notation of the column's type, whether or not it fits. */
   static String spell(PgType from, Column to, String text) {
     if (from.array()) {

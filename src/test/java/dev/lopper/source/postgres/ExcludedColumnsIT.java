@@ -1,6 +1,7 @@
 package dev.lopper.source.postgres;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import dev.lopper.source.Connectors;
@@ -85,17 +86,19 @@ class ExcludedColumnsIT extends ShopIT {
   }
 
   @Test
-  void aReadWithTheSettingsOfBeforeASwapSkipsTheColumnAndAnIdleTableShowsIt() {
+  void aReadWithTheSettingsOfBeforeASwapLeaksNothingAndAnIdleTableShowsTheSwap() {
     Shop.Copy people = people("'onSchemaChange': 'CONTINUE'");
     var before = settingsOf(people);
 
+    api.post(people.path() + "/pause").expect(202);
     people.run(SWAP);
 
     // Backfill, verify and repair all read through this.
-    try (SourceRows.Reading reading = connectors.rows(before).read(null, null, null)) {
-      assertThat(reading.next().row().toString()).doesNotContain("secret");
-    }
+    assertThatThrownBy(() -> connectors.rows(before).read(null, null, null))
+        .hasMessageContaining("other columns");
     await().untilAsserted(() -> assertThat(excluded(people)).containsExactly("note"));
+    api.post(people.path() + "/resume").expect(202);
+    people.sync();
     try (SourceRows.Reading reading = connectors.rows(before).read(null, null, null)) {
       assertThat(reading.next().row().toString()).doesNotContain("secret");
     }

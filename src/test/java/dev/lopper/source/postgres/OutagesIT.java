@@ -58,6 +58,7 @@ class OutagesIT {
     scenarios.add(new KilledOperations(lopper));
     scenarios.add(new KilledVerification(lopper));
     scenarios.add(new PostgresTraffic(lopper.api(), shop));
+    scenarios.add(new MigrationTraffic(lopper, shop));
     scenarios.add(new KafkaTraffic(lopper));
     for (int i = 0; i < KillScenario.KILLS; i++) {
       int kill = i;

@@ -14,7 +14,9 @@ import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import org.springframework.jdbc.core.simple.JdbcClient;
 import tools.jackson.databind.JsonNode;
@@ -84,6 +86,22 @@ final class Shop implements AutoCloseable {
   void breakStream() {
     run(
         "SELECT pg_terminate_backend(active_pid) FROM pg_replication_slots WHERE database = current_database()");
+  }
+
+  /** Runs something while Lopper cannot connect. */
+  void whileAway(Runnable meanwhile) {
+    connectAs("nobody", "wrong").expect(200);
+    awaitState("FAILING");
+    meanwhile.run();
+    connectAs(server.user(), server.password()).expect(200);
+  }
+
+  /** Creates and fills a table, and replicates it with a copy. */
+  Copy filled(String shape, String fill, String... settings) {
+    Copy copy = create(shape);
+    copy.run(fill);
+    copy.save(true, settings).expect(201);
+    return copy;
   }
 
   void restartServer() {
@@ -195,6 +213,117 @@ final class Shop implements AutoCloseable {
     void merge(String sql) {
       run(sql);
       merge();
+    }
+
+    /** Waits until the table says that its target has all that the source has committed. */
+    void sync() {
+      Instant now =
+          Instant.ofEpochMilli(
+              Long.parseLong(value("SELECT (extract(epoch FROM now()) * 1000)::int8 + 1")));
+      awaitTaskRuns()
+          .untilAsserted(
+              () -> {
+                JsonNode status = status();
+                if (status.get("pendingChanges").asInt() > 0) {
+                  api.post(path() + "/flush", "");
+                }
+                if (status.get("state").asString().equals("HELD")) {
+                  throw new IllegalStateException(status + " " + operations());
+                }
+                assertThat(
+                        Instant.parse(
+                            status.path("syncedThrough").asString(Instant.EPOCH.toString())))
+                    .as(() -> status + " " + Shop.this.status() + " " + operations())
+                    .isAfter(now);
+              });
+    }
+
+    void sync(String sql) {
+      run(sql);
+      sync();
+    }
+
+    /** Oldest first. */
+    List<JsonNode> operations() {
+      List<JsonNode> all =
+          new ArrayList<>(
+              api.get(path() + "/operations?limit=200").expect(200).json().get("items").values());
+      Collections.reverse(all);
+      return all;
+    }
+
+    List<String> operationKinds() {
+      return operations().stream().map(each -> each.get("kind").asString()).toList();
+    }
+
+    String awaitHold() {
+      await().until(() -> status().get("state").asString().equals("HELD"));
+      return status().get("lastError").asString();
+    }
+
+    JsonNode settings() {
+      return api.get(path()).expect(200).json();
+    }
+
+    /** Each of the target's columns as {@code name TYPE}, with a date in a name left out. */
+    List<String> targetColumns() {
+      return bigQuery.definition(Shop.this.name, name).getSchema().getFields().stream()
+          .map(
+              field ->
+                  field.getName().replaceAll("_\\d{8}", "")
+                      + " "
+                      + field.getType().getStandardType())
+          .toList();
+    }
+
+    /** Runs GoogleSQL in which {@code $T} stands for the target. */
+    List<String> query(String sql) {
+      return bigQuery.lines(inTarget(sql));
+    }
+
+    void writeTarget(String sql) {
+      bigQuery.execute(inTarget(sql));
+    }
+
+    private String inTarget(String sql) {
+      return sql.replace("$T", "`%s`.`%s`".formatted(Shop.this.name, name));
+    }
+
+    /** Compares all of the source's columns, which are integers, texts and timestamps. */
+    void assertEqualsSource() {
+      List<String> atSource = new ArrayList<>();
+      List<String> inTarget = new ArrayList<>();
+      jdbc.sql(
+              "SELECT attname, format_type(atttypid, NULL) FROM pg_attribute WHERE attrelid = ?::regclass AND attnum > 0 AND NOT attisdropped")
+          .param(name)
+          .query(
+              row -> {
+                boolean time = row.getString(2).startsWith("timestamp");
+                atSource.add(
+                    (time ? "extract(epoch FROM %s)::int8::text" : "%s::text")
+                        .formatted(row.getString(1)));
+                inTarget.add(
+                    (time ? "UNIX_SECONDS(CAST(`%s` AS TIMESTAMP))" : "`%s`")
+                        .formatted(row.getString(1)));
+              });
+      String live =
+          targetColumns().contains("_lopper_deleted_at TIMESTAMP")
+              ? " WHERE _lopper_deleted_at IS NULL"
+              : "";
+      assertThat(query("SELECT " + String.join(", ", inTarget) + " FROM $T" + live))
+          .as(
+              () ->
+                  atSource
+                      + " after "
+                      + operations().stream()
+                          .map(each -> each.get("reason") + " " + each.get("summary"))
+                          .toList())
+          .containsExactlyInAnyOrderElementsOf(
+              jdbc.sql(
+                      "SELECT array_to_string(ARRAY[%s], '|', 'null') FROM %s"
+                          .formatted(String.join(", ", atSource), name))
+                  .query(String.class)
+                  .list());
     }
 
     JsonNode lastMerge() {

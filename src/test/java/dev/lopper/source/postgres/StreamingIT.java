@@ -74,45 +74,6 @@ class StreamingIT extends ShopIT {
   }
 
   @Test
-  void anAddedColumnFlowsAndADefaultForOldRowsAsksForABackfill() {
-    Shop.Copy orders = shop.stream(ORDERS, DAILY);
-    orders.merge(
-        """
-        INSERT INTO $T (id) VALUES (1);
-        ALTER TABLE $T ADD price numeric(8, 2), ALTER status TYPE varchar(20);
-        INSERT INTO $T (id, price) VALUES (2, 9.50)""");
-    assertThat(alertsOf(orders)).isEmpty();
-
-    orders.merge(
-        "ALTER TABLE $T ADD tier text NOT NULL DEFAULT 'std'; INSERT INTO $T (id) VALUES (3)");
-
-    assertThat(orders.rows("id, price, tier"))
-        .containsExactly("1|null|null", "2|9.5|null", "3|null|std");
-    assertThat(alertsOf(orders)).containsExactly(AlertKind.NEEDS_BACKFILL);
-  }
-
-  @Test
-  void anUnsafeChangeHoldsOnlyTheTableThatAsksForIt() {
-    Shop.Copy strict = shop.stream("(id int PRIMARY KEY, note text, status text, size int)");
-    Shop.Copy lax = shop.stream(ORDERS, "\"onSchemaChange\": \"CONTINUE\"");
-    strict.run(
-        """
-        ALTER TABLE $T RENAME note TO remark; ALTER TABLE $T DROP status, ALTER size TYPE text;
-        INSERT INTO $T VALUES (1, 'kept', '7')""");
-    lax.merge("ALTER TABLE $T DROP status; INSERT INTO $T (id) VALUES (1)");
-
-    assertThat(lax.rows("id, status")).containsExactly("1|null");
-    assertThat(alertsOf(lax)).containsExactly(AlertKind.SCHEMA_CHANGED);
-    assertThat(strict.status().get("state").asString()).isEqualTo("HELD");
-    assertThat(strict.status().get("lastError").asString())
-        .contains("'note' was dropped or renamed", "'status'", "'size' now holds STRING", "resume");
-
-    api.post(strict.path() + "/resume", "").expect(202);
-    strict.merge();
-    assertThat(strict.rows("id, remark, size")).containsExactly("1|kept|7");
-  }
-
-  @Test
   void aColumnThatClashesByCaseHoldsItsTableAlone() {
     Shop.Copy clashing = shop.stream("(id int PRIMARY KEY, sku text)");
     Shop.Copy other = shop.stream(ORDERS);
@@ -158,7 +119,7 @@ class StreamingIT extends ShopIT {
     assertThat(events.save(false, DAILY).expect(422).text())
         .contains(events.name + "_1\\\" REPLICA IDENTITY DEFAULT", events.name + "_1 logged");
     events.run("ALTER TABLE $T_1 REPLICA IDENTITY DEFAULT, SET LOGGED");
-    assertThat(events.save(false, DAILY).expect(201).text()).contains("Attaching, detaching");
+    events.save(false, DAILY).expect(201);
     events.merge("INSERT INTO $T VALUES (1, '2026-01-05'), (2, '2026-01-06')");
 
     events.merge(
@@ -197,10 +158,13 @@ class StreamingIT extends ShopIT {
   }
 
   @Test
-  void aTableWhoseIdentityIsNoLongerItsKeyIsUnpublished() {
-    Shop.Copy orders = shop.stream("(id int PRIMARY KEY, code int NOT NULL)");
+  void aTableWhoseIdentityNoLongerHoldsTheKeyThatAUserGaveIsUnpublished() {
+    Shop.Copy orders = shop.create("(id int PRIMARY KEY, code int NOT NULL, sku int)");
+    orders.run("ALTER TABLE $T REPLICA IDENTITY FULL");
+    orders.save(false, "\"primaryKey\": [\"sku\"]").expect(201);
 
-    orders.run("ALTER TABLE $T DROP CONSTRAINT $T_pkey, ADD PRIMARY KEY (code)");
+    orders.run(
+        "ALTER TABLE $T DROP CONSTRAINT $T_pkey, ADD PRIMARY KEY (code), REPLICA IDENTITY DEFAULT");
 
     await().until(() -> orders.status().get("state").asString().equals("HELD"));
     assertThat(orders.status().get("lastError").asString()).contains("REPLICA IDENTITY");

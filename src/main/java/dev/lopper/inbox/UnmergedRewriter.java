@@ -1,0 +1,62 @@
+package dev.lopper.inbox;
+
+import dev.lopper.change.Change;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Function;
+import org.springframework.jdbc.core.simple.JdbcClient;
+import org.springframework.stereotype.Service;
+import org.springframework.transaction.annotation.Propagation;
+import org.springframework.transaction.annotation.Transactional;
+
+/** Rewrites every change of a table that is pending or quarantined. No flush may be running. */
+@Service
+public class UnmergedRewriter {
+
+  private final JdbcClient jdbc;
+  private final MergeBarriers barriers;
+  private final PendingSegments segments;
+  private final QuarantineClaims quarantine;
+  private final QuarantineIndex index;
+
+  UnmergedRewriter(
+      JdbcClient jdbc,
+      MergeBarriers barriers,
+      PendingSegments segments,
+      QuarantineClaims quarantine,
+      QuarantineIndex index) {
+    this.jdbc = jdbc;
+    this.barriers = barriers;
+    this.segments = segments;
+    this.quarantine = quarantine;
+    this.index = index;
+  }
+
+  /** A pending change for which there is no replacement is removed. A quarantined one stays. */
+  @Transactional(propagation = Propagation.MANDATORY)
+  public void rewrite(long tableId, Function<Change, Optional<Change>> replacement) {
+    for (long number : segments.numbers(tableId, 0, barriers.lockLastSegment(tableId))) {
+      List<Change> changes = segments.read(tableId, number);
+      List<Change> replaced =
+          changes.stream().flatMap(replacement.andThen(Optional::stream)).toList();
+      if (!replaced.equals(changes)) {
+        segments.replace(tableId, number, replaced);
+      }
+    }
+    if (quarantine.anyChange(tableId)) {
+      index.lock(tableId);
+      quarantine.forEach(
+          tableId,
+          entry -> replacement.apply(entry.change()).ifPresent(now -> store(entry.id(), now)));
+      jdbc.sql("UPDATE quarantine SET indexed_for = NULL WHERE table_id = ?")
+          .param(tableId)
+          .update();
+    }
+  }
+
+  private void store(long id, Change change) {
+    jdbc.sql("UPDATE quarantined_change SET body = ? WHERE id = ?")
+        .params(Segment.encode(List.of(change)), id)
+        .update();
+  }
+}

@@ -1,0 +1,170 @@
+package dev.lopper.operation.backfill;
+
+import dev.lopper.change.Deletes;
+import dev.lopper.change.Row;
+import dev.lopper.inbox.Inbox;
+import dev.lopper.inbox.Quarantine;
+import dev.lopper.operation.CancelPolicy;
+import dev.lopper.operation.OperationContext;
+import dev.lopper.operation.OperationKind;
+import dev.lopper.operation.Procedure;
+import dev.lopper.operation.Words;
+import dev.lopper.operation.fill.ExtraRows;
+import dev.lopper.operation.fill.PendingKeyUpdates;
+import dev.lopper.operation.fill.RejectedRows;
+import dev.lopper.operation.fill.SourceCatchUp;
+import dev.lopper.operation.fill.SourceCopy;
+import dev.lopper.operation.fill.TargetKeyConverter;
+import dev.lopper.operation.fill.TargetWriter;
+import dev.lopper.schema.RowRange;
+import dev.lopper.schema.TableDefinition;
+import dev.lopper.source.Connectors;
+import dev.lopper.source.CopyNeed;
+import dev.lopper.table.Alert;
+import dev.lopper.table.ReplicatedTable;
+import dev.lopper.table.Targets;
+import java.util.List;
+import java.util.stream.Stream;
+import org.springframework.stereotype.Component;
+
+/**
+ * Copies the rows that a source has changed without sending them. Every change from before has been
+ * merged by now, so those that are pending can be merged over the copy.
+ */
+@Component
+class Recopy implements Procedure<CopyNeed> {
+
+  private final Connectors connectors;
+  private final SourceCopy copies;
+  private final SourceCatchUp sourceCatchUp;
+  private final PendingKeyUpdates pendingKeyUpdates;
+  private final EarlierChanges earlier;
+  private final RejectedRows rejected;
+  private final SoftDeletedRows softDeleted;
+  private final LostRows lostRows;
+  private final Inbox inbox;
+  private final Quarantine quarantine;
+  private final BackfillAlerts backfillAlerts;
+  private final Targets targets;
+
+  Recopy(
+      Connectors connectors,
+      SourceCopy copies,
+      SourceCatchUp sourceCatchUp,
+      PendingKeyUpdates pendingKeyUpdates,
+      EarlierChanges earlier,
+      RejectedRows rejected,
+      SoftDeletedRows softDeleted,
+      LostRows lostRows,
+      Inbox inbox,
+      Quarantine quarantine,
+      BackfillAlerts backfillAlerts,
+      Targets targets) {
+    this.connectors = connectors;
+    this.copies = copies;
+    this.sourceCatchUp = sourceCatchUp;
+    this.pendingKeyUpdates = pendingKeyUpdates;
+    this.earlier = earlier;
+    this.rejected = rejected;
+    this.softDeleted = softDeleted;
+    this.lostRows = lostRows;
+    this.inbox = inbox;
+    this.quarantine = quarantine;
+    this.backfillAlerts = backfillAlerts;
+    this.targets = targets;
+  }
+
+  /** What existed before the first read. */
+  record Outdated(long lastSegment, long lastQuarantined, List<Alert> alerts) {}
+
+  @Override
+  public OperationKind kind() {
+    return OperationKind.RECOPY;
+  }
+
+  @Override
+  public Class<CopyNeed> requestType() {
+    return CopyNeed.class;
+  }
+
+  @Override
+  public Done run(OperationContext work, CopyNeed need) {
+    ReplicatedTable table = work.table();
+    long id = table.id();
+    work.stage("Starting to capture changes", 0);
+    copies.awaitCapture(work);
+    Outdated before =
+        work.step(
+            "outdated",
+            Outdated.class,
+            () ->
+                new Outdated(
+                    inbox.lastNumber(id), quarantine.lastId(id), backfillAlerts.active(id)));
+    SourceCopy.Copy copy = read(work, need);
+    long arrived = sourceCatchUp.await(work);
+    pendingKeyUpdates.complete(work, 0, arrived);
+    TargetKeyConverter keys = TargetKeyConverter.of(work);
+    SoftDeletedRows.QuarantineIds stillNeeded =
+        work.step(
+            "quarantine-kept",
+            SoftDeletedRows.QuarantineIds.class,
+            () -> softDeleted.quarantined(id, keys, arrived));
+
+    TargetWriter writer = new TargetWriter(work, copy.staged(), copy.loaded());
+    TargetWriter.Whole filled =
+        need.whole() ? writer.mergeWhole() : new TargetWriter.Whole(writer.merge(), 0);
+    Iterable<Row> spared =
+        table.settings().deletes() == Deletes.SOFT && Backfill.hasOwnColumns(work, copy)
+            ? softDeleted.writtenKeys(id, keys, arrived, stillNeeded)
+            : List.of();
+    ExtraRows extra = new ExtraRows(work, copy.staged(), rejected.keys(work.id()), filled);
+    ExtraRows.Settled settled =
+        lostRows.settle(work, need, extra, spared, filled.written(), copy.loaded().rows());
+    work.step("look", () -> targets.look(table));
+    return new Done(
+        "Copied %s: %s".formatted(Words.count(copy.loaded().rows(), "row"), settled.words())
+            + rejected.words(work.id()),
+        null,
+        () -> {
+          earlier.keepAll(id, before.lastSegment());
+          if (need.whole()) {
+            quarantine.removeThrough(id, before.lastQuarantined(), stillNeeded.ids());
+          }
+          rejected.quarantine(work.id(), id);
+          if (need.absentKeys().compareTo(CopyNeed.AbsentKeys.MISSED) >= 0) {
+            backfillAlerts.resolve(
+                id, before.alerts(), new BackfillAlerts.Known(false, false, false));
+          }
+          inbox.hurry(id);
+          connectors.migrations(table).copied();
+        });
+  }
+
+  private SourceCopy.Copy read(OperationContext work, CopyNeed need) {
+    if (need.whole()) {
+      long expected =
+          work.step("estimate", Long.class, () -> connectors.rows(work.table()).estimateRows());
+      return copies.all(work, new SourceCopy.Progress(0, TargetWriter.BEGINS_AT, expected));
+    }
+    TableDefinition target = work.target().definition();
+    List<RowRange> ranges =
+        Stream.concat(need.gained().stream(), need.lost().stream())
+            .map(range -> range.on(target))
+            .toList();
+    return copies.inRanges(work, ranges, new SourceCopy.Progress(0, TargetWriter.BEGINS_AT, 0));
+  }
+
+  @Override
+  public void cancelled(ReplicatedTable table, CopyNeed need, CancelPolicy reached) {
+    lostRows.withdrawQuestion(table);
+    connectors.migrations(table).copied();
+    backfillAlerts.cancelled(table.id());
+  }
+
+  @Override
+  public void releaseSource(ReplicatedTable table) {
+    if (connectors.hasRows(table)) {
+      connectors.rows(table).endCopy();
+    }
+  }
+}

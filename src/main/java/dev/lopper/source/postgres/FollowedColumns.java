@@ -1,0 +1,136 @@
+package dev.lopper.source.postgres;
+
+import dev.lopper.schema.BadValueException;
+import dev.lopper.schema.Column;
+import dev.lopper.source.Migration.ColumnChange;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.function.IntPredicate;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A source table's columns as its target has them. Changes are stored under these names, whatever
+ * the source has come to call the columns, until the target has followed.
+ *
+ * @param byNumber those that the stream sent, in its order. One that a replacement of the table
+ *     lacks has a negative number.
+ * @param lastNumber the highest that the table had used
+ * @param byName whether the numbers were found by name, so that older changes may not fit them
+ */
+record FollowedColumns(Map<Integer, SourceColumn> byNumber, int lastNumber, boolean byName) {
+
+  /** What must be done, and whether some column's values must then be copied. */
+  record Difference(List<ColumnChange> changes, boolean needsCopy) {}
+
+  static FollowedColumns of(TableShape shape) {
+    return new FollowedColumns(
+        shape.sentColumns(), shape.attributes().size(), shape.oid() == TableShape.UNKNOWN);
+  }
+
+  /** The name that a column's values wait under until the target has the column. */
+  static String provisionalName(int number) {
+    return SourceColumn.storedName(Column.OWN_PREFIX + number);
+  }
+
+  String nameOf(int number) {
+    SourceColumn column = byNumber.get(number);
+    return column == null ? provisionalName(number) : column.storedName();
+  }
+
+  /** Zero for a name that no column has. */
+  int numberOf(String storedName) {
+    return numberIn(byNumber, storedName);
+  }
+
+  static int numberIn(Map<Integer, SourceColumn> columns, String storedName) {
+    return columns.entrySet().stream()
+        .filter(column -> column.getValue().stored().named(storedName))
+        .map(Map.Entry::getKey)
+        .findFirst()
+        .orElse(0);
+  }
+
+  /** The same columns, with the numbers that their namesakes have in another table. */
+  FollowedColumns renumbered(TableShape other) {
+    Map<Integer, SourceColumn> sent = other.sentColumns();
+    Map<Integer, SourceColumn> renumbered = new LinkedHashMap<>();
+    for (SourceColumn column : distinct(byNumber).values()) {
+      int number = numberIn(sent, column.storedName());
+      renumbered.put(number > 0 ? number : -1 - renumbered.size(), column);
+    }
+    return new FollowedColumns(renumbered, other.attributes().size(), true);
+  }
+
+  /** Of several columns that are one name to BigQuery, only the first is replicated. */
+  static Map<Integer, SourceColumn> distinct(Map<Integer, SourceColumn> columns) {
+    Set<String> taken = new HashSet<>();
+    Map<Integer, SourceColumn> distinct = new LinkedHashMap<>(columns);
+    distinct.values().removeIf(column -> !taken.add(Column.fold(column.storedName())));
+    return distinct;
+  }
+
+  /**
+   * How a shape differs. A column that {@code follows} leaves out keeps its type, and under another
+   * name is another column.
+   */
+  Difference to(
+      TableShape shape,
+      Map<Integer, String> initials,
+      IntPredicate excluded,
+      IntPredicate follows) {
+    Map<Integer, SourceColumn> was = distinct(byNumber);
+    Map<Integer, SourceColumn> now = distinct(shape.sentColumns());
+    Set<Integer> numbers = new TreeSet<>(was.keySet());
+    IntStream.rangeClosed(1, shape.attributes().size()).forEach(numbers::add);
+    numbers.removeIf(excluded::test);
+
+    List<ColumnChange> changes = new ArrayList<>();
+    boolean needsCopy = false;
+    for (int number : numbers) {
+      SourceColumn before = was.get(number);
+      SourceColumn after = now.get(number);
+      String pending = before == null ? provisionalName(number) : before.storedName();
+      boolean inKey = shape.key().contains(number);
+      if (before == null && after == null) {
+        if (number > lastNumber) {
+          changes.add(new ColumnChange(pending, null, null, false, null, false));
+        }
+      } else if (after == null) {
+        changes.add(
+            new ColumnChange(
+                pending, Objects.requireNonNull(before).stored(), null, false, null, false));
+      } else if (before == null) {
+        String text = initials.get(number);
+        String initial = text == null ? null : canonical(after, text);
+        needsCopy |= number <= lastNumber || (text != null && initial == null);
+        changes.add(new ColumnChange(pending, null, after.stored(), false, initial, inKey));
+      } else if (follows.test(number)) {
+        boolean retyped = !before.type().equals(after.type());
+        if (retyped || !pending.equals(after.storedName())) {
+          changes.add(
+              new ColumnChange(pending, before.stored(), after.stored(), retyped, null, inKey));
+        }
+      } else if (!after.stored().named(pending)) {
+        needsCopy = true;
+        changes.add(new ColumnChange(pending, null, after.stored(), false, null, inKey));
+      }
+    }
+    return new Difference(changes, needsCopy);
+  }
+
+  /** Null for a value that must be adjusted or quarantined, which a copy does row by row. */
+  private static @Nullable String canonical(SourceColumn column, String text) {
+    try {
+      return TextValues.canonical(column, text);
+    } catch (BadValueException doesNotFit) {
+      return null;
+    }
+  }
+}

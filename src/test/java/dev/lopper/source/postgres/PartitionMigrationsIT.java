@@ -1,0 +1,118 @@
+package dev.lopper.source.postgres;
+
+import static dev.lopper.source.postgres.Shop.DAILY;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.lopper.table.AlertKind;
+import dev.lopper.testing.Slow;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+
+/** Rows that come and go with a source's partitions. */
+@Slow
+class PartitionMigrationsIT extends ShopIT {
+
+  private static final String EVENTS =
+      "(id int, created_at timestamptz, PRIMARY KEY (id, created_at)) PARTITION BY RANGE (created_at)";
+  private static final String THREE_MONTHS =
+      """
+      CREATE TABLE $T_1 PARTITION OF $T FOR VALUES FROM (MINVALUE) TO ('2026-02-01Z');
+      CREATE TABLE $T_2 PARTITION OF $T FOR VALUES FROM ('2026-02-01Z') TO ('2026-03-01Z');
+      CREATE TABLE $T_3 PARTITION OF $T FOR VALUES FROM ('2026-03-01Z') TO ('2026-04-01Z');
+      INSERT INTO $T VALUES (5, '2026-01-05Z'), (6, '2026-02-06Z'), (7, '2026-03-07Z')""";
+  private static final String ATTACH_DETACH_TRUNCATE =
+      """
+      CREATE TABLE $T_4 (LIKE $T); INSERT INTO $T_4 VALUES (8, '2026-04-08Z');
+      ALTER TABLE $T ATTACH PARTITION $T_4 FOR VALUES FROM ('2026-04-01Z') TO ('2026-05-01Z');
+      ALTER TABLE $T DETACH PARTITION $T_2;
+      INSERT INTO $T VALUES (70, '2026-03-07Z'); TRUNCATE $T_3; INSERT INTO $T VALUES (9, '2026-03-09Z')""";
+
+  private Shop.Copy events(String onTruncate) {
+    return shop.filled(EVENTS, THREE_MONTHS, DAILY, "\"onTruncate\": \"" + onTruncate + "\"");
+  }
+
+  @Test
+  void attachedRowsArriveAndLostOnesFollowOnTruncate() {
+    Shop.Copy applied = events("APPLY");
+    Shop.Copy ignored = events("IGNORE");
+    Shop.Copy held = events("HOLD");
+    for (Shop.Copy table : List.of(applied, ignored, held)) {
+      table.sync();
+      table.writeTarget("INSERT INTO $T VALUES (99, '2027-01-01')");
+      table.run(ATTACH_DETACH_TRUNCATE);
+    }
+
+    applied.sync();
+    ignored.sync();
+    assertThat(held.awaitHold()).contains("A partition was", "3 rows");
+
+    assertThat(applied.rows("id")).containsExactly("5", "8", "9", "99");
+    assertThat(applied.operations().get(2).get("summary").asString()).startsWith("Copied 2 rows");
+    assertThat(ignored.rows("id")).containsExactly("5", "6", "7", "8", "9", "70", "99");
+    assertThat(alertsOf(ignored)).containsExactly(AlertKind.TRUNCATE_IGNORED);
+    assertThat(held.rows("id")).containsExactly("5", "6", "7", "8", "9", "70", "99");
+    api.post(held.path() + "/truncate/apply").expect(202);
+    held.sync();
+    assertThat(held.rows("id")).containsExactly("5", "8", "9", "99");
+
+    held.run("DROP TABLE $T_1");
+    assertThat(held.awaitHold()).contains("1 row");
+  }
+
+  @Test
+  void anEmptyPartitionAVacuumAndANewColumnAskNothing() {
+    Shop.Copy events = events("HOLD");
+    events.sync();
+
+    events.run(
+        "CREATE TABLE $T_4 PARTITION OF $T FOR VALUES FROM ('2026-04-01Z') TO ('2026-05-01Z')");
+    events.run("VACUUM FULL $T_1, $T_2");
+    events.sync();
+    assertThat(events.operationKinds()).containsExactly("BACKFILL");
+    events.sync("ALTER TABLE $T ADD n int DEFAULT 3");
+    assertThat(events.operationKinds()).containsExactly("BACKFILL", "MIGRATION");
+    events.sync("DROP TABLE $T_4; ALTER TABLE $T ALTER n TYPE bigint USING n * id");
+
+    events.assertEqualsSource();
+  }
+
+  @Test
+  void aPartitionThatCameAndWentWhileLopperWasAwayLeavesNoRow() {
+    Shop.Copy events = events("APPLY");
+    events.sync();
+
+    shop.whileAway(
+        () -> {
+          events.run(
+              "CREATE TABLE $T_4 PARTITION OF $T FOR VALUES FROM ('2026-04-01Z') TO ('2026-05-01Z')");
+          events.run(
+              "INSERT INTO $T VALUES (8, '2026-04-08Z'), (9, '2026-03-09Z'), (10, '2026-04-10Z')");
+          events.run("DROP TABLE $T_4");
+        });
+    events.sync();
+    events.sync("INSERT INTO $T VALUES (11, '2026-03-11Z')");
+
+    events.assertEqualsSource();
+    assertThat(events.operationKinds()).containsExactly("BACKFILL", "MIGRATION", "RECOPY");
+  }
+
+  @Test
+  void partitionsByListAndHashAreFollowedThroughTheirLevels() {
+    Shop.Copy events =
+        shop.filled(
+            "(id int, region text, PRIMARY KEY (id, region)) PARTITION BY LIST (region)",
+            """
+            CREATE TABLE $T_eu PARTITION OF $T FOR VALUES IN ('de', 'it''s, (odd)') PARTITION BY HASH (id);
+            CREATE TABLE $T_eu0 PARTITION OF $T_eu FOR VALUES WITH (MODULUS 2, REMAINDER 0);
+            CREATE TABLE $T_eu1 PARTITION OF $T_eu FOR VALUES WITH (MODULUS 2, REMAINDER 1);
+            CREATE TABLE $T_rest PARTITION OF $T DEFAULT;
+            INSERT INTO $T SELECT n, (ARRAY['de', 'it''s, (odd)', 'us'])[1 + n % 3] FROM generate_series(1, 30) n""",
+            "\"onTruncate\": \"APPLY\"");
+    events.sync();
+
+    events.sync("TRUNCATE $T_eu0");
+    events.assertEqualsSource();
+    events.sync("DROP TABLE $T_rest");
+    events.assertEqualsSource();
+  }
+}

@@ -6,13 +6,16 @@ import java.util.Locale;
 public enum OperationKind {
   BACKFILL,
   SNAPSHOT,
+
   REPARTITION,
   VERIFICATION,
   REPAIR,
   /** Gives the target the columns that its source has been migrated to. */
   MIGRATION,
   /** Copies the rows that a migration has changed without sending them. */
-  RECOPY;
+  RECOPY,
+  /** Widens the columns that pushed or Kafka changes no longer fit. */
+  WIDENING;
 
   public String word() {
     return name().toLowerCase(Locale.ROOT);
@@ -20,6 +23,10 @@ public enum OperationKind {
 
   /** Whether the target lacks rows until it is done, so that a failure must not let changes by. */
   boolean essential() {
-    return this == BACKFILL || this == SNAPSHOT || this == MIGRATION || this == RECOPY;
+    return this == BACKFILL
+        || this == SNAPSHOT
+        || this == MIGRATION
+        || this == RECOPY
+        || this == WIDENING;
   }
 }

@@ -63,7 +63,7 @@ class OperationStore {
   /** Those that followed a migration of the source, newest first. */
   List<Operation> migrations(long tableId, int limit) {
     return select(
-        "table_id = ? AND kind IN ('MIGRATION', 'RECOPY') ORDER BY id DESC LIMIT ?",
+        "table_id = ? AND kind IN ('MIGRATION', 'RECOPY', 'WIDENING') ORDER BY id DESC LIMIT ?",
         tableId,
         limit);
   }

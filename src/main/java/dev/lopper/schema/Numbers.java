@@ -4,6 +4,7 @@ import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.util.Locale;
 import org.jspecify.annotations.Nullable;
+import tools.jackson.core.io.NumberOutput;
 
 /** Canonical text of the numeric types. Only FLOAT64 passes through a double. */
 final class Numbers {
@@ -71,6 +72,14 @@ final class Numbers {
         yield Double.toString(number);
       }
     };
+  }
+
+  /** Whether a FLOAT64 is this very number, or is written as it. */
+  static boolean isFloat(String plain) {
+    BigDecimal number = new BigDecimal(plain);
+    double nearest = number.doubleValue();
+    return number.compareTo(new BigDecimal(nearest)) == 0
+        || number.compareTo(new BigDecimal(NumberOutput.toString(nearest, true))) == 0;
   }
 
   static String decimal(Column column, String text) {

@@ -33,6 +33,12 @@ public record TableDefinition(
     return Columns.of(names.stream().map(each -> column(each).orElseThrow()).toList());
   }
 
+  /** Whether the table is partitioned or clustered on a column. */
+  public boolean organisedBy(String columnName) {
+    return (partitioning != null && partitioning.column().equalsIgnoreCase(columnName))
+        || clustering.stream().anyMatch(columnName::equalsIgnoreCase);
+  }
+
   /** Whether BigQuery has dropped a partition, and drops any row that is written to it. */
   public boolean expired(Partition partition, Instant now) {
     return partitioning != null

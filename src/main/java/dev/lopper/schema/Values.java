@@ -31,7 +31,11 @@ public final class Values {
           "The value is " + from.typeName() + ", but the column is " + to.typeName() + ".");
     }
     if (value instanceof Value.Scalar scalar) {
-      return Scalars.parse(to, scalar.text(), adjuster);
+      Value.Scalar converted = Scalars.parse(to, scalar.text(), adjuster);
+      if (to.type() == Type.FLOAT64 && roundsAsFloat(from, scalar)) {
+        throw BadValueException.of(scalar.text(), "has more digits than a FLOAT64 holds.");
+      }
+      return converted;
     }
     List<Value> items = ((Value.Items) value).items();
     if (from.repeated()) {
@@ -41,6 +45,13 @@ public final class Values {
           items.stream().map(v -> convert(v, fromElement, toElement, adjuster)).toList());
     }
     return convertFields(items, Columns.of(from.fields()), Columns.of(to.fields()), adjuster);
+  }
+
+  /** Whether a FLOAT64 column would hold another number in place of this integer or decimal. */
+  public static boolean roundsAsFloat(Column column, Value value) {
+    return value instanceof Value.Scalar scalar
+        && Widening.EXACT_NUMBERS.contains(column.type())
+        && !Numbers.isFloat(scalar.text());
   }
 
   private static Value convertFields(

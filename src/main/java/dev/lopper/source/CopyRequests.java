@@ -1,6 +1,8 @@
 package dev.lopper.source;
 
+import dev.lopper.schema.Column;
 import dev.lopper.table.ReplicatedTable;
+import java.util.List;
 
 /**
  * The operations that a running source may need. They are asked for in its commit and not queued
@@ -23,4 +25,7 @@ public interface CopyRequests {
 
   /** Starts the operations that waited for a migration. */
   void startQueued(ReplicatedTable table);
+
+  /** Locks and reserves the table, so that these columns are widened before the next merge. */
+  void requestWidening(ReplicatedTable table, List<Column> columns);
 }

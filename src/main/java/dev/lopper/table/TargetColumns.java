@@ -5,6 +5,8 @@ import dev.lopper.schema.Column;
 import dev.lopper.schema.Columns;
 import dev.lopper.schema.LiveTable;
 import dev.lopper.schema.TableName;
+import dev.lopper.schema.Type;
+import dev.lopper.schema.Widening;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Predicate;
@@ -68,7 +70,15 @@ final class TargetColumns {
       return;
     }
     String has = "'%s' is %s in %s".formatted(actual.name(), actual.typeName(), target);
-    if (mustMatch) {
+    if (mustMatch
+        && !wanted.own()
+        && !actual.repeated()
+        && actual.type() != Type.STRING
+        && Widening.widens(wanted, actual.type())) {
+      // Settings that are kept in a file must still apply once a column has been widened.
+      problems.warn(
+          "columns", "%s, which is wider than %s, and stays so.".formatted(has, wanted.typeName()));
+    } else if (mustMatch) {
       problems.error(
           "columns",
           has + ", not " + wanted.typeName() + ". Declare that type, or alter the table first.");

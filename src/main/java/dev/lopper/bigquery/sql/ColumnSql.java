@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
 /** The statements that alter a table's columns, and fill new ones in the rows that it has. */
 public record ColumnSql(TableDefinition table) {
 
-  /** What {@link #countWithValues} and {@link #countUnconverted} give. */
+  /** What each count gives. */
   public static final Columns TOTAL = Columns.of(List.of(Column.of("total", Type.INT64)));
 
   private static final Set<Type> NUMBERS =
@@ -79,6 +79,15 @@ public record ColumnSql(TableDefinition table) {
   public String countWithValues(Column column) {
     AliasedTable rows = AliasedTable.target(table);
     return count(rows, hasValue(rows, column));
+  }
+
+  /** Counts the numbers that could not be had back from a FLOAT64. */
+  public String countRoundedAsFloat(Column column) {
+    AliasedTable rows = AliasedTable.target(table);
+    return count(
+        rows,
+        "%1$s IS DISTINCT FROM SAFE_CAST(CAST(%1$s AS FLOAT64) AS %2$s)"
+            .formatted(rows.column(column.name()), column.type()));
   }
 
   /** Counts the rows whose origin has a value that cannot be had back from the converted one. */

@@ -10,6 +10,8 @@ import dev.lopper.operation.OperationQueue;
 import dev.lopper.operation.OperationView;
 import dev.lopper.operation.Pricer;
 import dev.lopper.operation.Words;
+import dev.lopper.operation.follow.ColumnWidener;
+import dev.lopper.schema.Column;
 import dev.lopper.schema.Partitioning;
 import dev.lopper.schema.TableDefinition;
 import dev.lopper.schema.Values;
@@ -108,6 +110,11 @@ public class BackfillRequests implements CopyRequests {
   @Override
   public void startQueued(ReplicatedTable table) {
     queue.startNext(table);
+  }
+
+  @Override
+  public void requestWidening(ReplicatedTable table, List<Column> columns) {
+    ColumnWidener.enqueue(queue, table, columns);
   }
 
   public void request(ReplicatedTable table, String reason, @Nullable TargetOnlyRows chosen) {

@@ -135,6 +135,7 @@ class Recopy implements Procedure<CopyNeed> {
             backfillAlerts.resolve(
                 id, before.alerts(), new BackfillAlerts.Known(false, false, false));
           }
+          inbox.countAdjusted(id, copy.loaded().adjustments());
           inbox.hurry(id);
           connectors.migrations(table).copied();
         });

@@ -136,6 +136,10 @@ class Snapshot implements Procedure<Snapshot.Request> {
         Chunk.class,
         () -> {
           SnapshotQueue.Waiting waiting = segments.waiting(work.table().id());
+          // Waiting rows may need the wider columns, so they are left for the next snapshot.
+          if (queue.has(work.table(), OperationKind.WIDENING)) {
+            return new Chunk(0, true, previous.newestAt());
+          }
           Instant newest = Objects.requireNonNullElse(waiting.newestAt(), previous.newestAt());
           boolean last = waiting.ended() || work.now().isAfter(newest.plus(SILENCE));
           // The source stops at the inbox's capacity, so a chunk must be full well before that.

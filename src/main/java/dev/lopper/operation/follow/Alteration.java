@@ -45,13 +45,7 @@ record Alteration(
 
   /** BigQuery cannot rename a column that a table is partitioned or clustered on. */
   boolean needsRewrite(TableDefinition target) {
-    return renamed.keySet().stream().anyMatch(name -> organises(target, name));
-  }
-
-  static boolean organises(TableDefinition target, String name) {
-    Partitioning by = target.partitioning();
-    return (by != null && by.column().equalsIgnoreCase(name))
-        || target.clustering().stream().anyMatch(name::equalsIgnoreCase);
+    return renamed.keySet().stream().anyMatch(target::organisedBy);
   }
 
   /** The same renames and additions, as the copy of a whole table. */

@@ -135,7 +135,7 @@ final class AlterationPlanner {
     }
     successors.put(Column.fold(before.name()), after.name());
     boolean newType = change.retyped() && !holds(stored, before, after);
-    if (newType && (!widens(stored, after) || Alteration.organises(target, stored.name()))) {
+    if (newType && (!widens(stored, after) || target.organisedBy(stored.name()))) {
       added.add(new DerivedColumn(after, moveAside(stored, "before")));
       unfilled.add(after.name());
       return;

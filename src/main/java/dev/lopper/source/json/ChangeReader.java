@@ -59,6 +59,13 @@ public final class ChangeReader {
     return known.added();
   }
 
+  /**
+   * The columns that values read so far did not fit, with the wider types that they were read in.
+   */
+  public List<Column> widenedColumns() {
+    return known.widened();
+  }
+
   /** The lists of names that Debezium's rows have had, in the order in which they first came. */
   Set<List<String>> columnLists() {
     return columnLists;

@@ -51,7 +51,9 @@ public class ChangeReaders {
       if (renamed.isPresent()) {
         table = renamed.get();
       } else if (!targetRefreshed
-          && (reader.metUnknownColumn() || anyUnreadable.test(value))
+          && (reader.metUnknownColumn()
+              || !reader.widenedColumns().isEmpty()
+              || anyUnreadable.test(value))
           && targetWasAltered(table, reader)) {
         targetRefreshed = true;
       } else {

@@ -8,11 +8,14 @@ import dev.lopper.schema.Column;
 import dev.lopper.schema.Spaces;
 import dev.lopper.schema.Type;
 import dev.lopper.schema.Value;
+import dev.lopper.schema.Widening;
 import dev.lopper.support.FieldProblem;
 import dev.lopper.table.TableSettings.NewColumns;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 import tools.jackson.core.JsonParser;
 import tools.jackson.core.JsonToken;
 
@@ -100,7 +103,10 @@ final class ImageReader {
           }
           Message start =
               parser.currentToken().isStructStart() ? context.message().from(parser) : null;
-          row[position] = value(context, position, wire);
+          row[position] =
+              hint && !isKey(name)
+                  ? value(context, position, known.columns().get(position), wire)
+                  : widening(context, position, wire, start);
           Adjustments made = adjuster.take();
           if (start != null
               && made.replacedTexts() == 0
@@ -181,11 +187,54 @@ final class ImageReader {
     return known.add(Spaces.strip(name), context.parser(), wire);
   }
 
-  private Value value(Context context, int position, WireType wire) {
+  /** A value that does not fit is read again, for each type that its column may be widened to. */
+  private Value widening(Context context, int position, WireType wire, @Nullable Message start) {
+    Column column = known.columns().get(position);
+    JsonParser parser = context.parser();
+    if (column.type() == Type.INT64
+        && parser.currentToken() == JsonToken.VALUE_STRING
+        && WiderTypes.isCode(wire, parser.getString())
+        && known.widerTypes(position, wire, null).contains(Type.STRING)) {
+      column = Widening.of(column, Type.STRING);
+      known.widen(position, column);
+    }
+    try {
+      return value(context, position, column, wire);
+    } catch (BadValueException narrow) {
+      String text = parser.currentToken() == JsonToken.VALUE_STRING ? parser.getString() : null;
+      for (Type type : known.widerTypes(position, wire, text)) {
+        Column wider = Widening.of(column, type);
+        Optional<Value> value = again(parser, start, wider, wire);
+        if (value.isPresent()) {
+          known.widen(position, wider);
+          return value.get();
+        }
+      }
+      throw narrow;
+    }
+  }
+
+  /** The parser is still at a scalar, but may have moved on from the start of an object. */
+  private Optional<Value> again(
+      JsonParser parser, @Nullable Message start, Column column, WireType wire) {
+    adjuster.take();
+    try {
+      if (start == null) {
+        return Optional.of(values.read(parser, column, wire, WireType.UNKNOWN));
+      }
+      try (JsonParser fresh = start.parser()) {
+        fresh.nextToken();
+        return Optional.of(values.read(fresh, column, wire, WireType.UNKNOWN));
+      }
+    } catch (BadValueException stillNarrow) {
+      return Optional.empty();
+    }
+  }
+
+  private Value value(Context context, int position, Column column, WireType wire) {
     if (ToastPlaceholders.at(context.parser(), context.message())) {
       return Value.WITHHELD;
     }
-    Column column = known.columns().get(position);
     WireType declared = known.encoding(position);
     if (context.jsonAsText() && column.type() == Type.JSON && isText(context.parser(), column)) {
       declared = WireType.JSON_TEXT;

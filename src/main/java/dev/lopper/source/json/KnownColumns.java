@@ -10,8 +10,11 @@ import dev.lopper.table.TableSettings;
 import java.math.BigInteger;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 import tools.jackson.core.JsonParser;
 
 /** The columns that a table's changes may have: the target's, and those that changes bring. */
@@ -23,10 +26,13 @@ final class KnownColumns {
   private final int inTarget;
   private final int atStart;
   private final String[] lastSentAs;
+  private final WiderTypes widerTypes;
+  private final Map<Integer, Column> widened = new TreeMap<>();
   private Columns columns;
 
   KnownColumns(TableSettings settings, TableDefinition target, List<Column> pending) {
     this.settings = settings;
+    widerTypes = new WiderTypes(settings, target);
     excluded = settings.excludedColumns().stream().map(Column::fold).collect(Collectors.toSet());
     Columns written = settings.writtenColumns(target);
     list = new ArrayList<>(written.list());
@@ -83,6 +89,20 @@ final class KnownColumns {
 
   List<Column> added() {
     return List.copyOf(list.subList(atStart, list.size()));
+  }
+
+  List<Type> widerTypes(int position, WireType wire, @Nullable String text) {
+    return widerTypes.of(list.get(position), wire, text);
+  }
+
+  void widen(int position, Column wider) {
+    list.set(position, wider);
+    widened.put(position, wider);
+    columns = Columns.of(list);
+  }
+
+  List<Column> widened() {
+    return List.copyOf(widened.values());
   }
 
   TableSettings.NewColumns policy() {

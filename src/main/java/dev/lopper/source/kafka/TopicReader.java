@@ -152,8 +152,9 @@ final class TopicReader {
           }
         });
     List<Column> addedColumns = reader == null ? List.of() : reader.addedColumns();
-    if (!moved.isEmpty() || !addedColumns.isEmpty()) {
-      store(batch, addedColumns, moved);
+    List<Column> widenedColumns = reader == null ? List.of() : reader.widenedColumns();
+    if (!moved.isEmpty() || !addedColumns.isEmpty() || !widenedColumns.isEmpty()) {
+      store(batch, addedColumns, widenedColumns, moved);
     }
     queues.forEach(
         (number, queue) -> {
@@ -166,8 +167,13 @@ final class TopicReader {
   }
 
   private void store(
-      RecordBatch batch, List<Column> addedColumns, Map<Integer, PartitionState> moved) {
-    context.writer().store(context.run(), table, subscription, batch, addedColumns, moved);
+      RecordBatch batch,
+      List<Column> addedColumns,
+      List<Column> widenedColumns,
+      Map<Integer, PartitionState> moved) {
+    context
+        .writer()
+        .store(context.run(), table, subscription, batch, addedColumns, widenedColumns, moved);
     saved.putAll(moved);
     inSnapshot |= !batch.snapshotRows.isEmpty();
     snapshotEnded = inSnapshot && (snapshotEnded || batch.snapshotEnded);

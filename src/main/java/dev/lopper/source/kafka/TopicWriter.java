@@ -97,12 +97,16 @@ class TopicWriter {
       Subscriptions.Subscription subscription,
       RecordBatch records,
       List<Column> addedColumns,
+      List<Column> widenedColumns,
       Map<Integer, PartitionState> moved) {
     List<Segment> snapshotRows = Segment.of(records.snapshotRows);
     ChangeBatch batch = records.toChangeBatch();
     batch.addColumns(addedColumns);
     run.commit(
         () -> {
+          if (!widenedColumns.isEmpty()) {
+            run.copies().requestWidening(table, widenedColumns);
+          }
           if (!snapshotRows.isEmpty()) {
             run.copies().requestSnapshotLoad(table);
             snapshots.add(table.id(), snapshotRows);

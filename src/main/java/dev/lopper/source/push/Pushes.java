@@ -5,6 +5,8 @@ import dev.lopper.inbox.ChangeSink;
 import dev.lopper.inbox.Inbox;
 import dev.lopper.inbox.Spool;
 import dev.lopper.inbox.TableDeletedException;
+import dev.lopper.schema.Column;
+import dev.lopper.source.CopyRequests;
 import dev.lopper.source.json.ChangeReader;
 import dev.lopper.source.json.ChangeReaders;
 import dev.lopper.source.push.IdempotencyKeys.Receipt;
@@ -50,6 +52,7 @@ public class Pushes {
 
   private final ChangeSink sink;
   private final Inbox inbox;
+  private final CopyRequests copies;
 
   Pushes(
       Tables tables,
@@ -57,7 +60,9 @@ public class Pushes {
       IdempotencyKeys keys,
       TransactionTemplate transaction,
       ChangeSink sink,
-      Inbox inbox) {
+      Inbox inbox,
+      CopyRequests copies) {
+    this.copies = copies;
     this.inbox = inbox;
     this.tables = tables;
     this.readers = readers;
@@ -66,7 +71,8 @@ public class Pushes {
     this.sink = sink;
   }
 
-  private record Parsed(ChangeBatch batch, int quarantined, List<FieldProblem> problems) {}
+  private record Parsed(
+      ChangeBatch batch, int quarantined, List<Column> widened, List<FieldProblem> problems) {}
 
   /** Returns once the changes are durable. */
   public AcceptedChanges accept(String tableName, @Nullable String idempotencyKey, SentBody sent)
@@ -156,13 +162,17 @@ public class Pushes {
       batch.adjusted(changes.adjustments());
       batch.addColumns(reader.addedColumns());
       batch.finish();
-      return new Parsed(batch, changes.quarantined().size(), problems);
+      return new Parsed(batch, changes.quarantined().size(), reader.widenedColumns(), problems);
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
   }
 
   private AcceptedChanges append(ReplicatedTable table, Parsed parsed, @Nullable Receipt receipt) {
+    if (!parsed.widened().isEmpty()) {
+      // First, since a table's state is locked before its inbox.
+      copies.requestWidening(table, parsed.widened());
+    }
     long accepted = parsed.batch().changes() + parsed.quarantined();
     if (receipt != null) {
       if (!keys.claim(receipt, accepted)) {

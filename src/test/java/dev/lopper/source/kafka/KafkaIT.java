@@ -157,6 +157,21 @@ class KafkaIT extends LopperIT {
   }
 
   @Test
+  void aColumnIsWidenedInTheMiddleOfASnapshotAndAgainInTheStream() {
+    String change = "{'op':'%s','after':{'id':%d,%s}}";
+    kafka.send(new ProducerRecord<>(topic, json(change.formatted("r", 1, "'a':1,'b':1"))));
+    source.feed(table, topic).awaitStatus(status -> status.at("/operation/kind").isString());
+
+    kafka.send(new ProducerRecord<>(topic, json(change.formatted("r", 2, "'a':1.5,'b':2"))));
+    kafka.send(new ProducerRecord<>(topic, json(change.formatted("u", 1, "'status':'paid'"))));
+    awaitRows(table, "id, status", List.of("1|paid", "2|null"));
+    kafka.send(new ProducerRecord<>(topic, json(change.formatted("u", 2, "'b':2.5"))));
+
+    awaitRows(table, "id, a, b", List.of("1|1|1", "2|1.5|2.5"));
+    assertThat(table.status().get("quarantinedChanges").asInt()).isZero();
+  }
+
+  @Test
   void aSnapshotDoesNotOvertakeAQuarantinedChange() {
     send("u", 1, "__debezium_unavailable_value");
     source.feed(table, topic);

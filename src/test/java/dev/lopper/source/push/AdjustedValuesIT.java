@@ -111,18 +111,33 @@ class AdjustedValuesIT extends LopperIT {
   }
 
   @Test
-  void aPendingValueIsAdjustedToAColumnThatWasRetypedMeanwhile() {
-    table.columns("id INT64", "created_at TIMESTAMP", "ends STRING").save().ask("pause");
+  void aPendingOrRetriedValueIsAdjustedToARetypedColumnAndCountedWhenItIsWritten() {
+    table
+        .columns("id INT64", "created_at TIMESTAMP", "ends STRING", "n STRING")
+        .save()
+        .ask("pause");
     table.push(
         "{'op':'insert','after':{'id':1,'ends':'infinity'}}",
-        "{'op':'insert','after':{'id':2,'ends':'soon'}}",
-        "{'op':'update','after':{'id':2,'created_at':'2026-01-01'}}");
-    bigQuery.execute("ALTER TABLE " + table.target() + " DROP COLUMN ends");
-    bigQuery.execute("ALTER TABLE " + table.target() + " ADD COLUMN ends DATE");
+        "{'op':'insert','after':{'id':2,'ends':'-infinity','n':'0.5'}}");
+    retype("ends", "DATE");
+    retype("n", "INT64");
 
     table.ask("resume").ask("flush").drained();
 
     assertThat(table.rows("id, ends")).containsExactly("1|9999-12-31");
     assertCounted(1, 0, 0);
+
+    retype("n", "NUMERIC");
+    api.post(table.route() + "/quarantine/retry");
+    table.awaitStatus(
+        s -> s.get("quarantinedChanges").asInt() + s.get("pendingChanges").asInt() == 0);
+
+    assertThat(table.rows("id, ends")).containsExactly("1|9999-12-31", "2|0001-01-01");
+    assertCounted(2, 0, 0);
+  }
+
+  private void retype(String column, String type) {
+    bigQuery.execute("ALTER TABLE " + table.target() + " DROP COLUMN " + column);
+    bigQuery.execute("ALTER TABLE " + table.target() + " ADD COLUMN " + column + " " + type);
   }
 }

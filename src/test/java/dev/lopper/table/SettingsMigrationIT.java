@@ -89,6 +89,7 @@ class SettingsMigrationIT {
         .with("columns", List.of())
         .with("mergePredicate.enabled", false)
         .with("trustInserts", true)
+        .with("onSchemaChange", OnSchemaChange.HOLD)
         .with("excludedColumns", List.of())
         .with("clustering", List.of());
   }

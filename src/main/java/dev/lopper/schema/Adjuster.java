@@ -35,7 +35,10 @@ public final class Adjuster {
   }
 
   void replace(String text) {
-    allow(Adjustments.REPLACED, text, "had half of a surrogate pair, which UTF-8 cannot store.");
+    allow(
+        Adjustments.REPLACED,
+        text,
+        "had half of a surrogate pair or an undefined byte, which UTF-8 cannot store.");
   }
 
   private void allow(Adjustments one, String text, String fault) {

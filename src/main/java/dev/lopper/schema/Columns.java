@@ -1,5 +1,6 @@
 package dev.lopper.schema;
 
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -47,6 +48,13 @@ public final class Columns {
   public Optional<Column> find(String name) {
     int position = indexOf(name);
     return position < 0 ? Optional.empty() : Optional.of(list.get(position));
+  }
+
+  /** These with a column in place of its namesake. */
+  public Columns with(Column column) {
+    List<Column> changed = new ArrayList<>(list);
+    changed.set(indexOf(column.name()), column);
+    return of(changed);
   }
 
   /** The offered columns that have no namesake here. Of several with one name, the first. */

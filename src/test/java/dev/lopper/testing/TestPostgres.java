@@ -36,7 +36,15 @@ public final class TestPostgres implements AutoCloseable {
   private final LocalPostgres server;
 
   public TestPostgres() {
-    String bin = System.getenv("LOPPER_TEST_POSTGRES_BIN");
+    this(System.getenv("LOPPER_TEST_POSTGRES_BIN"));
+  }
+
+  /** Of the bundled version, for what older ones lack. */
+  public static TestPostgres newest() {
+    return new TestPostgres(null);
+  }
+
+  private TestPostgres(String bin) {
     try {
       Files.writeString(folder.resolve("port"), Integer.toString(Scratch.freePort()));
       server =

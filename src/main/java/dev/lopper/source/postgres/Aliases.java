@@ -91,7 +91,7 @@ final class Aliases {
     return alias.startsWith(IDENTITY);
   }
 
-  private static byte[] take(ByteBuffer message, int length) {
+  static byte[] take(ByteBuffer message, int length) {
     byte[] bytes = new byte[length];
     message.get(bytes);
     return bytes;

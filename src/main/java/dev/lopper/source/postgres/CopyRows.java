@@ -12,10 +12,14 @@ import org.postgresql.copy.CopyOut;
 /** The rows of a COPY in text format. Only one is in memory at a time, however large they are. */
 final class CopyRows {
   private final CopyOut out;
+  private final @Nullable ServerText text;
   private final Function<SQLException, SourceException> failure;
 
-  CopyRows(CopyOut out, Function<SQLException, SourceException> failure) {
+  /** {@code text} is null if the server sends UTF-8. */
+  CopyRows(
+      CopyOut out, @Nullable ServerText text, Function<SQLException, SourceException> failure) {
     this.out = out;
+    this.text = text;
     this.failure = failure;
   }
 
@@ -38,7 +42,7 @@ final class CopyRows {
     for (int i = 0; i < line.length; i++) {
       byte next = line[i];
       if (next == '\t' || next == '\n') {
-        fields.add(isNull ? null : new String(line, start, end - start, StandardCharsets.UTF_8));
+        fields.add(isNull ? null : decode(line, start, end - start));
         start = end;
         isNull = false;
       } else if (next == '\\') {
@@ -50,6 +54,12 @@ final class CopyRows {
       }
     }
     return fields;
+  }
+
+  private String decode(byte[] line, int start, int length) {
+    return text == null
+        ? new String(line, start, length, StandardCharsets.UTF_8)
+        : text.decode(line, start, length);
   }
 
   private static byte unescape(byte letter) {

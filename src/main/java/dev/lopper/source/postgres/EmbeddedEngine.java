@@ -60,6 +60,7 @@ final class EmbeddedEngine implements AutoCloseable {
     String name = Replication.nameOf(source);
     Properties settings = new Properties();
     driver.forEach((key, value) -> settings.put("database." + key, value));
+    settings.put("database." + SourceConnection.ENCODING_CHANGES, "true");
     settings.put("database.hostname", at.host());
     settings.put("database.port", String.valueOf(at.port()));
     settings.put("database.dbname", at.database());

@@ -25,7 +25,12 @@ final class PlainValues {
     Type type = to.type();
     return switch (from.kind()) {
       case INTEGER -> type == Type.INT64 ? text : null;
-      case TEXT -> type == Type.STRING && to.traits().maxLength() == null ? text : null;
+      case TEXT ->
+          type == Type.STRING
+                  && to.traits().maxLength() == null
+                  && !ServerText.hasUndefinedBytes(text)
+              ? text
+              : null;
       case NUMERIC ->
           (type == Type.NUMERIC || type == Type.BIGNUMERIC) && to.traits().precision() == null
               ? decimal(text)

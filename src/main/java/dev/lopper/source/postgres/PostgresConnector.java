@@ -65,8 +65,7 @@ class PostgresConnector implements DatabaseConnector {
   @Override
   public List<Finding> preflight(Source source) {
     try (SourceConnection database = sourceConnections.open(source)) {
-      List<Finding> findings =
-          new ArrayList<>(ServerChecks.of(database, Replication.nameOf(source)));
+      List<Finding> findings = new ArrayList<>(checkServer(source, database));
       Relations relations = new Relations(database);
       List<Long> replicated = new ArrayList<>();
       for (ReplicatedTable table : tables.fedBy(source.name())) {
@@ -114,7 +113,7 @@ class PostgresConnector implements DatabaseConnector {
     try (SourceConnection database = sourceConnections.open(source)) {
       List<FieldProblem> errors = new ArrayList<>();
       List<FieldProblem> warnings = new ArrayList<>();
-      ServerChecks.of(database, Replication.nameOf(source)).stream()
+      checkServer(source, database).stream()
           .filter(finding -> finding.level() == Finding.Level.ERROR)
           .forEach(finding -> errors.add(new FieldProblem("source.name", finding.text())));
       Relation relation = new Relations(database).find(name).orElse(null);
@@ -141,6 +140,11 @@ class PostgresConnector implements DatabaseConnector {
           warnings,
           relation.unsent());
     }
+  }
+
+  private List<Finding> checkServer(Source source, SourceConnection database) {
+    return ServerChecks.of(
+        database, Replication.nameOf(source), slots.find(source.name()).isPresent());
   }
 
   private static List<String> givenKey(TableRequest request) {

@@ -11,6 +11,8 @@ import org.postgresql.replication.LogSequenceNumber;
 
 /** A source's slot and the log that it reads, at the source. */
 final class Replication {
+  static final int FAILOVER_SLOTS_SINCE = 17;
+
   private static final int LONGEST_NAME_PART = 40;
   private static final int RELEASE_CHECKS = 50;
 
@@ -77,6 +79,10 @@ final class Replication {
 
   /** Why the stream cannot go on from a position without a gap, if it cannot. */
   Optional<String> loss(long reached) {
+    // A standby may have the slot by the time it is promoted, and the primary may come back.
+    if (sourceConnection.number("SELECT pg_is_in_recovery()::int") == 1) {
+      throw new SourceException("This server is a standby. Promote it, or connect to the primary.");
+    }
     Slot slot = slot().orElse(null);
     if (slot == null) {
       return Optional.of("The replication slot " + name + " is gone.");
@@ -101,6 +107,17 @@ final class Replication {
   long createSlot() {
     return sourceConnection.number(
         "SELECT lsn - '0/0' FROM pg_create_logical_replication_slot(?, 'pgoutput')", name);
+  }
+
+  boolean lacksFailover() {
+    String plain = "SELECT count(*) FROM pg_replication_slots WHERE slot_name = ? AND NOT failover";
+    return sourceConnection.version() >= FAILOVER_SLOTS_SINCE
+        && sourceConnection.number(plain, name) > 0;
+  }
+
+  /** Has standbys keep a copy of the idle slot. It needs a connection for replication. */
+  void enableFailover() {
+    sourceConnection.execute("ALTER_REPLICATION_SLOT " + name + " (FAILOVER true)");
   }
 
   /**

@@ -79,8 +79,16 @@ final class RowDecoder {
         adjustments = adjustments.plus(adjuster.take());
       } catch (BadValueException bad) {
         adjuster.take();
-        values[i] = new Value.Scalar(TextValues.spell(type, columns.get(i), text));
-        actual = withText(actual, i);
+        String spelled = TextValues.spell(type, columns.get(i), text);
+        Column kept = Column.of(columns.get(i).name(), Type.STRING);
+        if (ServerText.hasUndefinedBytes(spelled)) {
+          // As a STRING it would fit, and could be another row's key. An array never does.
+          values[i] = new Value.Items(List.of(new Value.Scalar(ServerText.spell(spelled, "\\x"))));
+          kept = kept.withMode(Column.Mode.REPEATED);
+        } else {
+          values[i] = new Value.Scalar(spelled);
+        }
+        actual = actual.with(kept);
         fault = "In '" + columns.get(i).name() + "': " + bad.reason();
       }
     }
@@ -102,15 +110,9 @@ final class RowDecoder {
       boolean fits = row.columns().get(i).equals(columns.get(i));
       if (inKey[i] || (i == partition && whole && fits)) {
         values[i] = row.get(i);
-        actual = fits ? actual : withText(actual, i);
+        actual = fits ? actual : actual.with(row.columns().get(i));
       }
     }
     return Row.of(actual, values);
-  }
-
-  private static Columns withText(Columns columns, int position) {
-    List<Column> changed = new ArrayList<>(columns.list());
-    changed.set(position, Column.of(columns.get(position).name(), Type.STRING));
-    return Columns.of(changed);
   }
 }

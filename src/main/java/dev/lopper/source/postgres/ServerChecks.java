@@ -5,19 +5,20 @@ import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 
-/** Whether a server and its user are fit for logical replication, and the SQL that makes them. */
+/** Whether a server and its user are fit for logical replication, and the steps that make them. */
 final class ServerChecks {
   /** The first release that publishes a partitioned table as one. */
   private static final int OLDEST_VERSION = 13;
 
-  private static final String RESTART = "\n/* Then restart PostgreSQL. */";
+  private static final int WAL_LIMIT_GIGABYTES = 50;
 
   // Amazon RDS grants replication through a role instead of the attribute.
   private static final String FACTS =
       """
       SELECT current_user AS name, current_database() AS database, pg_is_in_recovery() AS standby,
-          current_setting('wal_level') AS wal_level, current_setting('server_encoding') AS encoding,
+          current_setting('wal_level') AS wal_level,
           current_setting('max_replication_slots')::int AS slots,
           current_setting('max_wal_senders')::int AS senders,
           current_setting('max_slot_wal_keep_size') AS keep,
@@ -34,7 +35,8 @@ final class ServerChecks {
 
   private ServerChecks() {}
 
-  static List<Finding> of(SourceConnection database, String slot) {
+  /** A source that is {@code inUse} has a slot, and is not refused for a risk that it has run. */
+  static List<Finding> of(SourceConnection database, String slot, boolean inUse) {
     if (database.version() < OLDEST_VERSION) {
       return List.of(
           Finding.error(
@@ -43,12 +45,18 @@ final class ServerChecks {
                   .formatted(database.version(), OLDEST_VERSION),
               null));
     }
-    return database
-        .first(FACTS, facts -> judge(facts, database.version()), slot, slot, slot)
-        .orElseThrow();
+    Provider provider = Provider.of(database);
+    List<Finding> findings =
+        database
+            .first(FACTS, facts -> judge(facts, database.version(), provider), slot, slot, slot)
+            .orElseThrow();
+    FailoverCheck.of(database, provider, slot).ifPresent(findings::add);
+    encoding(database.encoding(), inUse).ifPresent(findings::add);
+    return findings;
   }
 
-  private static List<Finding> judge(ResultSet facts, int version) throws SQLException {
+  private static List<Finding> judge(ResultSet facts, int version, Provider provider)
+      throws SQLException {
     List<Finding> findings = new ArrayList<>();
     String user = SourceConnection.identifier(facts.getString("name"));
     findings.add(
@@ -56,23 +64,22 @@ final class ServerChecks {
             ? Finding.error("Connection", "This server is a standby. Connect to the primary.", null)
             : Finding.ok(
                 "Connection",
-                "Connected to PostgreSQL %d, %s TLS."
-                    .formatted(version, facts.getBoolean("encrypted") ? "with" : "without")));
+                "Connected to PostgreSQL %d%s, %s TLS."
+                    .formatted(
+                        version,
+                        provider.label(),
+                        facts.getBoolean("encrypted") ? "with" : "without")));
     String level = facts.getString("wal_level");
     findings.add(
         level.equals("logical")
             ? Finding.ok("wal_level", "wal_level is logical.")
-            : Finding.error(
-                "wal_level",
-                "wal_level is " + level + ", and must be logical.",
-                "ALTER SYSTEM SET wal_level = logical;" + RESTART));
+            : provider
+                .enableDecoding()
+                .error("wal_level", "wal_level is " + level + ", and must be logical."));
     findings.add(
         facts.getBoolean("replicates")
             ? Finding.ok("Replication", "The user may replicate.")
-            : Finding.error(
-                "Replication",
-                "The user may not replicate.",
-                "ALTER ROLE " + user + " REPLICATION;"));
+            : provider.grantReplication(user).error("Replication", "The user may not replicate."));
     findings.add(
         facts.getBoolean("publishes")
             ? Finding.ok("Publication", "The user may create a publication.")
@@ -82,38 +89,74 @@ final class ServerChecks {
                 "GRANT CREATE ON DATABASE %s TO %s;"
                     .formatted(SourceConnection.identifier(facts.getString("database")), user)));
     findings.add(
-        room("Slots", "max_replication_slots", facts.getInt("used_slots"), facts.getInt("slots")));
+        room(
+            provider,
+            "Slots",
+            "max_replication_slots",
+            facts.getInt("used_slots"),
+            facts.getInt("slots")));
     findings.add(
-        room("Senders", "max_wal_senders", facts.getInt("used_senders"), facts.getInt("senders")));
-    String keep = facts.getString("keep");
-    findings.add(
-        keep.equals("-1")
-            ? Finding.warning(
-                "Retained WAL",
-                "While Lopper is stopped, its slot keeps WAL without limit, and can fill the disk."
-                    + " With max_slot_wal_keep_size, a long outage costs a resync instead.",
-                // A limit would also invalidate the slots of others that are further behind.
-                facts.getInt("used_slots") > 0
-                    ? null
-                    : "ALTER SYSTEM SET max_slot_wal_keep_size = '50GB';\nSELECT pg_reload_conf();")
-            : Finding.ok("Retained WAL", "A slot keeps at most " + keep + " of WAL."));
-    if (facts.getString("encoding").equals("SQL_ASCII")) {
-      findings.add(
-          Finding.warning(
-              "Encoding",
-              "The database does not check its text. Any that is not UTF-8 stops the stream.",
-              null));
-    }
+        room(
+            provider,
+            "Senders",
+            "max_wal_senders",
+            facts.getInt("used_senders"),
+            facts.getInt("senders")));
+    findings.add(retainedWal(provider, facts.getString("keep"), facts.getInt("used_slots") > 0));
     return findings;
   }
 
-  private static Finding room(String check, String setting, int used, int most) {
-    return used < most
-        ? Finding.ok(check, "Others use %d of %d (%s).".formatted(used, most, setting))
-        : Finding.error(
+  private static Finding retainedWal(Provider provider, String keep, boolean otherSlots) {
+    if (!keep.equals("-1")) {
+      return Finding.ok("Retained WAL", "A slot keeps at most " + keep + " of WAL.");
+    }
+    String risk =
+        "While Lopper is stopped, its slot keeps WAL without limit, and can fill the disk."
+            + " With max_slot_wal_keep_size, a long outage costs a resync instead.";
+    // A limit would also invalidate the slots of others that are further behind.
+    if (otherSlots && provider == Provider.SELF_MANAGED) {
+      return Finding.warning("Retained WAL", risk, null);
+    }
+    // The services take a plain number of megabytes.
+    String limit =
+        provider == Provider.SELF_MANAGED
+            ? "'" + WAL_LIMIT_GIGABYTES + "GB'"
+            : WAL_LIMIT_GIGABYTES * 1024 + " (megabytes)";
+    return provider
+        .set("max_slot_wal_keep_size", limit)
+        .warning(
+            "Retained WAL",
+            risk + (otherSlots ? " The limit applies to the other slots too." : ""));
+  }
+
+  private static Optional<Finding> encoding(String encoding, boolean inUse) {
+    if (ServerText.canStopTheStream(encoding)) {
+      String message =
+          "The database's encoding is %s. It accepts characters that PostgreSQL cannot convert to UTF-8, and one of them stops the stream of every table. Move the data to a UTF8 database."
+              .formatted(encoding);
+      return Optional.of(
+          inUse
+              ? Finding.warning("Encoding", message, null)
+              : Finding.error("Encoding", message, null));
+    }
+    return encoding.equals("SQL_ASCII")
+        ? Optional.of(
+            Finding.warning(
+                "Encoding",
+                "The database does not check its text, and Lopper reads it as UTF-8. Any other byte is stored as U+FFFD, and a change with one in its key is quarantined.",
+                null))
+        : Optional.empty();
+  }
+
+  private static Finding room(Provider provider, String check, String setting, int used, int most) {
+    if (used < most) {
+      return Finding.ok(check, "Others use %d of %d (%s).".formatted(used, most, setting));
+    }
+    return provider
+        .setAndRestart(setting, Integer.toString(most + 4))
+        .error(
             check,
-            "None is free: others use all %d that %s allows.".formatted(most, setting),
-            "/* On each standby first. */\nALTER SYSTEM SET %s = %d;%s"
-                .formatted(setting, most + 4, RESTART));
+            "None is free: others use all %d that %s allows. Raise it on each standby first."
+                .formatted(most, setting));
   }
 }

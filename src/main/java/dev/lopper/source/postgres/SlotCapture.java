@@ -14,6 +14,8 @@ import java.util.Properties;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.function.Supplier;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 import org.springframework.stereotype.Component;
 
 /**
@@ -21,6 +23,7 @@ import org.springframework.stereotype.Component;
  */
 @Component
 class SlotCapture {
+  private static final Logger LOG = LoggerFactory.getLogger(SlotCapture.class);
   private static final Duration POLL_INTERVAL = Duration.ofMillis(250);
   private static final int POLLS_PER_REVIEW = 12;
 
@@ -87,8 +90,13 @@ class SlotCapture {
     }
   }
 
-  private static void requireUsableServer(SourceRun run, SourceConnection database) {
-    String faults = Finding.errorsIn(ServerChecks.of(database, Replication.nameOf(run.source())));
+  private void requireUsableServer(SourceRun run, SourceConnection database) {
+    String faults =
+        Finding.errorsIn(
+            ServerChecks.of(
+                database,
+                Replication.nameOf(run.source()),
+                slots.find(run.source().name()).isPresent()));
     if (!faults.isEmpty()) {
       throw new SourceException(faults);
     }
@@ -164,6 +172,7 @@ class SlotCapture {
       if (noteLoss(run, new LogHistory(run, sourceConnections, start).divergence(replication))) {
         return;
       }
+      enableFailover(source, replication);
       runWithoutTimeout(
           run, advancing, () -> new Replication(advancing, source).advanceTo(start.commit()));
     }
@@ -178,6 +187,17 @@ class SlotCapture {
         // Closing an engine whose server is silent takes half a minute.
         run.fail(failure, lagIfReadable(replication, stream));
         throw failure;
+      }
+    }
+  }
+
+  /** Also for a slot from an earlier release or server version. The preflight shows a refusal. */
+  private void enableFailover(Source source, Replication replication) {
+    if (replication.lacksFailover()) {
+      try (SourceConnection sender = sourceConnections.openForReplication(source)) {
+        new Replication(sender, source).enableFailover();
+      } catch (SourceException refused) {
+        LOG.warn("Source {} has no failover slot: {}", source.name(), refused.explanation());
       }
     }
   }

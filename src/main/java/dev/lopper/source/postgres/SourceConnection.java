@@ -36,6 +36,11 @@ final class SourceConnection implements AutoCloseable {
   static final String NO_TRANSACTION_TIMEOUT =
       "SELECT set_config(name, '0', false) FROM pg_settings WHERE name = 'transaction_timeout'";
 
+  /** The driver allows it only on a connection that has the property {@link #ENCODING_CHANGES}. */
+  static final String SEND_UNCONVERTED = "SET client_encoding = '" + ServerText.UNCONVERTED + "'";
+
+  static final String ENCODING_CHANGES = "allowEncodingChanges";
+
   // With row security off, a policy that would hide rows is an error instead.
   private static final String SAFETY_SETTINGS =
       "SET row_security = off; SET statement_timeout = '45s'; SET lock_timeout = '3s';"
@@ -95,6 +100,16 @@ final class SourceConnection implements AutoCloseable {
   /** The major version. */
   int version() {
     return version;
+  }
+
+  /** The name of the database's encoding. */
+  String encoding() {
+    try {
+      return Objects.requireNonNull(
+          connection.unwrap(PGConnection.class).getParameterStatus("server_encoding"));
+    } catch (SQLException e) {
+      throw failure(e);
+    }
   }
 
   /** Lets statements take as long as reading a large table does. */
@@ -167,13 +182,15 @@ final class SourceConnection implements AutoCloseable {
 
   /** Streams a query's rows, as the very text that logical replication sends. */
   CopyRows copy(String query) {
+    Optional<ServerText> text = ServerText.of(encoding());
+    String options = text.isPresent() ? " (ENCODING '" + ServerText.UNCONVERTED + "')" : "";
     try {
       CopyOut out =
           connection
               .unwrap(PGConnection.class)
               .getCopyAPI()
-              .copyOut("COPY (" + query + ") TO STDOUT");
-      return new CopyRows(out, this::failure);
+              .copyOut("COPY (" + query + ") TO STDOUT" + options);
+      return new CopyRows(out, text.orElse(null), this::failure);
     } catch (SQLException e) {
       throw failure(e);
     }
@@ -181,6 +198,8 @@ final class SourceConnection implements AutoCloseable {
 
   /** Streams pgoutput's messages from a slot's position, and acknowledges none of them. */
   PGReplicationStream decode(String slotAndPublication) throws SQLException {
+    // Its reader wants no text, so none must fail to convert.
+    execute(SEND_UNCONVERTED);
     ChainedLogicalStreamBuilder stream =
         connection
             .unwrap(PGConnection.class)

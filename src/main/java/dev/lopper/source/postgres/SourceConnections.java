@@ -32,6 +32,7 @@ class SourceConnections {
   SourceConnection openForReplication(Source source) {
     Properties properties = propertiesOf(source);
     properties.put("replication", "database");
+    properties.put(SourceConnection.ENCODING_CHANGES, "true");
     properties.put("preferQueryMode", "simple");
     properties.put("assumeMinServerVersion", "13");
     return connect(source, properties);

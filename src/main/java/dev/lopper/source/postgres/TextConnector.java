@@ -15,6 +15,7 @@ import io.debezium.jdbc.JdbcConnection;
 import io.debezium.spi.converter.CustomConverter;
 import io.debezium.spi.converter.RelationalColumn;
 import java.nio.ByteBuffer;
+import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.time.Duration;
@@ -26,6 +27,7 @@ import org.apache.kafka.connect.data.Schema;
 import org.apache.kafka.connect.data.SchemaBuilder;
 import org.apache.kafka.connect.storage.MemoryOffsetBackingStore;
 import org.jspecify.annotations.Nullable;
+import org.postgresql.PGConnection;
 import org.postgresql.core.Oid;
 import org.springframework.beans.DirectFieldAccessor;
 
@@ -67,14 +69,21 @@ public final class TextConnector extends io.debezium.connector.postgresql.Postgr
               .withSchema(schema)
               .jdbcMetadataConnection(metadata)
               .build();
+      Connection connection = ((JdbcConnection) replication).connection(false);
+      ServerText text =
+          ServerText.of(connection.unwrap(PGConnection.class).getParameterStatus("server_encoding"))
+              .orElse(null);
       // Debezium has no setting for its decoder.
       new DirectFieldAccessor(replication)
           .setPropertyValue(
               "messageDecoder",
-              new AliasDecoder(new MessageDecoderContext(config, schema), metadata));
-      try (Statement session = ((JdbcConnection) replication).connection(false).createStatement()) {
+              new AliasDecoder(new MessageDecoderContext(config, schema), metadata, text));
+      try (Statement session = connection.createStatement()) {
         session.execute(SourceConnection.TEXT_FORMAT_SETTINGS);
         session.execute(SourceConnection.NO_TRANSACTION_TIMEOUT);
+        if (text != null) {
+          session.execute(SourceConnection.SEND_UNCONVERTED);
+        }
       }
       return replication;
     }
@@ -82,9 +91,12 @@ public final class TextConnector extends io.debezium.connector.postgresql.Postgr
 
   private static final class AliasDecoder extends PgOutputMessageDecoder {
     private final Aliases aliases = new Aliases();
+    private final @Nullable ServerText text;
 
-    AliasDecoder(MessageDecoderContext context, PostgresConnection metadata) {
+    AliasDecoder(
+        MessageDecoderContext context, PostgresConnection metadata, @Nullable ServerText text) {
       super(context, metadata);
+      this.text = text;
     }
 
     @Override
@@ -93,7 +105,7 @@ public final class TextConnector extends io.debezium.connector.postgresql.Postgr
         throws SQLException, InterruptedException {
       // Debezium would count it as a commit, but it has no time by which to recognise it later.
       if (!LogHistory.isOutsideTransaction(message)) {
-        for (ByteBuffer aliased : aliases.put(message)) {
+        for (ByteBuffer aliased : aliases.put(text == null ? message : text.toUtf8(message))) {
           super.processNotEmptyMessage(aliased, processor, types);
         }
       }
@@ -129,7 +141,7 @@ public final class TextConnector extends io.debezium.connector.postgresql.Postgr
 
     private static @Nullable String text(@Nullable Object value) {
       if (value instanceof String text) {
-        return text;
+        return ServerText.unescape(text);
       }
       return value != null
               && UnchangedToastedReplicationMessageColumn.isUnchangedToastedValue(value)

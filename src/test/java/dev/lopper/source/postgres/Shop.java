@@ -18,6 +18,7 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import java.util.stream.Collectors;
 import org.springframework.jdbc.core.simple.JdbcClient;
 import tools.jackson.databind.JsonNode;
 
@@ -44,8 +45,12 @@ final class Shop implements AutoCloseable {
   }
 
   Shop(Api api, SandboxClient bigQuery, TestPostgres server) {
+    this(api, bigQuery, server, server.createDatabase());
+  }
+
+  Shop(Api api, SandboxClient bigQuery, TestPostgres server, String database) {
     this.server = server;
-    this.name = server.createDatabase();
+    this.name = database;
     this.pool = server.pool(name);
     this.jdbc = JdbcClient.create(pool);
     this.api = api;
@@ -54,11 +59,15 @@ final class Shop implements AutoCloseable {
   }
 
   Reply connectAs(String user, String password) {
+    return connectTo(server.port(), user, password);
+  }
+
+  Reply connectTo(int port, String user, String password) {
     return api.put(
         path(),
         """
         {"type": "POSTGRES", "host": "%s", "port": %d, "database": "%s", "user": "%s", "password": "%s"}"""
-            .formatted(server.host(), server.port(), name, user, password));
+            .formatted(server.host(), port, name, user, password));
   }
 
   String path() {
@@ -67,6 +76,24 @@ final class Shop implements AutoCloseable {
 
   JsonNode status() {
     return api.get(path() + "/status").expect(200).json();
+  }
+
+  /** The preflight's findings of one check, each as its level, message and SQL. */
+  String finding(String check) {
+    return api.post(path() + "/preflight")
+        .expect(200)
+        .json()
+        .get("findings")
+        .valueStream()
+        .filter(finding -> finding.get("check").asString().equals(check))
+        .map(
+            finding ->
+                String.join(
+                    " | ",
+                    finding.get("level").asString(),
+                    finding.get("message").asString(),
+                    finding.path("sql").asString("no SQL")))
+        .collect(Collectors.joining("\n"));
   }
 
   void awaitState(String state) {

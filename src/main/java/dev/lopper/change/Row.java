@@ -1,7 +1,9 @@
 package dev.lopper.change;
 
+import dev.lopper.schema.Column;
 import dev.lopper.schema.Columns;
 import dev.lopper.schema.Value;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 
@@ -28,6 +30,19 @@ public record Row(Columns columns, List<Value> values) {
   /** The same row with other columns. */
   public Row only(Columns kept) {
     return new Row(kept, kept.list().stream().map(column -> get(column.name())).toList());
+  }
+
+  /** This row with another's columns and values in place of, or beside, its own. */
+  public Row overlaidWith(Row other) {
+    List<Column> all = new ArrayList<>();
+    columns.list().forEach(column -> all.add(other.columns.find(column.name()).orElse(column)));
+    all.addAll(columns.lacking(other.columns.list()));
+    return new Row(
+        Columns.of(all),
+        all.stream()
+            .map(Column::name)
+            .map(name -> other.columns.indexOf(name) < 0 ? get(name) : other.get(name))
+            .toList());
   }
 
   public Value get(int position) {

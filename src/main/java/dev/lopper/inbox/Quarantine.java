@@ -1,6 +1,7 @@
 package dev.lopper.inbox;
 
 import dev.lopper.access.AuditLog;
+import dev.lopper.change.Change;
 import dev.lopper.inbox.QuarantineSummary.CauseCount;
 import dev.lopper.support.Page;
 import dev.lopper.support.PageRequest;
@@ -64,6 +65,19 @@ public class Quarantine {
             tableId, origin, message, reason.replace('\0', ' '), Timestamp.from(clock.instant()))
         .param(index.lock(tableId).revision())
         .update();
+  }
+
+  /** Keeps a row that a copy could not write, as a change to it. No flush may be under way. */
+  @Transactional
+  public void addRejected(long tableId, String origin, Change change, String reason) {
+    jdbc.sql(
+            "INSERT INTO quarantined_change (table_id, origin, body, cause, reason, quarantined_at,"
+                + " revision) VALUES (?, ?, ?, ?, ?, ?, ?)")
+        .params(tableId, origin, Segment.encode(List.of(change)))
+        .params(QuarantineCause.VALUE_DOES_NOT_FIT.name(), reason, Timestamp.from(clock.instant()))
+        .param(index.lock(tableId).revision())
+        .update();
+    index.addUnindexed(tableId);
   }
 
   @Transactional(readOnly = true, isolation = Isolation.REPEATABLE_READ)

@@ -159,6 +159,12 @@ public class QuarantineClaims {
   /** Ends the claims: what is kept stays or joins, and every other claimed entry goes. */
   @Transactional(propagation = Propagation.MANDATORY)
   public void settle(long tableId, QuarantineUpdate settlement) {
+    if (!settlement.released().isEmpty()) {
+      index.lock(tableId);
+      jdbc.sql("UPDATE quarantined_change SET claimed = 'RETRY' WHERE id = ANY (?)")
+          .param(settlement.released().toArray(Long[]::new))
+          .update();
+    }
     List<Long> claimed = claimedIds(tableId);
     if (!claimed.isEmpty() || !settlement.kept().isEmpty() || !settlement.superseded().isEmpty()) {
       replace(tableId, claimed, settlement);
@@ -178,13 +184,14 @@ public class QuarantineClaims {
     List<Kept> joining = new ArrayList<>();
     settlement.kept().forEach(item -> (item.id() == null ? joining : staying).add(item));
     write(
-        "UPDATE quarantined_change SET (%s) = (?, ?, ?, ?, ?, ?, ?), claimed = NULL WHERE id = ?",
+        "UPDATE quarantined_change SET (%s) = (?, ?, ?, ?, ?, ?, ?), claimed = NULL,"
+            + " asked = coalesce(asked, ?) WHERE id = ?",
         staying, revision, tableId);
     jdbc.sql("DELETE FROM quarantined_change WHERE table_id = ? AND claimed IS NOT NULL")
         .param(tableId)
         .update();
     write(
-        "INSERT INTO quarantined_change (%s, table_id) VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
+        "INSERT INTO quarantined_change (%s, asked, table_id) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
         joining, revision, tableId);
     index.resize(tableId, settlement.kept().size() - claimed.size(), settlement.keyLayout());
   }
@@ -197,7 +204,7 @@ public class QuarantineClaims {
             + statement.formatted(
                 "body, key_text, cause, reason, waiting, revision, quarantined_at")
             + " RETURNING table_id, id)"
-            + " INSERT INTO quarantined_key SELECT table_id, unnest(?), id FROM entry",
+            + " INSERT INTO quarantined_key SELECT table_id, unnest(?), id, ? FROM entry",
         items,
         item ->
             Arrays.asList(
@@ -208,8 +215,10 @@ public class QuarantineClaims {
                 item.cause().waits(),
                 revision,
                 now,
+                item.retry() ? Claim.RETRY.name() : null,
                 Objects.requireNonNullElse(item.id(), tableId),
-                item.digests().toArray(UUID[]::new)));
+                item.digests().toArray(UUID[]::new),
+                item.cause() == QuarantineCause.WAITING && item.digests().size() == 1));
   }
 
   private static @Nullable String keyText(@Nullable String key) {

@@ -23,6 +23,9 @@ public class QuarantineIndex {
    */
   public record State(long revision, @Nullable String layout) {}
 
+  private static final String OF_KEY =
+      "SELECT change_id FROM quarantined_key k WHERE table_id = t.id AND k.digest = wanted.digest";
+
   private final JdbcClient jdbc;
 
   QuarantineIndex(JdbcClient jdbc) {
@@ -90,28 +93,47 @@ public class QuarantineIndex {
         .update();
   }
 
-  /** The IDs of the changes that block any of these keys, or of only the first for each key. */
-  public List<Long> blocking(long tableId, Collection<UUID> digests, boolean onlyFirst) {
+  /** The IDs of the changes that block any of these keys. */
+  public List<Long> blocking(long tableId, Collection<UUID> digests) {
+    return ids(tableId, digests, OF_KEY);
+  }
+
+  /** The same without the changes that only wait, unless they are the first or last of a key. */
+  public List<Long> outline(long tableId, Collection<UUID> digests) {
+    return ids(
+        tableId,
+        digests,
+        """
+        (%1$s ORDER BY change_id LIMIT 1) UNION ALL (%1$s ORDER BY change_id DESC LIMIT 1)
+        UNION ALL (%1$s AND NOT only_waits)
+        """
+            .formatted(OF_KEY));
+  }
+
+  /** {@code OFFSET 0} keeps it one look-up a key, whatever the planner believes of their number. */
+  private List<Long> ids(long tableId, Collection<UUID> digests, String ofEachKey) {
     return jdbc.sql(
-            """
-            SELECT change_id FROM unnest(?) wanted (digest), LATERAL (
-              SELECT change_id FROM quarantined_key k
-              WHERE table_id = ? AND k.digest = wanted.digest ORDER BY change_id LIMIT %s) found
-            """
-                .formatted(onlyFirst ? "1" : "ALL"))
-        .params(digests.toArray(UUID[]::new), tableId)
+            "SELECT change_id FROM (SELECT ?::bigint AS id) t, unnest(?) wanted (digest),"
+                + " LATERAL (SELECT * FROM (%s) each OFFSET 0) found".formatted(ofEachKey))
+        .params(tableId, digests.toArray(UUID[]::new))
         .query((row, index) -> row.getLong(1))
         .list();
   }
 
   /** Replaces a table's index with the digests of each change's ID. It must be locked. */
-  public void rebuild(long tableId, String layout, Map<Long, Set<UUID>> digests) {
+  public void rebuild(
+      long tableId, String layout, Map<Long, Set<UUID>> digests, Set<Long> waiting) {
     jdbc.sql("DELETE FROM quarantined_key WHERE table_id = ?").param(tableId).update();
     BatchedStatements.forEach(
         jdbc,
-        "INSERT INTO quarantined_key SELECT ?, unnest(?), ?",
+        "INSERT INTO quarantined_key SELECT ?, unnest(?), ?, ?",
         List.copyOf(digests.entrySet()),
-        each -> List.of(tableId, each.getValue().toArray(UUID[]::new), each.getKey()));
+        each ->
+            List.of(
+                tableId,
+                each.getValue().toArray(UUID[]::new),
+                each.getKey(),
+                waiting.contains(each.getKey()) && each.getValue().size() == 1));
     jdbc.sql("UPDATE quarantine SET indexed_for = ? WHERE table_id = ?")
         .params(layout, tableId)
         .update();
@@ -132,6 +154,15 @@ public class QuarantineIndex {
             WHERE table_id = :id
             """)
         .params(Map.of("id", tableId, "difference", difference, "layout", layout))
+        .update();
+  }
+
+  /** Notes that a change has joined without its digests, so that the next flush makes them. */
+  void addUnindexed(long tableId) {
+    jdbc.sql(
+            "UPDATE quarantine SET changes = changes + 1,"
+                + " indexed_for = CASE WHEN indexed_for = ? THEN indexed_for END WHERE table_id = ?")
+        .params(NEVER_INDEXED, tableId)
         .update();
   }
 

@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param waiting whether it is here only because of another change
  * @param retrying whether a flush is trying it again, or the next one will
- * @param origin where a message was, such as its topic, partition and offset
+ * @param origin where a message or a copied row was, such as its topic, partition and offset
  * @param change the change as a line that could be pushed; null for a message
  * @param message the message as text; null for a change
  */

@@ -126,6 +126,10 @@ final class InMemoryTable {
 
   /** After a kill, the flush is either resumed, or ends as failed and is followed by a new one. */
   MergeOutcome flush(List<Change> changes) {
+    return flush(QuarantineSlice.NOTHING, changes);
+  }
+
+  MergeOutcome flush(QuarantineSlice quarantine, List<Change> changes) {
     now = now.plus(Duration.ofHours(1 + random.nextInt(30)));
     Instant batchTime = now;
     oldKeyRows = null;
@@ -134,7 +138,7 @@ final class InMemoryTable {
     OldKeyRows.Store store = store();
     for (boolean repeats = false; ; ) {
       target.startAttempt(random.nextBoolean() ? 0 : 1 + random.nextInt(5));
-      Batch batch = new Batch(settings, definition, QuarantineSlice.NOTHING, segments);
+      Batch batch = new Batch(settings, definition, quarantine, segments);
       MergeReport report = new MergeReport(plan);
       try {
         Flusher.merge(plan, batch, target, report, store, FIRST_WINDOW_BYTES);

@@ -38,10 +38,14 @@ class QuarantineIT extends MergeTesting {
     return api.get(table.route() + "/quarantine").expect(200).json().get("items");
   }
 
+  private static String note(int id, String note) {
+    return "{'op': 'update', 'after': {'id': %d, 'note': '%s'}}".formatted(id, note);
+  }
+
   /** Key 1's second change does not fit a column that became INT64 after it was accepted. */
   private TestTable withABadChange() {
     TestTable table = table().save();
-    table.push(insert(1, DAY, "1"), update(1, "two"), update(1, "3"), insert(2, DAY, "2"));
+    table.push(insert(1, DAY, "1"), update(1, "two"), note(1, "3"), insert(2, DAY, "2"));
     recreate(table, "INT64");
     table.ask("flush").drained();
     return table;
@@ -50,7 +54,7 @@ class QuarantineIT extends MergeTesting {
   @Test
   void aChangeThatCannotBeWrittenIsQuarantinedWithLaterOnesToItsKeyAndTheRestFlow() {
     TestTable table = withABadChange();
-    table.merge(update(1, "4"), update(2, "5"));
+    table.merge(note(1, "4"), update(2, "5"));
     assertThat(table.rows("id, status")).containsExactly("1|1", "2|5");
     assertThat(table.status().get("quarantinedChanges").asInt()).isEqualTo(3);
 
@@ -108,7 +112,7 @@ class QuarantineIT extends MergeTesting {
     recreate(table, "STRING");
     api.post(retry).expect(202);
     table.merge("{'op': 'update', 'after': {'id': 1, 'note': 'after'}}");
-    assertThat(table.rows("id, status, note")).containsExactly("1|3|after");
+    assertThat(table.rows("id, status, note")).containsExactly("1|two|after");
     assertThat(quarantine(table)).isEmpty();
   }
 
@@ -117,16 +121,17 @@ class QuarantineIT extends MergeTesting {
     TestTable table = withABadChange();
     String first = table.route() + "/quarantine/" + quarantine(table).get(0).get("id");
     api.delete(first).expect(200);
-    await().untilAsserted(() -> assertThat(table.rows("id, status")).containsExactly("1|3", "2|2"));
+    await()
+        .untilAsserted(() -> assertThat(table.rows("id, note")).containsExactly("1|3", "2|null"));
     table.drained();
     assertThat(quarantine(table)).isEmpty();
     api.delete(first).expect(404);
   }
 
   @Test
-  void aDiscardedDeleteSuspendsTrustInInserts() {
+  void aDiscardedPrimaryKeyUpdateSuspendsTrustInInserts() {
     TestTable table = withABadChange();
-    table.merge(delete(1));
+    table.merge("{'op': 'update', 'before': {'id': 1}, 'after': {'id': 7}}");
     api.delete(table.route() + "/quarantine/" + quarantine(table).get(2).get("id")).expect(200);
     api.delete(table.route() + "/quarantine").expect(200);
     table.merge(insert(1, "2026-06-06", "9"));
@@ -186,20 +191,14 @@ class QuarantineIT extends MergeTesting {
 
   @ParameterizedTest
   @CsvSource({"HARD, TRUE", "SOFT, _lopper_deleted_at IS NULL"})
-  void aChangeThatIsReleasedAfterATruncateBringsNoRowBack(String deletes, String alive) {
+  void aTruncateSupersedesQuarantinedChangesAndTheyBringNoRowBack(String deletes, String alive) {
     TestTable table =
         requiringADate().with("'onTruncate': 'APPLY', 'deletes': '" + deletes + "'").save();
     table.merge(update(19, "no date"), update(21, "no date"));
     table.merge(
-        upsert(19, DAY, "before"),
-        "{'op': 't'}",
-        insert(20, DAY, "after"),
-        upsert(21, DAY, "after"));
+        update(19, "before"), "{'op': 't'}", insert(20, DAY, "after"), upsert(21, DAY, "after"));
 
-    // Key 19 keeps its bad change, its upsert and the truncate's delete.
-    discardAndAwait(table, 1, 3);
-    discardAndAwait(table, 0, 0);
-
+    assertThat(quarantine(table)).isEmpty();
     assertThat(bigQuery.lines("SELECT id FROM " + table.target() + " WHERE " + alive))
         .containsExactlyInAnyOrder("20", "21");
   }
@@ -209,22 +208,35 @@ class QuarantineIT extends MergeTesting {
     TestTable table = places().with("'onTruncate': 'APPLY', 'deletes': 'SOFT'").save();
     table.merge("{'op': 'insert', 'after': {'id': 1, 'created_at': '" + DAY + "'}}");
     table.merge(at("update", 1, "NOWHERE"));
-    table.merge(at("update", 1, "POINT(1 2)"), "{'op': 't'}");
+    table.merge(at("update", 1, "POINT(1 2)"), at("update", 1, "NOR HERE"), "{'op': 't'}");
 
-    discardAndAwait(table, 0, 0);
-
+    assertThat(quarantine(table)).isEmpty();
     assertThat(table.rows("id, created_at, place IS NULL, _lopper_deleted_at IS NULL"))
         .containsExactly("1|" + DAY + "|false|false");
   }
 
   @Test
-  void truncatesAddADeleteOnlyWhereAKeyDoesNotEndInOne() {
-    TestTable table = requiringADate().with("'onTruncate': 'APPLY'").save();
+  void aRejectedInsertThatIsSentAgainCorrectedLeavesInsertsTrusted() {
+    TestTable table = places();
+    table.merge(at("insert", 1, "NOWHERE"));
+
+    table.merge(at("insert", 1, "POINT(1 2)"));
+
+    assertThat(table.rows("id, place IS NULL")).containsExactly("1|false");
+    assertThat(quarantine(table)).isEmpty();
+    assertThat(table.alerts()).isEmpty();
+  }
+
+  @Test
+  void aChangeWithTheMissingValueSupersedesAnIncompleteOne() {
+    TestTable table = requiringADate().save();
     table.merge(update(1, "no date"));
-    table.merge("{'op': 't'}", "{'op': 't'}");
-    table.merge("{'op': 't'}", upsert(1, DAY, "again"), "{'op': 't'}");
-    assertThat(quarantine(table).findValuesAsString("op"))
-        .containsExactly("update", "delete", "upsert", "delete");
+    table.merge(note(1, "waits"));
+
+    table.merge("{'op': 'update', 'after': {'id': 1, 'created_at': '" + DAY + "'}}");
+
+    assertThat(table.rows("id, status, note")).containsExactly("1|no date|waits");
+    assertThat(quarantine(table)).isEmpty();
   }
 
   @Test
@@ -324,22 +336,15 @@ class QuarantineIT extends MergeTesting {
   @Test
   void retriedChangesThatFailTogetherStayAheadOfLaterOnesToTheirKey() {
     TestTable table = withABadChange();
-    table.push(
-        delete(1),
+    table.merge(
+        "{'op': 'u', 'before': {'id': 1}, 'after': {'id': 8}}",
         "{'op': 'u', 'before': {'id': 7}, 'after': {'id': 1, 'note': '" + WITHHELD + "'}}",
         update(1, "4"));
-    recreate(table, "BOOL");
-    table.ask("flush").drained();
 
-    api.delete(table.route() + "/quarantine/" + quarantine(table).get(1).get("id")).expect(200);
-    table.awaitStatus(s -> s.get("quarantinedChanges").asInt() == 4);
-    api.delete(table.route() + "/quarantine/" + quarantine(table).get(0).get("id")).expect(200);
+    discardAndAwait(table, 0, 4);
 
-    await()
-        .untilAsserted(
-            () ->
-                assertThat(quarantine(table).findValuesAsString("op"))
-                    .containsExactly("delete", "upsert", "update"));
+    assertThat(quarantine(table).findValuesAsString("op"))
+        .containsExactly("update", "delete", "upsert", "update");
   }
 
   @Test

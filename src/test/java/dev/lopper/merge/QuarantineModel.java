@@ -18,7 +18,8 @@ import java.util.stream.Collectors;
 
 /**
  * Makes up a source's changes, some with bad values, and knows the rows that they must leave once
- * every rejected one is discarded: those of the others, in order, with no half-empty row.
+ * every rejected one is discarded: those of the others, in order, with no half-empty row. It
+ * supersedes none, since the rows would then depend on when the user acts.
  */
 final class QuarantineModel {
   static final List<String> VALUES = List.of("a", "b", "n");
@@ -44,6 +45,10 @@ final class QuarantineModel {
   private final Map<Integer, Map<String, String>> live = new HashMap<>();
   private final Map<Integer, Map<String, String>> deleted = new HashMap<>();
   private final Map<Integer, Set<String>> lost = new HashMap<>();
+
+  /** The keys that may have a rejected change since the quarantine was last empty. */
+  private final Set<Integer> held = new HashSet<>();
+
   private int serial;
 
   QuarantineModel(Random random, boolean soft) {
@@ -58,14 +63,19 @@ final class QuarantineModel {
     if (atSource.add(id)) {
       return write(kind < 6 || lost.containsKey(id) ? Op.INSERT : Op.UPSERT, id);
     }
-    if (kind < 2) {
+    if (kind < 2 && !held.contains(id)) {
       atSource.remove(id);
       delete(id);
       return Change.delete(row(id, Map.of()));
     }
-    return kind < 4 && id >= FIXED_KEYS && atSource.add(other)
+    return kind < 4 && id >= FIXED_KEYS && !held.contains(other) && atSource.add(other)
         ? move(id, other)
         : write(Op.UPDATE, id);
+  }
+
+  /** Call it once every rejected change has been discarded. */
+  void emptied() {
+    held.clear();
   }
 
   Change truncate() {
@@ -77,9 +87,10 @@ final class QuarantineModel {
 
   private Change write(Op op, int id) {
     Map<String, String> values = new HashMap<>();
-    values.put(VALUES.get(random.nextInt(VALUES.size())), Integer.toString(++serial));
-    values.put(VALUES.get(random.nextInt(VALUES.size())), Integer.toString(++serial));
-    boolean bad = random.nextInt(7) == 0;
+    List<String> written = held.contains(id) ? List.of("a", "b") : VALUES;
+    values.put(written.get(random.nextInt(written.size())), Integer.toString(++serial));
+    values.put(written.get(random.nextInt(written.size())), Integer.toString(++serial));
+    boolean bad = !held.contains(id) && random.nextInt(7) == 0;
     if (bad) {
       values.put(id < FIXED_KEYS ? "place" : "n", "NOWHERE");
     }
@@ -97,7 +108,11 @@ final class QuarantineModel {
   private Change move(int from, int to) {
     atSource.remove(from);
     boolean bad = random.nextInt(7) == 0;
+    if (held.contains(from)) {
+      held.add(to);
+    }
     if (bad || halfEmpty(from, Set.of())) {
+      held.add(from);
       lose(to, Set.of("a", "b", "n", "place"));
     } else {
       put(to, live.get(from));
@@ -108,6 +123,7 @@ final class QuarantineModel {
   }
 
   private void lose(int id, Set<String> columns) {
+    held.add(id);
     lost.merge(id, columns, (first, next) -> next.size() > first.size() ? next : first);
   }
 

@@ -11,12 +11,17 @@ import dev.lopper.testing.TestTable;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
+import java.util.stream.Stream;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 import org.springframework.beans.factory.annotation.Autowired;
 import tools.jackson.databind.JsonNode;
 
-/** Random changes with bad values, retries and discards. {@code -Dseeds=N} runs more of them. */
+/**
+ * Random changes with bad values, corrections, retries and discards. {@code -Dseeds=N} runs more of
+ * them.
+ */
 @Slow
 class QuarantineModelIT extends QuarantineTesting {
   private static final int ROUNDS = 5;
@@ -46,22 +51,59 @@ class QuarantineModelIT extends QuarantineTesting {
     QuarantineModel model = new QuarantineModel(random, soft);
     for (int round = 0; round < ROUNDS; round++) {
       List<Change> changes = new ArrayList<>();
+      if (round == ROUNDS / 2) {
+        discardEverything(table);
+        model.emptied();
+        changes.add(model.truncate());
+      }
       for (int i = 0; i < CHANGES_A_ROUND; i++) {
-        boolean truncates = (round == 1 || round == 3) && random.nextInt(CHANGES_A_ROUND / 2) == 0;
-        changes.add(truncates ? model.truncate() : model.next());
+        changes.add(model.next());
       }
       // While it is paused, what the user asks for meets the new changes in one flush.
       table.ask("pause");
       actAtRandom(table, random);
-      inbox.append(tables.get(table.name).id(), Segment.of(changes));
-      table.ask("resume").ask("flush").drained();
+      merge(table, changes);
     }
-    while (!entries(table).isEmpty()) {
-      assertThat(discardAll(table)).as("Something that waits for nothing").isPositive();
-    }
+    discardEverything(table);
     assertThat(table.rows("id, a, b, n, " + (soft ? "_lopper_deleted_at IS NULL" : "TRUE")))
         .as("With the seed %d", seed)
         .containsExactlyInAnyOrderElementsOf(model.rows());
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"HARD", "SOFT"})
+  void onceTheSourceHasNoBadValueTheTargetEqualsItAndTheQuarantineIsEmpty(String deletes) {
+    for (int seed = 0; seed < Integer.getInteger("seeds", 1); seed++) {
+      TestTable table =
+          table()
+              .columns("id INT64", "p DATE REQUIRED", "a GEOGRAPHY", "b STRING")
+              .with("'onTruncate': 'APPLY', 'deletes': '" + deletes + "'")
+              .with("'mergePredicate': {'column': 'p'}")
+              .save();
+      CorrectedSource source = new CorrectedSource(new Random(seed), 12);
+      for (int round = 0; round < ROUNDS; round++) {
+        merge(table, Stream.generate(source::next).limit(30).toList());
+      }
+      merge(table, source.corrections());
+
+      String alive = deletes.equals("SOFT") ? " WHERE _lopper_deleted_at IS NULL" : "";
+      assertThat(entries(table)).as("With the seed %d", seed).isEmpty();
+      assertThat(bigQuery.lines("SELECT id, p, a, b FROM " + table.target() + alive))
+          .as("With the seed %d", seed)
+          .containsExactlyInAnyOrderElementsOf(source.rows());
+      assertThat(table.alerts()).isEmpty();
+    }
+  }
+
+  private void merge(TestTable table, List<Change> changes) {
+    inbox.append(tables.get(table.name).id(), Segment.of(changes));
+    table.ask("resume").ask("flush").drained();
+  }
+
+  private void discardEverything(TestTable table) {
+    while (!entries(table).isEmpty()) {
+      assertThat(discardAll(table)).as("Something that waits for nothing").isPositive();
+    }
   }
 
   private void actAtRandom(TestTable table, Random random) {

@@ -2,6 +2,13 @@ package dev.lopper.merge;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.lopper.change.Change;
+import dev.lopper.change.Row;
+import dev.lopper.inbox.Segment;
+import dev.lopper.schema.Column;
+import dev.lopper.schema.Columns;
+import dev.lopper.schema.Type;
+import dev.lopper.schema.Value;
 import dev.lopper.table.Tables;
 import dev.lopper.testing.Slow;
 import dev.lopper.testing.TestTable;
@@ -53,7 +60,7 @@ class QuarantineOrderIT extends QuarantineTesting {
 
   @Test
   void aChangeThatMayBeForTheSameRowWaitsAndSoDoesATruncate() {
-    TestTable table = withTwoRows("'onTruncate': 'APPLY'");
+    TestTable table = withTwoRows("'onTruncate': 'APPLY', 'deletes': 'SOFT'");
     table.push(update(1, "old"), change("insert", 3, "'status': 'truncated'"));
     setKey(table, "'note'");
     table.merge("{'op': 't'}", change("insert", 3, "'status': 'new', 'note': 'c'"));
@@ -63,7 +70,8 @@ class QuarantineOrderIT extends QuarantineTesting {
     setKey(table, "'id'");
     retryAll(table);
 
-    assertThat(table.rows("id, status")).containsExactly("3|new");
+    assertThat(table.rows("id, status, _lopper_deleted_at IS NULL"))
+        .containsExactly("1|old|false", "2|first|false", "3|new|true");
     assertThat(entries(table)).containsExactly("none rejected");
   }
 
@@ -86,19 +94,32 @@ class QuarantineOrderIT extends QuarantineTesting {
       @Autowired JdbcClient jdbc, @Autowired Tables tables) {
     TestTable table = withTwoRows("'onTruncate': 'APPLY', 'deletes': 'SOFT'");
     table.merge(change("update", 1, BAD), change("update", 2, BAD));
-    table.merge(update(1, "last"), "{'op': 't'}");
+    table.merge(update(1, "last"));
+    // As 0.1.0 applied a truncate: it marked the rows, and left a waiting delete for each.
+    bigQuery.execute(
+        "UPDATE %s SET _lopper_deleted_at = CURRENT_TIMESTAMP() WHERE TRUE"
+            .formatted(table.target()));
+    for (String id : List.of("1", "2")) {
+      Row row = Row.of(Columns.of(List.of(Column.of("id", Type.INT64))), new Value.Scalar(id));
+      jdbc.sql(
+              "INSERT INTO quarantined_change (table_id, body, cause, waiting, reason, quarantined_at)"
+                  + " VALUES (?, ?, 'WAITING', true, '', now())")
+          .params(tables.get(table.name).id(), Segment.encode(List.of(Change.delete(row))))
+          .update();
+    }
     for (String asMigrated :
         List.of(
             "DELETE FROM quarantined_key",
             "DELETE FROM key_note",
-            "UPDATE quarantine SET indexed_for = ''")) {
+            "UPDATE quarantine SET changes = changes + 2, indexed_for = ''")) {
       jdbc.sql(asMigrated + " WHERE table_id = ?").param(tables.get(table.name).id()).update();
     }
 
     table.merge(change("insert", 2, "'status': 'new'"), change("insert", 3, "'status': 'new'"));
-    assertThat(entries(table)).endsWith("2 waiting", "2 waiting");
-    discardAll(table);
+    assertThat(entries(table)).containsExactly("1 rejected", "1 waiting", "none waiting");
+    retryAll(table);
 
+    assertThat(entries(table)).isEmpty();
     assertThat(table.rows("id, status, note, _lopper_deleted_at IS NULL"))
         .containsExactly("1|last|a|false", "2|new|null|true", "3|new|null|true");
   }
@@ -126,7 +147,7 @@ class QuarantineOrderIT extends QuarantineTesting {
   void aFlushReadsOnlyTheQuarantinedChangesThatItMeets(@Autowired JdbcClient jdbc) {
     TestTable table = withTwoRows("");
     table.merge(change("update", 1, BAD), change("update", 2, BAD));
-    table.merge(update(2, "second"));
+    table.merge(update(2, "waits"), update(2, "second"));
     JsonNode items = listing(table).get("items");
     jdbc.sql("UPDATE quarantined_change SET body = 'cannot be decoded' WHERE id IN (?, ?)")
         .params(items.at("/0/id").asLong(), items.at("/2/id").asLong())

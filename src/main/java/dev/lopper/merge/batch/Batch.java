@@ -3,13 +3,17 @@ package dev.lopper.merge.batch;
 import dev.lopper.change.Change;
 import dev.lopper.change.CollapsedBatch;
 import dev.lopper.change.Collapser;
+import dev.lopper.change.Deletes;
 import dev.lopper.change.Key;
 import dev.lopper.change.NetChange;
 import dev.lopper.change.Op;
 import dev.lopper.change.Row;
 import dev.lopper.inbox.KeyNote;
 import dev.lopper.inbox.QuarantineCause;
+import dev.lopper.inbox.QuarantineClaims.Claim;
+import dev.lopper.inbox.QuarantineClaims.Entry;
 import dev.lopper.inbox.QuarantineUpdate;
+import dev.lopper.inbox.QuarantineUpdate.Kept;
 import dev.lopper.inbox.Segment;
 import dev.lopper.schema.Adjustments;
 import dev.lopper.schema.Columns;
@@ -18,17 +22,23 @@ import dev.lopper.schema.TableDefinition;
 import dev.lopper.schema.Value;
 import dev.lopper.table.TableSettings;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
+import java.util.function.BiConsumer;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The changes of one flush: those retried from the quarantine, then the inbox's. A change that
  * cannot be written is quarantined, and so is every later one to its key, which keeps them in
- * order. The changes stay compressed, and are read again for each question.
+ * order, until one supersedes it. The changes stay compressed, and are read again for each
+ * question.
  */
 public final class Batch {
   /** A key whose net change turned out not to be writable. */
@@ -40,6 +50,8 @@ public final class Batch {
   private final RowIdentities identities;
   private final QuarantineSlice quarantineSlice;
   private final List<Segment> segments;
+  private final boolean emptiesTarget;
+  private final Set<Long> truncatedEntries = new HashSet<>();
 
   /** What the new key of each primary-key update got. */
   private final Map<BatchPosition, Row> movedRows = new HashMap<>();
@@ -48,6 +60,11 @@ public final class Batch {
 
   private StoredRows stored;
   private boolean touchesQuarantine;
+
+  /** Null until a rejected change shows that it is worth reading ahead. */
+  private @Nullable Supersession supersession;
+
+  private Map<BatchPosition, Optional<Change>> replacements = Map.of();
 
   public Batch(
       TableSettings settings,
@@ -61,6 +78,10 @@ public final class Batch {
         new RowIdentities(settings.primaryKey(), quarantineSlice.earlierKeys(), columns);
     this.quarantineSlice = quarantineSlice;
     this.segments = segments;
+    this.emptiesTarget =
+        settings.deletes() == Deletes.HARD
+            && settings.onTruncate() == TableSettings.OnTruncate.APPLY
+            && segments.stream().anyMatch(segment -> segment.contents().truncates());
     this.stored = new StoredRows(identities, quarantineSlice.notes(), null);
   }
 
@@ -71,6 +92,15 @@ public final class Batch {
   }
 
   public CollapsedBatch collapse() {
+    CollapsedBatch collapsed = collapseOnce();
+    if (touchesQuarantine && supersession == null) {
+      readAhead();
+      return replacements.isEmpty() ? collapsed : collapseOnce();
+    }
+    return collapsed;
+  }
+
+  private CollapsedBatch collapseOnce() {
     Partitioning partitioning = target.partitioning();
     Collapser collapser =
         new Collapser(
@@ -104,7 +134,8 @@ public final class Batch {
     }
     return new QuarantineUpdate(
         identities.layout(),
-        additions.kept(),
+        withSupersededRetried(additions.kept(), added),
+        released(),
         additions.supersededEntries(),
         Stream.concat(ended.stream(), truncates.ended().stream()).toList(),
         Stream.concat(added.stream(), truncates.added().stream()).toList(),
@@ -121,19 +152,96 @@ public final class Batch {
         .reduce(Adjustments.NONE, Adjustments::plus);
   }
 
+  /** Whether any change corrects or deletes a rejected one. */
+  boolean supersedesAny() {
+    return readAhead().anySuperseded();
+  }
+
+  private Supersession readAhead() {
+    if (supersession == null) {
+      Supersession ahead = new Supersession(settings, columns, identities, quarantineSlice.notes());
+      forEach(ahead::add, ahead::add);
+      replacements = ahead.replacements();
+      supersession = ahead;
+    }
+    return supersession;
+  }
+
+  private List<Long> released() {
+    return Stream.concat(
+            truncatedEntries.stream(),
+            replacements.keySet().stream().map(BatchPosition::entryId).filter(Objects::nonNull))
+        .toList();
+  }
+
+  /**
+   * Some faults show only during the merge, such as a value that BigQuery refuses. Where a change
+   * behind one supersedes it, a retry of that change has the next flush release them.
+   */
+  private List<Kept> withSupersededRetried(List<Kept> kept, List<KeyNote> newNotes) {
+    List<KeyNote> notes =
+        Stream.concat(quarantineSlice.notes().stream(), newNotes.stream()).toList();
+    Supersession next = new Supersession(settings, columns, identities, notes);
+    for (int i = 0; i < kept.size(); i++) {
+      Kept item = kept.get(i);
+      long id = Objects.requireNonNullElse(item.id(), Long.MAX_VALUE);
+      next.add(new BatchPosition(i, id), new Entry(id, item.change(), item.cause(), Claim.NONE));
+    }
+    List<Kept> result = new ArrayList<>(kept);
+    // This ends: what was tried is stored as it was rewritten, and a change is new only once.
+    for (List<BatchPosition> chain : next.rewrittenChains()) {
+      int last = chain.get(chain.size() - 1).number();
+      if (kept.get(last).id() == null
+          || chain.stream().anyMatch(at -> wasTried(kept.get(at.number()).cause()))) {
+        result.set(last, kept.get(last).retried());
+      }
+    }
+    return result;
+  }
+
+  private static boolean wasTried(QuarantineCause cause) {
+    return cause == QuarantineCause.REJECTED_BY_BIGQUERY || cause == QuarantineCause.INCOMPLETE_ROW;
+  }
+
   private ChangeScreening read(ChangeScreening.Listener listener) {
     ChangeScreening screening =
         new ChangeScreening(
             settings, columns, identities, quarantineSlice.notes(), stored, listener);
+    BiConsumer<BatchPosition, Change> replacing =
+        (position, change) ->
+            replacements
+                .getOrDefault(position, Optional.of(change))
+                .ifPresent(screened -> screening.add(position, screened));
+    forEach(
+        (position, entry) -> {
+          if (replacements.containsKey(position)) {
+            replacing.accept(position, entry.change());
+          } else {
+            screening.add(position, entry);
+          }
+        },
+        replacing);
+    return screening;
+  }
+
+  /** Leaves out the quarantined changes that a hard truncate supersedes, which is all of them. */
+  private void forEach(
+      BiConsumer<BatchPosition, Entry> entries, BiConsumer<BatchPosition, Change> changes) {
+    int[] number = {0};
     quarantineSlice
         .entries()
         .accept(
             entry -> {
               touchesQuarantine = true;
-              screening.add(entry);
+              if (entry.claim() != Claim.DISCARD && emptiesTarget) {
+                truncatedEntries.add(entry.id());
+              } else {
+                entries.accept(new BatchPosition(number[0]++, entry.id()), entry);
+              }
             });
-    segments.forEach(segment -> segment.forEach(screening::add));
-    return screening;
+    for (Segment segment : segments) {
+      segment.forEach(change -> changes.accept(new BatchPosition(number[0]++, null), change));
+    }
   }
 
   private final class Collapsing implements ChangeScreening.Listener {

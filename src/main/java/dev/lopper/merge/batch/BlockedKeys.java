@@ -76,7 +76,7 @@ final class BlockedKeys {
       Map<BatchPosition, Change> older = keyless.getOrDefault(identity, Map.of());
       boolean sameRow = keyImages.size() == 1 && !identity.parts().isEmpty();
       if (blocked.contains(identity)
-          || !older.values().stream().allMatch(old -> sameRow && replaces(change, old))) {
+          || !older.values().stream().allMatch(old -> sameRow && replaces(change, old, settings))) {
         return Optional.empty();
       }
       superseded.putAll(older);
@@ -92,7 +92,7 @@ final class BlockedKeys {
   }
 
   /** Whether the older write would leave no trace if the newer change came after it. */
-  private boolean replaces(Change newer, Change older) {
+  static boolean replaces(Change newer, Change older, TableSettings settings) {
     if (newer.op() == Op.INSERT || newer.op() == Op.DELETE) {
       return newer.op() == Op.INSERT || settings.deletes() == Deletes.HARD;
     }
@@ -103,7 +103,10 @@ final class BlockedKeys {
         .map(Column::name)
         .allMatch(
             name ->
-                newer.subject().get(name).known() || (old.get(name) == Value.UNSENT && !setsAll));
+                newer.subject().get(name).known()
+                    || (old.get(name) == Value.UNSENT && !setsAll)
+                    || (old.get(name) == Value.WITHHELD
+                        && newer.subject().get(name) == Value.WITHHELD));
   }
 
   /** A delete of each row that does not end in one already. */

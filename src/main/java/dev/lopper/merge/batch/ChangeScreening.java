@@ -1,6 +1,7 @@
 package dev.lopper.merge.batch;
 
 import dev.lopper.change.Change;
+import dev.lopper.change.Deletes;
 import dev.lopper.change.Key;
 import dev.lopper.change.Op;
 import dev.lopper.change.Row;
@@ -16,7 +17,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import org.jspecify.annotations.Nullable;
 
 /** One reading of a flush's changes, in order, which accepts or refuses each. */
 final class ChangeScreening {
@@ -41,9 +41,9 @@ final class ChangeScreening {
   private final StoredRows stored;
   private final Listener listener;
   private final RowConverter converter;
-  private final BlockedKeys blocked;
   private final DiscardedWrites discarded;
-  private int changes;
+  private BlockedKeys blocked;
+  private int addedDeletes;
 
   ChangeScreening(
       TableSettings settings,
@@ -56,20 +56,22 @@ final class ChangeScreening {
     this.identities = identities;
     this.stored = stored;
     this.listener = listener;
-    boolean ignoresNew = settings.newColumns() == TableSettings.NewColumns.IGNORE;
-    this.converter =
-        new RowConverter(
-            columns, settings.primaryKey(), column -> ignoresNew || settings.excludes(column));
+    this.converter = converter(settings, columns);
     this.blocked = new BlockedKeys(settings, identities);
     this.discarded = new DiscardedWrites(identities, columns, notes);
+  }
+
+  static RowConverter converter(TableSettings settings, Columns columns) {
+    boolean ignoresNew = settings.newColumns() == TableSettings.NewColumns.IGNORE;
+    return new RowConverter(
+        columns, settings.primaryKey(), column -> ignoresNew || settings.excludes(column));
   }
 
   DiscardedWrites discarded() {
     return discarded;
   }
 
-  void add(Entry entry) {
-    BatchPosition position = next(entry.id());
+  void add(BatchPosition position, Entry entry) {
     switch (entry.claim()) {
       case NONE -> {
         if (entry.cause().blocks()) {
@@ -85,19 +87,25 @@ final class ChangeScreening {
     }
   }
 
-  void add(Change change) {
+  void add(BatchPosition position, Change change) {
     if (change.op() != Op.TRUNCATE) {
-      screen(next(null), change);
+      screen(position, change);
     } else if (settings.onTruncate() == TableSettings.OnTruncate.APPLY) {
-      discarded.truncate();
-      listener.truncated(blocked.keys());
-      // Otherwise a change that is released later would bring its row back.
-      blocked.deletes().forEach(each -> refuse(next(null), each, QuarantineCause.WAITING, WAITING));
+      truncate();
     }
   }
 
-  private BatchPosition next(@Nullable Long entryId) {
-    return new BatchPosition(changes++, entryId);
+  private void truncate() {
+    discarded.truncate();
+    listener.truncated(blocked.keys());
+    if (settings.deletes() == Deletes.HARD) {
+      blocked = new BlockedKeys(settings, identities);
+      return;
+    }
+    // Otherwise a change that is released later would bring its row back.
+    for (Change delete : blocked.deletes()) {
+      refuse(new BatchPosition(- ++addedDeletes, null), delete, QuarantineCause.WAITING, WAITING);
+    }
   }
 
   /** Once its key is the table's again, a superseded change needs nothing, and so leaves. */

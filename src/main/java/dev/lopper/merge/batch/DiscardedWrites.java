@@ -82,16 +82,20 @@ final class DiscardedWrites {
     if (open.isEmpty() || (op != Op.UPDATE && op != Op.UPSERT)) {
       return List.of();
     }
-    Set<String> lost =
-        before(change.position(), change.source()).stream()
-            .min(FULLEST_FIRST)
-            .map(KeyNote.Discarded::columns)
-            .orElse(Set.of());
+    Set<String> lost = lostColumns(change.position(), change.source());
     return columns.list().stream()
         .map(Column::name)
         .filter(name -> lost.contains(Column.fold(name)))
         .filter(name -> !change.converted().subject().get(name).known())
         .toList();
+  }
+
+  /** The folded names of the columns that a key's row would have had, but for a discard. */
+  Set<String> lostColumns(BatchPosition position, Key key) {
+    return before(position, key).stream()
+        .min(FULLEST_FIRST)
+        .map(KeyNote.Discarded::columns)
+        .orElse(Set.of());
   }
 
   /** Whether a key has a row at this point, unless only the target can say. */

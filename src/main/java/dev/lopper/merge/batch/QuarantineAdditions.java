@@ -9,7 +9,6 @@ import dev.lopper.inbox.QuarantineCause;
 import dev.lopper.inbox.QuarantineUpdate.Kept;
 import dev.lopper.merge.batch.Batch.Unwritable;
 import dev.lopper.schema.Column;
-import dev.lopper.schema.Type;
 import dev.lopper.schema.Value;
 import dev.lopper.table.TableSettings;
 import java.util.ArrayList;
@@ -103,7 +102,8 @@ final class QuarantineAdditions {
   /** A softly deleted row keeps its last values, so its changes stay, with a delete behind them. */
   void truncated(Set<Key> blocked) {
     if (settings.deletes() == Deletes.HARD) {
-      items.removeIf(item -> item.converted() != null);
+      items.clear();
+      superseded.clear();
     } else {
       new LinkedHashMap<>(alive)
           .forEach(
@@ -158,7 +158,8 @@ final class QuarantineAdditions {
         item.key() == null ? null : item.key().toString(),
         cause,
         reason,
-        cause.blocks() ? identities.digestsBlockedBy(item.change()) : Set.of());
+        cause.blocks() ? identities.digestsBlockedBy(item.change()) : Set.of(),
+        false);
   }
 
   /**
@@ -193,15 +194,9 @@ final class QuarantineAdditions {
 
   private static boolean setsGeography(Change write, Row result) {
     return result.columns().list().stream()
-        .filter(QuarantineAdditions::holdsGeography)
+        .filter(ColumnFaults::holdsGeography)
         .map(Column::name)
         .filter(name -> !(result.get(name) instanceof Value.Absent))
         .anyMatch(name -> result.get(name).equals(write.subject().get(name)));
-  }
-
-  /** Every other type of value was checked when it was read. */
-  private static boolean holdsGeography(Column column) {
-    return column.type() == Type.GEOGRAPHY
-        || column.fields().stream().anyMatch(QuarantineAdditions::holdsGeography);
   }
 }

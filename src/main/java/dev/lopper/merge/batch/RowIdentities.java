@@ -45,6 +45,8 @@ final class RowIdentities {
    */
   record KeyImage(Row image, @Nullable Key key, List<Identity> identities) {}
 
+  private static final String UNFIT = "unfit";
+
   private final List<String> present;
   private final List<List<String>> earlier;
   private final List<List<String>> all;
@@ -89,6 +91,17 @@ final class RowIdentities {
 
   Identity of(Key key) {
     return new Identity(present, key.parts());
+  }
+
+  Set<Identity> of(List<KeyImage> keyImages) {
+    Set<Identity> found = new LinkedHashSet<>();
+    keyImages.forEach(keyImage -> found.addAll(keyImage.identities()));
+    return found;
+  }
+
+  /** Whether it is known which changes are for the same row. Its first identity then tells. */
+  boolean followable(KeyImage keyImage) {
+    return keyImage.key() != null || (!lacksKey(keyImage) && keyImage.identities().size() == 1);
   }
 
   /** The row that the change leaves or deletes, and for a change of any key the one before it. */
@@ -164,11 +177,32 @@ final class RowIdentities {
     Row row = new Row(Columns.of(columns), values);
     Optional<Key> key = read(row, present);
     List<Identity> identities = new ArrayList<>();
-    key.ifPresent(found -> identities.add(of(found)));
+    key.map(this::of).or(() -> unfit(row)).ifPresent(identities::add);
     for (List<String> other : earlier) {
       read(row, other).ifPresent(found -> identities.add(new Identity(other, found.parts())));
     }
     return new KeyImage(row, key.orElse(null), identities);
+  }
+
+  /**
+   * Identifies a row by the text of a key that does not fit, so that a later change can find it.
+   */
+  private Optional<Identity> unfit(Row row) {
+    List<String> parts = new ArrayList<>(List.of(UNFIT));
+    for (String name : present) {
+      Value value = row.get(name);
+      if (value instanceof Value.Absent) {
+        return Optional.empty();
+      }
+      parts.add(text(value));
+    }
+    return Optional.of(new Identity(present, parts));
+  }
+
+  private static String text(Value value) {
+    return value instanceof Value.Items items
+        ? items.items().stream().map(RowIdentities::text).toList().toString()
+        : value instanceof Value.Scalar scalar ? scalar.text() : "";
   }
 
   private Optional<Key> read(Row row, List<String> key) {

@@ -11,8 +11,11 @@ import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
+import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import org.springframework.jdbc.core.simple.JdbcClient;
 import org.springframework.stereotype.Repository;
@@ -38,17 +41,33 @@ public class RejectedRows {
   /** The rows of one load, which are stored many at a time. */
   final class Notes {
     @SuppressWarnings("ArrayRecordComponent") // It is never compared.
-    private record Note(String origin, byte[] message, String reason, byte[] keyRow) {}
+    private record Note(String origin, byte[] message, String reason, byte[] keyRow, byte[] body) {}
 
     private final long operationId;
     private final List<String> key;
     private final List<Note> unsaved = new ArrayList<>();
     private final List<byte[]> digests = new ArrayList<>();
+    private final Set<Row> rejectedKeys;
     private long unsavedBytes;
 
     private Notes(long operationId, List<String> key) {
       this.operationId = operationId;
       this.key = key;
+      this.rejectedKeys = new HashSet<>(keys(operationId));
+    }
+
+    /** A snapshot can send a key twice, and a retry must not bring back its earlier row. */
+    void supersede(Supplier<Optional<Row>> keyImage) {
+      if (!rejectedKeys.isEmpty()) {
+        keyImage.get().filter(rejectedKeys::remove).ifPresent(this::remove);
+      }
+    }
+
+    private void remove(Row keyImage) {
+      save();
+      jdbc.sql("DELETE FROM unfit_row WHERE operation_id = ? AND key_row = ?")
+          .params(operationId, asSegment(Optional.of(keyImage)))
+          .update();
     }
 
     void add(Row row, Optional<Row> keyImage, String reason) {
@@ -59,8 +78,17 @@ public class RejectedRows {
                       name + " " + (row.get(name) instanceof Value.Scalar v ? v.text() : "NULL"))
               .collect(Collectors.joining(", ", "the source's row with ", ""));
       byte[] message = json(row);
-      byte[] keyRow = Segment.encode(keyImage.map(Change::upsert).stream().toList());
-      unsaved.add(new Note(origin.replace('\0', ' '), message, reason.replace('\0', ' '), keyRow));
+      supersede(() -> keyImage);
+      keyImage.ifPresent(rejectedKeys::add);
+      // No later change can be matched with a row that has no key.
+      boolean hasKey = key.stream().noneMatch(name -> row.get(name) instanceof Value.Absent);
+      unsaved.add(
+          new Note(
+              origin.replace('\0', ' '),
+              message,
+              reason.replace('\0', ' '),
+              asSegment(keyImage),
+              asSegment(hasKey ? Optional.of(row) : Optional.empty())));
       unsavedBytes += message.length;
       if (unsavedBytes > BYTES_AT_ONCE) {
         save();
@@ -75,10 +103,10 @@ public class RejectedRows {
           jdbc.sql(
                   """
                   WITH note AS (SELECT sha256(message) AS digest, *
-                      FROM unnest(?::text[], ?::bytea[], ?::text[], ?::bytea[])
-                        sent (origin, message, reason, key_row)),
+                      FROM unnest(?::text[], ?::bytea[], ?::text[], ?::bytea[], ?::bytea[])
+                        sent (origin, message, reason, key_row, body)),
                     added AS (INSERT INTO unfit_row
-                      SELECT id, digest, left(origin, ?), message, note.reason, key_row
+                      SELECT id, digest, left(origin, ?), message, note.reason, key_row, body
                       FROM operation, note
                       WHERE id = ? AND ending IS NULL ON CONFLICT DO NOTHING)
                   SELECT digest FROM note
@@ -87,6 +115,7 @@ public class RejectedRows {
               .param(unsaved.stream().map(Note::message).toArray(byte[][]::new))
               .param(unsaved.stream().map(Note::reason).toArray(String[]::new))
               .param(unsaved.stream().map(Note::keyRow).toArray(byte[][]::new))
+              .param(unsaved.stream().map(Note::body).toArray(byte[][]::new))
               .params(LONGEST_ORIGIN, operationId)
               .query((stored, index) -> stored.getBytes(1))
               .list());
@@ -128,14 +157,26 @@ public class RejectedRows {
     return rows == 0 ? "" : " Quarantined " + Words.count(rows, "row") + " that did not fit.";
   }
 
+  /** As changes before the pending ones, which is where the rows would have been written. */
   public void quarantine(long operationId, long tableId) {
-    jdbc.sql("SELECT origin, message, reason FROM unfit_row WHERE operation_id = ? ORDER BY origin")
+    jdbc.sql(
+            "SELECT origin, message, reason, body FROM unfit_row WHERE operation_id = ? ORDER BY origin")
         .param(operationId)
         .query(
             row -> {
-              quarantine.addUnreadable(
-                  tableId, row.getString(1), row.getBytes(2), row.getString(3));
+              byte[] body = row.getBytes(4);
+              List<Change> changes = body == null ? List.of() : Segment.decode(body);
+              if (changes.isEmpty()) {
+                quarantine.addUnreadable(
+                    tableId, row.getString(1), row.getBytes(2), row.getString(3));
+              } else {
+                quarantine.addRejected(tableId, row.getString(1), changes.get(0), row.getString(3));
+              }
             });
+  }
+
+  private static byte[] asSegment(Optional<Row> row) {
+    return Segment.encode(row.map(Change::upsert).stream().toList());
   }
 
   private static byte[] json(Row row) {

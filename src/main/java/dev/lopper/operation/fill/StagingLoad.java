@@ -181,6 +181,7 @@ public final class StagingLoad {
       if (fault == null) {
         try {
           Row row = converter.wholeRow(found.row());
+          notes.supersede(() -> targetKeyConverter.image(found.row()));
           if (!kept(row)) {
             return null;
           }

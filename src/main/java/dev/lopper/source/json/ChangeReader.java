@@ -46,7 +46,7 @@ public final class ChangeReader {
     fromTopic = settings.source() != null;
     targetColumns = target.columns();
     known = new KnownColumns(settings, target, pending);
-    images = new ImageReader(known, keyColumns);
+    images = new ImageReader(known, keyColumns, fromTopic);
     hasJsonColumn = known.columns().list().stream().anyMatch(column -> column.type() == Type.JSON);
   }
 

@@ -5,6 +5,7 @@ import dev.lopper.schema.Adjuster;
 import dev.lopper.schema.Adjustments;
 import dev.lopper.schema.BadValueException;
 import dev.lopper.schema.Column;
+import dev.lopper.schema.Columns;
 import dev.lopper.schema.Spaces;
 import dev.lopper.schema.Type;
 import dev.lopper.schema.Value;
@@ -26,6 +27,8 @@ final class ImageReader {
 
   private final KnownColumns known;
   private final List<String> keyColumns;
+  private final boolean keepsUnfit;
+  private final List<Column> keptAsText = new ArrayList<>();
   private final Adjuster adjuster = Adjuster.counting();
   private final ValueReader values = new ValueReader(adjuster);
   private final List<FieldProblem> alteredKeys = new ArrayList<>();
@@ -34,7 +37,12 @@ final class ImageReader {
   private boolean metUnknownColumn;
   private Adjustments adjustments = Adjustments.NONE;
 
-  ImageReader(KnownColumns known, List<String> keyColumns) {
+  /**
+   * Nobody can be told to send a topic's message again. With {@code keepsUnfit}, a value that does
+   * not fit stays in its row as a STRING, so that the flush quarantines the change under its key.
+   */
+  ImageReader(KnownColumns known, List<String> keyColumns, boolean keepsUnfit) {
+    this.keepsUnfit = keepsUnfit;
     this.known = known;
     this.keyColumns = keyColumns;
   }
@@ -69,6 +77,10 @@ final class ImageReader {
     return alteredKeys;
   }
 
+  boolean keepsUnfit() {
+    return keepsUnfit;
+  }
+
   boolean metUnknownColumn() {
     return metUnknownColumn;
   }
@@ -86,6 +98,7 @@ final class ImageReader {
     JsonParser parser = context.parser();
     int depth = parser.streamReadContext().getNestingDepth();
     Value[] row = Row.unsent(known.columns());
+    keptAsText.clear();
     int position = -1;
     for (String name = parser.nextName(); name != null; name = parser.nextName()) {
       (hint ? namesBefore : namesAfter).add(name);
@@ -125,7 +138,11 @@ final class ImageReader {
         parser.nextToken();
       }
     }
-    return Row.of(known.columns(), widened(row));
+    Columns columns = known.columns();
+    for (Column text : keptAsText) {
+      columns = columns.with(text);
+    }
+    return Row.of(columns, widened(row));
   }
 
   private void note(Adjustments made, String name, boolean hint) {
@@ -201,6 +218,7 @@ final class ImageReader {
     try {
       return value(context, position, column, wire);
     } catch (BadValueException narrow) {
+      Optional<String> unfit = values.unfitText();
       String text = parser.currentToken() == JsonToken.VALUE_STRING ? parser.getString() : null;
       for (Type type : known.widerTypes(position, wire, text)) {
         Column wider = Widening.of(column, type);
@@ -210,8 +228,23 @@ final class ImageReader {
           return value.get();
         }
       }
-      throw narrow;
+      return keepAsText(position, unfit).orElseThrow(() -> narrow);
     }
+  }
+
+  private Optional<Value> keepAsText(int position, Optional<String> unfit) {
+    Column column = known.columns().get(position);
+    boolean scalar = !column.repeated() && column.type() != Type.STRUCT;
+    if (unfit.isEmpty()
+        || !keepsUnfit
+        || !scalar
+        || isKey(column.name())
+        || known.pending(position)) {
+      return Optional.empty();
+    }
+    adjuster.take();
+    keptAsText.add(Column.of(column.name(), Type.STRING));
+    return unfit.map(Value.Scalar::new);
   }
 
   /** The parser is still at a scalar, but may have moved on from the start of an object. */

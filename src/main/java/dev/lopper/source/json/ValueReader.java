@@ -19,8 +19,10 @@ import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 import tools.jackson.core.JsonGenerator;
 import tools.jackson.core.JsonParser;
 import tools.jackson.core.JsonToken;
@@ -35,6 +37,7 @@ final class ValueReader {
   private final Adjuster adjuster;
   private long items;
   private long itemText;
+  private @Nullable String unfitText;
 
   ValueReader(Adjuster adjuster) {
     this.adjuster = adjuster;
@@ -47,6 +50,7 @@ final class ValueReader {
 
   /** Throws {@link BadValueException}, and may then leave the parser inside the value. */
   Value read(JsonParser parser, Column column, WireType wire, WireType declared) {
+    unfitText = null;
     if (parser.currentToken() == JsonToken.VALUE_NULL) {
       return Value.NULL;
     }
@@ -67,6 +71,11 @@ final class ValueReader {
       elements.add(element);
     }
     return new Value.Items(elements);
+  }
+
+  /** The decoded text of the scalar that has just been refused, if its column could not hold it. */
+  Optional<String> unfitText() {
+    return Optional.ofNullable(unfitText);
   }
 
   // An item takes far more memory than the few bytes that it can be written in.
@@ -110,9 +119,12 @@ final class ValueReader {
     try {
       return Scalars.parse(column, text, adjuster);
     } catch (BadValueException e) {
-      throw quoted && looksEncoded(type, text)
-          ? new BadValueException(e.reason() + " If it is base64, set the encoding BASE64_DECIMAL.")
-          : e;
+      if (quoted && looksEncoded(type, text)) {
+        throw new BadValueException(
+            e.reason() + " If it is base64, set the encoding BASE64_DECIMAL.");
+      }
+      unfitText = text;
+      throw e;
     }
   }
 

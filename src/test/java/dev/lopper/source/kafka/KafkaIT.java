@@ -78,9 +78,7 @@ class KafkaIT extends LopperIT {
   void whatCannotBeReadIsQuarantinedWithItsPlaceAndTheRestFlows() {
     send("c", 1, "new");
     kafka.send(new ProducerRecord<>(topic, json("{'id':2,'status':'unwrapped'}")));
-    kafka.send(
-        new ProducerRecord<>(
-            topic, json("{'op':'c','after':{'id':3,'created_at':'20260-01-01'}}")));
+    kafka.send(new ProducerRecord<>(topic, json("{'op':'c','after':{'id':'three'}}")));
     send("c", 4, "new");
     kafka.send(new ProducerRecord<>(topic, new byte[] {0, 0, 0, 0, 7, 2}));
 
@@ -97,7 +95,7 @@ class KafkaIT extends LopperIT {
     assertThat(items.findValuesAsString("reason"))
         .satisfiesExactly(
             reason -> assertThat(reason).contains("ExtractNewRecordState"),
-            reason -> assertThat(reason).contains("created_at", "years 0001 to 9999"),
+            reason -> assertThat(reason).contains("id", "three"),
             reason -> assertThat(reason).contains("Avro", "JsonConverter"));
     assertThat(api.post(table.route() + "/changes", "[]").expect(409).text()).contains("source");
   }
@@ -172,11 +170,34 @@ class KafkaIT extends LopperIT {
   }
 
   @Test
+  void aLaterMessageSupersedesOneWhoseValueDoesNotFit() {
+    String bad = "{'op':'%s','after':{'id':%d,'created_at':'20260-01-01','status':'kept'}}";
+    kafka.send(new ProducerRecord<>(topic, json(bad.formatted("r", 1))));
+    kafka.send(new ProducerRecord<>(topic, json(bad.formatted("r", 4))));
+    send("r", 4, "sent again");
+    kafka.send(new ProducerRecord<>(topic, json(bad.formatted("c", 2))));
+    kafka.send(new ProducerRecord<>(topic, json(bad.formatted("c", 3))));
+    source.feed(table, topic);
+    await().until(() -> table.ask("flush").status().get("quarantinedChanges").asInt() == 3);
+    assertThat(api.get(table.route() + "/quarantine").json().findValuesAsString("reason"))
+        .allMatch(reason -> reason.contains("created_at") && reason.contains("years 0001 to 9999"));
+
+    String corrected =
+        "{'op':'u','after':{'id':%d,'created_at':'2026-01-01','status':'__debezium_unavailable_value'}}";
+    kafka.send(new ProducerRecord<>(topic, json("{'op':'d','before':{'id':3}}")));
+    kafka.send(new ProducerRecord<>(topic, json(corrected.formatted(1))));
+    kafka.send(new ProducerRecord<>(topic, json(corrected.formatted(2))));
+
+    awaitRows(table, "id, status", List.of("1|kept", "2|kept", "4|sent again"));
+    table.awaitStatus(status -> status.get("quarantinedChanges").asInt() == 0);
+  }
+
+  @Test
   void aSnapshotDoesNotOvertakeAQuarantinedChange() {
     send("u", 1, "__debezium_unavailable_value");
     source.feed(table, topic);
     await().until(() -> table.ask("flush").status().get("quarantinedChanges").asInt() == 1);
-    send("u", 1, "stale");
+    send("u", 1, "__debezium_unavailable_value");
     // Long enough for a review of the topic, at which the reader sees that the inbox is empty.
     await()
         .during(Duration.ofSeconds(2))
@@ -185,8 +206,6 @@ class KafkaIT extends LopperIT {
     send("r", 1, "current");
     send("r", 2, "current");
     awaitRows(table, "MAX(id)", List.of("2"));
-    JsonNode first = api.get(table.route() + "/quarantine").json().at("/items/0/id");
-    api.delete(table.route() + "/quarantine/" + first).expect(200);
     table.awaitStatus(
         s -> s.get("quarantinedChanges").asInt() == 0 && s.get("pendingChanges").asInt() == 0);
 
@@ -197,7 +216,8 @@ class KafkaIT extends LopperIT {
   void aRewindReadsAgainWhatAFixedSettingCanNowRead() {
     kafka.send(
         new ProducerRecord<>(topic, json("{'op':'c','after':{'id':1,'created_at':86400000}}")));
-    source.feed(table, topic).awaitStatus(status -> status.get("quarantinedChanges").asInt() == 1);
+    source.feed(table, topic);
+    await().until(() -> table.ask("flush").status().get("quarantinedChanges").asInt() == 1);
 
     table.with("'columns': [{'name': 'created_at', 'encoding': 'EPOCH_MILLIS'}]").save();
     api.post(table.route() + "/rewind").expect(202);

@@ -199,7 +199,8 @@ class TextStaysTextTest {
             filling.move(day, day),
             filling.countUnwritten(day),
             filling.readMatches(columns.list()),
-            new SurplusSql(List.of(comparison.join()), Deletes.SOFT).remove(day),
+            new SurplusSql(List.of(comparison.join()), Deletes.SOFT, List.of(), List.of(), null)
+                .remove(day),
             CountSql.alive(target, daily),
             new DigestSql(target, columns.list(), key).byPartition(daily),
             duplicates.find(10),

@@ -12,14 +12,15 @@ import org.jspecify.annotations.Nullable;
  * The statements about a target's rows whose keys are in none of some staging tables.
  *
  * @param ranges if there are any, only the rows in one of them are meant
+ * @param except the rows in any of these are not meant
  * @param among if there is one, only the rows whose keys it has are meant
  */
 public record SurplusSql(
-    List<StagedJoin> joins, Deletes deletes, List<RowRange> ranges, @Nullable StagedJoin among) {
-
-  public SurplusSql(List<StagedJoin> joins, Deletes deletes) {
-    this(joins, deletes, List.of(), null);
-  }
+    List<StagedJoin> joins,
+    Deletes deletes,
+    List<RowRange> ranges,
+    List<RowRange> except,
+    @Nullable StagedJoin among) {
 
   /** Gives {@link CountSql#RESULT} for the rows that {@link #remove} would change. */
   public String count() {
@@ -36,18 +37,22 @@ public record SurplusSql(
   private String where(@Nullable PartitionSet partitions) {
     Optional<String> unmarked =
         target().softDeletes().alive().filter(alive -> deletes == Deletes.SOFT);
-    Optional<String> inRanges =
-        ranges.isEmpty()
-            ? Optional.empty()
-            : Optional.of(RowRange.anyOf(ranges, target()::column, Sql::literal));
+
     return AliasedTable.where(
         Stream.concat(
             Stream.of(
                 target().filter(partitions),
                 unmarked,
-                inRanges,
+                inAnyOf(ranges),
+                inAnyOf(except).map(within -> "NOT COALESCE(" + within + ", FALSE)"),
                 Optional.ofNullable(among).map(SurplusSql::has)),
             joins.stream().map(join -> Optional.of("NOT " + has(join)))));
+  }
+
+  private Optional<String> inAnyOf(List<RowRange> some) {
+    return some.isEmpty()
+        ? Optional.empty()
+        : Optional.of(RowRange.anyOf(some, target()::column, Sql::literal));
   }
 
   private static String has(StagedJoin join) {

@@ -92,6 +92,7 @@ class Backfill implements Procedure<Backfill.Request> {
   private final PendingTruncates truncates;
   private final Holds holds;
   private final SoftDeletedRows softDeleted;
+  private final LostRows lostRows;
 
   Backfill(
       Connectors connectors,
@@ -110,7 +111,8 @@ class Backfill implements Procedure<Backfill.Request> {
       Operations operations,
       PendingTruncates truncates,
       Holds holds,
-      SoftDeletedRows softDeleted) {
+      SoftDeletedRows softDeleted,
+      LostRows lostRows) {
     this.connectors = connectors;
     this.copies = copies;
     this.sourceCatchUp = sourceCatchUp;
@@ -128,6 +130,7 @@ class Backfill implements Procedure<Backfill.Request> {
     this.truncates = truncates;
     this.holds = holds;
     this.softDeleted = softDeleted;
+    this.lostRows = lostRows;
   }
 
   @Override
@@ -178,7 +181,7 @@ class Backfill implements Procedure<Backfill.Request> {
     TargetWriter.Whole filled = new TargetWriter(work, copy.staged(), copy.loaded()).mergeWhole();
     ExtraRows.Settled settled =
         new ExtraRows(work, copy.staged(), rejected.keys(work.id()), filled)
-            .settle(choice.targetOnlyRows(), spared);
+            .settle(choice.targetOnlyRows(), spared, lostRows.undecided(work));
     work.step("look", () -> targets.look(table));
     return new Done(
         "Copied %s: %s".formatted(Words.count(copy.loaded().rows(), "row"), settled.words())

@@ -25,6 +25,7 @@ import dev.lopper.table.TableSettings.OnTruncate;
 import dev.lopper.table.TargetOnlyRowsTracker;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.Stream;
 import java.util.stream.StreamSupport;
 import org.jspecify.annotations.Nullable;
 import org.springframework.stereotype.Component;
@@ -83,6 +84,19 @@ class LostRows {
     }
   }
 
+  /**
+   * Where {@code onTruncate} has yet to decide, so that no row may be deleted for another reason.
+   */
+  List<RowRange> undecided(OperationContext work) {
+    TableDefinition target = work.target().definition();
+    RowRange[] ranges =
+        work.step(
+            "lost-ranges",
+            RowRange[].class,
+            () -> connectors.migrations(work.table()).lostRanges().toArray(RowRange[]::new));
+    return Stream.of(ranges).map(range -> range.on(target)).toList();
+  }
+
   /** {@code copied} rows have been written to the target, with the result {@code written}. */
   ExtraRows.Settled settle(
       OperationContext work,
@@ -99,7 +113,11 @@ class LostRows {
       work.stage("Looking for rows that the source has lost", 0.95);
       SurplusSql sql =
           new SurplusSql(
-              extra.atSource(spared), table.settings().deletes(), group.ranges(), group.among());
+              extra.atSource(spared),
+              table.settings().deletes(),
+              group.ranges(),
+              group.ranges().isEmpty() ? undecided(work) : List.of(),
+              group.among());
       long rows = work.count("absent" + group.name(), sql::count).total();
       if (rows == 0) {
         continue;
@@ -183,6 +201,10 @@ class LostRows {
       return false;
     }
     try (reading) {
+      // One that has been emptied since tells no more than one that has been dropped.
+      if (!reading.hasNext()) {
+        return false;
+      }
       Iterable<SourceRows.Found> found = () -> reading;
       keys.load(
           work,

@@ -1,5 +1,6 @@
 package dev.lopper.operation.backfill;
 
+import dev.lopper.bigquery.sql.DuplicateRanking;
 import dev.lopper.change.Deletes;
 import dev.lopper.change.Row;
 import dev.lopper.inbox.Inbox;
@@ -9,6 +10,7 @@ import dev.lopper.operation.OperationContext;
 import dev.lopper.operation.OperationKind;
 import dev.lopper.operation.Procedure;
 import dev.lopper.operation.Words;
+import dev.lopper.operation.fill.Deduplication;
 import dev.lopper.operation.fill.ExtraRows;
 import dev.lopper.operation.fill.PendingKeyUpdates;
 import dev.lopper.operation.fill.RejectedRows;
@@ -22,7 +24,9 @@ import dev.lopper.source.Connectors;
 import dev.lopper.source.CopyNeed;
 import dev.lopper.table.Alert;
 import dev.lopper.table.ReplicatedTable;
+import dev.lopper.table.TargetOnlyRowsTracker;
 import dev.lopper.table.Targets;
+import dev.lopper.table.UniqueKeys;
 import java.util.List;
 import java.util.stream.Stream;
 import org.springframework.stereotype.Component;
@@ -46,6 +50,8 @@ class Recopy implements Procedure<CopyNeed> {
   private final Quarantine quarantine;
   private final BackfillAlerts backfillAlerts;
   private final Targets targets;
+  private final UniqueKeys uniqueKeys;
+  private final TargetOnlyRowsTracker targetOnlyRows;
 
   Recopy(
       Connectors connectors,
@@ -59,7 +65,9 @@ class Recopy implements Procedure<CopyNeed> {
       Inbox inbox,
       Quarantine quarantine,
       BackfillAlerts backfillAlerts,
-      Targets targets) {
+      Targets targets,
+      UniqueKeys uniqueKeys,
+      TargetOnlyRowsTracker targetOnlyRows) {
     this.connectors = connectors;
     this.copies = copies;
     this.sourceCatchUp = sourceCatchUp;
@@ -72,6 +80,8 @@ class Recopy implements Procedure<CopyNeed> {
     this.quarantine = quarantine;
     this.backfillAlerts = backfillAlerts;
     this.targets = targets;
+    this.uniqueKeys = uniqueKeys;
+    this.targetOnlyRows = targetOnlyRows;
   }
 
   /** What existed before the first read. */
@@ -110,6 +120,18 @@ class Recopy implements Procedure<CopyNeed> {
             SoftDeletedRows.QuarantineIds.class,
             () -> softDeleted.quarantined(id, keys, arrived));
 
+    boolean inDoubt =
+        work.step(
+            "keys-in-doubt",
+            Boolean.class,
+            () -> need.absentKeys() != CopyNeed.AbsentKeys.KEPT && !uniqueKeys.known(id));
+    boolean allKeys =
+        inDoubt
+            && work.step(
+                "all-keys",
+                Boolean.class,
+                () -> !targetOnlyRows.possible(table) && rejected.count(work.id()) == 0);
+    String duplicates = inDoubt ? removeDuplicates(work, copy, allKeys) : "";
     TargetWriter writer = new TargetWriter(work, copy.staged(), copy.loaded());
     TargetWriter.Whole filled =
         need.whole() ? writer.mergeWhole() : new TargetWriter.Whole(writer.merge(), 0);
@@ -123,6 +145,7 @@ class Recopy implements Procedure<CopyNeed> {
     work.step("look", () -> targets.look(table));
     return new Done(
         "Copied %s: %s".formatted(Words.count(copy.loaded().rows(), "row"), settled.words())
+            + duplicates
             + rejected.words(work.id()),
         null,
         () -> {
@@ -131,6 +154,9 @@ class Recopy implements Procedure<CopyNeed> {
             quarantine.removeThrough(id, before.lastQuarantined(), stillNeeded.ids());
           }
           rejected.quarantine(work.id(), id);
+          if (allKeys) {
+            uniqueKeys.confirm(id);
+          }
           if (need.absentKeys().compareTo(CopyNeed.AbsentKeys.MISSED) >= 0) {
             backfillAlerts.resolve(
                 id, before.alerts(), new BackfillAlerts.Known(false, false, false));
@@ -139,6 +165,18 @@ class Recopy implements Procedure<CopyNeed> {
           inbox.hurry(id);
           connectors.migrations(table).copied();
         });
+  }
+
+  /**
+   * Rows that a former key told apart may share the new one. Says what was removed, if anything.
+   */
+  private static String removeDuplicates(
+      OperationContext work, SourceCopy.Copy copy, boolean allKeys) {
+    DuplicateRanking ranking = new DuplicateRanking(null, copy.staged(), !allKeys);
+    Deduplication.Removed removed =
+        new Deduplication(work, work.target().definition(), ranking, TargetWriter.BEGINS_AT)
+            .keepOne();
+    return removed.rows() == 0 ? "" : " " + removed.words();
   }
 
   private SourceCopy.Copy read(OperationContext work, CopyNeed need) {

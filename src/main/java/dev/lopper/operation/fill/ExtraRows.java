@@ -10,6 +10,7 @@ import dev.lopper.operation.CancelPolicy;
 import dev.lopper.operation.OperationContext;
 import dev.lopper.operation.Words;
 import dev.lopper.schema.PartitionSet;
+import dev.lopper.schema.RowRange;
 import dev.lopper.schema.TableDefinition;
 import dev.lopper.table.TableSettings;
 import dev.lopper.table.TargetOnlyRows;
@@ -55,15 +56,25 @@ public final class ExtraRows {
     this.rows = filled.surplus();
   }
 
-  /** Rows with {@code sparedKeys} are never removed, since a pending delete will remove them. */
-  public Settled settle(TargetOnlyRows choice, Iterable<Row> sparedKeys) {
+  /**
+   * Rows with {@code sparedKeys} are never removed, since a pending delete will remove them. Those
+   * in {@code sparedRanges} are left to another operation.
+   */
+  public Settled settle(
+      TargetOnlyRows choice, Iterable<Row> sparedKeys, List<RowRange> sparedRanges) {
     // Every loaded key has a row, so a target with no more rows than that has nothing else.
     if (rows <= 0) {
       return new Settled(written, 0, true);
     }
     operationContext.stage("Looking for rows that the source lacks", 0.95);
+    List<RowRange> except = choice == TargetOnlyRows.KEEP ? List.of() : sparedRanges;
     SurplusSql sql =
-        new SurplusSql(atSource(sparedKeys), operationContext.table().settings().deletes());
+        new SurplusSql(
+            atSource(sparedKeys),
+            operationContext.table().settings().deletes(),
+            List.of(),
+            except,
+            null);
     long kept = 0;
     if (choice == TargetOnlyRows.KEEP) {
       kept = operationContext.count("kept", sql::count).total();
@@ -72,7 +83,7 @@ public final class ExtraRows {
     }
     // The source cannot say which row is correct for a key that it lacks, or whose row does not
     // fit.
-    boolean undecided = kept > 0 || !rejectedKeys.isEmpty();
+    boolean undecided = kept > 0 || !except.isEmpty() || !rejectedKeys.isEmpty();
     if (rows > kept) {
       DuplicateRanking ranking = new DuplicateRanking(null, join, undecided);
       written =

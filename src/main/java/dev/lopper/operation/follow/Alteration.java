@@ -25,6 +25,7 @@ import org.jspecify.annotations.Nullable;
  * @param added the new columns; one with an origin takes the place of a column of another type
  * @param widened the columns whose type BigQuery can change in place, with that type
  * @param constants the columns that have one value in all older rows
+ * @param discarded the empty columns that gave their names to renamed ones, by their new names
  * @param successors the new name of each column that is still written, by its folded old name
  * @param unfilled the columns whose values only a copy of the source can give
  */
@@ -34,6 +35,7 @@ record Alteration(
     List<DerivedColumn> added,
     List<Column> widened,
     List<Constant> constants,
+    List<String> discarded,
     Map<String, String> successors,
     List<String> unfilled) {
 
@@ -69,6 +71,7 @@ record Alteration(
             .flatMap(name -> columns.find(successor(name)).stream())
             .filter(Column::clusters)
             .map(Column::name)
+            .distinct()
             .toList();
     TableDefinition copy =
         new TableDefinition(

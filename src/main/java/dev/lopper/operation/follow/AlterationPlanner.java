@@ -39,10 +39,11 @@ final class AlterationPlanner {
   private final List<DerivedColumn> added = new ArrayList<>();
   private final List<Column> widened = new ArrayList<>();
   private final List<Alteration.Constant> constants = new ArrayList<>();
+  private final List<String> discarded = new ArrayList<>();
   private final Map<String, String> successors = new LinkedHashMap<>();
   private final List<String> unfilled = new ArrayList<>();
 
-  /** {@code hasValues} is asked only of a column whose name the source has given to a new one. */
+  /** {@code hasValues} is asked only of a column whose name the source has given to another. */
   AlterationPlanner(
       TableDefinition target,
       TableSettings settings,
@@ -77,14 +78,15 @@ final class AlterationPlanner {
               .filter(c -> !c.equals(stored.get(change)) && !renamed.containsKey(c.name()))
               .orElse(null);
       // An empty column was made for this one, perhaps with a type or a policy tag of its own.
-      if (occupant != null
-          && !stored.containsKey(change)
-          && !stored.containsValue(occupant)
-          && !hasValues.test(occupant)) {
-        fill(change, after, occupant);
-        continue;
-      }
-      if (occupant != null) {
+      if (occupant != null && !stored.containsValue(occupant) && !hasValues.test(occupant)) {
+        if (!stored.containsKey(change)) {
+          fill(change, after, occupant);
+          continue;
+        }
+        // A save may have added it since the source renamed this one.
+        discarded.add(moveAside(occupant, "empty").name());
+        successors.put(Column.fold(occupant.name()), after.name());
+      } else if (occupant != null) {
         moveAside(occupant, "dropped");
       }
       if (stored.containsKey(change)) {
@@ -103,7 +105,8 @@ final class AlterationPlanner {
             nullable.add(column.name());
           }
         });
-    return new Alteration(renamed, nullable, added, widened, constants, successors, unfilled);
+    return new Alteration(
+        renamed, nullable, added, widened, constants, discarded, successors, unfilled);
   }
 
   /** The target's column that holds its values. A user may have renamed that by hand already. */

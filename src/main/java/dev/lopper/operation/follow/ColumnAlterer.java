@@ -120,11 +120,12 @@ record ColumnAlterer(OperationContext work, Alteration alteration) {
   }
 
   /**
-   * Drops each column of an old type whose every value its successor holds, and names the others.
+   * Drops the empty columns, and each of an old type whose every value its successor holds. Names
+   * the others of an old type.
    */
-  List<String> dropConverted(TableDefinition target) {
+  List<String> dropUnneeded(TableDefinition target) {
     ColumnSql sql = new ColumnSql(target);
-    List<String> dropped = new ArrayList<>();
+    List<String> dropped = new ArrayList<>(alteration.discarded());
     List<String> kept = new ArrayList<>();
     for (DerivedColumn each : alteration.converted()) {
       String name = Objects.requireNonNull(each.origin()).name();

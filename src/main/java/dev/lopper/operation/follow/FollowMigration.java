@@ -91,7 +91,7 @@ class FollowMigration implements Procedure<Migration> {
     TableDefinition altered = work.step("altered", LiveTable.class, target).definition();
     alterer.widen(altered);
     long filled = alterer.fill(altered, rewritten == null ? alteration.converted() : List.of());
-    List<String> keptColumns = alterer.dropConverted(altered);
+    List<String> keptColumns = alterer.dropUnneeded(altered);
 
     // 5. Switch the settings, the waiting changes and the source to the new columns.
     work.stage("Switching to the new columns", 0.95);
@@ -138,7 +138,7 @@ class FollowMigration implements Procedure<Migration> {
         .renamed()
         .forEach(
             (name, now) -> {
-              if (!origins.contains(now)) {
+              if (!origins.contains(now) && !alteration.discarded().contains(now)) {
                 done.add("Renamed '%s' to '%s'.".formatted(name, now));
               }
             });

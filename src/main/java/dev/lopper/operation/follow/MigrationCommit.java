@@ -19,8 +19,8 @@ import dev.lopper.table.SettingsBuilder;
 import dev.lopper.table.SettingsStore;
 import dev.lopper.table.TableSettings;
 import dev.lopper.table.Tables;
-import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.UnaryOperator;
@@ -90,10 +90,11 @@ class MigrationCommit {
                     alteration.widened().stream(),
                     alteration.converted().stream().map(DerivedColumn::column))
                 .toList());
-    List<ColumnSetting> declared = new ArrayList<>();
+    Map<String, ColumnSetting> declared = new LinkedHashMap<>();
     for (ColumnSetting column : settings.columns()) {
       String name = newName.apply(String.valueOf(column.name()));
-      declared.add(
+      declared.putIfAbsent(
+          Column.fold(name),
           retyped
               .find(name)
               .map(now -> ColumnSetting.of(name, now.typeName()))
@@ -109,12 +110,13 @@ class MigrationCommit {
     boolean byTime = partitioning != null && partitioning.range() == null;
     return SettingsBuilder.from(settings)
         .with("primaryKey", settings.primaryKey().stream().map(newName).toList())
-        .with("columns", declared)
+        .with("columns", List.copyOf(declared.values()))
         .with("mergePredicate", predicate)
         .with(
             "clustering",
             settings.clustering().stream()
                 .map(alteration::successor)
+                .distinct()
                 .filter(name -> !renamed.containsValue(name) || target.clustering().contains(name))
                 .toList())
         .with("partitionExpiry", byTime ? settings.partitionExpiry() : null)

@@ -14,6 +14,7 @@ import java.util.Set;
 import java.util.function.BiConsumer;
 import java.util.function.IntPredicate;
 import org.springframework.dao.ConcurrencyFailureException;
+import org.springframework.dao.OptimisticLockingFailureException;
 import org.springframework.stereotype.Component;
 
 /**
@@ -149,6 +150,11 @@ class CatalogWatcher {
             new StoredRowProbes(
                 database, slots.lastCatalogCheck(run.source().name()).orElse(null)));
 
+    // The probes go by names, and see the table as it is now.
+    String fingerprint = new TableShapes(database).fingerprints(shape.oid()).get(shape.oid());
+    if (!shape.fingerprint().equals(fingerprint)) {
+      throw new OptimisticLockingFailureException("The table was altered again");
+    }
     CopyNeed need = changes.need();
     // Values that wait under a name which is now an excluded column's are not stored.
     if (old.followed().byNumber().entrySet().stream()

@@ -33,7 +33,7 @@ class FeedSchemas {
     this.barriers = barriers;
   }
 
-  /** That of the feed's moment, or a later one. Empty until it is first published. */
+  /** That of the feed's moment, or a later one. Empty until its catalog has first been read. */
   Optional<FeedSchema> of(Feed feed) {
     Versioned known = lastRead.get(feed.tableId());
     if (known != null && known.version() == feed.schemaVersion()) {
@@ -81,6 +81,15 @@ class FeedSchemas {
                 save(tableId, now);
               }
             });
+  }
+
+  /** Stores the shape that a table's migrations are followed from, unless it has one. */
+  @Transactional
+  public void begin(long tableId, TableShape first) {
+    states.lock(tableId);
+    if (feeds.lock(tableId).filter(feed -> of(feed).isEmpty()).isPresent()) {
+      save(tableId, FeedSchema.of(first));
+    }
   }
 
   private long lockInbox(long tableId) {

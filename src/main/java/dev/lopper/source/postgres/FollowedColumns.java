@@ -89,7 +89,6 @@ record FollowedColumns(Map<Integer, SourceColumn> byNumber, int lastNumber, bool
     Map<Integer, SourceColumn> now = distinct(shape.sentColumns());
     Set<Integer> numbers = new TreeSet<>(was.keySet());
     IntStream.rangeClosed(1, shape.attributes().size()).forEach(numbers::add);
-    numbers.removeIf(excluded::test);
 
     List<ColumnChange> changes = new ArrayList<>();
     boolean needsCopy = false;
@@ -98,7 +97,12 @@ record FollowedColumns(Map<Integer, SourceColumn> byNumber, int lastNumber, bool
       SourceColumn after = now.get(number);
       String pending = before == null ? provisionalName(number) : before.storedName();
       boolean inKey = shape.key().contains(number);
-      if (before == null && after == null) {
+      if (excluded.test(number)) {
+        // It may have been excluded after its values began to wait, under a name that is not.
+        if (before == null || (after != null && !after.stored().named(pending))) {
+          changes.add(new ColumnChange(pending, null, null, false, null, false));
+        }
+      } else if (before == null && after == null) {
         if (number > lastNumber) {
           changes.add(new ColumnChange(pending, null, null, false, null, false));
         }

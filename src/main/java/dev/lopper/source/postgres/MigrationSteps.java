@@ -1,9 +1,11 @@
 package dev.lopper.source.postgres;
 
+import dev.lopper.change.Deletes;
 import dev.lopper.inbox.Inbox;
 import dev.lopper.inbox.QuarantineIndex;
 import dev.lopper.inbox.TableDeletedException;
 import dev.lopper.schema.Columns;
+import dev.lopper.schema.RowRange;
 import dev.lopper.source.CopyNeed;
 import dev.lopper.source.Migration;
 import dev.lopper.source.SourceMigrations;
@@ -157,7 +159,17 @@ class MigrationSteps {
     ReplicatedTable saved = settings.amend(table, "primaryKey", key).orElseThrow();
     quarantine.saved(table, saved);
     uniqueKeys.saved(table, saved, states.lastSeen(table.id()).orElseThrow());
-    schemas.save(table.id(), schema.withKeyChange(null));
+    boolean mayShare =
+        table.settings().deletes() == Deletes.SOFT
+            && !key.containsAll(table.settings().primaryKey());
+    CopyNeed need =
+        mayShare
+            ? CopyNeed.ofRows(
+                "Deleted rows may share the new key with others.",
+                CopyNeed.AbsentKeys.REKEYED,
+                null)
+            : CopyNeed.NONE;
+    schemas.save(table.id(), schema.withKeyChange(null).needing(need));
     run.copies().startQueued(saved);
   }
 
@@ -198,6 +210,15 @@ class MigrationSteps {
             tableId,
             (schema, lastSegment) ->
                 afterMigration(schema, lastSegment, states.lastSeenColumns(tableId)).needing(also));
+      }
+
+      @Override
+      public List<RowRange> lostRanges() {
+        return feeds
+            .find(tableId)
+            .flatMap(schemas::of)
+            .map(schema -> schema.copy().all().lost())
+            .orElse(List.of());
       }
 
       @Override

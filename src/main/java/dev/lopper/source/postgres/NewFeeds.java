@@ -1,5 +1,7 @@
 package dev.lopper.source.postgres;
 
+import dev.lopper.source.SourceException;
+import dev.lopper.source.Sources;
 import dev.lopper.table.ReplicatedTable;
 import dev.lopper.table.SourceRef;
 import dev.lopper.table.SuspensionCause;
@@ -21,11 +23,23 @@ class NewFeeds {
   private final Feeds feeds;
   private final Suspensions suspensions;
   private final Clock clock;
+  private final FeedSchemas schemas;
+  private final Sources sources;
+  private final SourceConnections sourceConnections;
 
-  NewFeeds(Feeds feeds, Suspensions suspensions, Clock clock) {
+  NewFeeds(
+      Feeds feeds,
+      Suspensions suspensions,
+      Clock clock,
+      FeedSchemas schemas,
+      Sources sources,
+      SourceConnections sourceConnections) {
     this.feeds = feeds;
     this.suspensions = suspensions;
     this.clock = clock;
+    this.schemas = schemas;
+    this.sources = sources;
+    this.sourceConnections = sourceConnections;
   }
 
   void register(@Nullable ReplicatedTable before, ReplicatedTable table) {
@@ -34,6 +48,26 @@ class NewFeeds {
       feeds.remove(table.id());
       feeds.add(
           table.id(), Objects.requireNonNull(source.name()), adopts(table) ? 0 : Feed.COPYING);
+    }
+  }
+
+  /**
+   * After the save. Publishing may have to wait long, and a key or a name that is changed meanwhile
+   * must be followed like any other.
+   */
+  void readFirstShape(@Nullable ReplicatedTable before, ReplicatedTable table) {
+    if (!hasNewFeed(before, table)) {
+      return;
+    }
+    String source =
+        Objects.requireNonNull(Objects.requireNonNull(table.settings().source()).name());
+    try (SourceConnection database = sourceConnections.open(sources.get(source))) {
+      new Relations(database)
+          .find(PostgresConnector.sourceTableOf(table))
+          .flatMap(relation -> new TableShapes(database).read(relation.oid()))
+          .ifPresent(shape -> schemas.begin(table.id(), shape));
+    } catch (SourceException downSinceTheSave) {
+      // Its shape is then read when it is published.
     }
   }
 

@@ -195,6 +195,7 @@ class PostgresConnector implements DatabaseConnector {
 
   @Override
   public void awaitCapture(@Nullable ReplicatedTable before, ReplicatedTable table) {
+    newFeeds.readFirstShape(before, table);
     newFeeds.awaitCaptureOfAdopted(before, table);
   }
 

@@ -163,10 +163,10 @@ class Publisher {
       long caughtUp = replication.nextWrite();
       run.commit(
           () -> {
-            holds.release(table.id(), HoldCause.CANNOT_CAPTURE);
-            if (feeds.lock(table.id()).isPresent() && first != null) {
-              schemas.save(table.id(), FeedSchema.of(first));
+            if (first != null) {
+              schemas.begin(table.id(), first);
             }
+            holds.release(table.id(), HoldCause.CANNOT_CAPTURE);
             feeds.published(table.id(), relation, from, caughtUp);
           });
     }

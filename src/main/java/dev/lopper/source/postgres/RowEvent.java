@@ -8,7 +8,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * One change to a source's table, with its rows still as text, written at a log position.
  *
- * @param partitionOid the table's partition that the stream last described, or 0
+ * @param partitionOid the row's partition if the stream has just described that, or else 0
  */
 record RowEvent(
     long relationOid,
@@ -18,4 +18,9 @@ record RowEvent(
     long transaction,
     Instant committedAt,
     @Nullable Struct before,
-    @Nullable Struct after) {}
+    @Nullable Struct after) {
+
+  RowEvent inUnknownPartition() {
+    return new RowEvent(relationOid, 0, op, lsn, transaction, committedAt, before, after);
+  }
+}

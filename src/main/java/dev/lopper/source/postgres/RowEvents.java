@@ -55,9 +55,13 @@ final class RowEvents {
         RowEvent event = event(envelope);
         position = new Position(position.commit(), position.events() + 1, committedAt(record));
         if (position.after(stored)) {
-          events.add(event);
           if (isDescribedAnew(event)) {
             described.add(event.relationOid());
+            events.add(event);
+          } else {
+            // The alias goes on naming the last partition that was described, even once that is
+            // gone.
+            events.add(event.inUnknownPartition());
           }
         } else {
           duplicates++;

@@ -63,6 +63,11 @@ final class ShapeChanges {
         if (was == null ? now != null : now == null || !was.sameAs(now)) {
           notes.add("An excluded column was altered.");
         }
+        rewritten |=
+            now != null
+                && (was == null
+                    ? after.storage().stream().anyMatch(this::rebuilt)
+                    : rewrote(number));
       } else if (was != null && now != null) {
         altered(number, was, now);
       } else if (now != null) {
@@ -132,8 +137,7 @@ final class ShapeChanges {
     }
     Attribute first = before.attributes().get(number - 1);
     Attribute last = after.attributes().get(number - 1);
-    boolean copied =
-        first.changedBy() != last.changedBy() && after.storage().stream().anyMatch(this::rebuilt);
+    boolean copied = rewrote(number);
     boolean readAnotherWay =
         old.oid() != type.oid() && !TEXTS.containsAll(List.of(old.oid(), type.oid()));
     boolean redefined =
@@ -148,6 +152,12 @@ final class ShapeChanges {
     if (copied || readAnotherWay || redefined) {
       stale(number, "The values of '%s' were rewritten.".formatted(now.name()));
     }
+  }
+
+  private boolean rewrote(int number) {
+    return before.attributes().get(number - 1).changedBy()
+            != after.attributes().get(number - 1).changedBy()
+        && after.storage().stream().anyMatch(this::rebuilt);
   }
 
   private void partitions(boolean ownRows) {

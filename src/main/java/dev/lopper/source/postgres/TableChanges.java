@@ -75,7 +75,7 @@ final class TableChanges {
             : null;
 
     boolean mayBeRekeyed = schema.copy().all().absentKeys() == CopyNeed.AbsentKeys.REKEYED;
-    Set<Long> seenPartitions = new HashSet<>();
+
     StreamedColumns columns = null;
     StreamedColumns.Reader reader = null;
     for (RowEvent event : events) {
@@ -93,9 +93,8 @@ final class TableChanges {
           && !columns.predatesTypeOf(schema.sourceKey())) {
         rekeyedWrites++;
       }
-      if (event.partitionOid() != 0
-          && seenPartitions.add(event.partitionOid())
-          && !schema.knowsPartition(event.partitionOid())) {
+      if (event.partitionOid() != 0 && !schema.knowsPartition(event.partitionOid())) {
+
         unseenPartitions.add(event.partitionOid());
       }
       (sharedKeys == null ? List.of(change) : sharedKeys.split(change)).forEach(current()::add);
@@ -158,11 +157,13 @@ final class TableChanges {
     }
     FeedSchema.KeyChange key = schema.keyChange();
     if (key == null) {
-      need =
-          need.plus(
-              columns.identityLacksSomeOf(schema.numbersOf(table.settings()))
-                  ? OTHER_KEY
-                  : CopyNeed.NONE);
+      // A partition's own identity is not in the description, and may hold a key that the user
+      // chose.
+      Set<Integer> given = schema.numbersOf(table.settings());
+      boolean described = !schema.shape().partitioned() || schema.sourceKey().containsAll(given);
+      if (described && columns.identityLacksSomeOf(given)) {
+        need = need.plus(OTHER_KEY);
+      }
       return table.settings();
     }
     boolean begun = key.barrier() != null || underNewKey != null;

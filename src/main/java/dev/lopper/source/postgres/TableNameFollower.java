@@ -71,7 +71,10 @@ class TableNameFollower {
     } else if (replacement.isPresent()) {
       boolean arrived = replacedAt == null || slots.reached(run.source().name(), replacedAt);
       // Pending changes name their columns by the old table's numbers until those are followed.
-      if (schema.migration() == null && schema.keyChange() == null && arrived) {
+      if (schema.migration() != null || schema.keyChange() != null) {
+        // A copy cannot read the new table yet, and would keep that migration waiting for ever.
+        run.commit(() -> run.copies().interruptCopies(table));
+      } else if (arrived) {
         new TableShapes(database)
             .read(replacement.get().oid())
             .ifPresent(
@@ -100,7 +103,8 @@ class TableNameFollower {
     ReplicatedTable saved = amend(table, name);
     RelationName former =
         Objects.requireNonNullElse(
-            schema.naming().former(), Objects.requireNonNull(feed.relation()));
+            schema.naming().former(),
+            Objects.requireNonNullElse(feed.relation(), schema.shape().name()));
     Naming naming =
         former.equals(name)
             ? Naming.UNCHANGED
@@ -140,15 +144,15 @@ class TableNameFollower {
       }
     }
     Map<Integer, SourceColumn> columns = FollowedColumns.distinct(shape.sentColumns());
-    boolean sameColumns =
-        columns.keySet().equals(renumbered.byNumber().keySet())
+    boolean keepsColumns =
+        columns.keySet().containsAll(renumbered.byNumber().keySet())
             && renumbered.byNumber().entrySet().stream()
                 .allMatch(
                     column ->
                         column
                             .getValue()
                             .sameAs(Objects.requireNonNull(columns.get(column.getKey()))));
-    if (!sameColumns) {
+    if (!keepsColumns || columns.size() > renumbered.byNumber().size()) {
       notes.add("Its columns differ from the target's.");
       need = need.plus(CopyNeed.ofValues("The table's columns differ from the target's."));
     }
@@ -162,8 +166,9 @@ class TableNameFollower {
         schema
             .seeing(shape, notes.isEmpty() ? FollowedColumns.of(shape) : renumbered, key)
             .withNaming(Naming.UNCHANGED);
+    boolean breaking = oldOid != TableShape.UNKNOWN || !keepsColumns;
     notices.save(
-        run, feed, table, old, shape, MigrationNotices.Notice.of(notes, true, Set.of(), need));
+        run, feed, table, old, shape, MigrationNotices.Notice.of(notes, breaking, Set.of(), need));
     if (need.absentKeys() == CopyNeed.AbsentKeys.REPLACED) {
       feeds.unpublished(table.id(), null);
     }

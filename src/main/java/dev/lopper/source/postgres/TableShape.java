@@ -66,6 +66,10 @@ record TableShape(
     return new TableShape(UNKNOWN, name, "", attributes, key, deferrable, storage);
   }
 
+  boolean partitioned() {
+    return storage.stream().anyMatch(table -> table.range() != null);
+  }
+
   Optional<Attribute> attribute(int number) {
     return number < 1 || number > attributes.size()
         ? Optional.empty()

@@ -2,11 +2,15 @@ package dev.lopper.source.postgres;
 
 import static dev.lopper.source.postgres.Shop.DAILY;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
 
+import dev.lopper.inbox.MergeBarriers;
 import dev.lopper.table.AlertKind;
+import dev.lopper.table.TargetOnlyRowsTracker;
 import dev.lopper.testing.Slow;
 import java.util.List;
 import org.junit.jupiter.api.Test;
+import org.springframework.beans.factory.annotation.Autowired;
 
 /** Rows that come and go with a source's partitions. */
 @Slow
@@ -26,6 +30,9 @@ class PartitionMigrationsIT extends ShopIT {
       ALTER TABLE $T ATTACH PARTITION $T_4 FOR VALUES FROM ('2026-04-01Z') TO ('2026-05-01Z');
       ALTER TABLE $T DETACH PARTITION $T_2;
       INSERT INTO $T VALUES (70, '2026-03-07Z'); TRUNCATE $T_3; INSERT INTO $T VALUES (9, '2026-03-09Z')""";
+
+  @Autowired private MergeBarriers barriers;
+  @Autowired private TargetOnlyRowsTracker ownRows;
 
   private Shop.Copy events(String onTruncate) {
     return shop.filled(EVENTS, THREE_MONTHS, DAILY, "\"onTruncate\": \"" + onTruncate + "\"");
@@ -114,5 +121,66 @@ class PartitionMigrationsIT extends ShopIT {
     events.assertEqualsSource();
     events.sync("DROP TABLE $T_rest");
     events.assertEqualsSource();
+  }
+
+  @Test
+  void aDroppedPartitionIsCopiedOnceThoughWritesGoOn() {
+    Shop.Copy events = events("APPLY");
+    events.sync();
+    events.sync("INSERT INTO $T VALUES (8, '2026-03-08Z'), (9, '2026-02-09Z')");
+
+    events.sync("DROP TABLE $T_2");
+    events.sync("INSERT INTO $T VALUES (10, '2026-03-10Z')");
+
+    events.assertEqualsSource();
+    assertThat(events.operationKinds()).containsExactly("BACKFILL", "MIGRATION", "RECOPY");
+  }
+
+  @Test
+  void aKeyOutsideThePrimaryKeyIsNoReasonToCopy() {
+    Shop.Copy events =
+        shop.filled(
+            "(id int NOT NULL, n int PRIMARY KEY) PARTITION BY RANGE (n)",
+            "CREATE TABLE $T_1 PARTITION OF $T DEFAULT; ALTER TABLE $T_1 REPLICA IDENTITY FULL; INSERT INTO $T VALUES (1, 1), (2, 2)",
+            "\"primaryKey\": [\"id\"]");
+    events.sync();
+
+    events.sync("DELETE FROM $T WHERE id = 1");
+
+    events.assertEqualsSource();
+    assertThat(events.operationKinds()).containsExactly("BACKFILL");
+  }
+
+  @Test
+  void rewritingAnExcludedColumnIsNotTakenForATruncate() {
+    Shop.Copy events =
+        shop.filled(
+            EVENTS,
+            THREE_MONTHS + "; ALTER TABLE $T ADD secret int",
+            "\"onTruncate\": \"APPLY\"",
+            "\"excludedColumns\": [\"secret\"]");
+    events.sync();
+    events.writeTarget("INSERT INTO $T VALUES (99, '2020-01-01')");
+    ownRows.expect(settingsOf(events).id());
+
+    events.sync("ALTER TABLE $T ALTER secret TYPE bigint");
+
+    assertThat(events.rows("id")).containsExactly("5", "6", "7", "99");
+  }
+
+  @Test
+  void aBackfillLeavesADroppedPartitionsRowsToOnTruncate() {
+    Shop.Copy events = events("IGNORE");
+    events.sync();
+    api.post(events.path() + "/pause").expect(202);
+    events.run("DROP TABLE $T_2");
+    await().until(() -> barriers.has(settingsOf(events).id()));
+    events.writeTarget("INSERT INTO $T VALUES (99, '2026-03-09')");
+
+    api.post(events.path() + "/backfill").expect(202);
+    api.post(events.path() + "/resume").expect(202);
+    events.sync();
+
+    assertThat(events.rows("id")).containsExactly("5", "6", "7");
   }
 }

@@ -83,6 +83,29 @@ class TableMigrationsIT extends ShopIT {
   }
 
   @Test
+  void aNarrowedKeyLeavesOneRowOfEach() {
+    String shape = "(id int, tenant int, name text, PRIMARY KEY (tenant, id))";
+    String fill = FIRST_TENANT + ", (1, 2, 'x')";
+    Shop.Copy inSteps = shop.filled(shape, fill);
+    Shop.Copy soft = shop.filled(shape, fill, "\"deletes\": \"SOFT\"");
+    List<Shop.Copy> both = List.of(inSteps, soft);
+    both.forEach(Shop.Copy::sync);
+    String delete = "DELETE FROM $T WHERE tenant = 2;";
+
+    soft.run(delete + DROP_KEY + ", ADD PRIMARY KEY (id)");
+    inSteps.run(DROP_KEY);
+    inSteps.awaitHold();
+    inSteps.run(delete + "ALTER TABLE $T ADD PRIMARY KEY (id)");
+    await().until(() -> !inSteps.status().get("state").asString().equals("HELD"));
+    both.forEach(Shop.Copy::sync);
+    both.forEach(table -> table.run("UPDATE $T SET name = 'z'"));
+    both.forEach(Shop.Copy::sync);
+
+    assertThat(both).allSatisfy(Shop.Copy::assertEqualsSource);
+    assertThat(both).allSatisfy(table -> assertThat(alertsOf(table)).isEmpty());
+  }
+
+  @Test
   void aRenamedTableIsFollowedUntilAnotherTakesItsName() {
     List<Shop.Copy> all = tenants(3);
     Shop.Copy atOnce = all.get(0);
@@ -197,5 +220,25 @@ class TableMigrationsIT extends ShopIT {
     both.forEach(Shop.Copy::sync);
     both.forEach(Shop.Copy::assertEqualsSource);
     assertThat(extended.operationKinds()).containsExactly("BACKFILL", "MIGRATION");
+  }
+
+  @Test
+  void aReplacedTablesRowsGoThoughItWasEmptiedAfterTheSwap() {
+    Shop.Copy table = tenants(1).get(0);
+    api.post(table.path() + "/pause").expect(202);
+    table.run(
+        "ALTER TABLE $T RENAME TO $T_old; CREATE TABLE $T "
+            + TENANTS
+            + "; INSERT INTO $T VALUES (1, 1, 'A'), (2, 1, 'B')");
+    String published =
+        "SELECT count(*) FROM pg_publication_tables WHERE tablename = '%s_old'"
+            .formatted(table.name);
+    await().until(() -> shop.value(published).equals("0"));
+
+    table.run("TRUNCATE $T_old");
+    api.post(table.path() + "/resume").expect(202);
+    table.sync();
+
+    table.assertEqualsSource();
   }
 }

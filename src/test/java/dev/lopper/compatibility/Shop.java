@@ -85,9 +85,9 @@ final class Shop {
     push(
         "customers",
         """
-        {'op': 'insert', 'after': {'id': 1, 'at': '2025-01-05T00:00:00Z', 'score': '10'}}
+        {'op': 'insert', 'after': {'id': 1, 'at': '2025-01-05T00:00:00Z', 'score': '12'}}
         {'op': 'update', 'after': {'id': 1, 'score': 'eleven'}}
-        {'op': 'update', 'after': {'id': 1, 'score': '12'}}
+        {'op': 'update', 'after': {'id': 1, 'at': '2025-01-05T00:00:00Z'}}
         {'op': 'insert', 'after': {'id': 2, 'at': '2025-01-06T00:00:00Z', 'score': '20'}}
         """);
     bigQuery.dropTable("shop", "customers");

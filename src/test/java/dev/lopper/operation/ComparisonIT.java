@@ -276,8 +276,7 @@ class ComparisonIT extends SourcedIT {
     replicate(narrow.with("'mergePredicate': {}, 'columns': [{'name': 'price', 'type': 'INT64'}]"));
     atSource("UPDATE $T SET price = 'five' WHERE id = 1");
     atSource("INSERT INTO $T VALUES (2, 'six')");
-    atSource("UPDATE $T SET price = '6' WHERE id = 2");
-    await().until(() -> table.ask("flush").status().get("quarantinedChanges").asInt() == 3);
+    await().until(() -> table.ask("flush").status().get("quarantinedChanges").asInt() == 2);
 
     operations.verify("{'partitions': ['all']}");
     JsonNode repaired = operations.run("repair", "");

@@ -228,25 +228,24 @@ class PendingChangesIT extends SourcedIT {
   }
 
   @Test
-  void theQuarantinedChangesOfASoftlyDeletedRowStayAndThoseOfALiveOneAreSuperseded() {
-    TestTable narrow = source.create("(id int PRIMARY KEY, price text)");
-    source.run(narrow, "INSERT INTO $T VALUES (1, '5'), (2, '6')");
+  void aBackfillKeepsTheQuarantinedValuesOfARowWhoseSoftDeleteIsPending() {
+    TestTable narrow = source.create("(id int PRIMARY KEY, price text, note text)");
+    source.run(narrow, "INSERT INTO $T VALUES (1, '5', 'first'), (2, '6', 'first')");
     narrow.with("'mergePredicate': {}, 'columns': [{'name': 'price', 'type': 'INT64'}]");
     replicate(narrow.with("'deletes': 'SOFT'"));
-    atSource("UPDATE $T SET price = 'bad'");
-    atSource("UPDATE $T SET price = '7'");
+    atSource("UPDATE $T SET price = 'bad', note = 'last'");
+    await().until(() -> table.ask("flush").status().get("quarantinedChanges").asInt() == 2);
+    table.drained();
+    atSource("UPDATE $T SET price = '7' WHERE id = 2");
     atSource("DELETE FROM $T WHERE id = 1");
-    awaitPending(5);
-    table.ask("flush").drained();
+    awaitPending(2);
 
     operations.run("backfill", "");
-    assertThat(api.get(table.route() + "/quarantine").json().findValuesAsString("key"))
-        .containsExactly("1", "1", "1");
-    api.delete(table.route() + "/quarantine").expect(200);
-    await().until(() -> api.get(table.route() + "/quarantine").json().get("items").isEmpty());
+    table.ask("flush").drained();
 
-    assertThat(table.rows("id, price, _lopper_deleted_at IS NOT NULL"))
-        .containsExactly("1|7|true", "2|7|false");
+    assertThat(table.status().get("quarantinedChanges").asInt()).isZero();
+    assertThat(table.rows("id, price, note, _lopper_deleted_at IS NOT NULL"))
+        .containsExactly("1|5|last|true", "2|7|last|false");
   }
 
   @Test

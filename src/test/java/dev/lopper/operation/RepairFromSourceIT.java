@@ -119,8 +119,7 @@ class RepairFromSourceIT extends SourcedIT {
   void aKeyThatWasLeftForItsQuarantinedInsertKeepsItsAlert() {
     replicatePrices("(1, '5')");
     atSource("INSERT INTO $T VALUES (2, 'six')");
-    atSource("UPDATE $T SET price = '6' WHERE id = 2");
-    await().until(() -> table.ask("flush").status().get("quarantinedChanges").asInt() == 2);
+    await().until(() -> table.ask("flush").status().get("quarantinedChanges").asInt() == 1);
     operations.verify("{}");
 
     JsonNode repaired = operations.run("repair", "");

@@ -50,8 +50,9 @@ class QuarantinePageIT extends ConsoleIT {
     createTable("");
     bigQuery.execute("ALTER TABLE " + name + ".events ADD COLUMN place GEOGRAPHY");
     String bad = "{\"op\": \"insert\", \"after\": {\"id\": %d, \"place\": \"NOWHERE\"}}";
-    merge(bad.formatted(1) + bad.formatted(2));
-    merge("{\"op\": \"insert\", \"after\": {\"id\": 1, \"note\": \"valid\"}}");
+    merge("{\"op\": \"insert\", \"after\": {\"id\": 1}}");
+    merge(bad.formatted(1).replace("insert", "update") + bad.formatted(2));
+    merge("{\"op\": \"update\", \"after\": {\"id\": 1, \"note\": \"valid\"}}");
     Page page = browser.open(address + "/quarantine");
     assertThat(page.locator("#causes")).containsText("2 rejected");
     browser.screenshot("quarantine-causes");

@@ -174,7 +174,9 @@ class Backfill implements Procedure<Backfill.Request> {
                     ? softDeleted.quarantined(table.id(), keys, arrived)
                     : new SoftDeletedRows.QuarantineIds(List.of()));
     Iterable<Row> spared =
-        soft && choice.targetOnlyRows() == TargetOnlyRows.DELETE && hasOwnColumns(work, copy)
+        soft
+                && choice.targetOnlyRows() == TargetOnlyRows.DELETE
+                && (hasOwnColumns(work, copy) || !stillNeeded.ids().isEmpty())
             ? softDeleted.writtenKeys(table.id(), keys, arrived, stillNeeded)
             : List.of();
 

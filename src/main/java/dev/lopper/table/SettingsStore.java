@@ -84,7 +84,11 @@ public class SettingsStore {
     if (entity == null || entity.toValue().version() != table.version()) {
       return Optional.empty();
     }
-    entity.apply(SettingsBuilder.from(table.settings()).with(field, value).toSettings());
+    TableSettings amended = SettingsBuilder.from(table.settings()).with(field, value).toSettings();
+    if (amended.equals(table.settings())) {
+      return Optional.of(table);
+    }
+    entity.apply(amended);
     ReplicatedTable saved = entities.saveAndFlush(entity).toValue();
     saved.settings().excludedColumns().stream()
         .filter(name -> !table.settings().excludedColumns().contains(name))

@@ -81,6 +81,22 @@ class MigrationTimingIT extends ShopIT {
   }
 
   @Test
+  void aKeyThatIsChangedBackBeforeItIsFollowedStopsNothing() {
+    Shop.Copy table = shop.filled(TENANTS, FILL, HOLD);
+    table.sync();
+    String newKey = "ALTER TABLE $T DROP CONSTRAINT $T_pkey, ADD PRIMARY KEY ";
+    table.run(newKey + "(tenant, id)");
+    table.awaitHold();
+    table.run(newKey + "(id); DELETE FROM $T WHERE id = 2");
+    table.awaitCapture();
+
+    api.post(table.path() + "/resume").expect(202);
+    table.sync();
+
+    table.assertEqualsSource();
+  }
+
+  @Test
   void aDefaultIsFoundThoughItsColumnIsRenamedWhileTheCatalogIsRead() {
     Shop.Copy table = shop.filled(TENANTS, FILL);
     table.sync();

@@ -124,6 +124,33 @@ class PartitionMigrationsIT extends ShopIT {
   }
 
   @Test
+  void anOwnerThatIsNoSuperuserPaysNoMore() {
+    try (Shop limited = new Shop(api, bigQuery)) {
+      String owner = limited.name;
+      Shop.Copy events = limited.create(EVENTS);
+      events.run(THREE_MONTHS);
+      events.run(
+          """
+          CREATE ROLE %1$s LOGIN REPLICATION PASSWORD 'secret'; GRANT CREATE ON DATABASE %1$s TO %1$s;
+          ALTER TABLE $T OWNER TO %1$s; ALTER TABLE $T_1 OWNER TO %1$s;
+          ALTER TABLE $T_2 OWNER TO %1$s; ALTER TABLE $T_3 OWNER TO %1$s"""
+              .formatted(owner));
+      limited.connectAs(owner, "secret").expect(200);
+      events.save(true, DAILY, "\"onTruncate\": \"APPLY\"").expect(201);
+      events.sync();
+
+      events.sync("VACUUM FULL $T_1");
+      events.sync(
+          "ALTER TABLE $T ADD n int DEFAULT 3; INSERT INTO $T VALUES (8, '2026-03-08Z', 4)");
+      events.sync("DROP TABLE $T_2");
+
+      events.assertEqualsSource();
+      assertThat(events.operationKinds())
+          .containsExactly("BACKFILL", "MIGRATION", "MIGRATION", "RECOPY");
+    }
+  }
+
+  @Test
   void aDroppedPartitionIsCopiedOnceThoughWritesGoOn() {
     Shop.Copy events = events("APPLY");
     events.sync();

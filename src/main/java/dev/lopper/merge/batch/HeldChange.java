@@ -37,6 +37,11 @@ final class HeldChange {
     change = newer;
   }
 
+  /** One that BigQuery refused together with its old key's row is stored as waiting. */
+  boolean isStoredKeyUpdate() {
+    return position.entryId() != null && formerKey != null;
+  }
+
   void rewrite(Change other) {
     change = other;
   }

@@ -77,7 +77,9 @@ final class HeldRow {
         continue;
       }
       FaultyColumn faulty = Objects.requireNonNull(faults.remove(name));
-      if (faulty.fault() == Fault.SUSPECT && faulty.value().equals(value)) {
+      boolean tried =
+          faulty.value().known() ? faulty.value().equals(value) : write.isStoredKeyUpdate();
+      if (faulty.fault() == Fault.SUSPECT && tried) {
         faulty.changes().add(write);
         faults.put(name, faulty);
         continue;

@@ -163,11 +163,9 @@ final class Supersession {
     } else {
       Set<String> unfit = faults.unfit(whole);
       boolean wholeRow = faults.isWhole(whole);
-      // A primary-key update that failed together with its old key is stored as waiting.
-      boolean refused = refusedByLoad(cause) || (position.entryId() != null && !from.equals(to));
       boolean wasFaulty = row.faulty();
       supersedes =
-          row.write(held, unfit, wholeRow, refused)
+          row.write(held, unfit, wholeRow, refusedByLoad(cause))
               || source.key() == null
               || (unfit.isEmpty() && fitsNow(cause))
               || (unfit.isEmpty()

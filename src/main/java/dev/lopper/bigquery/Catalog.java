@@ -109,14 +109,6 @@ public final class Catalog {
     return model(name).map(table -> TableModels.read(name, table));
   }
 
-  /** When a table was last written or altered. Empty if it is gone, or is being streamed into. */
-  public Optional<Instant> modifiedAt(TableName name) {
-    return model(name)
-        .filter(table -> table.getStreamingBuffer() == null)
-        .map(Table::getLastModifiedTime)
-        .map(millis -> Instant.ofEpochMilli(millis.longValue()));
-  }
-
   /** Creates a table, and its dataset if need be. One that exists is left as it is. */
   public void create(TableDefinition definition) {
     creator.create(TableModels.model(definition));

@@ -6,10 +6,15 @@ import static java.util.Objects.requireNonNullElse;
 import com.google.api.services.bigquery.model.DmlStatistics;
 import com.google.api.services.bigquery.model.ErrorProto;
 import com.google.api.services.bigquery.model.Job;
+import com.google.api.services.bigquery.model.JobConfiguration;
+import com.google.api.services.bigquery.model.JobConfigurationQuery;
 import com.google.api.services.bigquery.model.JobStatistics;
 import com.google.api.services.bigquery.model.JobStatistics2;
+import com.google.api.services.bigquery.model.TableReference;
+import java.time.Instant;
 import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
@@ -24,12 +29,32 @@ final class JobModels {
     }
     ErrorProto error = status.getErrorResult();
     JobStatistics statistics = requireNonNullElse(job.getStatistics(), new JobStatistics());
+    JobStats figures = figures(statistics);
     return new JobStatus(
         true,
-        figures(statistics),
+        figures,
         error == null
             ? masking(statistics)
-            : failure(error, requireNonNullElse(status.getErrors(), List.of())));
+            : failure(error, requireNonNullElse(status.getErrors(), List.of())),
+        error == null ? commit(job, statistics, figures) : null);
+  }
+
+  private static @Nullable JobCommit commit(Job job, JobStatistics statistics, JobStats figures) {
+    if (statistics.getQuery() == null
+        || figures.affected() == 0
+        || statistics.getStartTime() == null
+        || statistics.getEndTime() == null) {
+      return null;
+    }
+    return new JobCommit(
+        Optional.ofNullable(job.getConfiguration())
+            .map(JobConfiguration::getQuery)
+            .map(JobConfigurationQuery::getDestinationTable)
+            .map(TableReference::getTableId)
+            .orElse(null),
+        Instant.ofEpochMilli(statistics.getStartTime()),
+        Instant.ofEpochMilli(statistics.getEndTime()),
+        figures.affected() > figures.deleted());
   }
 
   /** Access can be withdrawn after it was checked, and a masked result must never be used. */

@@ -16,4 +16,9 @@ public record JobStats(
     long updated,
     long deleted) {
   public static final JobStats NONE = new JobStats(0, 0, 0, 0, 0, 0, 0, 0, 0);
+
+  /** BigQuery may leave out either the total or its parts. */
+  public long affected() {
+    return Math.max(rows, inserted + updated + deleted);
+  }
 }

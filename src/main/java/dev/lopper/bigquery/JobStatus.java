@@ -4,6 +4,9 @@ import org.jspecify.annotations.Nullable;
 
 /** A job's state. Being done does not mean that it succeeded. */
 public record JobStatus(
-    boolean done, JobStats figures, @Nullable BigQueryFailureException failure) {
-  static final JobStatus RUNNING = new JobStatus(false, JobStats.NONE, null);
+    boolean done,
+    JobStats figures,
+    @Nullable BigQueryFailureException failure,
+    @Nullable JobCommit commit) {
+  static final JobStatus RUNNING = new JobStatus(false, JobStats.NONE, null, null);
 }

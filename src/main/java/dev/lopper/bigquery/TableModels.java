@@ -56,7 +56,10 @@ final class TableModels {
         Instant.ofEpochMilli(orZero(table.getCreationTime())),
         orZero(table.getNumRows()) + streamedRows(table),
         orZero(table.getNumBytes()),
-        orZero(table.getNumPartitions()));
+        orZero(table.getNumPartitions()),
+        table.getStreamingBuffer() != null || table.getLastModifiedTime() == null
+            ? null
+            : Instant.ofEpochMilli(table.getLastModifiedTime().longValue()));
   }
 
   // The count of rows leaves these out, and their estimate is only a lower bound.

@@ -54,10 +54,8 @@ class TargetKeys {
     TableDefinition target = live.definition();
     List<Row> rows = pending.rows();
     Optional<UUID> question =
-        warehouse
-            .catalog()
-            .modifiedAt(target.name())
-            .map(modified -> digest(List.of(live, modified, settings.primaryKey()), rows));
+        Optional.ofNullable(live.modifiedAt())
+            .map(modified -> digest(List.of(live, settings.primaryKey()), rows));
     Answer last = lastAnswers.get(target.name());
     if (last != null && question.filter(last.question()::equals).isPresent()) {
       return last.result();

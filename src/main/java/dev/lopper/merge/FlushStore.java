@@ -5,14 +5,16 @@ import dev.lopper.inbox.Inbox;
 import dev.lopper.inbox.Quarantine;
 import dev.lopper.inbox.QuarantineClaims;
 import dev.lopper.inbox.Segment;
+import dev.lopper.merge.index.KeyIndexes;
 import dev.lopper.merge.prune.FlushPlan;
-import dev.lopper.merge.prune.LearnedPartition;
+import dev.lopper.merge.prune.IndexUpdate;
 import dev.lopper.merge.prune.MergeOutcome;
 import dev.lopper.merge.prune.OldKeyRows;
 import dev.lopper.run.DispatchSignal;
 import dev.lopper.run.Run;
 import dev.lopper.run.RunInterruptedException;
 import dev.lopper.run.Runs;
+import dev.lopper.schema.LiveTable;
 import dev.lopper.support.StoredJson;
 import dev.lopper.table.AlertKind;
 import dev.lopper.table.Alerts;
@@ -27,6 +29,7 @@ import java.time.Instant;
 import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 import org.springframework.jdbc.core.simple.JdbcClient;
 import org.springframework.stereotype.Repository;
 import org.springframework.transaction.annotation.Transactional;
@@ -36,6 +39,7 @@ import org.springframework.transaction.annotation.Transactional;
 class FlushStore {
   private record Unfinished(long runId, long lastSegment) {}
 
+  private final KeyIndexes indexes;
   private final JdbcClient jdbc;
   private final Runs runs;
   private final Inbox inbox;
@@ -59,7 +63,9 @@ class FlushStore {
       Holds holds,
       Suspensions suspensions,
       UniqueKeys uniqueKeys,
-      DispatchSignal signal) {
+      DispatchSignal signal,
+      KeyIndexes indexes) {
+    this.indexes = indexes;
     this.jdbc = jdbc;
     this.runs = runs;
     this.inbox = inbox;
@@ -166,19 +172,6 @@ class FlushStore {
     return inbox.totalsThrough(tableId, lastSegment).changes() > 0 || claims.anyClaimed(tableId);
   }
 
-  /** What the table's last finished flush handed on. */
-  Optional<LearnedPartition> habit(long tableId) {
-    return jdbc.sql(
-            """
-            SELECT habit FROM flush WHERE habit IS NOT NULL AND run_id = (
-                SELECT max(id) FROM run WHERE table_id = ? AND kind = 'FLUSH' AND state = 'DONE')
-            """)
-        .param(tableId)
-        .query(String.class)
-        .optional()
-        .map(json -> StoredJson.read(json, LearnedPartition.class));
-  }
-
   /** Stores a plan, and returns the one that is kept: another replica's, if it was first. */
   FlushPlan plan(Flush flush, FlushPlan plan) {
     jdbc.sql(
@@ -227,23 +220,26 @@ class FlushStore {
 
   /** Records a flush as done, and only with that removes its changes from the inbox. */
   @Transactional
-  public void finish(Flush flush, MergeOutcome outcome) {
+  public void finish(Flush flush, FlushPlan plan, MergeOutcome outcome, @Nullable LiveTable after) {
     if (states.lock(flush.tableId()).isEmpty() || !runs.end(flush.runId(), null)) {
       throw RunInterruptedException.ended();
     }
-    LearnedPartition habit = outcome.habit();
+
     jdbc.sql(
             """
-            UPDATE flush SET pruned = ?, reason = ?, partitions = ?, placement = ?, habit = ?,
+            UPDATE flush SET pruned = ?, reason = ?, partitions = ?, placement = ?,
                 plan = NULL, former_rows = NULL
             WHERE run_id = ?
             """)
         .param(outcome.pruned())
         .param(outcome.reason())
         .params(outcome.partitions(), StoredJson.write(outcome.placement()))
-        .param(habit == null ? null : StoredJson.write(habit))
         .param(flush.runId())
         .update();
+    IndexUpdate update = outcome.indexUpdate();
+    if (update != null) {
+      indexes.record(flush.tableId(), plan, update, after);
+    }
     Instant oldest = inbox.totalsThrough(flush.tableId(), flush.lastSegment()).sourceTime();
     inbox.removeThrough(flush.tableId(), flush.lastSegment());
     inbox.countAdjusted(flush.tableId(), outcome.adjustments());

@@ -8,12 +8,14 @@ import dev.lopper.inbox.Inbox;
 import dev.lopper.inbox.Segment;
 import dev.lopper.merge.batch.Batch;
 import dev.lopper.merge.batch.Batches;
+import dev.lopper.merge.index.KeyIndexes;
 import dev.lopper.merge.prune.BatchLoader;
 import dev.lopper.merge.prune.BigQueryTarget;
 import dev.lopper.merge.prune.FlushPlan;
 import dev.lopper.merge.prune.KeyLocator;
 import dev.lopper.merge.prune.KeyPlacement;
 import dev.lopper.merge.prune.KeyPlacements;
+import dev.lopper.merge.prune.KeyPlaces;
 import dev.lopper.merge.prune.MergeOutcome;
 import dev.lopper.merge.prune.MergeReport;
 import dev.lopper.merge.prune.MergeTarget;
@@ -24,8 +26,10 @@ import dev.lopper.run.JobJournal;
 import dev.lopper.run.Run;
 import dev.lopper.run.RunInterruptedException;
 import dev.lopper.run.Runs;
+import dev.lopper.schema.LiveTable;
 import dev.lopper.table.ReplicatedTable;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 import org.springframework.beans.factory.annotation.Value;
 import org.springframework.context.ApplicationEventPublisher;
 import org.springframework.stereotype.Component;
@@ -37,6 +41,7 @@ import org.springframework.util.unit.DataSize;
  */
 @Component
 class Flusher {
+  private final KeyIndexes indexes;
   private final FlushStore store;
   private final MergePlanner planner;
   private final Runs runs;
@@ -54,7 +59,9 @@ class Flusher {
       ChangeSink sink,
       Batches batches,
       ApplicationEventPublisher events,
-      @Value("${lopper.first-lookup-size:10MB}") DataSize firstLookupSize) {
+      @Value("${lopper.first-lookup-size:10MB}") DataSize firstLookupSize,
+      KeyIndexes indexes) {
+    this.indexes = indexes;
     this.store = store;
     this.planner = planner;
     this.runs = runs;
@@ -85,7 +92,8 @@ class Flusher {
     }
     // 1. Read the changes.
     List<Segment> segments = inbox.readThrough(table.id(), flush.lastSegment());
-    // 2. Compare the settings with the live target, and add the columns that it lacks.
+    // 2. Compare the settings with the live target, add the columns that it lacks, and see
+    // whether the key index describes it.
     FlushPlan plan = planner.plan(table, flush, segments);
     // 3. Fit the changes to the target's columns. Those that do not fit are for the quarantine.
     Batch batch = batches.of(table.id(), plan.settings(), plan.target(), segments);
@@ -96,12 +104,15 @@ class Flusher {
           plan,
           batch,
           new BigQueryTarget(plan, journal, report),
+          indexes.places(table.id(), plan),
           report,
           store.oldKeyRows(flush),
           firstWindowBytes);
-      // 8. Record the flush and remove its changes from the inbox, in one transaction.
+      // 8. Record the flush, update the key index and remove the changes from the inbox, in one
+      // transaction.
       MergeOutcome outcome = report.outcome(batch);
-      store.finish(flush, outcome);
+      store.finish(
+          flush, plan, outcome, outcome.indexUpdate() == null ? null : lookAgain(journal, plan));
       // The alert about a full inbox must end even if nothing more is sent.
       sink.alertIfNearlyFull(table.id());
       events.publishEvent(new FlushEvent.Done(table, outcome.pruned()));
@@ -114,11 +125,21 @@ class Flusher {
     }
   }
 
+  /** Null if BigQuery does not answer. The next flush looks anyway. */
+  private static @Nullable LiveTable lookAgain(JobJournal journal, FlushPlan plan) {
+    try {
+      return journal.warehouse().catalog().find(plan.target().name()).orElse(null);
+    } catch (BigQueryFailureException unanswered) {
+      return null;
+    }
+  }
+
   /** The steps that touch the target, and nothing else. */
   static void merge(
       FlushPlan plan,
       Batch batch,
       MergeTarget target,
+      @Nullable KeyPlaces beforeBatch,
       MergeReport report,
       OldKeyRows.Store oldKeyRows,
       long firstWindowBytes) {
@@ -127,17 +148,20 @@ class Flusher {
     // are read before a soft TRUNCATE marks them.
     CollapsedBatch collapsed = batch.collapse();
     boolean truncates = collapsed.truncates();
+    KeyPlaces index = beforeBatch;
     if (truncates && !plan.softDeletes()) {
-      new Truncation(plan, target).run();
+      new Truncation(plan, target, report).run();
+      index = index == null ? null : KeyPlaces.NONE;
     }
     if (!collapsed.wanted().isEmpty()) {
-      collapsed = new OldKeyRows(plan, target, locator, oldKeyRows).complete(batch, collapsed);
+      collapsed =
+          new OldKeyRows(plan, target, locator, index, oldKeyRows).complete(batch, collapsed);
     }
     if (truncates && plan.softDeletes()) {
-      new Truncation(plan, target).run();
+      new Truncation(plan, target, report).run();
     }
-    // 5. Work out in which partitions each key probably lives.
-    List<KeyPlacement> placements = new KeyPlacements(plan, report).of(collapsed);
+    // 5. Ask the key index where each key lives, or without it guess from the changes.
+    List<KeyPlacement> placements = new KeyPlacements(plan, report).of(collapsed, index);
     // 6. Load the rows into a staging table.
     List<KeyPlacement> staged = new BatchLoader(plan, target, report).stage(placements);
     // 7. Merge them into those partitions, count, and look up the keys that were missed.

@@ -5,11 +5,13 @@ import dev.lopper.bigquery.Destinations;
 import dev.lopper.merge.prune.Placement;
 import dev.lopper.run.Job;
 import dev.lopper.run.JobStore;
+import dev.lopper.run.Run;
 import dev.lopper.run.RunState;
 import dev.lopper.support.Page;
 import dev.lopper.support.PageRequest;
 import dev.lopper.support.RefusedException;
 import dev.lopper.support.StoredJson;
+import dev.lopper.table.ReplicatedTable;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Timestamp;
@@ -64,6 +66,15 @@ public class MergeHistory {
         .filter(merge -> merge.id() == mergeId)
         .findFirst()
         .orElseThrow(() -> RefusedException.notFound("merge", Long.toString(mergeId)));
+  }
+
+  /** The jobs that built the table's key index or caught it up, newest first. */
+  public Page<JobSummary> keyIndexJobs(ReplicatedTable table, PageRequest page) {
+    Destination destination = destinations.find(table.settings().destination()).orElse(null);
+    List<Job> fetched =
+        jobs.ofKind(table.id(), Run.KEY_INDEX, page.numericCursor(Long.MAX_VALUE), page.size() + 1);
+    return Page.of(fetched, page.size(), job -> Long.toString(job.id()))
+        .map(job -> JobSummary.of(job, destination));
   }
 
   public Optional<Instant> lastDoneAt(long tableId) {

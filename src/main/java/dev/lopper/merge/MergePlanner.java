@@ -8,8 +8,11 @@ import dev.lopper.change.Row;
 import dev.lopper.inbox.PendingTruncates;
 import dev.lopper.inbox.QuarantineClaims;
 import dev.lopper.inbox.Segment;
+import dev.lopper.merge.index.KeyIndexes;
 import dev.lopper.merge.prune.FlushPlan;
+import dev.lopper.run.JobStore;
 import dev.lopper.run.RunInterruptedException;
+import dev.lopper.run.RunState;
 import dev.lopper.schema.Column;
 import dev.lopper.schema.LiveTable;
 import dev.lopper.schema.Partitioning;
@@ -35,6 +38,8 @@ import org.springframework.stereotype.Component;
 /** Looks at the live target before any merge, and adapts to what has drifted or holds the table. */
 @Component
 class MergePlanner {
+  private final JobStore jobs;
+  private final KeyIndexes indexes;
   private final Targets targets;
   private final DestinationClients clients;
   private final QuarantineClaims quarantine;
@@ -54,7 +59,11 @@ class MergePlanner {
       Clock clock,
       Suspensions suspensions,
       UniqueKeys uniqueKeys,
-      PendingTruncates truncates) {
+      PendingTruncates truncates,
+      KeyIndexes indexes,
+      JobStore jobs) {
+    this.jobs = jobs;
+    this.indexes = indexes;
     this.targets = targets;
     this.clients = clients;
     this.quarantine = quarantine;
@@ -72,7 +81,13 @@ class MergePlanner {
     if (stored == null) {
       return flushes.plan(flush, newPlan(table, flush, segments));
     }
-    confirm(table, stored);
+    LiveTable live = confirm(table, stored);
+    if (stored.indexVersion() != null
+        && !Objects.equals(live.modifiedAt(), stored.live().modifiedAt())
+        && jobs.of(List.of(flush.runId())).stream()
+            .noneMatch(job -> job.writesTarget() && job.state() != RunState.FAILED)) {
+      throw RunInterruptedException.startOver("Something else wrote to the target meanwhile.");
+    }
     return stored;
   }
 
@@ -112,7 +127,7 @@ class MergePlanner {
     List<SuspensionCause> suspended =
         suspensions.of(table.id()).stream().map(Suspension::cause).toList();
     MergePredicate predicate = settings.mergePredicate();
-    Partitioning partitioning = live.definition().partitioning();
+    Long indexVersion = indexes.usableVersion(table, live);
     return new FlushPlan(
         settings,
         table.version(),
@@ -124,12 +139,9 @@ class MergePlanner {
         predicate.enabled()
             && predicate.stable()
             && !suspended.contains(SuspensionCause.COLUMN_NOT_STABLE),
-        !uniqueKeys.known(table.id()),
+        indexVersion == null && !uniqueKeys.known(table.id()),
         flush.hasFormerRows(),
-        flushes
-            .habit(table.id())
-            .filter(habit -> habit.partitioning().equals(partitioning))
-            .orElse(null),
+        indexVersion,
         clock.instant(),
         flush.batchTime());
   }
@@ -145,7 +157,7 @@ class MergePlanner {
   }
 
   /** A flush that is taken up again keeps its plan, as long as that still describes the target. */
-  private void confirm(ReplicatedTable table, FlushPlan plan) {
+  private LiveTable confirm(ReplicatedTable table, FlushPlan plan) {
     if (!plan.settings().sameTarget(table.settings())) {
       throw RunInterruptedException.startOver(
           "The table was given another target or key meanwhile.");
@@ -156,10 +168,11 @@ class MergePlanner {
       throw RunInterruptedException.startOver(
           plan.target().name() + " was altered or created again meanwhile.");
     }
-    if (!plan.keysInDoubt() && !uniqueKeys.known(table.id())) {
+    if (plan.indexVersion() == null && !plan.keysInDoubt() && !uniqueKeys.known(table.id())) {
       throw RunInterruptedException.startOver(
           "It relied on unique keys, which the target may not have.");
     }
+    return live;
   }
 
   private LiveTable look(ReplicatedTable table) {

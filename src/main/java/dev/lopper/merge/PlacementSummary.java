@@ -2,6 +2,7 @@ package dev.lopper.merge;
 
 import dev.lopper.merge.prune.Placement;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.util.StdConverter;
 
 /** A {@link Placement} as the API shows it: partitions by name, where the store has numbers. */
@@ -15,7 +16,8 @@ record PlacementSummary(
     int nowhere,
     int moved,
     int setAside,
-    List<String> notes) {
+    List<String> notes,
+    Placement.@Nullable Indexed index) {
 
   static final class Converter extends StdConverter<Placement, PlacementSummary> {
     @Override
@@ -30,7 +32,8 @@ record PlacementSummary(
           placement.nowhere(),
           placement.moved(),
           placement.setAside(),
-          placement.notes());
+          placement.notes(),
+          placement.index());
     }
   }
 }

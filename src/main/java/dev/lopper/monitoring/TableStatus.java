@@ -1,5 +1,6 @@
 package dev.lopper.monitoring;
 
+import dev.lopper.merge.index.KeyIndexStatus;
 import dev.lopper.operation.OperationView;
 import dev.lopper.schema.Adjustments;
 import dev.lopper.source.SourceStatus;
@@ -34,6 +35,7 @@ public record TableStatus(
     @Nullable Instant lastChangeAt,
     @Nullable Instant lastMergeAt,
     Adjustments adjustedValues,
+    KeyIndexStatus keyIndex,
     List<Hold> holds,
     List<Suspension> suspensions,
     List<Alert> alerts,

@@ -4,6 +4,7 @@ import dev.lopper.inbox.Backlog;
 import dev.lopper.inbox.Inbox;
 import dev.lopper.inbox.UnmergedCount;
 import dev.lopper.merge.MergeHistory;
+import dev.lopper.merge.index.KeyIndexes;
 import dev.lopper.operation.Operations;
 import dev.lopper.source.Connectors;
 import dev.lopper.support.RefusedException;
@@ -23,6 +24,7 @@ import org.springframework.transaction.annotation.Transactional;
 /** Gathers a table's status from the features that each know a part of it. */
 @Service
 public class TableStatuses {
+  private final KeyIndexes indexes;
   private final TableStates states;
   private final Inbox inbox;
 
@@ -45,7 +47,9 @@ public class TableStatuses {
       Suspensions suspensions,
       JdbcClient jdbc,
       Clock clock,
-      Connectors connectors) {
+      Connectors connectors,
+      KeyIndexes indexes) {
+    this.indexes = indexes;
     this.states = states;
     this.inbox = inbox;
 
@@ -88,6 +92,7 @@ public class TableStatuses {
         backlog.lastChangeAt(),
         history.lastDoneAt(table.id()).orElse(null),
         inbox.adjusted(table.id()),
+        indexes.status(table),
         holds.of(table.id()),
         suspensions.of(table.id()),
         alerts.of(table.id()),

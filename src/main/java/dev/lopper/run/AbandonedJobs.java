@@ -5,6 +5,7 @@ import dev.lopper.bigquery.Destination;
 import dev.lopper.bigquery.DestinationClient;
 import dev.lopper.bigquery.DestinationClients;
 import dev.lopper.bigquery.Destinations;
+import dev.lopper.bigquery.JobStatus;
 import dev.lopper.bigquery.Jobs;
 import dev.lopper.schema.TableName;
 import dev.lopper.support.RefusedException;
@@ -24,12 +25,19 @@ class AbandonedJobs {
   /** BigQuery queues a statement for at most 6 hours, and gives it three tries of 6 hours. */
   private static final Duration LONGEST_JOB = Duration.ofHours(24);
 
+  private final LastWrites lastWrites;
   private final OpenJobs open;
   private final Destinations destinations;
   private final DestinationClients clients;
   private final Clock clock;
 
-  AbandonedJobs(OpenJobs open, Destinations destinations, DestinationClients clients, Clock clock) {
+  AbandonedJobs(
+      OpenJobs open,
+      Destinations destinations,
+      DestinationClients clients,
+      Clock clock,
+      LastWrites lastWrites) {
+    this.lastWrites = lastWrites;
     this.open = open;
     this.destinations = destinations;
     this.clients = clients;
@@ -51,7 +59,7 @@ class AbandonedJobs {
     }
   }
 
-  private static boolean stopped(OpenJob job, DestinationClient warehouse) {
+  private boolean stopped(OpenJob job, DestinationClient warehouse) {
     TableName staging = job.stagingTable();
     if (staging != null) {
       TemporaryTables.drop(warehouse, staging);
@@ -59,11 +67,13 @@ class AbandonedJobs {
     Jobs jobs = job.jobs(warehouse);
     Optional<StartedJob> started = StartedJob.find(jobs, job.jobId());
     started.ifPresent(running -> running.cancel(job.jobId()));
-    return !job.writes()
-        || started
-            .or(() -> StartedJob.withdraw(jobs, job.jobId()))
-            .map(seen -> seen.seen().done())
-            .orElse(true);
+    if (!job.writes()) {
+      return true;
+    }
+    Optional<JobStatus> status =
+        started.or(() -> StartedJob.withdraw(jobs, job.jobId())).map(StartedJob::seen);
+    status.ifPresent(seen -> lastWrites.note(job.jobId(), seen));
+    return status.map(JobStatus::done).orElse(true);
   }
 
   /** If its own is deleted too, whoever writes to the target next has one for the same project. */

@@ -30,7 +30,7 @@ public record Job(
   }
 
   /** Loads go only into tables of the run's own. */
-  boolean writesTarget() {
+  public boolean writesTarget() {
     return statement.writes() && !loads();
   }
 }

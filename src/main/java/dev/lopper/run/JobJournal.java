@@ -43,6 +43,7 @@ public final class JobJournal {
   /** Two hours of attempts. Streamed rows leave their buffer within 90 minutes. */
   private static final int MAX_BUFFER_FAILURES = 60;
 
+  private final LastWrites lastWrites;
   private final Run run;
   private final DestinationClient warehouse;
   private final JobStore store;
@@ -57,7 +58,9 @@ public final class JobJournal {
       JobStore store,
       OpenJobs open,
       JobWait wait,
-      Clock clock) {
+      Clock clock,
+      LastWrites lastWrites) {
+    this.lastWrites = lastWrites;
     this.run = run;
     this.warehouse = warehouse;
     this.store = store;
@@ -256,12 +259,13 @@ public final class JobJournal {
       if (accepted.isEmpty()) {
         store.refused(job);
       }
-      return accepted.orElse(new JobStatus(true, JobStats.NONE, failure));
+      return accepted.orElse(new JobStatus(true, JobStats.NONE, failure, null));
     }
   }
 
   private Job finish(Job job, StartedJob started, @Nullable Columns resultColumns) {
     JobStatus status = wait.await(job.jobId(), started);
+    lastWrites.note(job.jobId(), status);
     BigQueryFailureException failure = status.failure();
     if (failure != null || resultColumns == null) {
       return store.end(run, job, status.figures(), failure, null);

@@ -57,6 +57,17 @@ public class JobStore {
         .list();
   }
 
+  /** The jobs of a table's runs of one kind, newest first. */
+  public List<Job> ofKind(long tableId, String kind, long beforeId, int limit) {
+    return jdbc.sql(
+            SELECT
+                + "WHERE run_id IN (SELECT id FROM run WHERE table_id = ? AND kind = ?) AND id < ?"
+                + " ORDER BY id DESC LIMIT ?")
+        .params(tableId, kind, beforeId, limit)
+        .query((row, index) -> read(row))
+        .list();
+  }
+
   Optional<Job> latest(Run run, String step) {
     return jdbc.sql(SELECT + "WHERE run_id = ? AND step = ? ORDER BY attempt DESC LIMIT 1")
         .params(run.id(), step)

@@ -30,6 +30,7 @@ public class Runs {
   /** A job that ends at once is not worth a new attempt, which reads the run's changes again. */
   private static final int MAX_WAITING_WORKERS = 2;
 
+  private final LastWrites lastWrites;
   private final JdbcClient jdbc;
   private final JobStore jobs;
   private final OpenJobs open;
@@ -48,7 +49,9 @@ public class Runs {
       DestinationClients clients,
       Clock clock,
       @Value("${lopper.job-wait:2s}") Duration jobWait,
-      TemporaryTables temporaryTables) {
+      TemporaryTables temporaryTables,
+      LastWrites lastWrites) {
+    this.lastWrites = lastWrites;
     this.jdbc = jdbc;
     this.jobs = jobs;
     this.open = open;
@@ -111,7 +114,8 @@ public class Runs {
   }
 
   private JobJournal journal(Run run, JobWait wait) {
-    return new JobJournal(run, clients.open(run.destination()), jobs, open, wait, clock);
+    return new JobJournal(
+        run, clients.open(run.destination()), jobs, open, wait, clock, lastWrites);
   }
 
   /** Ends a run, as FAILED if there is an error; false if it had ended. It gets no more jobs. */

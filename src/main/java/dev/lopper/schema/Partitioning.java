@@ -4,8 +4,10 @@ import java.time.Duration;
 import java.time.Instant;
 import java.time.LocalDateTime;
 import java.time.ZoneOffset;
+import java.time.format.DateTimeFormatter;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Locale;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
@@ -19,6 +21,12 @@ public record Partitioning(
   // BigQuery keeps values outside these years in __UNPARTITIONED__.
   private static final LocalDateTime FIRST = LocalDateTime.of(1960, 1, 1, 0, 0);
   private static final LocalDateTime END = LocalDateTime.of(2160, 1, 1, 0, 0);
+
+  private static final DateTimeFormatter HOUR_ID =
+      DateTimeFormatter.ofPattern("uuuuMMddHH", Locale.ROOT);
+
+  /** Completes the ID of a year, a month or a day to that of its first hour. */
+  private static final String FIRST_HOUR = "0000010100";
 
   public Partitioning {
     if ((granularity == null) == (range == null)) {
@@ -67,6 +75,17 @@ public record Partitioning(
     return number < range.start() || number >= range.end()
         ? Partition.UNPARTITIONED
         : new Partition((int) Long.divideUnsigned(number - range.start(), range.interval()));
+  }
+
+  /** The partition that INFORMATION_SCHEMA lists under an ID. */
+  public Partition partitionWithId(String id) {
+    if (id.startsWith("__")) {
+      // Rows still in the streaming buffer are listed as __STREAMING_UNPARTITIONED__.
+      return id.equals("__NULL__") ? Partition.NULL : Partition.UNPARTITIONED;
+    }
+    return range != null
+        ? partitionOf(new Value.Scalar(id))
+        : partitionAt(LocalDateTime.parse(id + FIRST_HOUR.substring(id.length()), HOUR_ID));
   }
 
   /** The time partition of an instant. */

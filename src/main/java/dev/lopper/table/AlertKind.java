@@ -10,6 +10,10 @@ public enum AlertKind {
   DUPLICATE_KEYS,
   DIFFERS_FROM_SOURCE,
   NOT_PRUNED,
+
+  /** The key index cannot be used, or must be caught up for most merges. */
+  KEY_INDEX_UNUSED,
+
   COSTLY_MERGE,
   PARTITIONING_CHANGED,
   TARGET_RECREATED,

@@ -22,7 +22,7 @@ final class RequestNormalizer {
         .with("columns", columns(typed.columns(), 1))
         .with("mergePredicate.column", predicate == null ? null : name(predicate.column()))
         .with("excludedColumns", names(typed.excludedColumns()))
-        .with("clustering", names(typed.clustering()))
+        .with("clustering", typed.clustering() == null ? null : names(typed.clustering()))
         .toRequest();
   }
 

@@ -76,7 +76,9 @@ final class SettingsReader {
             target,
             columns.list(),
             partitioning,
-            settings.clustering(),
+            live == null && partitioning == null && request.clustering() == null
+                ? clusteringByKey(columns, settings.primaryKey())
+                : settings.clustering(),
             settings.partitionExpiry(),
             settings.requirePartitionFilter());
     new SettingsRules(problems, settings, definition, live).check();
@@ -97,9 +99,6 @@ final class SettingsReader {
                 Objects.equals(asked.enabled(), true),
                 partitioning,
                 Objects.equals(asked.stable(), true)))
-        .with(
-            "trustInserts",
-            Objects.requireNonNullElse(request.trustInserts(), deletes == Deletes.HARD))
         .with("flushInterval", duration("flushInterval", request.flushInterval(), INTERVALS))
         .with("clustering", clustering(columns))
         .with("partitionExpiry", duration("partitionExpiry", request.partitionExpiry(), EXPIRIES))
@@ -133,6 +132,14 @@ final class SettingsReader {
     return resolve("clustering", given, columns).stream()
         .filter(c -> check("clustering", c, c.clusters(), "cluster a table"))
         .map(Column::name)
+        .toList();
+  }
+
+  /** Without partitions, only clustering lets a merge skip any of a table. */
+  private static List<String> clusteringByKey(Columns columns, List<String> key) {
+    return key.stream()
+        .takeWhile(name -> columns.find(name).filter(Column::clusters).isPresent())
+        .limit(MAX_CLUSTERING_COLUMNS)
         .toList();
   }
 

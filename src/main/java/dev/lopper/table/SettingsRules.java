@@ -107,12 +107,10 @@ final class SettingsRules {
       validationProblems.warn(
           "maximumBytesBilled", "Every MERGE bills at least 20 MiB, so none would run.");
     }
-    if (settings.deletes() == Deletes.SOFT) {
+    if (settings.deletes() == Deletes.SOFT && settings.trustInserts()) {
       validationProblems.warn(
           "trustInserts",
-          settings.trustInserts()
-              ? "With soft deletes a deleted key keeps its row. Trust inserts only if no key is ever used again."
-              : "With soft deletes a deleted key keeps its row, so inserts are not trusted, and a batch that inserts scans all keys.");
+          "With soft deletes a deleted key keeps its row. Trust inserts only if no key is ever used again.");
     }
     if (settings.flushInterval().compareTo(BRISK_INTERVAL) < 0) {
       validationProblems.warn(

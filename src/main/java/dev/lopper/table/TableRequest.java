@@ -24,7 +24,9 @@ public record TableRequest(
         @Nullable List<@Nullable ColumnSetting> columns,
     @Schema(description = "Without it, changes are pushed.") @Nullable SourceRef source,
     @Nullable Predicate mergePredicate,
-    @Schema(description = "The promise that an inserted key is new. True unless deletes are SOFT.")
+    @Schema(description = "Whether Lopper keeps each key's partition. True unless set.")
+        @Nullable Boolean keyIndex,
+    @Schema(description = "The promise that an inserted key is new. False unless set.")
         @Nullable Boolean trustInserts,
     @Nullable Deletes deletes,
     @Schema(example = "PT5M") @Nullable String flushInterval,

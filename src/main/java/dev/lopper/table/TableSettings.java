@@ -28,6 +28,7 @@ public record TableSettings(
     List<ColumnSetting> columns,
     @Nullable SourceRef source,
     MergePredicate mergePredicate,
+    @Nullable Boolean keyIndex,
     boolean trustInserts,
     Deletes deletes,
     @Schema(type = "string", example = "PT5M") Duration flushInterval,
@@ -62,6 +63,7 @@ public record TableSettings(
   }
 
   public TableSettings {
+    keyIndex = Objects.requireNonNullElse(keyIndex, true);
     deletes = Objects.requireNonNullElse(deletes, Deletes.HARD);
     flushInterval = Objects.requireNonNullElse(flushInterval, Duration.ofMinutes(5));
     newColumns =
@@ -84,6 +86,16 @@ public record TableSettings(
 
   public boolean inKey(Column column) {
     return primaryKey.stream().anyMatch(column::named);
+  }
+
+  /** Whether a key index is of use once the merge predicate is on. A key may name its partition. */
+  public boolean allowsKeyIndex(String partitionColumn) {
+    return Objects.equals(keyIndex, true)
+        && primaryKey.stream().noneMatch(partitionColumn::equalsIgnoreCase);
+  }
+
+  public boolean wantsKeyIndex() {
+    return mergePredicate.enabled() && allowsKeyIndex(String.valueOf(mergePredicate.column()));
   }
 
   /** The row with only its key's columns. */

@@ -79,7 +79,7 @@ public class UniqueKeys {
   }
 
   /** A key may have been doubled unseen. */
-  void requireCheck(long tableId) {
+  public void requireCheck(long tableId) {
     if (of(tableId) != State.DUPLICATES) {
       set(tableId, State.CHECK_DUE);
     }

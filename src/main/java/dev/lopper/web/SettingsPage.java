@@ -8,6 +8,7 @@ import dev.lopper.inbox.Inbox;
 import dev.lopper.lifecycle.PlanStep;
 import dev.lopper.lifecycle.TableLifecycle;
 import dev.lopper.lifecycle.web.PlanForms;
+import dev.lopper.lifecycle.web.PredicateSwitch;
 import dev.lopper.support.FieldProblem;
 import dev.lopper.support.RefusedException;
 import dev.lopper.support.web.Forms;
@@ -36,6 +37,7 @@ class SettingsPage {
   private static final Set<PlanStep.Kind> PART_OF_ADDING =
       Set.of(PlanStep.Kind.CREATE_TARGET, PlanStep.Kind.ADOPT_TARGET, PlanStep.Kind.COPY_ROWS);
 
+  private final PredicateSwitch predicate;
   private final Tables tables;
   private final TableLifecycle lifecycle;
   private final Destinations destinations;
@@ -47,7 +49,9 @@ class SettingsPage {
       TableLifecycle lifecycle,
       Destinations destinations,
       SourceChoices sources,
-      Inbox inbox) {
+      Inbox inbox,
+      PredicateSwitch predicate) {
+    this.predicate = predicate;
     this.tables = tables;
     this.lifecycle = lifecycle;
     this.destinations = destinations;
@@ -131,6 +135,7 @@ class SettingsPage {
     model.addAttribute("stale", version != table.version());
     model.addAttribute("destinations", destinations.all().stream().map(Destination::name).toList());
     model.addAttribute("sources", sources.labels());
+    predicate.priceKeyIndex(table, model);
     model.addAttribute("unmerged", inbox.unmerged(table.id()).total());
     return "table/settings";
   }

@@ -6,6 +6,7 @@ import dev.lopper.inbox.Inbox;
 import dev.lopper.lifecycle.web.PredicateSwitch;
 import dev.lopper.merge.Merge;
 import dev.lopper.merge.MergeHistory;
+import dev.lopper.merge.index.KeyIndexes;
 import dev.lopper.monitoring.MergeTrend;
 import dev.lopper.monitoring.TableSummaries;
 import dev.lopper.monitoring.TableSummary;
@@ -33,6 +34,7 @@ class TablePage {
   private static final int CHARTED = 90;
   private static final int LISTED = 5;
 
+  private final KeyIndexes indexes;
   private final Tables tables;
   private final TableSummaries summaries;
   private final PredicateSwitch predicate;
@@ -50,7 +52,9 @@ class TablePage {
       Alerts alerts,
       Suspensions suspensions,
       Inbox inbox,
-      Operations operations) {
+      Operations operations,
+      KeyIndexes indexes) {
+    this.indexes = indexes;
     this.inbox = inbox;
     this.tables = tables;
     this.summaries = summaries;
@@ -103,6 +107,7 @@ class TablePage {
     model.addAttribute(
         "alerts", AlertNotice.of(table, summary.alerts(), suspensions.of(table.id())));
     model.addAttribute("adjusted", inbox.adjusted(table.id()));
+    model.addAttribute("keyIndex", indexes.status(table));
     model.addAttribute("trend", trend);
     model.addAttribute("bytesChart", trend.chart(tables.revisions(table.id())));
     model.addAttribute("merges", merges.subList(0, Math.min(LISTED, merges.size())));

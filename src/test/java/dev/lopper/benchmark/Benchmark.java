@@ -11,6 +11,7 @@ import dev.lopper.benchmark.rig.Rig;
 import dev.lopper.benchmark.speed.Flushing;
 import dev.lopper.benchmark.speed.FullQuarantine;
 import dev.lopper.benchmark.speed.Growth;
+import dev.lopper.benchmark.speed.LargeKeyIndex;
 import dev.lopper.benchmark.speed.ManyTables;
 import dev.lopper.benchmark.speed.Memory;
 import dev.lopper.benchmark.speed.Pushing;
@@ -38,7 +39,7 @@ public final class Benchmark {
   private static final List<String> MEMORY = List.of("big-backfill", "big-transaction");
   private static final Map<String, List<String>> GROUPS = Map.of("speed", SPEED, "memory", MEMORY);
   private static final List<String> ALL =
-      Stream.of(List.of("calibration", "cost"), MEMORY, SPEED, List.of("limits"))
+      Stream.of(List.of("calibration", "cost"), MEMORY, SPEED, List.of("key-index", "limits"))
           .flatMap(List::stream)
           .toList();
 
@@ -95,6 +96,7 @@ public final class Benchmark {
           case "tables" -> rig -> ManyTables.measure(rig, scale, report);
           case "slow-jobs" -> rig -> SlowJobs.measure(rig, scale, report);
           case "quarantine" -> rig -> FullQuarantine.measure(rig, scale, report);
+          case "key-index" -> rig -> LargeKeyIndex.measure(rig, scale, report);
           case "limits" -> rig -> Growth.measure(rig, scale, report);
           case "real" -> real(options, scale, report);
           default ->

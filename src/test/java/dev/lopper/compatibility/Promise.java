@@ -46,7 +46,7 @@ enum Promise {
       case OPENAPI -> ApiBreaks.between(released, now);
       case VARIABLES, CHART_VALUES, MIGRATIONS -> lostOrChanged("", released, now);
       case CHART_SCHEMA -> SchemaBreaks.ofInput(released, now).between("values", released, now);
-      case STORED_JSON -> StoredTypes.breaks(released, now);
+      case STORED_JSON -> StoredTypes.breaks(StoredTypes.withoutHints(released), now);
     };
   }
 

@@ -40,8 +40,13 @@ class StoredStateIT {
         seen.get("replies")
             .forEachEntry(
                 (path, then) ->
-                    assertKept(path, then, api.get("/api/v1" + path).expect(200).json()));
-        assertChangesNothing(api, read(release, "lopper.yaml", port));
+                    assertKept(
+                        path,
+                        path.matches("/tables(/\\w+)?")
+                            ? JsonMapper.shared().readTree(upgraded(release, then.toString()))
+                            : then,
+                        api.get("/api/v1" + path).expect(200).json()));
+        assertChangesNothing(api, upgraded(release, read(release, "lopper.yaml", port)));
         new Shop(api, sandbox).finish(seen.get("token").asString());
       }
     }
@@ -50,6 +55,13 @@ class StoredStateIT {
   private static String read(Release release, String file, int port) throws IOException {
     return Files.readString(release.state().resolve(file))
         .replace(RecordRelease.PORT, Integer.toString(port));
+  }
+
+  /** The upgrade from 0.1.0 turns trustInserts off, as the changelog says. */
+  private static String upgraded(Release release, String text) {
+    return release.toString().equals("0.1.0")
+        ? text.replaceAll("(trustInserts\"? ?: ?)true", "$1false")
+        : text;
   }
 
   /** A later release may show more fields. Times have been moved, and need only be there. */

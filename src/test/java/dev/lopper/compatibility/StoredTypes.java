@@ -53,6 +53,16 @@ final class StoredTypes {
     return types.schemas;
   }
 
+  /** Release 0.1.0 stored where look-ups had last found keys. No result depended on that. */
+  static JsonNode withoutHints(JsonNode released) {
+    ObjectNode kept = (ObjectNode) released.deepCopy();
+    kept.remove("merge.place.Habit");
+    if (kept.at("/merge.place.Plan/properties") instanceof ObjectNode plan) {
+      plan.remove("habit");
+    }
+    return kept;
+  }
+
   /** A record may be renamed or moved, as long as one of the new ones can read what it wrote. */
   static List<String> breaks(JsonNode released, JsonNode now) {
     List<String> breaks = new ArrayList<>();

@@ -90,7 +90,7 @@ class CostIT extends LopperIT {
 
   @Test
   void lookupsAreTakenOffTheSavingEvenBelowZero() {
-    TestTable table = new TestTable(api, bigQuery).save();
+    TestTable table = new TestTable(api, bigQuery).withoutIndex().save();
     table.merge("{'op': 'insert', 'after': {'id': 1, 'created_at': '2026-01-01T00:00:00Z'}}");
     JsonNode merge = table.merge(Filled.blindUpdate(1));
 

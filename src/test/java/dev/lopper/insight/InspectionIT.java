@@ -130,6 +130,7 @@ class InspectionIT extends LopperIT {
   void aUserReadsTheSizesAndIsAdvisedFromRealMerges() {
     TestTable table =
         new TestTable(api, bigQuery)
+            .withoutIndex()
             .with(
                 "'mergePredicate': {'enabled': true, 'column': 'created_at', 'granularity': 'DAILY'}")
             .save();

@@ -53,7 +53,10 @@ class CostBoundsIT extends MergeTesting {
   @Test
   void eachKindOfBatchStaysWithinItsBound() {
     TestTable table =
-        table().columns("id STRING", "created_at TIMESTAMP", "status STRING", "note STRING").save();
+        table()
+            .withoutIndex()
+            .columns("id STRING", "created_at TIMESTAMP", "status STRING", "note STRING")
+            .save();
     bigQuery.execute(
         """
         INSERT INTO %s SELECT LPAD(CAST(n AS STRING), %d, '0'),
@@ -93,6 +96,15 @@ class CostBoundsIT extends MergeTesting {
     assertThat(kinds(nowhere)).filteredOn("LOOKUP"::equals).hasSizeBetween(3, 6);
     assertThat(cost(nowhere))
         .isBetween((DAYS - 1) * KEYS_A_DAY, PARTITION + DAYS * KEYS_A_DAY + STAGING);
+    table.with("'keyIndex': true, 'trustInserts': false").save().indexed();
+    JsonNode anywhere =
+        table.merge(
+            change("update", 110, 6, 0),
+            change("delete", 364, 7, null),
+            change("upsert", 999, 4, 0));
+    assertThat(kinds(anywhere)).containsExactly("LOAD", "MERGE");
+    assertThat(cost(anywhere)).isLessThanOrEqualTo(3 * PARTITION + 2 * STAGING);
+    assertThat(cost(table.merge(change("upsert", 999, 5, 5)))).isLessThanOrEqualTo(KEYS_A_DAY);
     assertThat(table.alerts()).isEmpty();
     bigQuery.dropTable(table.name, "orders");
   }
@@ -101,6 +113,7 @@ class CostBoundsIT extends MergeTesting {
       String type, String granularity, boolean enabled, int days, int rowsADay) {
     TestTable table =
         table()
+            .withoutIndex()
             .columns("id INT64", "created_at " + type, "status STRING", "note STRING")
             .with(
                 "'mergePredicate': {'enabled': %s, 'column': 'created_at', 'granularity': '%s'}"
@@ -113,55 +126,6 @@ class CostBoundsIT extends MergeTesting {
         """
             .formatted(table.target(), NEWEST, rowsADay, type, days * rowsADay - 1));
     return table;
-  }
-
-  @Test
-  void keysThatKeepTurningUpInOnePartitionAreMergedThereWithoutALookUpUntilThatIsWrong() {
-    TestTable table = withHistory("TIMESTAMP", "DAILY", true, 30, 20);
-    String today = "{'op': 'update', 'after': {'id': 1, 'created_at': '" + NEWEST + "'}}";
-    for (int id = 200; id < 203; id++) {
-      assertThat(kinds(table.merge(today, delete(id))))
-          .containsExactly("LOAD", "MERGE", "LOOKUP", "MERGE");
-    }
-
-    JsonNode habitual = table.merge(today, delete(203));
-    assertThat(kinds(habitual)).containsExactly("LOAD", "MERGE", "MERGE");
-    assertThat(habitual.get("deleted").asInt()).isEqualTo(1);
-    assertThat(habitual.at("/placement/found/0/partition").asString()).isEqualTo("2026-06-20");
-
-    assertThat(kinds(table.merge(today, delete(2)))).containsExactly("LOAD", "MERGE");
-    assertThat(kinds(table.merge(delete(204)))).containsExactly("LOAD", "MERGE");
-    assertThat(kinds(table.merge(delete(400)))).containsExactly("LOAD", "MERGE", "LOOKUP", "MERGE");
-    assertThat(kinds(table.merge(delete(205)))).containsExactly("LOAD", "LOOKUP", "MERGE");
-    assertThat(table.rows("id")).hasSize(600 - 8);
-  }
-
-  @Test
-  void aKeyThatAHabitMetIsNotInsertedAgainBesideOneThatIsNowhere() {
-    TestTable table = withHistory("TIMESTAMP", "DAILY", true, 30, 20);
-    for (int id = 200; id < 203; id++) {
-      table.merge(delete(id));
-    }
-
-    table.merge(
-        "{'op': 'upsert', 'after': {'id': 203, 'status': 'set'}}",
-        "{'op': 'upsert', 'after': {'id': -1, 'status': 'set'}}");
-
-    assertThat(table.rows("id, status"))
-        .filteredOn(row -> row.endsWith("set"))
-        .containsExactly("-1|set", "203|set");
-  }
-
-  @Test
-  void aFalseInsertInAHabitsPartitionDoesNotHideAKeyThatIsElsewhere() {
-    TestTable table = withHistory("TIMESTAMP", "DAILY", true, 30, 20);
-    for (int id = 200; id < 203; id++) {
-      table.merge(delete(id));
-    }
-
-    table.merge(insert(203, NEWEST.toString(), "again"), update(400, NEWEST.toString(), "set"));
-
-    assertThat(table.rows("id, status")).contains("400|set").doesNotContain("400|new");
   }
 
   private static String[] changesInTwoDays(int rowsADay) {

@@ -2,29 +2,18 @@ package dev.lopper.merge;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.lopper.merge.prune.LearnedPartition;
-import dev.lopper.schema.Partition;
-import dev.lopper.schema.Partitioning;
-import dev.lopper.schema.Scalars;
-import dev.lopper.support.StoredJson;
-import dev.lopper.table.TableStates;
-import dev.lopper.table.Tables;
 import dev.lopper.testing.LopperIT;
 import dev.lopper.testing.Slow;
 import dev.lopper.testing.TestTable;
-import java.time.Instant;
 import java.util.List;
 import java.util.Random;
-import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.springframework.beans.factory.annotation.Autowired;
 import org.springframework.beans.factory.annotation.Qualifier;
-import org.springframework.jdbc.core.simple.JdbcClient;
 import org.springframework.test.util.ReflectionTestUtils;
-import tools.jackson.databind.JsonNode;
 
 /** The guarantee as a property: through the real worker, the predicate never changes the result. */
 @Slow
@@ -33,17 +22,11 @@ class GuaranteeIT extends LopperIT {
   private static final long SEED = 20261;
   private static final int SCENARIOS = 39;
 
-  @Autowired Tables tables;
-  @Autowired TableStates states;
-
-  @Autowired JdbcClient jdbc;
-
   @Autowired
   @Qualifier("flusher")
   Object flusher;
 
   private Object usualWindow;
-  private final Random habits = new Random(1);
 
   @BeforeEach
   void narrowTheLookUps() {
@@ -67,38 +50,17 @@ class GuaranteeIT extends LopperIT {
             .toList();
     assertThat(scenarios).map(Scenario::layout).contains(Scenario.Layout.values());
     assertThat(scenarios).map(Scenario::promises).contains(Scenario.Promises.values());
-    for (Scenario scenario : scenarios) {
-      check(
-          scenario,
-          table -> {
-            plantAnyHabit(table, scenario.layout());
-            JsonNode merge = table.ask("flush").drained();
-            assertThat(merge.get("pruned").asBoolean()).isTrue();
-          });
+    for (int i = 0; i < scenarios.size(); i++) {
+      check(scenarios.get(i), i % 3 > 0);
     }
   }
 
-  /** Histories this short form no habit of their own. A habit is only a hint, so any must do. */
-  private void plantAnyHabit(TestTable pushed, Scenario.Layout layout) {
-    long id = tables.get(pushed.name).id();
-    Partitioning partitioning = states.lastSeen(id).orElseThrow().definition().partitioning();
-    String place = layout.places().get(habits.nextInt(layout.places().size()));
-    Partition partition =
-        partitioning.byIngestionTime()
-            ? partitioning.partitionAt(Instant.now())
-            : partitioning.partitionOf(Scalars.parse(partitioning.asColumn(), place));
-    if (habits.nextBoolean() && partition.ordinary()) {
-      jdbc.sql("UPDATE flush SET habit = ? FROM run WHERE id = run_id AND table_id = ?")
-          .params(StoredJson.write(new LearnedPartition(partitioning, partition, 3, 1, 1)), id)
-          .update();
-    }
-  }
-
-  private void check(Scenario scenario, Consumer<TestTable> flush) {
+  private void check(Scenario scenario, boolean keyIndex) {
     TestTable table =
         new TestTable(api, bigQuery)
             .columns("id INT64", "p " + scenario.layout().type(), "a STRING", "b STRING")
             .with(scenario.settings())
+            .with("'keyIndex': " + keyIndex)
             .save();
     ScenarioModel story = new ScenarioModel(scenario);
     StringBuilder told = new StringBuilder(table.settings());
@@ -119,7 +81,7 @@ class GuaranteeIT extends LopperIT {
         unsent = "";
       }
       if (flushes) {
-        flush.accept(table);
+        assertThat(table.ask("flush").drained().get("pruned").asBoolean()).isTrue();
         told.append("flush");
         assertThat(target(table, scenario))
             .as("The target against the model after %s", told)

@@ -7,6 +7,8 @@ import dev.lopper.bigquery.JobStats;
 import dev.lopper.bigquery.sql.RowNumbers;
 import dev.lopper.change.Change;
 import dev.lopper.merge.prune.MergeOutcome;
+import dev.lopper.merge.prune.MergeTarget.Write;
+import dev.lopper.run.RunInterruptedException;
 import dev.lopper.schema.PartitionSet;
 import dev.lopper.testing.Slow;
 import java.time.LocalDate;
@@ -18,6 +20,8 @@ import java.util.Random;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
 
 /**
  * The guarantee as a seeded property, in memory: the merge predicate never changes the result.
@@ -31,9 +35,7 @@ class GuaranteeTest {
   void anyHistoryWithAKillAfterAnyJobLeavesTheTargetEqualToTheModel() {
     Random random = new Random(SEED);
     List<InMemoryTable> tables =
-        Stream.generate(() -> check(Scenario.random(random), new InMemoryTarget(), random))
-            .limit(HISTORIES)
-            .toList();
+        Stream.generate(() -> check(new InMemoryTarget(), null, random)).limit(HISTORIES).toList();
 
     assertThat(tables).anyMatch(table -> table.resumes > 0 && table.restarts > 0);
   }
@@ -43,9 +45,39 @@ class GuaranteeTest {
     Random random = new Random(SEED);
 
     assertThatThrownBy(
-            () ->
-                IntStream.range(0, 20)
-                    .forEach(history -> check(Scenario.random(random), new NaiveTarget(), random)))
+            () -> IntStream.range(0, 20).forEach(history -> check(new NaiveTarget(), null, random)))
+        .isInstanceOf(AssertionError.class)
+        .hasMessageContaining("The target against the model");
+  }
+
+  @Test
+  void soDoesAnyWithAKeyIndexThatMeetsCollisionsOtherWritersLagAndRestores() {
+    Random random = new Random(SEED);
+    List<InMemoryTable> tables =
+        Stream.generate(() -> check(new InMemoryTarget(), InMemoryIndex.Flaw.NONE, random))
+            .limit(HISTORIES)
+            .toList();
+
+    assertThat(tables.stream().mapToInt(table -> table.flushesByIndex).sum())
+        .isGreaterThan(HISTORIES);
+    assertThat(tables).anyMatch(table -> table.flushesByIndex > 0 && table.flushesWithout > 0);
+  }
+
+  @ParameterizedTest
+  @EnumSource(names = {"NO_WATERMARK_CHECK", "NO_STALE_MARK"})
+  void thePropertyFailsIfTheIndexIsUsedUnchecked(InMemoryIndex.Flaw flaw) {
+    Random random = new Random(SEED);
+
+    assertThatThrownBy(
+            () -> {
+              for (int history = 0; history < HISTORIES; history++) {
+                try {
+                  check(new InMemoryTarget(), flaw, random);
+                } catch (RunInterruptedException held) {
+                  // The counts caught this one.
+                }
+              }
+            })
         .isInstanceOf(AssertionError.class)
         .hasMessageContaining("The target against the model");
   }
@@ -62,8 +94,14 @@ class GuaranteeTest {
     }
   }
 
-  private static InMemoryTable check(Scenario scenario, InMemoryTarget target, Random random) {
+  /** With a null flaw there is no key index. */
+  private static InMemoryTable check(
+      InMemoryTarget target, InMemoryIndex.Flaw flaw, Random random) {
+    Scenario scenario = Scenario.random(random);
     InMemoryTable table = new InMemoryTable(scenario, target, random);
+    if (flaw != null) {
+      table.withIndex(flaw);
+    }
     ScenarioModel model = new ScenarioModel(scenario);
     List<String> told = new ArrayList<>(List.of(scenario.settings()));
     List<Change> batch = new ArrayList<>();

@@ -7,16 +7,15 @@ import dev.lopper.inbox.Segment;
 import dev.lopper.merge.batch.Batch;
 import dev.lopper.merge.batch.QuarantineSlice;
 import dev.lopper.merge.prune.FlushPlan;
-import dev.lopper.merge.prune.LearnedPartition;
 import dev.lopper.merge.prune.MergeOutcome;
 import dev.lopper.merge.prune.MergeReport;
 import dev.lopper.merge.prune.OldKeyRows;
+import dev.lopper.run.LastWrite;
 import dev.lopper.schema.Column;
 import dev.lopper.schema.Columns;
 import dev.lopper.schema.Granularity;
 import dev.lopper.schema.IntegerRange;
 import dev.lopper.schema.LiveTable;
-import dev.lopper.schema.Partition;
 import dev.lopper.schema.Partitioning;
 import dev.lopper.schema.Scalars;
 import dev.lopper.schema.TableDefinition;
@@ -49,15 +48,20 @@ final class InMemoryTable {
   private final TableSettings settings;
   private Instant now = Instant.parse("2026-01-01T00:00:00Z");
   private List<Change> oldKeyRows;
-  private LearnedPartition learned;
+  private final InMemoryMetadata metadata;
+  private InMemoryIndex index;
+  private boolean otherWriter;
   private boolean stable;
   int resumes;
   int restarts;
+  int flushesByIndex;
+  int flushesWithout;
 
   InMemoryTable(Scenario scenario, InMemoryTarget target, Random random) {
     this.scenario = scenario;
     this.target = target;
     this.random = random;
+    this.metadata = new InMemoryMetadata(target, random);
     this.stable = scenario.promises() == Scenario.Promises.STABLE_COLUMN;
     Type type = Type.valueOf(scenario.layout().type());
     this.columns =
@@ -79,6 +83,12 @@ final class InMemoryTable {
     this.settings =
         StoredJson.read(
             json.formatted(scenario.settings()).replace('\'', '"'), TableSettings.class);
+  }
+
+  /** From here on, some batches are written by another writer, of which Lopper has no record. */
+  InMemoryTable withIndex(InMemoryIndex.Flaw flaw) {
+    index = settings.wantsKeyIndex() ? new InMemoryIndex(target, metadata, random, flaw) : null;
+    return this;
   }
 
   private Partitioning partitioning(Type type) {
@@ -132,6 +142,12 @@ final class InMemoryTable {
   MergeOutcome flush(QuarantineSlice quarantine, List<Change> changes) {
     now = now.plus(Duration.ofHours(1 + random.nextInt(30)));
     Instant batchTime = now;
+    metadata.advanceTo(now);
+    otherWriter = index != null && random.nextInt(6) == 0;
+    if (index != null) {
+      index.meetEvent();
+    }
+    LastWrite own = metadata.lastWrite;
     oldKeyRows = null;
     List<Segment> segments = Segment.of(changes);
     FlushPlan plan = plan(false, batchTime);
@@ -141,9 +157,24 @@ final class InMemoryTable {
       Batch batch = new Batch(settings, definition, quarantine, segments);
       MergeReport report = new MergeReport(plan);
       try {
-        Flusher.merge(plan, batch, target, report, store, FIRST_WINDOW_BYTES);
+        Flusher.merge(
+            plan,
+            batch,
+            target,
+            plan.indexVersion() == null ? null : index,
+            report,
+            store,
+            FIRST_WINDOW_BYTES);
         MergeOutcome outcome = report.outcome(batch);
-        learned = outcome.habit();
+        if (plan.indexVersion() != null) {
+          flushesByIndex++;
+          index.record(plan, outcome.indexUpdate());
+        } else if (otherWriter) {
+          metadata.lastWrite = own;
+          metadata.showAll();
+        } else {
+          flushesWithout++;
+        }
         stable &= !outcome.alerts().containsKey(AlertKind.COLUMN_NOT_STABLE);
         return outcome;
       } catch (InMemoryTarget.KilledException killed) {
@@ -161,8 +192,8 @@ final class InMemoryTable {
   }
 
   private FlushPlan plan(boolean repeats, Instant batchTime) {
-    LiveTable live =
-        new LiveTable(definition, Instant.EPOCH, target.size(), 100 * target.size(), target.size());
+    LiveTable live = metadata.table(definition);
+    boolean indexed = index != null && !otherWriter && index.usable(settings, live);
     FlushPlan plan =
         new FlushPlan(
             settings,
@@ -170,27 +201,13 @@ final class InMemoryTable {
             live,
             scenario.trustsInserts() && !repeats,
             stable,
-            random.nextInt(8) == 0,
+            !indexed && random.nextInt(8) == 0,
             oldKeyRows != null,
-            learnedPartition(),
+            indexed ? 0L : null,
             now,
             batchTime);
     target.startFlush(plan);
     return plan;
-  }
-
-  /** Histories this short learn none. It is only a hint, so any partition must do. */
-  private LearnedPartition learnedPartition() {
-    Partitioning by = definition.partitioning();
-    List<String> places = scenario.layout().places();
-    Partition any =
-        by.byIngestionTime()
-            ? by.partitionAt(now.minus(Duration.ofDays(random.nextInt(3))))
-            : by.partitionOf(
-                Scalars.parse(by.asColumn(), places.get(random.nextInt(places.size()))));
-    return random.nextBoolean() && any.ordinary()
-        ? new LearnedPartition(by, any, 3, 1, 1)
-        : learned;
   }
 
   private OldKeyRows.Store store() {

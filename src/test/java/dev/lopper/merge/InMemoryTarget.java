@@ -11,6 +11,8 @@ import dev.lopper.change.Key;
 import dev.lopper.change.Row;
 import dev.lopper.merge.prune.FlushPlan;
 import dev.lopper.merge.prune.MergeTarget;
+import dev.lopper.merge.prune.MergeTarget.Write;
+import dev.lopper.sandbox.syntax.Statement.Match;
 import dev.lopper.schema.Column;
 import dev.lopper.schema.Columns;
 import dev.lopper.schema.Partition;
@@ -25,6 +27,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -57,6 +60,9 @@ class InMemoryTarget implements MergeTarget {
   private long bytes;
   boolean wrote;
 
+  /** Told of each statement that changed rows, with the partitions that it added any to. */
+  Consumer<Set<Partition>> onCommit = added -> {};
+
   void startFlush(FlushPlan next) {
     plan = next;
     journal.clear();
@@ -72,6 +78,13 @@ class InMemoryTarget implements MergeTarget {
 
   long size() {
     return all().count();
+  }
+
+  /** Each row's key and partition. */
+  List<Map.Entry<Key, Partition>> keys() {
+    return rows.entrySet().stream()
+        .flatMap(key -> key.getValue().stream().map(row -> Map.entry(key.getKey(), row.partition)))
+        .toList();
   }
 
   /** Each as its values and whether it is marked, sorted. */
@@ -132,6 +145,7 @@ class InMemoryTarget implements MergeTarget {
     long updated = 0;
     long deleted = 0;
     Set<Partition> modified = new HashSet<>();
+    Set<Partition> added = new HashSet<>();
     for (StagedRow change : numbersOf(numbers).mapToObj(staged::get).toList()) {
       List<StoredRow> matches = write == Write.INSERT ? List.of() : matches(change, filter);
       if (matches.isEmpty() && change.insertable() && inserts(write, change)) {
@@ -139,10 +153,10 @@ class InMemoryTarget implements MergeTarget {
 
         set(row, change);
         rows.computeIfAbsent(keyOf(change), key -> new ArrayList<>()).add(row);
-        modified.add(row.partition);
+        added.add(row.partition);
         inserted++;
       }
-      if (write == Write.INSERT_UNMATCHED || (write == Write.MERGE_UNCERTAIN && change.certain())) {
+      if (write == Write.INSERT_UNMATCHED) {
         continue;
       }
       for (StoredRow row : matches) {
@@ -157,9 +171,13 @@ class InMemoryTarget implements MergeTarget {
         } else if (row.deletedAt == null) {
           row.deletedAt = Instant.MAX;
         }
-        modified.add(row.partition);
+        added.add(row.partition);
         updated++;
       }
+    }
+    modified.addAll(added);
+    if (!modified.isEmpty()) {
+      onCommit.accept(added);
     }
     assertThat(modified).as("The partitions that one job modifies").hasSizeLessThanOrEqualTo(4_000);
     return new JobStats(0, 0, 0, 0, 0, inserted + updated + deleted, inserted, updated, deleted);
@@ -169,7 +187,7 @@ class InMemoryTarget implements MergeTarget {
     return switch (write) {
       case MERGE_INSERTING_ALL, INSERT_UNMATCHED, INSERT -> true;
       case MERGE_INSERTING_CERTAIN -> change.certain();
-      case MERGE_INSERTING_NONE, MERGE_UNCERTAIN -> false;
+      case MERGE_INSERTING_NONE -> false;
     };
   }
 

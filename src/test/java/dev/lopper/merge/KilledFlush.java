@@ -15,19 +15,21 @@ import java.util.stream.IntStream;
 
 /** One flush in local mode, killed with its sandbox at three moments. */
 public final class KilledFlush implements KillScenario {
-  private static final List<Fault> MOMENTS =
-      List.of(
-          Fault.of(FaultKind.STALL_AFTER).job("LOAD"),
-          Fault.of(FaultKind.STALL_AFTER).job("MERGE"),
-          Fault.of(FaultKind.STALL_BEFORE).job("MERGE"));
+  private static final Fault LOADED = Fault.of(FaultKind.STALL_AFTER).job("LOAD");
+  private static final Fault MERGED = Fault.of(FaultKind.STALL_AFTER).job("MERGE");
+  private static final Fault QUEUED = Fault.of(FaultKind.STALL_BEFORE).job("MERGE");
+
+  private final List<Fault> moments;
 
   private final LopperProcess lopper;
   private final TestTable table;
   private StalledJob stall;
 
-  public KilledFlush(LopperProcess lopper) {
+  /** Without the key index, the flush has a look-up and a second MERGE. */
+  public KilledFlush(LopperProcess lopper, boolean keyIndex) {
+    this.moments = keyIndex ? List.of(LOADED, QUEUED, MERGED) : List.of(LOADED, MERGED, QUEUED);
     this.lopper = lopper;
-    table = new TestTable(lopper.api(), lopper.bigQuery()).save();
+    table = new TestTable(lopper.api(), lopper.bigQuery()).with("'keyIndex': " + keyIndex).save();
     table.merge(changes(0, 200, id -> MergeTesting.insert(id, "2025-01-05", "new")));
     table
         .push(changes(0, 100, id -> MergeTesting.update(id, "2025-08-20", "moved")))
@@ -50,7 +52,7 @@ public final class KilledFlush implements KillScenario {
 
   @Override
   public void begin(int kill) {
-    stall = new StalledJob(lopper, MOMENTS.get(kill), table);
+    stall = new StalledJob(lopper, moments.get(kill), table);
     table.ask("flush");
   }
 

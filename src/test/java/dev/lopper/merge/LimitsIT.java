@@ -64,6 +64,10 @@ class LimitsIT extends MergeTesting {
     }
     assertThat(summary(table)).isEqualTo("4300|4300|" + day(2_100) + "|moved|new");
 
+    assertThat(kinds(table.merge(each(DAYS, id -> update(id, "placed")))))
+        .containsExactly("LOAD", "MERGE", "MERGE");
+
+    table.withoutIndex().save();
     JsonNode found = table.merge(each(DAYS, id -> update(id, "found")));
     assertThat(kinds(found)).containsExactly("LOAD", "LOOKUP", "MERGE", "MERGE");
     assertThat(found.get("pruned").asBoolean()).isTrue();

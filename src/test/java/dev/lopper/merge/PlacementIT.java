@@ -7,28 +7,19 @@ import dev.lopper.sandbox.fault.ArmedFault;
 import dev.lopper.sandbox.fault.Fault;
 import dev.lopper.sandbox.fault.FaultKind;
 import dev.lopper.testing.TestTable;
-import java.io.IOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
-import org.springframework.beans.factory.annotation.Autowired;
-import org.springframework.jdbc.core.simple.JdbcClient;
 import tools.jackson.databind.JsonNode;
 
-/** Each rule of placement: guess, merge, count, look up. */
+/** Each rule of placement without a key index: guess, merge, count, look up. */
 class PlacementIT extends MergeTesting {
   private static final String JAN = "2025-01-05";
   private static final String AUG = "2025-08-20";
   private static final String DEC = "2025-12-01";
   private static final String STABLE =
       "'mergePredicate': {'enabled': true, 'column': 'created_at', 'stable': true}";
-
-  @Autowired private JdbcClient jdbc;
 
   private TestTable filled(TestTable table) {
     table.save().merge(insert(1, JAN, "new"), insert(2, AUG, "new"), insert(3, AUG, "new"));
@@ -37,7 +28,7 @@ class PlacementIT extends MergeTesting {
 
   @Test
   void theGuessAdmitsEachKeysFirstBeforeImageAndFinalValueAndNothingBetween() {
-    TestTable table = filled(table());
+    TestTable table = filled(table().withoutIndex());
     JsonNode merge = table.merge(move(1, JAN, AUG), move(1, AUG, DEC));
     assertThat(kinds(merge)).containsExactly("LOAD", "MERGE");
     assertThat(merge.get("partitions").asInt()).isEqualTo(2);
@@ -48,7 +39,7 @@ class PlacementIT extends MergeTesting {
 
   @Test
   void anOldRowAmongTodaysCostsTwoPartitionsNotTheDaysBetween() {
-    TestTable table = filled(table());
+    TestTable table = filled(table().withoutIndex());
     String[] today =
         IntStream.range(100, 150)
             .mapToObj(id -> insert(id, "2027-03-16", "new"))
@@ -61,7 +52,7 @@ class PlacementIT extends MergeTesting {
 
   @Test
   void nullIsAPartitionAndIsNamedByARowInsertedWithoutTheColumn() {
-    TestTable table = filled(table());
+    TestTable table = filled(table().withoutIndex());
     JsonNode inserted = table.merge("{'op': 'insert', 'after': {'id': 4}}");
     assertThat(sql(inserted, 1)).contains("`created_at` IS NULL");
     JsonNode merge = table.merge(update(4, null, "paid"), update(2, AUG, "paid"));
@@ -72,7 +63,7 @@ class PlacementIT extends MergeTesting {
 
   @Test
   void aKeyWithoutAHintRidesAlong() {
-    TestTable table = filled(table());
+    TestTable table = filled(table().withoutIndex());
     JsonNode merge = table.merge(update(2, AUG, "paid"), delete(3));
     assertThat(kinds(merge)).containsExactly("LOAD", "MERGE");
     assertThat(table.rows(ROW)).containsExactly("1|" + JAN + "|new", "2|" + AUG + "|paid");
@@ -81,7 +72,7 @@ class PlacementIT extends MergeTesting {
   @ParameterizedTest
   @ValueSource(strings = {"1970-01-01", "2020-06-06"})
   void aFalseBeforeImageIsOnlyAHint(String claimed) {
-    TestTable table = filled(table());
+    TestTable table = filled(table().withoutIndex());
     table.merge(insert(4, claimed, "really there"));
     JsonNode merge = table.merge(delete(1, claimed));
     assertThat(kinds(merge)).containsExactly("LOAD", "MERGE", "LOOKUP", "MERGE");
@@ -91,7 +82,7 @@ class PlacementIT extends MergeTesting {
 
   @Test
   void aRowThatMovesUnannouncedIsFoundAndTheMergeSaysWhere() {
-    TestTable table = filled(table());
+    TestTable table = filled(table().withoutIndex());
     JsonNode merge = table.merge(update(1, DEC, "moved"), update(9, DEC, "absent"));
     assertThat(table.rows(ROW)).hasSize(4).contains("1|" + DEC + "|moved", "9|" + DEC + "|absent");
     JsonNode placement = merge.get("placement");
@@ -116,7 +107,7 @@ class PlacementIT extends MergeTesting {
 
   @Test
   void changesApplyInTheOrderAcceptedAndATrustedInsertThatEndsDeletedIsNotStaged() {
-    TestTable table = table().save();
+    TestTable table = table().withoutIndex().save();
     JsonNode merge =
         table.merge(
             insert(6, JAN, "a"), update(6, "b"), update(6, "c"), insert(7, AUG, "a"), delete(7));
@@ -127,7 +118,7 @@ class PlacementIT extends MergeTesting {
 
   @Test
   void aDeleteThenAnInsertKeepsTheOldPartitionInThePredicateAndLeavesNoOldValue() {
-    TestTable table = filled(table());
+    TestTable table = filled(table().withoutIndex());
     table.merge("{'op': 'update', 'after': {'id': 1, 'note': 'old note'}}");
     JsonNode merge = table.merge(delete(1, JAN), upsert(1, DEC, "again"));
     assertThat(kinds(merge)).containsExactly("LOAD", "MERGE");
@@ -136,14 +127,14 @@ class PlacementIT extends MergeTesting {
 
   @Test
   void onlyTrustedInsertsTakeAMergeThatCanOnlyInsert() {
-    JsonNode merge = filled(table()).merge(insert(4, AUG, "new"));
+    JsonNode merge = filled(table().withoutIndex()).merge(insert(4, AUG, "new"));
     assertThat(kinds(merge)).containsExactly("LOAD", "MERGE");
     assertThat(sql(merge, 1)).doesNotContain("WHEN MATCHED");
   }
 
   @Test
   void anInsertThatMeetsItsKeyTakesTheFullMergeAndEndsTheTrust() {
-    TestTable table = filled(table());
+    TestTable table = filled(table().withoutIndex());
     JsonNode merge = table.merge(insert(2, AUG, "again"), insert(4, AUG, "new"));
     assertThat(kinds(merge)).containsExactly("LOAD", "MERGE", "MERGE");
     assertThat(table.alerts()).containsExactly("INSERTS_NOT_NEW");
@@ -166,25 +157,8 @@ class PlacementIT extends MergeTesting {
   }
 
   @Test
-  void theManualsStepAfterARestoreKeepsAReplayedInsertFromDoublingAMovedRow() throws IOException {
-    TestTable table = filled(table());
-    table.merge(upsert(1, DEC, "moved"));
-    String manual = Files.readString(Path.of("docs/operations.md"));
-    Matcher step = Pattern.compile("INSERT INTO table_suspension[^\"]+").matcher(manual);
-    assertThat(step.find()).isTrue();
-
-    // This Lopper also has other tests' tables.
-    jdbc.sql(step.group().replace("replicated_table", "replicated_table WHERE name = ?"))
-        .param(table.name)
-        .update();
-    table.merge(insert(1, JAN, "replayed"));
-
-    assertThat(table.rows(ROW)).hasSize(3).contains("1|" + JAN + "|replayed");
-  }
-
-  @Test
   void anUntrustedInsertIsSoughtEverywhereFirst() {
-    TestTable table = filled(table().with("'trustInserts': false"));
+    TestTable table = filled(table().withoutIndex().with("'trustInserts': false"));
     table.merge(insert(1, DEC, "again"));
     assertThat(table.rows(ROW)).hasSize(3).contains("1|" + DEC + "|again");
     assertThat(table.alerts()).isEmpty();
@@ -192,7 +166,7 @@ class PlacementIT extends MergeTesting {
 
   @Test
   void anUpsertWithAStableColumnIsInsertedUnsoughtUnlessADeleteFollowsOrItLacksTheColumn() {
-    TestTable table = filled(table().with(STABLE));
+    TestTable table = filled(table().withoutIndex().with(STABLE));
     assertThat(kinds(table.merge(upsert(4, DEC, "new"), upsert(2, AUG, "paid"))))
         .containsExactly("LOAD", "MERGE");
     assertThat(kinds(table.merge(upsert(5, DEC, "new"), delete(5)))).contains("LOOKUP");
@@ -204,7 +178,7 @@ class PlacementIT extends MergeTesting {
 
   @Test
   void aStableColumnThatIsSeenToMoveIsRaisedAndNoLongerReliedOn() {
-    TestTable table = filled(table().with(STABLE));
+    TestTable table = filled(table().withoutIndex().with(STABLE));
     table.merge(update(1, DEC, "moved"));
     assertThat(table.alerts()).containsExactly("COLUMN_NOT_STABLE");
     table.merge(upsert(2, DEC, "moved"));
@@ -214,7 +188,7 @@ class PlacementIT extends MergeTesting {
 
   @Test
   void aBatchThatBreaksAPromiseDoesNotRelyOnIt() {
-    TestTable table = filled(table().with(STABLE));
+    TestTable table = filled(table().withoutIndex().with(STABLE));
     table.merge(move(1, JAN, DEC), upsert(2, DEC, "moved"));
     assertThat(table.rows("id")).containsExactly("1", "2", "3");
     assertThat(table.alerts()).containsExactly("COLUMN_NOT_STABLE");
@@ -222,7 +196,7 @@ class PlacementIT extends MergeTesting {
 
   @Test
   void withThePartitionColumnInTheKeyEveryPlaceIsCertain() {
-    TestTable table = filled(table().with("'primaryKey': ['id', 'created_at']"));
+    TestTable table = filled(table().withoutIndex().with("'primaryKey': ['id', 'created_at']"));
     JsonNode merge = table.merge(upsert(4, DEC, "new"), delete(77, JAN), update(2, AUG, "paid"));
     assertThat(kinds(merge)).containsExactly("LOAD", "MERGE", "LOOKUP");
     assertThat(sql(merge, 2)).as("The proof that 77 needs nothing").contains(JAN, AUG, DEC);
@@ -231,7 +205,7 @@ class PlacementIT extends MergeTesting {
 
   @Test
   void moreRowsAffectedThanStagedRaisesDuplicatesAndHidesNoMiss() {
-    TestTable table = filled(table());
+    TestTable table = filled(table().withoutIndex());
     bigQuery.execute(
         "INSERT INTO " + table.target() + " SELECT * FROM " + table.target() + " WHERE id = 2");
     table.merge(update(2, AUG, "paid"), delete(1));
@@ -241,7 +215,7 @@ class PlacementIT extends MergeTesting {
 
   @Test
   void aKeyThatIsNowhereIsInsertedUnlessItIsAHardDelete() {
-    TestTable table = filled(table());
+    TestTable table = filled(table().withoutIndex());
     JsonNode merge = table.merge(update(8, "no date"), update(9, AUG, "dated"), delete(10));
     assertThat(kinds(merge)).containsExactly("LOAD", "MERGE", "LOOKUP", "MERGE", "LOOKUP");
     assertThat(sql(merge, 2)).doesNotContain("`status`", "`note`");
@@ -250,7 +224,7 @@ class PlacementIT extends MergeTesting {
 
   @Test
   void withNoHintsAtAllTheLookUpComesBeforeAnyMerge() {
-    TestTable table = filled(table());
+    TestTable table = filled(table().withoutIndex());
     JsonNode merge = table.merge(delete(1), update(2, "paid"), update(8, "absent"));
     assertThat(kinds(merge)).containsExactly("LOAD", "LOOKUP", "MERGE", "INSERT");
     assertThat(merge.get("pruned").asBoolean()).isTrue();
@@ -260,7 +234,10 @@ class PlacementIT extends MergeTesting {
   @Test
   void onIngestionTimeTheLookUpComesBeforeAnyMergeOfStoredRows() {
     TestTable table =
-        table().with("'mergePredicate': {'enabled': true, 'column': '_PARTITIONTIME'}").save();
+        table()
+            .withoutIndex()
+            .with("'mergePredicate': {'enabled': true, 'column': '_PARTITIONTIME'}")
+            .save();
     bigQuery.execute(
         "INSERT INTO "
             + table.target()
@@ -273,7 +250,7 @@ class PlacementIT extends MergeTesting {
 
   @Test
   void whenLookUpsFailTheSameStagingTableIsMergedWithoutThePredicateAndTheHistorySaysWhy() {
-    TestTable table = filled(table().with("'requirePartitionFilter': true"));
+    TestTable table = filled(table().withoutIndex().with("'requirePartitionFilter': true"));
     JsonNode merge;
     try (ArmedFault fault = inject(table, Fault.of(FaultKind.JOB_INVALID).job("SELECT").always())) {
       merge =
@@ -289,7 +266,7 @@ class PlacementIT extends MergeTesting {
 
   @Test
   void aLookUpThatKeepsFailingIsGivenUpAfterThreeJobs() {
-    TestTable table = filled(table());
+    TestTable table = filled(table().withoutIndex());
     try (ArmedFault fault =
         inject(table, Fault.of(FaultKind.JOB_BACKEND_ERROR).job("SELECT").always())) {
       assertThat(kinds(table.merge(delete(1))))
@@ -301,7 +278,7 @@ class PlacementIT extends MergeTesting {
 
   @Test
   void aJobThatReadsMorePartitionsThanItWasGivenIsRaised() {
-    TestTable table = filled(table());
+    TestTable table = filled(table().withoutIndex());
     table.merge(insert(4, DEC, "new"), insert(5, null, "new"));
     try (ArmedFault fault = inject(table, Fault.of(FaultKind.NO_PRUNING).job("MERGE"))) {
       table.merge(update(1, JAN, "paid"));
@@ -313,7 +290,10 @@ class PlacementIT extends MergeTesting {
   @Test
   void withThePredicateOffThereIsOneMergeOnTheKeyAloneAndTheNextFlushReadsTheSwitch() {
     TestTable table =
-        filled(table().with("'mergePredicate': {'enabled': false, 'column': 'created_at'}"));
+        filled(
+            table()
+                .withoutIndex()
+                .with("'mergePredicate': {'enabled': false, 'column': 'created_at'}"));
     JsonNode off = table.merge(update(1, DEC, "moved"), delete(2), update(9, "absent"));
     assertThat(kinds(off)).containsExactly("LOAD", "MERGE");
     assertThat(off.get("pruned").asBoolean()).isFalse();
@@ -327,7 +307,8 @@ class PlacementIT extends MergeTesting {
 
   @Test
   void everyStatementPassesARequiredPartitionFilter() {
-    TestTable table = filled(table().with("'requirePartitionFilter': true, 'clustering': ['id']"));
+    TestTable table =
+        filled(table().withoutIndex().with("'requirePartitionFilter': true, 'clustering': ['id']"));
     assertThat(bigQuery.google().getTable(table.name, "orders").getRequirePartitionFilter())
         .isTrue();
     assertThat(bigQuery.definition(table.name, "orders").getClustering().getFields())
@@ -348,7 +329,7 @@ class PlacementIT extends MergeTesting {
 
   @Test
   void aRowWrittenToAnExpiredPartitionIsSaidToBe() {
-    TestTable table = table().with("'partitionExpiry': 'P30D'").save();
+    TestTable table = table().withoutIndex().with("'partitionExpiry': 'P30D'").save();
     JsonNode merge =
         table.merge(insert(1, "2020-01-01", "too old"), insert(2, "2150-01-01", "kept"));
     assertThat(table.alerts()).containsExactly("EXPIRED_PARTITION");
@@ -358,7 +339,7 @@ class PlacementIT extends MergeTesting {
 
   @Test
   void aTimestampIsPlacedByItsUtcDay() {
-    TestTable table = table().save();
+    TestTable table = table().withoutIndex().save();
     JsonNode merge =
         table.merge("{'op': 'insert', 'after': {'id': 1, 'created_at': '2026-05-31 22:45-06'}}");
     assertThat(sql(merge, 1)).contains(">= TIMESTAMP '2026-06-01 00:00:00+00'");

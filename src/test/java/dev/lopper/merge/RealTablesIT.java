@@ -202,7 +202,7 @@ class RealTablesIT extends MergeTesting {
 
   @Test
   void theOldRowsValuesArePersistedBeforeTheMergeThatDeletesIt() {
-    TestTable table = table().save();
+    TestTable table = table().withoutIndex().save();
     table.merge(noted(14, "stored"));
     try (ArmedFault fault =
         inject(table, Fault.of(FaultKind.JOB_ACCESS_DENIED).job("MERGE").after(1))) {
@@ -219,7 +219,6 @@ class RealTablesIT extends MergeTesting {
     TestTable table = table().with("'deletes': 'SOFT'");
     JsonNode saved = table.put().expect(201).json();
     assertThat(saved.get("trustInserts").asBoolean()).isFalse();
-    assertThat(saved.get("warnings").toString()).contains("scans all keys");
 
     table.merge(noted(17, "kept"));
     table.merge(delete(17, "1970-01-01"), noted(18, "brief"), delete(18), delete(19));
@@ -235,7 +234,7 @@ class RealTablesIT extends MergeTesting {
   void afterAChangeFromSoftToHardDeletesAnInsertStillFindsItsFlaggedRow() {
     TestTable table = table().with("'deletes': 'SOFT'").save();
     table.merge(insert(1, DAY, "new"), delete(1));
-    table.with("'deletes': 'HARD'").save().merge(insert(1, LATER, "again"));
+    table.with("'deletes': 'HARD'").withoutIndex().save().merge(insert(1, LATER, "again"));
     assertThat(table.rows(SOFT_ROW)).containsExactly("1|" + LATER + "|again|null|false");
   }
 
@@ -256,7 +255,7 @@ class RealTablesIT extends MergeTesting {
 
   @Test
   void aRowThatIsUpdatedAndSoftlyDeletedKeepsItsValuesThoughItsBatchIsAppliedAgain() {
-    TestTable table = table().with("'deletes': 'SOFT'").save();
+    TestTable table = table().with("'deletes': 'SOFT', 'keyIndex': false").save();
     table.merge(noted(1, "kept"));
     // The look-up fails, and then the MERGE that stands in for it, so a second flush repeats it
     // all.

@@ -29,7 +29,7 @@ class RecoveryIT extends MergeTesting {
 
   @Test
   void aRepeatReadsTheOldRowOfAChangeOfKeyThatTheFirstTryQuarantined() {
-    TestTable table = table().save();
+    TestTable table = table().withoutIndex().save();
     table.push(
         "{'op': 'u', 'before': {'id': 1}, 'after': {'id': 2}}",
         "{'op': 'u', 'before': {'id': 3}, 'after': {'id': 4, 'status': null}}",

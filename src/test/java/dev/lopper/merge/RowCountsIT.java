@@ -25,7 +25,8 @@ class RowCountsIT extends MergeTesting {
   private static final String OFF = "'mergePredicate': {'enabled': false, 'column': 'created_at'}";
   private static final String STABLE =
       "'mergePredicate': {'enabled': true, 'column': 'created_at', 'stable': true}";
-  private static final String SOFT = "'deletes': 'SOFT'";
+  private static final String SOFT = "'deletes': 'SOFT', 'trustInserts': false";
+  private static final String INDEX = "'keyIndex': true, 'trustInserts': false";
   private static final String TRUNCATES = "'onTruncate': 'APPLY'";
   private static final String TRUNCATE = "{'op': 't'}";
   private static final Fault DROP = Fault.of(FaultKind.DROPPED_WRITES);
@@ -78,6 +79,10 @@ class RowCountsIT extends MergeTesting {
             MERGE,
             "1a 3a",
             delete(2, AUG)),
+        new Case("indexed insert", INDEX, MERGE.always(), "1a 2a 3a 4b", upsert(4, AUG, "b")),
+        new Case("indexed move", INDEX, MERGE, "1b 2a 3a", update(1, AUG, "b")),
+        new Case("indexed delete", INDEX, MERGE.keeping(1), "3a", delete(1), delete(2), delete(9)),
+        new Case("indexed soft delete", INDEX + ", 'deletes': 'SOFT'", MERGE, "1a 3a", delete(2)),
         new Case("soft delete", SOFT, MERGE, "1a 3a", delete(2, AUG)),
         new Case("unpruned insert", OFF, MERGE, "1a 2a 3a 4b", insert(4, AUG, "b")),
         new Case("unpruned delete", OFF, MERGE.keeping(1), "1b 3a", update(1, "b"), delete(2)),
@@ -99,7 +104,7 @@ class RowCountsIT extends MergeTesting {
   }
 
   private TestTable filled(String settings) {
-    TestTable table = table().with(settings).save();
+    TestTable table = table().withoutIndex().with(settings).save();
     bigQuery.execute(
         "INSERT INTO %s (id, created_at, status) VALUES (1, '%s', 'a'), (2, '%s', 'a'), (3, '%s', 'a')"
             .formatted(table.target(), JAN, AUG + " 09:00:00", AUG));
@@ -190,7 +195,7 @@ class RowCountsIT extends MergeTesting {
 
   @Test
   void eachJobOfASplitBatchIsCounted() {
-    TestTable table = table().with(STABLE).save();
+    TestTable table = table().withoutIndex().with(STABLE).save();
     LocalDate first = LocalDate.of(1980, 1, 1);
     String[] changes =
         IntStream.range(0, 4_010)

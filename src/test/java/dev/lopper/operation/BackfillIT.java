@@ -166,8 +166,20 @@ class BackfillIT extends SourcedIT {
       atSource("ALTER TABLE $T DROP COLUMN status");
     }
 
-    assertThat(summary(operations.awaitState(id, "FAILED"))).contains("dropped or renamed");
-    operations.awaitState(operations.newest(), "DONE");
+    // The backfill or the watch on the catalog may notice first. Either starts it over.
+    await()
+        .until(
+            () ->
+                operations
+                    .all()
+                    .valueStream()
+                    .filter(later -> later.get("id").asLong() > id)
+                    .anyMatch(
+                        later ->
+                            later.get("kind").asString().equals("BACKFILL")
+                                && later.get("state").asString().equals("DONE")));
+    assertThat(summary(api.get(table.route() + "/operations/" + id).json()))
+        .containsAnyOf("dropped or renamed", "migrated meanwhile");
     assertThat(table.rows("id, status")).containsExactly("1|new", "2|new");
   }
 

@@ -10,6 +10,7 @@ import dev.lopper.testing.TestTable;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.Statement;
+import org.springframework.jdbc.support.JdbcUtils;
 import tools.jackson.databind.JsonNode;
 
 /** A verification, killed after it has digested some chunks of its source. */
@@ -83,6 +84,8 @@ public final class KilledVerification implements KillScenario {
 
   @Override
   public void close() {
+    // Left open after a failure, it would keep other tests' slots from being created.
+    JdbcUtils.closeConnection(lock);
     if (source != null) {
       source.close();
     }

@@ -83,7 +83,8 @@ class RepairFromSourceIT extends SourcedIT {
 
   @Test
   void rowsThatOnlyTheTargetHasAreKeptUntilTheUserChoosesOtherwise() {
-    replicate(source.create("(id int PRIMARY KEY)").with("'mergePredicate': {}"));
+    replicate(
+        source.create("(id int PRIMARY KEY)").with("'mergePredicate': {}, 'trustInserts': true"));
     atSource("INSERT INTO $T VALUES (1)");
     await().until(() -> table.ask("flush").rows("id").size() == 1);
     atTarget("DELETE FROM $T WHERE TRUE");

@@ -69,6 +69,7 @@ class RowDataIT extends SourcedIT {
 
   private void failFlushes() {
     describe()
+        .withoutIndex()
         .with("'mergePredicate': {'enabled': true, 'column': 'created_at', 'stable': true}")
         .save();
     table.merge(change("insert", marker, "2025-01-01", "POINT(1 2)"));

@@ -27,7 +27,7 @@ class TargetOnlyRowsIT extends SourcedIT {
 
   @Test
   void anAdoptedTargetKeepsTargetOnlyRowsUntilAUserChoosesOtherwise() {
-    TestTable adopted = source.orders(1, 1).with("'mergePredicate': {}");
+    TestTable adopted = source.orders(1, 1).with("'mergePredicate': {}, 'trustInserts': true");
     bigQuery.createTable(adopted.name, "orders", "id INT64, status STRING");
     bigQuery.execute(
         "INSERT INTO %s VALUES (1, 'stale'), (8, 'history'), (9, 'one'), (9, 'two')"

@@ -20,7 +20,7 @@ import org.springframework.jdbc.core.simple.JdbcClient;
 import org.springframework.test.util.ReflectionTestUtils;
 import tools.jackson.databind.JsonNode;
 
-/** Merges rely on counts only while a table's keys are known to be unique. */
+/** Without a key index, merges rely on counts only while a table's keys are known to be unique. */
 @Slow
 class UniqueKeysIT extends MergeTesting {
   private static final String WINDOW = "firstWindowBytes";
@@ -41,7 +41,7 @@ class UniqueKeysIT extends MergeTesting {
 
   @BeforeEach
   void describeTable() {
-    table = table();
+    table = table().withoutIndex();
     operations = new TableOperations(api, table.route());
     bigQuery.execute("CREATE SCHEMA " + table.name);
   }

@@ -3,18 +3,27 @@ package dev.lopper.resilience;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import com.zaxxer.hikari.HikariDataSource;
+import dev.lopper.testing.Api;
 import dev.lopper.testing.LopperIT;
+import dev.lopper.testing.LopperProcess;
 import dev.lopper.testing.Slow;
 import dev.lopper.testing.TestTable;
 import dev.lopper.testing.Timeouts;
+import java.sql.SQLException;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import java.util.Random;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicInteger;
+import javax.sql.DataSource;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.springframework.beans.factory.annotation.Autowired;
 import tools.jackson.databind.JsonNode;
 
 /** Random faults under random traffic. docs/resilience.md has the command for a long run. */
@@ -30,6 +39,34 @@ class FaultCampaignIT extends LopperIT {
   private final Campaign campaign = new Campaign(cases, FAULTS, new Random(SEED));
   private final AtomicInteger rounds = new AtomicInteger();
   private final AtomicInteger holds = new AtomicInteger();
+  private final List<Api> replicas = new ArrayList<>();
+  private final List<LopperProcess> processes = new ArrayList<>();
+
+  /** With -Dreplicas, further processes share this Lopper's database and sandbox. */
+  @BeforeEach
+  void startReplicas(@Autowired DataSource dataSource) throws SQLException {
+    HikariDataSource pool = dataSource.unwrap(HikariDataSource.class);
+    replicas.add(api);
+    while (replicas.size() < Integer.getInteger("replicas", 1)) {
+      LopperProcess replica =
+          new LopperProcess()
+              .with("SPRING_DATASOURCE_URL", pool.getJdbcUrl())
+              .with("SPRING_DATASOURCE_USERNAME", Objects.toString(pool.getUsername(), ""))
+              .with("SPRING_DATASOURCE_PASSWORD", Objects.toString(pool.getPassword(), ""))
+              .with("LOPPER_ENCRYPTION_KEY", ENCRYPTION_KEY)
+              .with("LOPPER_SANDBOX_URL", sandbox.url().toString())
+              .with(
+                  "LOPPER_FIRST_LOOKUP_SIZE",
+                  System.getProperty("lopper.first-lookup-size", "10MB"));
+      processes.add(replica);
+      replicas.add(replica.start().api());
+    }
+  }
+
+  @AfterEach
+  void stopReplicas() {
+    processes.forEach(LopperProcess::close);
+  }
 
   @Test
   void noRowIsLostOrDuplicatedAndNoStagingTableLeaks() {
@@ -39,7 +76,7 @@ class FaultCampaignIT extends LopperIT {
         List.of(
             new TableUnderTest(1, "'deletes': 'HARD'"),
             new TableUnderTest(2, "'deletes': 'SOFT'"),
-            new TableUnderTest(3, "'trustInserts': false, 'mergePredicate': " + monthly),
+            new TableUnderTest(3, "'keyIndex': false, 'mergePredicate': " + monthly),
             new TableUnderTest(4, "'mergePredicate': {'enabled': false, 'column': 'created_at'}"));
     CompletableFuture.allOf(
             tables.stream()
@@ -53,6 +90,12 @@ class FaultCampaignIT extends LopperIT {
     assertThat(campaign.fired())
         .map(FaultCase::kind)
         .containsAll(cases.stream().map(FaultCase::kind).toList());
+    long byIndex =
+        tables.stream()
+            .flatMap(each -> each.table.merges().valueStream())
+            .filter(merge -> merge.at("/placement/index").isObject())
+            .count();
+    assertThat(byIndex).as("Recent merges that the key index placed").isPositive();
     Writes writes = new Writes(bigQuery, start);
     System.out.printf(
         "%s%n%nSeed %d: %d faults in %d rounds, %d changes, %d statements that wrote, %d holds.%n",
@@ -99,12 +142,17 @@ class FaultCampaignIT extends LopperIT {
     private void round(List<FaultCase> chosen) {
       String what = "Seed " + SEED + ", " + table.settings() + ", " + chosen;
       List<InjectedFault> injected = new ArrayList<>();
+      if (chosen.stream().anyMatch(faultCase -> faultCase.site().ofLookUps())) {
+        // With a key index, only a catch-up runs queries.
+        bigQuery.execute("UPDATE " + table.target() + " SET note = note WHERE MOD(id, 9) = 0");
+      }
       try {
         chosen.forEach(
             faultCase ->
                 injected.add(
                     new InjectedFault(faultCase, table, bigQuery, sandbox.faults(), random)));
-        table.push(random.nextInt(8) == 0 ? traffic.inserts(20) : traffic.mixed(30)).ask("flush");
+        table.push(random.nextInt(8) == 0 ? traffic.inserts(20) : traffic.mixed(30));
+        flush();
         await(what)
             .atMost(Timeouts.WAIT.multipliedBy(chosen.size() + 1L))
             .pollInSameThread()
@@ -133,11 +181,16 @@ class FaultCampaignIT extends LopperIT {
       }
       if (status.hasNonNull("lastError")) {
         pushMoreAtTimes();
-        table.ask("flush");
+        flush();
         return false;
       }
       return status.get("pendingChanges").asLong() == 0
           && bigQuery.tables(table.name).equals(List.of("orders"));
+    }
+
+    /** The replica that is asked usually takes the flush up. */
+    private void flush() {
+      replicas.get(random.nextInt(replicas.size())).post(table.route() + "/flush").expect(202);
     }
 
     private void pushMoreAtTimes() {

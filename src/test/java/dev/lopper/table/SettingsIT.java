@@ -62,7 +62,11 @@ class SettingsIT extends LopperIT {
             TestTable.json(
                 "{'enabled': false, 'column': 'created_at', 'granularity': 'MONTHLY', 'stable': false}"));
     assertThat(created.text())
-        .contains("\"trustInserts\":true", "\"deletes\":\"HARD\"", "\"flushInterval\":\"PT5M\"");
+        .contains(
+            "\"keyIndex\":true",
+            "\"trustInserts\":false",
+            "\"deletes\":\"HARD\"",
+            "\"flushInterval\":\"PT5M\"");
 
     assertThat(table.put().expect(200).header("ETag")).isEqualTo(created.header("ETag"));
     Reply read = api.get(table.route()).expect(200);

@@ -17,7 +17,7 @@ import org.junit.jupiter.api.Test;
 import org.springframework.jdbc.core.SimplePropertyRowMapper;
 import org.springframework.jdbc.core.simple.JdbcClient;
 
-/** Release 0.1.0 stored each setting in a column of its own. */
+/** Release 0.1.0 stored each setting in a column of its own, and trusted inserts by default. */
 class SettingsMigrationIT {
   private static final String TABLES_OF_RELEASE =
       """
@@ -45,6 +45,7 @@ class SettingsMigrationIT {
           List.of(ColumnSetting.of("a [b]", "ARRAY<DATE>")),
           new SourceRef("pg", "public.\"Orders\"", null, false),
           new MergePredicate(true, "at", Granularity.MONTHLY, null, true),
+          true,
           false,
           Deletes.SOFT,
           Duration.ofSeconds(90),
@@ -88,7 +89,7 @@ class SettingsMigrationIT {
         .with("primaryKey", List.of("id"))
         .with("columns", List.of())
         .with("mergePredicate.enabled", false)
-        .with("trustInserts", true)
+        .with("trustInserts", false)
         .with("onSchemaChange", OnSchemaChange.HOLD)
         .with("excludedColumns", List.of())
         .with("clustering", List.of());

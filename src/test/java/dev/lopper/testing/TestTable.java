@@ -44,6 +44,11 @@ public final class TestTable {
     return this;
   }
 
+  /** Its merges then guess, look up, and trust an insert to be new. */
+  public TestTable withoutIndex() {
+    return with("'keyIndex': false, 'trustInserts': true");
+  }
+
   /** Names another BigQuery table, with the consent that this needs. */
   public TestTable movedTo(String table) {
     return with(
@@ -113,6 +118,11 @@ public final class TestTable {
   /** Waits for a hold, and gives its reason. */
   public String held() {
     return awaitStatus(s -> s.get("state").asString().equals("HELD")).get("lastError").asString();
+  }
+
+  /** Waits until the key index is ready, and gives its status. */
+  public JsonNode indexed() {
+    return awaitStatus(s -> s.at("/keyIndex/state").asString().equals("READY")).get("keyIndex");
   }
 
   public JsonNode awaitStatus(Predicate<JsonNode> condition) {

@@ -20,7 +20,7 @@ class SettingsPageIT extends ConsoleIT {
                          {"name": "at", "type": "TIMESTAMP", "encoding": "EPOCH_MILLIS"},
                          {"name": "who", "type": "STRUCT", "fields": [{"name": "n", "type": "STRING"}]}],
              "mergePredicate": {"column": "at", "granularity": "MONTHLY", "stable": true},
-             "trustInserts": false, "deletes": "SOFT", "flushInterval": "PT1M31S",
+             "keyIndex": false, "trustInserts": true, "deletes": "SOFT", "flushInterval": "PT1M31S",
              "maximumBytesBilled": 123456789012, "excludedColumns": ["secret"], "newColumns": "IGNORE",
              "onTruncate": "APPLY", "onSchemaChange": "CONTINUE", "clustering": ["b"],
              "partitionExpiry": "P400D", "requirePartitionFilter": true}"""

@@ -195,7 +195,12 @@ class TablePageIT extends ConsoleIT {
   @Test
   void aMergesPageSaysWhatWasGuessedWhatWasMissedAndWhereItWasFound() {
     createTableWithHistory();
-    api.put(route, settings().toString().replace("\"enabled\":false", "\"enabled\":true"))
+    api.put(
+            route,
+            settings()
+                .toString()
+                .replace("\"enabled\":false", "\"enabled\":true")
+                .replace("\"keyIndex\":true", "\"keyIndex\":false"))
         .expect(200);
     merge(UPDATE + "\n{\"op\": \"delete\", \"before\": {\"id\": 40}}");
 

@@ -15,7 +15,8 @@ public final class InformationSchemaSql {
           List.of(
               Column.of("partition_id", Type.STRING),
               Column.of("total_rows", Type.INT64),
-              Column.of("total_logical_bytes", Type.INT64)));
+              Column.of("total_logical_bytes", Type.INT64),
+              Column.of("last_modified_time", Type.TIMESTAMP)));
 
   public static final Columns MERGE_SPEND_COLUMNS =
       Columns.of(
@@ -36,7 +37,7 @@ public final class InformationSchemaSql {
   public static String partitions(TableName table) {
     return """
         SELECT partition_id, IFNULL(total_rows, 0) AS total_rows,
-          IFNULL(total_logical_bytes, 0) AS total_logical_bytes
+          IFNULL(total_logical_bytes, 0) AS total_logical_bytes, last_modified_time
         FROM %s.%s.INFORMATION_SCHEMA.PARTITIONS
         WHERE table_name = %s AND partition_id IS NOT NULL"""
         .formatted(Sql.name(table.project()), Sql.name(table.dataset()), Sql.string(table.table()));

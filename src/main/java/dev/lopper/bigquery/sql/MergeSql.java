@@ -43,14 +43,6 @@ public final class MergeSql {
     return head(rows, partitions) + matchedClauses() + insertClause(inserting);
   }
 
-  /** Meets only the keys that a look-up would seek, so that its count is theirs alone. */
-  public String mergeUncertain(RowNumbers rows, PartitionSet partitions) {
-    return head(rows, partitions)
-        + "\n  AND NOT "
-        + join.inStaging(Staging.CERTAIN)
-        + matchedClauses();
-  }
-
   private String matchedClauses() {
     String onDelete =
         soft

@@ -57,7 +57,7 @@ record PlacementTips(AdviceInput input, Partitioning partitioning) {
         new Advice.Tip(
             Advice.Code.MOVING_COLUMN,
             partitioning.column() + " keeps moving",
-            "In recent merges %s of %s changed partition. Each such row makes a merge read its old partition too, and takes a look-up unless the change names it. Partition on a column that a row keeps for life."
+            "In recent merges %s of %s changed partition. Each such row makes a merge read its old partition too. Partition on a column that a row keeps for life."
                 .formatted(formats.count(moved), formats.count(keys, "row")),
             other.map(name -> input.repartitionLink(name, unit)).orElse(null),
             other.map(name -> "Repartition on " + name).orElse(null)));

@@ -27,7 +27,8 @@ final class SettingsViews {
   }
 
   static ObjectNode of(TableRequest table) {
-    return tree(table).remove(List.of("targetOnlyRows", "confirm"));
+    ObjectNode view = tree(table).remove(List.of("targetOnlyRows", "confirm"));
+    return view.put("keyIndex", view.path("keyIndex").asBoolean(true));
   }
 
   private static ObjectNode tree(Object settings) {

@@ -5,7 +5,9 @@ import dev.lopper.access.Role;
 import dev.lopper.bigquery.DestinationClient;
 import dev.lopper.bigquery.DestinationClients;
 import dev.lopper.lifecycle.TableLifecycle;
+import dev.lopper.merge.index.KeyIndexes;
 import dev.lopper.schema.LiveTable;
+import dev.lopper.schema.Partitioning;
 import dev.lopper.support.RefusedException;
 import dev.lopper.support.RefusedException.Reason;
 import dev.lopper.support.web.Forms;
@@ -21,6 +23,7 @@ import jakarta.servlet.http.HttpServletResponse;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import org.springframework.core.task.SimpleAsyncTaskExecutor;
 import org.springframework.http.HttpStatus;
@@ -38,6 +41,7 @@ public class PredicateSwitch {
   private static final String CARD = "table/predicate :: card";
   private static final long TIMEOUT_SECONDS = 3;
 
+  private final KeyIndexes indexes;
   private final Tables tables;
   private final TableLifecycle lifecycle;
   private final TableStates states;
@@ -48,7 +52,9 @@ public class PredicateSwitch {
       Tables tables,
       TableLifecycle lifecycle,
       TableStates states,
-      DestinationClients destinationClients) {
+      DestinationClients destinationClients,
+      KeyIndexes indexes) {
+    this.indexes = indexes;
     this.tables = tables;
     this.lifecycle = lifecycle;
     this.states = states;
@@ -58,7 +64,9 @@ public class PredicateSwitch {
 
   /** Adds what the form needs to a page, with the partitioning of the live table. */
   public void prefill(ReplicatedTable table, Model model) {
-    Optional<LiveTable> live = look(table.settings());
+    TableSettings settings = table.settings();
+    Optional<LiveTable> live =
+        briefly(settings, client -> client.catalog().find(settings.targetIn(client)));
     TargetShape shape =
         TargetShape.of(
             live.or(() -> states.lastSeen(table.id()))
@@ -67,10 +75,24 @@ public class PredicateSwitch {
     model.addAttribute("replicated", table);
     model.addAttribute("shape", shape);
     model.addAttribute("unseen", live.isEmpty());
+    Partitioning partitioning = shape.partitioning();
+    if (live.isPresent()
+        && partitioning != null
+        && settings.allowsKeyIndex(partitioning.column())) {
+      priceKeyIndex(table, model);
+    }
     model.addAttribute(
         "form",
         TableForm.EMPTY.with(
             MergePredicate.of(saved.enabled(), shape.partitioning(), saved.stable())));
+  }
+
+  /** Adds what building the key index would cost, unless the table has one or is empty. */
+  public void priceKeyIndex(ReplicatedTable table, Model model) {
+    if (!table.settings().wantsKeyIndex()) {
+      briefly(table.settings(), client -> indexes.quote(client, table))
+          .ifPresent(quote -> model.addAttribute("keyIndexPrice", quote));
+    }
   }
 
   /** Answers only once the settings have been saved elsewhere. */
@@ -127,13 +149,10 @@ public class PredicateSwitch {
   }
 
   /** Gives up soon, because this page is most needed while BigQuery is not answering. */
-  private Optional<LiveTable> look(TableSettings settings) {
+  private <T> Optional<T> briefly(
+      TableSettings settings, Function<DestinationClient, Optional<T>> question) {
     return CompletableFuture.supplyAsync(
-            () -> {
-              DestinationClient client = destinationClients.open(settings.destination());
-              return client.catalog().find(settings.targetIn(client));
-            },
-            looks)
+            () -> question.apply(destinationClients.open(settings.destination())), looks)
         .orTimeout(TIMEOUT_SECONDS, TimeUnit.SECONDS)
         .exceptionally(failure -> Optional.empty())
         .join();

@@ -9,8 +9,8 @@ import java.util.Map;
 import java.util.Random;
 
 /**
- * Partitioned on a column that moves, and deleted from by key alone, so its merges miss rows and
- * look them up. One of its changes cannot be written.
+ * Partitioned on a column that moves, and deleted from by key alone, so only its key index knows
+ * where its rows are. One of its changes cannot be written.
  */
 final class Devices extends Example {
   private static final int ROWS = 90_000;

@@ -37,19 +37,19 @@ final class ColumnFaults {
     try {
       converter.change(change);
       return true;
-    } catch (BadValueException unfit) {
+    } catch (BadValueException rejected) {
       return false;
     }
   }
 
   /** Those whose values do not fit. */
-  Set<String> unfit(Change change) {
+  Set<String> rejected(Change change) {
     Row after = change.after();
     if (after == null || fits(change)) {
       return Set.of();
     }
     Set<String> names = new HashSet<>();
-    addUnfit(after, after.columns().list(), names);
+    addRejected(after, after.columns().list(), names);
     if (change.op() == Op.INSERT) {
       names.addAll(lacking(after, Set.of()));
     }
@@ -57,15 +57,15 @@ final class ColumnFaults {
   }
 
   /** Halves the columns, so that the converter stays the only judge. */
-  private void addUnfit(Row row, List<Column> columns, Set<String> names) {
+  private void addRejected(Row row, List<Column> columns, Set<String> names) {
     if (fits(Change.upsert(row.only(Columns.of(columns))))) {
       return;
     }
     if (columns.size() == 1) {
       names.add(Column.fold(columns.get(0).name()));
     } else {
-      addUnfit(row, columns.subList(0, columns.size() / 2), names);
-      addUnfit(row, columns.subList(columns.size() / 2, columns.size()), names);
+      addRejected(row, columns.subList(0, columns.size() / 2), names);
+      addRejected(row, columns.subList(columns.size() / 2, columns.size()), names);
     }
   }
 

@@ -23,7 +23,7 @@ final class HeldRow {
   enum Fault {
     /** BigQuery refused this value or that of another suspect. */
     SUSPECT,
-    UNFIT,
+    REJECTED,
     /** The target has no such row, and no value to make it with. */
     LACKING
   }
@@ -60,10 +60,10 @@ final class HeldRow {
   /**
    * Says whether the change corrects a column.
    *
-   * @param unfit its own columns at fault
+   * @param rejected its own columns at fault
    * @param refused whether BigQuery has refused the row with this change too
    */
-  boolean write(HeldChange write, Set<String> unfit, boolean whole, boolean refused) {
+  boolean write(HeldChange write, Set<String> rejected, boolean whole, boolean refused) {
     deleted = false;
     if (lastWrite().orElse(null) != write) {
       writes.add(write);
@@ -73,7 +73,7 @@ final class HeldRow {
     Set<Fault> corrected = new HashSet<>();
     for (String name : List.copyOf(faults.keySet())) {
       Value value = after.get(name);
-      if (unfit.contains(name) || !(value.known() || whole)) {
+      if (rejected.contains(name) || !(value.known() || whole)) {
         continue;
       }
       FaultyColumn faulty = Objects.requireNonNull(faults.remove(name));
@@ -98,7 +98,7 @@ final class HeldRow {
     if (corrected.contains(Fault.SUSPECT) && !refused) {
       faults.values().removeIf(faulty -> faulty.fault() == Fault.SUSPECT);
     }
-    unfit.forEach(name -> blame(write, name, Fault.UNFIT));
+    rejected.forEach(name -> blame(write, name, Fault.REJECTED));
     if (inserts && writes.size() > 1) {
       // Sending a rejected insert again does not break the assumption that inserts are new.
       write.makeUpsert(target);

@@ -45,7 +45,7 @@ final class RowIdentities {
    */
   record KeyImage(Row image, @Nullable Key key, List<Identity> identities) {}
 
-  private static final String UNFIT = "unfit";
+  private static final String REJECTED = "rejected";
 
   private final List<String> present;
   private final List<List<String>> earlier;
@@ -177,7 +177,7 @@ final class RowIdentities {
     Row row = new Row(Columns.of(columns), values);
     Optional<Key> key = read(row, present);
     List<Identity> identities = new ArrayList<>();
-    key.map(this::of).or(() -> unfit(row)).ifPresent(identities::add);
+    key.map(this::of).or(() -> rejected(row)).ifPresent(identities::add);
     for (List<String> other : earlier) {
       read(row, other).ifPresent(found -> identities.add(new Identity(other, found.parts())));
     }
@@ -187,8 +187,8 @@ final class RowIdentities {
   /**
    * Identifies a row by the text of a key that does not fit, so that a later change can find it.
    */
-  private Optional<Identity> unfit(Row row) {
-    List<String> parts = new ArrayList<>(List.of(UNFIT));
+  private Optional<Identity> rejected(Row row) {
+    List<String> parts = new ArrayList<>(List.of(REJECTED));
     for (String name : present) {
       Value value = row.get(name);
       if (value instanceof Value.Absent) {

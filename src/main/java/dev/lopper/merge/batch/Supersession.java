@@ -49,7 +49,7 @@ final class Supersession {
   private final RowIdentities identities;
   private final ColumnFaults faults;
   private final DiscardedWrites discarded;
-  private final UnfitKeys unfitKeys;
+  private final RejectedKeys rejectedKeys;
   private final Map<Identity, Chain> chains = new HashMap<>();
   private final Map<Identity, HeldRow> rows = new HashMap<>();
   private final Set<Identity> released = new HashSet<>();
@@ -64,7 +64,7 @@ final class Supersession {
     this.identities = identities;
     this.faults = new ColumnFaults(settings, columns);
     this.discarded = new DiscardedWrites(identities, columns, notes);
-    this.unfitKeys = new UnfitKeys();
+    this.rejectedKeys = new RejectedKeys();
   }
 
   void add(BatchPosition position, Entry entry) {
@@ -144,7 +144,7 @@ final class Supersession {
     KeyImage source = images.get(images.size() - 1);
     Identity to = subject.identities().get(0);
     Identity from = source.identities().get(0);
-    Change whole = unfitKeys.follow(change, subject, source);
+    Change whole = rejectedKeys.follow(change, subject, source);
     HeldRow row = rowOf(chain, change.op(), from, to);
     HeldChange held = replaced(row, position, change, images).orElse(null);
     if (held == null) {
@@ -158,17 +158,17 @@ final class Supersession {
       row.delete();
       supersedes = chain.rejected;
     } else if (subject.key() == null) {
-      row.write(held, faults.unfit(change), false, false);
+      row.write(held, faults.rejected(change), false, false);
       supersedes = false;
     } else {
-      Set<String> unfit = faults.unfit(whole);
+      Set<String> rejected = faults.rejected(whole);
       boolean wholeRow = faults.isWhole(whole);
       boolean wasFaulty = row.faulty();
       supersedes =
-          row.write(held, unfit, wholeRow, refusedByLoad(cause))
+          row.write(held, rejected, wholeRow, refusedByLoad(cause))
               || source.key() == null
-              || (unfit.isEmpty() && fitsNow(cause))
-              || (unfit.isEmpty()
+              || (rejected.isEmpty() && fitsNow(cause))
+              || (rejected.isEmpty()
                   && wholeRow
                   && !wasFaulty
                   && chain.rejected
@@ -290,7 +290,7 @@ final class Supersession {
       chains.clear();
       rows.clear();
     }
-    unfitKeys.clear();
+    rejectedKeys.clear();
   }
 
   private void releaseIfWritable(Chain chain) {

@@ -61,10 +61,6 @@ record BatchPart(int first, List<KeyPlacement> placements, PartitionSet named) {
     return (int) placements.stream().filter(test).count();
   }
 
-  BatchPart alsoNaming(PartitionSet more) {
-    return new BatchPart(first, placements, named.union(more));
-  }
-
   List<BatchPart> halves() {
     int middle = placements.size() / 2;
     return List.of(

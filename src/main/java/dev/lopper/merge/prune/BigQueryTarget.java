@@ -13,10 +13,12 @@ import dev.lopper.bigquery.sql.StagedJoin;
 import dev.lopper.bigquery.sql.StagedRow;
 import dev.lopper.bigquery.sql.Staging;
 import dev.lopper.change.Row;
+import dev.lopper.merge.prune.MergeTarget.Write;
 import dev.lopper.run.Job;
 import dev.lopper.run.JobJournal;
 import dev.lopper.run.JobStatement;
 import dev.lopper.run.RunInterruptedException;
+import dev.lopper.sandbox.syntax.Statement.Match;
 import dev.lopper.schema.Column;
 import dev.lopper.schema.Columns;
 import dev.lopper.schema.LiveTable;
@@ -81,7 +83,7 @@ public final class BigQueryTarget implements MergeTarget {
           case MERGE_INSERTING_ALL -> sql.merge(rows, filter, MergeSql.Inserting.ALL);
           case MERGE_INSERTING_CERTAIN -> sql.merge(rows, filter, MergeSql.Inserting.CERTAIN);
           case MERGE_INSERTING_NONE -> sql.merge(rows, filter, MergeSql.Inserting.NONE);
-          case MERGE_UNCERTAIN -> sql.mergeUncertain(rows, Objects.requireNonNull(filter));
+
           case INSERT_UNMATCHED -> sql.insertAbsent(rows, Objects.requireNonNull(filter));
           case INSERT -> sql.insert(rows);
         };

@@ -17,8 +17,9 @@ import org.jspecify.annotations.Nullable;
  * @param trustInserts whether this flush relies on the assumption that an inserted key is new
  * @param stable whether it relies on the assumption that a key keeps its partition value
  * @param keysInDoubt whether a key may have several rows, so that counts cannot be relied on
- * @param formerRowsKnown whether an earlier flush has read the {@link OldKeyRows}
- * @param habit where earlier flushes found the keys that they missed. Both names are stored
+ * @param formerRowsKnown whether an earlier flush has read the {@link OldKeyRows}. The name is
+ *     stored
+ * @param indexVersion that of the key index which places the keys; null if none does
  * @param batchTime the same for every flush of these changes, and different for any other
  */
 public record FlushPlan(
@@ -29,7 +30,7 @@ public record FlushPlan(
     boolean stable,
     boolean keysInDoubt,
     boolean formerRowsKnown,
-    @Nullable LearnedPartition habit,
+    @Nullable Long indexVersion,
     Instant madeAt,
     Instant batchTime) {
 

@@ -25,6 +25,7 @@ public record KeyPlacement(
   enum Basis {
     /** It can. */
     NONE,
+    NOT_IN_INDEX,
     TRUSTED_INSERT,
     STABLE_COLUMN,
     COLUMN_IN_KEY
@@ -34,8 +35,8 @@ public record KeyPlacement(
     return basis != Basis.NONE;
   }
 
-  boolean trustedInsert() {
-    return basis == Basis.TRUSTED_INSERT && insertable;
+  boolean knownNew() {
+    return (basis == Basis.NOT_IN_INDEX || basis == Basis.TRUSTED_INSERT) && insertable;
   }
 
   boolean writes() {

@@ -1,6 +1,7 @@
 package dev.lopper.merge.prune;
 
 import dev.lopper.change.CollapsedBatch;
+import dev.lopper.change.Key;
 import dev.lopper.change.NetChange;
 import dev.lopper.change.Op;
 import dev.lopper.change.Row;
@@ -10,10 +11,12 @@ import dev.lopper.schema.Partitioning;
 import dev.lopper.schema.Value;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** The first step of placement: what the batch alone says of each key. It does no I/O. */
+/** The first step of placement: what the key index says of each key, or else the batch. */
 public final class KeyPlacements {
   private final FlushPlan plan;
   private final MergeReport report;
@@ -27,8 +30,10 @@ public final class KeyPlacements {
     this.columnInKey = partitioning != null && plan.settings().inKey(partitioning.asColumn());
   }
 
-  /** A guess for each key that must be staged. */
-  public List<KeyPlacement> of(CollapsedBatch batch) {
+  /** A placement for each key that must be staged. */
+  public List<KeyPlacement> of(CollapsedBatch batch, @Nullable KeyPlaces index) {
+    Map<Key, List<Partition>> entries =
+        index == null ? null : index.find(batch.changes().stream().map(NetChange::key).toList());
     // An assumption that this very batch breaks is not relied on for any of it.
     if (batch.insertedLiveKey()) {
       report.insertsNotNew("A batch inserted a key that it had already written.");
@@ -43,14 +48,51 @@ public final class KeyPlacements {
       boolean removes = change.deleted() && !plan.softDeletes();
       boolean isNew = trust && change.first() == Op.INSERT;
       Optional<String> fault = removes ? Optional.empty() : faultIn(change);
+      boolean insertable = change.written() && !removes && lacking(change.row()).isEmpty();
       if (fault.isPresent()) {
         report.unwritable(change, fault.get());
+      } else if (entries != null) {
+        List<Partition> places = entries.getOrDefault(change.key(), List.of());
+        report.indexed(places.size());
+        byIndex(change, places, removes, insertable).ifPresent(placements::add);
       } else if (!(isNew && removes)) {
-        boolean insertable = change.written() && !removes && lacking(change.row()).isEmpty();
         placements.add(guess(change, isNew, stable, removes, insertable));
       }
     }
     return placements;
+  }
+
+  /** Empty for a key that has no row, and whose change cannot make one. */
+  private Optional<KeyPlacement> byIndex(
+      NetChange change, List<Partition> places, boolean removes, boolean insertable) {
+    Partitioning by = Objects.requireNonNull(partitioning);
+    Partition sent =
+        change.written() && !removes && !by.byIngestionTime()
+            ? partitionOf(change.row().get(by.column()))
+            : null;
+    if (places.isEmpty()) {
+      Partition unsent = by.byIngestionTime() ? by.partitionAt(plan.madeAt()) : Partition.NULL;
+      KeyPlacement absent =
+          new KeyPlacement(
+              change,
+              null,
+              sent != null ? sent : unsent,
+              KeyPlacement.Basis.NOT_IN_INDEX,
+              removes,
+              insertable);
+      report.notInTarget(absent);
+      return insertable ? Optional.of(absent) : Optional.empty();
+    }
+    if (change.first() == Op.INSERT) {
+      report.insertsNotNew("An inserted key was in the table already.");
+    }
+    if (sent != null && !places.contains(sent)) {
+      report.moved(change.key());
+    }
+    // Never certain: the entry may be another key's, and the count will show that.
+    return Optional.of(
+        new KeyPlacement(
+            change, places.get(0), sent, KeyPlacement.Basis.NONE, removes, insertable));
   }
 
   private KeyPlacement guess(

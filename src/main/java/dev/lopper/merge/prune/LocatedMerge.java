@@ -24,6 +24,7 @@ record LocatedMerge(FlushPlan plan, MergeTarget target, MergeReport report, RowC
 
   /** No key of the part has a row outside {@code scope}; null stands for the whole target. */
   void place(BatchPart part, @Nullable PartitionSet scope) {
+    report.indexOutdated();
     Map<Integer, List<Partition>> copies = locate(part, scope);
     if (copies.values().stream().anyMatch(places -> places.size() > 1)) {
       report.duplicates();
@@ -57,7 +58,7 @@ record LocatedMerge(FlushPlan plan, MergeTarget target, MergeReport report, RowC
 
   private void noteFindings(BatchPart part, Map<Integer, List<Partition>> copies) {
     long trustedAndStored =
-        copies.keySet().stream().map(part::row).filter(KeyPlacement::trustedInsert).count();
+        copies.keySet().stream().map(part::row).filter(KeyPlacement::knownNew).count();
     if (trustedAndStored > counts.inserted()) {
       report.insertsNotNew("An inserted key was in the table already.");
     }
@@ -109,8 +110,8 @@ record LocatedMerge(FlushPlan plan, MergeTarget target, MergeReport report, RowC
       PartitionSet filter = plan.pruning() == null ? null : PartitionSet.of(Set.copyOf(stored));
       job = counts.write(Write.MERGE_INSERTING_ALL, rows, filter, reach);
     }
-    if (RowCounts.affected(job) != expected) {
-      throw counts.mismatch(expected, RowCounts.affected(job));
+    if (job.affected() != expected) {
+      throw counts.mismatch(expected, job.affected());
     }
   }
 

@@ -12,13 +12,14 @@ import org.jspecify.annotations.Nullable;
  * @param pruned whether every MERGE had a predicate
  * @param reason why not, or why there was no MERGE
  * @param partitions how many the MERGEs admitted
+ * @param indexUpdate null if the key index must be caught up instead
  */
 public record MergeOutcome(
     boolean pruned,
     @Nullable String reason,
     int partitions,
     Placement placement,
-    @Nullable LearnedPartition habit,
+    @Nullable IndexUpdate indexUpdate,
     QuarantineUpdate quarantine,
     Adjustments adjustments,
     Map<AlertKind, String> alerts) {}

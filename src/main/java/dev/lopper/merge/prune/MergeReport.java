@@ -36,12 +36,15 @@ public final class MergeReport {
   private int nowhere;
   private boolean rowsMissed;
   private @Nullable String whyUnpruned;
-  private @Nullable LearnedPartition habit;
+  private int placedByIndex;
+  private int absentFromIndex;
+  private boolean sharedHashes;
+  private boolean indexOutdated;
 
   public MergeReport(FlushPlan plan) {
     this.plan = plan;
     this.partitioning = plan.target().partitioning();
-    this.habit = plan.habit();
+
     if (plan.pruning() == null) {
       whyUnpruned =
           partitioning == null ? "The table is not partitioned." : "The merge predicate is off.";
@@ -115,20 +118,21 @@ public final class MergeReport {
     }
   }
 
-  void metInLearnedPartition(Partition partition, int keys) {
-    missed += keys;
-    if (keys > 0) {
-      found.merge(partition, keys, Integer::sum);
-    }
+  /** The key index has so many entries for a key. Several are duplicates, or keys with one hash. */
+  void indexed(int entries) {
+    placedByIndex += entries > 0 ? 1 : 0;
+    absentFromIndex += entries == 0 ? 1 : 0;
+    sharedHashes |= entries > 1;
   }
 
-  @Nullable LearnedPartition habit() {
-    return habit;
+  /** The target is changed in a way that the placements do not tell. */
+  void indexOutdated() {
+    indexOutdated = true;
   }
 
-  /** What to hand to the next part or flush, in place of the plan's. */
-  void habit(@Nullable LearnedPartition next) {
-    habit = next;
+  /** Whether each of the batch's keys has at most one row, as far as anything shows. */
+  boolean countsReliable() {
+    return !plan.keysInDoubt() && !sharedHashes && !sawDuplicates();
   }
 
   void moved(Key key) {
@@ -144,7 +148,7 @@ public final class MergeReport {
       alerts.put(
           AlertKind.INSERTS_NOT_NEW,
           evidence
-              + " Lopper no longer trusts inserts to be new, so they now scan all keys. Check the"
+              + " Lopper no longer trusts inserts to be new. Check the"
               + " table for duplicate keys. If its changes are pushed, send such ones as upserts, or"
               + " retry with an Idempotency-Key.");
     }
@@ -154,8 +158,8 @@ public final class MergeReport {
     alerts.put(
         AlertKind.DUPLICATE_KEYS,
         plan.target().name()
-            + " holds more than one row for some key. Lopper changes every copy, for which each"
-            + " merge now scans all keys. Find and remove the duplicates.");
+            + " holds more than one row for some key. Lopper changes every copy, for which a"
+            + " merge scans all keys. Find and remove the duplicates.");
   }
 
   boolean sawDuplicates() {
@@ -203,7 +207,10 @@ public final class MergeReport {
             moved.size(),
             guessed.union(PartitionSet.of(found.keySet())),
             quarantine.kept().size(),
-            notes());
+            notes(),
+            plan.indexVersion() == null
+                ? null
+                : new Placement.Indexed(placedByIndex, absentFromIndex));
     String reason =
         whyUnpruned == null && parts.isEmpty() ? "The changes left nothing to merge." : whyUnpruned;
     int partitions = (int) Math.max(filter.size(), readUnpruned);
@@ -212,10 +219,16 @@ public final class MergeReport {
         reason,
         partitions,
         summary,
-        habit,
+        indexUpdate(),
         quarantine,
         batch.adjustments(unwritable.keySet()),
         Map.copyOf(alerts));
+  }
+
+  private @Nullable IndexUpdate indexUpdate() {
+    return plan.indexVersion() == null || indexOutdated || rowsMissed || !countsReliable()
+        ? null
+        : IndexUpdate.of(plan, parts.stream().flatMap(part -> part.placements().stream()).toList());
   }
 
   private List<String> notes() {

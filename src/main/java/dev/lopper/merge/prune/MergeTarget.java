@@ -28,8 +28,7 @@ public interface MergeTarget {
     /** Inserts only those whose key cannot live outside the filter. */
     MERGE_INSERTING_CERTAIN,
     MERGE_INSERTING_NONE,
-    /** The same for the uncertain keys alone, so that its count is theirs. */
-    MERGE_UNCERTAIN,
+
     /** Leaves matches alone, and so reads only the key and partition columns. */
     INSERT_UNMATCHED,
     /** Reads nothing, for keys that are known not to be in the target. */

@@ -42,10 +42,17 @@ public final class OldKeyRows {
   private final FlushPlan plan;
   private final MergeTarget target;
   private final KeyLocator locator;
+  private final @Nullable KeyPlaces index;
   private final Store store;
   private final Map<Integer, Row> found = new TreeMap<>();
 
-  public OldKeyRows(FlushPlan plan, MergeTarget target, KeyLocator locator, Store store) {
+  public OldKeyRows(
+      FlushPlan plan,
+      MergeTarget target,
+      KeyLocator locator,
+      @Nullable KeyPlaces index,
+      Store store) {
+    this.index = index;
     this.plan = plan;
     this.target = target;
     this.locator = locator;
@@ -113,6 +120,14 @@ public final class OldKeyRows {
   }
 
   private void readPruned(Partitioning partitioning, List<Row> wanted, Columns read) {
+    if (index != null) {
+      Map<Key, List<Partition>> places = index.find(wanted.stream().map(this::keyOf).toList());
+      PartitionChunk.exact(places.values().stream().flatMap(List::stream).toList(), partitioning)
+          .forEach(chunk -> readFrom(chunk, read));
+      if (found.size() >= places.size()) {
+        return;
+      }
+    }
     PartitionChunk hinted = new PartitionChunk(partitioning);
     wanted.stream()
         .map(row -> row.get(partitioning.column()))

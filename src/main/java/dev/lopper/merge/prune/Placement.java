@@ -3,6 +3,7 @@ package dev.lopper.merge.prune;
 import com.fasterxml.jackson.annotation.JsonInclude;
 import dev.lopper.schema.PartitionSet;
 import dev.lopper.schema.Partitioning;
+import io.swagger.v3.oas.annotations.media.Schema;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -19,6 +20,7 @@ import org.jspecify.annotations.Nullable;
  * @param moved how many rows were seen to change partition
  * @param touched the partitions that were guessed or found
  * @param setAside how many changes were quarantined
+ * @param index null if the flush did not use the key index
  */
 @JsonInclude(JsonInclude.Include.NON_NULL)
 public record Placement(
@@ -34,7 +36,11 @@ public record Placement(
     int moved,
     PartitionSet touched,
     int setAside,
-    List<String> notes) {
+    List<String> notes,
+    @Nullable Indexed index) {
+  /** For how many keys the key index gave a partition, and how many it knew to have no row. */
+  @Schema(name = "IndexedKeys")
+  public record Indexed(int placed, int absent) {}
 
   /** How many missed keys were in one partition. */
   public record Found(String partition, int keys) {}

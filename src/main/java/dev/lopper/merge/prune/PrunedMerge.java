@@ -16,7 +16,6 @@ import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Set;
 import java.util.TreeMap;
-import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -56,14 +55,14 @@ public final class PrunedMerge {
     report.staged(staged, parts);
     List<PrunedMerge> merges =
         parts.stream().map(part -> new PrunedMerge(plan, target, report, part)).toList();
-    BooleanSupplier countsReliable = () -> !plan.keysInDoubt() && !report.sawDuplicates();
+
     for (PrunedMerge merge : merges) {
-      if (countsReliable.getAsBoolean()) {
+      if (report.countsReliable()) {
         merge.byCounts(locator);
       }
     }
     // One duplicate puts the counts of the parts before it in doubt too.
-    if (!countsReliable.getAsBoolean()) {
+    if (!report.countsReliable()) {
       merges.forEach(PrunedMerge::byLocation);
     }
     if (report.anyRowsMissed()) {
@@ -76,14 +75,14 @@ public final class PrunedMerge {
     Partitioning pruning = plan.pruning();
     if (pruning == null) {
       withoutPredicate(whole, RowCountGap.all(whole));
-    } else if (!insertedAsTrusted()) {
+    } else if (!insertedAsNew()) {
       withPredicate(whole, pruning, locator);
     }
   }
 
   /** Right whether or not keys are unique, and however much of the part is applied already. */
   private void byLocation() {
-    if (counts.anyStatement() || !insertedAsTrusted()) {
+    if (counts.anyStatement() || !insertedAsNew()) {
       // A stable column says nothing of where another tool has left a second row.
       boolean onlyWhereNamed =
           plan.pruning() != null
@@ -100,14 +99,13 @@ public final class PrunedMerge {
   }
 
   /** Stored duplicates cannot add to a count of inserts. */
-  private boolean insertedAsTrusted() {
+  private boolean insertedAsNew() {
     int size = whole.placements().size();
     PartitionSet named = whole.named();
-    if (named.empty() || whole.count(KeyPlacement::trustedInsert) < size) {
+    if (named.empty() || whole.count(KeyPlacement::knownNew) < size) {
       return false;
     }
-    return RowCounts.affected(
-            counts.write(Write.INSERT_UNMATCHED, whole.rows(), named, named.size()))
+    return counts.write(Write.INSERT_UNMATCHED, whole.rows(), named, named.size()).affected()
         == size;
   }
 
@@ -122,23 +120,7 @@ public final class PrunedMerge {
       }
       return;
     }
-    LearnedPartition habit = report.habit();
-    if (habit == null || !habit.worthTrying() || part.named().contains(habit.partition())) {
-      lookUp(part, missed, partitioning, locator, habit);
-      return;
-    }
-    PartitionSet usual = PartitionSet.of(List.of(habit.partition()));
-    BatchPart searched = part.alsoNaming(usual);
-
-    RowCountGap left =
-        missed.after(
-            counts.write(Write.MERGE_UNCERTAIN, part.rows(), usual, searched.named().size()));
-    if (left.reliable()) {
-      report.metInLearnedPartition(habit.partition(), (int) (missed.keys() - left.keys()));
-    }
-    if (!settled(part, left)) {
-      lookUp(searched, left, partitioning, locator, null);
-    }
+    lookUp(part, missed, partitioning, locator);
   }
 
   /**
@@ -156,15 +138,9 @@ public final class PrunedMerge {
     return true;
   }
 
-  /** The part names every partition that has been merged so far. */
+  /** The part's named partitions have been merged. */
   private void lookUp(
-      BatchPart part,
-      RowCountGap missed,
-      Partitioning partitioning,
-      KeyLocator locator,
-      @Nullable LearnedPartition earlier) {
-    long bytesAtStart = target.bytesProcessed();
-    report.habit(null);
+      BatchPart part, RowCountGap missed, Partitioning partitioning, KeyLocator locator) {
     NavigableMap<Integer, Partition> found;
     try {
       found =
@@ -198,18 +174,12 @@ public final class PrunedMerge {
     }
     found.forEach((number, at) -> report.located(part.row(number), List.of(at)));
     report.notFound((int) absent.keys());
-    long lookupBytes = target.bytesProcessed() - bytesAtStart;
+
     mergeWhereFound(part, partitioning, found);
     if (report.sawDuplicates()) {
       return;
     }
-    long mergeBytes = target.bytesProcessed() - bytesAtStart - lookupBytes;
-    // Not __NULL__, into which the first MERGE can move a row that would then be counted twice.
-    if (absent.keys() == 0 && places.size() == 1 && places.get(0).ordinary()) {
-      report.habit(
-          new LearnedPartition(partitioning, places.get(0), 1, lookupBytes, mergeBytes)
-              .following(earlier));
-    }
+
     RowCountGap rest =
         absent.lessWrites(absent.writes() > 0 ? insertAbsent(part, found.keySet()) : 0);
     // A row that was written to an expired partition is gone at once, and is inserted again.
@@ -254,7 +224,7 @@ public final class PrunedMerge {
     PartitionSet named = part.named();
 
     JobStats merge = counts.write(Write.MERGE_INSERTING_CERTAIN, part.rows(), named, named.size());
-    if (counts.inserted() < part.count(KeyPlacement::trustedInsert) && merge.updated() > 0) {
+    if (counts.inserted() < part.count(KeyPlacement::knownNew) && merge.updated() > 0) {
       report.rowsMissed();
       report.insertsNotNew("An inserted key was in the table already.");
     }
@@ -289,7 +259,7 @@ public final class PrunedMerge {
       JobStats merge =
           counts.write(
               Write.MERGE_INSERTING_NONE, part.rows(), filter, modified.partitions().size());
-      long affected = RowCounts.affected(merge);
+      long affected = merge.affected();
       int expected = chunk.stream().mapToInt(entry -> entry.getValue().size()).sum();
       if (affected < expected) {
         throw counts.mismatch(expected, affected);
@@ -329,7 +299,7 @@ public final class PrunedMerge {
           named.empty()
               ? counts.write(Write.INSERT, rows, null, 0)
               : counts.write(Write.INSERT_UNMATCHED, rows, named, named.size() + 1);
-      inserted += RowCounts.affected(job);
+      inserted += job.affected();
     }
     return inserted;
   }

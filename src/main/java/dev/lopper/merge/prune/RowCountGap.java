@@ -33,11 +33,6 @@ record RowCountGap(long writes, long deletes, boolean exact) {
     return writes < 0 || deletes < 0;
   }
 
-  /** Whether these figures say which keys are left. */
-  boolean reliable() {
-    return exact && !doubled();
-  }
-
   RowCountGap less(KeyPlacement found) {
     return found.removes() ? new RowCountGap(writes, deletes - 1, exact) : lessWrites(1);
   }

@@ -30,11 +30,6 @@ final class RowCounts {
     this.staged = staged;
   }
 
-  /** BigQuery may leave out either the total or its parts. */
-  static long affected(JobStats job) {
-    return Math.max(job.rows(), job.inserted() + job.updated() + job.deleted());
-  }
-
   JobStats write(Write write, RowNumbers rows, @Nullable PartitionSet filter, int reach) {
     JobStats job = target.write(write, rows, filter, reach);
     anyStatement = true;

@@ -7,8 +7,11 @@ import dev.lopper.schema.Partitioning;
 import org.jspecify.annotations.Nullable;
 
 /** Deletes every row of the target. */
-public record Truncation(FlushPlan plan, MergeTarget target) {
+public record Truncation(FlushPlan plan, MergeTarget target, MergeReport report) {
   public void run() {
+    if (!plan.softDeletes()) {
+      report.indexOutdated();
+    }
     long affected = truncate(null);
     // The target's own count is free, but includes the rows that were marked before.
     long left = affected == plan.live().rows() ? 0 : target.countRows();
@@ -23,7 +26,7 @@ public record Truncation(FlushPlan plan, MergeTarget target) {
    */
   private long truncate(@Nullable PartitionSet partitions) {
     try {
-      return RowCounts.affected(target.truncate(partitions));
+      return target.truncate(partitions).affected();
     } catch (BigQueryFailureException failure) {
       Partitioning partitioning = plan.target().partitioning();
       if (partitioning == null

@@ -3,6 +3,7 @@ package dev.lopper.merge.web;
 import dev.lopper.access.Requires;
 import dev.lopper.access.Role;
 import dev.lopper.merge.Flushes;
+import dev.lopper.merge.JobSummary;
 import dev.lopper.merge.Merge;
 import dev.lopper.merge.MergeHistory;
 import dev.lopper.support.Page;
@@ -63,5 +64,12 @@ class MergeRoutes {
   @Operation(summary = "Read one flush")
   Merge getMerge(@PathVariable String name, @PathVariable long id) {
     return history.get(tables.get(name).id(), id);
+  }
+
+  @GetMapping("/key-index/jobs")
+  @Requires(Role.VIEWER)
+  @Operation(summary = "List the jobs that built the key index or caught it up, newest first")
+  Page<JobSummary> listKeyIndexJobs(@PathVariable String name, PageRequest page) {
+    return history.keyIndexJobs(tables.get(name), page);
   }
 }

@@ -14,7 +14,8 @@ import org.springframework.transaction.support.TransactionTemplate;
 
 /**
  * Starts the one duplicate check of a table whose keys are in doubt, and cancels a check whose
- * answer no longer counts. It waits for the table's other operations, which may settle the doubt.
+ * answer no longer counts. It waits for the table's other operations, which may settle the doubt. A
+ * key index does the check in its place, unless that is off or failing.
  */
 @Component
 class AutomaticChecks extends Worker {
@@ -22,7 +23,10 @@ class AutomaticChecks extends Worker {
   private static final String DUE =
       """
       SELECT table_id FROM key_doubt JOIN table_state USING (table_id)
-      WHERE state = 'CHECK_DUE' AND operation IS NULL
+      WHERE state = 'CHECK_DUE' AND operation IS NULL AND table_id NOT IN (
+          SELECT id FROM replicated_table t LEFT JOIN key_index i ON i.table_id = t.id
+          WHERE t.use_merge_predicate
+            AND (t.version = i.settings_version AND i.turned_off OR i.failures > 1) IS NOT TRUE)
       UNION
       SELECT table_id FROM operation WHERE background AND ending IS NULL
         AND table_id NOT IN (SELECT table_id FROM key_doubt WHERE state IN ('CHECK_STARTED', 'DUPLICATES'))

@@ -1,14 +1,18 @@
 package dev.lopper.sandbox.fault;
 
 import dev.lopper.sandbox.model.ApiException;
+import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
+import tools.jackson.databind.JsonNode;
 
 /** A fault that has been injected. Closing it disarms it, and releases the jobs that it holds. */
 public final class ArmedFault implements AutoCloseable {
   private final Fault fault;
   private final Consumer<ArmedFault> disarm;
   private final CompletableFuture<Boolean> released = new CompletableFuture<>();
+  private final Map<String, JsonNode> firstReports = new ConcurrentHashMap<>();
   private long matches;
   private long fired;
 
@@ -51,6 +55,10 @@ public final class ArmedFault implements AutoCloseable {
     }
     fired++;
     return true;
+  }
+
+  JsonNode firstReport(String subject, JsonNode now) {
+    return firstReports.computeIfAbsent(subject, first -> now);
   }
 
   /** Blocks until this is released, or the other thing happens. */

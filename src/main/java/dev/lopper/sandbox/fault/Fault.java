@@ -145,7 +145,8 @@ public final class Fault {
     String job = setting("job");
     return covers(subject)
         && (job.isEmpty() || subject.jobTypes().contains(job.toUpperCase(Locale.ROOT)))
-        && (kind.moment() != Moment.CALL || matchesCall(subject));
+        && ((kind.moment() != Moment.CALL && kind.moment() != Moment.METADATA)
+            || matchesCall(subject));
   }
 
   boolean covers(FaultSubject subject) {

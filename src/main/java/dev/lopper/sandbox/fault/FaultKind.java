@@ -71,16 +71,23 @@ public enum FaultKind {
    * A job that writes rows succeeds, but writes none, or only as many as {@link Fault#keeping}
    * says. Its statistics tell what it really did.
    */
-  DROPPED_WRITES(Moment.WRITING);
+  DROPPED_WRITES(Moment.WRITING),
 
-  /** When a fault strikes: at an HTTP call, or at a step in a job's life. */
+  /**
+   * A table's sizes and time of modification stay as they were first reported, whatever is written.
+   * {@link Fault#call} may name one of {@code tables.get} and {@code PARTITIONS}.
+   */
+  LAGGING_METADATA(Moment.METADATA);
+
+  /** When a fault strikes: at an HTTP call, at a step in a job's life, or as metadata is read. */
   public enum Moment {
     CALL,
     QUEUE,
     START,
     PLANNING,
     WRITING,
-    END
+    END,
+    METADATA
   }
 
   private final Moment moment;

@@ -1,10 +1,12 @@
 package dev.lopper.sandbox.fault;
 
 import dev.lopper.sandbox.fault.FaultKind.Moment;
+import dev.lopper.sandbox.model.Table;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Supplier;
+import tools.jackson.databind.JsonNode;
 
 /** The faults that are waiting to strike. Where several match, the oldest does. */
 public final class Faults {
@@ -37,6 +39,13 @@ public final class Faults {
       }
     }
     return Optional.empty();
+  }
+
+  /** What a call reports of a table's metadata: what is true now, unless that lags. */
+  public JsonNode reported(String call, Table table, JsonNode now) {
+    return strike(Moment.METADATA, () -> FaultSubject.of(table.id()).during(call))
+        .map(lag -> lag.firstReport(call + " " + table.storage(), now))
+        .orElse(now);
   }
 
   public boolean denies(String permission, FaultSubject subject) {

@@ -1,5 +1,6 @@
 package dev.lopper.sandbox.job;
 
+import dev.lopper.sandbox.fault.Faults;
 import dev.lopper.sandbox.model.ApiException;
 import dev.lopper.sandbox.model.Field;
 import dev.lopper.sandbox.model.Json;
@@ -70,7 +71,7 @@ final class InformationSchema {
   }
 
   /** A view's price does not depend on its rows, so a dry run lists no jobs. */
-  static Optional<Table> find(Session session, TableId id, boolean dryRun) {
+  static Optional<Table> find(Session session, TableId id, boolean dryRun, Faults faults) {
     String view = id.table().substring(id.table().indexOf('.') + 1).toUpperCase(Locale.ROOT);
     if (List.of("JOBS", "JOBS_BY_PROJECT", "JOBS_BY_USER").contains(view)) {
       if (!id.dataset().equalsIgnoreCase("region-" + Datasets.LOCATION)) {
@@ -91,7 +92,11 @@ final class InformationSchema {
           case "TABLES" -> fill(session, id, TABLES, tables.map(InformationSchema::table));
           case "COLUMNS" -> fill(session, id, COLUMNS, tables.flatMap(InformationSchema::columns));
           case "PARTITIONS" ->
-              fill(session, id, PARTITIONS, tables.flatMap(table -> partitions(session, table)));
+              fill(
+                  session,
+                  id,
+                  PARTITIONS,
+                  tables.flatMap(table -> reported(session, table, faults)));
           default -> throw ApiException.unsupported(id.table());
         });
   }
@@ -132,6 +137,11 @@ final class InformationSchema {
                     .put(
                         "is_partitioning_column",
                         partitioning != null && partitioning.column() == i ? "YES" : "NO"));
+  }
+
+  private static Stream<ObjectNode> reported(Session session, Table table, Faults faults) {
+    ArrayNode now = Json.MAPPER.createArrayNode().addAll(partitions(session, table).toList());
+    return faults.reported("PARTITIONS", table, now).valueStream().map(ObjectNode.class::cast);
   }
 
   private static Stream<ObjectNode> partitions(Session session, Table table) {

@@ -126,7 +126,7 @@ public final class JobRunner {
       JsonNode load = configuration.path("load");
       return new LoadJob(TableId.of(load.path("destinationTable"), project), load, upload);
     }
-    return new QueryJob(project, configuration, observer);
+    return new QueryJob(project, configuration, observer, faults);
   }
 
   private void execute(Running run, JobWork work) {

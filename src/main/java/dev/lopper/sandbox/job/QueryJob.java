@@ -2,6 +2,7 @@ package dev.lopper.sandbox.job;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.lopper.sandbox.fault.Faults;
 import dev.lopper.sandbox.model.ApiException;
 import dev.lopper.sandbox.model.Json;
 import dev.lopper.sandbox.model.Table;
@@ -35,6 +36,7 @@ final class QueryJob implements JobWork {
           "TRUNCATE_TABLE",
           "CREATE_TABLE_AS_SELECT");
 
+  private final Faults faults;
   private final String project;
   private final JsonNode configuration;
   private final JsonNode query;
@@ -44,7 +46,9 @@ final class QueryJob implements JobWork {
   private @Nullable Statement statement;
   private @Nullable ApiException refusal;
 
-  QueryJob(String project, JsonNode configuration, Consumer<ObservedStatement> observer) {
+  QueryJob(
+      String project, JsonNode configuration, Consumer<ObservedStatement> observer, Faults faults) {
+    this.faults = faults;
     this.project = project;
     this.configuration = configuration;
     this.query = configuration.path("query");
@@ -125,7 +129,7 @@ final class QueryJob implements JobWork {
     named.forEach(
         (path, id) ->
             (id.isView()
-                    ? InformationSchema.find(session, id, dryRun)
+                    ? InformationSchema.find(session, id, dryRun, faults)
                     : new TableCatalog(session).find(id))
                 .ifPresent(table -> met.put(path, table)));
     Map<String, String> labels = new HashMap<>();

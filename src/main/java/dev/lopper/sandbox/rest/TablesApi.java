@@ -20,6 +20,8 @@ import tools.jackson.databind.node.ObjectNode;
 /** The methods of tables. */
 record TablesApi(DuckDatabase database, Faults faults) {
   static final String TABLES = DatasetsApi.DATASETS + "/*/tables";
+  private static final List<String> STATISTICS =
+      List.of("numRows", "numBytes", "numTotalLogicalBytes", "numPartitions", "lastModifiedTime");
 
   void addTo(Router router) {
     router.add("GET " + TABLES, "tables.list", this::listTables);
@@ -71,9 +73,14 @@ record TablesApi(DuckDatabase database, Faults faults) {
 
   private Reply getTable(Request request) {
     return database.lookUp(
-        session ->
-            Reply.of(
-                new TableData(session, new TableCatalog(session).get(request.table())).describe()));
+        session -> {
+          Table table = new TableCatalog(session).get(request.table());
+          ObjectNode described = new TableData(session, table).describe();
+          faults
+              .reported("tables.get", table, described.deepCopy().retain(STATISTICS))
+              .forEachEntry(described::set);
+          return Reply.of(described);
+        });
   }
 
   private void checkRightToTag(TableId id, Request request) {

@@ -45,6 +45,8 @@ public record PartitionTotals(long number, long rows, List<Long> columnBytes, lo
         IntStream.range(0, change.columnBytes.size())
             .mapToObj(i -> bytesOf(i) + change.bytesOf(i))
             .toList();
-    return new PartitionTotals(number, rows + change.rows, sums, change.modifiedAt);
+    // Google says that a deletion may not move a partition's time.
+    return new PartitionTotals(
+        number, rows + change.rows, sums, change.rows > 0 ? change.modifiedAt : modifiedAt);
   }
 }

@@ -58,7 +58,7 @@ final class EnvelopeFields {
         switch (kind) {
           case TRUNCATE -> Change.TRUNCATE;
           case DELETE -> delete(keyColumns);
-          case INSERT, UPDATE, UPSERT, MOVE_IN -> write(kind, keyColumns, images.keepsUnfit());
+          case INSERT, UPDATE, UPSERT, MOVE_IN -> write(kind, keyColumns, images.keepsRejected());
         };
     refuseAlteredKeys(
         images.alteredKeys().stream()
@@ -81,13 +81,13 @@ final class EnvelopeFields {
     return Change.delete(before);
   }
 
-  private Change write(Op kind, List<String> keyColumns, boolean keepsUnfit) {
+  private Change write(Op kind, List<String> keyColumns, boolean keepsRejected) {
     if (after == null) {
       throw UnreadableChangeException.of(
           "after", "This op needs 'after', with the row's columns in it.");
     }
     checkKey("after", after, keyColumns, afterProblems);
-    if (!keepsUnfit) {
+    if (!keepsRejected) {
       checkRequired(after, kind == Op.INSERT);
     }
     if (kind != Op.INSERT) {

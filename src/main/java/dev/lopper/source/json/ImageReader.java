@@ -27,7 +27,7 @@ final class ImageReader {
 
   private final KnownColumns known;
   private final List<String> keyColumns;
-  private final boolean keepsUnfit;
+  private final boolean keepsRejected;
   private final List<Column> keptAsText = new ArrayList<>();
   private final Adjuster adjuster = Adjuster.counting();
   private final ValueReader values = new ValueReader(adjuster);
@@ -38,11 +38,12 @@ final class ImageReader {
   private Adjustments adjustments = Adjustments.NONE;
 
   /**
-   * Nobody can be told to send a topic's message again. With {@code keepsUnfit}, a value that does
-   * not fit stays in its row as a STRING, so that the flush quarantines the change under its key.
+   * Nobody can be told to send a topic's message again. With {@code keepsRejected}, a value that
+   * does not fit stays in its row as a STRING, so that the flush quarantines the change under its
+   * key.
    */
-  ImageReader(KnownColumns known, List<String> keyColumns, boolean keepsUnfit) {
-    this.keepsUnfit = keepsUnfit;
+  ImageReader(KnownColumns known, List<String> keyColumns, boolean keepsRejected) {
+    this.keepsRejected = keepsRejected;
     this.known = known;
     this.keyColumns = keyColumns;
   }
@@ -77,8 +78,8 @@ final class ImageReader {
     return alteredKeys;
   }
 
-  boolean keepsUnfit() {
-    return keepsUnfit;
+  boolean keepsRejected() {
+    return keepsRejected;
   }
 
   boolean metUnknownColumn() {
@@ -218,7 +219,7 @@ final class ImageReader {
     try {
       return value(context, position, column, wire);
     } catch (BadValueException narrow) {
-      Optional<String> unfit = values.unfitText();
+      Optional<String> rejected = values.rejectedText();
       String text = parser.currentToken() == JsonToken.VALUE_STRING ? parser.getString() : null;
       for (Type type : known.widerTypes(position, wire, text)) {
         Column wider = Widening.of(column, type);
@@ -228,15 +229,15 @@ final class ImageReader {
           return value.get();
         }
       }
-      return keepAsText(position, unfit).orElseThrow(() -> narrow);
+      return keepAsText(position, rejected).orElseThrow(() -> narrow);
     }
   }
 
-  private Optional<Value> keepAsText(int position, Optional<String> unfit) {
+  private Optional<Value> keepAsText(int position, Optional<String> rejected) {
     Column column = known.columns().get(position);
     boolean scalar = !column.repeated() && column.type() != Type.STRUCT;
-    if (unfit.isEmpty()
-        || !keepsUnfit
+    if (rejected.isEmpty()
+        || !keepsRejected
         || !scalar
         || isKey(column.name())
         || known.pending(position)) {
@@ -244,7 +245,7 @@ final class ImageReader {
     }
     adjuster.take();
     keptAsText.add(Column.of(column.name(), Type.STRING));
-    return unfit.map(Value.Scalar::new);
+    return rejected.map(Value.Scalar::new);
   }
 
   /** The parser is still at a scalar, but may have moved on from the start of an object. */

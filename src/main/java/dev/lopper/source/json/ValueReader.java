@@ -37,7 +37,7 @@ final class ValueReader {
   private final Adjuster adjuster;
   private long items;
   private long itemText;
-  private @Nullable String unfitText;
+  private @Nullable String rejectedText;
 
   ValueReader(Adjuster adjuster) {
     this.adjuster = adjuster;
@@ -50,7 +50,7 @@ final class ValueReader {
 
   /** Throws {@link BadValueException}, and may then leave the parser inside the value. */
   Value read(JsonParser parser, Column column, WireType wire, WireType declared) {
-    unfitText = null;
+    rejectedText = null;
     if (parser.currentToken() == JsonToken.VALUE_NULL) {
       return Value.NULL;
     }
@@ -74,8 +74,8 @@ final class ValueReader {
   }
 
   /** The decoded text of the scalar that has just been refused, if its column could not hold it. */
-  Optional<String> unfitText() {
-    return Optional.ofNullable(unfitText);
+  Optional<String> rejectedText() {
+    return Optional.ofNullable(rejectedText);
   }
 
   // An item takes far more memory than the few bytes that it can be written in.
@@ -123,7 +123,7 @@ final class ValueReader {
         throw new BadValueException(
             e.reason() + " If it is base64, set the encoding BASE64_DECIMAL.");
       }
-      unfitText = text;
+      rejectedText = text;
       throw e;
     }
   }

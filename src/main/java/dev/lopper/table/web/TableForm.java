@@ -151,6 +151,7 @@ public final class TableForm {
     return switch (field) {
       case "columns" -> columns();
       case "source" -> source();
+      case "clustering" -> list(field).isEmpty() ? null : list(field);
       case "maximumBytesBilled" -> bytes(field);
       case "mergePredicate" ->
           new TableRequest.Predicate(

@@ -13,6 +13,15 @@ import java.util.stream.Stream;
 
 /** The cost experiment on the sandbox's meter, against its targets. */
 public final class Cost {
+  /** The most that a workload may process, over the partitions that it modifies. */
+  private static final Map<String, Double> TARGETS =
+      Map.of(
+          "Sequence, full before-images", 1.005,
+          "Sequence, key-only deletes", 1.005,
+          "Rows move, no before-images", 1.01,
+          "Key-only deletes of old rows", 1.01,
+          "Upserts of new keys", 0.15);
+
   private Cost() {}
 
   /** The first look-up window is as large as a minimum bill, so it shrinks with the table. */
@@ -34,12 +43,17 @@ public final class Cost {
     report.atMost("Bytes at 1,095 days over bytes at 30", Math.round(growth * 100) / 100.0, 1);
 
     List<Trial> sequences = experiment.sequences();
-    sequences.forEach(
-        t -> report.atMost(t.name() + ", over the floor", t.overFloor(Arm.LOPPER), 1.05));
+
     List<Trial> moves = experiment.moves();
     report.atMost("Wrong rows when rows move", wrongRows(moves), 0);
     List<Trial> trials =
         Stream.of(sequences, moves, experiment.hardCases()).flatMap(List::stream).toList();
+    trials.stream()
+        .filter(trial -> TARGETS.containsKey(trial.name()))
+        .forEach(
+            t ->
+                report.atMost(
+                    t.name() + ", over the floor", t.overFloor(Arm.LOPPER), TARGETS.get(t.name())));
     report.atMost("Wrong rows in all workloads", wrongRows(histories) + wrongRows(trials), 0);
 
     tabulate(report, "Processed, over the floor", trials, (t, a) -> format("%.3f", t.overFloor(a)));

@@ -9,7 +9,7 @@ import java.util.Map;
 import java.util.stream.Stream;
 
 /** Runs workloads under each arm on one table, which is put back as it was seeded after each. */
-public final class Experiment {
+public final class Experiment implements AutoCloseable {
   public static final List<Integer> HISTORIES = List.of(30, 180, 365, 1095);
 
   /** Fewer rows a day cannot supply the sequence. */
@@ -17,14 +17,15 @@ public final class Experiment {
 
   private static final int LONGEST_HISTORY = HISTORIES.get(HISTORIES.size() - 1);
 
-  private final Api api;
+  private final LopperMerge lopper;
   private final Activity table;
   private final Workloads workloads;
 
   public Experiment(Api api, Dataset dataset, double scale) {
-    this.api = api;
+
     int rowsADay = (int) Math.round(Activity.FULL_ROWS_A_DAY * scale);
     this.table = new Activity(dataset, "activity", "DAY", false, rowsADay);
+    this.lopper = new LopperMerge(api, table);
     this.workloads = Workloads.inProportion(table);
   }
 
@@ -69,10 +70,15 @@ public final class Experiment {
       bills.put(
           arm,
           arm == Arm.LOPPER
-              ? new LopperMerge(api, table).apply(workload)
+              ? lopper.apply(workload)
               : new PlainMerge(table, arm == Arm.ARTIES_RULE).apply(workload));
       wrongRows.put(arm, model.countWrongAndRestore());
     }
     return new Trial(workload.name(), model.floor(), bills, wrongRows);
+  }
+
+  @Override
+  public void close() {
+    lopper.close();
   }
 }

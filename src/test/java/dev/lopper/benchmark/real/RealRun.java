@@ -69,10 +69,10 @@ public record RealRun(
     try (Dataset dataset = new Dataset(project, budget)) {
       Thread cleanUp = new Thread(dataset::close);
       Runtime.getRuntime().addShutdownHook(cleanUp);
-      try {
+      try (Experiment experiment = new Experiment(api, dataset, scale)) {
         new MergeAssumptions(dataset, findings).check();
         new ErrorAssumptions(dataset, findings).check();
-        Experiment experiment = new Experiment(api, dataset, scale);
+        new MetadataAssumptions(dataset, findings).check();
         for (String workload : WORKLOADS.stream().filter(workloads::contains).toList()) {
           trialsOf(experiment, workload).forEach(trials);
         }

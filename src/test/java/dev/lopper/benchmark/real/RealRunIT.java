@@ -73,7 +73,7 @@ class RealRunIT extends LopperIT {
 
     List<String> lines = report.text().lines().toList();
     assertThat(lines.get(0)).contains("this will be billed", "the cap is $1.0000");
-    assertThat(lines).filteredOn(line -> line.contains("| HOLDS |")).hasSize(11);
+    assertThat(lines).filteredOn(line -> line.contains("| HOLDS |")).hasSize(13);
     assertThat(lines)
         .filteredOn(line -> line.contains("| FAILS |"))
         .singleElement()

@@ -12,6 +12,7 @@ import com.google.cloud.bigquery.JobInfo;
 import com.google.cloud.bigquery.JobStatistics.QueryStatistics;
 import com.google.cloud.bigquery.JobStatus;
 import com.google.cloud.bigquery.QueryJobConfiguration;
+import com.google.cloud.bigquery.Table;
 import com.google.cloud.bigquery.TableDataWriteChannel;
 import com.google.cloud.bigquery.TableId;
 import com.google.cloud.bigquery.WriteChannelConfiguration;
@@ -63,8 +64,12 @@ public final class Dataset implements AutoCloseable {
     return "`%s.%s.%s`".formatted(project.id(), name, table);
   }
 
+  public Table table(String table) {
+    return google.getTable(id(table));
+  }
+
   public long bytes(String table) {
-    return google.getTable(id(table)).getNumBytes();
+    return table(table).getNumBytes();
   }
 
   /** Throws {@link BigQueryException} if the statement fails. */

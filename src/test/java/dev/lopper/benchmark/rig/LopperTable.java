@@ -12,12 +12,13 @@ import tools.jackson.databind.node.ObjectNode;
 /** A table in Lopper, pruned by the day of {@code created_at}. Closing it leaves the target. */
 public final class LopperTable implements AutoCloseable {
   private final Api api;
+  private final ObjectNode settings;
   private final String name = Scratch.uniqueName();
 
   /** {@code members} are further settings, in JSON with single quotes. */
   public LopperTable(Api api, Dataset dataset, String target, String members) {
     this.api = api;
-    ObjectNode settings =
+    settings =
         (ObjectNode)
             TestTable.json(
                 """
@@ -27,6 +28,12 @@ public final class LopperTable implements AutoCloseable {
                     .formatted(dataset.project().destination(), dataset.name(), target));
     settings.setAll((ObjectNode) TestTable.json("{" + members + "}"));
     api.put(route(), settings.toString()).expect(201);
+  }
+
+  /** Replaces the top-level settings that are given. */
+  public void save(String members) {
+    settings.setAll((ObjectNode) TestTable.json("{" + members + "}"));
+    api.put(route(), settings.toString()).expect(200);
   }
 
   public String name() {
@@ -76,12 +83,13 @@ public final class LopperTable implements AutoCloseable {
     return "/api/v1/tables/" + name;
   }
 
-  /** Waits for the duplicate check of an adopted table, and gives what it was billed. */
-  public long awaitDuplicateCheck() {
-    JsonNode operations =
-        Waiting.until(
-            () -> get("/operations"),
-            page -> page.at("/items/0/state").asString("").equals("DONE"));
-    return operations.at("/items/0/bytesBilled").asLong();
+  public void awaitKeyIndex() {
+    awaitStatus(status -> status.at("/keyIndex/state").asString().equals("READY"));
+  }
+
+  /** Waits for the duplicate check of an adopted table that has no key index. */
+  public void awaitDuplicateCheck() {
+    Waiting.until(
+        () -> get("/operations"), page -> page.at("/items/0/state").asString("").equals("DONE"));
   }
 }

@@ -14,6 +14,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.regex.Pattern;
+import org.springframework.jdbc.core.simple.JdbcClient;
 
 /** Lopper as in production, with a 512 MB heap. Its database and the sandbox run apart from it. */
 public final class Rig implements AutoCloseable {
@@ -30,6 +31,7 @@ public final class Rig implements AutoCloseable {
   private final LopperProcess sandbox = new LopperProcess().withUsualJvm();
   private final LopperProcess lopper = new LopperProcess().withUsualJvm();
   private final TestPostgres postgres = new TestPostgres();
+  private final String database = postgres.createDatabase();
 
   /** The variables are Lopper's. LOPPER_BENCHMARK_JVM adds options to its JVM, as for a profile. */
   public Rig(Map<String, String> variables) {
@@ -43,7 +45,7 @@ public final class Rig implements AutoCloseable {
         .withJvmOption("-Xmx" + HEAP_MEGABYTES + "m")
         .withJvmOption("-XX:+ExitOnOutOfMemoryError")
         .withJvmOption("-Xlog:gc:file=" + collections + "::filecount=0")
-        .with(postgres.variables(postgres.createDatabase()))
+        .with(postgres.variables(database))
         .with("LOPPER_SANDBOX_URL", sandbox.sandboxUrl())
         .with(variables)
         .start();
@@ -59,6 +61,10 @@ public final class Rig implements AutoCloseable {
   /** The server that holds Lopper's own database. */
   public TestPostgres postgres() {
     return postgres;
+  }
+
+  public JdbcClient ownDatabase() {
+    return postgres.jdbc(database);
   }
 
   public Project sandbox() {

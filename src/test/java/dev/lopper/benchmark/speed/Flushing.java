@@ -35,6 +35,7 @@ public final class Flushing {
     PlainMerge direct = new PlainMerge(theirs, true);
     try (LopperTable table =
         new LopperTable(rig.api(), dataset, ours.name(), "'primaryKey': ['uuid']")) {
+      table.awaitKeyIndex();
       Stopwatch.Times times =
           Stopwatch.inTurns(
               rounds,
@@ -49,7 +50,7 @@ public final class Flushing {
     }
   }
 
-  private static byte[] lines(List<Edit> batch) {
+  static byte[] lines(List<Edit> batch) {
     return batch.stream().map(Edit::change).collect(joining("\n")).getBytes(StandardCharsets.UTF_8);
   }
 

@@ -54,7 +54,7 @@ class AdviserTest {
         new TableDefinition(
             new TableName("p", "d", "t"), columns, partitioning, List.of(), expiry, false);
     LiveTable live =
-        new LiveTable(definition, Instant.EPOCH, 1, partitions * partitionBytes, partitions);
+        new LiveTable(definition, Instant.EPOCH, 1, partitions * partitionBytes, partitions, null);
     TableSettings settings =
         StoredJson.read(
             """
@@ -98,7 +98,8 @@ class AdviserTest {
             moved,
             set,
             0,
-            List.of()));
+            List.of(),
+            null));
   }
 
   private List<Code> codes() {

@@ -53,6 +53,8 @@ class DemoIT {
       assertThat(page.locator("#effect")).containsText("× fewer bytes");
     }
     JsonNode full = merges("activity", false).get(0);
+    // On a slow machine, the first may come before the key index is built.
+    eventually(() -> merges("activity", true).get(0).at("/placement/index").isObject());
     JsonNode pruned = merges("activity", true).get(0);
     assertThat(full.get("partitions").asInt()).isGreaterThanOrEqualTo(3 * 365);
     assertThat(full.get("bytesProcessed").asLong())
@@ -65,7 +67,10 @@ class DemoIT {
   @Order(2)
   void eachOtherExampleShowsItsFeature() {
     eventually(() -> get("/devices/status").path("quarantinedChanges").asInt() == 1);
-    eventually(() -> get("/devices/merges").toString().contains("LOOKUP"));
+    eventually(
+        () ->
+            merges("devices", true).stream()
+                .anyMatch(m -> m.at("/placement/index/placed").asInt(0) > 0));
     eventually(() -> get("/invoices/status").toString().contains("DUPLICATE_KEYS"));
     eventually(() -> !merges("customers", false).isEmpty());
     eventually(() -> LOPPER.bigQuery().totalBytesBilled("MERGE INTO demo.page_views") > 100 << 20);

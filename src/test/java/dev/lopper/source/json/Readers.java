@@ -37,6 +37,7 @@ public final class Readers {
         null,
         null,
         true,
+        true,
         Deletes.HARD,
         Duration.ofMinutes(5),
         null,

@@ -54,7 +54,8 @@ class OutagesIT {
   @TestFactory
   Stream<DynamicTest> killsLoseAndDuplicateNothing() {
     // Scenarios that stall at their kill point are awaited first.
-    scenarios.add(new KilledFlush(lopper));
+    scenarios.add(new KilledFlush(lopper, true));
+    scenarios.add(new KilledFlush(lopper, false));
     scenarios.add(new KilledOperations(lopper));
     scenarios.add(new KilledVerification(lopper));
     scenarios.add(new PostgresTraffic(lopper.api(), shop));

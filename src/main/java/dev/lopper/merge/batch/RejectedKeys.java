@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
  * Follows the rows whose keys the target cannot store. None of their changes can be merged, so
  * their values are gathered here for the primary-key update that gives them a key which fits.
  */
-final class UnfitKeys {
+final class RejectedKeys {
   /**
    * What is known of one such row.
    *

@@ -6,6 +6,7 @@ import dev.lopper.inbox.Inbox;
 import dev.lopper.inbox.QuarantineIndex;
 import dev.lopper.merge.Flushes;
 import dev.lopper.merge.HoldReview;
+import dev.lopper.merge.index.KeyIndexes;
 import dev.lopper.operation.OperationEditGuard;
 import dev.lopper.schema.LiveTable;
 import dev.lopper.source.Connectors;
@@ -59,6 +60,7 @@ public class TableLifecycle {
   private final TransactionTemplate transaction;
   private final ApplicationEventPublisher events;
   private final QuarantineIndex quarantine;
+  private final KeyIndexes keyIndexes;
 
   TableLifecycle(
       SavePlanner planner,
@@ -78,7 +80,8 @@ public class TableLifecycle {
       Optional<DemoTables> demo,
       TransactionTemplate transaction,
       ApplicationEventPublisher events,
-      QuarantineIndex quarantine) {
+      QuarantineIndex quarantine,
+      KeyIndexes keyIndexes) {
     this.planner = planner;
     this.targets = targets;
     this.store = store;
@@ -97,6 +100,7 @@ public class TableLifecycle {
     this.transaction = transaction;
     this.events = events;
     this.quarantine = quarantine;
+    this.keyIndexes = keyIndexes;
   }
 
   /** Changes nothing. */
@@ -186,6 +190,9 @@ public class TableLifecycle {
     demo.ifPresent(examples -> examples.handOver(before, table));
 
     uniqueKeys.saved(before, table, live);
+    if (before == null) {
+      keyIndexes.tableAdded(table, live);
+    }
     refills.start(before, table, plan.refill());
     holds.afterSave(before, table);
     return new Saved(table, plan);

@@ -29,6 +29,7 @@ class KeyIndexIT extends KeyIndexTesting {
 
   @Test
   void anEmptyTableHasItsIndexForNothingAndEveryKindOfChangeTakesOneMerge() {
+    assertThat(table().save().status().at("/keyIndex/state").asString()).isEqualTo("READY");
     TestTable table = filled(table());
 
     JsonNode merge =

@@ -33,7 +33,7 @@ class RequestNormalizerTest {
       'columns': [{'name': 'a', 'type': 'ARRAY<STRUCT<`b c` NUMERIC(5, 1), d struct<E int64 NOT NULL>>>'}] | 'columns': [{'name': 'a', 'type': 'ARRAY<STRUCT>', 'fields': [{'name': 'b c', 'type': 'NUMERIC(5,1)'}, {'name': 'd', 'type': 'STRUCT', 'fields': [{'name': 'E', 'type': 'INT64', 'mode': 'REQUIRED'}]}]}]
       """)
   void spacesQuotesAndDdlTypesAreNormalized(String typed, String clean) {
-    String lists = "'primaryKey': [], 'excludedColumns': [], 'clustering': [], ";
+    String lists = "'primaryKey': [], 'excludedColumns': [], ";
 
     assertThat(RequestNormalizer.request(request(typed))).isEqualTo(request(lists + clean));
   }

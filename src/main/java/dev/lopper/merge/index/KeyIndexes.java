@@ -99,6 +99,15 @@ public class KeyIndexes {
         .orElse(null);
   }
 
+  /** In the transaction that adds a table. An empty target has its index at once. */
+  public void tableAdded(ReplicatedTable table, LiveTable live) {
+    if (table.settings().wantsKeyIndex() && checks.obstacle(table.settings(), live).isEmpty()) {
+      IndexShape shape = IndexShape.of(table.settings(), live).orElseThrow();
+      store.lock(table.id());
+      checks.startIfEmpty(table, shape, live, lastWrites.of(shape.target()));
+    }
+  }
+
   /** Null if the flush uses no index. A flush that is taken over gets the same answers, or ends. */
   public @Nullable KeyPlaces places(long tableId, FlushPlan plan) {
     Long version = plan.indexVersion();

@@ -16,6 +16,7 @@ import dev.lopper.schema.TableName;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.time.Duration;
+import java.util.EnumMap;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
@@ -36,6 +37,10 @@ public final class Jobs {
   static final String WITHDRAWN = "Lopper withdrew this job before it started.";
 
   private static final int LONGEST_SQL_BYTES = 1 << 20;
+
+  /** The client takes about a kilobyte of heap for each row of a page. */
+  private static final long MAX_ROWS_PER_PAGE = 20_000;
+
   private static final long FIRST_POLL_MILLIS = 20;
   private static final long SLOWEST_POLL_MILLIS = 1000;
   private static final Duration REQUEST_TIMEOUT = Duration.ofMinutes(2);
@@ -175,8 +180,11 @@ public final class Jobs {
 
   // Unlike the client's getQueryResults, this call asks for timestamps as exact integers.
   private TableDataList page(TableReference table, @Nullable String token) {
-    Map<BigQueryRpc.Option, String> options =
-        token == null ? Map.of() : Map.of(BigQueryRpc.Option.PAGE_TOKEN, token);
+    Map<BigQueryRpc.Option, Object> options =
+        new EnumMap<>(Map.of(BigQueryRpc.Option.MAX_RESULTS, MAX_ROWS_PER_PAGE));
+    if (token != null) {
+      options.put(BigQueryRpc.Option.PAGE_TOKEN, token);
+    }
     return translating(
         () ->
             rest.listTableData(

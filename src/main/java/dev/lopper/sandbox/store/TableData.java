@@ -53,14 +53,21 @@ public record TableData(Session session, Table table) {
               int64Timestamps);
       ArrayNode rows = page.putArray("rows");
       session
-          .texts(
-              "SELECT %s::VARCHAR FROM (FROM %s ORDER BY n LIMIT %d OFFSET %d) ORDER BY n"
-                  .formatted(row, table.liveRows(), count, start))
+          .texts("SELECT %s::VARCHAR FROM (%s) ORDER BY n".formatted(row, rows(start, count)))
           .forEach(text -> rows.addRawValue(new RawValue(text)));
     }
     if (start + Math.max(0, count) < total) {
       page.put("pageToken", Long.toString(start + count));
     }
     return page;
+  }
+
+  private String rows(long start, long count) {
+    if (!table.id().dataset().equals(TableCatalog.RESULTS)) {
+      return "FROM %s ORDER BY n LIMIT %d OFFSET %d".formatted(table.liveRows(), count, start);
+    }
+    // A result's rows are numbered without gaps, so a late page need not sort all before it.
+    long first = session.numbers("SELECT min(n) FROM " + table.storage()).get(0) + start;
+    return "FROM %s WHERE n BETWEEN %d AND %d".formatted(table.storage(), first, first + count - 1);
   }
 }

@@ -28,8 +28,8 @@ class SourcedSaveIT extends SourcedIT {
   private void saveAndAwaitCopy() {
     long earlier = operations.newest();
     table.save();
-    assertThat(operations.newest()).isGreaterThan(earlier);
-    operations.awaitState(operations.newest(), "DONE");
+    assertThat(operations.newestBackfill().get("id").asLong()).isGreaterThan(earlier);
+    operations.awaitNewestBackfill();
   }
 
   private Reply addAll(String dataset, String more, TestTable... chosen) {

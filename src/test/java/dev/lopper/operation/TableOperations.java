@@ -43,6 +43,19 @@ record TableOperations(Api api, String route) {
     return all().get(0).get("id").asLong();
   }
 
+  JsonNode newestBackfill() {
+    return all()
+        .valueStream()
+        .filter(each -> each.get("kind").asString().equals("BACKFILL"))
+        .findFirst()
+        .orElseThrow();
+  }
+
+  /** A migration may be queued after a backfill, or have another one take its place. */
+  void awaitNewestBackfill() {
+    awaitTaskRuns().until(() -> newestBackfill().get("state").asString(), "DONE"::equals);
+  }
+
   JsonNode awaitState(long id, String state) {
     JsonNode settled = awaitThat(id, each -> !UNDER_WAY.contains(each.get("state").asString()));
     assertThat(settled.get("state").asString()).as(settled.toString()).isEqualTo(state);

@@ -34,15 +34,18 @@ public class QuarantineIndex {
 
   /** Keeps others from writing to a table's quarantine until the commit, and draws a revision. */
   public State lock(long tableId) {
+    // A deletion locks the inbox before the quarantine, and the other order would deadlock with it.
     return jdbc.sql(
             """
-            INSERT INTO quarantine (table_id, revision) VALUES (?, 1)
+            INSERT INTO quarantine (table_id, revision)
+            SELECT table_id, 1 FROM inbox WHERE table_id = ? FOR KEY SHARE
             ON CONFLICT (table_id) DO UPDATE SET revision = quarantine.revision + 1
             RETURNING revision, indexed_for AS layout
             """)
         .param(tableId)
         .query(State.class)
-        .single();
+        .optional()
+        .orElseThrow(TableDeletedException::new);
   }
 
   /** Whether a flush may have anything to look up. */

@@ -127,14 +127,16 @@ public class JobStore {
       JobStats figures,
       @Nullable BigQueryFailureException failure,
       byte @Nullable [] result) {
+    // The run is locked before the job, as it is by a close and by the table's deletion.
     Optional<Job> recorded =
         jdbc.sql(
                 """
-                WITH ended AS (
+                WITH locked AS (SELECT id FROM run WHERE id = ? FOR NO KEY UPDATE),
+                ended AS (
                   UPDATE job SET state = ?, failure_kind = ?, error = ?, result = ?,
                       bytes_processed = ?, bytes_billed = ?, slot_millis = ?, duration_millis = ?,
                       partitions_processed = ?, rows = ?, inserted = ?, updated = ?, deleted = ?
-                  WHERE id = ? AND state = 'RUNNING'
+                  WHERE id = ? AND run_id = (TABLE locked) AND state = 'RUNNING'
                   RETURNING %s),
                 closed AS (
                   DELETE FROM open_job o USING ended e
@@ -146,6 +148,7 @@ public class JobStore {
                 FROM ended e WHERE r.id = e.run_id RETURNING e.*
                 """
                     .formatted(COLUMNS))
+            .param(job.runId())
             .param((failure == null ? RunState.DONE : RunState.FAILED).name())
             .param(failure == null ? null : failure.kind().name())
             .param(failure == null ? null : failure.verbatim())

@@ -1,6 +1,7 @@
 package dev.lopper.run;
 
 import dev.lopper.bigquery.BigQueryFailureException;
+import dev.lopper.inbox.TableDeletedException;
 import dev.lopper.support.NewerFormatException;
 import dev.lopper.support.RefusedException;
 import dev.lopper.support.RowDataRedaction;
@@ -73,6 +74,8 @@ public class Runner {
       Throwable cause = NestedExceptionUtils.getMostSpecificCause(problem);
       return RunInterruptedException.retry(
           "Lopper's database failed: " + RowDataRedaction.messageOf(cause), "DATABASE");
+    } else if (problem instanceof TableDeletedException) {
+      return RunInterruptedException.ended();
     } else if (problem instanceof RefusedException refusal) {
       return RunInterruptedException.retry(refusal.detail());
     } else if (problem instanceof NewerFormatException) {

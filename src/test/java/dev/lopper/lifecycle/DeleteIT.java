@@ -4,6 +4,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import dev.lopper.inbox.Inbox;
+import dev.lopper.inbox.QuarantineIndex;
+import dev.lopper.sandbox.fault.ArmedFault;
+import dev.lopper.sandbox.fault.Fault;
+import dev.lopper.sandbox.fault.FaultKind;
 import dev.lopper.table.TableStates;
 import dev.lopper.table.Tables;
 import dev.lopper.testing.LopperIT;
@@ -25,6 +29,7 @@ class DeleteIT extends LopperIT {
   @Autowired private Tables tables;
   @Autowired private TableStates states;
   @Autowired private Inbox inbox;
+  @Autowired private QuarantineIndex quarantine;
   @Autowired private JdbcClient jdbc;
   @Autowired private TransactionTemplate transaction;
 
@@ -45,6 +50,55 @@ class DeleteIT extends LopperIT {
 
     deleted.join().expect(204);
     api.get(table.route()).expect(404);
+  }
+
+  @Test
+  void aJobsEndWaitsForADeleteWithoutLockingTheJob() {
+    TestTable table = new TestTable(api, bigQuery).save();
+    long id = tables.get(table.name).id();
+    Fault merge = Fault.of(FaultKind.STALL_BEFORE).job("MERGE").dataset(table.name);
+    try (ArmedFault stall = sandbox.faults().inject(merge)) {
+      api.post(table.route() + "/changes", "{\"op\": \"upsert\", \"after\": {\"id\": 1}}")
+          .expect(202);
+      table.ask("flush");
+      await().until(() -> stall.fired() == 1);
+
+      transaction.executeWithoutResult(
+          status -> {
+            // A delete reaches the runs before their jobs.
+            assertThat(countRows("run WHERE table_id = ? FOR UPDATE", id)).isPositive();
+            stall.release();
+            await().pollInSameThread().until(this::blocksAnotherTransaction);
+
+            String jobs = "job WHERE run_id IN (SELECT id FROM run WHERE table_id = ?)";
+            assertThat(countRows(jobs + " FOR UPDATE SKIP LOCKED", id))
+                .isEqualTo(countRows(jobs, id));
+          });
+    }
+
+    table.drained();
+    assertThat(table.rows("id")).containsExactly("1");
+  }
+
+  @Test
+  void theQuarantinesLockWaitsForADeleteThatHasTheInbox() {
+    long id = tables.get(new TestTable(api, bigQuery).save().name).id();
+    Supplier<Long> lock = () -> transaction.execute(status -> quarantine.lock(id).revision());
+    long before = lock.get();
+
+    CompletableFuture<Long> locked =
+        transaction.execute(
+            status -> {
+              inbox.refuseToLoseChanges(id, false);
+              CompletableFuture<Long> revision = inBackground(lock);
+              await()
+                  .pollInSameThread()
+                  .until(() -> revision.isDone() || blocksAnotherTransaction());
+              assertThat(revision).isNotDone();
+              return revision;
+            });
+
+    assertThat(locked.join()).isGreaterThan(before);
   }
 
   @Test
@@ -74,6 +128,10 @@ class DeleteIT extends LopperIT {
       }
       api.post(table.route() + "/flush");
     }
+  }
+
+  private int countRows(String rows, long tableId) {
+    return jdbc.sql("SELECT 1 FROM " + rows).param(tableId).query().listOfRows().size();
   }
 
   private boolean blocksAnotherTransaction() {

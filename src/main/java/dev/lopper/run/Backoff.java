@@ -11,8 +11,12 @@ public final class Backoff {
 
   /** Doubles up to a minute. A first wait that is longer than that stays as it is. */
   public static Duration after(Duration firstWait, int earlierFailures) {
-    Duration doubled = firstWait.multipliedBy(1L << Math.min(earlierFailures, 10));
-    Duration longest = firstWait.compareTo(LONGEST) > 0 ? firstWait : LONGEST;
+    return after(
+        firstWait, earlierFailures, firstWait.compareTo(LONGEST) > 0 ? firstWait : LONGEST);
+  }
+
+  public static Duration after(Duration firstWait, int earlierFailures, Duration longest) {
+    Duration doubled = firstWait.multipliedBy(1L << Math.min(earlierFailures, 20));
     return doubled.compareTo(longest) < 0 ? doubled : longest;
   }
 }

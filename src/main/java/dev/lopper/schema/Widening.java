@@ -40,7 +40,12 @@ public final class Widening {
 
   /** Whether ALTER COLUMN does it, in a column that the table is not organised by. */
   public static boolean inPlace(Type from, Type to) {
-    return from == to || precedes(EXACT_NUMBERS, from, to) || mayRound(from, to);
+    return inPlaceExactly(from, to) || mayRound(from, to);
+  }
+
+  /** The same, and with every value kept exact. */
+  public static boolean inPlaceExactly(Type from, Type to) {
+    return from == to || precedes(EXACT_NUMBERS, from, to);
   }
 
   /**

@@ -1,7 +1,6 @@
 package dev.lopper.bigquery.sql;
 
 import dev.lopper.schema.Column;
-import dev.lopper.schema.Columns;
 import dev.lopper.schema.DerivedColumn;
 import dev.lopper.schema.PartitionSet;
 import dev.lopper.schema.Partitioning;
@@ -32,9 +31,6 @@ public record RepartitionSql(
     this(old, copy, DerivedColumn.unchanged(old.columns()), copy.partitioning());
   }
 
-  /** What {@link #mismatches} gives. */
-  public static final Columns MISMATCHES = Columns.of(List.of(Column.of("total", Type.INT64)));
-
   /** The rows that belong in some of the copy's partitions, or with null all rows. */
   public String select(@Nullable PartitionSet partitions) {
     AliasedTable rows = AliasedTable.target(old);
@@ -62,6 +58,7 @@ public record RepartitionSql(
 
   /**
    * Counts the rows, told apart by all their values, that one table has more often than the other.
+   * It gives {@link ColumnSql#TOTAL}.
    */
   public String mismatches() {
     return """

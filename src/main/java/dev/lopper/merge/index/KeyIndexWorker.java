@@ -195,8 +195,8 @@ class KeyIndexWorker extends Worker {
     }
 
     private void fail(StoredIndex index, String why, Instant soonest) {
-      Duration doubled = Backoff.SHORTEST.multipliedBy(1L << Math.min(index.failures(), 20));
-      Instant later = clock.instant().plus(Collections.min(List.of(doubled, LONGEST_WAIT)));
+      Instant later =
+          clock.instant().plus(Backoff.after(Backoff.SHORTEST, index.failures(), LONGEST_WAIT));
       schedule.failed(table, why, Collections.max(List.of(soonest, later)));
       if (index.failures() >= FAILURES_BEFORE_ALERT) {
         alerts.raise(

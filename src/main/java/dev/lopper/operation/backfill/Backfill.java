@@ -20,7 +20,6 @@ import dev.lopper.operation.fill.SourceCopy;
 import dev.lopper.operation.fill.TargetKeyConverter;
 import dev.lopper.operation.fill.TargetWriter;
 import dev.lopper.run.RunInterruptedException;
-import dev.lopper.source.Connectors;
 import dev.lopper.table.Alert;
 import dev.lopper.table.AlertKind;
 import dev.lopper.table.HoldCause;
@@ -75,7 +74,6 @@ class Backfill implements Procedure<Backfill.Request> {
   /** What is settled once the changes that the copy may reflect have arrived. */
   record Choice(TargetOnlyRows targetOnlyRows, boolean keepsEarlierChanges) {}
 
-  private final Connectors connectors;
   private final SourceCopy copies;
   private final SourceCatchUp sourceCatchUp;
   private final PendingKeyUpdates pendingKeyUpdates;
@@ -95,7 +93,6 @@ class Backfill implements Procedure<Backfill.Request> {
   private final LostRows lostRows;
 
   Backfill(
-      Connectors connectors,
       SourceCopy copies,
       SourceCatchUp sourceCatchUp,
       PendingKeyUpdates pendingKeyUpdates,
@@ -113,7 +110,7 @@ class Backfill implements Procedure<Backfill.Request> {
       Holds holds,
       SoftDeletedRows softDeleted,
       LostRows lostRows) {
-    this.connectors = connectors;
+
     this.copies = copies;
     this.sourceCatchUp = sourceCatchUp;
     this.pendingKeyUpdates = pendingKeyUpdates;
@@ -146,15 +143,13 @@ class Backfill implements Procedure<Backfill.Request> {
   @Override
   public Done run(OperationContext work, Request request) {
     ReplicatedTable table = work.table();
-    work.stage("Starting to capture changes", 0);
+
     copies.awaitCapture(work);
     Before before = work.step("superseded", Before.class, () -> before(table, request));
     TargetKeyConverter keys = TargetKeyConverter.of(work);
     List<EarlierChanges.Lacking> lacking =
         earlier.findLacking(work, keys, before.keepsLacking() ? before.lastSegment() : 0);
-    long expected = work.step("estimate", Long.class, () -> connectors.rows(table).estimateRows());
-    SourceCopy.Copy copy =
-        copies.all(work, new SourceCopy.Progress(0, TargetWriter.BEGINS_AT, expected));
+    SourceCopy.Copy copy = copies.all(work);
 
     long arrived = sourceCatchUp.await(work);
     Choice choice = work.step("choice", Choice.class, () -> choose(work, request, before, copy));
@@ -295,8 +290,6 @@ class Backfill implements Procedure<Backfill.Request> {
 
   @Override
   public void releaseSource(ReplicatedTable table) {
-    if (connectors.hasRows(table)) {
-      connectors.rows(table).endCopy();
-    }
+    copies.release(table);
   }
 }

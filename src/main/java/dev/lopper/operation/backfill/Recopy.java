@@ -101,7 +101,7 @@ class Recopy implements Procedure<CopyNeed> {
   public Done run(OperationContext work, CopyNeed need) {
     ReplicatedTable table = work.table();
     long id = table.id();
-    work.stage("Starting to capture changes", 0);
+
     copies.awaitCapture(work);
     Outdated before =
         work.step(
@@ -181,9 +181,7 @@ class Recopy implements Procedure<CopyNeed> {
 
   private SourceCopy.Copy read(OperationContext work, CopyNeed need) {
     if (need.whole()) {
-      long expected =
-          work.step("estimate", Long.class, () -> connectors.rows(work.table()).estimateRows());
-      return copies.all(work, new SourceCopy.Progress(0, TargetWriter.BEGINS_AT, expected));
+      return copies.all(work);
     }
     TableDefinition target = work.target().definition();
     List<RowRange> ranges =
@@ -202,8 +200,6 @@ class Recopy implements Procedure<CopyNeed> {
 
   @Override
   public void releaseSource(ReplicatedTable table) {
-    if (connectors.hasRows(table)) {
-      connectors.rows(table).endCopy();
-    }
+    copies.release(table);
   }
 }

@@ -15,6 +15,7 @@ import dev.lopper.schema.RowRange;
 import dev.lopper.schema.TableDefinition;
 import dev.lopper.source.Connectors;
 import dev.lopper.source.SourceRows;
+import dev.lopper.table.ReplicatedTable;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -97,6 +98,7 @@ public class SourceCopy {
 
   /** Waits until every change that a read might miss is captured, and inserts come as upserts. */
   public void awaitCapture(OperationContext work) {
+    work.stage("Starting to capture changes", 0);
     work.step("capture", () -> beginCopy(work, Instant.MAX));
   }
 
@@ -111,6 +113,13 @@ public class SourceCopy {
         });
   }
 
+  /** Ends a copy that did not get to its end, unless the table has lost its source since. */
+  public void release(ReplicatedTable table) {
+    if (connectors.hasRows(table)) {
+      connectors.rows(table).endCopy();
+    }
+  }
+
   private void beginCopy(OperationContext work, Instant deadline) {
     Optional<String> awaited = connectors.rows(work.table()).beginCopy(work.tag());
     if (awaited.isPresent()) {
@@ -121,7 +130,10 @@ public class SourceCopy {
   }
 
   /** Every row, for writing to the target, which gets the source's new columns. */
-  public Copy all(OperationContext work, Progress progress) {
+  public Copy all(OperationContext work) {
+    long expected =
+        work.step("estimate", Long.class, () -> connectors.rows(work.table()).estimateRows());
+    Progress progress = new Progress(0, TargetWriter.BEGINS_AT, expected);
     StagedJoin staged =
         stage(work, Staging.Kind.ROWS, sent -> StagingTables.addNewColumns(work, sent));
     return released(work, chunks(work, staged, connectors.rows(work.table()), null, progress));

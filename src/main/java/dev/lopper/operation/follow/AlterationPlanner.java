@@ -4,6 +4,7 @@ import dev.lopper.schema.Column;
 import dev.lopper.schema.DerivedColumn;
 import dev.lopper.schema.TableDefinition;
 import dev.lopper.schema.Type;
+import dev.lopper.schema.Widening;
 import dev.lopper.source.Migration;
 import dev.lopper.source.Migration.ColumnChange;
 import dev.lopper.table.TableSettings;
@@ -162,12 +163,8 @@ final class AlterationPlanner {
         || chosenText;
   }
 
-  /** Those of BigQuery's own conversions that keep every value exact. */
   private static boolean widens(Column stored, Column after) {
-    List<Type> exact = List.of(Type.INT64, Type.NUMERIC, Type.BIGNUMERIC);
-    int from = exact.indexOf(stored.type());
-    return !stored.repeated()
-        && (stored.type() == after.type() || (from >= 0 && from < exact.indexOf(after.type())));
+    return !stored.repeated() && Widening.inPlaceExactly(stored.type(), after.type());
   }
 
   private Column moveAside(Column column, String why) {

@@ -8,7 +8,6 @@ import dev.lopper.operation.OperationContext;
 import dev.lopper.operation.OperationKind;
 import dev.lopper.operation.OperationQueue;
 import dev.lopper.operation.Procedure;
-import dev.lopper.operation.Words;
 import dev.lopper.operation.repartition.TableRewrite;
 import dev.lopper.schema.Column;
 import dev.lopper.schema.Columns;
@@ -23,7 +22,6 @@ import dev.lopper.schema.Widening;
 import dev.lopper.table.ReplicatedTable;
 import dev.lopper.table.TableSettings;
 import dev.lopper.table.Targets;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -37,7 +35,6 @@ import org.springframework.stereotype.Component;
  */
 @Component
 public class ColumnWidener implements Procedure<ColumnWidener.Request> {
-  private static final Duration OLD_TABLE_KEPT = Duration.ofDays(7);
 
   record Request(List<Column> columns) {}
 
@@ -79,7 +76,8 @@ public class ColumnWidener implements Procedure<ColumnWidener.Request> {
     TableRewrite.Rewritten rewritten = null;
     if (!plan.widened().stream().allMatch(column -> inPlace(old, column))) {
       RepartitionSql sql = asRewrite(old, plan.widened(), TableRewrite.copyName(work, old.name()));
-      rewritten = rewrite.run(work, before, sql, old.partitionExpiry(), OLD_TABLE_KEPT);
+      rewritten =
+          rewrite.run(work, before, sql, old.partitionExpiry(), TableRewrite.OLD_TABLE_KEPT);
     } else if (!plan.widened().isEmpty()) {
       work.execute("widen", "ALTER", () -> new ColumnSql(old).widen(plan.widened()));
     }
@@ -179,9 +177,7 @@ public class ColumnWidener implements Procedure<ColumnWidener.Request> {
       done.add("Added " + words(plan.added()) + ".");
     }
     if (rewritten != null) {
-      done.add(
-          "That took a new table. The old one is kept as %s for %s."
-              .formatted(rewritten.kept(), Words.count(OLD_TABLE_KEPT.toDays(), "day")));
+      done.add("That took a new table. " + rewritten.words());
     }
     return done.isEmpty() ? "The target's columns stay as they are." : String.join(" ", done);
   }

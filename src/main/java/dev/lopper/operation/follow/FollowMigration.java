@@ -18,7 +18,6 @@ import dev.lopper.source.Migration;
 import dev.lopper.table.HoldCause;
 import dev.lopper.table.Holds;
 import dev.lopper.table.ReplicatedTable;
-import java.time.Duration;
 import java.time.LocalDate;
 import java.time.ZoneOffset;
 import java.util.ArrayList;
@@ -35,8 +34,6 @@ import org.springframework.stereotype.Component;
  */
 @Component
 class FollowMigration implements Procedure<Migration> {
-
-  private static final Duration OLD_TABLE_KEPT = Duration.ofDays(7);
 
   private final SourceCatchUp sourceCatchUp;
   private final TableRewrite rewrite;
@@ -80,7 +77,12 @@ class FollowMigration implements Procedure<Migration> {
       RepartitionSql sql = alteration.asRewrite(old, TableRewrite.copyName(work, old.name()));
       Partitioning by = sql.copy().partitioning();
       rewritten =
-          rewrite.run(work, before, sql, by == null ? null : old.partitionExpiry(), OLD_TABLE_KEPT);
+          rewrite.run(
+              work,
+              before,
+              sql,
+              by == null ? null : old.partitionExpiry(),
+              TableRewrite.OLD_TABLE_KEPT);
     } else {
       alterer.inPlace(old);
     }
@@ -156,9 +158,7 @@ class FollowMigration implements Procedure<Migration> {
     keptColumns.forEach(
         name -> done.add("Kept '%s', since not all of its values convert.".formatted(name)));
     if (rewritten != null) {
-      done.add(
-          "That took a new table. The old one is kept as %s for %s."
-              .formatted(rewritten.kept(), Words.count(OLD_TABLE_KEPT.toDays(), "day")));
+      done.add("That took a new table. " + rewritten.words());
     }
     return done.isEmpty() ? "The target's columns stay as they are." : String.join(" ", done);
   }

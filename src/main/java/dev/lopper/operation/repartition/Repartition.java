@@ -73,13 +73,12 @@ class Repartition implements Procedure<Repartition.Request> {
     work.step("settings", () -> settings.save(tableId, request, old, TableRewrite.swappedIn(work)));
 
     String summary =
-        "Copied %s into %s, %s. The old table is kept as %s for %s."
+        "Copied %s into %s, %s. %s"
             .formatted(
                 Words.count(done.counts().total(), "row"),
                 Words.count(done.counts().rows().size(), "partition"),
                 request.partitioning(),
-                done.kept(),
-                Words.count(request.keepDays(), "day"));
+                done.words());
     return new Done(
         summary,
         null,

@@ -2,6 +2,7 @@ package dev.lopper.operation.repartition;
 
 import dev.lopper.bigquery.PartitionCounts;
 import dev.lopper.bigquery.ResultCells;
+import dev.lopper.bigquery.sql.ColumnSql;
 import dev.lopper.bigquery.sql.CountSql;
 import dev.lopper.bigquery.sql.PartitionChunk;
 import dev.lopper.bigquery.sql.RepartitionSql;
@@ -27,6 +28,8 @@ import org.springframework.stereotype.Component;
 /** Copies a target into a table with other partitions or columns, checks it, and swaps the two. */
 @Component
 public class TableRewrite {
+  /** For a rewrite that no user asked for. */
+  public static final Duration OLD_TABLE_KEPT = Duration.ofDays(7);
 
   /**
    * What a rewrite did.
@@ -34,7 +37,13 @@ public class TableRewrite {
    * @param kept the old table's name
    * @param effects carry over what was known of the old table, once the new one has been saved
    */
-  public record Rewritten(PartitionCounts counts, TableName kept, Runnable effects) {}
+  public record Rewritten(
+      PartitionCounts counts, TableName kept, Duration keptFor, Runnable effects) {
+    public String words() {
+      return "The old table is kept as %s for %s."
+          .formatted(kept, Words.count(keptFor.toDays(), "day"));
+    }
+  }
 
   private final Alerts alerts;
   private final Targets targets;
@@ -78,6 +87,7 @@ public class TableRewrite {
     return new Rewritten(
         counts,
         kept,
+        keepOld,
         () -> {
           if (!mayHaveOwnRows) {
             targetOnlyRows.ruleOut(tableId);
@@ -161,7 +171,7 @@ public class TableRewrite {
     work.step(
         "verify",
         () -> {
-          var rows = work.query("verify", "VERIFY", sql.mismatches(), RepartitionSql.MISMATCHES);
+          var rows = work.query("verify", "VERIFY", sql.mismatches(), ColumnSql.TOTAL);
           LiveTable now = work.target();
           boolean written = sql.old().partitionExpiry() == null && now.bytes() != before.bytes();
           if (new ResultCells(rows.get(0)).number("total") > 0

@@ -254,8 +254,6 @@ class Repair implements Procedure<Repair.Request> {
 
   @Override
   public void releaseSource(ReplicatedTable table) {
-    if (connectors.hasRows(table)) {
-      connectors.rows(table).endCopy();
-    }
+    copies.release(table);
   }
 }

@@ -169,10 +169,8 @@ class Backfill implements Procedure<Backfill.Request> {
                     ? softDeleted.quarantined(table.id(), keys, arrived)
                     : new SoftDeletedRows.QuarantineIds(List.of()));
     Iterable<Row> spared =
-        soft
-                && choice.targetOnlyRows() == TargetOnlyRows.DELETE
-                && (hasOwnColumns(work, copy) || !stillNeeded.ids().isEmpty())
-            ? softDeleted.writtenKeys(table.id(), keys, arrived, stillNeeded)
+        choice.targetOnlyRows() == TargetOnlyRows.DELETE
+            ? softDeleted.spared(work, copy, keys, arrived, stillNeeded)
             : List.of();
 
     TargetWriter.Whole filled = new TargetWriter(work, copy.staged(), copy.loaded()).mergeWhole();

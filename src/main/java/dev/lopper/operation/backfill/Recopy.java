@@ -1,7 +1,6 @@
 package dev.lopper.operation.backfill;
 
 import dev.lopper.bigquery.sql.DuplicateRanking;
-import dev.lopper.change.Deletes;
 import dev.lopper.change.Row;
 import dev.lopper.inbox.Inbox;
 import dev.lopper.inbox.Quarantine;
@@ -101,7 +100,6 @@ class Recopy implements Procedure<CopyNeed> {
   public Done run(OperationContext work, CopyNeed need) {
     ReplicatedTable table = work.table();
     long id = table.id();
-
     copies.awaitCapture(work);
     Outdated before =
         work.step(
@@ -135,10 +133,7 @@ class Recopy implements Procedure<CopyNeed> {
     TargetWriter writer = new TargetWriter(work, copy.staged(), copy.loaded());
     TargetWriter.Whole filled =
         need.whole() ? writer.mergeWhole() : new TargetWriter.Whole(writer.merge(), 0);
-    Iterable<Row> spared =
-        table.settings().deletes() == Deletes.SOFT && Backfill.hasOwnColumns(work, copy)
-            ? softDeleted.writtenKeys(id, keys, arrived, stillNeeded)
-            : List.of();
+    Iterable<Row> spared = softDeleted.spared(work, copy, keys, arrived, stillNeeded);
     ExtraRows extra = new ExtraRows(work, copy.staged(), rejected.keys(work.id()), filled);
     ExtraRows.Settled settled =
         lostRows.settle(work, need, extra, spared, filled.written(), copy.loaded().rows());

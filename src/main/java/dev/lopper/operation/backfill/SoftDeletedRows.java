@@ -1,12 +1,15 @@
 package dev.lopper.operation.backfill;
 
 import dev.lopper.change.Change;
+import dev.lopper.change.Deletes;
 import dev.lopper.change.Key;
 import dev.lopper.change.Op;
 import dev.lopper.change.Row;
 import dev.lopper.inbox.PendingSegments;
 import dev.lopper.inbox.PendingSegments.Pending;
 import dev.lopper.inbox.QuarantineClaims;
+import dev.lopper.operation.OperationContext;
+import dev.lopper.operation.fill.SourceCopy;
 import dev.lopper.operation.fill.TargetKeyConverter;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -61,8 +64,17 @@ class SoftDeletedRows {
    * The keys that those and the pending changes write to. A write to a marked row starts it anew
    * and blanks the target's own columns, so such a row is left for its own delete to mark.
    */
-  Iterable<Row> writtenKeys(
-      long tableId, TargetKeyConverter keys, long lastSegment, QuarantineIds kept) {
+  Iterable<Row> spared(
+      OperationContext work,
+      SourceCopy.Copy copy,
+      TargetKeyConverter keys,
+      long lastSegment,
+      QuarantineIds kept) {
+    if (work.table().settings().deletes() != Deletes.SOFT
+        || (kept.ids().isEmpty() && !Backfill.hasOwnColumns(work, copy))) {
+      return List.of();
+    }
+    long tableId = work.table().id();
     return () -> {
       List<Row> quarantined = new ArrayList<>();
       quarantine.forEach(

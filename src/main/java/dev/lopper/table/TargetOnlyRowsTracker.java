@@ -26,12 +26,12 @@ public class TargetOnlyRowsTracker {
         || states.lastSeen(table.id()).filter(live -> ruledOut(table.id(), live)).isEmpty();
   }
 
-  /** What a user has chosen, and otherwise what loses none of the target's own rows. */
-  public TargetOnlyRows choose(ReplicatedTable table, @Nullable TargetOnlyRows chosen) {
-    if (chosen != null) {
-      return chosen;
-    }
-    return possible(table) ? TargetOnlyRows.KEEP : TargetOnlyRows.DELETE;
+  /**
+   * For when no user has chosen. If no delete was missed, a row that the source lacks is somebody
+   * else's.
+   */
+  public TargetOnlyRows defaultChoice(ReplicatedTable table, boolean missedDeletes) {
+    return missedDeletes && !possible(table) ? TargetOnlyRows.DELETE : TargetOnlyRows.KEEP;
   }
 
   /** From now on the target may hold some, as when a TRUNCATE is ignored. */

@@ -117,7 +117,7 @@ class BackfillIT extends SourcedIT {
     atSource("INSERT INTO $T VALUES (7, '2025-01-05Z', 'new', '')");
     table.awaitStatus(status -> status.get("pendingChanges").asInt() == 1);
 
-    operations.run("backfill", "");
+    operations.run("backfill", "{'targetOnlyRows': 'DELETE'}");
 
     assertThat(table.status().get("pendingChanges").asInt()).isZero();
     assertThat(table.status().get("state").asString()).isEqualTo("PAUSED");
@@ -130,7 +130,7 @@ class BackfillIT extends SourcedIT {
     atTarget("UPDATE $T SET _lopper_deleted_at = CURRENT_TIMESTAMP() WHERE id = 1");
     atTarget("INSERT INTO $T (id, status) VALUES (9, 'gone')");
 
-    operations.run("backfill", "");
+    operations.run("backfill", "{'targetOnlyRows': 'DELETE'}");
 
     assertThat(table.rows("id, status, _lopper_deleted_at IS NOT NULL"))
         .containsExactly("1|new|false", "2|new|false", "9|gone|true");
@@ -248,7 +248,7 @@ class BackfillIT extends SourcedIT {
     atSource("UPDATE $T SET price = 'five' WHERE id = 1");
     atSource("DELETE FROM $T WHERE id = 3");
 
-    JsonNode done = operations.run("backfill", "");
+    JsonNode done = operations.run("backfill", "{'targetOnlyRows': 'DELETE'}");
 
     assertThat(summary(done)).contains("1 deleted", "Quarantined 1 row").doesNotContain("Kept");
     assertThat(table.rows("id, price")).containsExactly("1|5", "2|6");

@@ -83,7 +83,7 @@ class FillAccountingIT extends SourcedIT {
     atTarget("INSERT INTO $T (id) VALUES (8), (9)");
     long id;
     try (ArmedFault fault = inject(dropping("DELETE", 1), table)) {
-      id = operations.start("backfill", "");
+      id = operations.start("backfill", "{'targetOnlyRows': 'DELETE'}");
       assertThat(heldFor(id)).contains("1 of the 2 rows");
     }
 

@@ -112,8 +112,7 @@ class OperationPagesIT extends SourcedIT {
     open("/operations");
     click("Price a backfill");
     browser.screenshot("backfill");
-    assertThat(page.getByLabel("Rows that only the target has")).hasValue("DELETE");
-    page.selectOption("#targetOnlyRows", "KEEP");
+    assertThat(page.getByLabel("Rows that only the target has")).hasValue("KEEP");
     atTarget("INSERT INTO $T (id) VALUES (99)");
     try (ArmedFault stall = inject(Fault.of(FaultKind.STALL_AFTER).job("MERGE"), table)) {
       confirm("Start the backfill", "Start it");

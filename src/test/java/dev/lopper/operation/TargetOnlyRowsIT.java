@@ -3,6 +3,7 @@ package dev.lopper.operation;
 import static dev.lopper.operation.TableOperations.summary;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.microsoft.playwright.Page;
 import dev.lopper.source.CopyRequests;
 import dev.lopper.table.Tables;
 import dev.lopper.testing.Slow;
@@ -61,6 +62,35 @@ class TargetOnlyRowsIT extends SourcedIT {
 
     assertThat(table.rows("id, _lopper_deleted_at IS NOT NULL"))
         .containsExactly("1|false", "8|true", "9|false");
+  }
+
+  @Test
+  void rowsThatOthersInsertedSurviveABackfillWhenNoChangeWasMissed() {
+    replicate(source.orders(1, 1));
+    atTarget("INSERT INTO $T (id) VALUES (8)");
+    Page page = browser.open("/tables/" + table.name + "/operations/backfill");
+    assertThat(page.inputValue("#targetOnlyRows")).isEqualTo("KEEP");
+    browser.screenshot("backfill-keeping");
+
+    assertThat(summary(operations.run("backfill", ""))).contains("Kept 1 row ");
+    resync();
+
+    assertThat(table.rows("id")).containsExactly("1", "8");
+  }
+
+  @Test
+  void rowsThatPendingDeletesRemoveAreNotTakenForAnothersRows() {
+    replicate(source.orders(2, 1));
+    table.ask("pause");
+    atSource("DELETE FROM $T WHERE id = 2");
+    table.awaitStatus(status -> status.get("pendingChanges").asInt() == 1);
+    operations.run("backfill", "");
+    table.ask("resume").drained();
+    atTarget("INSERT INTO $T (id) VALUES (2)");
+
+    resync();
+
+    assertThat(table.rows("id")).containsExactly("1");
   }
 
   @Test

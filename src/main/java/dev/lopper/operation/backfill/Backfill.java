@@ -110,7 +110,6 @@ class Backfill implements Procedure<Backfill.Request> {
       Holds holds,
       SoftDeletedRows softDeleted,
       LostRows lostRows) {
-
     this.copies = copies;
     this.sourceCatchUp = sourceCatchUp;
     this.pendingKeyUpdates = pendingKeyUpdates;
@@ -143,7 +142,6 @@ class Backfill implements Procedure<Backfill.Request> {
   @Override
   public Done run(OperationContext work, Request request) {
     ReplicatedTable table = work.table();
-
     copies.awaitCapture(work);
     Before before = work.step("superseded", Before.class, () -> before(table, request));
     TargetKeyConverter keys = TargetKeyConverter.of(work);
@@ -203,7 +201,7 @@ class Backfill implements Procedure<Backfill.Request> {
     // Looking raises the alert for a target that was created again, which this then resolves.
     targets.look(table);
     List<Alert> active = backfillAlerts.active(table.id());
-    boolean keeps = targetOnlyRows(table, request) == TargetOnlyRows.KEEP;
+    boolean keeps = targetOnlyRows(table, request, active) == TargetOnlyRows.KEEP;
     boolean broken =
         request.afterGap()
             || active.stream().anyMatch(alert -> alert.kind() == AlertKind.NEEDS_BACKFILL)
@@ -220,7 +218,7 @@ class Backfill implements Procedure<Backfill.Request> {
       OperationContext work, Request request, Before before, SourceCopy.Copy copy) {
     awaitAnswerToTruncate(work.table());
     TableSettings settings = work.table().settings();
-    TargetOnlyRows rows = targetOnlyRows(work.table(), request);
+    TargetOnlyRows rows = targetOnlyRows(work.table(), request, before.alerts());
 
     boolean wanted = rows == TargetOnlyRows.KEEP || settings.deletes() == Deletes.SOFT;
     // A primary-key update also carries the columns that only the target has.
@@ -232,12 +230,16 @@ class Backfill implements Procedure<Backfill.Request> {
         > copy.staged().staging().source().size();
   }
 
-  private TargetOnlyRows targetOnlyRows(ReplicatedTable table, Request request) {
+  private TargetOnlyRows targetOnlyRows(
+      ReplicatedTable table, Request request, List<Alert> active) {
     // A user's answer to this very TRUNCATE outranks a choice that may be older than it.
     boolean answered = table.settings().onTruncate() != OnTruncate.IGNORE;
-    return (request.chosen() == null || answered) && unappliedTruncate(table)
-        ? TargetOnlyRows.KEEP
-        : targetOnlyRowsTracker.choose(table, request.chosen());
+    TargetOnlyRows chosen = request.chosen();
+    if ((chosen == null || answered) && unappliedTruncate(table)) {
+      return TargetOnlyRows.KEEP;
+    }
+    boolean missedDeletes = request.afterGap() || BackfillAlerts.missedDeletes(active);
+    return chosen != null ? chosen : targetOnlyRowsTracker.defaultChoice(table, missedDeletes);
   }
 
   private boolean unappliedTruncate(ReplicatedTable table) {
@@ -264,7 +266,12 @@ class Backfill implements Procedure<Backfill.Request> {
     if (onlySourceKeys) {
       targetOnlyRowsTracker.ruleOut(tableId);
     } else {
-      targetOnlyRowsTracker.expect(tableId);
+      // Unless changes were missed, the rows may only be waiting for their deletes.
+      if (!before.unbroken()
+          || unappliedTruncate(work.table())
+          || inbox.unmerged(tableId).total() == 0) {
+        targetOnlyRowsTracker.expect(tableId);
+      }
       if (!before.unbroken() || work.table().settings().trustInserts()) {
         backfillAlerts.keptRows(tableId);
       }

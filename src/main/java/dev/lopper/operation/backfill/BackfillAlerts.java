@@ -61,6 +61,12 @@ class BackfillAlerts {
         .toList();
   }
 
+  static boolean missedDeletes(List<Alert> active) {
+    return active.stream()
+        .map(Alert::kind)
+        .anyMatch(Set.of(AlertKind.NEEDS_BACKFILL, AlertKind.DELETE_DISCARDED)::contains);
+  }
+
   /** One that was raised after the backfill began stays. */
   void resolve(long tableId, List<Alert> before, Known known) {
     Set<AlertKind> resolved = known.resolves();

@@ -37,6 +37,7 @@ public class BackfillRequests implements CopyRequests {
   private final Connectors connectors;
   private final OperationQueue queue;
   private final TargetOnlyRowsTracker targetOnlyRowsTracker;
+  private final BackfillAlerts backfillAlerts;
   private final Pricer pricer;
   private final PendingTruncates truncates;
   private final OperationPreconditions operationPreconditions;
@@ -45,12 +46,14 @@ public class BackfillRequests implements CopyRequests {
       Connectors connectors,
       OperationQueue queue,
       TargetOnlyRowsTracker targetOnlyRowsTracker,
+      BackfillAlerts backfillAlerts,
       Pricer pricer,
       PendingTruncates truncates,
       OperationPreconditions operationPreconditions) {
     this.connectors = connectors;
     this.queue = queue;
     this.targetOnlyRowsTracker = targetOnlyRowsTracker;
+    this.backfillAlerts = backfillAlerts;
     this.pricer = pricer;
     this.truncates = truncates;
     this.operationPreconditions = operationPreconditions;
@@ -68,7 +71,12 @@ public class BackfillRequests implements CopyRequests {
         table, pricer.with(table, estimator -> estimator.live().bytes()));
   }
 
-  /** With no choice made, only a target that may hold rows of its own keeps them. */
+  public TargetOnlyRows defaultChoice(ReplicatedTable table) {
+    return targetOnlyRowsTracker.defaultChoice(
+        table, BackfillAlerts.missedDeletes(backfillAlerts.active(table.id())));
+  }
+
+  /** With no choice made, it takes the {@link #defaultChoice}. */
   @Transactional
   public OperationView start(
       ReplicatedTable table, String reason, @Nullable TargetOnlyRows chosen) {

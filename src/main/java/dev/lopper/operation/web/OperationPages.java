@@ -18,7 +18,6 @@ import dev.lopper.table.Alerts;
 import dev.lopper.table.ReplicatedTable;
 import dev.lopper.table.Tables;
 import dev.lopper.table.TargetOnlyRows;
-import dev.lopper.table.TargetOnlyRowsTracker;
 import dev.lopper.table.UniqueKeys;
 import jakarta.servlet.http.HttpServletResponse;
 import java.time.Duration;
@@ -46,7 +45,6 @@ class OperationPages {
   private final Repairs repairs;
   private final Schedules schedules;
   private final UniqueKeys uniqueKeys;
-  private final TargetOnlyRowsTracker targetOnlyRowsTracker;
   private final Alerts alerts;
   private final Verifications verifications;
 
@@ -58,7 +56,6 @@ class OperationPages {
       Repairs repairs,
       Schedules schedules,
       UniqueKeys uniqueKeys,
-      TargetOnlyRowsTracker targetOnlyRowsTracker,
       Alerts alerts,
       Verifications verifications) {
     this.tables = tables;
@@ -68,7 +65,6 @@ class OperationPages {
     this.repairs = repairs;
     this.schedules = schedules;
     this.uniqueKeys = uniqueKeys;
-    this.targetOnlyRowsTracker = targetOnlyRowsTracker;
     this.alerts = alerts;
     this.verifications = verifications;
   }
@@ -148,7 +144,7 @@ class OperationPages {
   @GetMapping("/backfill")
   String priceBackfill(@PathVariable String name, Model model, HttpServletResponse response) {
     ReplicatedTable table = tables.get(name);
-    model.addAttribute("ownRows", targetOnlyRowsTracker.possible(table));
+    model.addAttribute("ownRows", backfills.defaultChoice(table) == TargetOnlyRows.KEEP);
     try {
       model.addAttribute("price", backfills.price(table));
     } catch (RefusedException refusal) {

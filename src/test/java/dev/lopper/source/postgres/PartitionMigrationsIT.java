@@ -204,7 +204,7 @@ class PartitionMigrationsIT extends ShopIT {
     await().until(() -> barriers.has(settingsOf(events).id()));
     events.writeTarget("INSERT INTO $T VALUES (99, '2026-03-09')");
 
-    api.post(events.path() + "/backfill").expect(202);
+    api.post(events.path() + "/backfill", "{\"targetOnlyRows\": \"DELETE\"}").expect(202);
     api.post(events.path() + "/resume").expect(202);
     events.sync();
 

@@ -28,12 +28,18 @@ final class ShapeChanges {
 
     boolean isEmpty(Storage table);
 
+    /** Whether a column of a type such as {@code regclass} surely refers to none of these OIDs. */
+    boolean lacksObjects(RelationName table, String column, List<Long> oids);
+
     /** Whether the catalog went unchecked for so long that it may hide several steps in one. */
     boolean longUnwatched();
   }
 
   /** The types text and varchar. A value is the same in both. */
   private static final Set<Long> TEXTS = Set.of(25L, 1043L);
+
+  /** Begins the parts of a definition that are an object's OID and name. */
+  private static final String OBJECT = "@";
 
   private final TableShape before;
   private final TableShape after;
@@ -140,18 +146,29 @@ final class ShapeChanges {
     boolean copied = rewrote(number);
     boolean readAnotherWay =
         old.oid() != type.oid() && !TEXTS.containsAll(List.of(old.oid(), type.oid()));
-    boolean redefined =
-        first.definition().entrySet().stream()
-            .anyMatch(
-                part ->
-                    !part.getValue()
-                        .equals(last.definition().getOrDefault(part.getKey(), part.getValue())));
-    // A new enum label may have been written under another name first.
-    redefined |= !first.definition().equals(last.definition()) && probes.longUnwatched();
+
     rewritten |= copied;
-    if (copied || readAnotherWay || redefined) {
+    if (copied || readAnotherWay || redefined(now, first.definition(), last.definition())) {
       stale(number, "The values of '%s' were rewritten.".formatted(now.name()));
     }
+  }
+
+  private boolean redefined(SourceColumn column, Map<String, String> was, Map<String, String> now) {
+    if (was.equals(now)) {
+      return false;
+    }
+    // A new enum label or object may have been written under another name first.
+    Set<String> parts = new HashSet<>(was.keySet());
+    if (probes.longUnwatched()) {
+      parts.addAll(now.keySet());
+    }
+    parts.removeIf(part -> Objects.equals(was.get(part), now.get(part)));
+    if (!parts.stream().allMatch(part -> part.startsWith(OBJECT))) {
+      return true;
+    }
+    List<Long> oids =
+        parts.stream().map(part -> Long.valueOf(part.substring(OBJECT.length()))).toList();
+    return !oids.isEmpty() && !probes.lacksObjects(after.name(), column.name(), oids);
   }
 
   private boolean rewrote(int number) {

@@ -45,6 +45,11 @@ final class SourceConnection implements AutoCloseable {
   private static final String SAFETY_SETTINGS =
       "SET row_security = off; SET statement_timeout = '45s'; SET lock_timeout = '3s';"
           + " SET synchronous_commit = local; SET default_transaction_read_only = off";
+
+  /** Compiling the query that watches the catalog would take a second of each poll. */
+  private static final String NO_JIT =
+      "SELECT set_config(name, 'off', false) FROM pg_settings WHERE name = 'jit'";
+
   private static final Duration LONGEST_SILENCE = Duration.ofHours(1);
   private static final int PING_TIMEOUT_SECONDS = 15;
 
@@ -81,7 +86,7 @@ final class SourceConnection implements AutoCloseable {
     }
     try {
       database.execute(
-          String.join("; ", TEXT_FORMAT_SETTINGS, SAFETY_SETTINGS, NO_TRANSACTION_TIMEOUT));
+          String.join("; ", TEXT_FORMAT_SETTINGS, SAFETY_SETTINGS, NO_TRANSACTION_TIMEOUT, NO_JIT));
       return database;
     } catch (SourceException failure) {
       database.close();

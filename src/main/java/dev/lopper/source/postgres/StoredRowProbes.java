@@ -7,8 +7,9 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Asks a source what its catalog does not say about a migration. Each question reads a few rows at
- * most, and gets the answer that leads to a copy if the table is locked or cannot be read.
+ * Asks a source what its catalog does not say about a migration. Only {@link #lacksObjects} may
+ * read more than a few rows. Each question gets the answer that leads to a copy if the table is
+ * locked or cannot be read.
  */
 final class StoredRowProbes implements ShapeChanges.Probes {
 
@@ -53,6 +54,14 @@ final class StoredRowProbes implements ShapeChanges.Probes {
   @Override
   public boolean isEmpty(TableShape.Storage table) {
     return holds("NOT EXISTS (SELECT FROM ONLY " + table.name().sql() + ")");
+  }
+
+  // An array or a composite has no cast to oid, and so is copied.
+  @Override
+  public boolean lacksObjects(RelationName table, String column, List<Long> oids) {
+    return holds(
+        "NOT EXISTS (SELECT FROM %s WHERE %s::oid = ANY (ARRAY%s::oid[]))"
+            .formatted(table.sql(), SourceConnection.identifier(column), oids));
   }
 
   private boolean holds(String condition) {

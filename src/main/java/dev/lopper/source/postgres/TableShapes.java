@@ -17,6 +17,7 @@ final class TableShapes {
 
   /**
    * The partitions of some tables, and the definitions of the user-defined types in their columns.
+   * For a type such as {@code regclass}, those are the names that it can show.
    */
   private static final String PARTS =
       """
@@ -25,16 +26,27 @@ final class TableShapes {
         SELECT oid, oid, 0::oid, '' FROM roots UNION ALL
         SELECT root, inhrelid, id, attachment || i.xmin::text || ' '
         FROM tree JOIN pg_inherits i ON inhparent = id),
+      aliases AS (SELECT oid FROM pg_type WHERE oid < 16384 AND typname ~ '^_?reg'),
       used (root, number, type) AS (
         SELECT attrelid, attnum, atttypid FROM roots JOIN pg_attribute ON attrelid = roots.oid
-        WHERE atttypid >= 16384
+        WHERE atttypid >= 16384 OR atttypid IN (TABLE aliases)
         UNION
         SELECT root, number, part FROM used JOIN pg_type t ON t.oid = type, LATERAL (
             SELECT typbasetype UNION ALL SELECT typelem
             UNION ALL SELECT atttypid FROM pg_attribute WHERE attrelid = typrelid
             UNION ALL SELECT rngsubtype FROM pg_range r WHERE rngtypid = t.oid
                 OR to_jsonb(r) ->> 'rngmultitypid' = t.oid::text) parts (part)
-        WHERE part >= 16384),
+        WHERE part >= 16384 OR part IN (TABLE aliases)),
+      objects (types, id, name) AS (
+        SELECT '{regclass}'::regtype[], oid, oid::regclass::text FROM pg_class
+        UNION ALL SELECT '{regtype}', oid, oid::regtype::text FROM pg_type
+        UNION ALL SELECT '{regproc,regprocedure}', oid, oid::regprocedure::text FROM pg_proc
+        UNION ALL SELECT '{regoper,regoperator}', oid, oid::regoperator::text FROM pg_operator
+        UNION ALL SELECT '{regconfig}', oid, oid::regconfig::text FROM pg_ts_config
+        UNION ALL SELECT '{regdictionary}', oid, oid::regdictionary::text FROM pg_ts_dict
+        UNION ALL SELECT '{regcollation}', oid, oid::regcollation::text FROM pg_collation
+        UNION ALL SELECT '{regnamespace}', oid, nspname::text FROM pg_namespace
+        UNION ALL SELECT '{regrole}', oid, rolname::text FROM pg_roles),
       definitions (root, number, part, text) AS (
         SELECT root, number, e.oid::text, enumlabel::text
         FROM used JOIN pg_enum e ON enumtypid = type
@@ -42,7 +54,10 @@ final class TableShapes {
         SELECT root, number, type::text, string_agg(attnum::text, ' ' ORDER BY attnum)
         FROM used JOIN pg_type t ON t.oid = type
         JOIN pg_attribute ON attrelid = typrelid AND attnum > 0 AND NOT attisdropped
-        GROUP BY 1, 2, 3)
+        GROUP BY 1, 2, 3
+        UNION ALL
+        SELECT root, number, '@' || id, name FROM used JOIN objects ON type = ANY (types)
+        WHERE id >= 16384 AND name !~ '^pg_(toast|temp)' AND EXISTS (SELECT FROM used JOIN aliases ON oid = type))
       """;
 
   // Any ALTER writes a new version of a catalog row, and so changes its xmin.

@@ -1,6 +1,5 @@
 package dev.lopper.source.postgres;
 
-import dev.lopper.inbox.MergeBarriers;
 import dev.lopper.support.StoredJson;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -16,10 +15,7 @@ import org.springframework.stereotype.Service;
 class Feeds {
   private final JdbcClient jdbc;
 
-  private final MergeBarriers barriers;
-
-  Feeds(JdbcClient jdbc, MergeBarriers barriers) {
-    this.barriers = barriers;
+  Feeds(JdbcClient jdbc) {
     this.jdbc = jdbc;
   }
 
@@ -59,11 +55,7 @@ class Feeds {
         .update();
   }
 
-  /** No migration is followed from here on, so no change may go on waiting for one. */
   void remove(long tableId) {
-    if (find(tableId).filter(Feed::following).isPresent()) {
-      barriers.place(tableId, null);
-    }
     jdbc.sql("DELETE FROM postgres_feed WHERE table_id = ?").param(tableId).update();
   }
 

@@ -22,6 +22,7 @@ class NewFeeds {
 
   private final Feeds feeds;
   private final Suspensions suspensions;
+  private final AbandonedMigrations abandoned;
   private final Clock clock;
   private final FeedSchemas schemas;
   private final Sources sources;
@@ -30,12 +31,14 @@ class NewFeeds {
   NewFeeds(
       Feeds feeds,
       Suspensions suspensions,
+      AbandonedMigrations abandoned,
       Clock clock,
       FeedSchemas schemas,
       Sources sources,
       SourceConnections sourceConnections) {
     this.feeds = feeds;
     this.suspensions = suspensions;
+    this.abandoned = abandoned;
     this.clock = clock;
     this.schemas = schemas;
     this.sources = sources;
@@ -45,10 +48,15 @@ class NewFeeds {
   void register(@Nullable ReplicatedTable before, ReplicatedTable table) {
     if (hasNewFeed(before, table)) {
       SourceRef source = Objects.requireNonNull(table.settings().source());
-      feeds.remove(table.id());
+      remove(table.id());
       feeds.add(
           table.id(), Objects.requireNonNull(source.name()), adopts(table) ? 0 : Feed.COPYING);
     }
+  }
+
+  void remove(long tableId) {
+    abandoned.release(tableId);
+    feeds.remove(tableId);
   }
 
   /**

@@ -29,7 +29,6 @@ class PostgresConnector implements DatabaseConnector {
   private final SlotCapture capture;
   private final Slots slots;
   private final Tables tables;
-  private final Feeds feeds;
   private final NewFeeds newFeeds;
   private final PostgresRows rows;
   private final MigrationSteps migrationSteps;
@@ -39,7 +38,6 @@ class PostgresConnector implements DatabaseConnector {
       SlotCapture capture,
       Slots slots,
       Tables tables,
-      Feeds feeds,
       NewFeeds newFeeds,
       PostgresRows rows,
       MigrationSteps migrationSteps) {
@@ -47,7 +45,6 @@ class PostgresConnector implements DatabaseConnector {
     this.capture = capture;
     this.slots = slots;
     this.tables = tables;
-    this.feeds = feeds;
     this.newFeeds = newFeeds;
     this.rows = rows;
     this.migrationSteps = migrationSteps;
@@ -190,7 +187,7 @@ class PostgresConnector implements DatabaseConnector {
 
   @Override
   public void forgetTable(long tableId) {
-    feeds.remove(tableId);
+    newFeeds.remove(tableId);
   }
 
   @Override

@@ -3,6 +3,7 @@ package dev.lopper.source.postgres;
 import static dev.lopper.source.postgres.Shop.DAILY;
 import static dev.lopper.source.postgres.Shop.ORDERS;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
 
 import com.microsoft.playwright.Page;
 import dev.lopper.sandbox.fault.ArmedFault;
@@ -237,6 +238,61 @@ class ColumnMigrationsIT extends ShopIT {
     paints.sync();
 
     paints.assertEqualsSource();
+  }
+
+  @Test
+  void theNamesOfRenamedAndDroppedObjectsAreCopiedWhereRowsHaveThem() {
+    shop.run(
+        "CREATE TABLE renamed (); CREATE TABLE dropped (); CREATE TABLE kept (); CREATE TYPE flavour AS ENUM ()");
+    String shape = "(id int PRIMARY KEY, object %s)";
+    String fill = "INSERT INTO $T VALUES (1, '%s')";
+    Shop.Copy unaffected = shop.filled(shape.formatted("regclass"), fill.formatted("kept"));
+    List<Shop.Copy> all =
+        List.of(
+            unaffected,
+            shop.filled(shape.formatted("regclass"), fill.formatted("renamed")),
+            shop.filled(shape.formatted("regclass"), fill.formatted("dropped")),
+            shop.filled(shape.formatted("regtype"), fill.formatted("flavour")));
+    Shop.Copy arrays = shop.filled(shape.formatted("regclass[]"), fill.formatted("{renamed}"));
+    all.forEach(Shop.Copy::sync);
+    arrays.sync();
+
+    shop.run(
+        "ALTER TABLE renamed RENAME TO another; DROP TABLE dropped; ALTER TYPE flavour RENAME TO taste");
+    all.forEach(Shop.Copy::sync);
+    arrays.sync();
+
+    all.forEach(Shop.Copy::assertEqualsSource);
+    assertThat(arrays.query("SELECT TO_JSON_STRING(object) FROM $T"))
+        .singleElement()
+        .asString()
+        .contains("another");
+    assertThat(unaffected.operationKinds()).containsExactly("BACKFILL");
+  }
+
+  @Test
+  void changesThatWaitForAMigrationKeepTheirColumnsWhenTheTableLosesItsSource() {
+    Shop.Copy table =
+        shop.filled(
+            "(id int PRIMARY KEY, note text)",
+            "INSERT INTO $T VALUES (1, 'a')",
+            "\"onSchemaChange\": \"HOLD\"");
+    table.sync();
+    table.run("ALTER TABLE $T DROP note, ADD plan text; INSERT INTO $T VALUES (2, 'paid')");
+    table.awaitHold();
+    table.awaitCapture();
+
+    api.put(
+            table.path(),
+"""
+{"destination": "sandbox", "dataset": "%s", "table": "%s", "primaryKey": ["id"], "newColumns": "ADD"}"""
+                .formatted(shop.name, table.name))
+        .expect(200);
+    api.post(table.path() + "/resume").expect(202);
+    await().until(() -> table.status().get("pendingChanges").asInt() == 0);
+
+    assertThat(table.targetColumns()).containsExactly("id INT64", "note STRING", "plan STRING");
+    assertThat(table.rows("id, note, plan")).containsExactly("1|a|null", "2|null|paid");
   }
 
   @Test

@@ -92,6 +92,21 @@
     }
   });
 
+  // Kept in this tab alone, and not in the address, since SQL can be long and may hold private values.
+  for (const form of document.querySelectorAll("form[data-remember]")) {
+    const fields = [...form.querySelectorAll("textarea")];
+    const key = (/** @type {HTMLTextAreaElement} */ field) => `${location.pathname} ${field.name}`;
+    const remember = () => fields.forEach((field) => sessionStorage.setItem(key(field), field.value));
+    form.addEventListener("input", remember);
+    const [visit] = /** @type {PerformanceNavigationTiming[]} */ (performance.getEntriesByType("navigation"));
+    if (fields[0].defaultValue && visit?.type !== "reload") {
+      remember();
+    } else if (sessionStorage.getItem(key(fields[0]))) {
+      fields.forEach((field) => (field.value = sessionStorage.getItem(key(field)) ?? ""));
+      addEventListener("load", () => /** @type {HTMLFormElement} */ (form).requestSubmit());
+    }
+  }
+
   // After Back, a field would show the choice that led away from this page, beside this page's figures.
   addEventListener("pageshow", (event) => {
     const [visit] = /** @type {PerformanceNavigationTiming[]} */ (performance.getEntriesByType("navigation"));

@@ -11,6 +11,7 @@ import com.google.api.services.bigquery.model.JobConfigurationQuery;
 import com.google.api.services.bigquery.model.JobStatistics;
 import com.google.api.services.bigquery.model.JobStatistics2;
 import com.google.api.services.bigquery.model.TableReference;
+import dev.lopper.schema.TableName;
 import java.time.Instant;
 import java.util.List;
 import java.util.Objects;
@@ -105,6 +106,21 @@ final class JobModels {
                 : query.getNumDmlAffectedRows()),
         orZero(counts.getInsertedRowCount()),
         orZero(counts.getUpdatedRowCount()),
-        orZero(counts.getDeletedRowCount()));
+        orZero(counts.getDeletedRowCount()),
+        statistics.getRowLevelSecurityStatistics() != null
+            && Objects.equals(
+                statistics.getRowLevelSecurityStatistics().getRowLevelSecurityApplied(), true)
+            && orZero(query.getTotalBytesProcessed()) == 0);
+  }
+
+  static List<TableName> referencedTables(Job job) {
+    return Optional.ofNullable(job.getStatistics())
+        .map(JobStatistics::getQuery)
+        .map(JobStatistics2::getReferencedTables)
+        .orElse(List.of())
+        .stream()
+        .map(table -> new TableName(table.getProjectId(), table.getDatasetId(), table.getTableId()))
+        .distinct()
+        .toList();
   }
 }

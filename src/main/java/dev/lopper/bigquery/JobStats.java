@@ -4,6 +4,7 @@ package dev.lopper.bigquery;
  * A finished job's own statistics. BigQuery leaves out zeros, and may hide any figure.
  *
  * @param rows the rows that a load wrote, or that a statement affected
+ * @param hidden whether row-level security hides the bytes and partitions, which are then 0
  */
 public record JobStats(
     long bytesProcessed,
@@ -14,8 +15,9 @@ public record JobStats(
     long rows,
     long inserted,
     long updated,
-    long deleted) {
-  public static final JobStats NONE = new JobStats(0, 0, 0, 0, 0, 0, 0, 0, 0);
+    long deleted,
+    boolean hidden) {
+  public static final JobStats NONE = new JobStats(0, 0, 0, 0, 0, 0, 0, 0, 0, false);
 
   /** BigQuery may leave out either the total or its parts. */
   public long affected() {

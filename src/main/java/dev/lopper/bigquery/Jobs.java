@@ -17,6 +17,7 @@ import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.time.Duration;
 import java.util.EnumMap;
+import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
@@ -191,25 +192,43 @@ public final class Jobs {
                 table.getProjectId(), table.getDatasetId(), table.getTableId(), options));
   }
 
-  /** The bytes that a statement would process. It runs nothing and costs nothing. */
+  /** The bytes that a statement would process, or 0 if they are hidden. It costs nothing. */
   public long dryRun(String sql) {
-    return estimate("lopper_dry_", shortEnough(sql));
+    return estimate(sql).bytes();
+  }
+
+  public DryRun estimate(String sql) {
+    return estimate("lopper_dry_", statement(shortEnough(sql), null));
   }
 
   /** The same for SQL that a user wrote, which its job's ID tells apart from Lopper's own. */
-  public long dryRunForUser(String sql) {
-    return estimate("lopper_check_", sql);
+  public DryRun dryRunForUser(String sql, List<QueryParameter> parameters) {
+    JobConfiguration configuration = statement(sql, null);
+    if (!parameters.isEmpty()) {
+      configuration
+          .getQuery()
+          .setParameterMode(parameters.get(0).bareName().isEmpty() ? "POSITIONAL" : "NAMED")
+          .setQueryParameters(parameters.stream().map(QueryParameter::model).toList());
+    }
+    return estimate("lopper_check_", configuration);
   }
 
-  private long estimate(String idPrefix, String sql) {
-    Job request = job(idPrefix + UUID.randomUUID(), statement(sql, null).setDryRun(true));
-    JobStatus status = JobModels.status(translating(() -> rest.create(request, Map.of())));
+  private DryRun estimate(String idPrefix, JobConfiguration configuration) {
+    Job answer =
+        translating(
+            () ->
+                rest.create(
+                    job(idPrefix + UUID.randomUUID(), configuration.setDryRun(true)), Map.of()));
+    JobStatus status = JobModels.status(answer);
     BigQueryFailureException failure = status.failure();
     if (failure != null) {
       // A dry run reads no rows.
       throw new BigQueryFailureException(failure.kind(), failure.verbatim());
     }
-    return status.figures().bytesProcessed();
+    return new DryRun(
+        status.figures().bytesProcessed(),
+        status.figures().hidden(),
+        JobModels.referencedTables(answer));
   }
 
   private static String shortEnough(String sql) {

@@ -22,9 +22,11 @@ public record Pricing(boolean onDemand, double perTib, double perSlotHour) {
         destination.pricePerSlotHour().doubleValue());
   }
 
-  /** The bytes billed for reading so many from some tables. */
+  /** The bytes billed for reading so many from some tables. Reading none is free. */
   public static long billed(double bytesProcessed, int tables) {
-    return Math.max((long) Math.ceil(bytesProcessed / MIB) * MIB, tables * MINIMUM_PER_TABLE);
+    return bytesProcessed <= 0
+        ? 0
+        : Math.max((long) Math.ceil(bytesProcessed / MIB) * MIB, tables * MINIMUM_PER_TABLE);
   }
 
   public double dollars(long bytesBilled, long slotMillis) {

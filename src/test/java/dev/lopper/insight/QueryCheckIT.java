@@ -3,6 +3,7 @@ package dev.lopper.insight;
 import static com.microsoft.playwright.assertions.PlaywrightAssertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.google.cloud.bigquery.TimePartitioning;
 import com.microsoft.playwright.Page;
 import dev.lopper.testing.LopperIT;
 import dev.lopper.testing.Reply;
@@ -44,9 +45,94 @@ class QueryCheckIT extends LopperIT {
     assertThat(codes(before)).containsExactly("FORMAT_PATTERN");
     assertThat(before.get("bytesProcessed").asLong()).isEqualTo(3 * 16);
     assertThat(codes(after)).isEmpty();
+    assertThat(before.at("/findings/0/rewriteEstimate/bytesProcessed").asLong()).isEqualTo(16);
+    assertThat(before.at("/tables/0/share").asDouble()).isEqualTo(1);
+    assertThat(after.at("/tables/0/share").asDouble()).isEqualTo(1.0 / 3);
     assertThat(after.get("bytesProcessed").asLong()).isEqualTo(16);
     assertThat(after.get("bytesBilled").asLong()).isEqualTo(10L << 20);
     assertThat(after.get("modelled").asBoolean()).isTrue();
+  }
+
+  @Test
+  void theDryRunOverrulesAFilterThatOnlyLooksRight() {
+    String table = threeDays("'requirePartitionFilter': true").target();
+    JsonNode all =
+        check("SELECT id FROM " + table + " WHERE created_at > '2020-01-01'").expect(200).json();
+    JsonNode deleting =
+        check("DELETE FROM " + table + " WHERE created_at > '2020-01-01'").expect(200).json();
+    assertThat(codes(all)).containsExactly("EXCLUDES_NOTHING");
+    assertThat(codes(deleting)).containsExactly("EXCLUDES_NOTHING");
+  }
+
+  @Test
+  void sqlThatIsNotParsedStillGetsItsShares() {
+    String table = threeDays("").target();
+
+    JsonNode result =
+        check(
+                "SELECT id FROM %s WHERE created_at = '2026-01-01' AND id > 0 AND EXISTS ((WITH a AS (SELECT 1 AS b) (SELECT AS STRUCT (b, b).* FROM a)))"
+                    .formatted(table))
+            .expect(200)
+            .json();
+    assertThat(codes(result)).containsExactly("NOT_PARSED");
+    assertThat(result.at("/tables/0/share").asDouble()).isEqualTo(1.0 / 3);
+  }
+
+  @Test
+  void itSaysWhenATableHasNoPartitionsOrNothingIsRead() {
+    TestTable table = threeDays("");
+    bigQuery.execute("CREATE TABLE %s.plain AS SELECT 1 AS id".formatted(table.name));
+    JsonNode plain = check("SELECT id FROM %s.plain".formatted(table.name)).expect(200).json();
+    JsonNode count = check("SELECT COUNT(*) FROM " + table.target()).expect(200).json();
+    assertThat(plain.get("notes").toString()).contains("plain has no partitions");
+    assertThat(count.get("notes").toString()).contains("reads no bytes");
+    assertThat(count.get("bytesBilled").asLong()).isZero();
+    assertThat(codes(count)).isEmpty();
+  }
+
+  @Test
+  void aTableByIngestionTimeIsMeasuredToo() {
+    String dataset = uniqueName();
+    bigQuery.createTable(dataset, "t", "id INT64", null, TimePartitioning.Type.DAY);
+    bigQuery.execute(
+        "INSERT %s.t (_PARTITIONTIME, id) VALUES ('2026-01-01', 1), ('2026-01-02', 2)"
+            .formatted(dataset));
+    JsonNode result =
+        check("SELECT id FROM %s.t WHERE _PARTITIONDATE = '2026-01-01'".formatted(dataset))
+            .expect(200)
+            .json();
+    assertThat(result.at("/tables/0/share").asDouble()).isEqualTo(0.5);
+  }
+
+  @Test
+  void parametersAreSentAndFolded() {
+    String body =
+        "{\"sql\": \"SELECT id FROM %s WHERE @day IS NULL OR DATE(created_at) = @day\", \"parameters\": [%%s]}"
+            .formatted(threeDays("").target());
+    String route = "/api/v1/destinations/sandbox/query-check";
+    assertThat(
+            codes(
+                api.post(
+                        route,
+                        body.formatted("{\"name\": \"day\", \"type\": \"DATE\", \"value\": null}"))
+                    .expect(200)
+                    .json()))
+        .containsExactly("ALWAYS_TRUE");
+    JsonNode day =
+        api.post(
+                route,
+                body.replace("@day IS NULL OR", "")
+                    .formatted(
+                        "{\"name\": \"@day\", \"type\": \"date\", \"value\": \"2026-02-01\"}"))
+            .expect(200)
+            .json();
+    assertThat(day.get("bytesProcessed").asLong()).isEqualTo(16);
+    assertThat(
+            api.post(route, body.formatted("{\"name\": \"day\", \"type\": \"DAY\"}"))
+                .expect(422)
+                .text())
+        .contains("parameters[0].type");
+    assertThat(api.post(route, body.formatted("")).expect(422).text()).contains("day");
   }
 
   @Test
@@ -130,5 +216,15 @@ class QueryCheckIT extends LopperIT {
     assertThat(page.locator("#result .stat").first()).containsText("16 B");
     assertThat(page.locator("#result")).containsText("modelled");
     assertThat(page.locator("#sql")).isFocused();
+    assertThat(page.locator("#shares")).containsText("33");
+    page.reload();
+    assertThat(page.locator("#sql")).hasValue(select + " WHERE created_at = '2026-02-01'");
+    assertThat(page.locator("#result")).containsText("No findings");
+    page.fill(
+        "#sql",
+        select + " WHERE FORMAT_TIMESTAMP('%Y-%m', created_at) = '2026-02' AND id IN UNNEST(@ids)");
+    page.fill("#parameters", "ids : ARRAY<INT64> : [1, 2]");
+    assertThat(page.locator("[data-code=FORMAT_PATTERN]")).containsText("16 B in place of 48 B");
+    browser.screenshot("query-check");
   }
 }

@@ -180,7 +180,8 @@ class InMemoryTarget implements MergeTarget {
       onCommit.accept(added);
     }
     assertThat(modified).as("The partitions that one job modifies").hasSizeLessThanOrEqualTo(4_000);
-    return new JobStats(0, 0, 0, 0, 0, inserted + updated + deleted, inserted, updated, deleted);
+    return new JobStats(
+        0, 0, 0, 0, 0, inserted + updated + deleted, inserted, updated, deleted, false);
   }
 
   private static boolean inserts(Write write, StagedRow change) {
@@ -271,7 +272,7 @@ class InMemoryTarget implements MergeTarget {
           } else {
             rows.clear();
           }
-          return new JobStats(0, 0, 0, 0, 0, live, 0, 0, 0);
+          return new JobStats(0, 0, 0, 0, 0, live, 0, 0, 0, false);
         });
   }
 

@@ -6,11 +6,12 @@ import org.jspecify.annotations.Nullable;
 /**
  * A dry run's estimate, and what keeps the statement from pruning.
  *
- * @param bytesProcessed null if BigQuery refuses the statement for want of a partition filter
+ * @param bytesProcessed null if BigQuery requires a partition filter, or hides the bytes
  * @param bytesBilled the same after rounding and the minimum for each table
  * @param dollars null also under capacity pricing
  * @param refusal BigQuery's words, if it refuses the statement
  * @param unchecked views, wildcards and other tables whose partitioning could not be read
+ * @param notes facts that are no fault, such as that a table has no partitions
  */
 public record CheckResult(
     @Nullable Long bytesProcessed,
@@ -19,4 +20,15 @@ public record CheckResult(
     boolean modelled,
     List<QueryFinding> findings,
     @Nullable String refusal,
-    List<String> unchecked) {}
+    List<String> unchecked,
+    List<TableRead> tables,
+    List<String> notes) {
+  /** Whether there is no finding, and dry runs confirm that every partitioned table is pruned. */
+  public boolean allClear() {
+    List<TableRead> partitioned =
+        tables.stream().filter(read -> read.partitionColumn() != null).toList();
+    return findings.isEmpty()
+        && !partitioned.isEmpty()
+        && partitioned.stream().allMatch(read -> read.share() != null);
+  }
+}

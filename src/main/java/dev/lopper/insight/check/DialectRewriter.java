@@ -26,6 +26,18 @@ final class DialectRewriter {
                   + " START TABLES TOP TRAILING UNIQUE USE")
               .split(" "));
 
+  /** JSqlParser takes these for units wherever they stand alone. */
+  private static final Set<String> UNITS =
+      Set.of(
+          "CENTURY DECADE YEAR QUARTER MONTH WEEK DAY HOUR MINUTE SECOND MILLISECOND MICROSECOND NANOSECOND"
+              .split(" "));
+
+  private static final Set<String> BEFORE_EXPRESSION =
+      Set.of(
+          (", ( [ = < > <= >= <> != + - * / || SELECT DISTINCT AS BY FROM WHERE HAVING ON AND OR NOT"
+                  + " BETWEEN CASE WHEN THEN ELSE SET")
+              .split(" "));
+
   private final List<String> in;
   private final List<String> out = new ArrayList<>();
   private int at;
@@ -115,7 +127,12 @@ final class DialectRewriter {
 
   private boolean isName(String word, String previous) {
     return !peek(1).equals("(")
-        && (previous.equals(".") || peek(1).equals(".") || RESERVED_ELSEWHERE.contains(word));
+        && (previous.equals(".")
+            || peek(1).equals(".")
+            || RESERVED_ELSEWHERE.contains(word)
+            || (UNITS.contains(word)
+                && BEFORE_EXPRESSION.contains(previous)
+                && !peek(-2).equals("EXTRACT")));
   }
 
   private void projectWithDashes() {
@@ -158,6 +175,8 @@ final class DialectRewriter {
   }
 
   private String peek(int offset) {
-    return at + offset < in.size() ? in.get(at + offset).toUpperCase(Locale.ROOT) : "";
+    return at + offset >= 0 && at + offset < in.size()
+        ? in.get(at + offset).toUpperCase(Locale.ROOT)
+        : "";
   }
 }

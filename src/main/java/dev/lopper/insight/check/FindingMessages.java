@@ -1,31 +1,42 @@
 package dev.lopper.insight.check;
 
+import dev.lopper.bigquery.sql.Sql;
 import dev.lopper.insight.check.QueryFinding.Code;
+import dev.lopper.schema.Partitioning;
 import java.time.LocalDate;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
 
-/** Puts the verdict on one scan into findings. */
-record FindingMessages(TableScan scan, LocalDate today) {
+/**
+ * Puts the verdict on one scan into findings.
+ *
+ * @param limited whether the scan skips partitions, by the dry run if that tells
+ */
+record FindingMessages(TableScan scan, boolean limited, Rewrites rewrites, LocalDate today) {
   private static final int MAX_QUOTE_LENGTH = 300;
 
   /** Ordinary parts of a query, which are at fault only if they are all that it has. */
   private static final Set<Code> HARMLESS_BESIDE_A_FILTER =
-      Set.of(Code.EXCLUDES_NOTHING, Code.OUTER_JOIN_FILTER, Code.FILTER_TOO_LATE);
+      Set.of(
+          Code.EXCLUDES_NOTHING,
+          Code.OUTER_JOIN_FILTER,
+          Code.OUTER_JOIN_NULL_TEST,
+          Code.ALWAYS_TRUE,
+          Code.FILTER_TOO_LATE);
 
   private static final String MERGE_WARNING =
       " In a MERGE the range must cover every partition in which a source key may already live, or"
           + " that row is inserted twice.";
 
   Stream<QueryFinding> findings() {
-    PruningVerdict verdict = scan.verdict();
     List<PruningVerdict.Flaw> flaws =
-        verdict.flaws().stream().filter(flaw -> !verdict.prunes() || !harmless(flaw)).toList();
-    if (flaws.isEmpty() && !verdict.prunes()) {
+        scan.verdict().flaws().stream().filter(flaw -> !limited || !harmless(flaw)).toList();
+    if (flaws.isEmpty() && !limited && !scan.verdict().prunes()) {
       flaws = List.of(new PruningVerdict.Flaw(Code.NO_PARTITION_FILTER, null, null));
     }
-    return flaws.stream().map(flaw -> finding(flaw, verdict.prunes()));
+    return flaws.stream().map(this::finding);
   }
 
   private static boolean harmless(PruningVerdict.Flaw flaw) {
@@ -35,19 +46,51 @@ record FindingMessages(TableScan scan, LocalDate today) {
     return joins || HARMLESS_BESIDE_A_FILTER.contains(flaw.code());
   }
 
-  private QueryFinding finding(PruningVerdict.Flaw flaw, boolean limitedAnyway) {
+  private QueryFinding finding(PruningVerdict.Flaw flaw) {
     Term filter = flaw.filter();
     Term cause = flaw.cause();
     String message =
         explanation(flaw.code(), cause == null ? "" : quote(cause))
-            + (limitedAnyway ? " Another filter does limit this scan." : "")
-            + (scan.mergeTarget() && !limitedAnyway ? MERGE_WARNING : "");
+            + (!limited
+                ? ""
+                : scan.verdict().prunes()
+                    ? " Another filter does limit this scan."
+                    : " The dry run skips some partitions all the same.")
+            + (scan.mergeTarget() && !limited ? MERGE_WARNING : "");
+    Optional<Rewrites.Rewrite> rewrite = rewrites.of(scan, flaw);
     return new QueryFinding(
         flaw.code(),
         message,
         scan.table().toString(),
         filter == null ? null : quote(filter),
-        new Rewrites(scan, today).of(flaw));
+        rewrite.map(Rewrites.Rewrite::condition).orElse(null),
+        rewrite.map(Rewrites.Rewrite::statement).orElse(null),
+        null,
+        rewrite.isPresent() ? null : example(flaw.code()));
+  }
+
+  private String example(Code code) {
+    Partitioning partitioning = scan.partitioning();
+    boolean integer = partitioning.range() != null;
+    String range =
+        "%1$s >= %2$s AND %1$s < %3$s"
+            .formatted(
+                scan.column(),
+                integer
+                    ? partitioning.lowerBound(0)
+                    : Sql.literal(partitioning.type(), today.minusDays(1).toString()),
+                integer
+                    ? partitioning.lowerBound(1)
+                    : Sql.literal(partitioning.type(), today.plusDays(1).toString()));
+    return switch (code) {
+      case NOT_MATCHED_BY_SOURCE -> "WHEN NOT MATCHED BY SOURCE AND " + range + " THEN …";
+      case BOTH_NOT_MATCHED ->
+          "ON FALSE\nWHEN NOT MATCHED BY SOURCE AND %s THEN DELETE\nWHEN NOT MATCHED THEN INSERT ROW"
+              .formatted(range);
+      case FILTER_ON_SOURCE_ONLY, FILTER_ONLY_WHEN_MATCHED, OUTER_JOIN_NULL_TEST ->
+          "ON … AND " + range;
+      default -> range;
+    };
   }
 
   private String explanation(Code code, String cause) {
@@ -90,6 +133,12 @@ record FindingMessages(TableScan scan, LocalDate today) {
           case EXCLUDES_NOTHING ->
               "A negation such as {it} leaves nearly every partition to be read. Say which range of"
                   + " {p} you want, not which you do not.";
+          case ALWAYS_TRUE ->
+              "This condition holds for every row, whatever {p} is, so it excludes no partition."
+                  + " Give it a default range in place of all values.";
+          case OUTER_JOIN_NULL_TEST ->
+              "An outer join makes {p} NULL where no row matches, and finding that out reads every"
+                  + " partition of {table}. Put a constant range on {p} in ON.";
           case FILTER_TOO_LATE ->
               "This filter applies after a LIMIT or a window function, which has read every"
                   + " partition by then. Filter {p} in the innermost query.";
@@ -116,8 +165,8 @@ record FindingMessages(TableScan scan, LocalDate today) {
         .replace("{it}", cause);
   }
 
-  private static String quote(Term term) {
-    String text = term.text();
+  private String quote(Term term) {
+    String text = rewrites.text().verbatim(term).orElseGet(term::text);
     return text.length() <= MAX_QUOTE_LENGTH ? text : text.substring(0, MAX_QUOTE_LENGTH) + "…";
   }
 }

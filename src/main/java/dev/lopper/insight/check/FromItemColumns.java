@@ -42,6 +42,17 @@ record FromItemColumns(String alias, List<Output> outputs, boolean open, List<Ta
         scans);
   }
 
+  /** The same rows on the side of an outer join that may be all NULL. */
+  FromItemColumns padded() {
+    return new FromItemColumns(
+        alias,
+        outputs.stream()
+            .map(each -> new Output(each.name(), each.term().padded(), each.hidden()))
+            .toList(),
+        open,
+        scans);
+  }
+
   static Term barrier(Term term) {
     return new Term(Term.Kind.BEHIND_BARRIER, "", List.of(term), "");
   }

@@ -9,29 +9,48 @@ import java.util.Optional;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** The names that an expression can use: those of its own query, then those of the ones around. */
+/**
+ * The names that an expression can use: those of its own query, then those of the ones around.
+ *
+ * @param onOuterUse is told when a name from around is used
+ */
 record NameScope(
     List<FromItemColumns> relations,
     Map<String, Supplier<FromItemColumns>> named,
-    @Nullable NameScope outer) {
+    @Nullable NameScope outer,
+    Runnable onOuterUse) {
 
-  static final NameScope EMPTY = new NameScope(List.of(), Map.of(), null);
+  static final NameScope EMPTY = new NameScope(List.of(), Map.of(), null, () -> {});
 
   NameScope inner() {
-    return new NameScope(List.of(), named, this);
+    return new NameScope(List.of(), named, this, () -> {});
+  }
+
+  /** The scope around a subquery, which tells whenever the subquery uses one of its names. */
+  NameScope noting(Runnable use) {
+    Map<String, Supplier<FromItemColumns>> noted = new HashMap<>();
+    named.forEach(
+        (name, query) ->
+            noted.put(
+                name,
+                () -> {
+                  use.run();
+                  return query.get();
+                }));
+    return new NameScope(List.of(), noted, this, use);
   }
 
   NameScope with(List<FromItemColumns> more) {
     List<FromItemColumns> all = new ArrayList<>(relations);
     all.addAll(more);
-    return new NameScope(all, named, outer);
+    return new NameScope(all, named, outer, onOuterUse);
   }
 
   /** BigQuery runs a WITH query anew for each use, so each use has scans of its own. */
   NameScope withQuery(String name, Supplier<FromItemColumns> query) {
     Map<String, Supplier<FromItemColumns>> all = new HashMap<>(named);
     all.put(Column.fold(name), query);
-    return new NameScope(relations, all, outer);
+    return new NameScope(relations, all, outer, onOuterUse);
   }
 
   Optional<FromItemColumns> query(String name) {
@@ -58,7 +77,14 @@ record NameScope(
             : relations.stream().flatMap(relation -> relation.columns(first).stream()).toList();
     if (!found.isEmpty() && path.size() == (qualifier.isPresent() && path.size() > 1 ? 2 : 1)) {
       Term column = Term.either(found);
-      return column.kind() == Term.Kind.OTHER ? Term.leaf(Term.Kind.OTHER, source) : column;
+      if (column.constant()) {
+        // Even a column that holds a constant is not known until its rows are read.
+        return Term.leaf(Term.Kind.OTHER, source);
+      }
+      return switch (column.kind()) {
+        case OTHER, PARTITION_COLUMN, EITHER -> column.writtenAs(source);
+        default -> column;
+      };
     }
     if (!found.isEmpty() || qualifier.isPresent()) {
       return Term.leaf(Term.Kind.OTHER, source);
@@ -66,6 +92,10 @@ record NameScope(
     if (relations.stream().anyMatch(FromItemColumns::open) && !knows(first)) {
       return Term.leaf(Term.Kind.OTHER, source);
     }
-    return outer == null ? Term.leaf(Term.Kind.CONSTANT, source) : outer.resolve(path, source);
+    if (outer == null) {
+      return Term.leaf(Term.Kind.CONSTANT, source);
+    }
+    onOuterUse.run();
+    return outer.resolve(path, source);
   }
 }

@@ -6,6 +6,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /** The shapes of filter that BigQuery is documented or reported to prune by. */
 record PruningRules(TableScan scan) {
@@ -20,15 +21,17 @@ record PruningRules(TableScan scan) {
           "TIMESTAMP_ADD",
           "TIMESTAMP_SUB",
           "TIMESTAMP_DIFF",
-          "DATETIME_DIFF",
-          "CAST AS DATE");
+          "DATETIME_DIFF");
   private static final Pattern UTC =
       Pattern.compile("(?i)'((Etc/)?(UTC|GMT|UCT|Zulu)|Z|(UTC|GMT)?[+-]0?0(:?00)?)'");
 
   PruningVerdict verdict(Term whole) {
-    Term condition = whole.seenFrom(scan);
+    Term condition = Constants.chosen(whole).seenFrom(scan);
     if (condition.isFalse()) {
       return PruningVerdict.PRUNES;
+    }
+    if (whole.mentions(scan) && Constants.isAlwaysTrue(condition)) {
+      return PruningVerdict.flawed(Code.ALWAYS_TRUE, whole, whole);
     }
     if (!condition.mentions(scan)) {
       return PruningVerdict.UNRELATED;
@@ -39,6 +42,7 @@ record PruningRules(TableScan scan) {
     return switch (condition.name()) {
       case "AND" -> PruningVerdict.all(condition.arguments().stream().map(this::verdict).toList());
       case "OR" -> alternatives(condition);
+      case "BETWEEN" -> between(condition);
       case "IS NULL" -> nullTest(condition);
       case "NOT" -> PruningVerdict.flawed(Code.EXCLUDES_NOTHING, condition, condition);
       default ->
@@ -51,9 +55,32 @@ record PruningRules(TableScan scan) {
     };
   }
 
+  /** Each bound prunes by itself, but a flaw is one of the whole condition. */
+  private PruningVerdict between(Term between) {
+    PruningVerdict bounds =
+        PruningVerdict.all(
+            Stream.of(1, 2)
+                .map(
+                    bound ->
+                        verdict(
+                            Term.call(
+                                bound == 1 ? ">=" : "<=",
+                                List.of(between.argument(0), between.argument(bound)),
+                                between.source())))
+                .toList());
+    return new PruningVerdict(
+        bounds.prunes(),
+        bounds.flaws().stream()
+            .map(flaw -> new PruningVerdict.Flaw(flaw.code(), between, flaw.cause()))
+            .distinct()
+            .toList());
+  }
+
   private PruningVerdict alternatives(Term or) {
-    // A constant is evaluated before any row is read, as in "@day IS NULL OR p = @day".
-    List<Term> branches = or.arguments().stream().filter(branch -> !branch.constant()).toList();
+    // A constant is evaluated before any row is read. If it is true after all, the dry run shows
+    // it.
+    List<Term> branches =
+        or.arguments().stream().filter(branch -> !branch.constant() && !branch.isFalse()).toList();
     Optional<Term> unrelated = branches.stream().filter(each -> !each.mentions(scan)).findFirst();
     if (unrelated.isPresent()) {
       return PruningVerdict.flawed(Code.OR_WITH_OTHER_COLUMN, or, unrelated.get());
@@ -67,7 +94,10 @@ record PruningRules(TableScan scan) {
   private PruningVerdict nullTest(Term test) {
     Term operand = test.argument(0).seenFrom(scan);
     return switch (operand.kind()) {
-      case PARTITION_COLUMN -> PruningVerdict.PRUNES;
+      case PARTITION_COLUMN ->
+          operand.isPadded()
+              ? PruningVerdict.flawed(Code.OUTER_JOIN_NULL_TEST, test, operand)
+              : PruningVerdict.PRUNES;
       case BEHIND_BARRIER -> PruningVerdict.flawed(Code.FILTER_TOO_LATE, test, operand);
       default -> PruningVerdict.flawed(Code.WRAPPED_NULL_TEST, test, operand);
     };
@@ -123,6 +153,10 @@ record PruningRules(TableScan scan) {
           DAY_PATTERNS.contains(call.argument(0).text())
               ? localTime(call, 2)
               : Optional.of(Code.FORMAT_PATTERN);
+      case "CAST AS DATE" ->
+          call.argument(0).name().equals("TIMESTAMP_TRUNC")
+              ? Optional.of(Code.FUNCTION_ON_COLUMN)
+              : Optional.empty();
       case "DATETIME_TRUNC" -> Optional.of(Code.DATETIME_TRUNC);
       case "DATETIME", "CAST AS DATETIME", "EXTRACT DATETIME" ->
           Optional.of(Code.DATETIME_CONVERSION);

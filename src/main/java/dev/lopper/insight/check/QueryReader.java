@@ -52,14 +52,24 @@ record QueryReader(TableScans scans) {
       List<TableScan> left = scope.scans();
       List<FromItemColumns> joined = relations(join.getFromItem(), scope);
       List<TableScan> right = NameScope.EMPTY.with(joined).scans();
+      List<FromItemColumns> before =
+          scope.relations().subList(start.relations().size(), scope.relations().size());
       scope = scope.with(joined);
       for (Expression on : join.getOnExpressions()) {
         Term condition = term(on, scope);
         left.forEach(scan -> joinFilter(scan, condition, join.isLeft() || join.isFull()));
         right.forEach(scan -> joinFilter(scan, condition, join.isRight() || join.isFull()));
       }
+      scope =
+          start
+              .with(paddedIf(join.isRight() || join.isFull(), before))
+              .with(paddedIf(join.isLeft() || join.isFull(), joined));
     }
     return scope;
+  }
+
+  private static List<FromItemColumns> paddedIf(boolean padded, List<FromItemColumns> side) {
+    return padded ? side.stream().map(FromItemColumns::padded).toList() : side;
   }
 
   void where(@Nullable Expression condition, NameScope scope) {

@@ -1,154 +1,206 @@
 package dev.lopper.insight.check;
 
-import dev.lopper.bigquery.sql.Sql;
-import dev.lopper.schema.IntegerRange;
 import dev.lopper.schema.Type;
-import java.time.DateTimeException;
 import java.time.LocalDate;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.IdentityHashMap;
+import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
-import java.util.regex.Matcher;
+import java.util.Set;
+import java.util.function.Function;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /**
- * SQL that prunes, to show beside a finding. It keeps the user's own bounds where the filter makes
- * them plain, and otherwise has a recent range as an example.
+ * Conditions that prune and select exactly the rows that a flawed one does. Where none is certain,
+ * there is no rewrite.
+ *
+ * @param flaws all of the statement's, since one filter may be written in several places
  */
-record Rewrites(TableScan scan, LocalDate today) {
-  private static final Pattern DATE = Pattern.compile("'(\\d{4})(?:-?(\\d\\d))?(?:-?(\\d\\d))?'$");
-  private static final Map<String, String> INVERSE = Map.of("+", "-", "-", "+");
+record Rewrites(SqlText text, List<PruningVerdict.Flaw> flaws) {
+  private static final String VARIABLE = "partition_bound";
+  private static final Map<String, String> MIRRORED =
+      Map.of("=", "=", "<", ">", "<=", ">=", ">", "<", ">=", "<=");
+  private static final Pattern KEEPS_NULL =
+      Pattern.compile("(CAST AS |EXTRACT )?DATE(TIME)?|(DATE|DATETIME|TIMESTAMP)_TRUNC");
 
-  String of(PruningVerdict.Flaw flaw) {
+  /** Months and years are left out: adding one cannot be undone at a month's end. */
+  private static final Pattern FIXED_INTERVAL =
+      Pattern.compile("(?i)INTERVAL \\d+ (DAY|HOUR|MINUTE|SECOND)");
+
+  /** The statement is null if the places of the filter in it are not certain. */
+  record Rewrite(String condition, @Nullable String statement) {}
+
+  /** A filter as "value operator bounds", whichever side the user put the value on. */
+  private record Comparison(Term value, String operator, List<Term> bounds) {}
+
+  Optional<Rewrite> of(TableScan scan, PruningVerdict.Flaw flaw) {
     Term filter = flaw.filter();
     Term cause = flaw.cause();
-    String p = scan.column();
-    return switch (flaw.code()) {
-      case NOT_MATCHED_BY_SOURCE -> "WHEN NOT MATCHED BY SOURCE AND " + example() + " THEN …";
-      case BOTH_NOT_MATCHED ->
-          "ON FALSE\nWHEN NOT MATCHED BY SOURCE AND %s THEN DELETE\nWHEN NOT MATCHED THEN INSERT ROW"
-              .formatted(example());
-      case FILTER_ON_SOURCE_ONLY, FILTER_ONLY_WHEN_MATCHED -> "ON … AND " + example();
-      case WRAPPED_NULL_TEST -> p + " IS NULL";
-      default -> filter == null || cause == null ? example() : of(flaw.code(), filter, cause);
-    };
+    // A cause that is not written in the filter belongs to a subquery, whose names differ.
+    if (filter == null || cause == null || SqlText.of(filter.text()).find(cause).isEmpty()) {
+      return Optional.empty();
+    }
+    Type type = scan.partitioning().type();
+    Optional<String> condition =
+        switch (flaw.code()) {
+          case WRAPPED_NULL_TEST -> withoutWrapper(cause).map(column -> column + " IS NULL");
+          case ARITHMETIC -> comparison(filter, scan).flatMap(each -> movedToBounds(each, type));
+          case LOCAL_TIME,
+              FORMAT_PATTERN,
+              DATETIME_TRUNC,
+              DATETIME_CONVERSION,
+              FUNCTION_ON_COLUMN ->
+              comparison(filter, scan).flatMap(each -> asRanges(each, type));
+          default -> Optional.empty();
+        };
+    return flaw.code() == QueryFinding.Code.SUBQUERY_BOUND
+        ? withVariable(filter, cause)
+        : condition.map(sql -> new Rewrite(sql, statement(filter, "(" + sql + ")")));
   }
 
-  private String of(QueryFinding.Code code, Term filter, Term cause) {
-    return switch (code) {
-      case SUBQUERY_BOUND -> withVariable(filter, cause);
-      case OR_WITH_OTHER_COLUMN -> example() + "\n  AND (" + filter.text() + ")";
-      case COLUMN_COMPARISON -> filter.text() + "\n  AND " + example();
-      case ARITHMETIC -> movedToConstant(filter, cause).orElseGet(this::example);
-      case LOCAL_TIME -> localPeriod(filter, cause);
-      case FORMAT_PATTERN, DATETIME_TRUNC, DATETIME_CONVERSION, FUNCTION_ON_COLUMN ->
-          fromFormattedPeriod(filter, cause).orElseGet(this::example);
-      default -> example();
-    };
+  private @Nullable String statement(Term filter, String replacement) {
+    Set<Object> places = Collections.newSetFromMap(new IdentityHashMap<>());
+    flaws.stream()
+        .map(PruningVerdict.Flaw::filter)
+        .filter(Objects::nonNull)
+        .filter(other -> other.text().equals(filter.text()))
+        .forEach(other -> places.add(other.source()));
+    List<SqlText.Span> spans = text.find(filter);
+    return spans.size() == places.size()
+        ? text.replacing(
+            spans.stream().collect(Collectors.toMap(span -> span, span -> replacement)))
+        : null;
   }
 
-  private String withVariable(Term filter, Term bound) {
-    boolean list = filter.name().equals("IN") && bound.kind() == Term.Kind.SUBQUERY;
-    return "DECLARE bound DEFAULT %s%s;\n… %s"
-        .formatted(
-            list ? "ARRAY" : "",
-            bound.text(),
-            filter.text().replace(bound.text(), list ? "UNNEST(bound)" : "bound"));
+  private Optional<Rewrite> withVariable(Term filter, Term bound) {
+    Term subquery = bound;
+    while (subquery.kind() != Term.Kind.SUBQUERY) {
+      subquery = subquery.arguments().stream().filter(Term::hasSubquery).findFirst().orElseThrow();
+    }
+    Optional<SqlText> written = text.verbatim(filter).map(SqlText::of);
+    if (written.isEmpty()
+        || filter.name().equals("IN")
+        || !subquery.name().equals(Term.SELF_CONTAINED)
+        || text.isScript()) {
+      return Optional.empty();
+    }
+    List<SqlText.Span> spans = written.get().find(subquery);
+    if (spans.size() != 1
+        || !subquery.text().startsWith("(")
+        || !bound.text().contains(subquery.text())
+        || bound.text().matches("(?is).*(ARRAY|EXISTS|IN) ?\\(SELECT.*")) {
+      return Optional.empty();
+    }
+    String declaration =
+        "DECLARE %s DEFAULT %s;\n".formatted(VARIABLE, written.get().at(spans.get(0)));
+    String condition = written.get().replacing(Map.of(spans.get(0), VARIABLE));
+    String statement = statement(filter, condition);
+    return Optional.of(
+        new Rewrite(
+            declaration + "… " + condition, statement == null ? null : declaration + statement));
+  }
+
+  private static Optional<String> withoutWrapper(Term term) {
+    if (term.kind() == Term.Kind.PARTITION_COLUMN) {
+      return Optional.of(term.text()).filter(column -> !term.isPadded());
+    }
+    return KEEPS_NULL.matcher(term.name()).matches()
+            && term.arguments().stream().skip(1).allMatch(Term::constant)
+        ? withoutWrapper(term.argument(0))
+        : Optional.empty();
+  }
+
+  private static Optional<Comparison> comparison(Term filter, TableScan scan) {
+    List<Term> operands = filter.arguments();
+    String operator = filter.name();
+    if (operands.size() < 2) {
+      return Optional.empty();
+    }
+    if (!operands.get(0).mentions(scan)) {
+      return Optional.ofNullable(MIRRORED.get(operator))
+          .map(mirrored -> new Comparison(operands.get(1), mirrored, List.of(operands.get(0))));
+    }
+    List<Term> bounds =
+        operator.equals("IN") && operands.get(1).name().equals("LIST")
+            ? operands.get(1).arguments()
+            : operands.subList(1, operands.size());
+    return Optional.of(new Comparison(operands.get(0), operator, bounds))
+        .filter(
+            any ->
+                (MIRRORED.containsKey(operator) || operator.matches("IN|BETWEEN"))
+                    && bounds.stream().allMatch(Term::constant))
+        .filter(any -> !SqlText.of(filter.text()).find(operands.get(0)).isEmpty());
   }
 
   /** "p + x > c" as "p > c - x". */
-  private Optional<String> movedToConstant(Term filter, Term sum) {
-    String inverse = INVERSE.get(sum.name());
-    if (inverse == null
-        || !isSimple(filter, sum)
+  private static Optional<String> movedToBounds(Comparison comparison, Type type) {
+    Term sum = comparison.value();
+    if (!sum.name().matches("[-+]")
         || sum.argument(0).kind() != Term.Kind.PARTITION_COLUMN
-        || !sum.argument(1).constant()
-        || sum.argument(1).name().matches("[-+]")) {
+        || comparison.operator().equals("IN")) {
       return Optional.empty();
     }
-    String bound = filter.argument(1).text();
+    String step = sum.argument(1).text();
+    // A DATE plus an interval is a DATETIME, and a FLOAT64 would round.
+    boolean exact =
+        type == Type.DATE || type == Type.INT64
+            ? step.matches("\\d+")
+            : FIXED_INTERVAL.matcher(step).matches();
+    List<String> bounds = new ArrayList<>();
+    for (Term bound : comparison.bounds()) {
+      String value = bound.text();
+      exact &= type != Type.INT64 || value.matches("-?\\d{1,15}");
+      bounds.add(
+          (value.startsWith("'") ? type + " " + value : "(" + value + ")")
+              + (sum.name().equals("+") ? " - " : " + ")
+              + step);
+    }
+    return exact
+        ? Optional.of(
+            String.join(
+                " ", sum.argument(0).text(), comparison.operator(), String.join(" AND ", bounds)))
+        : Optional.empty();
+  }
+
+  /** A comparison with days, months or years, as the ranges that those cover. */
+  private static Optional<String> asRanges(Comparison comparison, Type type) {
+    CalendarPeriod period = CalendarPeriod.of(comparison.value(), type).orElse(null);
+    List<LocalDate> starts =
+        period == null
+            ? List.of()
+            : comparison.bounds().stream().flatMap(bound -> period.start(bound).stream()).toList();
+    if (period == null || starts.size() < comparison.bounds().size()) {
+      return Optional.empty();
+    }
+    String column = columnIn(comparison.value());
+    Function<LocalDate, String> from = day -> column + " >= " + period.bound(day, type);
+    Function<LocalDate, String> before = day -> column + " < " + period.bound(day, type);
+    LocalDate first = starts.get(0);
+    List<String> ranges =
+        starts.stream()
+            .map(day -> from.apply(day) + " AND " + before.apply(period.next(day)))
+            .toList();
     return Optional.of(
-        "%s %s %s %s %s"
-            .formatted(
-                sum.argument(0).text(),
-                filter.name(),
-                bound.startsWith("'") ? type() + " " + bound : bound,
-                inverse,
-                sum.argument(1).text()));
+        switch (comparison.operator()) {
+          case ">=" -> from.apply(first);
+          case ">" -> from.apply(period.next(first));
+          case "<" -> before.apply(first);
+          case "<=" -> before.apply(period.next(first));
+          case "BETWEEN" -> from.apply(first) + " AND " + before.apply(period.next(starts.get(1)));
+          default ->
+              ranges.size() == 1 ? ranges.get(0) : "((" + String.join(") OR (", ranges) + "))";
+        });
   }
 
-  private String localPeriod(Term filter, Term call) {
-    String zone = call.argument(call.arguments().size() - 1).text();
-    Period day = period(filter, call).orElse(new Period(today.minusDays(1), today));
-    String operator = period(filter, call).isPresent() ? filter.name() : "=";
-    return range(
-        operator,
-        "TIMESTAMP('%s', %s)".formatted(day.from(), zone),
-        "TIMESTAMP('%s', %s)".formatted(day.to(), zone));
-  }
-
-  /** For a year, a month or a day that the filter spells out as formatted text. */
-  private Optional<String> fromFormattedPeriod(Term filter, Term call) {
-    if (!call.name().startsWith("FORMAT_") || type() == Type.INT64) {
-      return Optional.empty();
-    }
-    return period(filter, call)
-        .filter(any -> call.argument(0).text().matches("'%(F|Y(-?%m(-?%d)?)?)'"))
-        .map(period -> range(filter.name(), literal(period.from()), literal(period.to())));
-  }
-
-  private record Period(LocalDate from, LocalDate to) {}
-
-  private Optional<Period> period(Term filter, Term call) {
-    boolean plain = isSimple(filter, call) && !call.name().endsWith("_TRUNC");
-    Matcher date = DATE.matcher(plain ? filter.argument(1).text() : "");
-    if (!date.find()) {
-      return Optional.empty();
-    }
-    try {
-      LocalDate year = LocalDate.of(Integer.parseInt(date.group(1)), 1, 1);
-      if (date.group(2) == null) {
-        return Optional.of(new Period(year, year.plusYears(1)));
-      }
-      LocalDate month = year.withMonth(Integer.parseInt(date.group(2)));
-      if (date.group(3) == null) {
-        return Optional.of(new Period(month, month.plusMonths(1)));
-      }
-      LocalDate day = month.withDayOfMonth(Integer.parseInt(date.group(3)));
-      return Optional.of(new Period(day, day.plusDays(1)));
-    } catch (DateTimeException noSuchDay) {
-      return Optional.empty();
-    }
-  }
-
-  /** Whether the filter compares just that part, on its left, with one value. */
-  private static boolean isSimple(Term filter, Term part) {
-    return !filter.name().equals("IN") && filter.argument(0).equals(part);
-  }
-
-  /** What comparing a period's name with {@code operator} comes to. */
-  private String range(String operator, String from, String to) {
-    String p = scan.column();
-    return switch (operator) {
-      case ">=" -> p + " >= " + from;
-      case ">" -> p + " >= " + to;
-      case "<" -> p + " < " + from;
-      case "<=" -> p + " < " + to;
-      default -> "%s >= %s\n  AND %s < %s".formatted(p, from, p, to);
-    };
-  }
-
-  private String example() {
-    IntegerRange range = scan.partitioning().range();
-    return range == null
-        ? range("=", literal(today.minusDays(1)), literal(today.plusDays(1)))
-        : range("=", scan.partitioning().lowerBound(0), scan.partitioning().lowerBound(1));
-  }
-
-  private String literal(LocalDate day) {
-    return Sql.literal(type(), day.toString());
-  }
-
-  private Type type() {
-    return scan.partitioning().type();
+  private static String columnIn(Term term) {
+    return term.kind() == Term.Kind.PARTITION_COLUMN
+        ? term.text()
+        : columnIn(
+            term.arguments().stream().filter(each -> !each.constant()).findFirst().orElseThrow());
   }
 }

@@ -2,6 +2,7 @@ package dev.lopper.insight.check;
 
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Locale;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -19,8 +20,20 @@ final class SqlTokenizer {
 
   private SqlTokenizer() {}
 
+  /** The parts of a quoted path all have the position of the whole path. */
+  record Token(String text, int start, int end) {
+    /** In capitals, without backticks. */
+    String word() {
+      return QueryReader.unquoted(text).toUpperCase(Locale.ROOT);
+    }
+  }
+
   static List<String> of(String sql) {
-    List<String> tokens = new ArrayList<>();
+    return located(sql).stream().map(Token::text).toList();
+  }
+
+  static List<Token> located(String sql) {
+    List<Token> tokens = new ArrayList<>();
     Matcher quote = QUOTE.matcher(sql);
     Matcher plain = PLAIN.matcher(sql);
     int at = 0;
@@ -35,13 +48,15 @@ final class SqlTokenizer {
         String content = sql.substring(quote.end(), end);
         int next = Math.min(end + mark.length(), sql.length());
         if (mark.equals("`")) {
-          addPath(tokens, AWKWARD.matcher(content).replaceAll("_"));
+          for (String part : path(AWKWARD.matcher(content).replaceAll("_"))) {
+            tokens.add(new Token(part, at, next));
+          }
         } else {
-          tokens.add(string(sql.substring(at, next), content));
+          tokens.add(new Token(string(sql.substring(at, next), content), at, next));
         }
         at = next;
       } else if (plain.region(at, sql.length()).lookingAt()) {
-        tokens.add(plain.group());
+        tokens.add(new Token(plain.group(), at, plain.end()));
         at = plain.end();
       } else {
         at++;
@@ -73,7 +88,8 @@ final class SqlTokenizer {
     return plain ? "'" + content + "'" : SqlPlaceholders.string(literal);
   }
 
-  private static void addPath(List<String> tokens, String content) {
+  private static List<String> path(String content) {
+    List<String> tokens = new ArrayList<>();
     // A project in a domain, such as example.com:shop, has dots of its own.
     int afterDomain = content.indexOf(':') + 1;
     int from = 0;
@@ -83,6 +99,7 @@ final class SqlTokenizer {
       from = dot + 1;
     }
     tokens.add("`" + content.substring(from) + "`");
+    return tokens;
   }
 
   private static int closing(String sql, String mark, int from) {

@@ -1,5 +1,6 @@
 package dev.lopper.insight.check;
 
+import dev.lopper.bigquery.QueryParameter;
 import dev.lopper.schema.Column;
 import dev.lopper.schema.Partitioning;
 import dev.lopper.schema.TableDefinition;
@@ -24,16 +25,30 @@ final class TableScans {
   private final Function<TableName, Optional<TableDefinition>> catalog;
   private final Map<TableName, Optional<TableDefinition>> definitions = new LinkedHashMap<>();
   private final List<TableScan> all = new ArrayList<>();
+  private final List<QueryParameter> parameters;
   private int relations;
   private int expressions;
 
-  TableScans(String defaultProject, Function<TableName, Optional<TableDefinition>> catalog) {
+  TableScans(
+      String defaultProject,
+      Function<TableName, Optional<TableDefinition>> catalog,
+      List<QueryParameter> parameters) {
+    this.parameters = parameters;
     this.defaultProject = defaultProject;
     this.catalog = catalog;
   }
 
   List<TableScan> all() {
     return all;
+  }
+
+  /** A parameter's value as a literal; empty if it is not known. */
+  String valueOf(String parameter) {
+    return parameters.stream()
+        .filter(each -> parameter.equalsIgnoreCase(each.bareName()))
+        .findFirst()
+        .map(QueryParameter::literal)
+        .orElse("");
   }
 
   int tables() {

@@ -22,6 +22,11 @@ final class Term {
     BEHIND_BARRIER
   }
 
+  /** The name of a subquery that uses nothing of the query around it. */
+  static final String SELF_CONTAINED = "SELF CONTAINED";
+
+  private static final String PADDED = "PADDED";
+
   /** Reusing a subquery's column copies its term, so a short text can make a vast one. */
   private static final int MAX_PARTS = 200_000;
 
@@ -74,7 +79,7 @@ final class Term {
     return kind;
   }
 
-  /** A call's function or operator, in capitals. */
+  /** A call's function or operator, in capitals; or a parameter's value, as a literal. */
   String name() {
     return name;
   }
@@ -85,6 +90,40 @@ final class Term {
 
   Term argument(int position) {
     return arguments.get(position);
+  }
+
+  Object source() {
+    return source;
+  }
+
+  /** The same column under the name that one place gives it. */
+  Term writtenAs(Object written) {
+    return copy(
+        name,
+        kind == Kind.EITHER
+            ? arguments.stream().map(each -> each.writtenAs(written)).toList()
+            : arguments,
+        written);
+  }
+
+  /** The same value beyond an outer join, which makes it NULL where no row matches. */
+  Term padded() {
+    return scans.isEmpty()
+        ? this
+        : copy(
+            kind == Kind.PARTITION_COLUMN ? PADDED : name,
+            arguments.stream().map(Term::padded).toList(),
+            source);
+  }
+
+  boolean isPadded() {
+    return name.equals(PADDED);
+  }
+
+  private Term copy(String newName, List<Term> newArguments, Object newSource) {
+    Term copy = new Term(kind, newName, newArguments, newSource);
+    copy.scans.addAll(scans);
+    return copy;
   }
 
   String text() {
@@ -104,7 +143,7 @@ final class Term {
   }
 
   boolean isFalse() {
-    return kind == Kind.CONSTANT && text().equalsIgnoreCase("FALSE");
+    return Constants.isNeverTrue(this);
   }
 
   /** What this stands for in the rows that come from one scan. */

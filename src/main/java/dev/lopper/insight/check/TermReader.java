@@ -6,16 +6,19 @@ import java.util.Deque;
 import java.util.List;
 import java.util.Locale;
 import java.util.Set;
+import java.util.concurrent.atomic.AtomicBoolean;
 import net.sf.jsqlparser.expression.AnalyticExpression;
 import net.sf.jsqlparser.expression.BinaryExpression;
+import net.sf.jsqlparser.expression.CaseExpression;
 import net.sf.jsqlparser.expression.CastExpression;
-import net.sf.jsqlparser.expression.DateUnitExpression;
 import net.sf.jsqlparser.expression.Expression;
 import net.sf.jsqlparser.expression.ExpressionVisitorAdapter;
 import net.sf.jsqlparser.expression.ExtractExpression;
 import net.sf.jsqlparser.expression.Function;
 import net.sf.jsqlparser.expression.NotExpression;
 import net.sf.jsqlparser.expression.TimezoneExpression;
+import net.sf.jsqlparser.expression.UserVariable;
+import net.sf.jsqlparser.expression.WhenClause;
 import net.sf.jsqlparser.expression.operators.conditional.AndExpression;
 import net.sf.jsqlparser.expression.operators.conditional.OrExpression;
 import net.sf.jsqlparser.expression.operators.relational.Between;
@@ -41,13 +44,18 @@ record TermReader(QueryReader queries, NameScope scope) {
     if (expression instanceof Column column) {
       return column(column);
     }
-    // JSqlParser takes an argument called "day" or "month" for a unit, even if it is a column.
-    if (expression instanceof DateUnitExpression unit && scope.knows(unit.toString())) {
-      return scope.resolve(List.of(unit.toString()), unit);
+    if (expression instanceof UserVariable parameter) {
+      return new Term(
+          Term.Kind.CONSTANT, queries.scans().valueOf(parameter.getName()), List.of(), parameter);
+    }
+    if (expression instanceof CaseExpression choice && choice.getSwitchExpression() == null) {
+      return searchedCase(choice);
     }
     if (expression instanceof Select select) {
-      queries.read(select, scope);
-      return Term.leaf(Term.Kind.SUBQUERY, select);
+      AtomicBoolean dependent = new AtomicBoolean();
+      queries.read(select, scope.noting(() -> dependent.set(true)));
+      return new Term(
+          Term.Kind.SUBQUERY, dependent.get() ? "" : Term.SELF_CONTAINED, List.of(), select);
     }
     if (expression instanceof ExpressionList<?> list) {
       return list.size() == 1 ? read(list.get(0)) : Term.call("LIST", readAll(list), list);
@@ -68,11 +76,15 @@ record TermReader(QueryReader queries, NameScope scope) {
 
   private Term special(Expression expression) {
     if (expression instanceof Between between) {
-      Term value = read(between.getLeftExpression());
-      Term low =
-          Term.call(">=", List.of(value, read(between.getBetweenExpressionStart())), between);
-      Term high = Term.call("<=", List.of(value, read(between.getBetweenExpressionEnd())), between);
-      return negatedIf(between.isNot(), Term.call("AND", List.of(low, high), between), between);
+      return negatedIf(
+          between.isNot(),
+          call(
+              "BETWEEN",
+              between,
+              between.getLeftExpression(),
+              between.getBetweenExpressionStart(),
+              between.getBetweenExpressionEnd()),
+          between);
     }
     if (expression instanceof InExpression in) {
       return negatedIf(
@@ -102,6 +114,23 @@ record TermReader(QueryReader queries, NameScope scope) {
     return inside.isEmpty()
         ? Term.leaf(Term.Kind.CONSTANT, expression)
         : Term.call("", inside, expression);
+  }
+
+  /** As nested IFs, so that a choice by constants can be made. */
+  private Term searchedCase(CaseExpression choice) {
+    Term rest =
+        choice.getElseExpression() == null
+            ? Term.leaf(Term.Kind.CONSTANT, "NULL")
+            : read(choice.getElseExpression());
+    for (int i = choice.getWhenClauses().size() - 1; i >= 0; i--) {
+      WhenClause when = choice.getWhenClauses().get(i);
+      rest =
+          Term.call(
+              "IF",
+              List.of(read(when.getWhenExpression()), read(when.getThenExpression()), rest),
+              choice);
+    }
+    return rest;
   }
 
   static List<String> path(Column column) {

@@ -139,7 +139,10 @@ record Pruning(StatementPlanner planner, Scope scope, Scan scan) {
 
   private boolean isMonotonic(Expr shape) {
     if (shape instanceof Expr.Cast cast) {
-      return cast.type().is(Kind.DATE) && !cast.safe() && isMonotonic(cast.operand());
+      return cast.type().is(Kind.DATE)
+          && !cast.safe()
+          && !(cast.operand() instanceof Expr.Call inner && inner.name().equals("TIMESTAMP_TRUNC"))
+          && isMonotonic(cast.operand());
     }
     if (!(shape instanceof Expr.Call call)) {
       return column(shape).isPresent();

@@ -48,7 +48,10 @@ class QueryReviewTest {
   }
 
   static QueryReview review(String sql) {
-    return QueryReview.of(sql, "home", QueryReviewTest::table, LocalDate.of(2026, 5, 20));
+    return QueryReview.of(
+        sql,
+        new QueryReview.Context(
+            "home", QueryReviewTest::table, List.of(), List.of(), LocalDate.of(2026, 5, 20)));
   }
 
   private static String codes(String sql) {
@@ -87,11 +90,11 @@ class QueryReviewTest {
       resources = "/query-check/filters.txt",
       delimiterString = " | ",
       quoteCharacter = '~')
-  void everyRewriteLimitsTheScan(String expected, String filter) {
+  void everyRewriteAndExampleLimitsTheScan(String expected, String filter) {
     List<QueryFinding> findings = review("SELECT id FROM d.t WHERE " + filter).findings();
     assertThat(findings.isEmpty()).isEqualTo(expected.equals("none"));
     for (QueryFinding finding : findings) {
-      String rewrite = finding.rewrite();
+      String rewrite = finding.rewrite() != null ? finding.rewrite() : finding.example();
       String sql =
           rewrite.contains("…")
               ? rewrite.replace("…", "SELECT id FROM d.t WHERE")
@@ -113,12 +116,15 @@ class QueryReviewTest {
           FORMAT_TIMESTAMP('%Y', p) > '2024' | p >= TIMESTAMP '2025-01-01'
           DATE(p, 'Asia/Tokyo') = DATE '2026-02-28' | p >= TIMESTAMP('2026-02-28', 'Asia/Tokyo') AND p < TIMESTAMP('2026-03-01', 'Asia/Tokyo')
           CAST(p AS DATE) IS NULL | p IS NULL
+          FORMAT_TIMESTAMP('%Y-%m', p, 'Asia/Tokyo') = '2026-02' | p >= TIMESTAMP('2026-02-01', 'Asia/Tokyo') AND p < TIMESTAMP('2026-03-01', 'Asia/Tokyo')
+          FORMAT_TIMESTAMP('%Y%m', p) BETWEEN '202601' AND '202602' | p >= TIMESTAMP '2026-01-01' AND p < TIMESTAMP '2026-03-01'
+          p > (SELECT MAX(ARRAY_AGG(other IGNORE NULLS)) FROM d.plain) | DECLARE partition_bound DEFAULT (SELECT MAX(ARRAY_AGG(other IGNORE NULLS)) FROM d.plain); … p > partition_bound
           """)
   void aRewriteKeepsTheBoundsThatTheFilterHad(String filter, String rewrite) {
     assertThat(review("SELECT id FROM d.t WHERE " + filter).findings())
         .singleElement()
         .extracting(
-            found -> found.rewrite().replace("\n ", ""), QueryFinding::filter, QueryFinding::table)
+            found -> found.rewrite().replace("\n", " "), QueryFinding::filter, QueryFinding::table)
         .containsExactly(rewrite, filter, "home.d.t");
   }
 
@@ -137,13 +143,14 @@ class QueryReviewTest {
         "TIMESTAMP_TRUNC(other, WEEK(MONDAY)) = other",
         "EXTRACT(WEEK(MONDAY) FROM other) = 1"
       })
-  void aRewriteQuotesWhatWasWritten(String condition) {
+  void aFindingQuotesWhatWasWritten(String condition) {
     String filter = "p > '2026-01-01' OR " + condition;
 
     assertThat(review("SELECT id FROM d.t WHERE " + filter).findings())
         .singleElement()
         .satisfies(found -> assertThat(found.filter()).isEqualTo(filter))
-        .satisfies(found -> assertThat(found.rewrite()).endsWith("AND (" + filter + ")"));
+        .satisfies(
+            found -> assertThat(found.rewrite()).as("no filter selects the same rows").isNull());
   }
 
   @Test
@@ -160,6 +167,9 @@ class QueryReviewTest {
     "time",
     "timestamp",
     "datetime",
+    "day",
+    "hour",
+    "week",
     "month",
     "year",
     "value",
@@ -180,8 +190,24 @@ class QueryReviewTest {
       String sql =
           "SELECT %s FROM d.t WHERE %s > '2026-01-01'".formatted(name, shape.formatted(name));
 
-      assertThat(QueryReview.of(sql, "home", any -> Optional.of(table), LocalDate.EPOCH).findings())
+      assertThat(
+              QueryReview.of(
+                      sql,
+                      new QueryReview.Context(
+                          "home", any -> Optional.of(table), List.of(), List.of(), LocalDate.EPOCH))
+                  .findings())
           .as(sql)
+          .isEmpty();
+      String renamed =
+          "WITH s AS (SELECT %1$s FROM d.t) SELECT 1 FROM s WHERE %2$s > '2026-01-01'"
+              .formatted(name, shape.formatted(name));
+      assertThat(
+              QueryReview.of(
+                      renamed,
+                      new QueryReview.Context(
+                          "home", any -> Optional.of(table), List.of(), List.of(), LocalDate.EPOCH))
+                  .findings())
+          .as(renamed)
           .isEmpty();
     }
   }
@@ -221,5 +247,22 @@ class QueryReviewTest {
     assertThat(codes("SELECT 1 FROM d.t" + ", d.t".repeat(2_000))).isEqualTo("NOT_PARSED");
     assertThat(codes("SELECT 1 FROM d.ranges WHERE id" + " + 1".repeat(30_000) + " > 0"))
         .isEqualTo("NOT_PARSED");
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "SELECT 1 FROM d.t WHERE p + INTERVAL 1 MONTH > '2026-03-31'",
+        "SELECT 1 FROM d.t WHERE NULLIF(p, other) IS NULL",
+        "SELECT 1 FROM d.t WHERE DATE_TRUNC(DATE(p, 'Asia/Tokyo'), MONTH) = '2026-01-15'",
+        "SELECT 1 FROM d.t WHERE DATE(TIMESTAMP_TRUNC(p, DAY, 'Asia/Tokyo')) = '2026-01-15'",
+        "SELECT 1 FROM d.t a WHERE p > (SELECT MAX(b.other) FROM d.plain b WHERE b.id = a.id)",
+        "WITH c AS (SELECT * FROM d.plain) SELECT 1 FROM d.t WHERE p > (SELECT MAX(other) FROM c)",
+        "SELECT 1 FROM (SELECT FORMAT_TIMESTAMP('%Y', p) AS y FROM d.t) WHERE y = '2026'"
+      })
+  void noRewriteIsOfferedWhereItCouldSelectOtherRows(String sql) {
+    assertThat(review(sql).findings())
+        .singleElement()
+        .satisfies(found -> assertThat(found.rewrite()).isNull());
   }
 }

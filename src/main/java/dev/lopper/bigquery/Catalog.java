@@ -7,6 +7,7 @@ import com.google.api.services.bigquery.model.Table;
 import com.google.api.services.bigquery.model.TableFieldSchema;
 import com.google.api.services.bigquery.model.TableSchema;
 import com.google.api.services.bigquery.model.TimePartitioning;
+import com.google.api.services.bigquery.model.ViewDefinition;
 import com.google.cloud.bigquery.BigQuery;
 import com.google.cloud.bigquery.BigQueryOptions;
 import com.google.cloud.bigquery.Dataset;
@@ -31,6 +32,7 @@ import org.jspecify.annotations.Nullable;
 /** A destination's datasets and tables. These calls run no job and cost nothing. */
 public final class Catalog {
   private static final int PAGE_SIZE = 1000;
+  private static final Map<String, String> OWN_VIEW = Map.of("tool", "lopper");
 
   private final Destination destination;
   private final BigQuery client;
@@ -136,6 +138,38 @@ public final class Catalog {
             .setDefaultRoundingMode(from.getDefaultRoundingMode())
             .setEncryptionConfiguration(from.getEncryptionConfiguration())
             .setExpirationTime(expiry.toEpochMilli()));
+  }
+
+  /**
+   * Creates a view, or changes its query in one step and keeps who may read it. It refuses to
+   * replace a table, or a view that Lopper did not make.
+   */
+  public void putView(TableName name, String sql) {
+    ViewDefinition view = new ViewDefinition().setQuery(sql).setUseLegacySql(false);
+    Table old = model(name).orElse(null);
+    if (old == null) {
+      creator.create(
+          new Table()
+              .setTableReference(TableModels.reference(name))
+              .setView(view)
+              .setLabels(OWN_VIEW));
+    } else if (!isOwnView(old)) {
+      throw new BigQueryFailureException(
+          FailureKind.DUPLICATE, name + " exists, and is not a view that Lopper made.");
+    } else if (!sql.equals(old.getView().getQuery())) {
+      patch(name, new Table().setView(view));
+    }
+  }
+
+  /** Whether {@link #putView} would refuse this name. */
+  public boolean blocksView(TableName name) {
+    return model(name).filter(table -> !isOwnView(table)).isPresent();
+  }
+
+  private static boolean isOwnView(Table table) {
+    return table.getView() != null
+        && table.getLabels() != null
+        && table.getLabels().entrySet().containsAll(OWN_VIEW.entrySet());
   }
 
   /** Has BigQuery drop a table at some moment, or with null never. */

@@ -29,9 +29,11 @@ record TableCreator(Destination destination, BigQueryRpc rest) {
 
   /** Creates the dataset too, if need be. A table that exists is left as it is. */
   void create(Table table) {
-    table.setDefaultCollation(
-        Objects.requireNonNullElse(table.getDefaultCollation(), CASE_SENSITIVE));
-    nameCollations(table.getSchema().getFields());
+    if (table.getView() == null) {
+      table.setDefaultCollation(
+          Objects.requireNonNullElse(table.getDefaultCollation(), CASE_SENSITIVE));
+      nameCollations(table.getSchema().getFields());
+    }
     TimePartitioning time = table.getTimePartitioning();
     boolean lasts = table.getExpirationTime() == null;
     boolean partitionsLast = time != null && time.getExpirationMs() == null;

@@ -68,12 +68,7 @@ class QueryCheckIT extends LopperIT {
   void sqlThatIsNotParsedStillGetsItsShares() {
     String table = threeDays("").target();
 
-    JsonNode result =
-        check(
-                "SELECT id FROM %s WHERE created_at = '2026-01-01' AND id > 0 AND EXISTS ((WITH a AS (SELECT 1 AS b) (SELECT AS STRUCT (b, b).* FROM a)))"
-                    .formatted(table))
-            .expect(200)
-            .json();
+    JsonNode result = check("CREATE TABLE %s_copy AS ((SELECT id FROM %s WHERE created_at = '2026-01-01' AND id IN UNNEST([1]) IS TRUE IS NOT FALSE))".formatted(table, table)).expect(200).json();
     assertThat(codes(result)).containsExactly("NOT_PARSED");
     assertThat(result.at("/tables/0/share").asDouble()).isEqualTo(1.0 / 3);
   }

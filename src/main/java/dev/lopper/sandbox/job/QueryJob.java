@@ -144,6 +144,10 @@ final class QueryJob implements JobWork {
             refusal != null
                 ? refusal.reason().equals("invalidQuery")
                 : met.size() == named.size()));
+    met.values().stream()
+        .map(Table::viewQuery)
+        .filter(sql -> !sql.isEmpty())
+        .forEach(sql -> observeView(session, sql, labels));
     if (statement == null) {
       throw Objects.requireNonNull(refusal);
     }
@@ -156,5 +160,14 @@ final class QueryJob implements JobWork {
                     ? met.get(path)
                     : new TableCatalog(session).get(resolve(path)))
         .run(statement, written);
+  }
+
+  private void observeView(Session session, String sql, Map<String, String> labels) {
+    Set<List<String>> paths = StatementParser.parse(sql, Map.of()).tables();
+    Map<List<String>, Table> met = new HashMap<>();
+    paths.forEach(
+        path ->
+            new TableCatalog(session).find(resolve(path)).ifPresent(table -> met.put(path, table)));
+    observer.accept(new ObservedStatement("", sql, labels, false, met, met.size() == paths.size()));
   }
 }

@@ -58,6 +58,11 @@ final class StatementRun {
     if (target.isView()) {
       throw ApiException.invalidQuery("INFORMATION_SCHEMA cannot be changed");
     }
+    if ((statement instanceof Statement.Insert || statement instanceof Statement.Merge)
+        && !tables.apply(statement.target()).viewQuery().isEmpty()) {
+      throw ApiException.invalidQuery(
+          "DML over table " + target.dotted() + " is not supported: it is a view");
+    }
     if (!target.table().isEmpty()) {
       configuration.set("destinationTable", target.toJson());
     }

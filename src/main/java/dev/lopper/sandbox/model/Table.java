@@ -38,7 +38,7 @@ public record Table(
     if (!NAME.matcher(id.table()).matches()) {
       throw ApiException.invalid("Invalid table ID \"" + id.table() + "\"");
     }
-    for (String kind : List.of("view", "materializedView", "externalDataConfiguration")) {
+    for (String kind : List.of("materializedView", "externalDataConfiguration")) {
       if (resource.hasNonNull(kind)) {
         throw ApiException.invalid("The sandbox does not support a table with " + kind);
       }
@@ -88,6 +88,11 @@ public record Table(
   public boolean requiresPartitionFilter() {
     return Json.flag(resource, "requirePartitionFilter")
         || Json.flag(resource.path("timePartitioning"), "requirePartitionFilter");
+  }
+
+  /** The query of a logical view, whose storage stays empty; or else empty. */
+  public String viewQuery() {
+    return Json.text(resource.path("view"), "query");
   }
 
   public boolean hasPrimaryKey() {

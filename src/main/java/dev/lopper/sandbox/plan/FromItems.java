@@ -13,6 +13,7 @@ import dev.lopper.sandbox.syntax.Query;
 import dev.lopper.sandbox.syntax.StatementParser;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.StringJoiner;
 import java.util.stream.Stream;
 
@@ -38,6 +39,10 @@ record FromItems(StatementPlanner planner) {
       if (common != null && common.name().equalsIgnoreCase(named.path().get(0))) {
         return derived(common.definition(), named.alias(), scope);
       }
+    }
+    Optional<Query> view = planner.view(named.path());
+    if (view.isPresent()) {
+      return derived(view.get(), named.alias(), Scope.EMPTY);
     }
     Scan scan = planner.scan(named.path());
     String prefix = planner.newName();

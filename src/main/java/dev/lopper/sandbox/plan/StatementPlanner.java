@@ -9,10 +9,13 @@ import dev.lopper.sandbox.model.Table;
 import dev.lopper.sandbox.syntax.Expr;
 import dev.lopper.sandbox.syntax.Query;
 import dev.lopper.sandbox.syntax.Statement;
+import dev.lopper.sandbox.syntax.StatementParser;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 import java.util.StringJoiner;
 import java.util.function.Function;
 
@@ -116,6 +119,20 @@ public final class StatementPlanner {
       rows.add(row.sql());
     }
     return rows.toString();
+  }
+
+  /** A view is planned as its query, so a filter passes through it as through a subquery. */
+  Optional<Query> view(List<String> path) {
+    return Optional.of(tables.apply(path).viewQuery())
+        .filter(sql -> !sql.isEmpty())
+        .map(StatementPlanner::viewQuery);
+  }
+
+  public static Query viewQuery(String sql) {
+    if (StatementParser.parse(sql, Map.of()).statement() instanceof Statement.Select select) {
+      return select.query();
+    }
+    throw ApiException.invalid("A view must be defined by a query");
   }
 
   Scan scan(List<String> path) {

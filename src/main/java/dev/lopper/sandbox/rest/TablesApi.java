@@ -3,12 +3,16 @@ package dev.lopper.sandbox.rest;
 import dev.lopper.sandbox.fault.FaultSubject;
 import dev.lopper.sandbox.fault.Faults;
 import dev.lopper.sandbox.model.ApiException;
+import dev.lopper.sandbox.model.Field;
 import dev.lopper.sandbox.model.Json;
+import dev.lopper.sandbox.model.Schemas;
 import dev.lopper.sandbox.model.Security;
 import dev.lopper.sandbox.model.Table;
 import dev.lopper.sandbox.model.TableId;
+import dev.lopper.sandbox.plan.StatementPlanner;
 import dev.lopper.sandbox.store.Datasets;
 import dev.lopper.sandbox.store.DuckDatabase;
+import dev.lopper.sandbox.store.Session;
 import dev.lopper.sandbox.store.TableCatalog;
 import dev.lopper.sandbox.store.TableData;
 import java.util.List;
@@ -67,8 +71,29 @@ record TablesApi(DuckDatabase database, Faults faults) {
         Set.of(id),
         session ->
             Reply.of(
-                new TableData(session, new TableCatalog(session).create(id, request.json()))
+                new TableData(
+                        session,
+                        new TableCatalog(session)
+                            .create(id, withViewSchema(session, id, request.json())))
                     .describe()));
+  }
+
+  /** A view's query is checked when it is saved, and gives the view its schema. */
+  private static ObjectNode withViewSchema(Session session, TableId id, ObjectNode resource) {
+    if (!resource.hasNonNull("view")) {
+      return resource;
+    }
+    if (!Json.text(resource.path("view"), "useLegacySql").equals("false")) {
+      throw ApiException.unsupported("a view in legacy SQL, which is the API's default");
+    }
+    StatementPlanner planner =
+        new StatementPlanner(
+            path -> new TableCatalog(session).get(TableId.of(path, id.project(), "")), false);
+    List<Field> fields =
+        planner
+            .query(StatementPlanner.viewQuery(Json.required(resource.path("view"), "query")))
+            .fields();
+    return resource.set("schema", Schemas.write(Schemas.ofResult(fields)));
   }
 
   private Reply getTable(Request request) {
@@ -111,7 +136,14 @@ record TablesApi(DuckDatabase database, Faults faults) {
               && resource.path("timePartitioning") instanceof ObjectNode time) {
             time.remove("requirePartitionFilter");
           }
-          return Reply.of(new TableData(session, tables.update(table, resource)).describe());
+          if (resource.hasNonNull("view") == table.viewQuery().isEmpty()) {
+            throw ApiException.invalid("Cannot change the type of " + table.id());
+          }
+          Table changed =
+              request.json().hasNonNull("view")
+                  ? tables.replace(table, withViewSchema(session, table.id(), resource))
+                  : tables.update(table, resource);
+          return Reply.of(new TableData(session, changed).describe());
         });
   }
 

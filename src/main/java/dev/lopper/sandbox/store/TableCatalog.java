@@ -115,7 +115,10 @@ public record TableCatalog(Session session) {
   }
 
   private static Table define(TableId id, String storage, ObjectNode resource) {
-    resource.put("kind", "bigquery#table").put("id", id.toString()).put("type", "TABLE");
+    resource
+        .put("kind", "bigquery#table")
+        .put("id", id.toString())
+        .put("type", resource.hasNonNull("view") ? "VIEW" : "TABLE");
     resource.put("location", Datasets.LOCATION).put("etag", UUID.randomUUID().toString());
     resource.set("tableReference", id.toJson());
     return Table.define(id, storage, resource);

@@ -1,13 +1,19 @@
 package dev.lopper.change;
 
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
  * One change to one row. Apart from its key, {@code before} is only a hint and may be false. If its
  * key differs from that of {@code after}, this is a primary-key update.
+ *
+ * @param committedAt when the source committed it, in whole microseconds; for a push that does not
+ *     say, when it was accepted. Null for a copied row, and in segments of format 1
  */
-public record Change(Op op, @Nullable Row before, @Nullable Row after) {
+public record Change(
+    Op op, @Nullable Row before, @Nullable Row after, @Nullable Instant committedAt) {
   public static final Change TRUNCATE = new Change(Op.TRUNCATE, null, null);
 
   public Change {
@@ -23,6 +29,10 @@ public record Change(Op op, @Nullable Row before, @Nullable Row after) {
     }
   }
 
+  public Change(Op op, @Nullable Row before, @Nullable Row after) {
+    this(op, before, after, null);
+  }
+
   public static Change insert(Row after) {
     return new Change(Op.INSERT, null, after);
   }
@@ -33,6 +43,26 @@ public record Change(Op op, @Nullable Row before, @Nullable Row after) {
 
   public static Change delete(Row before) {
     return new Change(Op.DELETE, before, null);
+  }
+
+  /** The same change, committed at another time. */
+  public Change at(@Nullable Instant time) {
+    return new Change(op, before, after, time == null ? null : time.truncatedTo(ChronoUnit.MICROS));
+  }
+
+  /** What takes this change's place, and so has its commit time. */
+  public Change as(Op other, @Nullable Row otherBefore, @Nullable Row otherAfter) {
+    return new Change(other, otherBefore, otherAfter, committedAt);
+  }
+
+  /** The same write, with no claim that its key is new or was another. */
+  public Change asUpsert() {
+    return as(Op.UPSERT, null, subject());
+  }
+
+  /** A delete of one of this change's keys, at the same time. */
+  public Change asDelete(Row image) {
+    return as(Op.DELETE, image, null);
   }
 
   /** The image that holds the key which the change leaves behind, or deletes. */

@@ -79,7 +79,7 @@ public final class RowConverter {
                 .formatted(column.name()));
       }
     }
-    return new Change(
+    return change.as(
         change.op(), change.before() == null ? null : convert(change.before(), false), after);
   }
 

@@ -10,6 +10,8 @@ import dev.lopper.schema.Value;
 import dev.lopper.support.NewerFormatException;
 import dev.lopper.support.StoredJson;
 import java.io.IOException;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
@@ -26,13 +28,14 @@ final class SegmentDecoder {
   private static final int DEEPEST = 200;
 
   private final byte[] body;
+  private final int version;
   private final int changesStart;
   private final List<Columns> shapes;
   private final Segment.Contents contents;
 
   SegmentDecoder(byte[] body) {
     CodedInputStream in = CodedInputStream.newInstance(body);
-    int version = intact(() -> number(in));
+    this.version = intact(() -> number(in));
     if (version > SegmentFormat.VERSION) {
       throw new NewerFormatException("A segment", version, SegmentFormat.VERSION);
     }
@@ -50,7 +53,9 @@ final class SegmentDecoder {
 
   void forEach(Consumer<Change> reader) {
     CodedInputStream in = intact(this::decompress);
-    Callable<Change> next = () -> new Change(Op.withCode(number(in)), image(in), image(in));
+    long[] lastMicros = {0};
+    Callable<Change> next =
+        () -> new Change(Op.withCode(number(in)), image(in), image(in), time(in, lastMicros));
     while (in.getBytesUntilLimit() > 0) {
       reader.accept(intact(next));
     }
@@ -74,6 +79,14 @@ final class SegmentDecoder {
     CodedInputStream in = CodedInputStream.newInstance(changes);
     in.pushLimit(changes.length);
     return in;
+  }
+
+  private @Nullable Instant time(CodedInputStream in, long[] lastMicros) throws IOException {
+    if (version == 1 || !in.readBool()) {
+      return null;
+    }
+    lastMicros[0] += in.readSInt64();
+    return Instant.EPOCH.plus(lastMicros[0], ChronoUnit.MICROS);
   }
 
   private @Nullable Row image(CodedInputStream in) throws IOException {

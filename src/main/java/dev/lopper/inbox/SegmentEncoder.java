@@ -13,6 +13,7 @@ import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.charset.StandardCharsets;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.List;
@@ -34,6 +35,7 @@ final class SegmentEncoder {
   private int listedColumns;
   private long overhead;
   private boolean truncates;
+  private long lastMicros;
 
   SegmentEncoder() {
     this(0);
@@ -49,6 +51,7 @@ final class SegmentEncoder {
       out.writeUInt32NoTag(change.op().code());
       image(change.before(), false);
       image(change.after(), true);
+      time(change.committedAt());
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
@@ -90,6 +93,15 @@ final class SegmentEncoder {
       return new Segment(body.toByteArray(), changes, bytes(), overhead + bytes() * 3L / 2);
     } catch (IOException e) {
       throw new UncheckedIOException(e);
+    }
+  }
+
+  private void time(@Nullable Instant time) throws IOException {
+    out.writeBoolNoTag(time != null);
+    if (time != null) {
+      long micros = time.getEpochSecond() * 1_000_000 + time.getNano() / 1_000;
+      out.writeSInt64NoTag(micros - lastMicros);
+      lastMicros = micros;
     }
   }
 

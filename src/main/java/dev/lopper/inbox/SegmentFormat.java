@@ -8,13 +8,15 @@ import java.util.List;
  *
  * <pre>
  * body    = version, number (the header's length), header as JSON, changes compressed by zstd
- * change  = its op's code, image before, image after
+ * change  = its op's code, image before, image after, time
+ * time    = 0 if unknown, else 1 and the microseconds since the segment's previous time or 1970,
+ *           as a signed varint; version 1 has no time
  * image   = 0 if there is none, else number (its shape's position + 1) and a value a column
  * value   = a tag; then for SCALAR a length and UTF-8, and for ITEMS a count and values
  * </pre>
  */
 final class SegmentFormat {
-  static final int VERSION = 1;
+  static final int VERSION = 2;
 
   static final int UNSENT = 0;
   static final int NULL = 1;

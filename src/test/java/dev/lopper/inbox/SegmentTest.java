@@ -10,6 +10,7 @@ import dev.lopper.schema.Column;
 import dev.lopper.schema.Columns;
 import dev.lopper.schema.Type;
 import dev.lopper.schema.Value;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -35,6 +36,9 @@ class SegmentTest {
       changes.add(
           new Change(Op.MOVE_IN, narrow, Row.of(WIDE, new Value.Scalar("1"), tags, Value.UNSENT)));
     }
+    for (String time : List.of("2026-03-01T10:00:00.123456Z", "1969-01-01T00:00:00.000001Z")) {
+      changes.add(Change.insert(narrow).at(Instant.parse(time)));
+    }
     assertThat(Segment.decode(Segment.encode(changes))).isEqualTo(changes);
     assertThat(Segment.of(changes).get(0).contents())
         .isEqualTo(new Segment.Contents(List.of(ID, TAGS), true));
@@ -57,7 +61,7 @@ class SegmentTest {
   @Test
   void aFormatFromALaterReleaseIsRefusedAndNotMisread() {
     byte[] body = Segment.encode(List.of(Change.TRUNCATE));
-    body[0] = 2;
+    body[0] = 3;
     assertThatThrownBy(() -> Segment.decode(body)).hasMessageContaining("newer Lopper");
   }
 }

@@ -49,7 +49,7 @@ final class HeldChange {
   /** Takes a later change's value in place of its own. */
   void take(Column column, Value value) {
     Row cell = Row.of(Columns.of(List.of(column)), value);
-    change = new Change(change.op(), change.before(), change.subject().overlaidWith(cell));
+    change = change.as(change.op(), change.before(), change.subject().overlaidWith(cell));
   }
 
   /** Gives up a value, so that a softly deleted row keeps the last one that could be stored. */
@@ -69,7 +69,7 @@ final class HeldChange {
               .filter(column -> !column.required() && after.get(column.name()) == Value.UNSENT)
               .toList();
       Row nulls = new Row(Columns.of(unsent), unsent.stream().map(column -> Value.NULL).toList());
-      change = Change.upsert(after.overlaidWith(nulls));
+      change = change.as(Op.UPSERT, null, after.overlaidWith(nulls));
     }
   }
 
@@ -88,6 +88,6 @@ final class HeldChange {
 
   /** Empty if nothing is left of it. */
   Optional<Change> released() {
-    return writes ? Optional.of(change) : Optional.ofNullable(formerKey).map(Change::delete);
+    return writes ? Optional.of(change) : Optional.ofNullable(formerKey).map(change::asDelete);
   }
 }

@@ -75,14 +75,16 @@ final class QuarantineAdditions {
     if (unwritable.containsKey(key)) {
       Change own =
           change.moves()
-              ? Change.upsert(Objects.requireNonNull(movedRows.get(change.position())))
+              ? change
+                  .converted()
+                  .as(Op.UPSERT, null, Objects.requireNonNull(movedRows.get(change.position())))
               : change.converted();
       keep(change.position(), change.moves() && !sourceStays ? own : change.original(), own, key);
       if (sourceStays) {
         behindSource.add(change.position());
       }
     } else if (sourceStays) {
-      Change delete = Change.delete(change.sourceImage(settings.primaryKey()));
+      Change delete = change.converted().asDelete(change.sourceImage(settings.primaryKey()));
       keep(change.position(), delete, delete, change.source());
     } else {
       superseded.addAll(replaced);

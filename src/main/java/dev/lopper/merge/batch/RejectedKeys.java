@@ -46,7 +46,9 @@ final class RejectedKeys {
     Gathered earlier = change.op() == Op.INSERT ? null : rows.get(from);
     Row values = earlier == null ? change.subject() : gather(earlier.values(), change.subject());
     Change result =
-        subject.key() != null && source.key() == null ? arrival(values, earlier) : change;
+        subject.key() != null && source.key() == null
+            ? arrival(values, earlier).at(change.committedAt())
+            : change;
     rows.remove(from);
     intactOrigins.remove(to);
     if (subject.key() == null && source.key() != null) {

@@ -54,7 +54,7 @@ class EarlierChanges {
   }
 
   private static Change untrusted(Change change) {
-    return change.op() == Op.INSERT ? Change.upsert(change.subject()) : change;
+    return change.op() == Op.INSERT ? change.asUpsert() : change;
   }
 
   /** Call it before the copy is read: a key that returns after this comes with a newer change. */
@@ -159,7 +159,7 @@ class EarlierChanges {
       return Stream.empty();
     }
     return keys.formerImage(change)
-        .map(former -> Stream.of(Change.delete(former), Change.upsert(change.subject())))
+        .map(former -> Stream.of(change.asDelete(former), change.asUpsert()))
         .orElseGet(() -> Stream.of(untrusted(change)));
   }
 }

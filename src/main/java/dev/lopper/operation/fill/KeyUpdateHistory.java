@@ -186,7 +186,7 @@ final class KeyUpdateHistory {
     }
     Columns shape = Columns.of(cells.values().stream().map(Cell::column).toList());
     List<Value> values = cells.values().stream().map(Cell::value).toList();
-    return new Change(change.op(), change.before(), new Row(shape, values));
+    return change.as(change.op(), change.before(), new Row(shape, values));
   }
 
   private static void take(MissingValue value, @Nullable Row row) {

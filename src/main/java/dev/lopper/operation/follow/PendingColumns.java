@@ -52,7 +52,7 @@ final class PendingColumns {
     try {
       Row before = change.before() == null ? null : rewrite(change.before(), false);
       Row after = change.after() == null ? null : rewrite(change.after(), true);
-      return Optional.of(new Change(change.op(), before, after));
+      return Optional.of(change.as(change.op(), before, after));
     } catch (BadValueException outdatedKey) {
       return Optional.empty();
     }

@@ -9,15 +9,20 @@ import dev.lopper.schema.BadValueException;
 import dev.lopper.schema.Column;
 import dev.lopper.schema.Value;
 import dev.lopper.support.FieldProblem;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** An envelope's fields, gathered in whatever order they come, and then judged together. */
 final class EnvelopeFields {
   private static final String OPS =
       "Use insert, update, upsert, delete or truncate, or Debezium's c, u, d, r or t.";
+
+  private static final Pattern MICROS = Pattern.compile("[1-9]\\d{0,16}");
 
   final List<FieldProblem> beforeProblems = new ArrayList<>();
   final List<FieldProblem> afterProblems = new ArrayList<>();
@@ -68,7 +73,18 @@ final class EnvelopeFields {
                         != null)
             .toList());
     Adjustments adjustments = change.after() == null ? Adjustments.NONE : images.adjustments();
-    return new Envelope(change, op.equals("r"), source, adjustments);
+    return new Envelope(change.at(committedAt()), op.equals("r"), source, adjustments);
+  }
+
+  /** Null unless Debezium's {@code source} gives a time that BigQuery can hold. */
+  private @Nullable Instant committedAt() {
+    String micros =
+        source.containsKey("ts_us")
+            ? source.get("ts_us")
+            : source.containsKey("ts_ms") ? source.get("ts_ms") + "000" : "";
+    return MICROS.matcher(micros).matches()
+        ? Instant.EPOCH.plus(Long.parseLong(micros), ChronoUnit.MICROS)
+        : null;
   }
 
   private Change delete(List<String> keyColumns) {

@@ -188,7 +188,11 @@ final class PartitionQueue {
     if (!lastDropped) {
       batch.includes(Instant.ofEpochMilli(entry.committedAt()));
     }
-    return change;
+    return change.map(
+        taken ->
+            taken.committedAt() != null
+                ? taken
+                : taken.at(Instant.ofEpochMilli(entry.committedAt())));
   }
 
   private Optional<Change> changeOf(Entry entry, ChangeReader reader, RecordBatch batch) {
@@ -219,8 +223,7 @@ final class PartitionQueue {
       return Optional.empty();
     }
     boolean mayExist = verdict == Verdict.UNSURE || record.offset() < adoptedUntil;
-    return Optional.of(
-        change.op() == Op.INSERT && mayExist ? Change.upsert(change.subject()) : change);
+    return Optional.of(change.op() == Op.INSERT && mayExist ? change.asUpsert() : change);
   }
 
   /** It has no position of its own, so it shares the fate of the record before it. */

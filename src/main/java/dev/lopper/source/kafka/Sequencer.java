@@ -113,7 +113,7 @@ final class Sequencer {
     } else {
       boolean lacksValues = change.op() != Op.DELETE && !isWhole(change.subject());
       Row former = lacksValues ? event.otherKey() : null;
-      emit(queue, former == null ? change : new Change(Op.MOVE_IN, former, change.after()));
+      emit(queue, former == null ? change : change.as(Op.MOVE_IN, former, change.after()));
     }
   }
 
@@ -189,7 +189,7 @@ final class Sequencer {
       emit(to, insert);
     } else {
       // As one change, which no flush can cut in two.
-      emit(from, new Change(Op.UPSERT, delete.before(), insert.after()));
+      emit(from, insert.as(Op.UPSERT, delete.before(), insert.after()));
       to.inInbox(true);
     }
     return true;

@@ -1,6 +1,5 @@
 package dev.lopper.source.postgres;
 
-import dev.lopper.change.Change;
 import dev.lopper.change.Row;
 import dev.lopper.inbox.MergeBarriers;
 import dev.lopper.inbox.UnmergedRewriter;
@@ -51,7 +50,7 @@ class AbandonedMigrations {
         tableId,
         change ->
             Optional.of(
-                new Change(
+                change.as(
                     change.op(), renamed(change.before(), names), renamed(change.after(), names))));
     barriers.place(tableId, null);
   }

@@ -32,13 +32,12 @@ final class SharedKeys {
     Row after = change.after();
     if (before != null && after != null && !settings.keyOf(before).equals(settings.keyOf(after))) {
       vacated.add(before);
-      return List.of(Change.delete(before), Change.upsert(after));
+      return List.of(change.asDelete(before), change.asUpsert());
     }
     if (deferrable && before != null && after == null) {
       vacated.add(before);
     }
-    return List.of(
-        deferrable && change.op() == Op.INSERT ? Change.upsert(change.subject()) : change);
+    return List.of(deferrable && change.op() == Op.INSERT ? change.asUpsert() : change);
   }
 
   /** The keys to ask the source about. */

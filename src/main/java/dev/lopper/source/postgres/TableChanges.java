@@ -11,6 +11,7 @@ import dev.lopper.source.SourceRows;
 import dev.lopper.table.ReplicatedTable;
 import dev.lopper.table.SettingsBuilder;
 import dev.lopper.table.TableSettings;
+import java.time.Instant;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Objects;
@@ -86,7 +87,9 @@ final class TableChanges {
                 row.schema(), event.transaction(), schema, history, target, source::type);
         reader = columns.reader(settingsFor(columns));
       }
-      Change change = row == null ? Change.TRUNCATE : change(event, Objects.requireNonNull(reader));
+      Change change =
+          (row == null ? Change.TRUNCATE : change(event, Objects.requireNonNull(reader)))
+              .at(event.committedAt());
       if (columns != null
           && event.after() != null
           && mayBeRekeyed
@@ -100,8 +103,9 @@ final class TableChanges {
       (sharedKeys == null ? List.of(change) : sharedKeys.split(change)).forEach(current()::add);
       current().committedAt(event.committedAt());
     }
-    restoreSharedKeys();
-
+    if (!events.isEmpty()) {
+      restoreSharedKeys(events.get(events.size() - 1).committedAt());
+    }
     batch.finish();
     current().finish();
   }
@@ -227,7 +231,7 @@ final class TableChanges {
     return Row.of(row.columns(), values);
   }
 
-  private void restoreSharedKeys() {
+  private void restoreSharedKeys(Instant committedAt) {
     if (sharedKeys == null || sharedKeys.vacated().isEmpty()) {
       return;
     }
@@ -238,7 +242,7 @@ final class TableChanges {
       need = need.plus(CopyNeed.ofValues("Rows exchanged keys while the table could not be read."));
       return;
     }
-    rows.get().forEach(row -> current().add(Change.upsert(row)));
+    rows.get().forEach(row -> current().add(Change.upsert(row).at(committedAt)));
     readAhead = !rows.get().isEmpty();
   }
 }

@@ -94,8 +94,8 @@ final class BatchReader {
     if (delete != null && isSecondHalf(delete, next)) {
       // As one change, the old row stays for as long as the move must wait. The second adds
       // nothing, but the sender's count of changes stays true.
-      receiver.accept(new Change(Op.UPSERT, delete.change().before(), change.after()));
-      receiver.accept(Change.upsert(change.subject()));
+      receiver.accept(change.as(Op.UPSERT, delete.change().before(), change.after()));
+      receiver.accept(change.asUpsert());
       return null;
     }
     if (delete != null) {

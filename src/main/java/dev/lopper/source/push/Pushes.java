@@ -21,7 +21,9 @@ import dev.lopper.table.Tables;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
+import java.time.Clock;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
@@ -53,6 +55,7 @@ public class Pushes {
   private final ChangeSink sink;
   private final Inbox inbox;
   private final CopyRequests copies;
+  private final Clock clock;
 
   Pushes(
       Tables tables,
@@ -61,7 +64,9 @@ public class Pushes {
       TransactionTemplate transaction,
       ChangeSink sink,
       Inbox inbox,
-      CopyRequests copies) {
+      CopyRequests copies,
+      Clock clock) {
+    this.clock = clock;
     this.copies = copies;
     this.inbox = inbox;
     this.tables = tables;
@@ -150,13 +155,16 @@ public class Pushes {
     }
   }
 
-  private static Parsed parse(
+  private Parsed parse(
       Spool body, ChangeReader reader, Spool segments, ConcurrencyLimiter.Permit largeChange) {
     segments.clear();
     ChangeBatch batch = new ChangeBatch(segments);
+    Instant now = clock.instant();
     try {
       MessageCutter messages = new MessageCutter(body.read(), largeChange::acquire);
-      BatchReader changes = new BatchReader(batch::add);
+      BatchReader changes =
+          new BatchReader(
+              change -> batch.add(change.committedAt() == null ? change.at(now) : change));
       List<FieldProblem> problems = changes.read(messages, reader);
       changes.quarantined().forEach(batch::quarantine);
       batch.adjusted(changes.adjustments());

@@ -4,6 +4,9 @@ import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.cloud.bigquery.JobStatistics.QueryStatistics;
+import dev.lopper.sandbox.fault.ArmedFault;
+import dev.lopper.sandbox.fault.Fault;
+import dev.lopper.sandbox.fault.FaultKind;
 import dev.lopper.testing.Slow;
 import java.time.LocalDate;
 import java.util.stream.IntStream;
@@ -146,5 +149,24 @@ class MergeTest extends WithSandbox {
 
     assertThat(merge.getTotalPartitionsProcessed()).isEqualTo(1);
     assertThat(client.rows("SELECT k FROM t ORDER BY k")).containsExactly("1", "3");
+  }
+
+  @Test
+  void aFaultLeavesRowsWhoseValuesDoNotChangeOutOfTheCounts() {
+    client.run("CREATE TABLE same (k INT64, v STRING)");
+    client.run("INSERT same (k, v) VALUES (1, 'a'), (2, 'a'), (3, NULL), (4, NULL)");
+    String merge =
+"""
+MERGE same USING UNNEST([STRUCT(1 AS n, 'a' AS w), STRUCT(2, 'A'), STRUCT(3, NULL), STRUCT(4, 'NULL'), STRUCT(5, 'a')])
+ON k = n WHEN MATCHED THEN UPDATE SET v = w WHEN NOT MATCHED THEN INSERT (k, v) VALUES (n, w)""";
+    try (ArmedFault unused =
+        sandbox
+            .faults()
+            .inject(
+                Fault.of(FaultKind.UNCOUNTED_UNCHANGED_ROWS).dataset(client.dataset).always())) {
+      assertThat(client.run(merge).getDmlStats().getUpdatedRowCount()).isEqualTo(2);
+      assertThat(client.run(merge).getNumDmlAffectedRows()).isZero();
+    }
+    assertThat(client.run(merge).getNumDmlAffectedRows()).isEqualTo(5);
   }
 }

@@ -72,6 +72,8 @@ public enum FaultKind {
    * says. Its statistics tell what it really did.
    */
   DROPPED_WRITES(Moment.WRITING),
+  /** A MERGE or UPDATE does not count a row that it updates if none of the row's values changes. */
+  UNCOUNTED_UNCHANGED_ROWS(Moment.COUNTING),
 
   /**
    * A table's sizes and time of modification stay as they were first reported, whatever is written.
@@ -86,6 +88,7 @@ public enum FaultKind {
     START,
     PLANNING,
     WRITING,
+    COUNTING,
     END,
     METADATA
   }

@@ -12,6 +12,7 @@ import dev.lopper.sandbox.store.DuckDatabase;
 import dev.lopper.sandbox.store.JobRecords;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -166,7 +167,9 @@ public final class JobRunner {
     return new RunOptions(
         faults.strike(Moment.PLANNING, () -> subject).isEmpty(),
         drop.map(armed -> armed.fault().keptRows()).orElse(RunOptions.NORMAL.rowLimit()),
-        faults.denies(Security.FINE_GRAINED_READ, subject));
+        faults.denies(Security.FINE_GRAINED_READ, subject),
+        Collections.disjoint(work.types(), Set.of("MERGE", "UPDATE"))
+            || faults.strike(Moment.COUNTING, () -> subject).isEmpty());
   }
 
   private void stall(Running run, Moment moment, FaultSubject subject) {

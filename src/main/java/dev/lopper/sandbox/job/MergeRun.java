@@ -40,6 +40,10 @@ record MergeRun(Session session, MergePlan plan, RunOptions options) {
             ? "false"
             : hits.bounds() + " AND n IN (SELECT n FROM hit WHERE clause IS NOT NULL)";
     session.execute("CREATE TEMP TABLE taken AS FROM " + table.storage() + " WHERE " + isTaken);
+    long uncounted =
+        options.countsUnchanged()
+            ? 0
+            : plan.unchanged().stream().mapToLong(sql -> session.numbers(sql).get(0)).sum();
     TableWriter writer = new TableWriter(session, table);
     // New rows come first, so that a subquery among their values sees the table as it was.
     if (inserted + updated > 0) {
@@ -47,7 +51,7 @@ record MergeRun(Session session, MergePlan plan, RunOptions options) {
     }
     Set<Long> rewritten =
         updated + deleted == 0 ? Set.of() : Set.copyOf(writer.remove(isTaken, "taken"));
-    return new DmlOutcome(inserted, updated, deleted, rewritten, writer.finish());
+    return new DmlOutcome(inserted, updated - uncounted, deleted, rewritten, writer.finish());
   }
 
   /**

@@ -5,8 +5,8 @@ package dev.lopper.sandbox.job;
  *
  * @param rowLimit the most rows that it inserts, updates or deletes; the other writes are dropped
  */
-record RunOptions(boolean prunes, long rowLimit, boolean masks) {
-  static final RunOptions NORMAL = new RunOptions(true, Long.MAX_VALUE, false);
+record RunOptions(boolean prunes, long rowLimit, boolean masks, boolean countsUnchanged) {
+  static final RunOptions NORMAL = new RunOptions(true, Long.MAX_VALUE, false, true);
 
   boolean dropsWrites() {
     return rowLimit != NORMAL.rowLimit;

@@ -12,10 +12,17 @@ import java.util.List;
  * @param actions each clause's action
  * @param newRows the updated and inserted rows, given the taken target rows in {@code taken}; empty
  *     if no clause writes any
+ * @param unchanged for each clause that updates, a count of the taken rows that it leaves as they
+ *     are
  * @param searched the target's columns that conditions read
  */
 public record MergePlan(
-    Scan target, List<String> matching, List<Action> actions, String newRows, BitSet searched) {
+    Scan target,
+    List<String> matching,
+    List<Action> actions,
+    String newRows,
+    List<String> unchanged,
+    BitSet searched) {
 
   public boolean onlyInserts() {
     return actions.stream().allMatch(action -> action == Action.INSERT);

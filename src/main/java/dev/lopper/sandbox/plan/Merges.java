@@ -13,6 +13,7 @@ import java.util.BitSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.StringJoiner;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /**
@@ -69,7 +70,7 @@ final class Merges {
     BitSet searched = scan.columns();
     prune();
     List<Action> actions = merge.clauses().stream().map(When::action).toList();
-    return new MergePlan(scan, matching, actions, newRows(), searched);
+    return new MergePlan(scan, matching, actions, newRows(), unchanged(), searched);
   }
 
   private List<When> clauses(Match match) {
@@ -107,14 +108,32 @@ final class Merges {
       When when = merge.clauses().get(i);
       if (when.action() != Action.DELETE) {
         boolean update = when.action() == Action.UPDATE;
-        String old =
-            " JOIN " + FromItems.renamed(table, "taken", prefix) + " ON n = " + prefix + "n";
+
         union.add(
             "SELECT %s FROM hit LEFT JOIN src USING (sn)%s WHERE clause = %d"
-                .formatted((update ? updated(when) : inserted(when)).sql(), update ? old : "", i));
+                .formatted(
+                    (update ? updated(when) : inserted(when)).sql(),
+                    update ? withOldRows() : "",
+                    i));
       }
     }
     return union.toString();
+  }
+
+  private String withOldRows() {
+    return " JOIN " + FromItems.renamed(table, "taken", prefix) + " ON n = " + prefix + "n";
+  }
+
+  /** Rows are compared as bytes, since a collation hides case, and a month equals 30 days. */
+  private List<String> unchanged() {
+    String old = NewRow.updated(statementPlanner, table, prefix).sql();
+    return IntStream.range(0, merge.clauses().size())
+        .filter(i -> merge.clauses().get(i).action() == Action.UPDATE)
+        .mapToObj(
+            i ->
+                "SELECT count(*) FROM hit LEFT JOIN src USING (sn)%s WHERE clause = %d AND encode(row(%s)::VARCHAR) = encode(row(%s)::VARCHAR)"
+                    .formatted(withOldRows(), i, updated(merge.clauses().get(i)).sql(), old))
+        .toList();
   }
 
   private NewRow updated(When when) {

@@ -44,10 +44,6 @@
     );
   }
 
-  document.addEventListener("input", (event) => {
-    /** @type {HTMLInputElement} */ (event.target).form?.setAttribute("data-edited", "");
-  });
-
   on("configRequest", ({ headers }) => {
     headers["X-CSRF-TOKEN"] = document.querySelector("meta[name=csrf-token]")?.getAttribute("content") ?? "";
   });
@@ -68,7 +64,7 @@
 
   on("afterRequest", ({ xhr, requestConfig }) => {
     if (xhr.status >= 200 && xhr.status < 300 && requestConfig.verb !== "get") {
-      requestConfig.elt.closest("form")?.removeAttribute("data-edited");
+      requestConfig.elt.removeAttribute("data-edited");
     }
     if (isProblem(xhr)) toast(JSON.parse(xhr.responseText).detail);
     else if (xhr.status >= 500) toast(`Lopper did not answer properly (status ${xhr.status}).`);

@@ -27,10 +27,19 @@
 
   document.addEventListener("change", (event) => {
     const field = /** @type {HTMLSelectElement} */ (event.target);
-    if (field.id === "mergePredicate.column") offerUnitsFor(field.selectedOptions[0].dataset.type ?? "");
+    if (field.id === "mergePredicate.column") {
+      // A new table takes a predicate only once it has a partition column.
+      const hadNone = control("mergePredicate.granularity").disabled && control("mergePredicate.range").disabled;
+      const predicate = /** @type {HTMLInputElement} */ (document.getElementById("mergePredicate.enabled"));
+      if (field.form?.id === "add-table" && (hadNone || field.value === "")) predicate.checked = field.value !== "";
+      offerUnitsFor(field.selectedOptions[0].dataset.type ?? "");
+    }
     // A softly deleted key keeps its row, so an insert of it is not new.
     const trust = /** @type {HTMLInputElement | null} */ (document.getElementById("trustInserts"));
-    if (field.id === "deletes" && field.value === "SOFT" && trust) trust.checked = false;
+    if (field.id === "deletes" && field.value === "SOFT" && trust?.checked) {
+      trust.checked = false;
+      control("trust-turned-off").hidden = false;
+    }
   });
 
   // A switch must not stay flipped when its save never arrived.

@@ -261,10 +261,10 @@ public class Inbox {
         .update();
   }
 
-  public void refuseToLoseChanges(long tableId, boolean force) {
+  public void refuseToLoseChanges(long tableId, long agreed) {
     jdbc.sql("SELECT FROM inbox WHERE table_id = ? FOR UPDATE").param(tableId).query(row -> {});
     UnmergedCount unmerged = unmerged(tableId);
-    if (!force && unmerged.total() > 0) {
+    if (unmerged.total() > agreed) {
       throw RefusedException.conflict(
           String.format(
               Locale.ROOT,

@@ -173,7 +173,7 @@ class SavePlanner {
         null);
   }
 
-  private TableValidator.Outcome validate(String name, TableRequest typed) {
+  TableValidator.Outcome validate(String name, TableRequest typed) {
     TableRequest request = typed.normalized();
     SourceRef source = request.source();
     SourceShape shape = source == null ? SourceShape.UNKNOWN : connectors.describe(source, request);

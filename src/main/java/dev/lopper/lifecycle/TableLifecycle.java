@@ -10,6 +10,7 @@ import dev.lopper.merge.index.KeyIndexes;
 import dev.lopper.operation.OperationEditGuard;
 import dev.lopper.schema.LiveTable;
 import dev.lopper.source.Connectors;
+import dev.lopper.support.FieldProblem;
 import dev.lopper.table.Precondition;
 import dev.lopper.table.ReplicatedTable;
 import dev.lopper.table.SettingsStore;
@@ -109,6 +110,15 @@ public class TableLifecycle {
       return planner.review(name, request);
     } catch (BigQueryFailureException failure) {
       return SaveReview.invalid(List.of(TableValidator.problem(request.destination(), failure)));
+    }
+  }
+
+  /** What is wrong with the settings themselves. Unlike a review, it never runs a query. */
+  public List<FieldProblem> errors(String name, TableRequest request) {
+    try {
+      return planner.validate(name, request).errors();
+    } catch (BigQueryFailureException failure) {
+      return List.of(TableValidator.problem(request.destination(), failure));
     }
   }
 
@@ -212,6 +222,15 @@ public class TableLifecycle {
 
   /** Never drops the BigQuery table. */
   public void delete(String name, boolean force, Precondition precondition) {
+    delete(name, force ? Long.MAX_VALUE : 0, force, precondition);
+  }
+
+  /** Deletes a table unless that loses more changes than were agreed to, or an operation's rows. */
+  public void deleteLosing(String name, long mostChanges, Precondition precondition) {
+    delete(name, mostChanges, false, precondition);
+  }
+
+  private void delete(String name, long mostChanges, boolean force, Precondition precondition) {
     transaction.executeWithoutResult(
         status -> {
           store.lock();
@@ -219,7 +238,7 @@ public class TableLifecycle {
           precondition.check(name, table);
           // Workers lock the state before the inbox, and the other order would deadlock with them.
           states.lock(table.id());
-          inbox.refuseToLoseChanges(table.id(), force);
+          inbox.refuseToLoseChanges(table.id(), mostChanges);
           operations.deleting(table, force);
           store.delete(table);
         });

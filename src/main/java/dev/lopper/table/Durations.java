@@ -3,10 +3,12 @@ package dev.lopper.table;
 import dev.lopper.schema.BadValueException;
 import java.math.BigDecimal;
 import java.time.Duration;
+import java.time.temporal.ChronoUnit;
 import java.util.Locale;
 import java.util.Map;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /** Reads a setting's duration as people type it: PT5M, 5m, 5 minutes, 1h 30m, 1.5 h or 00:05:00. */
 public record Durations(Duration least, Duration most) {
@@ -35,15 +37,27 @@ public record Durations(Duration least, Duration most) {
     BigDecimal millis = millis(typed, inWords(text));
     if (!allows(millis)) {
       throw new BadValueException(
-          "'%s' is out of range. Give from %s to %d days.".formatted(typed, least, most.toDays()));
+          "'%s' is out of range. Give from %s to %s."
+              .formatted(typed, spelled(least), spelled(most)));
     }
     return Duration.ofSeconds(millis.longValue() / 1000);
+  }
+
+  private static String spelled(Duration limit) {
+    ChronoUnit unit =
+        Stream.of(ChronoUnit.DAYS, ChronoUnit.HOURS, ChronoUnit.MINUTES)
+            .filter(each -> limit.truncatedTo(each).equals(limit))
+            .findFirst()
+            .orElse(ChronoUnit.SECONDS);
+    long count = limit.dividedBy(unit.getDuration());
+    String plural = unit.name().toLowerCase(Locale.ROOT);
+    return count + " " + (count == 1 ? plural.substring(0, plural.length() - 1) : plural);
   }
 
   private void refuseAmbiguous(String typed, String text) {
     if (text.matches(NUMBER)) {
       throw new BadValueException(
-          "'" + typed + "' has no unit. Write it like 30s, PT5M or 90 days.");
+          "'" + typed + "' has no unit. Write it like 30 seconds, 5 min or 90 days.");
     }
     if (text.matches("\\d+:\\d\\d")) {
       throw new BadValueException(
@@ -89,7 +103,7 @@ public record Durations(Duration least, Duration most) {
       throw new BadValueException(
           "'"
               + typed
-              + "' is in months or years, whose length varies. Give days; for minutes write 5 min or PT5M.");
+              + "' is in months or years, whose length varies. Give days; for minutes write 5 min.");
     }
     return UNITS.entrySet().stream()
         .filter(unit -> name.matches(unit.getKey()))
@@ -109,6 +123,6 @@ public record Durations(Duration least, Duration most) {
 
   private static BadValueException unreadable(String typed) {
     return new BadValueException(
-        "'" + typed + "' is not a duration. Write it like 30s, PT5M or 90 days.");
+        "'" + typed + "' is not a duration. Write it like 30 seconds, 5 min or 90 days.");
   }
 }

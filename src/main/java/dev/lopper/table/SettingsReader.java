@@ -56,6 +56,13 @@ final class SettingsReader {
     this.asked = Objects.requireNonNullElse(request.mergePredicate(), TableRequest.Predicate.UNSET);
   }
 
+  /** The checks that need neither BigQuery nor the columns, so that no other error hides them. */
+  static void checkAlone(ValidationProblems problems, TableRequest request) {
+    duration(problems, "flushInterval", request.flushInterval(), INTERVALS);
+    duration(problems, "partitionExpiry", request.partitionExpiry(), EXPIRIES);
+    SettingsRules.checkCap(problems, request.maximumBytesBilled());
+  }
+
   /** Empty if there is an error. */
   Optional<Proposal> read() {
     Columns columns =
@@ -99,9 +106,13 @@ final class SettingsReader {
                 Objects.equals(asked.enabled(), true),
                 partitioning,
                 Objects.equals(asked.stable(), true)))
-        .with("flushInterval", duration("flushInterval", request.flushInterval(), INTERVALS))
+        .with(
+            "flushInterval",
+            duration(problems, "flushInterval", request.flushInterval(), INTERVALS))
         .with("clustering", clustering(columns))
-        .with("partitionExpiry", duration("partitionExpiry", request.partitionExpiry(), EXPIRIES))
+        .with(
+            "partitionExpiry",
+            duration(problems, "partitionExpiry", request.partitionExpiry(), EXPIRIES))
         .toSettings();
   }
 
@@ -170,7 +181,8 @@ final class SettingsReader {
     return given == null ? List.of() : given.stream().filter(Objects::nonNull).toList();
   }
 
-  private @Nullable Duration duration(String field, @Nullable String text, Durations allowed) {
+  private static @Nullable Duration duration(
+      ValidationProblems problems, String field, @Nullable String text, Durations allowed) {
     try {
       return text == null ? null : allowed.read(text);
     } catch (BadValueException fault) {

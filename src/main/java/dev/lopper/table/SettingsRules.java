@@ -98,12 +98,16 @@ final class SettingsRules {
     }
   }
 
+  static void checkCap(ValidationProblems problems, @Nullable Long cap) {
+    if (cap != null && cap <= 0) {
+      problems.error("maximumBytesBilled", "Give a positive number of bytes, or leave it out.");
+    }
+  }
+
   private void checkCosts() {
     Long cap = settings.maximumBytesBilled();
-    if (cap != null && cap <= 0) {
-      validationProblems.error(
-          "maximumBytesBilled", "Give a positive number of bytes, or leave it out.");
-    } else if (cap != null && cap < Pricing.MINIMUM_PER_MERGE) {
+    checkCap(validationProblems, cap);
+    if (cap != null && cap > 0 && cap < Pricing.MINIMUM_PER_MERGE) {
       validationProblems.warn(
           "maximumBytesBilled", "Every MERGE bills at least 20 MiB, so none would run.");
     }

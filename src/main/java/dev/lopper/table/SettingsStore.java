@@ -64,6 +64,9 @@ public class SettingsStore {
       TableEntity entity = existing.orElseGet(() -> new TableEntity(name));
       entity.apply(settings);
       table = entities.saveAndFlush(entity).toValue();
+      if (before == null) {
+        table = afterNamesake(table);
+      }
       recordRevision(before, table);
       automaticExclusions.forgetUnlisted(table);
     }
@@ -100,7 +103,28 @@ public class SettingsStore {
 
   public void delete(ReplicatedTable table) {
     entities.deleteById(table.id());
+    jdbc.sql(
+            "INSERT INTO last_table_version VALUES (?, ?) ON CONFLICT (name) DO UPDATE SET version = excluded.version")
+        .params(table.name(), table.version())
+        .update();
     audit.record("delete", "table", table.name(), table.settings(), null);
+  }
+
+  /**
+   * A new table goes on from the version of a deleted one of its name, whose forms and ETags must
+   * not match it.
+   */
+  private ReplicatedTable afterNamesake(ReplicatedTable table) {
+    Optional<Long> next =
+        jdbc.sql("SELECT version + 1 FROM last_table_version WHERE name = ?")
+            .param(table.name())
+            .query(Long.class)
+            .optional();
+    if (next.isEmpty()) {
+      return table;
+    }
+    entities.setVersion(table.id(), next.get());
+    return tables.get(table.name());
   }
 
   private void recordRevision(@Nullable ReplicatedTable before, ReplicatedTable table) {

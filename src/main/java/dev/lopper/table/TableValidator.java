@@ -45,6 +45,7 @@ public class TableValidator {
     ValidationProblems problems = new ValidationProblems();
     Optional<TableName> target = target(request, problems);
     if (target.isEmpty()) {
+      SettingsReader.checkAlone(problems, request);
       return problems.result(null);
     }
     DestinationClient client = destinationClients.open(Texts.orEmpty(request.destination()));
@@ -63,6 +64,7 @@ public class TableValidator {
         client.catalog().protection().requireStageable(live.definition());
       }
     }
+    SettingsReader.checkAlone(problems, request);
     return problems.result(problems.failed() ? null : proposal);
   }
 

@@ -11,7 +11,10 @@ final class ValidationProblems {
   private final List<FieldProblem> warnings = new ArrayList<>();
 
   void error(String field, String message) {
-    errors.add(new FieldProblem(field, message));
+    FieldProblem problem = new FieldProblem(field, message);
+    if (!errors.contains(problem)) {
+      errors.add(problem);
+    }
   }
 
   void warn(String field, String message) {

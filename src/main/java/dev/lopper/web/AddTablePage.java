@@ -4,11 +4,16 @@ import dev.lopper.access.Requires;
 import dev.lopper.access.Role;
 import dev.lopper.lifecycle.TableLifecycle;
 import dev.lopper.lifecycle.web.PlanForms;
+import dev.lopper.support.FieldProblem;
+import dev.lopper.support.Names;
 import dev.lopper.support.RefusedException;
 import dev.lopper.table.Precondition;
+import dev.lopper.table.TableRequest;
 import dev.lopper.table.Tables;
 import dev.lopper.table.web.TableForm;
 import jakarta.servlet.http.HttpServletResponse;
+import java.util.ArrayList;
+import java.util.List;
 import org.springframework.stereotype.Controller;
 import org.springframework.ui.Model;
 import org.springframework.util.MultiValueMap;
@@ -54,35 +59,54 @@ class AddTablePage {
       Model model,
       RedirectAttributes redirect,
       HttpServletResponse response) {
-    TableForm form = TableForm.EMPTY.typed(posted);
+    TableForm typed = TableForm.EMPTY.typed(posted);
+    TableForm form = TablePicker.withoutHidden(typed);
     String name =
         form.get("name").isEmpty()
             ? form.get("table").replaceAll("[^A-Za-z0-9_-]", "_")
             : form.get("name");
     try {
-      if (form.get("table").isEmpty()) {
-        throw RefusedException.invalid("table", "Say which table to write to.");
-      }
-      if (tables.find(name).isPresent()) {
-        throw RefusedException.invalid(
-            "name", "Lopper has a table named '" + name + "'. Give another name.");
-      }
-      if (picker.wouldAlterByMistake(form)) {
-        throw RefusedException.invalid(
-            "table", "BigQuery has this table. Pick it, or give another name.");
-      }
+      // An unusable name is reported, and must not hide the other errors.
+      String checked = Names.valid(name) ? name : "_";
+      TableRequest request =
+          PlanForms.request(form, problems(name, form), rest -> lifecycle.errors(checked, rest));
       if (form.on("preview")) {
-        PlanForms.preview(lifecycle.review(name, form.toRequest()), model);
-        return draw(form, model);
+        PlanForms.preview(lifecycle.review(name, request), model);
+        return draw(typed, model);
       }
-      SettingsPage.announce(
-          lifecycle.save(name, form.toRequest(), Precondition.CREATE_ONLY), redirect);
+      SettingsPage.announce(lifecycle.save(name, request, Precondition.CREATE_ONLY), redirect);
     } catch (RefusedException refusal) {
       PlanForms.refuse(refusal, () -> lifecycle.review(name, form.toRequest()), model, response);
-      return draw(form, model);
+      return draw(typed, model);
     }
     redirect.addAttribute("name", name);
     return "redirect:/tables/{name}";
+  }
+
+  private List<FieldProblem> problems(String name, TableForm form) {
+    List<FieldProblem> problems = new ArrayList<>();
+    if (form.get("table").isEmpty()) {
+      problems.add(new FieldProblem("table", "Say which table to write to."));
+    } else if (picker.wouldAlterByMistake(form)) {
+      problems.add(
+          new FieldProblem("table", "BigQuery has this table. Pick it, or give another name."));
+    }
+    if (tables.find(name).isPresent()) {
+      problems.add(
+          new FieldProblem("name", "Lopper has a table named '" + name + "'. Give another name."));
+    } else if (!name.isEmpty() && !Names.valid(name)) {
+      problems.add(new FieldProblem("name", Names.RULE));
+    }
+    if (form.get("source.table").isEmpty()) {
+      if (TablePicker.creates(form) && form.get("columns").isEmpty()) {
+        problems.add(new FieldProblem("columns", "Declare the new table's columns."));
+      }
+      if (form.source() == null && form.list("primaryKey").isEmpty()) {
+        problems.add(
+            new FieldProblem("primaryKey", "Tick the column or columns that identify a row."));
+      }
+    }
+    return problems;
   }
 
   private String draw(TableForm typed, Model model) {

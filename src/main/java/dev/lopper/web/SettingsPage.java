@@ -4,16 +4,15 @@ import dev.lopper.access.Requires;
 import dev.lopper.access.Role;
 import dev.lopper.bigquery.Destination;
 import dev.lopper.bigquery.Destinations;
-import dev.lopper.inbox.Inbox;
 import dev.lopper.lifecycle.PlanStep;
 import dev.lopper.lifecycle.TableLifecycle;
 import dev.lopper.lifecycle.web.PlanForms;
 import dev.lopper.lifecycle.web.PredicateSwitch;
 import dev.lopper.support.FieldProblem;
 import dev.lopper.support.RefusedException;
-import dev.lopper.support.web.Forms;
 import dev.lopper.table.Precondition;
 import dev.lopper.table.ReplicatedTable;
+import dev.lopper.table.TableRequest;
 import dev.lopper.table.Tables;
 import dev.lopper.table.web.TableForm;
 import jakarta.servlet.http.HttpServletResponse;
@@ -30,7 +29,7 @@ import org.springframework.web.bind.annotation.RequestMapping;
 import org.springframework.web.bind.annotation.RequestParam;
 import org.springframework.web.servlet.mvc.support.RedirectAttributes;
 
-/** Every setting but the switch, and deleting the table. */
+/** Every setting but the switch. */
 @Controller
 @RequestMapping("/tables/{name}")
 class SettingsPage {
@@ -42,21 +41,18 @@ class SettingsPage {
   private final TableLifecycle lifecycle;
   private final Destinations destinations;
   private final SourceChoices sources;
-  private final Inbox inbox;
 
   SettingsPage(
       Tables tables,
       TableLifecycle lifecycle,
       Destinations destinations,
       SourceChoices sources,
-      Inbox inbox,
       PredicateSwitch predicate) {
     this.predicate = predicate;
     this.tables = tables;
     this.lifecycle = lifecycle;
     this.destinations = destinations;
     this.sources = sources;
-    this.inbox = inbox;
   }
 
   static void announce(TableLifecycle.Saved saved, RedirectAttributes redirect) {
@@ -89,44 +85,22 @@ class SettingsPage {
       RedirectAttributes redirect,
       HttpServletResponse response) {
     ReplicatedTable table = tables.get(name);
-    TableForm form = sources.tidy(TableForm.of(table.settings()).typed(posted));
+    TableForm form = TableForm.of(table.settings()).typed(posted);
+    TableForm tidy = sources.tidy(form);
     try {
+      Precondition.atVersion(version).check(name, table);
+      TableRequest request =
+          PlanForms.request(tidy, sources.misplaced(form), rest -> lifecycle.errors(name, rest));
       if (form.on("preview")) {
-        PlanForms.preview(lifecycle.review(name, form.toRequest()), model);
+        PlanForms.preview(lifecycle.review(name, request), model);
         return page(table, form, version, model);
       }
-      announce(lifecycle.save(name, form.toRequest(), Precondition.atVersion(version)), redirect);
+      announce(lifecycle.save(name, request, Precondition.atVersion(version)), redirect);
     } catch (RefusedException refusal) {
-      PlanForms.refuse(refusal, () -> lifecycle.review(name, form.toRequest()), model, response);
+      PlanForms.refuse(refusal, () -> lifecycle.review(name, tidy.toRequest()), model, response);
       return page(table, form, version, model);
     }
     return "redirect:/tables/{name}/settings";
-  }
-
-  /** The page forces it only after its confirmation has said that changes will be lost. */
-  @PostMapping("/delete")
-  @Requires(Role.EDITOR)
-  String delete(
-      @PathVariable String name,
-      @RequestParam(defaultValue = "false") boolean force,
-      Model model,
-      RedirectAttributes redirect,
-      HttpServletResponse response) {
-    try {
-      lifecycle.delete(name, force, Precondition.NONE);
-    } catch (RefusedException refusal) {
-      boolean arrived = !force && inbox.unmerged(tables.get(name).id()).total() > 0;
-      Forms.refuse(
-          arrived
-              ? RefusedException.conflict(
-                  "Changes have arrived meanwhile. Delete again to lose them.")
-              : refusal,
-          model,
-          response);
-      return show(name, model);
-    }
-    redirect.addFlashAttribute("flash", "Deleted " + name + ". Its BigQuery table is untouched.");
-    return "redirect:/";
   }
 
   private String page(ReplicatedTable table, TableForm form, long version, Model model) {
@@ -136,7 +110,7 @@ class SettingsPage {
     model.addAttribute("destinations", destinations.all().stream().map(Destination::name).toList());
     model.addAttribute("sources", sources.labels());
     predicate.priceKeyIndex(table, model);
-    model.addAttribute("unmerged", inbox.unmerged(table.id()).total());
+
     return "table/settings";
   }
 }

@@ -3,6 +3,7 @@ package dev.lopper.web;
 import dev.lopper.source.Connectors;
 import dev.lopper.source.Source;
 import dev.lopper.source.Sources;
+import dev.lopper.support.FieldProblem;
 import dev.lopper.support.RefusedException;
 import dev.lopper.table.SourceRef;
 import dev.lopper.table.SourceShape;
@@ -12,6 +13,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.stereotype.Component;
 
@@ -57,6 +59,20 @@ public class SourceChoices {
     String field = sources.find(form.get(NAME)).map(SourceChoices::fieldOf).orElse("");
     TableForm tidy = field.equals(TABLE) ? form : form.with(TABLE, null);
     return field.equals(TOPIC) ? tidy : tidy.with(TOPIC, null);
+  }
+
+  /** An error for a table or topic that was just typed, and that tidying would drop. */
+  List<FieldProblem> misplaced(TableForm form) {
+    TableForm tidy = tidy(form);
+    return Stream.of(TABLE, TOPIC)
+        .filter(field -> form.edited(field) && !form.get(field).equals(tidy.get(field)))
+        .map(
+            field ->
+                new FieldProblem(
+                    field,
+                    "Only a %s source has one. Choose such a source, or leave this empty."
+                        .formatted(field.equals(TABLE) ? "PostgreSQL" : "Kafka")))
+        .toList();
   }
 
   Offer offer(TableForm form, List<String> problems) {

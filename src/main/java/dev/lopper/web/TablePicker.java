@@ -27,7 +27,7 @@ import org.springframework.stereotype.Component;
 /** Works out what the form that adds a table can offer next, from what has been chosen so far. */
 @Component
 public class TablePicker {
-  private static final String MODE = "mode";
+  private static final String PICK = "pick";
   private static final String PREFILLED_TARGET = "prefilledTarget";
   private static final String PREFILLED_FEED = "prefilledFeed";
 
@@ -75,9 +75,9 @@ public class TablePicker {
     List<String> problems = new ArrayList<>();
     Listing listing = destination == null ? new Listing() : list(destination, typed, problems);
     boolean create =
-        typed.get(MODE).isEmpty()
+        typed.get(PICK).isEmpty()
             ? listing.live == null && !(typed.get("table") + typed.get("source.name")).isEmpty()
-            : typed.get(MODE).equals("new");
+            : typed.get(PICK).equals("new");
     SourceChoices.Offer feeds = sources.offer(typed, problems);
     SourceShape source =
         sources.describe(isNewFeed(typed) ? typed.with("primaryKey", null) : typed);
@@ -89,7 +89,7 @@ public class TablePicker {
             : new TargetShape(create ? columnsToCreate(typed, source) : List.of(), null);
     TableForm form =
         typed
-            .with(MODE, create ? "new" : "existing")
+            .with(PICK, create ? "new" : "existing")
             .with("destination", destination == null ? null : destination.name());
     return new Offer(
         prefill(form, shape, source.key(), feeds.suggestedColumn()),
@@ -102,9 +102,23 @@ public class TablePicker {
         problems.stream().distinct().toList());
   }
 
+  static boolean creates(TableForm form) {
+    return form.get(PICK).equals("new");
+  }
+
+  /** What was typed for a new table is carried along unseen while an existing one is picked. */
+  static TableForm withoutHidden(TableForm form) {
+    return form.get(PICK).equals("existing")
+        ? form.with("columns", null)
+            .with("clustering", null)
+            .with("partitionExpiry", null)
+            .with("requirePartitionFilter", null)
+        : form;
+  }
+
   /** Whether the form asks to create a table that exists, to which a save would add columns. */
   boolean wouldAlterByMistake(TableForm form) {
-    return form.get(MODE).equals("new")
+    return creates(form)
         && destinations
             .find(form.get("destination"))
             .filter(destination -> list(destination, form, new ArrayList<>()).live != null)
@@ -141,18 +155,23 @@ public class TablePicker {
   private static TableForm prefill(
       TableForm form, TargetShape shape, List<String> sourceKey, @Nullable String suggestedColumn) {
     LiveTable live = shape.live();
-    String target = live == null ? form.get(MODE) : live.definition().name().toString();
+    String target = live == null ? form.get(PICK) : live.definition().name().toString();
     TableForm filled = form.with(PREFILLED_TARGET, target).with(PREFILLED_FEED, feed(form));
     if (isNewFeed(form) || !form.get(PREFILLED_TARGET).equals(target)) {
       filled =
           filled
               .with("primaryKey", null)
               .with(MergePredicate.of(shape.takesPredicate(), shape.partitioning(), false));
-      filled = live == null ? filled.with(TableForm.COLUMN, suggestedColumn) : filled;
+      if (live == null) {
+        filled =
+            filled
+                .with(TableForm.COLUMN, suggestedColumn)
+                .with(TableForm.ENABLED, suggestedColumn != null);
+      }
     }
     boolean unnamed =
         form.get("table").isEmpty() || form.get("table").equals(lastPart(form.get(PREFILLED_FEED)));
-    if (unnamed && form.get(MODE).equals("new")) {
+    if (unnamed && creates(form)) {
       filled = filled.with("table", lastPart(feed(form)));
     }
     String key = sourceKey.isEmpty() ? likelyKey(shape) : String.join(", ", sourceKey);

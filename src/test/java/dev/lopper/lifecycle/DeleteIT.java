@@ -89,7 +89,7 @@ class DeleteIT extends LopperIT {
     CompletableFuture<Long> locked =
         transaction.execute(
             status -> {
-              inbox.refuseToLoseChanges(id, false);
+              inbox.refuseToLoseChanges(id, 0);
               CompletableFuture<Long> revision = inBackground(lock);
               await()
                   .pollInSameThread()

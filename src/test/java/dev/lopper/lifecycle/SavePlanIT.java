@@ -260,6 +260,7 @@ class SavePlanIT extends LopperIT {
   void theSettingsFormShowsThePlanAndAsksWithACheckbox() {
     table.save().push(upsert(1, "a"));
     Page page = browser.open("/tables/" + table.name + "/settings");
+    page.click("#target-settings summary");
     page.fill("#table", "ordres");
     page.fill("#excludedColumns", "note");
     List<String> plan =

@@ -141,7 +141,7 @@ class SourcedSaveIT extends SourcedIT {
     TestTable orders = oneRowBesideAFilledTarget();
     Page page =
         browser.open(
-            "/tables/new?destination=sandbox&mode=existing&dataset=%1$s&table=%1$s&source.name=%2$s&source.table=public.%1$s"
+            "/tables/new?destination=sandbox&pick=existing&dataset=%1$s&table=%1$s&source.name=%2$s&source.table=public.%1$s"
                 .formatted(orders.name, source.name));
     Locator preview = page.getByText("Preview", new Page.GetByTextOptions().setExact(true));
 

@@ -53,9 +53,9 @@ class DurationsTest {
       1h 30                   | is not a duration
       -5m                     | is not a duration
       PT                      | is not a duration
-      4s                      | from PT5S to 7 days
-      P2W                     | from PT5S to 7 days
-      99999999999999999999999d | from PT5S to 7 days
+      4s                      | from 5 seconds to 7 days
+      P2W                     | from 5 seconds to 7 days
+      99999999999999999999999d | from 5 seconds to 7 days
       """)
   void whatIsAmbiguousOrWrongIsRefusedWithItsCause(String typed, String cause) {
     assertThatThrownBy(() -> INTERVALS.read(typed))

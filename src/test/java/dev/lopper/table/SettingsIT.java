@@ -114,8 +114,8 @@ class SettingsIT extends LopperIT {
           'primaryKey': []                                             | primaryKey                 | identify a row
           'primaryKey': ['doc']                                        | primaryKey                 | 'doc' is JSON
           'primaryKey': ['id', 'ID']                                   | primaryKey                 | twice
-          'flushInterval': 'PT4S'                                      | flushInterval              | PT5S
-          'flushInterval': 300                                         | flushInterval              | PT5M
+          'flushInterval': 'PT4S'                                      | flushInterval              | 5 seconds
+          'flushInterval': 300                                         | flushInterval              | has no unit
           'destination': 'nowhere'                                     | destination                | 'nowhere'
           'dataset': 'a-b'                                             | dataset                    | letters
           'table': 'other.data.orders'                                 | table                      | is not in sandbox

@@ -7,6 +7,7 @@ import com.google.cloud.bigquery.TimePartitioning;
 import com.microsoft.playwright.Page;
 import dev.lopper.testing.Slow;
 import dev.lopper.testing.TestPostgres;
+import java.util.List;
 import org.junit.jupiter.api.Test;
 import tools.jackson.databind.JsonNode;
 
@@ -40,7 +41,9 @@ class AddTablePageIT extends ConsoleIT {
     field(page, "Table").fill(name);
     redrawing(
         page, () -> field(page, "Columns").fill("id INT64\nday DATE\nseen TIMESTAMP\nx BLOB"));
+    assertThat(theSwitch(page)).not().isChecked();
     field(page, "Partition column").selectOption("seen");
+    assertThat(theSwitch(page)).isChecked();
     field(page, "Granularity").selectOption("HOURLY");
     field(page, "Partition column").selectOption("day");
     assertThat(page.getByText("a DATE has no hours")).isVisible();
@@ -75,7 +78,7 @@ class AddTablePageIT extends ConsoleIT {
                 .formatted(
                     server.host(), server.port(), database, server.user(), server.password()))
         .expect(201);
-    Page page = browser.open(FORM + "&mode=new&dataset=" + name + "&name=" + name);
+    Page page = browser.open(FORM + "&pick=new&dataset=" + name + "&name=" + name);
 
     pick(page, "Changes come from", name);
     pick(page, "Source table", "public.first");
@@ -96,11 +99,33 @@ class AddTablePageIT extends ConsoleIT {
   }
 
   @Test
+  void aNewTableIsAcceptedWithTheFormsOwnDefaults() {
+    Page page = browser.open(FORM);
+    redrawing(page, () -> field(page, "Create a new one").check());
+    button(page, "Add table").click();
+    for (String required : List.of("dataset", "table", "columns", "primaryKey")) {
+      assertThat(notes(page, required).locator(".field-error")).isVisible();
+    }
+    page.waitForLoadState();
+
+    field(page, "Dataset").fill(name);
+    field(page, "Table").fill(name);
+    redrawing(page, () -> field(page, "Columns").fill("id INT64\nseen TIMESTAMP"));
+    redrawing(page, () -> field(page, "Pick one that exists").check());
+    redrawing(page, () -> field(page, "Create a new one").check());
+    assertThat(field(page, "Columns")).hasValue("id INT64\nseen TIMESTAMP");
+    field(page, "Dataset").fill(name);
+    field(page, "Table").fill(name);
+    button(page, "Add table").click();
+
+    assertThat(page.getByText("Added " + name)).isVisible();
+  }
+
+  @Test
   void creatingATableUnderATakenNameLeavesTheExistingOneAlone() {
     bigQuery.createTable(name, name, "id INT64");
-    Page page = browser.open(FORM + "&mode=new&dataset=" + name + "&table=" + name);
+    Page page = browser.open(FORM + "&pick=new&dataset=" + name + "&table=" + name);
     redrawing(page, () -> field(page, "Columns").fill("id INT64\nextra STRING"));
-    theSwitch(page).uncheck();
 
     button(page, "Add table").click();
 

@@ -60,6 +60,10 @@ abstract class ConsoleIT extends LopperIT {
         .and(page.locator("input, select, textarea"));
   }
 
+  static void unfold(Page page, String heading) {
+    named(page, AriaRole.HEADING, heading).click();
+  }
+
   static Locator theSwitch(Page page) {
     return named(page, AriaRole.SWITCH, "Use a merge predicate");
   }

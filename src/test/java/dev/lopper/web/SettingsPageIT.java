@@ -5,6 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.microsoft.playwright.Page;
 import dev.lopper.testing.Slow;
+import java.util.ArrayList;
+import java.util.List;
 import org.junit.jupiter.api.Test;
 import tools.jackson.databind.node.ObjectNode;
 
@@ -35,6 +37,8 @@ class SettingsPageIT extends ConsoleIT {
     assertThat(page.locator("#predicate")).containsText("On: a merge reads only");
     assertThat(settings().at("/mergePredicate/stable").asBoolean()).isTrue();
     page.navigate(address + "/settings");
+    browser.screenshot("settings");
+    unfold(page, "Cost controls");
     field(page, "The partition column is stable").uncheck();
     button(page, "Save settings").click();
 
@@ -48,14 +52,19 @@ class SettingsPageIT extends ConsoleIT {
     createTable("");
     Page page = browser.open(address + "/settings");
     field(page, "Flush interval").fill("1s");
+    unfold(page, "Key and columns");
     field(page, "Key").fill("nope");
+    unfold(page, "Cost controls");
+    field(page, "Maximum bytes billed").fill("lots");
 
     button(page, "Save settings").click();
 
-    assertThat(notes(page, "flushInterval")).containsText("Give from PT5S to 7 days");
+    assertThat(notes(page, "flushInterval")).containsText("Give from 5 seconds to 7 days");
     assertThat(notes(page, "primaryKey")).containsText("no column 'nope'");
     assertThat(field(page, "Flush interval")).isFocused();
     assertThat(field(page, "Key")).hasValue("nope");
+    assertThat(notes(page, "maximumBytesBilled").getByText("Write a size")).isVisible();
+    browser.screenshot("settings-refused");
   }
 
   @Test
@@ -81,17 +90,51 @@ class SettingsPageIT extends ConsoleIT {
     api.post(route + "/pause").expect(202);
     Page page = browser.open(address + "/settings");
     push("{\"op\": \"insert\", \"after\": {\"id\": 1}}");
-
     button(page, "Delete").click();
+    assertThat(page.locator("#delete-table")).containsText("1 unmerged change will be lost");
+    push("{\"op\": \"insert\", \"after\": {\"id\": 2}}");
+
     button(page, "Delete table").click();
     assertThat(page.getByText("Changes have arrived meanwhile")).isVisible();
-    page.waitForLoadState();
-    button(page, "Delete").click();
-    assertThat(page.locator("dialog")).containsText("not merged yet will be lost: 1");
+    assertThat(page.locator("#delete-table")).containsText("2 unmerged changes will be lost");
     button(page, "Delete table").click();
 
     assertThat(page.getByText("Deleted " + name)).isVisible();
     api.get(route).expect(404);
     assertThat(bigQuery.tables(name)).containsExactly("events");
+  }
+
+  @Test
+  void leavingUnsavedEditsAsksFirstAndSavingDoesNot() {
+    createTable("");
+    Page page = browser.open(address + "/settings");
+    List<String> asked = new ArrayList<>();
+    page.onDialog(
+        dialog -> {
+          asked.add(dialog.type());
+          dialog.dismiss();
+        });
+    Runnable leave =
+        () -> {
+          int before = asked.size();
+          page.evaluate("setTimeout(() => document.getElementById('tab-merges').click())");
+          page.waitForCondition(() -> asked.size() > before);
+        };
+
+    field(page, "Flush interval").click();
+    field(page, "Flush interval").fill("1s");
+    leave.run();
+    button(page, "Save settings").click();
+    assertThat(notes(page, "flushInterval")).containsText("out of range");
+    page.waitForLoadState();
+    field(page, "Flush interval").click();
+    leave.run();
+    field(page, "Flush interval").fill("9m");
+    button(page, "Save settings").click();
+    assertThat(page.getByText("Saved " + name)).isVisible();
+    page.click("#tab-merges");
+
+    assertThat(page).hasURL(api.url() + address + "/merges");
+    assertThat(asked).containsExactly("beforeunload", "beforeunload");
   }
 }

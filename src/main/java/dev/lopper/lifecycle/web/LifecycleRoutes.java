@@ -6,6 +6,7 @@ import dev.lopper.lifecycle.PlanStep;
 import dev.lopper.lifecycle.SaveReview;
 import dev.lopper.lifecycle.SourceTableAdder;
 import dev.lopper.lifecycle.TableLifecycle;
+import dev.lopper.lifecycle.TablePatches;
 import dev.lopper.lifecycle.TruncateDecisions;
 import dev.lopper.lifecycle.Validation;
 import dev.lopper.source.Sources;
@@ -27,6 +28,7 @@ import org.springframework.http.HttpStatus;
 import org.springframework.http.ResponseEntity;
 import org.springframework.web.bind.annotation.DeleteMapping;
 import org.springframework.web.bind.annotation.GetMapping;
+import org.springframework.web.bind.annotation.PatchMapping;
 import org.springframework.web.bind.annotation.PathVariable;
 import org.springframework.web.bind.annotation.PostMapping;
 import org.springframework.web.bind.annotation.PutMapping;
@@ -48,13 +50,16 @@ class LifecycleRoutes {
   private final TableLifecycle lifecycle;
   private final SourceTableAdder adder;
   private final TruncateDecisions truncates;
+  private final TablePatches patches;
 
   LifecycleRoutes(
       Tables tables,
       Sources sources,
       TableLifecycle lifecycle,
       SourceTableAdder adder,
-      TruncateDecisions truncates) {
+      TruncateDecisions truncates,
+      TablePatches patches) {
+    this.patches = patches;
     this.tables = tables;
     this.sources = sources;
     this.lifecycle = lifecycle;
@@ -92,6 +97,28 @@ class LifecycleRoutes {
     TableLifecycle.Saved saved =
         lifecycle.save(name, request, new Precondition(ifMatch, ifNoneMatch));
     return ResponseEntity.status(saved.created() ? HttpStatus.CREATED : HttpStatus.OK)
+        .eTag(saved.table().etag())
+        .body(TableView.of(saved.table(), saved.plan()));
+  }
+
+  @PatchMapping("/tables/{name}")
+  @Requires(Role.EDITOR)
+  @Operation(
+      tags = "Tables",
+      summary = "Change some of a table's settings, with a JSON merge patch",
+      description =
+          "A setting that is left out stays, null resets one, and a list is replaced whole. Otherwise it is saved as by PUT.")
+  ResponseEntity<TableView> patchTable(
+      @PathVariable String name,
+      @RequestBody
+          @Schema(
+              type = "object",
+              implementation = Object.class,
+              example = "{\"flushInterval\": \"PT1M\"}")
+          JsonNode patch,
+      @RequestHeader(name = HttpHeaders.IF_MATCH, required = false) @Nullable String ifMatch) {
+    TableLifecycle.Saved saved = patches.apply(name, patch, new Precondition(ifMatch, null));
+    return ResponseEntity.ok()
         .eTag(saved.table().etag())
         .body(TableView.of(saved.table(), saved.plan()));
   }

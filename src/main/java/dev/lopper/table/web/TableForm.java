@@ -13,6 +13,7 @@ import dev.lopper.table.TableRequest;
 import dev.lopper.table.TableSettings;
 import java.lang.reflect.RecordComponent;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
@@ -23,13 +24,15 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.json.JsonMapper;
+import tools.jackson.databind.node.MissingNode;
 
 /**
  * All of a table's settings as text, under the names that the API gives them. A page lays what was
  * typed over the saved settings, so those that it does not show stay as they are.
  */
 public final class TableForm {
-  public static final TableForm EMPTY = new TableForm(Map.of());
+  public static final TableForm EMPTY =
+      new TableForm(Map.of(), Map.of(), MissingNode.getInstance());
   public static final String ENABLED = "mergePredicate.enabled";
   public static final String COLUMN = "mergePredicate.column";
   public static final String GRANULARITY = "mergePredicate.granularity";
@@ -38,22 +41,32 @@ public final class TableForm {
   private static final Pattern RANGE_PARTS =
       Pattern.compile("(-?\\d+)[,\\s]+(-?\\d+)[,\\s]+(\\d+)");
 
-  private final Map<String, String> fields;
+  /** What a form asks for, apart from the fields that could not be read. */
+  public record Reading(TableRequest request, List<FieldProblem> problems) {}
 
-  private TableForm(Map<String, String> fields) {
+  private final Map<String, String> fields;
+  private final Map<String, String> savedFields;
+  private final JsonNode saved;
+
+  private TableForm(Map<String, String> fields, Map<String, String> savedFields, JsonNode saved) {
     this.fields = Map.copyOf(fields);
+    this.savedFields = savedFields;
+    this.saved = saved;
   }
 
   public static TableForm of(TableSettings settings) {
     Long cap = settings.maximumBytesBilled();
     Duration expiry = settings.partitionExpiry();
-    return EMPTY
-        .withJson("", JsonMapper.shared().valueToTree(settings))
-        .with("columns", ColumnText.write(settings.columns()))
-        .with(settings.mergePredicate())
-        .with("flushInterval", Amounts.write(settings.flushInterval()))
-        .with("maximumBytesBilled", cap == null ? null : Amounts.writeBytes(cap))
-        .with("partitionExpiry", expiry == null ? null : Amounts.write(expiry));
+    JsonNode saved = JsonMapper.shared().valueToTree(settings.toRequest());
+    TableForm form =
+        EMPTY
+            .withJson("", saved)
+            .with("columns", ColumnText.write(settings.columns()))
+            .with(settings.mergePredicate())
+            .with("flushInterval", Amounts.write(settings.flushInterval()))
+            .with("maximumBytesBilled", cap == null ? null : Amounts.writeBytes(cap))
+            .with("partitionExpiry", expiry == null ? null : Amounts.write(expiry));
+    return new TableForm(form.fields, form.fields, saved);
   }
 
   private TableForm withJson(String prefix, JsonNode object) {
@@ -89,7 +102,7 @@ public final class TableForm {
   public TableForm with(String field, @Nullable Object value) {
     Map<String, String> changed = new HashMap<>(fields);
     changed.put(field, Objects.toString(value, ""));
-    return new TableForm(changed);
+    return new TableForm(changed, savedFields, saved);
   }
 
   /**
@@ -106,11 +119,18 @@ public final class TableForm {
             changed.put(field.substring(1), "false");
           }
         });
-    return new TableForm(changed);
+    return new TableForm(changed, savedFields, saved);
   }
 
   public String get(String field) {
     return Texts.orEmpty(fields.get(field));
+  }
+
+  /** Whether this field, or one within it, differs from what is saved. */
+  public boolean edited(String field) {
+    return fields.keySet().stream()
+        .filter(key -> key.equals(field) || key.startsWith(field + "."))
+        .anyMatch(key -> !get(key).equals(Texts.orEmpty(savedFields.get(key))));
   }
 
   public boolean on(String field) {
@@ -140,11 +160,26 @@ public final class TableForm {
 
   /** Refuses text that is no value of its field. The validator checks the rest. */
   public TableRequest toRequest() {
-    SettingsBuilder request = SettingsBuilder.empty();
-    for (RecordComponent setting : TableRequest.class.getRecordComponents()) {
-      request.with(setting.getName(), read(setting.getName(), setting.getType()));
+    Reading reading = read();
+    if (!reading.problems().isEmpty()) {
+      throw RefusedException.invalid(reading.problems());
     }
-    return request.toRequest();
+    return reading.request();
+  }
+
+  public Reading read() {
+    SettingsBuilder request = SettingsBuilder.empty();
+    List<FieldProblem> problems = new ArrayList<>();
+    for (RecordComponent setting : TableRequest.class.getRecordComponents()) {
+      String field = setting.getName();
+      try {
+        request.with(field, read(field, setting.getType()));
+      } catch (RefusedException unreadable) {
+        problems.addAll(unreadable.problems());
+        request.with(field, savedValue(field));
+      }
+    }
+    return new Reading(request.toRequest(), problems);
   }
 
   private @Nullable Object read(String field, Class<?> type) {
@@ -161,6 +196,12 @@ public final class TableForm {
               range(),
               flag("mergePredicate.stable"));
       default -> {
+        if (!edited(field)) {
+          yield savedValue(field);
+        }
+        if (type.isRecord()) {
+          yield group(field, type);
+        }
         if (type.isEnum()) {
           yield choice(field, type);
         }
@@ -170,6 +211,23 @@ public final class TableForm {
         yield type == Boolean.class ? flag(field) : text(field);
       }
     };
+  }
+
+  private @Nullable JsonNode savedValue(String field) {
+    JsonNode value = saved.at("/" + field.replace('.', '/'));
+    return value.isMissingNode() ? null : value;
+  }
+
+  /** A setting that has fields of its own is unset once they are all empty. */
+  private @Nullable Map<String, Object> group(String field, Class<?> type) {
+    Map<String, Object> values = new HashMap<>();
+    for (RecordComponent part : type.getRecordComponents()) {
+      Object value = read(field + "." + part.getName(), part.getType());
+      if (value != null && !value.equals(List.of())) {
+        values.put(part.getName(), value);
+      }
+    }
+    return values.isEmpty() ? null : values;
   }
 
   /** The same refusal, with each problem of one column put on the field that holds them all. */

@@ -55,6 +55,15 @@ public final class Ui extends Formats {
     return request.getRequestURI().equals(href.split("\\?", 2)[0]);
   }
 
+  /** Whether the page answers a form, so that it shows what was typed and not what is saved. */
+  public boolean posted() {
+    return request.getMethod().equals("POST");
+  }
+
+  public @Nullable String labelled(@Nullable String message) {
+    return message == null ? null : Labels.restate(message);
+  }
+
   public @Nullable String query(String name) {
     return request.getParameter(name);
   }

@@ -31,7 +31,7 @@ public class JobStore {
       """
       id, run_id, step, attempt, job_id, kind, sql, writes, maximum_bytes_billed, partitions,
       staging_table, created_at, state, failure_kind, error, bytes_processed, bytes_billed,
-      slot_millis, duration_millis, partitions_processed, rows, inserted, updated, deleted
+      slot_millis, duration_millis, partitions_processed, rows, inserted, updated, deleted, hidden
       """;
   private static final String SELECT = "SELECT " + COLUMNS + "FROM job ";
   private static final RowMapper<JobStats> STATS = new SimplePropertyRowMapper<>(JobStats.class);
@@ -135,7 +135,8 @@ public class JobStore {
                 ended AS (
                   UPDATE job SET state = ?, failure_kind = ?, error = ?, result = ?,
                       bytes_processed = ?, bytes_billed = ?, slot_millis = ?, duration_millis = ?,
-                      partitions_processed = ?, rows = ?, inserted = ?, updated = ?, deleted = ?
+                      partitions_processed = ?, rows = ?, inserted = ?, updated = ?, deleted = ?,
+                    hidden = ?
                   WHERE id = ? AND run_id = (TABLE locked) AND state = 'RUNNING'
                   RETURNING %s),
                 closed AS (
@@ -144,7 +145,8 @@ public class JobStore {
                 UPDATE run r SET bytes_processed = r.bytes_processed + e.bytes_processed,
                     bytes_billed = r.bytes_billed + e.bytes_billed,
                     slot_millis = r.slot_millis + e.slot_millis, inserted = r.inserted + e.inserted,
-                    updated = r.updated + e.updated, deleted = r.deleted + e.deleted
+                    updated = r.updated + e.updated, deleted = r.deleted + e.deleted,
+                  bytes_hidden = r.bytes_hidden OR e.hidden
                 FROM ended e WHERE r.id = e.run_id RETURNING e.*
                 """
                     .formatted(COLUMNS))
@@ -155,7 +157,8 @@ public class JobStore {
             .param(result)
             .params(figures.bytesProcessed(), figures.bytesBilled(), figures.slotMillis())
             .params(figures.durationMillis(), figures.partitionsProcessed(), figures.rows())
-            .params(figures.inserted(), figures.updated(), figures.deleted(), job.id())
+            .params(figures.inserted(), figures.updated(), figures.deleted(), figures.hidden())
+            .param(job.id())
             .query((row, index) -> read(row))
             .optional();
     recorded.ifPresent(ended -> events.publishEvent(new JobEnded(run, ended)));

@@ -39,7 +39,8 @@ public class CostRollup {
           "changes",
           "partitions",
           "duration_millis",
-          "delay_millis");
+          "delay_millis",
+          "hidden_runs");
 
   private static final String ADD_MOVED =
       """

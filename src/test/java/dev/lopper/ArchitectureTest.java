@@ -31,6 +31,7 @@ class ArchitectureTest {
           "source",
           "operation",
           "lifecycle",
+          "sync",
           "insight",
           "monitoring",
           "web",

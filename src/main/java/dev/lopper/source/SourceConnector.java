@@ -6,6 +6,7 @@ import dev.lopper.table.SourceRef;
 import dev.lopper.table.SourceShape;
 import dev.lopper.table.TableRequest;
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -30,6 +31,15 @@ public interface SourceConnector {
    * is shown, and it is called again after a while; if it returns early, at once.
    */
   void capture(SourceRun run);
+
+  /** Marks, by table ID, the end of what the source has committed so far. Any replica may ask. */
+  Map<Long, SourceMark> mark(Source source, List<ReplicatedTable> tables);
+
+  /**
+   * Whether all that came before a mark is in the inbox, and any migration up to it has been
+   * followed. It asks only Lopper's own database.
+   */
+  boolean captured(Source source, ReplicatedTable table, SourceMark mark);
 
   /** Removes what Lopper made at the other end. No table uses the source any more. */
   void cleanUp(Source source);

@@ -5,19 +5,24 @@ import dev.lopper.source.Offer;
 import dev.lopper.source.Source;
 import dev.lopper.source.SourceConnector;
 import dev.lopper.source.SourceException;
+import dev.lopper.source.SourceMark;
 import dev.lopper.source.SourceRun;
 import dev.lopper.source.SourceType;
 import dev.lopper.source.Sources;
 import dev.lopper.source.json.ChangeReaders;
 import dev.lopper.support.FieldProblem;
+import dev.lopper.support.StoredJson;
 import dev.lopper.support.Texts;
 import dev.lopper.table.ReplicatedTable;
 import dev.lopper.table.SourceRef;
 import dev.lopper.table.SourceShape;
 import dev.lopper.table.TableRequest;
 import java.time.Clock;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.regex.Pattern;
 import org.apache.kafka.common.KafkaException;
 import org.jspecify.annotations.Nullable;
@@ -135,6 +140,34 @@ class KafkaConnector implements SourceConnector {
         throw brokers.explain(e);
       }
     }
+  }
+
+  @Override
+  public Map<Long, SourceMark> mark(Source source, List<ReplicatedTable> tables) {
+    Map<Long, String> names = new HashMap<>();
+    tables.forEach(table -> names.put(table.id(), Subscriptions.topicOf(table).orElseThrow()));
+    try (Brokers brokers = connect(source)) {
+      Brokers.Topics topics = brokers.describe(Set.copyOf(names.values()), clock.millis());
+      topics.failed().values().stream()
+          .findFirst()
+          .ifPresent(
+              failure -> {
+                throw failure;
+              });
+      Map<Long, SourceMark> marks = new HashMap<>();
+      names.forEach(
+          (id, name) ->
+              marks.put(
+                  id,
+                  new SourceMark(StoredJson.write(TopicEnds.of(topics.found().get(name))), null)));
+      return marks;
+    }
+  }
+
+  @Override
+  public boolean captured(Source source, ReplicatedTable table, SourceMark mark) {
+    return StoredJson.read(mark.position(), TopicEnds.class)
+        .reachedBy(topicWriter.saved(table.id()));
   }
 
   @Override

@@ -32,7 +32,7 @@ record Topic(String name, String id, Map<Integer, Span> partitions, long seenAt)
     for (Map.Entry<Integer, PartitionState> entry : states.entrySet()) {
       Span span = partitions.get(entry.getKey());
       long offset = entry.getValue().offset();
-      if (span == null || !mayBe(entry.getValue().topicId())) {
+      if (span == null || !mayBe(id, entry.getValue().topicId())) {
         return Optional.of("The topic '" + name + "' was deleted and created again.");
       }
       // An end can seem to fall for a moment when a partition gets a new leader.
@@ -46,7 +46,7 @@ record Topic(String name, String id, Map<Integer, Span> partitions, long seenAt)
   }
 
   /** Brokers before Kafka 2.8 give a topic no ID, so it gets its first when they are upgraded. */
-  private boolean mayBe(String knownId) {
+  static boolean mayBe(String id, String knownId) {
     return knownId.equals(id) || knownId.equals(Uuid.ZERO_UUID.toString());
   }
 

@@ -54,7 +54,6 @@ class CatalogWatcher {
 
   /** All of the source's tables, in one query if none has changed. */
   void review(SourceRun run, SourceConnection database) {
-    TableShapes.Moment now = new TableShapes(database).now();
     List<Feed> all = feeds.of(run.source().name());
     Set<Long> existing = observe(run, database, all);
     for (Feed feed : all) {
@@ -72,7 +71,6 @@ class CatalogWatcher {
                       feed.tableId(),
                       (current, table) -> names.follow(run, database, current, table)));
     }
-    run.commit(() -> slots.catalogRead(run.source().name(), now));
   }
 
   /** Brings some feeds' shapes up to date, and gives the OIDs of those whose tables still exist. */

@@ -5,6 +5,7 @@ import dev.lopper.source.Finding;
 import dev.lopper.source.Offer;
 import dev.lopper.source.Source;
 import dev.lopper.source.SourceException;
+import dev.lopper.source.SourceMark;
 import dev.lopper.source.SourceMigrations;
 import dev.lopper.source.SourceRows;
 import dev.lopper.source.SourceRun;
@@ -16,9 +17,12 @@ import dev.lopper.table.SourceRef;
 import dev.lopper.table.SourceShape;
 import dev.lopper.table.TableRequest;
 import dev.lopper.table.Tables;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import org.springframework.stereotype.Component;
 
@@ -159,6 +163,23 @@ class PostgresConnector implements DatabaseConnector {
   @Override
   public void capture(SourceRun run) {
     capture.step(run);
+  }
+
+  @Override
+  public Map<Long, SourceMark> mark(Source source, List<ReplicatedTable> marked) {
+    try (SourceConnection database = sourceConnections.open(source)) {
+      Instant now = new TableShapes(database).now().time();
+      SourceMark mark =
+          new SourceMark(Long.toString(new Replication(database, source).heartbeat()), now);
+      slots.wantCatalogCheck(source.name(), now);
+      return marked.stream().collect(Collectors.toMap(ReplicatedTable::id, table -> mark));
+    }
+  }
+
+  @Override
+  public boolean captured(Source source, ReplicatedTable table, SourceMark mark) {
+    return slots.captured(
+        table.id(), Long.parseLong(mark.position()), Objects.requireNonNull(mark.time()));
   }
 
   @Override

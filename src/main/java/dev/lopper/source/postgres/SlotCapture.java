@@ -214,7 +214,9 @@ class SlotCapture {
         return;
       }
       boolean due = poll % POLLS_PER_REVIEW == 0;
-      if (due || current.stream().anyMatch(feed -> !feed.published() && feed.fault() == null)) {
+      if (due
+          || slots.catalogCheckWanted(source.name())
+          || current.stream().anyMatch(feed -> !feed.published() && feed.fault() == null)) {
         database.ping();
         if (!new Publication(database, source).exists()) {
           return;
@@ -232,8 +234,11 @@ class SlotCapture {
   }
 
   private void review(SourceRun run, SourceConnection database) {
+    TableShapes.Moment now = new TableShapes(database).now();
     watcher.review(run, database);
     publisher.review(run, database);
+    // Only now, since a table that was dropped or unpublished is not complete up to this moment.
+    run.commit(() -> slots.catalogRead(run.source().name(), now));
     exclusions.review(run, database);
   }
 

@@ -120,6 +120,40 @@ class Slots {
         .optional();
   }
 
+  /**
+   * Has the catalog checked at the next poll, unless it has been since this time of the source's.
+   */
+  void wantCatalogCheck(String source, Instant time) {
+    jdbc.sql(
+            "UPDATE postgres_slot SET catalog_wanted_at = greatest(catalog_wanted_at, ?) WHERE source_name = ?")
+        .params(Timestamp.from(time), source)
+        .update();
+  }
+
+  boolean catalogCheckWanted(String source) {
+    return jdbc.sql(
+            "SELECT EXISTS (SELECT FROM postgres_slot WHERE source_name = ? AND catalog_read_at < catalog_wanted_at)")
+        .param(source)
+        .query(Boolean.class)
+        .single();
+  }
+
+  /**
+   * Whether a table has all changes before a position, and has followed all migrations before a
+   * time.
+   */
+  boolean captured(long tableId, long position, Instant time) {
+    return jdbc.sql(
+            """
+    SELECT EXISTS (SELECT FROM postgres_feed JOIN postgres_slot USING (source_name)
+      WHERE table_id = ? AND published AND NOT overflowed AND NOT resync_asked AND commit_lsn >= ?
+        AND catalog_read_at IS NOT NULL AND least(catalog_read_at, following_since) >= ?)
+    """)
+        .params(tableId, position, Timestamp.from(time))
+        .query(Boolean.class)
+        .single();
+  }
+
   /** Whether all that was committed before a position has reached the inbox. */
   boolean reached(String source, long position) {
     return find(source)

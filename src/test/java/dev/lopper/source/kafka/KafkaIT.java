@@ -12,6 +12,7 @@ import dev.lopper.inbox.Inbox;
 import dev.lopper.table.Tables;
 import dev.lopper.testing.LopperIT;
 import dev.lopper.testing.Slow;
+import dev.lopper.testing.TestSync;
 import dev.lopper.testing.TestTable;
 import java.time.Duration;
 import java.util.List;
@@ -388,5 +389,18 @@ class KafkaIT extends LopperIT {
         .allMatch(reason -> reason.contains("[status]"));
     table.with("'primaryKey': ['id', 'status']").save().ask("rewind");
     awaitRows(table, "id, status", List.of("1|new", "1|paid"));
+  }
+
+  @Test
+  void aSyncWaitsForWhatTheTopicHeldAndFailsOnAnUnreadableMessage() {
+    source.feed(table, topic);
+    new TestSync(api, table.route()).awaitDone();
+    send("c", 1, "new");
+    send("u", 1, "paid");
+    new TestSync(api, source.route()).awaitDone();
+    assertThat(table.rows("id, status")).containsExactly("1|paid");
+
+    kafka.send(new ProducerRecord<>(topic, json("{'id':2}")));
+    assertThat(new TestSync(api, table.route()).awaitFailure()).contains("quarantine");
   }
 }

@@ -3,6 +3,7 @@ package dev.lopper.change;
 import dev.lopper.schema.Column;
 import dev.lopper.schema.Columns;
 import dev.lopper.schema.Value;
+import java.time.Instant;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -25,6 +26,8 @@ public final class Collapser {
   private final Set<String> wantedColumns = new HashSet<>();
   private final Set<Key> markedEarly = new HashSet<>();
   private boolean truncates;
+  private @Nullable Instant truncatedAt;
+  private @Nullable Instant currentCommit;
   private boolean insertedLiveKey;
 
   /**
@@ -49,6 +52,7 @@ public final class Collapser {
    * For a primary-key update, gives the row that the new key gets, with what it takes from the old.
    */
   public Optional<Row> add(Change change) {
+    currentCommit = change.committedAt();
     switch (change.op()) {
       case TRUNCATE -> truncate();
       case DELETE -> delete(change.subject());
@@ -79,12 +83,14 @@ public final class Collapser {
     return new CollapsedBatch(
         changes,
         truncates,
+        truncatedAt,
         insertedLiveKey,
         List.copyOf(wanted.values()),
         Set.copyOf(wantedColumns));
   }
 
   private void truncate() {
+    truncatedAt = truncates ? truncatedAt : currentCommit;
     truncates = true;
     if (deletes == Deletes.HARD) {
       histories.clear();
@@ -190,6 +196,7 @@ public final class Collapser {
     private boolean everDeleted;
     private boolean deleted;
     private boolean replaces;
+    private @Nullable Instant committedAt;
 
     History(Op first, Row row) {
       this.first = first;
@@ -209,6 +216,7 @@ public final class Collapser {
 
     // The values stay: a soft delete keeps them, and a MOVE_IN may take them.
     void delete() {
+      committedAt = deleted && everDeleted ? committedAt : currentCommit;
       deleted = true;
       everDeleted = true;
     }
@@ -229,6 +237,7 @@ public final class Collapser {
       }
       written = true;
       deleted = false;
+      committedAt = currentCommit;
     }
 
     // A softly deleted row stays in the table, where such a column cannot become NULL.
@@ -253,7 +262,8 @@ public final class Collapser {
           everDeleted,
           deleted,
           replaces,
-          markedEarly.contains(key));
+          markedEarly.contains(key),
+          committedAt);
     }
   }
 }

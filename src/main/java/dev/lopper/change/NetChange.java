@@ -1,6 +1,8 @@
 package dev.lopper.change;
 
 import dev.lopper.schema.Value;
+import java.time.Instant;
+import org.jspecify.annotations.Nullable;
 
 /**
  * All that a batch does to one key.
@@ -15,6 +17,7 @@ import dev.lopper.schema.Value;
  * @param deleted whether it ends deleted
  * @param replaces whether the row starts anew, so that no stored value can replace a withheld one
  * @param markedEarly whether a soft truncate may have marked the row while these changes waited
+ * @param committedAt when the source committed the last change, if that is known
  */
 public record NetChange(
     Key key,
@@ -27,4 +30,5 @@ public record NetChange(
     boolean everDeleted,
     boolean deleted,
     boolean replaces,
-    boolean markedEarly) {}
+    boolean markedEarly,
+    @Nullable Instant committedAt) {}

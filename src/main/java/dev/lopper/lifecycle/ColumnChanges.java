@@ -67,7 +67,7 @@ final class ColumnChanges {
       askToAdd(
           column,
           "%s has no key column '%s'. Saving adds it empty, so no change will find the rows that are there. If it was renamed, give its new name as the key instead.");
-    } else if (column.own() || settings.inKey(column) || newlyAskedFor(column)) {
+    } else if (settings.isLoppers(column) || settings.inKey(column) || newlyAskedFor(column)) {
       add(column);
     } else if (settings.newColumns() == NewColumns.IGNORE) {
       leaveOut(column);
@@ -126,7 +126,7 @@ final class ColumnChanges {
   }
 
   private void fill(Column column) {
-    if (old != null && !column.own() && arrivesFromNowOn(column.name())) {
+    if (old != null && !settings.isLoppers(column) && arrivesFromNowOn(column.name())) {
       toFill.add(column.name());
     }
   }

@@ -1,5 +1,6 @@
 package dev.lopper.lifecycle;
 
+import dev.lopper.operation.follow.MetadataFill;
 import dev.lopper.schema.LiveTable;
 import dev.lopper.schema.TableDefinition;
 import dev.lopper.support.FieldProblem;
@@ -16,6 +17,7 @@ import org.jspecify.annotations.Nullable;
  * @param before the table as it is stored, or null for a new one
  * @param target the BigQuery table as the save leaves it
  * @param live the BigQuery table as it is, or null if the save creates it
+ * @param metadataFill null if no stored row lacks its metadata
  * @param steps all of it, in words for the user
  */
 public record SavePlan(
@@ -25,6 +27,7 @@ public record SavePlan(
     TableDefinition target,
     @Nullable LiveTable live,
     Refill refill,
+    MetadataFill.@Nullable Request metadataFill,
     List<PlanStep> steps,
     List<FieldProblem> warnings) {
 

@@ -70,6 +70,8 @@ class SavePlanner {
     List<PlanStep> steps = new ArrayList<>(targetSteps(edit, columns.target()));
     steps.addAll(columns.steps());
     steps.addAll(inclusionSteps(edit));
+    MetadataChanges metadata = new MetadataChanges(edit);
+    steps.addAll(metadata.steps());
     try {
       steps.addAll(keys.steps(edit));
     } catch (RefusedException notUnique) {
@@ -85,6 +87,7 @@ class SavePlanner {
             columns.target(),
             edit.live(),
             refill,
+            metadata.fill(),
             List.copyOf(steps),
             warnings),
         request.confirm());
@@ -168,6 +171,7 @@ class SavePlanner {
             live.definition(),
             live,
             Refill.NONE,
+            null,
             List.of(),
             outcome.warnings()),
         null);

@@ -8,6 +8,9 @@ import dev.lopper.merge.Flushes;
 import dev.lopper.merge.HoldReview;
 import dev.lopper.merge.index.KeyIndexes;
 import dev.lopper.operation.OperationEditGuard;
+import dev.lopper.operation.OperationKind;
+import dev.lopper.operation.OperationQueue;
+import dev.lopper.operation.follow.MetadataFill;
 import dev.lopper.schema.LiveTable;
 import dev.lopper.source.Connectors;
 import dev.lopper.support.FieldProblem;
@@ -56,6 +59,7 @@ public class TableLifecycle {
   private final OperationEditGuard operations;
   private final UniqueKeys uniqueKeys;
   private final Refills refills;
+  private final OperationQueue queue;
   private final AuditLog audit;
   private final Optional<DemoTables> demo;
   private final TransactionTemplate transaction;
@@ -77,6 +81,7 @@ public class TableLifecycle {
       OperationEditGuard operations,
       UniqueKeys uniqueKeys,
       Refills refills,
+      OperationQueue queue,
       AuditLog audit,
       Optional<DemoTables> demo,
       TransactionTemplate transaction,
@@ -96,6 +101,7 @@ public class TableLifecycle {
     this.operations = operations;
     this.uniqueKeys = uniqueKeys;
     this.refills = refills;
+    this.queue = queue;
     this.audit = audit;
     this.demo = demo;
     this.transaction = transaction;
@@ -202,6 +208,10 @@ public class TableLifecycle {
     uniqueKeys.saved(before, table, live);
     if (before == null) {
       keyIndexes.tableAdded(table, live);
+    }
+    MetadataFill.Request fill = plan.metadataFill();
+    if (fill != null) {
+      queue.add(table, OperationKind.FILL, fill, "Older rows lack their metadata.");
     }
     refills.start(before, table, plan.refill());
     holds.afterSave(before, table);

@@ -150,7 +150,7 @@ class Flusher {
     boolean truncates = collapsed.truncates();
     KeyPlaces index = beforeBatch;
     if (truncates && !plan.softDeletes()) {
-      new Truncation(plan, target, report).run();
+      new Truncation(plan, target, report, collapsed.truncatedAt()).run();
       index = index == null ? null : KeyPlaces.NONE;
     }
     if (!collapsed.wanted().isEmpty()) {
@@ -158,7 +158,7 @@ class Flusher {
           new OldKeyRows(plan, target, locator, index, oldKeyRows).complete(batch, collapsed);
     }
     if (truncates && plan.softDeletes()) {
-      new Truncation(plan, target, report).run();
+      new Truncation(plan, target, report, collapsed.truncatedAt()).run();
     }
     // 5. Ask the key index where each key lives, or without it guess from the changes.
     List<KeyPlacement> placements = new KeyPlacements(plan, report).of(collapsed, index);

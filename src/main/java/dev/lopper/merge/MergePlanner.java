@@ -2,7 +2,6 @@ package dev.lopper.merge;
 
 import dev.lopper.bigquery.DestinationClients;
 import dev.lopper.change.Change;
-import dev.lopper.change.Deletes;
 import dev.lopper.change.Op;
 import dev.lopper.change.Row;
 import dev.lopper.inbox.PendingTruncates;
@@ -14,6 +13,7 @@ import dev.lopper.run.JobStore;
 import dev.lopper.run.RunInterruptedException;
 import dev.lopper.run.RunState;
 import dev.lopper.schema.Column;
+import dev.lopper.schema.Columns;
 import dev.lopper.schema.LiveTable;
 import dev.lopper.schema.Partitioning;
 import dev.lopper.schema.TableDefinition;
@@ -116,10 +116,7 @@ class MergePlanner {
     if (settings.newColumns() == TableSettings.NewColumns.ADD) {
       toAdd.addAll(settings.lacking(live.definition(), sent));
     }
-    if (settings.deletes() == Deletes.SOFT
-        && live.definition().column(Column.DELETED_AT.name()).isEmpty()) {
-      toAdd.add(Column.DELETED_AT);
-    }
+    toAdd.addAll(Columns.of(live.definition().columns()).lacking(settings.addedByLopper()));
     if (!toAdd.isEmpty()) {
       clients.open(settings.destination()).catalog().addColumns(live.definition().name(), toAdd);
       live = look(table);

@@ -15,7 +15,9 @@ public enum OperationKind {
   /** Copies the rows that a migration has changed without sending them. */
   RECOPY,
   /** Widens the columns that pushed or Kafka changes no longer fit. */
-  WIDENING;
+  WIDENING,
+  /** Gives older rows their values in newly named metadata columns. */
+  FILL;
 
   public String word() {
     return name().toLowerCase(Locale.ROOT);
@@ -27,6 +29,7 @@ public enum OperationKind {
         || this == SNAPSHOT
         || this == MIGRATION
         || this == RECOPY
-        || this == WIDENING;
+        || this == WIDENING
+        || this == FILL;
   }
 }

@@ -1,5 +1,6 @@
 package dev.lopper.table;
 
+import dev.lopper.schema.MetadataColumns;
 import dev.lopper.support.Texts;
 import java.util.ArrayList;
 import java.util.List;
@@ -22,8 +23,16 @@ final class RequestNormalizer {
         .with("columns", columns(typed.columns(), 1))
         .with("mergePredicate.column", predicate == null ? null : name(predicate.column()))
         .with("excludedColumns", names(typed.excludedColumns()))
+        .with("metadataColumns", metadata(typed.metadataColumns()))
         .with("clustering", typed.clustering() == null ? null : names(typed.clustering()))
         .toRequest();
+  }
+
+  private static @Nullable MetadataColumns metadata(@Nullable MetadataColumns typed) {
+    return typed == null
+        ? null
+        : new MetadataColumns(
+            name(typed.syncedAt()), name(typed.committedAt()), name(typed.deleted()));
   }
 
   // No column's name can hold a backtick, a double quote or a comma.

@@ -5,6 +5,7 @@ import dev.lopper.schema.BadValueException;
 import dev.lopper.schema.Column;
 import dev.lopper.schema.Columns;
 import dev.lopper.schema.LiveTable;
+import dev.lopper.schema.MetadataColumns;
 import dev.lopper.schema.Partitioning;
 import dev.lopper.schema.TableDefinition;
 import dev.lopper.schema.TableName;
@@ -49,7 +50,7 @@ final class SettingsReader {
     this.target = target;
     this.live = live;
     this.source = source;
-    this.deletes = Objects.requireNonNullElse(request.deletes(), Deletes.HARD);
+    this.deletes = TableSettings.deletesOrDefault(request.deletes(), request.metadataColumns());
     this.excluded = present(request.excludedColumns());
     List<String> givenKey = present(request.primaryKey());
     this.key = givenKey.isEmpty() ? source.key() : givenKey;
@@ -65,13 +66,22 @@ final class SettingsReader {
 
   /** Empty if there is an error. */
   Optional<Proposal> read() {
+    MetadataColumns metadata =
+        Objects.requireNonNullElse(request.metadataColumns(), MetadataColumns.NONE);
+    MetadataRules metadataRules = new MetadataRules(problems, metadata);
+    List<Column> atSource =
+        source.columns().stream().filter(column -> !metadata.names(column.name())).toList();
+    metadataRules.checkNames(source.columns().stream().filter(column -> !leftOut(column)).toList());
+    if (problems.failed()) {
+      return Optional.empty();
+    }
     Columns columns =
         new TargetColumns(problems, target, live)
             .read(
                 Objects.requireNonNullElse(request.columns(), List.of()),
-                source.columns(),
-                deletes,
-                this::leftOut);
+                atSource,
+                TableSettings.addedByLopper(deletes, metadata),
+                column -> leftOut(column) && !metadata.names(column.name()));
     if (problems.failed()) {
       return Optional.empty();
     }
@@ -88,6 +98,7 @@ final class SettingsReader {
                 : settings.clustering(),
             settings.partitionExpiry(),
             settings.requirePartitionFilter());
+    metadataRules.check(settings, definition);
     new SettingsRules(problems, settings, definition, live).check();
     return problems.failed()
         ? Optional.empty()

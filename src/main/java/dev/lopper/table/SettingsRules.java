@@ -31,7 +31,9 @@ final class SettingsRules {
   }
 
   void check() {
-    wanted.columns().forEach(this::checkExclusion);
+    wanted.columns().stream()
+        .filter(column -> !settings.isLoppers(column))
+        .forEach(this::checkExclusion);
     if (live == null) {
       checkOptionsOfNewTable();
     } else {

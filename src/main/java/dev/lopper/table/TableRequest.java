@@ -4,6 +4,7 @@ import com.fasterxml.jackson.annotation.JsonIgnoreProperties;
 import com.fasterxml.jackson.annotation.JsonInclude;
 import dev.lopper.change.Deletes;
 import dev.lopper.schema.Granularity;
+import dev.lopper.schema.MetadataColumns;
 import io.swagger.v3.oas.annotations.media.Schema;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -32,6 +33,8 @@ public record TableRequest(
     @Schema(example = "PT5M") @Nullable String flushInterval,
     @Nullable Long maximumBytesBilled,
     @Nullable List<@Nullable String> excludedColumns,
+    @Schema(description = "The columns in which Lopper describes each row.")
+        @Nullable MetadataColumns metadataColumns,
     @Schema(description = "REFUSE for pushed changes and ADD for a source's, unless set.")
         TableSettings.@Nullable NewColumns newColumns,
     TableSettings.@Nullable OnTruncate onTruncate,

@@ -6,10 +6,12 @@ import dev.lopper.change.Deletes;
 import dev.lopper.change.Row;
 import dev.lopper.schema.Column;
 import dev.lopper.schema.Columns;
+import dev.lopper.schema.MetadataColumns;
 import dev.lopper.schema.TableDefinition;
 import dev.lopper.schema.TableName;
 import io.swagger.v3.oas.annotations.media.Schema;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
@@ -34,6 +36,7 @@ public record TableSettings(
     @Schema(type = "string", example = "PT5M") Duration flushInterval,
     @Nullable Long maximumBytesBilled,
     List<String> excludedColumns,
+    @Nullable MetadataColumns metadataColumns,
     NewColumns newColumns,
     OnTruncate onTruncate,
     OnSchemaChange onSchemaChange,
@@ -64,7 +67,8 @@ public record TableSettings(
 
   public TableSettings {
     keyIndex = Objects.requireNonNullElse(keyIndex, true);
-    deletes = Objects.requireNonNullElse(deletes, Deletes.HARD);
+    metadataColumns = MetadataColumns.NONE.equals(metadataColumns) ? null : metadataColumns;
+    deletes = deletesOrDefault(deletes, metadataColumns);
     flushInterval = Objects.requireNonNullElse(flushInterval, Duration.ofMinutes(5));
     newColumns =
         Objects.requireNonNullElse(newColumns, source == null ? NewColumns.REFUSE : NewColumns.ADD);
@@ -74,6 +78,34 @@ public record TableSettings(
     columns = List.copyOf(columns);
     excludedColumns = List.copyOf(excludedColumns);
     clustering = List.copyOf(clustering);
+  }
+
+  /** Whoever names a flag for deleted rows means them to stay. */
+  static Deletes deletesOrDefault(@Nullable Deletes given, @Nullable MetadataColumns metadata) {
+    return Objects.requireNonNullElse(
+        given, metadata != null && metadata.deleted() != null ? Deletes.SOFT : Deletes.HARD);
+  }
+
+  public MetadataColumns metadata() {
+    return Objects.requireNonNullElse(metadataColumns, MetadataColumns.NONE);
+  }
+
+  /** Whether Lopper gives the column its values, so that no change does. */
+  public boolean isLoppers(Column column) {
+    return column.own() || metadata().names(column.name());
+  }
+
+  /** The columns that Lopper adds to the target for these settings. */
+  public List<Column> addedByLopper() {
+    return addedByLopper(deletes, metadata());
+  }
+
+  static List<Column> addedByLopper(Deletes deletes, MetadataColumns metadata) {
+    List<Column> added = new ArrayList<>(metadata.byField().values());
+    if (deletes == Deletes.SOFT || metadata.deleted() != null) {
+      added.add(Column.DELETED_AT);
+    }
+    return added;
   }
 
   public TableName targetIn(DestinationClient client) {
@@ -113,13 +145,14 @@ public record TableSettings(
 
   /** The target's columns that changes write. Lopper never names the others in an INSERT. */
   public Columns writtenColumns(TableDefinition target) {
-    return Columns.of(target.columns().stream().filter(c -> !c.own() && !excludes(c)).toList());
+    return Columns.of(
+        target.columns().stream().filter(c -> !isLoppers(c) && !excludes(c)).toList());
   }
 
   /** The offered columns that the target lacks, and that are not excluded. */
   public List<Column> lacking(TableDefinition target, List<Column> offered) {
     return Columns.of(target.columns()).lacking(offered).stream()
-        .filter(c -> !excludes(c))
+        .filter(c -> !excludes(c) && !metadata().names(c.name()))
         .toList();
   }
 

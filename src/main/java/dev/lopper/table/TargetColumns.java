@@ -1,6 +1,5 @@
 package dev.lopper.table;
 
-import dev.lopper.change.Deletes;
 import dev.lopper.schema.Column;
 import dev.lopper.schema.Columns;
 import dev.lopper.schema.LiveTable;
@@ -30,7 +29,7 @@ final class TargetColumns {
   Columns read(
       List<@Nullable ColumnSetting> settings,
       List<Column> atSource,
-      Deletes deletes,
+      List<Column> addedByLopper,
       Predicate<Column> leftOut) {
     if (tooMany(settings.size())) {
       return existing;
@@ -44,9 +43,7 @@ final class TargetColumns {
     if (wanted.isEmpty() && live == null && !problems.failed()) {
       problems.error("columns", target + " does not exist. Give its columns, and it is created.");
     }
-    if (deletes == Deletes.SOFT) {
-      wanted.add(Column.DELETED_AT);
-    }
+    wanted.addAll(addedByLopper);
     for (Column column : wanted) {
       boolean mustMatch = declared.indexOf(column.name()) >= 0 || column.own();
       existing.find(column.name()).ifPresent(actual -> compare(column, actual, mustMatch));

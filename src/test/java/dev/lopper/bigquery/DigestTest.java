@@ -16,6 +16,7 @@ import dev.lopper.schema.Column;
 import dev.lopper.schema.Columns;
 import dev.lopper.schema.IntegerRange;
 import dev.lopper.schema.JsonText;
+import dev.lopper.schema.MetadataColumns;
 import dev.lopper.schema.Partitioning;
 import dev.lopper.schema.Scalars;
 import dev.lopper.schema.TableDefinition;
@@ -154,7 +155,8 @@ class DigestTest {
             .formatted(
                 Sql.name(table.name()),
                 rowsOf(samples),
-                new DigestSql(table, List.of(samples.column()), List.of()).byPartition(ROW_BY_ROW));
+                new DigestSql(table, List.of(samples.column()), List.of(), MetadataColumns.NONE)
+                    .byPartition(ROW_BY_ROW));
 
     assertThat(ZetaSqlOracle.evaluate(sql))
         .isEqualTo(inJava(samples).stream().map(d -> "1 " + d.high() + " " + d.low()).toList());
@@ -221,7 +223,11 @@ class DigestTest {
     Staging staging = new Staging(Columns.of(table.columns()), Staging.Kind.ROWS);
     StagedJoin join =
         new StagedJoin(
-            table, List.of("id"), staging, table.name().sibling(table.name().table() + "_staged"));
+            table,
+            List.of("id"),
+            MetadataColumns.NONE,
+            staging,
+            table.name().sibling(table.name().table() + "_staged"));
     client.catalog().create(table);
     client.catalog().create(join.stagingDefinition());
     List<Row> rows = new ArrayList<>();
@@ -230,7 +236,9 @@ class DigestTest {
     }
     run(id -> client.jobs().load(id, join.stagingTable(), rows));
     run(id -> client.jobs().query(id, new FillSql(join, Deletes.HARD).insert(null), null));
-    String sql = new DigestSql(table, List.of(samples.column()), key).byPartition(ROW_BY_ROW);
+    String sql =
+        new DigestSql(table, List.of(samples.column()), key, MetadataColumns.NONE)
+            .byPartition(ROW_BY_ROW);
     List<Digest> digests = new ArrayList<>();
     client
         .jobs()

@@ -24,6 +24,7 @@ import dev.lopper.sandbox.ZetaSqlOracle;
 import dev.lopper.schema.Column;
 import dev.lopper.schema.Columns;
 import dev.lopper.schema.Granularity;
+import dev.lopper.schema.MetadataColumns;
 import dev.lopper.schema.PartitionSet;
 import dev.lopper.schema.Partitioning;
 import dev.lopper.schema.TableDefinition;
@@ -160,7 +161,8 @@ class TextStaysTextTest {
 
     Staging staging =
         new Staging(columns, List.of(new StagedRow(row, true, false, true, false, false)));
-    StagedJoin staged = new StagedJoin(target, key, staging, name.sibling("staging" + seed));
+    StagedJoin staged =
+        new StagedJoin(target, key, MetadataColumns.NONE, staging, name.sibling("staging" + seed));
     fill(
         TableDefinition.unpartitioned(staged.stagingTable(), staging.columns().list()),
         staging.content());
@@ -170,7 +172,11 @@ class TextStaysTextTest {
 
     StagedJoin copy =
         new StagedJoin(
-            target, key, new Staging(columns, Staging.Kind.ROWS), name.sibling("copy" + seed));
+            target,
+            key,
+            MetadataColumns.NONE,
+            new Staging(columns, Staging.Kind.ROWS),
+            name.sibling("copy" + seed));
     List<Value> changed = new ArrayList<>(values);
     changed.set(4, Value.NULL);
     fill(copy.stagingDefinition(), List.of(copy.staging().row(changed)));
@@ -181,7 +187,7 @@ class TextStaysTextTest {
 
     LookupSql lookups = new LookupSql(staged);
     FillSql filling = new FillSql(comparison.join(), Deletes.SOFT);
-    DuplicateSql duplicates = new DuplicateSql(target, key);
+    DuplicateSql duplicates = new DuplicateSql(target, key, MetadataColumns.NONE);
     DuplicateRanking ranking =
         new DuplicateRanking(
             new DuplicateSql.Preference(names.get(5), true), comparison.join(), true);
@@ -190,7 +196,7 @@ class TextStaysTextTest {
     RepartitionSql repartition = new RepartitionSql(target, target);
     Stream.of(
             merges.insert(staging.all()),
-            MergeSql.markAll(target, null, Instant.EPOCH),
+            MergeSql.markAll(target, MetadataColumns.NONE, null, Instant.EPOCH, null),
             lookups.locate(staging.all(), day),
             lookups.read(columns.list(), null),
             filling.countMatches(),
@@ -201,8 +207,8 @@ class TextStaysTextTest {
             filling.readMatches(columns.list()),
             new SurplusSql(List.of(comparison.join()), Deletes.SOFT, List.of(), List.of(), null)
                 .remove(day),
-            CountSql.alive(target, daily),
-            new DigestSql(target, columns.list(), key).byPartition(daily),
+            CountSql.alive(target, MetadataColumns.NONE, daily),
+            new DigestSql(target, columns.list(), key, MetadataColumns.NONE).byPartition(daily),
             duplicates.find(10),
             duplicates.save(saved, day, ranking),
             duplicates.count(ranking),

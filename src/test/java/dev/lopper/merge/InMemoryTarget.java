@@ -258,7 +258,7 @@ class InMemoryTarget implements MergeTarget {
   }
 
   @Override
-  public JobStats truncate(PartitionSet filter) {
+  public JobStats truncate(PartitionSet filter, Instant committedAt) {
     return job(
         "truncate",
         filter,

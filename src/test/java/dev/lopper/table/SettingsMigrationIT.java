@@ -51,6 +51,7 @@ class SettingsMigrationIT {
           Duration.ofSeconds(90),
           9007199254740993L,
           List.of("secret"),
+          null,
           NewColumns.IGNORE,
           OnTruncate.APPLY,
           OnSchemaChange.CONTINUE,

@@ -2,12 +2,15 @@ package dev.lopper.bigquery.sql;
 
 import dev.lopper.schema.Granularity;
 import dev.lopper.schema.IntegerRange;
+import dev.lopper.schema.MetadataColumns;
 import dev.lopper.schema.Partition;
 import dev.lopper.schema.PartitionSet;
 import dev.lopper.schema.Partitioning;
 import dev.lopper.schema.TableDefinition;
 import dev.lopper.schema.Type;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.stream.Collectors;
@@ -15,7 +18,16 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A table under an alias, and the expressions that bulk statements make of its columns. */
-record AliasedTable(TableDefinition table, String alias) {
+record AliasedTable(TableDefinition table, String alias, MetadataColumns metadata) {
+  AliasedTable(TableDefinition table, String alias) {
+    this(table, alias, MetadataColumns.NONE);
+  }
+
+  /** For a statement that writes rows, or tells the live ones from the softly deleted. */
+  static AliasedTable target(TableDefinition table, MetadataColumns metadata) {
+    return new AliasedTable(table, Sql.alias("T", table.columns()), metadata.in(table));
+  }
+
   static AliasedTable target(TableDefinition table) {
     return new AliasedTable(table, Sql.alias("T", table.columns()));
   }
@@ -45,6 +57,29 @@ record AliasedTable(TableDefinition table, String alias) {
 
   SoftDeleteSql softDeletes() {
     return new SoftDeleteSql(this);
+  }
+
+  /**
+   * What every write gives the metadata columns, by their quoted names.
+   *
+   * @param committedAt null for a write that no change with a known time has caused
+   * @param deleted whether the row ends deleted softly
+   */
+  Map<String, String> metadataValues(@Nullable String committedAt, String deleted) {
+    Map<String, String> values = new LinkedHashMap<>(synced());
+    if (metadata.committedAt() != null) {
+      values.put(
+          Sql.name(metadata.committedAt()), Objects.requireNonNullElse(committedAt, Sql.NOW));
+    }
+    if (metadata.deleted() != null) {
+      values.put(Sql.name(metadata.deleted()), deleted);
+    }
+    return values;
+  }
+
+  /** The same for a write that leaves the row as the source's last change made it. */
+  Map<String, String> synced() {
+    return metadata.syncedAt() == null ? Map.of() : Map.of(Sql.name(metadata.syncedAt()), Sql.NOW);
   }
 
   /** A FROM item and its WHERE clause, for some partitions or with null for all. */

@@ -3,6 +3,7 @@ package dev.lopper.bigquery.sql;
 import dev.lopper.schema.Column;
 import dev.lopper.schema.Columns;
 import dev.lopper.schema.DerivedColumn;
+import dev.lopper.schema.MetadataColumns;
 import dev.lopper.schema.PartitionSet;
 import dev.lopper.schema.TableDefinition;
 import dev.lopper.schema.Type;
@@ -61,14 +62,16 @@ public record ColumnSql(TableDefinition table) {
   public String fill(
       List<DerivedColumn> converted,
       Map<Column, String> constants,
+      MetadataColumns metadata,
       @Nullable PartitionSet partitions) {
-    AliasedTable rows = AliasedTable.target(table);
+    AliasedTable rows = AliasedTable.target(table, metadata);
     List<String> assignments = new ArrayList<>();
     converted.forEach(
         each -> assignments.add(Sql.name(each.column().name()) + " = " + value(rows, each)));
     constants.forEach(
         (column, text) ->
             assignments.add(Sql.name(column.name()) + " = " + Sql.literal(column.type(), text)));
+    assignments.addAll(Sql.assignments(rows.synced()));
     return "UPDATE %s SET\n  %s%s"
         .formatted(
             rows.from(),

@@ -2,6 +2,7 @@ package dev.lopper.bigquery.sql;
 
 import dev.lopper.schema.Column;
 import dev.lopper.schema.Columns;
+import dev.lopper.schema.MetadataColumns;
 import dev.lopper.schema.Partitioning;
 import dev.lopper.schema.TableDefinition;
 import dev.lopper.schema.Type;
@@ -26,8 +27,9 @@ public final class CountSql {
   }
 
   /** The same without the softly deleted rows. */
-  public static String alive(TableDefinition table, @Nullable Partitioning by) {
-    AliasedTable rows = AliasedTable.target(table);
+  public static String alive(
+      TableDefinition table, MetadataColumns metadata, @Nullable Partitioning by) {
+    AliasedTable rows = AliasedTable.target(table, metadata);
     return grouped(rows.partitionedBy(by), rows.scanAlive(null));
   }
 

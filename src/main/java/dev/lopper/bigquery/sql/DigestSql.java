@@ -2,6 +2,7 @@ package dev.lopper.bigquery.sql;
 
 import dev.lopper.schema.Column;
 import dev.lopper.schema.Columns;
+import dev.lopper.schema.MetadataColumns;
 import dev.lopper.schema.Partitioning;
 import dev.lopper.schema.TableDefinition;
 import dev.lopper.schema.Type;
@@ -19,7 +20,8 @@ import org.jspecify.annotations.Nullable;
  * NULL is the empty text, which no value is. Text and bytes are hashed first, so that no value can
  * hold a separator.
  */
-public record DigestSql(TableDefinition target, List<Column> columns, List<String> key) {
+public record DigestSql(
+    TableDefinition target, List<Column> columns, List<String> key, MetadataColumns metadata) {
   /** How many bytes of a row's hash each sum takes. A NUMERIC holds a trillion such terms. */
   public static final int BYTES_PER_SUM = 7;
 
@@ -46,7 +48,7 @@ public record DigestSql(TableDefinition target, List<Column> columns, List<Strin
 
   /** With no partitioning, all rows are in the NULL partition. */
   public String byPartition(@Nullable Partitioning by) {
-    AliasedTable rows = AliasedTable.target(target);
+    AliasedTable rows = AliasedTable.target(target, metadata);
     String hash =
         hashed(
             joined(

@@ -46,7 +46,10 @@ public record DuplicateRanking(
 
   /** Whether the source does not fill a column, so that any of a key's rows may hold its value. */
   boolean targetOnly(Column column) {
-    return source != null && !column.own() && source.staging().source().indexOf(column.name()) < 0;
+    return source != null
+        && !column.own()
+        && !source.metadata().names(column.name())
+        && source.staging().source().indexOf(column.name()) < 0;
   }
 
   private static String differingColumns(StagedJoin join) {

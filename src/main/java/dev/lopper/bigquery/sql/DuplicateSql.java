@@ -2,6 +2,7 @@ package dev.lopper.bigquery.sql;
 
 import dev.lopper.schema.Column;
 import dev.lopper.schema.Columns;
+import dev.lopper.schema.MetadataColumns;
 import dev.lopper.schema.PartitionSet;
 import dev.lopper.schema.Partitioning;
 import dev.lopper.schema.TableDefinition;
@@ -37,10 +38,10 @@ public final class DuplicateSql {
   private final AliasedTable target;
   private final boolean byIngestionTime;
 
-  public DuplicateSql(TableDefinition table, List<String> key) {
+  public DuplicateSql(TableDefinition table, List<String> key, MetadataColumns metadata) {
     this.table = table;
     this.key = key;
-    this.target = AliasedTable.target(table);
+    this.target = AliasedTable.target(table, metadata);
     Partitioning partitioning = table.partitioning();
     this.byIngestionTime = partitioning != null && partitioning.byIngestionTime();
   }
@@ -176,7 +177,9 @@ public final class DuplicateSql {
             AliasedTable.and(target.filter(partitions)),
             AliasedTable.and(copies.filter(partitions)),
             Sql.list(storedNames(Partitioning.INGESTION_TIME).stream().map(Sql::name).toList()),
-            copies.columns(storedNames(INGESTED_AT.name())));
+            storedNames(INGESTED_AT.name()).stream()
+                .map(name -> target.synced().getOrDefault(Sql.name(name), copies.column(name)))
+                .collect(Collectors.joining(", ")));
   }
 
   /** The saved rows, partitioned as the target is. */

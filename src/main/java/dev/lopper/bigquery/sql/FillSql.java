@@ -5,6 +5,7 @@ import dev.lopper.schema.Column;
 import dev.lopper.schema.PartitionSet;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -101,10 +102,7 @@ public final class FillSql {
       String absent = join.inStaging(Staging.ABSENT);
       sql.append("\nWHEN MATCHED AND ")
           .append(soft ? absent + AliasedTable.and(softDeletes.alive()) : absent)
-          .append(
-              soft
-                  ? " THEN UPDATE SET " + SoftDeleteSql.assign(SoftDeleteSql.NOW)
-                  : " THEN DELETE");
+          .append(soft ? " THEN UPDATE SET " + softDeletes.mark(Sql.NOW, null) : " THEN DELETE");
     }
     Optional<String> belongs = staged.filter(partitions);
     sql.append(updateClause(Optional.empty()));
@@ -150,6 +148,7 @@ public final class FillSql {
       differences.add("FALSE");
       assignments.add(Sql.name(part) + " = " + join.stagedColumn(part));
     }
+    assignments.addAll(Sql.assignments(metadataValues()));
     return "\nWHEN MATCHED%s%s AND (%s) THEN UPDATE SET\n  %s"
         .formatted(
             AliasedTable.and(join.present()),
@@ -196,10 +195,20 @@ public final class FillSql {
   }
 
   private String names() {
-    return Sql.list(join.columns().stream().map(c -> Sql.name(c.name())).toList());
+    return Sql.list(
+        Stream.concat(
+                join.columns().stream().map(c -> Sql.name(c.name())),
+                metadataValues().keySet().stream())
+            .toList());
   }
 
   private List<String> values() {
-    return join.columns().stream().map(join::stagedValue).toList();
+    return Stream.concat(
+            join.columns().stream().map(join::stagedValue), metadataValues().values().stream())
+        .toList();
+  }
+
+  private Map<String, String> metadataValues() {
+    return target.metadataValues(null, "FALSE");
   }
 }

@@ -53,7 +53,12 @@ public final class LookupSql {
       String column = join.inTarget().column(partitioning.column());
       selected.add(column + " AS " + Sql.name(Column.OWN_PREFIX + "partition"));
     }
-    columns.forEach(column -> selected.add(join.inTarget().column(column.name())));
+    for (Column column : columns) {
+      selected.add(
+          column.named(Column.DELETED_AT.name()) && join.metadata().deleted() != null
+              ? join.inTarget().softDeletes().markedAt() + " AS " + SoftDeleteSql.COLUMN
+              : join.inTarget().column(column.name()));
+    }
     return "SELECT " + String.join(", ", selected) + from(rows, partitions, condition);
   }
 

@@ -3,6 +3,7 @@ package dev.lopper.bigquery.sql;
 import dev.lopper.change.Deletes;
 import dev.lopper.schema.Column;
 import dev.lopper.schema.Columns;
+import dev.lopper.schema.MetadataColumns;
 import dev.lopper.schema.PartitionSet;
 import dev.lopper.schema.TableDefinition;
 import dev.lopper.schema.Times;
@@ -10,6 +11,7 @@ import dev.lopper.schema.Type;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -47,7 +49,7 @@ public final class MergeSql {
     String onDelete =
         soft
             ? "WHEN MATCHED AND NOT %s THEN UPDATE SET %s"
-                .formatted(join.inStaging(Staging.WRITES), softDeletes.markOnce())
+                .formatted(join.inStaging(Staging.WRITES), softDeletes.markOnce(committedAt()))
             : "WHEN MATCHED AND " + join.inStaging(Staging.DELETES) + " THEN DELETE";
     return "\n"
         + onDelete
@@ -77,11 +79,16 @@ public final class MergeSql {
 
   /** A soft truncate. It has the batch's own stamp, since the batch's earlier writes come after. */
   public static String markAll(
-      TableDefinition target, @Nullable PartitionSet partitions, Instant batchTime) {
-    AliasedTable rows = AliasedTable.target(target);
+      TableDefinition target,
+      MetadataColumns metadata,
+      @Nullable PartitionSet partitions,
+      Instant batchTime,
+      @Nullable Instant committedAt) {
+    AliasedTable rows = AliasedTable.target(target, metadata);
     SoftDeleteSql softDeletes = rows.softDeletes();
     return softDeletes.update(
         stamp(batchTime),
+        committedAt == null ? null : stamp(committedAt),
         AliasedTable.where(Stream.of(softDeletes.alive(), rows.filter(partitions))));
   }
 
@@ -122,6 +129,7 @@ public final class MergeSql {
     if (softDeletes.hasColumn()) {
       assignments.add(SoftDeleteSql.assign(deletedAt()));
     }
+    assignments.addAll(Sql.assignments(metadataValues()));
     return assignments;
   }
 
@@ -144,6 +152,17 @@ public final class MergeSql {
         .formatted(keep, join.inTarget().column(column.name()), join.stagedValue(column));
   }
 
+  private Map<String, String> metadataValues() {
+    return join.inTarget()
+        .metadataValues(committedAt(), soft ? join.inStaging(Staging.DELETES) : "FALSE");
+  }
+
+  private @Nullable String committedAt() {
+    return join.staging().hasCommitTimes()
+        ? "COALESCE(%s, %s)".formatted(join.inStaging(Staging.COMMITTED_AT), Sql.NOW)
+        : null;
+  }
+
   private String deletedAt() {
     return soft
         ? "IF(%s, %s, %s)"
@@ -157,6 +176,7 @@ public final class MergeSql {
     if (soft) {
       names.add(SoftDeleteSql.COLUMN);
     }
+    names.addAll(metadataValues().keySet());
     return names;
   }
 
@@ -166,6 +186,7 @@ public final class MergeSql {
     if (soft) {
       values.add(deletedAt());
     }
+    values.addAll(metadataValues().values());
     return values;
   }
 }

@@ -6,10 +6,13 @@ import dev.lopper.schema.Partitioning;
 import dev.lopper.schema.TableName;
 import dev.lopper.schema.Type;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.Collectors;
 
 /** Quotes names and values, so that whatever text they hold stays text. */
 public final class Sql {
+  static final String NOW = "CURRENT_TIMESTAMP()";
+
   private Sql() {}
 
   public static String name(String identifier) {
@@ -56,6 +59,11 @@ public final class Sql {
     return columns.stream().anyMatch(column -> column.named(preferred))
         ? alias(preferred + "_", columns)
         : preferred;
+  }
+
+  /** The items of a SET clause, from values by their quoted names. */
+  static List<String> assignments(Map<String, String> values) {
+    return values.entrySet().stream().map(each -> each.getKey() + " = " + each.getValue()).toList();
   }
 
   static String list(List<String> items) {

@@ -1,6 +1,7 @@
 package dev.lopper.bigquery.sql;
 
 import dev.lopper.schema.Column;
+import dev.lopper.schema.MetadataColumns;
 import dev.lopper.schema.Partitioning;
 import dev.lopper.schema.TableDefinition;
 import dev.lopper.schema.TableName;
@@ -11,7 +12,11 @@ import java.util.stream.Collectors;
 
 /** A target and a staging table, joined on the key: what every staged statement shares. */
 public record StagedJoin(
-    TableDefinition target, List<String> key, Staging staging, TableName stagingTable) {
+    TableDefinition target,
+    List<String> key,
+    MetadataColumns metadata,
+    Staging staging,
+    TableName stagingTable) {
 
   public TableDefinition stagingDefinition() {
     return TableDefinition.unpartitioned(stagingTable, staging.columns().list());
@@ -19,7 +24,7 @@ public record StagedJoin(
 
   /** The same staging table, with the target as it is now. */
   public StagedJoin withTarget(TableDefinition current) {
-    return new StagedJoin(current, key, staging, stagingTable);
+    return new StagedJoin(current, key, metadata, staging, stagingTable);
   }
 
   /** Whether a row says which partition it belongs in. On ingestion time it does not. */
@@ -29,7 +34,7 @@ public record StagedJoin(
   }
 
   AliasedTable inTarget() {
-    return AliasedTable.target(target);
+    return AliasedTable.target(target, metadata);
   }
 
   /** The staging table, partitioned as the target is if its rows say how. */

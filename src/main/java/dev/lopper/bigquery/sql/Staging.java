@@ -3,9 +3,11 @@ package dev.lopper.bigquery.sql;
 import dev.lopper.change.Row;
 import dev.lopper.schema.Column;
 import dev.lopper.schema.Columns;
+import dev.lopper.schema.Times;
 import dev.lopper.schema.Type;
 import dev.lopper.schema.Value;
 import dev.lopper.schema.Values;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.Collections;
@@ -25,6 +27,7 @@ public final class Staging {
   static final Column INSERTABLE = flag("insertable");
   static final Column CERTAIN = flag("certain");
   static final Column ABSENT = flag("absent");
+  static final Column COMMITTED_AT = Column.of(Column.OWN_PREFIX + "committed_at", Type.TIMESTAMP);
 
   /** A character for each column that the table had when a row was loaded: whether it was sent. */
   static final Column SENT = Column.of(Column.OWN_PREFIX + "sent", Type.STRING);
@@ -56,6 +59,7 @@ public final class Staging {
   private final List<StagedRow> rows;
   private final BitSet sometimesKept = new BitSet();
   private final BitSet keptIfMarked = new BitSet();
+  private final boolean hasCommitTimes;
   private final Columns columns;
 
   /** The rows, which all have the {@code source} columns, are numbered from 0. */
@@ -93,6 +97,10 @@ public final class Staging {
       case ROWS_OR_ABSENCE -> all.add(ABSENT);
     }
     sometimesKept.stream().mapToObj(Staging::keepFlag).forEach(all::add);
+    this.hasCommitTimes = rows.stream().anyMatch(row -> row.committedAt() != null);
+    if (hasCommitTimes) {
+      all.add(COMMITTED_AT);
+    }
     this.columns = Columns.of(all);
   }
 
@@ -145,6 +153,10 @@ public final class Staging {
         new Column.Traits(null, null, null, column.traits().rangeOf(), false, false));
   }
 
+  boolean hasCommitTimes() {
+    return hasCommitTimes;
+  }
+
   boolean sometimesKept(int position) {
     return sometimesKept.get(position);
   }
@@ -189,6 +201,10 @@ public final class Staging {
     }
     values.addAll(Values.withoutWideNumbers(source.list(), staged.row().values()));
     sometimesKept.stream().forEach(i -> values.add(keep(staged, i)));
+    if (hasCommitTimes) {
+      Instant time = staged.committedAt();
+      values.add(time == null ? Value.NULL : new Value.Scalar(Times.format(time)));
+    }
     return new Row(columns, values);
   }
 

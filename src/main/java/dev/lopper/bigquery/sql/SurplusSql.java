@@ -30,7 +30,7 @@ public record SurplusSql(
   /** Deletes or marks those in some partitions, or with null in all. */
   public String remove(@Nullable PartitionSet partitions) {
     return deletes == Deletes.SOFT
-        ? target().softDeletes().update(SoftDeleteSql.NOW, where(partitions))
+        ? target().softDeletes().update(Sql.NOW, null, where(partitions))
         : "DELETE FROM " + target().from() + where(partitions);
   }
 

@@ -279,8 +279,8 @@ public final class Batch {
     }
 
     @Override
-    public void truncated(Set<Key> blocked) {
-      collapser.add(Change.TRUNCATE);
+    public void truncated(Change truncate, Set<Key> blocked) {
+      collapser.add(truncate);
     }
 
     @Override
@@ -304,7 +304,7 @@ public final class Batch {
     }
 
     @Override
-    public void truncated(Set<Key> blocked) {
+    public void truncated(Change truncate, Set<Key> blocked) {
       additions.truncated(blocked);
       truncates.truncated(blocked);
     }

@@ -30,7 +30,7 @@ final class ChangeScreening {
     void refused(BatchPosition position, Change change, QuarantineCause cause, String reason);
 
     /** A truncate is applied while these keys are blocked. */
-    void truncated(Set<Key> blocked);
+    void truncated(Change truncate, Set<Key> blocked);
 
     /** The stored row of this image's key decides whether a change is accepted. */
     default void wants(Row image) {}
@@ -64,7 +64,10 @@ final class ChangeScreening {
   static RowConverter converter(TableSettings settings, Columns columns) {
     boolean ignoresNew = settings.newColumns() == TableSettings.NewColumns.IGNORE;
     return new RowConverter(
-        columns, settings.primaryKey(), column -> ignoresNew || settings.excludes(column));
+        columns,
+        settings.primaryKey(),
+        column ->
+            ignoresNew || settings.excludes(column) || settings.metadata().names(column.name()));
   }
 
   DiscardedWrites discarded() {
@@ -91,20 +94,24 @@ final class ChangeScreening {
     if (change.op() != Op.TRUNCATE) {
       screen(position, change);
     } else if (settings.onTruncate() == TableSettings.OnTruncate.APPLY) {
-      truncate();
+      truncate(change);
     }
   }
 
-  private void truncate() {
+  private void truncate(Change truncate) {
     discarded.truncate();
-    listener.truncated(blocked.keys());
+    listener.truncated(truncate, blocked.keys());
     if (settings.deletes() == Deletes.HARD) {
       blocked = new BlockedKeys(settings, identities);
       return;
     }
     // Otherwise a change that is released later would bring its row back.
     for (Change delete : blocked.deletes()) {
-      refuse(new BatchPosition(- ++addedDeletes, null), delete, QuarantineCause.WAITING, WAITING);
+      refuse(
+          new BatchPosition(- ++addedDeletes, null),
+          delete.at(truncate.committedAt()),
+          QuarantineCause.WAITING,
+          WAITING);
     }
   }
 

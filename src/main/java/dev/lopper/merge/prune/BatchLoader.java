@@ -49,7 +49,7 @@ public final class BatchLoader {
   private StagedRow staged(KeyPlacement placement) {
     return placement.removes() && placement.change().written()
         ? keyAlone(placement)
-        : placement.staged();
+        : placement.staged(plan.settings().metadata().committedAt() != null);
   }
 
   private StagedRow keyAlone(KeyPlacement placement) {

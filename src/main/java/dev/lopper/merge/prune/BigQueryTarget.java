@@ -28,6 +28,7 @@ import dev.lopper.schema.Partitioning;
 import dev.lopper.schema.TableDefinition;
 import dev.lopper.schema.TableName;
 import dev.lopper.schema.Value;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
@@ -68,7 +69,13 @@ public final class BigQueryTarget implements MergeTarget {
       throw RowCounts.mismatch(
           plan, this, "The staging load wrote %s of %s rows.".formatted(loaded, staging.size()));
     }
-    staged.add(new StagedJoin(plan.target(), plan.settings().primaryKey(), staging, name));
+    staged.add(
+        new StagedJoin(
+            plan.target(),
+            plan.settings().primaryKey(),
+            plan.settings().metadata(),
+            staging,
+            name));
   }
 
   private StagedJoin join() {
@@ -91,10 +98,11 @@ public final class BigQueryTarget implements MergeTarget {
   }
 
   @Override
-  public JobStats truncate(@Nullable PartitionSet filter) {
+  public JobStats truncate(@Nullable PartitionSet filter, @Nullable Instant committedAt) {
     String sql =
         plan.softDeletes()
-            ? MergeSql.markAll(plan.target(), filter, plan.batchTime())
+            ? MergeSql.markAll(
+                plan.target(), plan.settings().metadata(), filter, plan.batchTime(), committedAt)
             : MergeSql.truncate(plan.target());
     return execute("TRUNCATE", sql, null, 0);
   }
@@ -103,7 +111,7 @@ public final class BigQueryTarget implements MergeTarget {
   public long countRows() {
     String sql =
         plan.softDeletes()
-            ? CountSql.alive(plan.target(), null)
+            ? CountSql.alive(plan.target(), plan.settings().metadata(), null)
             : CountSql.all(plan.target(), null);
     return PartitionCounts.of(query(sql, null, CountSql.RESULT, false)).total();
   }

@@ -50,8 +50,14 @@ public record KeyPlacement(
     return destination == null ? List.of(origin) : List.of(destination, origin);
   }
 
-  StagedRow staged() {
+  StagedRow staged(boolean withCommitTime) {
     return new StagedRow(
-        change.row(), writes(), change.deleted(), insertable, certain(), change.markedEarly());
+        change.row(),
+        writes(),
+        change.deleted(),
+        insertable,
+        certain(),
+        change.markedEarly(),
+        withCommitTime ? change.committedAt() : null);
   }
 }

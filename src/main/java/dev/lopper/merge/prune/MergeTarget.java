@@ -9,6 +9,7 @@ import dev.lopper.change.Row;
 import dev.lopper.schema.Columns;
 import dev.lopper.schema.Partition;
 import dev.lopper.schema.PartitionSet;
+import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -63,7 +64,7 @@ public interface MergeTarget {
   List<Match> read(Columns columns, @Nullable PartitionSet filter);
 
   /** Deletes every row, or with soft deletes marks those within the filter. */
-  JobStats truncate(@Nullable PartitionSet filter);
+  JobStats truncate(@Nullable PartitionSet filter, @Nullable Instant committedAt);
 
   /** With soft deletes, only those that are not marked. */
   long countRows();

@@ -4,10 +4,12 @@ import dev.lopper.bigquery.BigQueryFailureException;
 import dev.lopper.bigquery.FailureKind;
 import dev.lopper.schema.PartitionSet;
 import dev.lopper.schema.Partitioning;
+import java.time.Instant;
 import org.jspecify.annotations.Nullable;
 
 /** Deletes every row of the target. */
-public record Truncation(FlushPlan plan, MergeTarget target, MergeReport report) {
+public record Truncation(
+    FlushPlan plan, MergeTarget target, MergeReport report, @Nullable Instant committedAt) {
   public void run() {
     if (!plan.softDeletes()) {
       report.indexOutdated();
@@ -26,7 +28,7 @@ public record Truncation(FlushPlan plan, MergeTarget target, MergeReport report)
    */
   private long truncate(@Nullable PartitionSet partitions) {
     try {
-      return target.truncate(partitions).affected();
+      return target.truncate(partitions, committedAt).affected();
     } catch (BigQueryFailureException failure) {
       Partitioning partitioning = plan.target().partitioning();
       if (partitioning == null

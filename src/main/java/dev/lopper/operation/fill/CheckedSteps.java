@@ -1,10 +1,17 @@
 package dev.lopper.operation.fill;
 
+import dev.lopper.bigquery.PartitionCounts;
+import dev.lopper.bigquery.sql.PartitionChunk;
 import dev.lopper.operation.OperationContext;
+import dev.lopper.operation.Words;
 import dev.lopper.run.RunInterruptedException;
+import dev.lopper.schema.PartitionSet;
+import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Function;
+import java.util.function.Supplier;
 
 /**
  * Steps whose outcome is checked. If the check fails they stop, and a user's retry repeats them.
@@ -30,5 +37,38 @@ public final class CheckedSteps {
         throw RunInterruptedException.failure(failure.get());
       }
     }
+  }
+
+  /**
+   * Runs an UPDATE on the partitions that have rows which need it, and says how many it changed.
+   *
+   * @param count gives {@link CountSql#RESULT} for the rows that still need it
+   */
+  public static long updateAll(
+      OperationContext work,
+      String name,
+      Supplier<String> count,
+      Function<PartitionSet, String> update) {
+    AtomicLong total = new AtomicLong();
+    untilComplete(
+        work,
+        name,
+        attempt -> {
+          PartitionCounts due = work.count(name + "-due" + attempt, count);
+          List<PartitionSet> chunks = PartitionChunk.ofPart(due.partitions());
+          long changed = 0;
+          for (int i = 0; i < chunks.size(); i++) {
+            PartitionSet chunk = chunks.get(i);
+            changed +=
+                work.execute(name + "-" + i + attempt, "UPDATE", () -> update.apply(chunk)).rows();
+          }
+          total.addAndGet(changed);
+          return changed >= due.total()
+              ? Optional.empty()
+              : Optional.of(
+                  "BigQuery updated %s of %s. Retry to update the rest."
+                      .formatted(Words.number(changed), Words.count(due.total(), "row")));
+        });
+    return total.get();
   }
 }

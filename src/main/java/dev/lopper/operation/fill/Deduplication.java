@@ -56,7 +56,11 @@ public final class Deduplication {
       double fraction) {
     this.operationContext = operationContext;
     this.target = target;
-    this.sql = new DuplicateSql(target, operationContext.table().settings().primaryKey());
+    this.sql =
+        new DuplicateSql(
+            target,
+            operationContext.table().settings().primaryKey(),
+            operationContext.table().settings().metadata());
     this.duplicateRanking = duplicateRanking;
     this.fraction = fraction;
     this.saved = target.name();

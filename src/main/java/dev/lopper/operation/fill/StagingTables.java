@@ -68,7 +68,11 @@ public final class StagingTables {
       Staging.Kind kind) {
     List<String> key = work.table().settings().primaryKey();
     return new StagedJoin(
-        target, key, new Staging(Columns.of(columns), kind), work.stagingName(purpose));
+        target,
+        key,
+        work.table().settings().metadata(),
+        new Staging(Columns.of(columns), kind),
+        work.stagingName(purpose));
   }
 
   public static void create(OperationContext work, StagedJoin staged) {

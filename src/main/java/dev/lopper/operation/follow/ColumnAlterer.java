@@ -11,6 +11,7 @@ import dev.lopper.operation.Words;
 import dev.lopper.operation.fill.CheckedSteps;
 import dev.lopper.schema.Column;
 import dev.lopper.schema.DerivedColumn;
+import dev.lopper.schema.MetadataColumns;
 import dev.lopper.schema.PartitionSet;
 import dev.lopper.schema.TableDefinition;
 import java.util.ArrayList;
@@ -85,7 +86,10 @@ record ColumnAlterer(OperationContext work, Alteration alteration) {
   long fill(TableDefinition target, List<DerivedColumn> converted) {
     Map<Column, String> constants = new LinkedHashMap<>();
     alteration.constants().forEach(each -> constants.put(each.column(), each.text()));
-    if (constants.isEmpty() && converted.isEmpty()) {
+    MetadataColumns metadata = work.table().settings().metadata().in(target);
+    // A rewrite has converted the values already, but left each row's time as it was.
+    boolean movesTime = metadata.syncedAt() != null && !alteration.converted().isEmpty();
+    if (constants.isEmpty() && converted.isEmpty() && !movesTime) {
       return 0;
     }
     work.stage("Filling the older rows", 0.5);
@@ -107,7 +111,9 @@ record ColumnAlterer(OperationContext work, Alteration alteration) {
             PartitionSet chunk = chunks.get(i);
             filled.addAndGet(
                 work.execute(
-                        "fill" + i + attempt, "UPDATE", () -> sql.fill(converted, constants, chunk))
+                        "fill" + i + attempt,
+                        "UPDATE",
+                        () -> sql.fill(converted, constants, metadata, chunk))
                     .rows());
           }
           return filled.get() >= counts.total()

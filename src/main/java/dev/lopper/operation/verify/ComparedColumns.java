@@ -29,6 +29,9 @@ record ComparedColumns(
 
     List<SkippedColumn> skipped = new ArrayList<>();
     settings.excludedColumns().forEach(n -> skipped.add(new SkippedColumn(n, SkipReason.EXCLUDED)));
+    source.sent().stream()
+        .filter(column -> settings.metadata().names(column.name()) && !settings.excludes(column))
+        .forEach(column -> skipped.add(new SkippedColumn(column.name(), SkipReason.EXCLUDED)));
     source.unsent().stream()
         .filter(name -> !settings.excludes(name))
         .forEach(name -> skipped.add(new SkippedColumn(name, SkipReason.NOT_SENT)));
@@ -54,8 +57,9 @@ record ComparedColumns(
     return shared.stream().allMatch(DigestSql::supports);
   }
 
-  String digestSql(TableDefinition target, List<String> key) {
-    return new DigestSql(target, shared, key).byPartition(partitioning);
+  String digestSql(TableDefinition target, TableSettings settings) {
+    return new DigestSql(target, shared, settings.primaryKey(), settings.metadata())
+        .byPartition(partitioning);
   }
 
   List<String> names() {

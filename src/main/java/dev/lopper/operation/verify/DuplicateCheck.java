@@ -7,6 +7,7 @@ import dev.lopper.operation.OperationContext;
 import dev.lopper.operation.verify.Findings.DuplicateKey;
 import dev.lopper.operation.verify.Findings.Duplicates;
 import dev.lopper.schema.Column;
+import dev.lopper.schema.MetadataColumns;
 import dev.lopper.schema.Partition;
 import dev.lopper.schema.Partitioning;
 import dev.lopper.schema.TableDefinition;
@@ -27,7 +28,7 @@ final class DuplicateCheck {
   private static Duplicates find(OperationContext work) {
     TableDefinition target = work.target().definition();
     List<String> key = work.table().settings().primaryKey();
-    DuplicateSql sql = new DuplicateSql(target, key);
+    DuplicateSql sql = new DuplicateSql(target, key, MetadataColumns.NONE);
     List<Row> rows =
         work.query("find-duplicates", "VERIFY", sql.find(Findings.MAX_KEYS), sql.found());
     String partitioning = Objects.toString(target.partitioning(), null);

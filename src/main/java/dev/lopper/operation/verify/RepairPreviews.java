@@ -58,7 +58,8 @@ public class RepairPreviews {
   private RepairPreview read(
       ReplicatedTable table, TableDefinition target, Repairs.RepairRule rule) {
     DuplicateSql.Preference preference = Repairs.preference(table, target, rule);
-    DuplicateSql sql = new DuplicateSql(target, table.settings().primaryKey());
+    DuplicateSql sql =
+        new DuplicateSql(target, table.settings().primaryKey(), table.settings().metadata());
     List<Column> shown = shown(table, target, preference);
     List<String> names = shown.stream().map(Column::name).toList();
     PartitionCounts counts = PartitionCounts.of(query(table, sql.count(), CountSql.RESULT));
@@ -87,6 +88,8 @@ public class RepairPreviews {
       names.add(preference.column());
     }
     names.add(Column.DELETED_AT.name());
+    names.addAll(
+        table.settings().metadata().byField().values().stream().map(Column::name).toList());
     table.settings().writtenColumns(target).list().forEach(column -> names.add(column.name()));
     return names.stream().flatMap(name -> target.column(name).stream()).distinct().toList();
   }

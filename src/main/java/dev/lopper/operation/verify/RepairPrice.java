@@ -64,7 +64,11 @@ final class RepairPrice {
   /** What looking for duplicate keys reads. */
   static long keyBytes(ReplicatedTable table, Pricer.Estimator estimator) {
     return estimator.dryRun(
-        new DuplicateSql(estimator.live().definition(), table.settings().primaryKey()).count());
+        new DuplicateSql(
+                estimator.live().definition(),
+                table.settings().primaryKey(),
+                table.settings().metadata())
+            .count());
   }
 
   private static String method(@Nullable PartitionSet affected) {

@@ -44,7 +44,9 @@ class Surveyor {
 
   Survey count(OperationContext work, TableDefinition target, @Nullable Partitioning by) {
     work.stage("Counting the target's rows", 0.1);
-    PartitionCounts inTarget = work.count("count-target", () -> CountSql.alive(target, by));
+    PartitionCounts inTarget =
+        work.count(
+            "count-target", () -> CountSql.alive(target, work.table().settings().metadata(), by));
     work.stage("Counting the source's rows", 0.15);
     PartitionCounts inSource =
         work.step("count-source", PartitionCounts.class, () -> countSource(work, by));
@@ -101,7 +103,7 @@ class Surveyor {
   private static TargetDigests digestTarget(
       OperationContext work, TableDefinition target, ComparedColumns columns) {
     work.requireFullAccess(columns.shared());
-    String sql = columns.digestSql(target, work.table().settings().primaryKey());
+    String sql = columns.digestSql(target, work.table().settings());
     Map<Integer, Digest> partitions = new TreeMap<>();
     long softDeleted = 0;
     for (Row row : work.query("digest-target", "DIGEST", sql, DigestSql.RESULT)) {

@@ -54,12 +54,13 @@ record VerificationPrice(
 
   private long digestBytes() {
     estimator.catalog().protection().requireFullAccess(target().name(), columns.shared());
-    return estimator.dryRun(columns.digestSql(target(), table.settings().primaryKey()));
+    return estimator.dryRun(columns.digestSql(target(), table.settings()));
   }
 
   private Price.Part count() {
     return estimator.dryRun(
-        "Count each partition's rows", CountSql.alive(target(), columns.partitioning()));
+        "Count each partition's rows",
+        CountSql.alive(target(), table.settings().metadata(), columns.partitioning()));
   }
 
   private Price.Part rows(String what, @Nullable PartitionSet partitions) {

@@ -171,7 +171,10 @@ public class Verifications {
     List<Price.Part> parts = new ArrayList<>();
     if (request.duplicates()) {
       DuplicateSql sql =
-          new DuplicateSql(estimator.live().definition(), table.settings().primaryKey());
+          new DuplicateSql(
+              estimator.live().definition(),
+              table.settings().primaryKey(),
+              table.settings().metadata());
       parts.add(estimator.dryRun("Look for duplicate keys", sql.find(Findings.MAX_KEYS)));
     }
     if (columns != null) {

@@ -189,6 +189,10 @@ final class ImageReader {
     if (known.excludes(name)) {
       return -1;
     }
+    if (known.isMetadata(name) && known.policy() != NewColumns.IGNORE) {
+      throw new BadValueException(
+          "It is a metadata column, which Lopper writes. Leave it out, or list it in excludedColumns.");
+    }
     metUnknownColumn = true;
     if (known.policy() == NewColumns.REFUSE) {
       throw new BadValueException(

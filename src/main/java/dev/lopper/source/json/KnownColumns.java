@@ -38,7 +38,11 @@ final class KnownColumns {
     list = new ArrayList<>(written.list());
     inTarget = list.size();
     pending.stream()
-        .filter(column -> written.indexOf(column.name()) < 0 && !excludes(column.name()))
+        .filter(
+            column ->
+                written.indexOf(column.name()) < 0
+                    && !excludes(column.name())
+                    && !isMetadata(column.name()))
         .forEach(list::add);
     atStart = list.size();
     lastSentAs = new String[atStart];
@@ -80,6 +84,10 @@ final class KnownColumns {
 
   boolean excludes(String name) {
     return excluded.contains(Column.fold(Spaces.strip(name)));
+  }
+
+  boolean isMetadata(String name) {
+    return settings.metadata().names(Spaces.strip(name));
   }
 
   /** Whether the column's type was inferred, and the target does not have it yet. */

@@ -122,18 +122,23 @@ class Exclusions {
   IntPredicate numbers(ReplicatedTable table, FeedSchema schema) {
     ColumnHistory history = of(table);
     return number ->
-        (history.relationOid() == schema.shape().oid()
-                && number > 0
-                && number <= history.entries().size())
-            ? history.entries().get(number - 1).excluded()
-            : table
-                .settings()
-                .excludes(
-                    schema
-                        .shape()
-                        .sent(number)
-                        .map(SourceColumn::storedName)
-                        .orElse(schema.followed().nameOf(number)));
+        schema
+                .shape()
+                .sent(number)
+                .filter(column -> table.settings().isLoppers(column.stored()))
+                .isPresent()
+            || ((history.relationOid() == schema.shape().oid()
+                    && number > 0
+                    && number <= history.entries().size())
+                ? history.entries().get(number - 1).excluded()
+                : table
+                    .settings()
+                    .excludes(
+                        schema
+                            .shape()
+                            .sent(number)
+                            .map(SourceColumn::storedName)
+                            .orElse(schema.followed().nameOf(number))));
   }
 
   /** The relation without its excluded columns. It must be locked, so that none is renamed. */

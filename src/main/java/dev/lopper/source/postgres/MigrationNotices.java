@@ -102,6 +102,20 @@ class MigrationNotices {
       report(table, "The source's table has changed: " + String.join(" ", breaking));
     }
     holdAtNewClash(id, old.shape(), shape);
+    alertAtMetadataName(table, old.shape(), shape);
+  }
+
+  private void alertAtMetadataName(ReplicatedTable table, TableShape before, TableShape after) {
+    for (SourceColumn column : after.sentColumns().values()) {
+      if (table.settings().isLoppers(column.stored())
+          && FollowedColumns.numberIn(before.sentColumns(), column.storedName()) == 0) {
+        alerts.raise(
+            table.id(),
+            AlertKind.SCHEMA_CHANGED,
+            "The source's column '%s' is left out, since a metadata column has that name. Rename either one."
+                .formatted(column.name()));
+      }
+    }
   }
 
   private void report(ReplicatedTable table, String message) {

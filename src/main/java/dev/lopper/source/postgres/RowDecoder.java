@@ -34,7 +34,9 @@ final class RowDecoder {
     Set<String> taken = new HashSet<>();
     for (SourceColumn source : sent) {
       Column column = source.stored();
-      if (!settings.excludes(column) && taken.add(Column.fold(column.name()))) {
+      if (!settings.excludes(column)
+          && !settings.metadata().names(column.name())
+          && taken.add(Column.fold(column.name()))) {
         sources.add(source);
         stored.add(target.find(column.name()).orElse(column));
       }

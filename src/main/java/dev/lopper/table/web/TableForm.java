@@ -186,6 +186,7 @@ public final class TableForm {
     return switch (field) {
       case "columns" -> columns();
       case "source" -> source();
+
       case "clustering" -> list(field).isEmpty() ? null : list(field);
       case "maximumBytesBilled" -> bytes(field);
       case "mergePredicate" ->

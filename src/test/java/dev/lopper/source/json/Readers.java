@@ -42,6 +42,7 @@ public final class Readers {
         Duration.ofMinutes(5),
         null,
         List.of("secret"),
+        null,
         policy,
         TableSettings.OnTruncate.APPLY,
         TableSettings.OnSchemaChange.HOLD,

@@ -124,5 +124,4 @@
   // A fold hides neither an error nor a field that must be filled in.
   for (const fold of document.querySelectorAll("details:has([aria-invalid=true], [required])")) fold.setAttribute("open", "");
   /** @type {HTMLElement | null} */ (document.querySelector("[aria-invalid=true]"))?.focus();
-  document.querySelector(".tabs [aria-current]")?.scrollIntoView({ block: "nearest", inline: "center" });
 })();

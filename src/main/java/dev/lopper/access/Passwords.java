@@ -6,13 +6,13 @@ import org.springframework.security.crypto.bcrypt.BCryptPasswordEncoder;
 import org.springframework.security.crypto.password.PasswordEncoder;
 
 /** The rule for passwords, and their hashes. */
-final class Passwords {
+public final class Passwords {
   private static final int SHORTEST = 12;
   private static final PasswordEncoder BCRYPT = new BCryptPasswordEncoder();
 
   private Passwords() {}
 
-  static String check(String password) {
+  public static String check(String password) {
     if (password.codePointCount(0, password.length()) < SHORTEST) {
       throw RefusedException.invalid(
           "password", "A password has at least " + SHORTEST + " characters.");

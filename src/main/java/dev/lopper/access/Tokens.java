@@ -54,7 +54,8 @@ public class Tokens {
   @Transactional
   public IssuedToken issue(
       String name, Role role, List<String> tables, @Nullable Instant expiresAt) {
-    check(name, role, tables, expiresAt);
+    RefusedException.checkAll(
+        () -> checkName(name), () -> checkTables(role, tables), () -> checkExpiry(expiresAt));
     String secret = PREFIX + Digests.randomHex(24);
     Token token =
         jdbc.sql(
@@ -122,11 +123,14 @@ public class Tokens {
     }
   }
 
-  private void check(String name, Role role, List<String> tables, @Nullable Instant expiresAt) {
+  private static void checkName(String name) {
     if (Names.check(name).equals(CONFIGURED_TOKEN)) {
       throw RefusedException.invalid(
           "name", "That name is kept for the token in LOPPER_ADMIN_TOKEN.");
     }
+  }
+
+  public static void checkTables(Role role, List<String> tables) {
     if (!tables.isEmpty() && role != Role.INGEST) {
       throw RefusedException.invalid("tables", "Only an INGEST token can be limited to tables.");
     }
@@ -138,6 +142,9 @@ public class Tokens {
             "tables", "'" + table + "' is no table's name. " + badName.detail());
       }
     }
+  }
+
+  private void checkExpiry(@Nullable Instant expiresAt) {
     if (expiresAt != null
         && (!expiresAt.isAfter(clock.instant()) || expiresAt.isAfter(LATEST_EXPIRY))) {
       throw RefusedException.invalid(

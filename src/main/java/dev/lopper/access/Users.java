@@ -44,17 +44,23 @@ public class Users {
 
   @Transactional
   public User create(String name, Role role, @Nullable String password) {
+    String given = password == null ? "" : password;
+    RefusedException.checkAll(
+        () -> checkNewName(name), () -> checkRole(role), () -> Passwords.check(given));
+    String hash = Passwords.hash(given);
+    accounts.lock();
+    checkNewName(name);
+    return accounts.add(name, role, hash, null).user();
+  }
+
+  private void checkNewName(String name) {
     if (!NAME.matcher(name).matches() || name.equalsIgnoreCase("system")) {
       throw RefusedException.invalid(
           "name", "A user's name has 1 to 100 letters, digits or _ . @ + -, and is not 'system'.");
     }
-    checkRole(role);
-    String hash = Passwords.hash(Passwords.check(password == null ? "" : password));
-    accounts.lock();
     if (accounts.named(name).isPresent()) {
       throw RefusedException.invalid("name", "There is already a user named '" + name + "'.");
     }
-    return accounts.add(name, role, hash, null).user();
   }
 
   @Transactional

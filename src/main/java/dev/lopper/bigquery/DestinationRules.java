@@ -1,6 +1,7 @@
 package dev.lopper.bigquery;
 
 import dev.lopper.support.FieldProblem;
+import dev.lopper.support.Names;
 import dev.lopper.support.RefusedException;
 import dev.lopper.support.Texts;
 import java.math.BigDecimal;
@@ -22,6 +23,9 @@ final class DestinationRules {
   static Destination read(String name, DestinationRequest request, Optional<Destination> old) {
     boolean modelled = old.map(Destination::modelled).orElse(false);
     List<FieldProblem> problems = new ArrayList<>();
+    if (!Names.valid(name)) {
+      problems.add(new FieldProblem("name", Names.RULE));
+    }
     String account = old.map(Destination::serviceAccount).orElse(null);
     String key = request.keyText();
     if (key != null) {

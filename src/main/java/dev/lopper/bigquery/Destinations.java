@@ -2,7 +2,6 @@ package dev.lopper.bigquery;
 
 import dev.lopper.access.AuditLog;
 import dev.lopper.access.Secrets;
-import dev.lopper.support.Names;
 import dev.lopper.support.RefusedException;
 import java.util.List;
 import java.util.Optional;
@@ -45,7 +44,6 @@ public class Destinations {
 
   /** The destination that a request would give. Saves nothing, and refuses as a save would. */
   public Destination preview(String name, DestinationRequest request) {
-    Names.check(name);
     return DestinationRules.read(name, request, find(name));
   }
 

@@ -1,6 +1,7 @@
 package dev.lopper.support;
 
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.UnaryOperator;
@@ -49,6 +50,32 @@ public final class RefusedException extends RuntimeException {
 
   public static RefusedException invalid(List<FieldProblem> problems) {
     return of(Reason.INVALID, problems);
+  }
+
+  /**
+   * Runs every check, and refuses with all that they found invalid, so that a user sees it at once.
+   */
+  public static void checkAll(Runnable... checks) {
+    List<FieldProblem> problems = new ArrayList<>();
+    for (Runnable check : checks) {
+      try {
+        check.run();
+      } catch (RefusedException refusal) {
+        if (refusal.reason != Reason.INVALID) {
+          throw refusal;
+        }
+        problems.addAll(refusal.problemsOrDetail());
+      }
+    }
+    if (!problems.isEmpty()) {
+      throw invalid(problems);
+    }
+  }
+
+  public static void invalidIf(boolean faulty, String field, String message) {
+    if (faulty) {
+      throw invalid(field, message);
+    }
   }
 
   private static RefusedException of(Reason reason, List<FieldProblem> problems) {

@@ -7,7 +7,9 @@ import dev.lopper.support.RefusedException;
 import dev.lopper.support.StoredJson;
 import dev.lopper.support.Texts;
 import java.time.Instant;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import org.springframework.data.domain.Limit;
 import org.springframework.jdbc.core.simple.JdbcClient;
@@ -42,6 +44,16 @@ public class Tables {
         .query(Long.class)
         .optional()
         .flatMap(version -> version == table.version() ? Optional.of(table) : find(table.id()));
+  }
+
+  public Map<String, Long> idsByName() {
+    Map<String, Long> ids = new HashMap<>();
+    jdbc.sql("SELECT name, id FROM replicated_table")
+        .query(
+            row -> {
+              ids.put(row.getString("name"), row.getLong("id"));
+            });
+    return ids;
   }
 
   public Optional<String> nameOf(long id) {

@@ -6,6 +6,7 @@ import dev.lopper.monitoring.Overview;
 import dev.lopper.monitoring.TableSummaries;
 import dev.lopper.monitoring.TableSummary;
 import dev.lopper.support.PageRequest;
+import dev.lopper.table.Tables;
 import java.util.Comparator;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -20,8 +21,10 @@ class OverviewPage {
   private static final int PAGE_SIZE = 25;
 
   private final TableSummaries summaries;
+  private final Tables tables;
 
-  OverviewPage(TableSummaries summaries) {
+  OverviewPage(TableSummaries summaries, Tables tables) {
+    this.tables = tables;
     this.summaries = summaries;
   }
 
@@ -32,6 +35,7 @@ class OverviewPage {
       @RequestParam(defaultValue = "false") boolean reverse,
       @RequestParam(required = false) @Nullable String cursor,
       Model model) {
+    model.addAttribute("ids", tables.idsByName());
     List<TableSummary> all = summaries.all();
     model.addAttribute(
         "overview", Overview.of(all, q, sort, reverse, new PageRequest(cursor, PAGE_SIZE)));

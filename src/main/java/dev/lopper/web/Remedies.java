@@ -104,7 +104,7 @@ final class Remedies {
     return action("Try again", "resume", null);
   }
 
-  private Remedy link(String label, String part) {
+  Remedy link(String label, String part) {
     return new Remedy(label, path(part), false, null);
   }
 

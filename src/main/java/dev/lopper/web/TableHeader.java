@@ -8,9 +8,10 @@ import org.jspecify.annotations.Nullable;
 /**
  * What heads every page of a table.
  *
- * @param tab the current tab's part of the address; empty for the overview
+ * @param tab the current page's part of the address; empty for the overview
  */
 public record TableHeader(
+    long id,
     String name,
     String destination,
     String target,
@@ -28,12 +29,23 @@ public record TableHeader(
   /** Why the table's source is not being read. */
   public record SourceProblem(String source, String state, @Nullable String error) {}
 
-  /** A tab, with a count of what waits behind it. */
-  public record Tab(String part, String label, long count) {}
+  /**
+   * A tab, with the pages under it, of which it opens the first, and a count of what waits behind
+   * it.
+   */
+  public record Tab(List<String> parts, long count) {
+    public String part() {
+      return parts.get(0);
+    }
+
+    public String label() {
+      return part().isEmpty() ? "overview" : part();
+    }
+  }
 
   /** The same on every replica, so that a poll is answered only when something has changed. */
   public int fingerprint() {
     return Objects.hash(
-        destination, target, origin, state.name(), error, sourceProblem, holds, tabs);
+        id, destination, target, origin, state.name(), error, sourceProblem, holds, tabs);
   }
 }

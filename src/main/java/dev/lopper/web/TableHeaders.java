@@ -31,18 +31,14 @@ class TableHeaders implements WebMvcConfigurer, HandlerInterceptor {
   static final String ATTRIBUTE = "tableHeader";
 
   private static final String ROOT = "/tables/{name}";
-  private static final List<String> TABS =
+  private static final List<List<String>> TABS =
       List.of(
-          "",
-          "merges",
-          "cost",
-          "details",
-          "advice",
-          "quarantine",
-          "operations",
-          "verify",
-          "repartition",
-          "settings");
+          List.of(""),
+          List.of("merges", "key-index"),
+          List.of("cost", "advice", "details"),
+          List.of("quarantine"),
+          List.of("operations", "verify", "repartition"),
+          List.of("settings", "delete"));
 
   private final Tables tables;
   private final TableStates states;
@@ -69,6 +65,23 @@ class TableHeaders implements WebMvcConfigurer, HandlerInterceptor {
   @Override
   public void addInterceptors(InterceptorRegistry registry) {
     registry.addInterceptor(this).addPathPatterns("/tables/**");
+  }
+
+  /** Refuses a form that was drawn for an earlier table of the same name. */
+  @Override
+  public boolean preHandle(
+      HttpServletRequest request, HttpServletResponse response, Object handler) {
+    String drawnFor = request.getMethod().equals("POST") ? request.getParameter("tableId") : null;
+    String[] parts = request.getServletPath().split("/", -1);
+    if (drawnFor != null
+        && parts.length > 2
+        && !drawnFor.equals(Long.toString(tables.get(parts[2]).id()))) {
+      throw RefusedException.conflict(
+          "This page was for an earlier table named '"
+              + parts[2]
+              + "', so nothing was done. Load it again.");
+    }
+    return true;
   }
 
   @Override
@@ -99,6 +112,7 @@ class TableHeaders implements WebMvcConfigurer, HandlerInterceptor {
         states.find(table.id()).orElseThrow(() -> RefusedException.notFound("table", table.name()));
     long quarantined = inbox.unmerged(table.id()).quarantined();
     return new TableHeader(
+        table.id(),
         table.name(),
         destination.name(),
         destination.project() + "." + settings.dataset() + "." + settings.table(),
@@ -116,11 +130,7 @@ class TableHeaders implements WebMvcConfigurer, HandlerInterceptor {
         tab,
         TABS.stream()
             .map(
-                part ->
-                    new TableHeader.Tab(
-                        part,
-                        part.isEmpty() ? "overview" : part,
-                        part.equals("quarantine") ? quarantined : 0))
+                parts -> new TableHeader.Tab(parts, parts.contains("quarantine") ? quarantined : 0))
             .toList());
   }
 

@@ -27,7 +27,10 @@ import org.springframework.web.bind.annotation.PostMapping;
 import org.springframework.web.bind.annotation.RequestMapping;
 import org.springframework.web.servlet.support.ServletUriComponentsBuilder;
 
-/** A table's first tab: the switch, and what its merges cost. */
+/**
+ * A table's first tab: the answers to a user's first questions, the switch, and what its merges
+ * cost.
+ */
 @Controller
 @RequestMapping("/tables/{name}")
 class TablePage {
@@ -43,6 +46,7 @@ class TablePage {
   private final Suspensions suspensions;
   private final Inbox inbox;
   private final Operations operations;
+  private final Answers answers;
 
   TablePage(
       Tables tables,
@@ -53,7 +57,9 @@ class TablePage {
       Suspensions suspensions,
       Inbox inbox,
       Operations operations,
-      KeyIndexes indexes) {
+      KeyIndexes indexes,
+      Answers answers) {
+    this.answers = answers;
     this.indexes = indexes;
     this.inbox = inbox;
     this.tables = tables;
@@ -73,39 +79,57 @@ class TablePage {
     }
     ReplicatedTable table = tables.get(name);
     predicate.prefill(table, model);
-    addActivity(table, model);
+    TableSummary summary = summaries.of(table);
+    addAnswers(table, summary, model);
+    addActivity(table, summary, model);
     return "table/page";
   }
 
   @GetMapping("/activity")
   @Requires(Role.VIEWER)
   String activity(@PathVariable String name, Model model) {
-    addActivity(tables.get(name), model);
+    ReplicatedTable table = tables.get(name);
+    addActivity(table, summaries.of(table), model);
     return "table/activity :: live";
+  }
+
+  @GetMapping("/answers")
+  @Requires(Role.VIEWER)
+  String answers(@PathVariable String name, Model model) {
+    ReplicatedTable table = tables.get(name);
+    addAnswers(table, summaries.of(table), model);
+    return "table/answers :: live";
   }
 
   @PostMapping("/alerts/{kind}/dismiss")
   @Requires(Role.EDITOR)
   String dismiss(@PathVariable String name, @PathVariable AlertKind kind, Model model) {
     alerts.dismiss(tables.get(name), kind);
-    return activity(name, model);
+    return answers(name, model);
   }
 
   @PostMapping("/suspensions/{cause}/lift")
   @Requires(Role.EDITOR)
   String trustAgain(@PathVariable String name, @PathVariable SuspensionCause cause, Model model) {
     suspensions.trustAgain(tables.get(name), cause);
-    return activity(name, model);
+    return answers(name, model);
   }
 
-  private void addActivity(ReplicatedTable table, Model model) {
+  private void addAnswers(ReplicatedTable table, TableSummary summary, Model model) {
+    Answer right = answers.isItRight(table, summary);
+    model.addAttribute("replicated", table).addAttribute("summary", summary);
+    model
+        .addAttribute("right", right)
+        .addAttribute("toDo", Answers.whatToDo(table, summary, right));
+    model.addAttribute(
+        "alerts", AlertNotice.of(table, summary.alerts(), suspensions.of(table.id())));
+  }
+
+  private void addActivity(ReplicatedTable table, TableSummary summary, Model model) {
     List<Merge> merges = history.pageWithoutJobs(table.id(), PageRequest.first(CHARTED)).items();
     MergeTrend trend = new MergeTrend(merges);
     model.addAttribute("replicated", table);
-    TableSummary summary = summaries.of(table);
     model.addAttribute("summary", summary);
-    model.addAttribute(
-        "alerts", AlertNotice.of(table, summary.alerts(), suspensions.of(table.id())));
     model.addAttribute("adjusted", inbox.adjusted(table.id()));
     model.addAttribute("keyIndex", indexes.status(table));
     model.addAttribute("trend", trend);

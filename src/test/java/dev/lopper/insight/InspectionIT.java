@@ -151,7 +151,7 @@ class InspectionIT extends LopperIT {
         .containsText("1 of 2");
     Looks.check(browser, "details");
 
-    page.click("nav.tabs >> text=Advice");
+    page.click("#page-advice");
     assertThat(page.locator("[data-code=STABLE]")).isVisible();
     assertThat(page.locator("[data-code=REPLICA_IDENTITY]")).containsText("before");
     assertThat(page.locator("td.current")).containsText("Now");

@@ -62,4 +62,28 @@ class OverviewPageIT extends ConsoleIT {
         .isPositive()
         .isCloseTo(merge.get("bytesBilled").asLong() * 6.25 / (1L << 40), withinPercentage(0.01));
   }
+
+  @Test
+  void tickedTablesArePausedTogether() {
+    createTable("");
+    api.put("/api/v1/tables/" + name + "-other", settings().toString().replace("events", "more"))
+        .expect(201);
+    Page page = browser.open("/?q=" + name);
+    assertThat(button(page, "Apply")).isHidden();
+
+    field(page, "Tick all on this page").check();
+    field(page, "With the ticked tables").selectOption("INTERVAL");
+    field(page, "Flush interval").fill("1s");
+    button(page, "Apply").click();
+    assertThat(page.locator("#results")).containsText("Done for 0 of 2");
+    assertThat(field(page, "Flush interval")).hasValue("1s");
+    browser.screenshot("bulk");
+    page.setViewportSize(360, 740);
+    browser.screenshot("bulk-phone");
+    field(page, "With the ticked tables").selectOption("PAUSE");
+    button(page, "Apply").click();
+
+    assertThat(page.locator("#results")).containsText("Done for 2 of 2");
+    assertThat(status().get("state").asString()).isEqualTo("PAUSED");
+  }
 }

@@ -43,6 +43,7 @@ class TablePageIT extends ConsoleIT {
     assertThat(field(page, "Partition column")).hasValue("day");
     assertThat(field(page, "Granularity")).hasValue("DAILY");
     assertThat(page.locator("#activity")).containsText("A full scan");
+    assertThat(page.locator("#what-to-do")).containsText("Turn on the predicate");
 
     theSwitch(page).press("Space");
 
@@ -53,6 +54,8 @@ class TablePageIT extends ConsoleIT {
     merge(UPDATE);
     assertThat(page.locator("#effect")).containsText(Pattern.compile("\\d{2,}× fewer bytes"));
     assertThat(page.locator(".chart canvas")).isVisible();
+    assertThat(page.locator("#what-to-do")).containsText("Nothing");
+    browser.screenshot("table");
     assertThat(page.locator(".chart")).hasAttribute("data-chart", Pattern.compile("Predicate on"));
     assertThat(page.getByText("Modelled", new Page.GetByTextOptions().setExact(true))).isVisible();
 
@@ -72,7 +75,7 @@ class TablePageIT extends ConsoleIT {
     field(page, "Granularity").selectOption("MONTHLY");
     theSwitch(page).click();
 
-    assertThat(notes(page, "mergePredicate.granularity")).containsText("DAILY on day, not MONTHLY");
+    assertThat(notes(page, "mergePredicate.granularity")).containsText("daily on day, not monthly");
     assertThat(theSwitch(page)).not().isChecked();
     assertThat(settings().at("/mergePredicate/enabled").asBoolean()).isFalse();
   }

@@ -2,6 +2,7 @@ package dev.lopper.access.web;
 
 import dev.lopper.access.Actor;
 import dev.lopper.access.Logins;
+import dev.lopper.access.Passwords;
 import dev.lopper.access.Requires;
 import dev.lopper.access.Role;
 import dev.lopper.access.Users;
@@ -47,12 +48,13 @@ class AccountPage {
       HttpServletResponse response) {
     String name = Actor.currentName();
     try {
-      if (logins.withPassword(name, current, request.getRemoteAddr()).isEmpty()) {
-        throw RefusedException.invalid("current", "That is not your current password.");
-      }
-      if (!password.equals(repeated)) {
-        throw RefusedException.invalid("repeated", "The two new passwords differ.");
-      }
+      boolean known = logins.withPassword(name, current, request.getRemoteAddr()).isPresent();
+      RefusedException.checkAll(
+          () -> RefusedException.invalidIf(!known, "current", "That is not your current password."),
+          () -> Passwords.check(password),
+          () ->
+              RefusedException.invalidIf(
+                  !password.equals(repeated), "repeated", "The two new passwords differ."));
       Sessions.continueAs(users.changePassword(name, password), request, response);
     } catch (RefusedException refusal) {
       Forms.refuse(refusal, model, response);

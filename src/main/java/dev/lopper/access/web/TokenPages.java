@@ -2,6 +2,7 @@ package dev.lopper.access.web;
 
 import dev.lopper.access.Requires;
 import dev.lopper.access.Role;
+import dev.lopper.access.Token;
 import dev.lopper.access.Tokens;
 import dev.lopper.support.RefusedException;
 import dev.lopper.support.Texts;
@@ -16,6 +17,7 @@ import java.time.Instant;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import org.springframework.stereotype.Controller;
 import org.springframework.ui.Model;
 import org.springframework.util.StringUtils;
@@ -23,6 +25,7 @@ import org.springframework.web.bind.annotation.GetMapping;
 import org.springframework.web.bind.annotation.PathVariable;
 import org.springframework.web.bind.annotation.PostMapping;
 import org.springframework.web.bind.annotation.RequestMapping;
+import org.springframework.web.bind.annotation.RequestParam;
 import org.springframework.web.servlet.mvc.support.RedirectAttributes;
 
 @Controller
@@ -60,8 +63,17 @@ class TokenPages {
     List<String> tables = List.of(StringUtils.tokenizeToStringArray(form.tables(), ", \u00A0"));
     Instant expiry = form.days() == 0 ? null : clock.instant().plus(Duration.ofDays(form.days()));
     try {
-      model.addAttribute(
-          "issued", tokens.issue(Texts.orEmpty(form.name()), form.role(), tables, expiry));
+      String name = Texts.orEmpty(form.name());
+      if (find(name).isPresent()) {
+        RefusedException.checkAll(
+            () ->
+                RefusedException.invalidIf(
+                    true,
+                    "name",
+                    "A token named '" + name + "' exists. Revoke it, or pick another name."),
+            () -> Tokens.checkTables(form.role(), tables));
+      }
+      model.addAttribute("issued", tokens.issue(name, form.role(), tables, expiry));
     } catch (RefusedException refusal) {
       Forms.refuse(refusal, model, response);
       model.addAttribute("typed", form);
@@ -70,9 +82,19 @@ class TokenPages {
   }
 
   @PostMapping("/{name}/revoke")
-  String revoke(@PathVariable String name, RedirectAttributes redirect) {
-    tokens.revoke(name);
-    redirect.addFlashAttribute("flash", "Revoked " + name + ".");
+  String revoke(
+      @PathVariable String name, @RequestParam String createdAt, RedirectAttributes redirect) {
+    if (find(name).filter(token -> !token.createdAt().toString().equals(createdAt)).isPresent()) {
+      redirect.addFlashAttribute(
+          "flashError", "A newer token has the name " + name + ", so nothing was revoked.");
+    } else {
+      tokens.revoke(name);
+      redirect.addFlashAttribute("flash", "Revoked " + name + ".");
+    }
     return "redirect:/access/tokens";
+  }
+
+  private Optional<Token> find(String name) {
+    return tokens.list().stream().filter(token -> token.name().equals(name)).findFirst();
   }
 }

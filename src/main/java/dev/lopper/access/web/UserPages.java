@@ -2,6 +2,7 @@ package dev.lopper.access.web;
 
 import dev.lopper.access.Requires;
 import dev.lopper.access.Role;
+import dev.lopper.access.User;
 import dev.lopper.access.Users;
 import dev.lopper.support.RefusedException;
 import dev.lopper.support.Texts;
@@ -53,7 +54,8 @@ class UserPages {
 
   @GetMapping("/users/{name}")
   String show(@PathVariable String name, Model model) {
-    model.addAttribute("user", users.get(name));
+    User user = users.get(name);
+    model.addAttribute("user", user).addAttribute("seen", state(user));
     model.addAttribute("roles", Role.VIEWER.grantedBy());
     return "access/user";
   }
@@ -61,16 +63,18 @@ class UserPages {
   @PostMapping("/users/{name}")
   String change(
       @PathVariable String name,
+      @RequestParam String seen,
       @RequestParam Role role,
       @RequestParam String password,
       Model model,
       RedirectAttributes redirect,
       HttpServletResponse response) {
     try {
-      users.save(users.get(name).name(), role, password.isEmpty() ? null : password);
+      users.save(unchanged(name, seen).name(), role, password.isEmpty() ? null : password);
     } catch (RefusedException refusal) {
       Forms.refuse(refusal, model, response);
-      return show(name, model.addAttribute("typedRole", role));
+      boolean stale = refusal.reason() == RefusedException.Reason.PRECONDITION_FAILED;
+      return show(name, stale ? model : model.addAttribute("typedRole", role));
     }
     redirect.addFlashAttribute("flash", "Saved " + name + ".");
     return "redirect:/access";
@@ -79,16 +83,34 @@ class UserPages {
   @PostMapping("/users/{name}/remove")
   String remove(
       @PathVariable String name,
+      @RequestParam String seen,
       Model model,
       RedirectAttributes redirect,
       HttpServletResponse response) {
     try {
-      users.remove(name);
+      users.remove(unchanged(name, seen).name());
     } catch (RefusedException refusal) {
       Forms.refuse(refusal, model, response);
       return show(name, model);
     }
     redirect.addFlashAttribute("flash", "Removed " + name + ".");
     return "redirect:/access";
+  }
+
+  /**
+   * An old page must not give back a role that was taken away, or act on a later user of the name.
+   */
+  private User unchanged(String name, String seen) {
+    User user = users.get(name);
+    if (!state(user).equals(seen)) {
+      throw RefusedException.of(
+          RefusedException.Reason.PRECONDITION_FAILED,
+          "This user has changed since you opened the page, which now shows them as they are.");
+    }
+    return user;
+  }
+
+  private static String state(User user) {
+    return user.role() + " " + user.createdAt();
   }
 }

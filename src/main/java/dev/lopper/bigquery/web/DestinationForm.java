@@ -44,16 +44,29 @@ public record DestinationForm(
         stagingDataset,
         key == null ? null : StringNode.valueOf(key),
         pricing,
-        price("pricePerTib", pricePerTib),
-        price("pricePerSlotHour", pricePerSlotHour));
+        price(pricePerTib),
+        price(pricePerSlotHour));
   }
 
-  private static @Nullable BigDecimal price(String field, @Nullable String typed) {
-    String text = Texts.orNull(typed);
+  /** Refuses the prices that are no numbers, which the request leaves out. */
+  void checkPrices() {
+    RefusedException.checkAll(
+        () -> checkPrice("pricePerTib", pricePerTib),
+        () -> checkPrice("pricePerSlotHour", pricePerSlotHour));
+  }
+
+  private static void checkPrice(String field, @Nullable String typed) {
+    RefusedException.invalidIf(
+        Texts.orNull(typed) != null && price(typed) == null,
+        field,
+        "Write the price in dollars, with a point: 6.25.");
+  }
+
+  private static @Nullable BigDecimal price(@Nullable String typed) {
     try {
-      return text == null ? null : new BigDecimal(text.replaceFirst("^\\$\\s*", ""));
+      return new BigDecimal(Texts.orEmpty(typed).replaceFirst("^\\$\\s*", ""));
     } catch (NumberFormatException e) {
-      throw RefusedException.invalid(field, "Write the price in dollars, with a point: 6.25.");
+      return null;
     }
   }
 }

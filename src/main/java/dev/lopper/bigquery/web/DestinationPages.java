@@ -4,6 +4,7 @@ import dev.lopper.access.Requires;
 import dev.lopper.access.Role;
 import dev.lopper.bigquery.ConnectionCheck;
 import dev.lopper.bigquery.Destination;
+import dev.lopper.bigquery.DestinationRequest;
 import dev.lopper.bigquery.Destinations;
 import dev.lopper.support.RefusedException;
 import dev.lopper.support.RefusedException.Reason;
@@ -11,6 +12,7 @@ import dev.lopper.support.Texts;
 import dev.lopper.support.web.Forms;
 import jakarta.servlet.http.HttpServletResponse;
 import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 import org.springframework.stereotype.Controller;
 import org.springframework.ui.Model;
 import org.springframework.web.bind.annotation.GetMapping;
@@ -59,11 +61,16 @@ class DestinationPages {
       HttpServletResponse response) {
     String name = Texts.orEmpty(form.name());
     try {
-      if (destinations.find(name).isPresent()) {
-        throw RefusedException.invalid(
-            "name", "A destination named '" + name + "' exists already.");
-      }
-      destinations.save(name, form.toRequest(Texts.orNull(serviceAccountKey)));
+      DestinationRequest request = form.toRequest(Texts.orNull(serviceAccountKey));
+      RefusedException.checkAll(
+          () ->
+              RefusedException.invalidIf(
+                  destinations.find(name).isPresent(),
+                  "name",
+                  "A destination named '" + name + "' exists already."),
+          () -> destinations.preview(name, request),
+          form::checkPrices);
+      destinations.save(name, request);
     } catch (RefusedException refusal) {
       return refused(refusal, serviceAccountKey, model, response);
     }
@@ -94,12 +101,17 @@ class DestinationPages {
     Destination current = destinations.get(name);
     String key = Texts.orNull(serviceAccountKey);
     try {
-      if (!Objects.equals(form.version(), current.version())) {
-        throw RefusedException.of(
-            Reason.PRECONDITION_FAILED,
-            "This destination has changed since you opened it. Open it again, and redo your edit.");
-      }
-      destinations.save(name, form.toRequest(key == null && removeKey ? "" : key));
+      requireVersion(current, form.version());
+      DestinationRequest request = form.toRequest(key == null && removeKey ? "" : key);
+      RefusedException.checkAll(
+          () ->
+              RefusedException.invalidIf(
+                  key != null && removeKey,
+                  "serviceAccountKey",
+                  "Either paste a new key or remove the key, not both."),
+          () -> destinations.preview(name, request),
+          form::checkPrices);
+      destinations.save(name, request);
     } catch (RefusedException refusal) {
       model.addAttribute("destination", current).addAttribute("removeKey", removeKey);
       return refused(refusal, serviceAccountKey, model, response);
@@ -120,10 +132,12 @@ class DestinationPages {
   @Requires(Role.ADMIN)
   String delete(
       @PathVariable String name,
+      @RequestParam long version,
       Model model,
       RedirectAttributes redirect,
       HttpServletResponse response) {
     try {
+      requireVersion(destinations.get(name), version);
       destinations.delete(name);
     } catch (RefusedException refusal) {
       Forms.refuse(refusal, model, response);
@@ -131,6 +145,14 @@ class DestinationPages {
     }
     redirect.addFlashAttribute("flash", "Deleted " + name + ".");
     return "redirect:/destinations";
+  }
+
+  private static void requireVersion(Destination current, @Nullable Long seen) {
+    if (!Objects.equals(seen, current.version())) {
+      throw RefusedException.of(
+          Reason.PRECONDITION_FAILED,
+          "This destination has changed since you opened it. Open it again, and redo your edit.");
+    }
   }
 
   private static String refused(

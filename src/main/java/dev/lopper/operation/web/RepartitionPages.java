@@ -132,9 +132,14 @@ class RepartitionPages {
             .or(() -> byColumn.map(Partitioning::column))
             .or(() -> candidates.stream().map(Column::name).findFirst())
             .orElse(null);
+    // The partitioning that the table has already would be refused.
+    boolean daily =
+        byColumn
+            .filter(p -> p.column().equals(column) && p.granularity() == Granularity.DAILY)
+            .isPresent();
     Granularity granularity =
         Objects.requireNonNullElse(
-            typed.granularity(), byColumn.map(Partitioning::granularity).orElse(Granularity.DAILY));
+            typed.granularity(), daily ? Granularity.MONTHLY : Granularity.DAILY);
     return new RepartitionForm(
         column, granularity, typed.start(), typed.end(), typed.interval(), typed.keepDays());
   }

@@ -14,6 +14,7 @@ import dev.lopper.operation.verify.Verifications.VerificationRequest;
 import dev.lopper.support.Formats;
 import dev.lopper.support.RefusedException;
 import dev.lopper.support.web.Forms;
+import dev.lopper.support.web.Problems;
 import dev.lopper.table.ReplicatedTable;
 import dev.lopper.table.Tables;
 import dev.lopper.table.TargetOnlyRows;
@@ -54,7 +55,7 @@ class VerificationPages {
       boolean untouched = chosen == null && duplicates == null && compare == null;
       boolean comparing = untouched ? readable : Objects.equals(compare, true);
       List<@Nullable String> labels = new ArrayList<>();
-      if (comparing && partitions != null) {
+      if (partitions != null) {
         labels.addAll(List.of(partitions.split(",", -1)));
       }
       return new VerificationRequest(
@@ -102,6 +103,9 @@ class VerificationPages {
     model.addAttribute(
         "last", operations.lastDone(table.id(), OperationKind.VERIFICATION).orElse(null));
     model.addAttribute("scheduleHint", scheduleHint(table));
+    if (!model.containsAttribute("shown")) {
+      model.addAttribute("shown", shown(schedule));
+    }
     try {
       model.addAttribute("price", verifications.price(table, asked));
 
@@ -136,27 +140,46 @@ class VerificationPages {
       @RequestParam(defaultValue = "false") boolean eachValues,
       @RequestParam @Nullable Boolean repair,
       @RequestParam @Nullable TargetOnlyRows targetOnlyRows,
-      RedirectAttributes redirect) {
+      Model model,
+      RedirectAttributes redirect,
+      HttpServletResponse response) {
     ReplicatedTable table = tables.get(name);
+    ScheduleRequest asked =
+        new ScheduleRequest(
+            every,
+            eachDuplicates,
+            eachCompare,
+            eachCompare && eachValues,
+            Objects.equals(repair, true),
+            targetOnlyRows);
     try {
       if (every.isEmpty()) {
         schedules.remove(table);
+        redirect.addFlashAttribute(
+            "flash",
+            "The table is verified only on demand. Choose how often to give it a schedule.");
       } else {
-        schedules.save(
-            table,
-            new ScheduleRequest(
-                every,
-                eachDuplicates,
-                eachCompare,
-                eachCompare && eachValues,
-                repair,
-                targetOnlyRows));
+        schedules.save(table, asked);
+        redirect.addFlashAttribute("flash", "Saved the schedule.");
       }
-      redirect.addFlashAttribute("flash", "Saved the schedule.");
     } catch (RefusedException refusal) {
-      redirect.addFlashAttribute("flashError", refusal.detail());
+      model.addAttribute("shown", asked).addAttribute("scheduleRefusal", refusal.detail());
+      response.setStatus(Problems.statusOf(refusal).value());
+      return price(name, new Choice(null, null, null, null, null), model, response);
     }
     return "redirect:/tables/{name}/verify";
+  }
+
+  private static ScheduleRequest shown(@Nullable VerificationSchedule saved) {
+    return saved == null
+        ? new ScheduleRequest("", true, true, true, false, null)
+        : new ScheduleRequest(
+            saved.every().toString(),
+            saved.duplicates(),
+            saved.compare(),
+            saved.values(),
+            saved.repair(),
+            saved.targetOnlyRows());
   }
 
   private String scheduleHint(ReplicatedTable table) {

@@ -1,5 +1,6 @@
 package dev.lopper.web.ui;
 
+import org.springframework.util.StringUtils;
 import java.util.HashMap;
 import java.util.Locale;
 import java.util.Map;
@@ -43,7 +44,8 @@ final class Labels {
                   "HOLD", "Hold the table", "APPLY", "Delete every row", "IGNORE", "Keep the rows"),
           "targetOnlyRows", Map.of("KEEP", "Keep them", "DELETE", "Delete them"));
 
-  private static final Set<String> GRANULARITIES = Set.of("HOURLY", "DAILY", "MONTHLY", "YEARLY");
+  private static final Set<String> PLAIN_OPTIONS =
+      Set.of("HOURLY", "DAILY", "MONTHLY", "YEARLY", "INGEST", "VIEWER", "EDITOR", "ADMIN");
 
   /** A word, or a user's own text in quotes, which stays as it is. */
   private static final Pattern WORD = Pattern.compile("(?<!\\w)'[^']*+'|\\w++(?:\\.\\w++)?");
@@ -59,12 +61,12 @@ final class Labels {
           }
         });
     return WORD.matcher(message)
-        .replaceAll(found -> Matcher.quoteReplacement(restate(found.group(), labels)));
+        .replaceAll(found -> Matcher.quoteReplacement(restate(found.group(), found.start() == 0 || message.startsWith(". ", found.start() - 2), labels)));
   }
 
-  private static String restate(String word, Map<String, String> labels) {
-    if (GRANULARITIES.contains(word)) {
-      return word.charAt(0) + word.substring(1).toLowerCase(Locale.ROOT);
+  private static String restate(String word, boolean startsSentence, Map<String, String> labels) {
+    if (PLAIN_OPTIONS.contains(word)) {
+      String lower = word.toLowerCase(Locale.ROOT); return startsSentence ? StringUtils.capitalize(lower) : lower;
     }
     return labels.containsKey(word) ? "“" + labels.get(word) + "”" : word;
   }

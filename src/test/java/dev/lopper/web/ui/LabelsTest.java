@@ -11,7 +11,7 @@ class LabelsTest {
             Labels.restate(
                 "The table's column 'onTruncate' is new. Set newColumns to ADD, or choose DAILY."))
         .isEqualTo(
-            "The table's column 'onTruncate' is new. Set “When a change has a new column” to “Add it to the table”, or choose Daily.");
+            "The table's column 'onTruncate' is new. Set “When a change has a new column” to “Add it to the table”, or choose daily.");
     assertThat(Labels.restate("A DELETE of $1 in shop.primaryKey"))
         .isEqualTo("A DELETE of $1 in shop.primaryKey");
   }

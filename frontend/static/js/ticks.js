@@ -25,4 +25,6 @@
     const id = /** @type {HTMLElement} */ (event.target).id;
     if (id === "tick-page" || id === "untick") update(id === "tick-page");
   });
+
+  update();
 })();

@@ -32,7 +32,7 @@ public record Durations(Duration least, Duration most) {
     if (typed.length() > LONGEST_TEXT) {
       throw unreadable(typed.substring(0, LONGEST_TEXT) + "...");
     }
-    String text = typed.toLowerCase(Locale.ROOT).replaceAll("[\\h\\v]+", " ").strip();
+    String text = plain(typed);
     refuseAmbiguous(typed, text);
     BigDecimal millis = millis(typed, inWords(text));
     if (!allows(millis)) {
@@ -43,7 +43,12 @@ public record Durations(Duration least, Duration most) {
     return Duration.ofSeconds(millis.longValue() / 1000);
   }
 
-  private static String spelled(Duration limit) {
+  /** Whether reading this valid text drops a part of a second. */
+static boolean rounds(String typed) { return millis(typed, inWords(plain(typed))).remainder(BigDecimal.valueOf(1000)).signum() != 0; }
+
+private static String plain(String typed) { return typed.toLowerCase(Locale.ROOT).replaceAll("[\\h\\v]+", " ").strip(); }
+
+private static String spelled(Duration limit) {
     ChronoUnit unit =
         Stream.of(ChronoUnit.DAYS, ChronoUnit.HOURS, ChronoUnit.MINUTES)
             .filter(each -> limit.truncatedTo(each).equals(limit))

@@ -195,7 +195,12 @@ final class SettingsReader {
   private static @Nullable Duration duration(
       ValidationProblems problems, String field, @Nullable String text, Durations allowed) {
     try {
-      return text == null ? null : allowed.read(text);
+      if (text == null) { return null; }
+Duration duration = allowed.read(text);
+if (Durations.rounds(text)) {
+problems.warn(field, "'%s' is kept in whole seconds, as %d.".formatted(text, duration.toSeconds()));
+}
+return duration;
     } catch (BadValueException fault) {
       problems.error(field, fault.reason());
       return null;

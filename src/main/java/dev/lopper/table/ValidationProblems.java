@@ -18,7 +18,7 @@ final class ValidationProblems {
   }
 
   void warn(String field, String message) {
-    warnings.add(new FieldProblem(field, message));
+    FieldProblem problem = new FieldProblem(field, message); if (!warnings.contains(problem)) { warnings.add(problem); }
   }
 
   void add(SourceShape shape) {

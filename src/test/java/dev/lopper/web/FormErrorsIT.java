@@ -85,6 +85,7 @@ class FormErrorsIT extends ConsoleIT {
   @Test
   void whatWasTypedIsNeverDroppedUnsaid() {
     createTable("");
+assertThat(admin.post(address + "/settings", Map.of("version", "0", "flushInterval", "90.5s", "preview", "true")).expect(200).text()).containsOnlyOnce("whole seconds, as 90");
     assertThat(
             admin
                 .post(address + "/settings", Map.of("version", "0", "source.topic", "orders"))

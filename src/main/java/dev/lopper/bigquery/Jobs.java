@@ -73,12 +73,21 @@ public final class Jobs {
    * rows have the table's columns, or some of them.
    */
   public JobStatus load(String jobId, TableName table, Iterable<Row> rows) {
+    return load(jobId, table, rows, "WRITE_APPEND");
+  }
+
+  /** The same, in place of the table's rows and in one step. Its schema and policy tags stay. */
+  public JobStatus replace(String jobId, TableName table, Iterable<Row> rows) {
+    return load(jobId, table, rows, "WRITE_TRUNCATE_DATA");
+  }
+
+  private JobStatus load(String jobId, TableName table, Iterable<Row> rows, String disposition) {
     JobConfigurationLoad load =
         new JobConfigurationLoad()
             .setDestinationTable(TableModels.reference(table))
             .setSourceFormat("NEWLINE_DELIMITED_JSON")
             .setCreateDisposition("CREATE_NEVER")
-            .setWriteDisposition("WRITE_APPEND");
+            .setWriteDisposition(disposition);
     return start(() -> upload(job(jobId, new JobConfiguration().setLoad(load)), rows));
   }
 

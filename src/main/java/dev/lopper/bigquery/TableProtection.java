@@ -11,9 +11,12 @@ import dev.lopper.schema.TableDefinition;
 import dev.lopper.schema.TableName;
 import java.time.Instant;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Keeps a target's rows as protected in Lopper's own tables as they are in the target, and keeps
@@ -25,6 +28,8 @@ import java.util.function.Consumer;
 public final class TableProtection {
   private static final String ROW_POLICIES =
       "%s has row access policies, which its staging tables cannot have.";
+
+  private static final String SET_CATEGORY = "bigquery.tables.setCategory";
 
   private final Destination destination;
   private final Catalog catalog;
@@ -64,8 +69,11 @@ public final class TableProtection {
     }
   }
 
-  /** Creates an expiring table for a target's rows. One that exists is left as it is. */
-  public void createStaging(TableName target, TableDefinition staging, Instant expiry) {
+  /**
+   * Creates a table for a target's rows, which with no expiry lasts. One that exists is left as it
+   * is.
+   */
+  public void createStaging(TableName target, TableDefinition staging, @Nullable Instant expiry) {
     Table original = catalog.existing(target);
     if (beside(target, staging.name())
         && calls.hasRowPolicies(TableModels.read(target, original).definition())) {
@@ -80,7 +88,43 @@ public final class TableProtection {
                 TableModels.model(staging)
                     .setSchema(new TableSchema().setFields(fields))
                     .setEncryptionConfiguration(original.getEncryptionConfiguration())
-                    .setExpirationTime(expiry.toEpochMilli())));
+                    .setExpirationTime(expiry == null ? null : expiry.toEpochMilli())));
+  }
+
+  /** Why a table beside the target could not show its changes to exactly those who may see them. */
+  public Optional<String> obstacleToShowingChanges(TableDefinition target, List<String> key) {
+    if (calls.hasRowPolicies(target)) {
+      return Optional.of(
+          "%s has row access policies, which a table of its recent changes would not have."
+              .formatted(target.name()));
+    }
+    PolicyTags tags = PolicyTags.of(catalog.existing(target.name()));
+    List<String> tagged = tags.among(target.columns());
+    if (!tags.among(target.columns(key).list()).isEmpty()) {
+      return Optional.of(
+          "A key column has a policy tag. A reader for whom it is masked would see changed rows twice.");
+    }
+    if (tagged.stream().anyMatch(Staging::renames)) {
+      return Optional.of(
+          "A tagged column has characters other than letters, digits and '_' in its name, so its changes could not be tagged.");
+    }
+    return tags.any()
+            && (calls.refusalToList(target.name(), tagged).isPresent()
+                || !catalog.lacking(target.name(), List.of(SET_CATEGORY)).isEmpty())
+        ? Optional.of(
+            "%s has policy tags. To give them to its recent changes, Lopper must be a Fine-Grained Reader and have %s."
+                .formatted(target.name(), SET_CATEGORY))
+        : Optional.empty();
+  }
+
+  /** Differs whenever the table's policy tags or its encryption key do. */
+  public String fingerprint(TableName name) {
+    Table table = catalog.existing(name);
+    Map<String, Object> tags = new TreeMap<>();
+    PolicyTags.of(table)
+        .byPath()
+        .forEach((path, attributes) -> tags.put(path, new TreeMap<>(attributes)));
+    return tags + " " + table.getEncryptionConfiguration();
   }
 
   /** Adds the columns that such a table lacks. */

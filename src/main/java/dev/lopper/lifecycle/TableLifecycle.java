@@ -7,6 +7,7 @@ import dev.lopper.inbox.QuarantineIndex;
 import dev.lopper.merge.Flushes;
 import dev.lopper.merge.HoldReview;
 import dev.lopper.merge.index.KeyIndexes;
+import dev.lopper.merge.live.LiveViews;
 import dev.lopper.operation.OperationEditGuard;
 import dev.lopper.operation.OperationKind;
 import dev.lopper.operation.OperationQueue;
@@ -66,6 +67,7 @@ public class TableLifecycle {
   private final ApplicationEventPublisher events;
   private final QuarantineIndex quarantine;
   private final KeyIndexes keyIndexes;
+  private final LiveViews liveViews;
 
   TableLifecycle(
       SavePlanner planner,
@@ -87,7 +89,9 @@ public class TableLifecycle {
       TransactionTemplate transaction,
       ApplicationEventPublisher events,
       QuarantineIndex quarantine,
-      KeyIndexes keyIndexes) {
+      KeyIndexes keyIndexes,
+      LiveViews liveViews) {
+    this.liveViews = liveViews;
     this.planner = planner;
     this.targets = targets;
     this.store = store;
@@ -215,6 +219,7 @@ public class TableLifecycle {
     }
     refills.start(before, table, plan.refill());
     holds.afterSave(before, table);
+    liveViews.saved(table);
     return new Saved(table, plan);
   }
 
@@ -250,6 +255,7 @@ public class TableLifecycle {
           states.lock(table.id());
           inbox.refuseToLoseChanges(table.id(), mostChanges);
           operations.deleting(table, force);
+          liveViews.deleting(table);
           store.delete(table);
         });
   }

@@ -6,6 +6,7 @@ import dev.lopper.inbox.Quarantine;
 import dev.lopper.inbox.QuarantineClaims;
 import dev.lopper.inbox.Segment;
 import dev.lopper.merge.index.KeyIndexes;
+import dev.lopper.merge.live.LiveViews;
 import dev.lopper.merge.prune.FlushPlan;
 import dev.lopper.merge.prune.IndexUpdate;
 import dev.lopper.merge.prune.MergeOutcome;
@@ -40,6 +41,7 @@ class FlushStore {
   private record Unfinished(long runId, long lastSegment) {}
 
   private final KeyIndexes indexes;
+  private final LiveViews liveViews;
   private final JdbcClient jdbc;
   private final Runs runs;
   private final Inbox inbox;
@@ -64,7 +66,9 @@ class FlushStore {
       Suspensions suspensions,
       UniqueKeys uniqueKeys,
       DispatchSignal signal,
-      KeyIndexes indexes) {
+      KeyIndexes indexes,
+      LiveViews liveViews) {
+    this.liveViews = liveViews;
     this.indexes = indexes;
     this.jdbc = jdbc;
     this.runs = runs;
@@ -122,13 +126,19 @@ class FlushStore {
       return Optional.empty();
     }
     Optional<Unfinished> unfinished = halfApplied(table.id());
+    long limit =
+        unfinished.isPresent()
+            ? Long.MAX_VALUE
+            : liveViews
+                .mergeLimit(table.id())
+                .orElseThrow(() -> RunInterruptedException.waiting("Waiting for the live view"));
     if (unfinished.isEmpty()) {
       claims.claim(table.id());
     }
     long lastSegment =
         unfinished
             .map(Unfinished::lastSegment)
-            .orElseGet(() -> inbox.endOfBatch(table.id(), batchHeapBytes));
+            .orElseGet(() -> Math.min(limit, inbox.endOfBatch(table.id(), batchHeapBytes)));
     if (!anythingThrough(table.id(), lastSegment)) {
       return Optional.empty();
     }
@@ -150,6 +160,11 @@ class FlushStore {
         .params(repeated, repeated)
         .update();
     return running(table.id());
+  }
+
+  /** Whether the target may hold a part of some changes that are still pending. */
+  boolean unfinished(long tableId) {
+    return !runs.unclosed(tableId, Run.FLUSH).isEmpty() || halfApplied(tableId).isPresent();
   }
 
   /** The last flush, if it failed after writing. The next must take exactly the same changes. */
@@ -242,6 +257,7 @@ class FlushStore {
     }
     Instant oldest = inbox.totalsThrough(flush.tableId(), flush.lastSegment()).sourceTime();
     inbox.removeThrough(flush.tableId(), flush.lastSegment());
+    liveViews.merged(flush.tableId());
     inbox.countAdjusted(flush.tableId(), outcome.adjustments());
     quarantine.withSourceTime(
         flush.tableId(), oldest, () -> claims.settle(flush.tableId(), outcome.quarantine()));

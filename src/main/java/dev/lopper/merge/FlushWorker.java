@@ -2,6 +2,7 @@ package dev.lopper.merge;
 
 import dev.lopper.bigquery.BigQueryFailureException;
 import dev.lopper.inbox.Inbox;
+import dev.lopper.merge.live.LiveViewRefresher;
 import dev.lopper.run.Attempt;
 import dev.lopper.run.Run;
 import dev.lopper.run.RunInterruptedException;
@@ -17,6 +18,7 @@ import dev.lopper.table.TableState;
 import dev.lopper.table.TableStates;
 import dev.lopper.table.Tables;
 import java.time.Clock;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Objects;
@@ -36,6 +38,7 @@ class FlushWorker extends Worker {
   static final String TASK = "flush";
   private static final long MIB = 1 << 20;
   private static final int MAX_NEW_STARTS = 9;
+  private static final Duration VIEW_RETRY = Duration.ofMinutes(1);
 
   /** The flushes that run at once share a third of the heap. */
   private static final int SHARED_MEBIBYTES = (int) (Runtime.getRuntime().maxMemory() / 3 / MIB);
@@ -48,6 +51,7 @@ class FlushWorker extends Worker {
   private final Semaphore freeMebibytes = new Semaphore(SHARED_MEBIBYTES);
   private final Runner runner;
   private final Flusher flusher;
+  private final LiveViewRefresher liveViews;
   private final DueTablesQuery dueTables;
   private final FlushStore flushes;
   private final Tables tables;
@@ -63,6 +67,7 @@ class FlushWorker extends Worker {
   FlushWorker(
       Runner runner,
       Flusher flusher,
+      LiveViewRefresher liveViews,
       DueTablesQuery dueTables,
       FlushStore flushes,
       Tables tables,
@@ -77,6 +82,7 @@ class FlushWorker extends Worker {
     super(TASK, Integer.MAX_VALUE);
     this.runner = runner;
     this.flusher = flusher;
+    this.liveViews = liveViews;
     this.dueTables = dueTables;
     this.flushes = flushes;
     this.tables = tables;
@@ -102,7 +108,7 @@ class FlushWorker extends Worker {
 
   @Override
   protected void jobEnded(Run run) {
-    if (run.kind().equals(Run.FLUSH)) {
+    if (run.kind().equals(Run.FLUSH) || run.kind().equals(Run.LIVE_VIEW)) {
       states.postpone(run.tableId(), clock.instant());
     }
   }
@@ -123,7 +129,17 @@ class FlushWorker extends Worker {
     @Override
     public void run() {
       cleanUp();
-      if (!dueTables.isDue(table.id())) {
+      DueTablesQuery.Due due = dueTables.of(table.id());
+      if ((due.view() || due.merge()) && liveViews.inUse(table.id())) {
+        table = tables.refresh(table).orElseThrow(RunInterruptedException::ended);
+        liveViews.refresh(
+            table,
+            new LiveViewRefresher.Limits(
+                !flushes.unfinished(table.id()), BATCH_BYTES, this::withMemory));
+        // Some changes can be shown only by merging them.
+        due = dueTables.of(table.id());
+      }
+      if (!due.merge()) {
         return;
       }
       Flush begun =
@@ -137,28 +153,27 @@ class FlushWorker extends Worker {
       // Read only now, so that no change in the flush was accepted under newer settings than these.
       table = tables.refresh(table).orElseThrow(RunInterruptedException::ended);
       locks.acquire(begun.runId(), table);
-      int mebibytes = reserveMemory(begun);
+      withMemory(begun.lastSegment(), () -> flusher.flush(table, begun));
+    }
+
+    /** Has the flush wait until there is room. Under a mebibyte there always is. */
+    private void withMemory(long lastSegment, Runnable work) {
+      long heapBytes = inbox.totalsThrough(table.id(), lastSegment).heapBytes();
+      int mebibytes = (int) Math.min(SHARED_MEBIBYTES, heapBytes / MIB);
+      if (!freeMebibytes.tryAcquire(mebibytes)) {
+        throw RunInterruptedException.waiting("Waiting for memory");
+      }
       try {
-        flusher.flush(table, begun);
+        work.run();
       } finally {
         freeMebibytes.release(mebibytes);
       }
     }
 
-    /** Has the flush wait until there is room. Under a mebibyte there always is. */
-    private int reserveMemory(Flush begun) {
-      long heapBytes = inbox.totalsThrough(table.id(), begun.lastSegment()).heapBytes();
-      int mebibytes = (int) Math.min(SHARED_MEBIBYTES, heapBytes / MIB);
-      if (!freeMebibytes.tryAcquire(mebibytes)) {
-        throw RunInterruptedException.waiting("Waiting for memory");
-      }
-      return mebibytes;
-    }
-
     @Override
     public void cleanUp() {
       try {
-        runs.unclosed(table.id(), Run.FLUSH).stream()
+        runs.unclosed(table.id(), Run.FLUSH, Run.LIVE_VIEW).stream()
             .filter(run -> run.state() != RunState.RUNNING)
             .forEach(run -> runs.close(run.id()));
       } catch (BigQueryFailureException failure) {
@@ -205,6 +220,11 @@ class FlushWorker extends Worker {
 
     @Override
     public void stop(RunInterruptedException failure) {
+      if (flush == null) {
+        // The live view could not even be made plain, and merges must not get ahead of it.
+        retry(failure, clock.instant().plus(VIEW_RETRY));
+        return;
+      }
       Flush failed = Objects.requireNonNull(flush);
       boolean repeated = failure.holdCause() == HoldCause.REPEATED_FAILURE;
       String why = failure.why() + (repeated ? " Fix the cause, and resume the table." : "");

@@ -155,7 +155,7 @@ class Flusher {
     }
     if (!collapsed.wanted().isEmpty()) {
       collapsed =
-          new OldKeyRows(plan, target, locator, index, oldKeyRows).complete(batch, collapsed);
+          new OldKeyRows(plan, target, locator, index).complete(batch, collapsed, oldKeyRows);
     }
     if (truncates && plan.softDeletes()) {
       new Truncation(plan, target, report, collapsed.truncatedAt()).run();

@@ -17,12 +17,15 @@ import org.jspecify.annotations.Nullable;
  * How far a table's target is behind its source.
  *
  * @param syncedThrough the source time up to which it is known to be complete, if there is one
- * @param behindSince the same, or else the earliest time at which something is known to have waited
+ * @param visibleThrough the same for its live view, if it has one
+ * @param behindSince the same again, or else the earliest time at which something is known to have
+ *     waited
  * @param unmerged whether any change is pending or quarantined
  * @param sourceState null if its changes are pushed
  */
 record Freshness(
     @Nullable Instant syncedThrough,
+    @Nullable Instant visibleThrough,
     @Nullable Instant behindSince,
     boolean unmerged,
     SourceStatus.@Nullable State sourceState,
@@ -37,6 +40,7 @@ record Freshness(
         SELECT source.state AS source_state, source.error AS source_error, progress.subscribed_at,
             progress.read_through,
             nullif(unmerged.since, '-infinity') AS unmerged_since,
+              nullif(unmerged.unseen_since, '-infinity') AS unseen_since,
             unmerged.since = '-infinity'
               OR NOT coalesce(progress.capturing, true)
               OR EXISTS (SELECT FROM table_suspension
@@ -47,12 +51,16 @@ record Freshness(
               OR EXISTS (SELECT FROM snapshot_segment WHERE table_id = t.id)
               OR EXISTS (SELECT FROM operation WHERE table_id = t.id AND ended_at IS NULL
                          AND kind IN ('BACKFILL', 'SNAPSHOT')) AS incomplete,
-            oldest.accepted_at AS waiting_since
+            oldest.accepted_at AS waiting_since,
+              EXISTS (SELECT FROM live_view WHERE table_id = t.id) AS live
         FROM (SELECT (SELECT accepted_at FROM segment WHERE table_id = t.id
                       ORDER BY number LIMIT 1) AS accepted_at) oldest
         CROSS JOIN LATERAL (SELECT least(oldest.accepted_at,
             (SELECT min(source_time) FROM segment WHERE table_id = t.id),
-            (SELECT min(source_time) FROM quarantined_change WHERE table_id = t.id)) AS since) unmerged
+            (SELECT min(source_time) FROM quarantined_change WHERE table_id = t.id)) AS since,
+            least((SELECT min(least(accepted_at, source_time)) FROM segment JOIN live_view USING (table_id)
+                WHERE table_id = t.id AND number > visible_through),
+              (SELECT min(source_time) FROM quarantined_change WHERE table_id = t.id)) AS unseen_since) unmerged
         LEFT JOIN (%s) source ON source.name = t.source_name
         LEFT JOIN LATERAL (SELECT * FROM (%s) tables WHERE table_id = t.id LIMIT 1) progress ON true) f ON true
       """
@@ -69,15 +77,25 @@ record Freshness(
     Instant waitingSince = Timestamps.readOrNull(row, "waiting_since");
     boolean unmerged = unmergedSince != null || waitingSince != null;
     Instant justBefore = unmergedSince == null ? null : unmergedSince.minus(1, ChronoUnit.MICROS);
+    boolean live = row.getBoolean("live");
+    Instant unseenSince = Timestamps.readOrNull(row, "unseen_since");
+    Instant beforeUnseen =
+        !live ? justBefore : unseenSince == null ? null : unseenSince.minus(1, ChronoUnit.MICROS);
     if (readThrough == null || row.getBoolean("incomplete")) {
       Instant unreadSince =
           readThrough != null ? readThrough : Timestamps.readOrNull(row, "subscribed_at");
       return new Freshness(
-          null, earliest(unreadSince, justBefore, waitingSince), unmerged, source, error);
+          null,
+          null,
+          earliest(unreadSince, beforeUnseen, live ? null : waitingSince),
+          unmerged,
+          source,
+          error);
     }
     // The source's clock may be ahead.
     Instant through = earliest(readThrough, justBefore, now);
-    return new Freshness(through, through, unmerged, source, error);
+    Instant visible = earliest(readThrough, beforeUnseen, now);
+    return new Freshness(through, visible, visible, unmerged, source, error);
   }
 
   boolean behindByMoreThan(Duration allowed, Instant now) {

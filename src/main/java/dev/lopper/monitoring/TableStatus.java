@@ -1,6 +1,7 @@
 package dev.lopper.monitoring;
 
 import dev.lopper.merge.index.KeyIndexStatus;
+import dev.lopper.merge.live.LiveViewStatus;
 import dev.lopper.operation.OperationView;
 import dev.lopper.schema.Adjustments;
 import dev.lopper.source.SourceStatus;
@@ -19,6 +20,7 @@ import org.jspecify.annotations.Nullable;
  * @param syncedThrough the source time up to which BigQuery is known to be complete, if any
  * @param sourceState null for a table whose changes are pushed
  * @param adjustedValues the values that were stored in the nearest form that BigQuery holds
+ * @param liveView null unless the table has one
  * @param suspensions why merges do not rely on trustInserts or on a stable partition column
  * @param operation the backfill or other long operation that has the table now, with its progress
  */
@@ -36,6 +38,7 @@ public record TableStatus(
     @Nullable Instant lastMergeAt,
     Adjustments adjustedValues,
     KeyIndexStatus keyIndex,
+    @Nullable LiveViewStatus liveView,
     List<Hold> holds,
     List<Suspension> suspensions,
     List<Alert> alerts,

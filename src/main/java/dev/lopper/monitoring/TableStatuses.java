@@ -5,6 +5,7 @@ import dev.lopper.inbox.Inbox;
 import dev.lopper.inbox.UnmergedCount;
 import dev.lopper.merge.MergeHistory;
 import dev.lopper.merge.index.KeyIndexes;
+import dev.lopper.merge.live.LiveViews;
 import dev.lopper.operation.Operations;
 import dev.lopper.source.Connectors;
 import dev.lopper.support.RefusedException;
@@ -25,6 +26,7 @@ import org.springframework.transaction.annotation.Transactional;
 @Service
 public class TableStatuses {
   private final KeyIndexes indexes;
+  private final LiveViews liveViews;
   private final TableStates states;
   private final Inbox inbox;
 
@@ -48,7 +50,9 @@ public class TableStatuses {
       JdbcClient jdbc,
       Clock clock,
       Connectors connectors,
-      KeyIndexes indexes) {
+      KeyIndexes indexes,
+      LiveViews liveViews) {
+    this.liveViews = liveViews;
     this.indexes = indexes;
     this.states = states;
     this.inbox = inbox;
@@ -93,6 +97,7 @@ public class TableStatuses {
         history.lastDoneAt(table.id()).orElse(null),
         inbox.adjusted(table.id()),
         indexes.status(table),
+        liveViews.status(table, freshness.visibleThrough()),
         holds.of(table.id()),
         suspensions.of(table.id()),
         alerts.of(table.id()),

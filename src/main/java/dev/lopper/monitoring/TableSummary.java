@@ -27,7 +27,7 @@ public record TableSummary(
         boolean upToDate,
     @Schema(
             description =
-                "syncedThrough, or if that is unknown, the time since which it has waited.")
+                "syncedThrough, or with a live view the same of the view; if unknown, since when it has waited.")
         @Nullable Instant behindSince,
     SourceStatus.@Nullable State sourceState,
     boolean partitioned,

@@ -2,6 +2,7 @@ package dev.lopper.operation;
 
 import dev.lopper.bigquery.BigQueryFailureException;
 import dev.lopper.bigquery.FailureKind;
+import dev.lopper.merge.live.LiveViews;
 import dev.lopper.run.Attempt;
 import dev.lopper.run.Run;
 import dev.lopper.run.RunInterruptedException;
@@ -56,6 +57,7 @@ class OperationWorker extends Worker {
   private final Tables tables;
   private final Runs runs;
   private final TargetLocks locks;
+  private final LiveViews liveViews;
   private final OperationContext.Tools tools;
 
   OperationWorker(
@@ -66,6 +68,7 @@ class OperationWorker extends Worker {
       Tables tables,
       Runs runs,
       TargetLocks locks,
+      LiveViews liveViews,
       TemporaryTables temporaryTables,
       Clock clock) {
     super("operation", MAX_CONCURRENT);
@@ -76,6 +79,7 @@ class OperationWorker extends Worker {
     this.tables = tables;
     this.runs = runs;
     this.locks = locks;
+    this.liveViews = liveViews;
     this.tools =
         new OperationContext.Tools(store, temporaryTables, transitions, clock, runs::stopping);
   }
@@ -127,6 +131,10 @@ class OperationWorker extends Worker {
       if (!operation.background()) {
         lockTarget();
       }
+      if (operation.kind() == OperationKind.MIGRATION
+          || operation.kind() == OperationKind.WIDENING) {
+        liveViews.detachWhileAltering(table);
+      }
       Procedure.Done done = runProcedure();
       transitions.asHolder(
           operation,
@@ -138,7 +146,7 @@ class OperationWorker extends Worker {
 
     private void lockTarget() {
       // No new flush starts while the table is reserved, but an earlier one may still write.
-      if (!runs.unclosed(table.id(), Run.FLUSH).isEmpty()) {
+      if (!runs.unclosed(table.id(), Run.FLUSH, Run.LIVE_VIEW).isEmpty()) {
         throw RunInterruptedException.waiting("Waiting for a merge to finish");
       }
       try {

@@ -96,6 +96,14 @@ public final class JobJournal {
         step, statement, null, job -> warehouse.jobs().load(job.jobId(), table, rows), null);
   }
 
+  /** The same in place of the table's rows. */
+  public Job replace(String step, TableName table, Iterable<Row> rows) {
+    JobStatement statement =
+        JobStatement.writing(Job.LOAD, "-- Replace the rows of " + Sql.name(table), null);
+    return take(
+        step, statement, null, job -> warehouse.jobs().replace(job.jobId(), table, rows), null);
+  }
+
   /** The name of the table that {@link #stage} makes at a step. */
   public TableName stagingTable(String step, TableName target) {
     return warehouse.stagingTable(target, "_" + run.prefix() + step);
@@ -130,7 +138,8 @@ public final class JobJournal {
   void cancel(Job job) {
     Optional<StartedJob> started = find(job);
     started.ifPresent(running -> running.cancel(job.jobId()));
-    if (started.isEmpty() && job.writesTarget()) {
+    // A staging table is dropped by now, so a late load into one can only fail.
+    if (started.isEmpty() && job.statement().writes() && job.stagingTable() == null) {
       started = StartedJob.withdraw(warehouse.jobs(), job.jobId());
     }
     if (started.isPresent()) {

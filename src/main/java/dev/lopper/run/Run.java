@@ -3,14 +3,15 @@ package dev.lopper.run;
 import java.util.UUID;
 
 /**
- * One flush, long operation or catch-up of a key index. Its random UUID makes its job IDs and
- * staging tables unique.
+ * One flush, long operation, load of a live view or catch-up of a key index. Its random UUID makes
+ * its job IDs and staging tables unique.
  */
 public record Run(
     long id, UUID uuid, long tableId, String kind, String destination, RunState state) {
 
   public static final String FLUSH = "FLUSH";
   public static final String KEY_INDEX = "KEY_INDEX";
+  public static final String LIVE_VIEW = "LIVE_VIEW";
 
   String prefix() {
     return "lopper_" + uuid.toString().replace("-", "") + "_";

@@ -126,4 +126,9 @@ public final class RunInterruptedException extends RuntimeException
   public HoldCause holdCause() {
     return holdCause;
   }
+
+  /** Whether retrying will not help. */
+  public boolean stops() {
+    return kind() == Kind.STOP;
+  }
 }

@@ -82,11 +82,12 @@ public class Runs {
   }
 
   /**
-   * A table's runs of one kind that are under way, or have ended but may still have jobs running.
+   * A table's runs of some kinds that are under way, or have ended but may still have jobs running.
    */
-  public List<Run> unclosed(long tableId, String kind) {
-    return jdbc.sql(SELECT + "WHERE table_id = ? AND kind = ? AND NOT closed ORDER BY id")
-        .params(tableId, kind)
+  public List<Run> unclosed(long tableId, String... kinds) {
+    return jdbc.sql(SELECT + "WHERE table_id = ? AND kind = ANY (?) AND NOT closed ORDER BY id")
+        .param(tableId)
+        .param(kinds)
         .query(Run.class)
         .list();
   }

@@ -22,6 +22,8 @@ public enum AlertKind {
   NEAR_PARTITION_LIMIT,
   EXPIRED_PARTITION,
   INTERVAL_STRETCHED,
+  /** The live view shows the target alone, and each flush merges. */
+  LIVE_VIEW_SUSPENDED,
   SLOW_JOB,
   /** Raised only by release 0.1.0. */
   JSON_ROUNDED,

@@ -117,14 +117,28 @@ final class SettingsReader {
                 Objects.equals(asked.enabled(), true),
                 partitioning,
                 Objects.equals(asked.stable(), true)))
+
         .with(
             "flushInterval",
             duration(problems, "flushInterval", request.flushInterval(), INTERVALS))
+
+        .with("liveView", liveView())
+
         .with("clustering", clustering(columns))
         .with(
             "partitionExpiry",
             duration(problems, "partitionExpiry", request.partitionExpiry(), EXPIRIES))
         .toSettings();
+  }
+
+  private @Nullable LiveViewSetting liveView() {
+    LiveViewSetting.Request given = request.liveView();
+    return given == null
+        ? null
+        : new LiveViewSetting(
+            Objects.requireNonNullElse(
+                duration(problems, "liveView.mergeInterval", given.mergeInterval(), INTERVALS),
+                LiveViewSetting.DEFAULT_MERGE_INTERVAL));
   }
 
   /** A key or partition column stays even if it is excluded, so that the error is about that. */

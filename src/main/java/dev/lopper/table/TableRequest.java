@@ -31,6 +31,8 @@ public record TableRequest(
         @Nullable Boolean trustInserts,
     @Nullable Deletes deletes,
     @Schema(example = "PT5M") @Nullable String flushInterval,
+    @Schema(description = "Loads changes often and merges them rarely. Off unless set.")
+        LiveViewSetting.@Nullable Request liveView,
     @Nullable Long maximumBytesBilled,
     @Nullable List<@Nullable String> excludedColumns,
     @Schema(description = "The columns in which Lopper describes each row.")

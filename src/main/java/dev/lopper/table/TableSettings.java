@@ -34,6 +34,7 @@ public record TableSettings(
     boolean trustInserts,
     Deletes deletes,
     @Schema(type = "string", example = "PT5M") Duration flushInterval,
+    @Nullable LiveViewSetting liveView,
     @Nullable Long maximumBytesBilled,
     List<String> excludedColumns,
     @Nullable MetadataColumns metadataColumns,

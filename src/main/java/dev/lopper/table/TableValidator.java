@@ -60,6 +60,11 @@ public class TableValidator {
     if (proposal != null) {
       TableSettings saved = tables.find(name).map(ReplicatedTable::settings).orElse(null);
       new ExclusionRules(problems, shape, live).check(proposal.settings(), saved);
+      LiveViewRules.check(
+          problems,
+          client.catalog(),
+          proposal,
+          saved != null && saved.liveView() != null && saved.sameTarget(proposal.settings()));
       if (live != null && (saved == null || !saved.sameTarget(proposal.settings()))) {
         client.catalog().protection().requireStageable(live.definition());
       }

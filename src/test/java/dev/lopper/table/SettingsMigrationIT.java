@@ -48,7 +48,7 @@ class SettingsMigrationIT {
           true,
           false,
           Deletes.SOFT,
-          Duration.ofSeconds(90),
+          Duration.ofSeconds(90), null,
           9007199254740993L,
           List.of("secret"),
           null,

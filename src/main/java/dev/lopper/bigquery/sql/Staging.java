@@ -28,6 +28,7 @@ public final class Staging {
   static final Column CERTAIN = flag("certain");
   static final Column ABSENT = flag("absent");
   static final Column COMMITTED_AT = Column.of(Column.OWN_PREFIX + "committed_at", Type.TIMESTAMP);
+  static final Column ACTION = Column.of(Column.OWN_PREFIX + "action", Type.INT64);
 
   /** A character for each column that the table had when a row was loaded: whether it was sent. */
   static final Column SENT = Column.of(Column.OWN_PREFIX + "sent", Type.STRING);
@@ -51,7 +52,9 @@ public final class Staging {
     /** Numbered rows, of which each key's last counts. Columns may be added between loads. */
     VERSIONS,
     /** One row for each key, or a mark that the key has none. */
-    ROWS_OR_ABSENCE
+    ROWS_OR_ABSENCE,
+    /** What a live view shows of each changed key. */
+    RECENT
   }
 
   private final Columns source;
@@ -95,6 +98,7 @@ public final class Staging {
       case ROWS -> {}
       case VERSIONS -> all.addAll(List.of(NUMBER, SENT));
       case ROWS_OR_ABSENCE -> all.add(ABSENT);
+      case RECENT -> all.addAll(List.of(ACTION, SENT));
     }
     sometimesKept.stream().mapToObj(Staging::keepFlag).forEach(all::add);
     this.hasCommitTimes = rows.stream().anyMatch(row -> row.committedAt() != null);
@@ -221,10 +225,21 @@ public final class Staging {
   }
 
   public Row version(List<Value> values, long number) {
+    return flagged(values, new Value.Scalar(Long.toString(number)), sent(values));
+  }
+
+  Row recent(RecentRow recent) {
+    List<Value> values = recent.row().only(source).values();
+    return flagged(
+        values,
+        new Value.Scalar(Integer.toString(recent.action().code())),
+        recent.action() == RecentRow.Action.AMEND ? sent(values) : Value.NULL);
+  }
+
+  private static Value sent(List<Value> values) {
     StringBuilder sent = new StringBuilder(values.size());
     values.forEach(value -> sent.append(value == Value.UNSENT ? "0" : YES));
-    return flagged(
-        values, new Value.Scalar(Long.toString(number)), new Value.Scalar(sent.toString()));
+    return new Value.Scalar(sent.toString());
   }
 
   public Row absence(Row key) {

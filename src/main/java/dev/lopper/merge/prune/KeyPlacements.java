@@ -151,7 +151,7 @@ public final class KeyPlacements {
   }
 
   /** Why the change could be written neither to a stored row nor as a new one. */
-  private static Optional<String> faultIn(NetChange change) {
+  public static Optional<String> faultIn(NetChange change) {
     Row row = change.row();
     for (int i = 0; i < row.columns().size(); i++) {
       Column column = row.columns().get(i);
@@ -165,7 +165,7 @@ public final class KeyPlacements {
   }
 
   /** What a row lacks to become a new one, if anything. */
-  static Optional<String> lacking(Row row) {
+  public static Optional<String> lacking(Row row) {
     for (int i = 0; i < row.columns().size(); i++) {
       Column column = row.columns().get(i);
       if (row.get(i) == Value.WITHHELD || (row.get(i) == Value.UNSENT && column.required())) {

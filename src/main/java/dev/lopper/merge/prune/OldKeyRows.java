@@ -18,6 +18,7 @@ import dev.lopper.schema.PartitionSet;
 import dev.lopper.schema.Partitioning;
 import dev.lopper.schema.Value;
 import java.util.Collection;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -43,24 +44,19 @@ public final class OldKeyRows {
   private final MergeTarget target;
   private final KeyLocator locator;
   private final @Nullable KeyPlaces index;
-  private final Store store;
+
   private final Map<Integer, Row> found = new TreeMap<>();
 
   public OldKeyRows(
-      FlushPlan plan,
-      MergeTarget target,
-      KeyLocator locator,
-      @Nullable KeyPlaces index,
-      Store store) {
+      FlushPlan plan, MergeTarget target, KeyLocator locator, @Nullable KeyPlaces index) {
     this.index = index;
     this.plan = plan;
     this.target = target;
     this.locator = locator;
-    this.store = store;
   }
 
   /** Collapses the batch again with the rows that its first collapse wanted. */
-  public CollapsedBatch complete(Batch batch, CollapsedBatch collapsed) {
+  public CollapsedBatch complete(Batch batch, CollapsedBatch collapsed, Store store) {
     Map<Key, Change> readings = new LinkedHashMap<>();
     if (plan.formerRowsKnown()) {
       store.load().forEach(reading -> readings.put(keyOf(reading.subject()), reading));
@@ -69,18 +65,27 @@ public final class OldKeyRows {
     List<Row> unread =
         collapsed.wanted().stream().filter(row -> !readings.containsKey(keyOf(row))).toList();
     if (!unread.isEmpty()) {
-      read(unread, collapsed.wantedColumns());
-      if (found.size() < unread.size()) {
-        target.checkStagingIsWhole();
-      }
+      Map<Key, Row> rows = rowsOf(unread, collapsed.wantedColumns());
       unread.forEach(row -> readings.put(keyOf(row), Change.delete(plan.settings().keyOf(row))));
-      found.values().forEach(row -> readings.put(keyOf(row), Change.upsert(row)));
+      rows.forEach((key, row) -> readings.put(key, Change.upsert(row)));
       store.save(readings.values());
     }
     return batch.collapse(
         readings.entrySet().stream()
             .filter(reading -> reading.getValue().op() != Op.DELETE)
             .collect(Collectors.toMap(Map.Entry::getKey, reading -> reading.getValue().subject())));
+  }
+
+  /** The stored rows of some images' keys: these columns, the key, the partition and the mark. */
+  public Map<Key, Row> rowsOf(List<Row> images, Set<String> columns) {
+    found.clear();
+    read(images, columns);
+    if (found.size() < images.size()) {
+      target.checkStagingIsWhole();
+    }
+    Map<Key, Row> rows = new HashMap<>();
+    found.values().forEach(row -> rows.put(keyOf(row), row));
+    return rows;
   }
 
   private Key keyOf(Row row) {

@@ -6,6 +6,7 @@ import dev.lopper.merge.Flushes;
 import dev.lopper.merge.JobSummary;
 import dev.lopper.merge.Merge;
 import dev.lopper.merge.MergeHistory;
+import dev.lopper.merge.live.LiveViews;
 import dev.lopper.support.Page;
 import dev.lopper.support.PageRequest;
 import dev.lopper.table.TableStates;
@@ -27,9 +28,16 @@ class MergeRoutes {
   private final Tables tables;
   private final TableStates states;
   private final Flushes flushes;
+  private final LiveViews liveViews;
   private final MergeHistory history;
 
-  MergeRoutes(Tables tables, TableStates states, Flushes flushes, MergeHistory history) {
+  MergeRoutes(
+      Tables tables,
+      TableStates states,
+      Flushes flushes,
+      MergeHistory history,
+      LiveViews liveViews) {
+    this.liveViews = liveViews;
     this.tables = tables;
     this.states = states;
     this.flushes = flushes;
@@ -42,6 +50,14 @@ class MergeRoutes {
   @Operation(summary = "Merge what is pending now, unless the table is paused or held")
   void flushTable(@PathVariable String name) {
     flushes.flushNow(tables.get(name));
+  }
+
+  @PostMapping("/live-view/refresh")
+  @Requires(Role.EDITOR)
+  @ResponseStatus(HttpStatus.ACCEPTED)
+  @Operation(summary = "Show what is pending in the live view now, without merging it")
+  void refreshLiveView(@PathVariable String name) {
+    liveViews.refresh(tables.get(name));
   }
 
   @PostMapping("/pause")

@@ -39,7 +39,7 @@ public final class Readers {
         true,
         true,
         Deletes.HARD,
-        Duration.ofMinutes(5),
+        Duration.ofMinutes(5), null,
         null,
         List.of("secret"),
         null,

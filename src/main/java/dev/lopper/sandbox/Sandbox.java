@@ -102,6 +102,18 @@ public final class Sandbox implements AutoCloseable {
     observers.add(observer);
   }
 
+  /** Runs an action after each job that writes to a dataset, until what it returns is closed. */
+  public AutoCloseable afterEachWrite(String dataset, Runnable action) {
+    Consumer<Set<TableId>> listener =
+        written -> {
+          if (written.stream().anyMatch(table -> table.dataset().equals(dataset))) {
+            action.run();
+          }
+        };
+    jobRunner.afterJob().add(listener);
+    return () -> jobRunner.afterJob().remove(listener);
+  }
+
   private static Thread newThread(Runnable work) {
     Thread thread = new Thread(null, work, "sandbox", STACK_BYTES);
     thread.setDaemon(true);

@@ -8,9 +8,9 @@ import java.util.List;
 import tools.jackson.databind.JsonNode;
 
 /** A dataset and its table {@code orders}, set up over BigQuery's API as their owner would. */
-final class ProtectedTarget {
-  static final String TAG = "projects/p/locations/us/taxonomies/1/policyTags/2";
-  static final String KEY = "projects/p/locations/us/keyRings/r/cryptoKeys/k";
+public final class ProtectedTarget {
+  public static final String TAG = "projects/p/locations/us/taxonomies/1/policyTags/2";
+  public static final String KEY = "projects/p/locations/us/keyRings/r/cryptoKeys/k";
 
   private static final String DATASETS = "/bigquery/v2/projects/sandbox/datasets";
 
@@ -18,7 +18,7 @@ final class ProtectedTarget {
   private final String dataset;
 
   /** {@code defaults} are members of the dataset, in JSON with single quotes. */
-  ProtectedTarget(Sandbox sandbox, String dataset, String... defaults) {
+  public ProtectedTarget(Sandbox sandbox, String dataset, String... defaults) {
     this.bigQuery = new Api(sandbox.url().toString());
     this.dataset = dataset;
     String members = defaults.length == 0 ? "" : ", " + String.join(", ", defaults);
@@ -26,7 +26,7 @@ final class ProtectedTarget {
   }
 
   /** Creates it with an encryption key, and perhaps a policy tag on {@code note}. */
-  ProtectedTarget create(boolean tagged) {
+  public ProtectedTarget create(boolean tagged) {
     return create("'type': 'INT64'", tagged);
   }
 
@@ -47,7 +47,7 @@ final class ProtectedTarget {
     return this;
   }
 
-  ProtectedTarget addRowPolicy(String id, String grantee, String filter) {
+  public ProtectedTarget addRowPolicy(String id, String grantee, String filter) {
     post(
         tables() + "/orders/rowAccessPolicies",
         "{'rowAccessPolicyReference': {'policyId': '%s'}, 'grantees': ['%s'], 'filterPredicate': '%s'}"

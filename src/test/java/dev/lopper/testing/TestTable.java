@@ -115,6 +115,13 @@ public final class TestTable {
     return api.get(route() + "/merges?limit=1").expect(200).json().get("items").get(0);
   }
 
+  /** Pushes, and waits until the live view shows all that is pending. */
+  public TestTable show(String... changes) {
+    push(changes).ask("live-view/refresh");
+    awaitStatus(s -> s.at("/liveView/changesNotVisible").asLong() == 0);
+    return this;
+  }
+
   /** Waits for a hold, and gives its reason. */
   public String held() {
     return awaitStatus(s -> s.get("state").asString().equals("HELD")).get("lastError").asString();
@@ -143,12 +150,21 @@ public final class TestTable {
 
   /** The target's rows as lines such as {@code 1|paid}, sorted as text. */
   public List<String> rows(String columns) {
+    return rowsOf(target(), columns);
+  }
+
+  /** The same of the live view. */
+  public List<String> liveRows(String columns) {
+    return rowsOf(target() + "__live", columns);
+  }
+
+  private List<String> rowsOf(String table, String columns) {
     String column = settings.path("mergePredicate").path("column").asString("");
     String filter =
         settings.path("requirePartitionFilter").asBoolean(false)
             ? " WHERE " + column + " IS NULL OR " + column + " IS NOT NULL"
             : "";
-    return bigQuery.lines("SELECT " + columns + " FROM " + target() + filter).stream()
+    return bigQuery.lines("SELECT " + columns + " FROM " + table + filter).stream()
         .sorted()
         .toList();
   }

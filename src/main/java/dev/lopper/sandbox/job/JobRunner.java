@@ -20,6 +20,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.Executor;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
@@ -51,6 +52,7 @@ public final class JobRunner {
   private final Faults faults;
   private final Executor executor;
   private final Consumer<ObservedStatement> observer;
+  private final List<Consumer<Set<TableId>>> afterJob = new CopyOnWriteArrayList<>();
   private final Map<JobKey, Running> running = new ConcurrentHashMap<>();
 
   public JobRunner(
@@ -70,6 +72,11 @@ public final class JobRunner {
                 .takeInterrupted()
                 .forEach(job -> records.finish(JobResources.failed(job, restarted))));
     this.finished = new FinishedJobs(duckDatabase);
+  }
+
+  /** The tables that each job may have written, before its client learns that it has ended. */
+  public List<Consumer<Set<TableId>>> afterJob() {
+    return afterJob;
   }
 
   /** Starts a job, which takes over the uploaded file and deletes it. */
@@ -158,6 +165,7 @@ public final class JobRunner {
       run.recorded = failed;
     }
     finished.add(Objects.requireNonNull(run.recorded));
+    afterJob.forEach(listener -> listener.accept(work.writes()));
     stall(run, Moment.END, subject);
   }
 

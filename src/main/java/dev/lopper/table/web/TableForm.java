@@ -6,6 +6,7 @@ import dev.lopper.support.FieldProblem;
 import dev.lopper.support.RefusedException;
 import dev.lopper.support.Texts;
 import dev.lopper.table.ColumnSetting;
+import dev.lopper.table.LiveViewSetting;
 import dev.lopper.table.MergePredicate;
 import dev.lopper.table.SettingsBuilder;
 import dev.lopper.table.SourceRef;
@@ -57,6 +58,7 @@ public final class TableForm {
   public static TableForm of(TableSettings settings) {
     Long cap = settings.maximumBytesBilled();
     Duration expiry = settings.partitionExpiry();
+    LiveViewSetting view = settings.liveView();
     JsonNode saved = JsonMapper.shared().valueToTree(settings.toRequest());
     TableForm form =
         EMPTY
@@ -64,6 +66,8 @@ public final class TableForm {
             .with("columns", ColumnText.write(settings.columns()))
             .with(settings.mergePredicate())
             .with("flushInterval", Amounts.write(settings.flushInterval()))
+            .with(
+                "liveView.mergeInterval", view == null ? null : Amounts.write(view.mergeInterval()))
             .with("maximumBytesBilled", cap == null ? null : Amounts.writeBytes(cap))
             .with("partitionExpiry", expiry == null ? null : Amounts.write(expiry));
     return new TableForm(form.fields, form.fields, saved);

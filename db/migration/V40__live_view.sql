@@ -9,7 +9,7 @@ CREATE TABLE live_view (
   loaded_through  bigint NOT NULL DEFAULT 0,
   -- The same, unless some change up to there does not fit the target.
   visible_through bigint NOT NULL DEFAULT 0,
-  -- Segments up to this one could not be loaded, and must be merged instead.
+  -- Segments up to this one cannot be shown, and must be merged instead.
   refused_through bigint NOT NULL DEFAULT 0,
   -- The recent changes must be loaded again while these two differ.
   revision        bigint NOT NULL DEFAULT 1,

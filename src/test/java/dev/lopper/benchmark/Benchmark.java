@@ -3,6 +3,7 @@ package dev.lopper.benchmark;
 import dev.lopper.benchmark.cost.Calibration;
 import dev.lopper.benchmark.cost.Cost;
 import dev.lopper.benchmark.cost.Experiment;
+import dev.lopper.benchmark.cost.LiveViewCost;
 import dev.lopper.benchmark.real.RealDestination;
 import dev.lopper.benchmark.real.RealRun;
 import dev.lopper.benchmark.rig.Budget;
@@ -33,13 +34,18 @@ public final class Benchmark {
   private static final Path REPORTS = Path.of("target", "benchmark");
   private static final String BIGQUERY = "https://bigquery.googleapis.com";
   private static final double SCALE_ON_A_REAL_PROJECT = 0.01;
+  private static final double LIVE_VIEW_SCALE = 0.01;
   private static final double LARGEST_CAP = 10_000;
   private static final List<String> SPEED =
       List.of("push", "stream", "backfill", "drain", "flush", "tables", "slow-jobs", "quarantine");
   private static final List<String> MEMORY = List.of("big-backfill", "big-transaction");
   private static final Map<String, List<String>> GROUPS = Map.of("speed", SPEED, "memory", MEMORY);
   private static final List<String> ALL =
-      Stream.of(List.of("calibration", "cost"), MEMORY, SPEED, List.of("key-index", "limits"))
+      Stream.of(
+              List.of("calibration", "cost", "live-view"),
+              MEMORY,
+              SPEED,
+              List.of("key-index", "limits"))
           .flatMap(List::stream)
           .toList();
 
@@ -76,7 +82,10 @@ public final class Benchmark {
   }
 
   private static Part part(String name, Options options) {
-    double usualScale = name.equals("real") ? SCALE_ON_A_REAL_PROJECT : 1;
+    double usualScale =
+        name.equals("real")
+            ? SCALE_ON_A_REAL_PROJECT
+            : name.equals("live-view") ? LIVE_VIEW_SCALE : 1;
     double scale =
         options.values().containsKey("scale")
             ? options.number("scale", Experiment.SMALLEST_SCALE, 1)
@@ -86,6 +95,7 @@ public final class Benchmark {
         switch (name) {
           case "calibration" -> rig -> new Calibration(rig.dataset()).measure(report);
           case "cost" -> rig -> Cost.measure(rig, scale, report);
+          case "live-view" -> rig -> LiveViewCost.measure(rig, scale, report);
           case "big-backfill" -> rig -> Memory.backfill(rig, scale, report);
           case "big-transaction" -> rig -> Memory.transaction(rig, scale, report);
           case "push" -> rig -> Pushing.push(rig, scale, report);

@@ -68,7 +68,10 @@ class QueryCheckIT extends LopperIT {
   void sqlThatIsNotParsedStillGetsItsShares() {
     String table = threeDays("").target();
 
-    JsonNode result = check("CREATE TABLE %s_copy AS ((SELECT id FROM %s WHERE created_at = '2026-01-01' AND id IN UNNEST([1]) IS TRUE IS NOT FALSE))".formatted(table, table)).expect(200).json();
+    // Each level doubles an expression, which the check soon declines to follow.
+StringBuilder sql = new StringBuilder("WITH q0 AS (SELECT id FROM " + table + " WHERE created_at = '2026-01-01')");
+IntStream.range(0, 18).forEach(i -> sql.append(", q%d AS (SELECT id + id AS id FROM q%d)".formatted(i + 1, i)));
+JsonNode result = check(sql + " SELECT id FROM q18").expect(200).json();
     assertThat(codes(result)).containsExactly("NOT_PARSED");
     assertThat(result.at("/tables/0/share").asDouble()).isEqualTo(1.0 / 3);
   }

@@ -1,12 +1,19 @@
 package dev.lopper.merge;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.lopper.bigquery.sql.RecentRow;
 import dev.lopper.change.Change;
 import dev.lopper.change.Op;
 import dev.lopper.change.Row;
 import dev.lopper.inbox.Segment;
 import dev.lopper.merge.batch.Batch;
 import dev.lopper.merge.batch.QuarantineSlice;
+import dev.lopper.merge.live.RecentRows;
+import dev.lopper.merge.live.StoredReadings;
 import dev.lopper.merge.prune.FlushPlan;
+import dev.lopper.merge.prune.KeyLocator;
+import dev.lopper.merge.prune.KeyPlaces;
 import dev.lopper.merge.prune.MergeOutcome;
 import dev.lopper.merge.prune.MergeReport;
 import dev.lopper.merge.prune.OldKeyRows;
@@ -189,6 +196,26 @@ final class InMemoryTable {
         }
       }
     }
+  }
+
+  /** What a live view would lay over the target for these changes. */
+  List<RecentRow> recent(List<Change> changes, List<Change> readings) {
+    otherWriter = false;
+    FlushPlan plan = plan(false, now);
+    target.startAttempt(0);
+    KeyPlaces places = plan.indexVersion() == null ? null : index;
+    KeyLocator locator = new KeyLocator(plan, target, new MergeReport(plan), FIRST_WINDOW_BYTES);
+    StoredReadings stored =
+        new StoredReadings(plan, new OldKeyRows(plan, target, locator, places), places, readings);
+    RecentRows.Result result =
+        RecentRows.of(
+            plan,
+            new Batch(settings, definition, QuarantineSlice.NOTHING, Segment.of(changes)),
+            stored);
+    assertThat(result.anyRejected()).isFalse();
+    readings.clear();
+    readings.addAll(stored.all());
+    return result.rows();
   }
 
   private FlushPlan plan(boolean repeats, Instant batchTime) {

@@ -139,6 +139,24 @@ class LiveViewIT extends LopperIT {
   }
 
   @Test
+  void metadataColumnsAreShownAsTheMergeWillWriteThem() {
+    TestTable table =
+        table(
+                "'metadataColumns': {'syncedAt': 'synced', 'committedAt': 'committed', 'deleted': 'gone'}")
+            .save();
+    table.merge(insert(1, "2026-01-01"), insert(2, "2026-01-01"));
+    String merged = bigQuery.value("SELECT MAX(synced) FROM " + table.target());
+    table.show(paid(1), "{'op': 'delete', 'before': {'id': 2}}", insert(3, "2026-01-02"));
+    String columns = "id, note, gone, committed, synced > TIMESTAMP '" + merged + "'";
+    List<String> shown = table.liveRows(columns);
+
+    assertThat(table.liveRows("id, note, gone"))
+        .containsExactly("1|n1|false", "2|n2|true", "3|n3|false");
+    table.ask("flush").drained();
+    assertThat(table.rows(columns)).isEqualTo(shown);
+  }
+
+  @Test
   void whatOnlyAMergeCanShowIsMergedAtOnce() {
     TestTable table =
         table("'onTruncate': 'APPLY', 'newColumns': 'ADD'").save().show(insert(1, "2026-01-01"));

@@ -77,7 +77,8 @@ class FaultCampaignIT extends LopperIT {
             new TableUnderTest(1, "'deletes': 'HARD'"),
             new TableUnderTest(2, "'deletes': 'SOFT'"),
             new TableUnderTest(3, "'keyIndex': false, 'mergePredicate': " + monthly),
-            new TableUnderTest(4, "'mergePredicate': {'enabled': false, 'column': 'created_at'}"));
+            new TableUnderTest(4, "'mergePredicate': {'enabled': false, 'column': 'created_at'}"),
+            new TableUnderTest(5, "'liveView': {}"));
     CompletableFuture.allOf(
             tables.stream()
                 .map(
@@ -114,10 +115,12 @@ class FaultCampaignIT extends LopperIT {
     private final Traffic traffic;
     private final Random random;
     private final boolean looksUp;
+    private final boolean live;
 
     TableUnderTest(int number, String settings) {
       table = new TestTable(api, bigQuery).with(settings).save();
       looksUp = !settings.contains("'enabled': false");
+      live = settings.contains("liveView");
       random = new Random(SEED * 100 + number);
       traffic = new Traffic(random.nextLong(), settings.contains("SOFT"));
     }
@@ -141,6 +144,13 @@ class FaultCampaignIT extends LopperIT {
 
     private void round(List<FaultCase> chosen) {
       String what = "Seed " + SEED + ", " + table.settings() + ", " + chosen;
+      if (live) {
+        // The merge under faults then meets a view that shows a part of its changes.
+        table.save().show(traffic.mixed(10));
+        assertThat(table.liveRows(traffic.columns()))
+            .as(what)
+            .containsExactlyElementsOf(traffic.rows());
+      }
       List<InjectedFault> injected = new ArrayList<>();
       if (chosen.stream().anyMatch(faultCase -> faultCase.site().ofLookUps())) {
         // With a key index, only a catch-up runs queries.
@@ -163,6 +173,11 @@ class FaultCampaignIT extends LopperIT {
       }
       injected.forEach(campaign::recordOutcome);
       assertThat(table.rows(traffic.columns())).as(what).containsExactlyElementsOf(traffic.rows());
+      if (live) {
+        assertThat(table.liveRows(traffic.columns()))
+            .as(what)
+            .containsExactlyElementsOf(traffic.rows());
+      }
     }
 
     /** Does what an operator would, so that no back-off has to be waited out. */
@@ -185,7 +200,10 @@ class FaultCampaignIT extends LopperIT {
         return false;
       }
       return status.get("pendingChanges").asLong() == 0
-          && bigQuery.tables(table.name).equals(List.of("orders"));
+          && (live
+              ? String.join(" ", bigQuery.tables(table.name))
+                  .matches("(_lopper_recent_\\w+ )?orders orders__live")
+              : bigQuery.tables(table.name).equals(List.of("orders")));
     }
 
     /** The replica that is asked usually takes the flush up. */

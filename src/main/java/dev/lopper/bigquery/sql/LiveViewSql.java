@@ -3,6 +3,7 @@ package dev.lopper.bigquery.sql;
 import dev.lopper.change.Row;
 import dev.lopper.schema.Column;
 import dev.lopper.schema.Columns;
+import dev.lopper.schema.MetadataColumns;
 import dev.lopper.schema.Partitioning;
 import dev.lopper.schema.TableDefinition;
 import dev.lopper.schema.TableName;
@@ -21,7 +22,11 @@ public final class LiveViewSql {
   public LiveViewSql(TableDefinition target, List<String> key, TableName recent) {
     this.join =
         new StagedJoin(
-            target, key, new Staging(Columns.of(target.columns()), Staging.Kind.RECENT), recent);
+            target,
+            key,
+            MetadataColumns.NONE,
+            new Staging(Columns.of(target.columns()), Staging.Kind.RECENT),
+            recent);
   }
 
   /** The view while there is nothing to add. It survives any change of the target's columns. */

@@ -5,7 +5,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.lopper.bigquery.Catalog;
 import dev.lopper.bigquery.DestinationClients;
 import dev.lopper.bigquery.sql.LiveViewSql;
-import dev.lopper.change.Deletes;
 import dev.lopper.inbox.Inbox;
 import dev.lopper.inbox.Segment;
 import dev.lopper.merge.index.KeyIndexes;
@@ -15,6 +14,7 @@ import dev.lopper.run.Run;
 import dev.lopper.run.RunInterruptedException;
 import dev.lopper.run.Runs;
 import dev.lopper.schema.Column;
+import dev.lopper.schema.Columns;
 import dev.lopper.schema.LiveTable;
 import dev.lopper.schema.TableDefinition;
 import dev.lopper.schema.TableName;
@@ -208,7 +208,8 @@ public class LiveViewRefresher {
             ? state.loadedThrough()
             : inbox.endOfBatch(id, limits.batchHeapBytes());
     if (through > 0 && needsMerge(table, live, state, through)) {
-      inbox.hurry(id);
+      store.refuse(id, through);
+inbox.hurry(id);
       through =
           showsPending && !needsMerge(table, live, state, state.loadedThrough())
               ? state.loadedThrough()
@@ -254,8 +255,7 @@ public class LiveViewRefresher {
     if ((through >= state.refusedThrough() && pendingThrough(table.id(), state.refusedThrough()))
         || settings.primaryKey().stream()
             .anyMatch(name -> target.column(name).filter(Column::comparable).isEmpty())
-        || (settings.deletes() == Deletes.SOFT
-            && target.column(Column.DELETED_AT.name()).isEmpty())) {
+        || !Columns.of(target.columns()).lacking(settings.addedByLopper()).isEmpty()) {
       return true;
     }
     return inbox.readThrough(table.id(), through).stream()
@@ -275,8 +275,7 @@ public class LiveViewRefresher {
       long through,
       String layout,
       @Nullable Deployed reusable) {
-    Instant now = clock.instant();
-    Long indexVersion = through == 0 ? null : indexes.usableVersion(table, live);
+    Instant time = clock.instant(); Long indexVersion = through == 0 ? null : indexes.usableVersion(table, live);
     FlushPlan plan =
         new FlushPlan(
             table.settings(),
@@ -286,9 +285,7 @@ public class LiveViewRefresher {
             false,
             false,
             false,
-            indexVersion,
-            now,
-            now);
+            indexVersion, time, time);
     TableName target = live.definition().name();
     boolean reuses = reusable != null && reusable.loads() < MAX_LOADS_PER_TABLE;
     Deployed result =
@@ -307,8 +304,7 @@ public class LiveViewRefresher {
           if (states.lock(table.id()).filter(locked -> isFree(locked, table.id())).isEmpty()) {
             return null;
           }
-          if (!store.find(table.id()).equals(Optional.of(state))
-              || !runs.unclosed(table.id(), Run.FLUSH).isEmpty()) {
+          if (store.find(table.id()).filter(now -> now.load() == null && now.revision() == state.revision() && Objects.equals(now.deployed(), state.deployed())).isEmpty() || !runs.unclosed(table.id(), Run.FLUSH).isEmpty()) {
             throw RunInterruptedException.waiting("Waiting for the live view");
           }
           RecentLoad load =

@@ -13,7 +13,9 @@ import dev.lopper.schema.Columns;
 import dev.lopper.schema.Partitioning;
 import dev.lopper.schema.Times;
 import dev.lopper.schema.Value;
+import java.time.Instant;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -177,9 +179,24 @@ public final class RecentRows {
 
   /** The columns that a merge writes by itself. */
   private Row ownValues(NetChange change) {
-    return Row.of(
-        Columns.of(List.of(Column.DELETED_AT)),
-        change.deleted() ? new Value.Scalar(Times.format(plan.batchTime())) : Value.NULL);
+    Value now = new Value.Scalar(Times.format(plan.batchTime()));
+    Instant committedAt = change.committedAt();
+    Map<Column, Value> values =
+        new LinkedHashMap<>(Map.of(Column.DELETED_AT, change.deleted() ? now : Value.NULL));
+    plan.settings()
+        .metadata()
+        .byField()
+        .forEach(
+            (field, column) ->
+                values.put(
+                    column,
+                    switch (field) {
+                      case "deleted" -> new Value.Scalar(Boolean.toString(change.deleted()));
+                      case "committedAt" ->
+                          committedAt == null ? now : new Value.Scalar(Times.format(committedAt));
+                      default -> now;
+                    }));
+    return new Row(Columns.of(List.copyOf(values.keySet())), List.copyOf(values.values()));
   }
 
   private Row filled(Row row, Function<Column, Value> unknown) {

@@ -40,16 +40,22 @@ public record Workloads(Activity table, double share) {
   }
 
   Workload sequence(boolean fullImages) {
+    return sequence(fullImages, SEQUENCE_BATCHES);
+  }
+
+  /** Beyond its 24 batches, the sequence begins again with other rows. */
+  Workload sequence(boolean fullImages, int length) {
     List<List<Edit>> batches = new ArrayList<>();
-    for (int i = 0; i < SEQUENCE_BATCHES; i++) {
+    for (int i = 0; i < length; i++) {
       int batch = i;
       List<Edit> edits = recent(batch, fullImages);
       if (batch % 6 == 5) {
         int old = 2 * count(5);
         edits = join(edits, make(old, n -> update(old(batch * old + n), batch, fullImages)));
       }
-      if (batch == BATCH_WITH_NULL) {
-        Event undated = new Event(Long.MIN_VALUE, null, "arrived", batch);
+      if (batch % SEQUENCE_BATCHES == BATCH_WITH_NULL) {
+        Event undated =
+            new Event(Long.MIN_VALUE + batch / SEQUENCE_BATCHES, null, "arrived", batch);
         edits = join(edits, List.of(new Edit("insert", null, undated, fullImages)));
       }
       batches.add(edits);
@@ -91,6 +97,27 @@ public record Workloads(Activity table, double share) {
 
   Workload scattered() {
     return Workload.of("Updates scattered over 365 days", spread(365));
+  }
+
+  /** Each batch updates other rows, in each of 365 days. */
+  Workload scattered(int length) {
+    int size = Math.max(365, count(FULL_BATCH));
+    int rowsADay = (size + 364) / 365;
+    return new Workload(
+        "Changes scattered over 365 days",
+        IntStream.range(0, length)
+            .mapToObj(
+                batch ->
+                    make(
+                        size,
+                        i ->
+                            update(
+                                table.seeded(
+                                    i % 365 * table.days() / 365, batch * rowsADay + i / 365),
+                                batch,
+                                true)))
+            .toList(),
+        false);
   }
 
   private List<Edit> insertsAndUpdates(int batch, boolean fullImages) {

@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import dev.lopper.merge.KilledFlush;
+import dev.lopper.merge.KilledLiveView;
 import dev.lopper.operation.KilledOperations;
 import dev.lopper.operation.KilledVerification;
 import dev.lopper.source.kafka.KafkaTraffic;
@@ -56,6 +57,7 @@ class OutagesIT {
     // Scenarios that stall at their kill point are awaited first.
     scenarios.add(new KilledFlush(lopper, true));
     scenarios.add(new KilledFlush(lopper, false));
+    scenarios.add(new KilledLiveView(lopper));
     scenarios.add(new KilledOperations(lopper));
     scenarios.add(new KilledVerification(lopper));
     scenarios.add(new PostgresTraffic(lopper.api(), shop));

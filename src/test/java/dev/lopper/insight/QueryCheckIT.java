@@ -11,6 +11,7 @@ import dev.lopper.testing.Slow;
 import dev.lopper.testing.TestTable;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.json.JsonMapper;
@@ -69,9 +70,12 @@ class QueryCheckIT extends LopperIT {
     String table = threeDays("").target();
 
     // Each level doubles an expression, which the check soon declines to follow.
-StringBuilder sql = new StringBuilder("WITH q0 AS (SELECT id FROM " + table + " WHERE created_at = '2026-01-01')");
-IntStream.range(0, 18).forEach(i -> sql.append(", q%d AS (SELECT id + id AS id FROM q%d)".formatted(i + 1, i)));
-JsonNode result = check(sql + " SELECT id FROM q18").expect(200).json();
+    StringBuilder sql =
+        new StringBuilder(
+            "WITH q0 AS (SELECT id FROM " + table + " WHERE created_at = '2026-01-01')");
+    IntStream.range(0, 18)
+        .forEach(i -> sql.append(", q%d AS (SELECT id + id AS id FROM q%d)".formatted(i + 1, i)));
+    JsonNode result = check(sql + " SELECT id FROM q18").expect(200).json();
     assertThat(codes(result)).containsExactly("NOT_PARSED");
     assertThat(result.at("/tables/0/share").asDouble()).isEqualTo(1.0 / 3);
   }

@@ -32,6 +32,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.Collections;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.function.BiConsumer;
@@ -209,7 +210,7 @@ public class LiveViewRefresher {
             : inbox.endOfBatch(id, limits.batchHeapBytes());
     if (through > 0 && needsMerge(table, live, state, through)) {
       store.refuse(id, through);
-inbox.hurry(id);
+      inbox.hurry(id);
       through =
           showsPending && !needsMerge(table, live, state, state.loadedThrough())
               ? state.loadedThrough()
@@ -275,7 +276,8 @@ inbox.hurry(id);
       long through,
       String layout,
       @Nullable Deployed reusable) {
-    Instant time = clock.instant(); Long indexVersion = through == 0 ? null : indexes.usableVersion(table, live);
+    Instant time = clock.instant();
+    Long indexVersion = through == 0 ? null : indexes.usableVersion(table, live);
     FlushPlan plan =
         new FlushPlan(
             table.settings(),
@@ -285,7 +287,9 @@ inbox.hurry(id);
             false,
             false,
             false,
-            indexVersion, time, time);
+            indexVersion,
+            time,
+            time);
     TableName target = live.definition().name();
     boolean reuses = reusable != null && reusable.loads() < MAX_LOADS_PER_TABLE;
     Deployed result =
@@ -304,7 +308,15 @@ inbox.hurry(id);
           if (states.lock(table.id()).filter(locked -> isFree(locked, table.id())).isEmpty()) {
             return null;
           }
-          if (store.find(table.id()).filter(now -> now.load() == null && now.revision() == state.revision() && Objects.equals(now.deployed(), state.deployed())).isEmpty() || !runs.unclosed(table.id(), Run.FLUSH).isEmpty()) {
+          if (store
+                  .find(table.id())
+                  .filter(
+                      now ->
+                          now.load() == null
+                              && now.revision() == state.revision()
+                              && Objects.equals(now.deployed(), state.deployed()))
+                  .isEmpty()
+              || !runs.unclosed(table.id(), Run.FLUSH).isEmpty()) {
             throw RunInterruptedException.waiting("Waiting for the live view");
           }
           RecentLoad load =

@@ -150,10 +150,13 @@ class LiveViewStore {
   }
 
   void refuse(long tableId, long segment) {
- jdbc.sql("UPDATE live_view SET refused_through = greatest(refused_through, ?) WHERE table_id = ?").params(segment, tableId).update();
-}
+    jdbc.sql(
+            "UPDATE live_view SET refused_through = greatest(refused_through, ?) WHERE table_id = ?")
+        .params(segment, tableId)
+        .update();
+  }
 
-void failed(long tableId, long refusedThrough) {
+  void failed(long tableId, long refusedThrough) {
     jdbc.sql(
             """
    UPDATE live_view SET load = NULL, revision = revision + 1,

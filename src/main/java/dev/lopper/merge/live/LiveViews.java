@@ -97,15 +97,26 @@ public class LiveViews {
   }
 
   /**
-   * The last segment that a merge may take: those that the view shows, or else those that it cannot.
- * A merge that got ahead of the view would show half applied. Empty if it must wait for a load.
+   * The last segment that a merge may take: those that the view shows, or else those that it
+   * cannot. A merge that got ahead of the view would show half applied. Empty if it must wait for a
+   * load.
    */
   public OptionalLong mergeLimit(long tableId) {
     LiveViewState state = store.find(tableId).orElse(null);
-    if (state == null) { return OptionalLong.of(Long.MAX_VALUE); }
-if (state.load() != null || (state.stale() && state.recent() != null)) { return OptionalLong.empty(); }
-if (state.loadedThrough() > 0) { return OptionalLong.of(state.loadedThrough()); }
-return OptionalLong.of(state.mergeSeconds() == null || state.problem() != null ? Long.MAX_VALUE : state.refusedThrough()); }
+    if (state == null) {
+      return OptionalLong.of(Long.MAX_VALUE);
+    }
+    if (state.load() != null || (state.stale() && state.recent() != null)) {
+      return OptionalLong.empty();
+    }
+    if (state.loadedThrough() > 0) {
+      return OptionalLong.of(state.loadedThrough());
+    }
+    return OptionalLong.of(
+        state.mergeSeconds() == null || state.problem() != null
+            ? Long.MAX_VALUE
+            : state.refusedThrough());
+  }
 
   /** In the transaction that records a merge. */
   public void merged(long tableId) {

@@ -269,7 +269,7 @@ public class LiveViewRefresher {
   }
 
   /** {@code reusable} is the present view, if its table of recent changes still fits. */
-  private @Nullable RecentLoad begin(
+  private RecentLoad begin(
       ReplicatedTable table,
       LiveTable live,
       LiveViewState state,
@@ -305,10 +305,8 @@ public class LiveViewRefresher {
                 1);
     return transaction.execute(
         status -> {
-          if (states.lock(table.id()).filter(locked -> isFree(locked, table.id())).isEmpty()) {
-            return null;
-          }
-          if (store
+          if (states.lock(table.id()).filter(locked -> isFree(locked, table.id())).isEmpty()
+              || store
                   .find(table.id())
                   .filter(
                       now ->

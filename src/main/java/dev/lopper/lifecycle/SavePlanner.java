@@ -54,9 +54,13 @@ class SavePlanner {
   }
 
   SaveReview review(String name, TableRequest request) {
+    return review(name, request, List.of());
+  }
+
+  SaveReview review(String name, TableRequest request, List<String> expectedColumns) {
     ReplicatedTable before = tables.find(name).orElse(null);
     LiveTable lastSeen = before == null ? null : states.lastSeen(before.id()).orElse(null);
-    TableValidator.Outcome outcome = validate(name, request);
+    TableValidator.Outcome outcome = validate(name, request, expectedColumns);
     Proposal proposal = outcome.proposal();
     if (proposal == null) {
       return new SaveReview(outcome.errors(), outcome.warnings(), null);
@@ -145,7 +149,7 @@ class SavePlanner {
   /** The plan that leaves the target as it is. */
   SaveReview reviewSettingsOnly(String name, TableRequest request) {
     ReplicatedTable before = tables.get(name);
-    TableValidator.Outcome outcome = validate(name, request);
+    TableValidator.Outcome outcome = validate(name, request, List.of());
     Proposal proposal = outcome.proposal();
     if (proposal == null) {
       return new SaveReview(outcome.errors(), outcome.warnings(), null);
@@ -177,10 +181,10 @@ class SavePlanner {
         null);
   }
 
-  TableValidator.Outcome validate(String name, TableRequest typed) {
+  TableValidator.Outcome validate(String name, TableRequest typed, List<String> expectedColumns) {
     TableRequest request = typed.normalized();
     SourceRef source = request.source();
     SourceShape shape = source == null ? SourceShape.UNKNOWN : connectors.describe(source, request);
-    return validator.examine(name, request, shape);
+    return validator.examine(name, request, shape.expecting(expectedColumns));
   }
 }

@@ -116,8 +116,13 @@ public class TableLifecycle {
 
   /** Changes nothing. */
   public SaveReview review(String name, TableRequest request) {
+    return review(name, request, List.of());
+  }
+
+  /** The same for a rule, whose settings may name columns that only its other tables have. */
+  public SaveReview review(String name, TableRequest request, List<String> expectedColumns) {
     try {
-      return planner.review(name, request);
+      return planner.review(name, request, expectedColumns);
     } catch (BigQueryFailureException failure) {
       return SaveReview.invalid(List.of(TableValidator.problem(request.destination(), failure)));
     }
@@ -126,7 +131,7 @@ public class TableLifecycle {
   /** What is wrong with the settings themselves. Unlike a review, it never runs a query. */
   public List<FieldProblem> errors(String name, TableRequest request) {
     try {
-      return planner.validate(name, request).errors();
+      return planner.validate(name, request, List.of()).errors();
     } catch (BigQueryFailureException failure) {
       return List.of(TableValidator.problem(request.destination(), failure));
     }
@@ -156,6 +161,15 @@ public class TableLifecycle {
       } catch (StalePlanException stale) {
         // What this save does depends on the settings that it replaces, so it is planned again.
       }
+    }
+  }
+
+  /** Adds a table exactly as it was reviewed, or refuses. */
+  public void create(SavePlan plan) {
+    try {
+      apply(List.of(plan), Precondition.CREATE_ONLY);
+    } catch (BigQueryFailureException failure) {
+      throw TableValidator.refusal(plan.settings().destination(), failure);
     }
   }
 
@@ -256,6 +270,7 @@ public class TableLifecycle {
           inbox.refuseToLoseChanges(table.id(), mostChanges);
           operations.deleting(table, force);
           liveViews.deleting(table);
+          connectors.tableLeaves(table);
           store.delete(table);
         });
   }

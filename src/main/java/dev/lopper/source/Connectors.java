@@ -21,8 +21,14 @@ public class Connectors {
   private final Sources sources;
   private final List<SourceConnector> connectors;
   private final Positions positions;
+  private final DeletedTables deleted;
 
-  Connectors(Sources sources, List<SourceConnector> connectors, Positions positions) {
+  Connectors(
+      Sources sources,
+      List<SourceConnector> connectors,
+      Positions positions,
+      DeletedTables deleted) {
+    this.deleted = deleted;
     this.positions = positions;
     this.sources = sources;
     this.connectors = connectors;
@@ -91,6 +97,9 @@ public class Connectors {
 
   /** In the save's transaction. */
   public void tableSaved(@Nullable ReplicatedTable before, ReplicatedTable table) {
+    if (before != null && !before.settings().sameSource(table.settings())) {
+      tableLeaves(before);
+    }
     SourceType type = of(table).map(SourceConnector::type).orElse(null);
     for (SourceConnector connector : connectors) {
       if (connector.type() == type) {
@@ -103,6 +112,17 @@ public class Connectors {
     if (before != null && !before.settings().sameSource(table.settings())) {
       positions.forget(table.id());
     }
+  }
+
+  /** In the transaction that deletes a table, or gives it something else to read. */
+  public void tableLeaves(ReplicatedTable table) {
+    find(table.settings().source())
+        .ifPresent(
+            source ->
+                deleted.add(
+                    source.name(),
+                    new Origin(
+                        OfferedTables.originOf(table), of(source).originId(table).orElse(null))));
   }
 
   /** The {@link SourceConnector#progressSql} of all connectors, as one query. */

@@ -1,5 +1,6 @@
 package dev.lopper.source;
 
+import com.fasterxml.jackson.annotation.JsonIgnore;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -9,16 +10,20 @@ import org.jspecify.annotations.Nullable;
  * @param name as a table's {@code source.table} or {@code source.topic} takes it
  * @param key empty if the source knows of none
  * @param findings what prevents replicating it, or is worth knowing first
+ * @param id what it keeps through a rename, if anything
+ * @param columns their names in BigQuery, if the source knows them
  */
 public record Offer(
     String name,
     @Nullable Long estimatedRows,
     List<String> key,
     @Nullable String suggestedPartitionColumn,
-    List<Finding> findings) {
+    List<Finding> findings,
+    @JsonIgnore @Nullable String id,
+    @JsonIgnore List<String> columns) {
 
   public static Offer named(String name) {
-    return new Offer(name, null, List.of(), null, List.of());
+    return new Offer(name, null, List.of(), null, List.of(), null, List.of());
   }
 
   public boolean usable() {

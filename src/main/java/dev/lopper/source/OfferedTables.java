@@ -1,18 +1,25 @@
 package dev.lopper.source;
 
+import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonUnwrapped;
 import dev.lopper.support.Texts;
 import dev.lopper.table.ReplicatedTable;
 import dev.lopper.table.SourceRef;
 import dev.lopper.table.Tables;
+import io.swagger.v3.oas.annotations.media.Schema;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Function;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import org.springframework.stereotype.Service;
 
 /** Lists what a source has beside what is replicated. */
@@ -22,12 +29,24 @@ public class OfferedTables {
 
   /** An offer, the name that it would get, and the tables that replicate it already. */
   public record Listed(
-      @JsonUnwrapped Offer offer, String suggestedName, List<String> replicatedAs) {}
+      @JsonUnwrapped Offer offer,
+      String suggestedName,
+      List<String> replicatedAs,
+      @Schema(description = "Why it is not replicated, though a rule matches it.")
+          @JsonInclude(JsonInclude.Include.NON_NULL)
+          @Nullable String skipReason) {}
+
+  /** An offer that a rule matches, and that no table reads. */
+  public record Unreplicated(Offer offer, ReplicationRule rule, boolean deleted) {}
 
   private final Connectors connectors;
   private final Tables tables;
+  private final RuleScans scans;
+  private final DeletedTables deleted;
 
-  OfferedTables(Connectors connectors, Tables tables) {
+  OfferedTables(Connectors connectors, Tables tables, RuleScans scans, DeletedTables deleted) {
+    this.scans = scans;
+    this.deleted = deleted;
     this.connectors = connectors;
     this.tables = tables;
   }
@@ -49,11 +68,55 @@ public class OfferedTables {
               offer ->
                   replicas.computeIfAbsent(offer, first -> new ArrayList<>()).add(table.name()));
     }
+    Map<String, String> skipped = new HashMap<>();
+    scans
+        .status(source)
+        .ifPresent(
+            status -> status.skipped().forEach(each -> skipped.put(each.table(), each.reason())));
     return offers.stream()
         .map(
             offer ->
                 new Listed(
-                    offer, nameFor(source, offer.name()), replicas.getOrDefault(offer, List.of())))
+                    offer,
+                    nameFor(source, offer.name()),
+                    replicas.getOrDefault(offer, List.of()),
+                    replicas.containsKey(offer) ? null : skipped.get(offer.name())))
+        .toList();
+  }
+
+  /**
+   * Those of a source's offers that its rules have yet to add. What {@code reserved} names is left
+   * to others.
+   */
+  public List<Unreplicated> unreplicated(Source source, List<Offer> offers, List<String> reserved) {
+    Function<String, Optional<Offer>> named = byTypedName(offers, Offer::name);
+    Map<String, Offer> byId = new HashMap<>();
+    offers.stream()
+        .filter(offer -> offer.id() != null)
+        .forEach(offer -> byId.put(offer.id(), offer));
+    // A table that was just renamed still has its old name in the settings.
+    Set<Offer> taken = new HashSet<>();
+    for (ReplicatedTable table : tables.fedBy(source.name())) {
+      named
+          .apply(originOf(table))
+          .or(() -> connectors.of(source).originId(table).map(byId::get))
+          .ifPresent(taken::add);
+    }
+    reserved.forEach(name -> named.apply(name).ifPresent(taken::add));
+    // After the tables, so that one which is being deleted is seen at least once.
+    Set<Offer> gone = new HashSet<>();
+    for (Origin origin : deleted.of(source.name())) {
+      named
+          .apply(origin.name())
+          .or(() -> Optional.ofNullable(origin.id()).map(byId::get))
+          .ifPresent(gone::add);
+    }
+    return offers.stream()
+        .filter(offer -> !taken.contains(offer))
+        .flatMap(
+            offer ->
+                source.settings().ruleFor(offer.name()).stream()
+                    .map(rule -> new Unreplicated(offer, rule, gone.contains(offer))))
         .toList();
   }
 
@@ -72,11 +135,28 @@ public class OfferedTables {
             byName.getOrDefault(plain(typed), byName.get(plain(typed.toLowerCase(Locale.ROOT)))));
   }
 
-  // Two underscores for the dot, so that a_b.c and a.b_c differ.
   public String nameFor(Source source, String origin) {
-    String name = plain(origin).replace(".", "__").replaceAll("[^A-Za-z0-9_-]", "_");
-    String free = tables.find(name).isPresent() ? source.name() + "_" + name : name;
-    return free.substring(0, Math.min(free.length(), LONGEST_NAME));
+    return firstName(source, origin, name -> tables.find(name).isEmpty());
+  }
+
+  /**
+   * The first free one of a table's own name, that name after its source's, and the same with a
+   * number.
+   */
+  public static String firstName(Source source, String origin, Predicate<String> free) {
+    // Two underscores for the dot, so that a_b.c and a.b_c differ.
+    String own = plain(origin).replace(".", "__").replaceAll("[^A-Za-z0-9_-]", "_");
+    String qualified = source.name() + "_" + own;
+    return Stream.concat(
+            Stream.of(fit(own, ""), fit(qualified, "")),
+            Stream.iterate(2, number -> number + 1).map(number -> fit(qualified, "_" + number)))
+        .filter(free)
+        .findFirst()
+        .orElseThrow();
+  }
+
+  private static String fit(String name, String suffix) {
+    return name.substring(0, Math.min(name.length(), LONGEST_NAME - suffix.length())) + suffix;
   }
 
   private static String plain(String origin) {

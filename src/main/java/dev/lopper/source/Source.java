@@ -15,6 +15,11 @@ public record Source(
     @JsonUnwrapped SourceSettings settings,
     boolean hasPassword,
     boolean hasClientKey) {
+  /** Differs after any save, and for another source of the same name. */
+  public String revision() {
+    return version + "-" + Integer.toHexString(token.hashCode());
+  }
+
   /** For the connector of a database. */
   public SourceSettings.Database asDatabase() {
     return (SourceSettings.Database) settings;

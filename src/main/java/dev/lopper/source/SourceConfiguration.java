@@ -12,6 +12,11 @@ class SourceConfiguration {
   }
 
   @Bean
+  SealedColumn sourceRuleSecrets() {
+    return new SealedColumn("source", "name", "sealed_rule_secrets");
+  }
+
+  @Bean
   SealedColumn sourceClientKeys() {
     return new SealedColumn("source", "name", "sealed_client_key");
   }

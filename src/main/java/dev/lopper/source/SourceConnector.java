@@ -7,6 +7,7 @@ import dev.lopper.table.SourceShape;
 import dev.lopper.table.TableRequest;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -66,6 +67,11 @@ public interface SourceConnector {
 
   /** Has the changes that the source still keeps read again. A database is backfilled instead. */
   default void rewind(ReplicatedTable table) {}
+
+  /** The {@link Offer#id} of what a table reads, if it is known. */
+  default Optional<String> originId(ReplicatedTable table) {
+    return Optional.empty();
+  }
 
   /** Starts the source's capture over, and has every table copied again. */
   default void resync(Source source) {

@@ -2,6 +2,8 @@ package dev.lopper.source;
 
 import static java.util.Objects.requireNonNull;
 
+import java.util.List;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** The fields that the JSON of any {@link SourceSettings} may have, stored or in the API. */
@@ -15,8 +17,12 @@ public record SourceJson(
     @Nullable String user,
     Tls tls,
     @Nullable String caCertificate,
-    @Nullable String clientCertificate) {
+    @Nullable String clientCertificate,
+    @Nullable String publication,
+    @Nullable List<ReplicationRule> replicate) {
+
   SourceSettings toSettings() {
+    List<ReplicationRule> rules = Objects.requireNonNullElse(replicate, List.of());
     return type.isDatabase()
         ? new SourceSettings.Database(
             type,
@@ -26,7 +32,9 @@ public record SourceJson(
             requireNonNull(user),
             tls,
             caCertificate,
-            clientCertificate)
+            clientCertificate,
+            publication,
+            rules)
         : new SourceSettings.Kafka(
             type,
             requireNonNull(bootstrapServers),
@@ -34,6 +42,7 @@ public record SourceJson(
             user,
             tls,
             caCertificate,
-            clientCertificate);
+            clientCertificate,
+            rules);
   }
 }

@@ -4,7 +4,9 @@ import com.fasterxml.jackson.annotation.JsonAlias;
 import com.fasterxml.jackson.annotation.JsonIgnoreProperties;
 import com.fasterxml.jackson.annotation.JsonInclude;
 import io.swagger.v3.oas.annotations.media.Schema;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
+import tools.jackson.databind.json.JsonMapper;
 
 /** A source as its user describes it. What a GET adds may be sent back, and is ignored. */
 @JsonIgnoreProperties({"name", "version", "hasPassword", "hasClientKey"})
@@ -28,7 +30,13 @@ public record SourceRequest(
         @Nullable String caCertificate,
     @Schema(description = "PEM.") @Nullable String clientCertificate,
     @Schema(accessMode = Schema.AccessMode.WRITE_ONLY, description = "PKCS #8 in PEM. " + KEPT)
-        @Nullable String clientKey) {
+        @Nullable String clientKey,
+    @Schema(
+            description =
+                "PostgreSQL only. A publication that Lopper uses and never alters. Without it, Lopper makes its own.")
+        @Nullable String publication,
+    @Schema(description = "Rules that add each table or topic that they match, now and later.")
+        @Nullable List<@Nullable ReplicationRuleRequest> replicate) {
   private static final String KEPT = "Left out, the stored one is kept; empty text removes it.";
 
   public static SourceRequest postgres(
@@ -45,7 +53,32 @@ public record SourceRequest(
         null,
         null,
         null,
+        null,
+        null,
         null);
+  }
+
+  /** One that changes nothing, and so keeps the stored secrets. */
+  public static SourceRequest of(SourceSettings settings) {
+    return JsonMapper.shared().convertValue(settings, SourceRequest.class);
+  }
+
+  public SourceRequest withRules(@Nullable List<@Nullable ReplicationRuleRequest> rules) {
+    return new SourceRequest(
+        type,
+        host,
+        port,
+        database,
+        bootstrapServers,
+        saslMechanism,
+        user,
+        password,
+        tls,
+        caCertificate,
+        clientCertificate,
+        clientKey,
+        publication,
+        rules);
   }
 
   @Override

@@ -24,13 +24,16 @@ final class SourceRules {
   private static final List<String> MECHANISMS = List.of("PLAIN", "SCRAM-SHA-256", "SCRAM-SHA-512");
 
   private final SourceRequest request;
-  private final List<FieldProblem> problems = new ArrayList<>();
+  private final List<FieldProblem> problems;
 
-  private SourceRules(SourceRequest request) {
+  private SourceRules(SourceRequest request, List<FieldProblem> found) {
+    this.problems = new ArrayList<>(found);
     this.request = request;
   }
 
-  static SourceSettings read(SourceRequest request, @Nullable Source old) {
+  /** What the caller has {@code found} wrong is refused with the rest. */
+  static SourceSettings read(
+      SourceRequest request, @Nullable Source old, List<FieldProblem> found) {
     SourceType type = request.type();
     if (type == null) {
       throw RefusedException.invalid("type", "Give the type: POSTGRES or KAFKA.");
@@ -39,7 +42,7 @@ final class SourceRules {
       throw RefusedException.invalid(
           "type", "A source keeps its type. Add another source instead.");
     }
-    SourceRules rules = new SourceRules(request);
+    SourceRules rules = new SourceRules(request, found);
     SourceSettings settings = type.isDatabase() ? rules.database(type) : rules.brokers(type);
     rules.checkSecrets(settings, old);
     if (!rules.problems.isEmpty()) {
@@ -73,13 +76,27 @@ final class SourceRules {
         name("user", request.user()),
         tls(),
         certificate("caCertificate", request.caCertificate()),
-        certificate("clientCertificate", request.clientCertificate()));
+        certificate("clientCertificate", request.clientCertificate()),
+        publication(),
+        ReplicationRuleReader.read(request, problems));
+  }
+
+  private @Nullable String publication() {
+    String name = Texts.orNull(request.publication());
+    // Debezium passes the name on without quotes.
+    if (name != null && !name.matches("[a-z0-9_][a-z0-9_-]{0,62}")) {
+      fault(
+          "publication",
+          "Give the name as pg_publication lists it. It may have up to 63 lower-case letters, digits, '_' and '-'.");
+    }
+    return name;
   }
 
   private SourceSettings brokers(SourceType type) {
     refuseIfSet("host", request.host(), SourceType.POSTGRES);
     refuseIfSet("port", Objects.toString(request.port(), ""), SourceType.POSTGRES);
     refuseIfSet("database", request.database(), SourceType.POSTGRES);
+    refuseIfSet("publication", request.publication(), SourceType.POSTGRES);
     String mechanism = Texts.orEmpty(request.saslMechanism());
     boolean sasl =
         !mechanism.isEmpty()
@@ -97,7 +114,8 @@ final class SourceRules {
         sasl ? name("user", request.user()) : null,
         tls(),
         certificate("caCertificate", request.caCertificate()),
-        certificate("clientCertificate", request.clientCertificate()));
+        certificate("clientCertificate", request.clientCertificate()),
+        ReplicationRuleReader.read(request, problems));
   }
 
   private String servers() {

@@ -1,6 +1,8 @@
 package dev.lopper.source;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
+import java.util.List;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** How to reach a source, checked and without its secrets. */
@@ -14,7 +16,9 @@ public sealed interface SourceSettings {
       String user,
       Tls tls,
       @Nullable String caCertificate,
-      @Nullable String clientCertificate)
+      @Nullable String clientCertificate,
+      @Nullable String publication,
+      @JsonInclude(JsonInclude.Include.NON_EMPTY) List<ReplicationRule> replicate)
       implements SourceSettings {
     @Override
     public String address() {
@@ -32,7 +36,8 @@ public sealed interface SourceSettings {
       @Nullable String user,
       Tls tls,
       @Nullable String caCertificate,
-      @Nullable String clientCertificate)
+      @Nullable String clientCertificate,
+      @JsonInclude(JsonInclude.Include.NON_EMPTY) List<ReplicationRule> replicate)
       implements SourceSettings {
     @Override
     public String address() {
@@ -53,4 +58,11 @@ public sealed interface SourceSettings {
   @Nullable String caCertificate();
 
   @Nullable String clientCertificate();
+
+  List<ReplicationRule> replicate();
+
+  /** The first rule that takes a table or topic. */
+  default Optional<ReplicationRule> ruleFor(String origin) {
+    return replicate().stream().filter(rule -> rule.matches(origin)).findFirst();
+  }
 }

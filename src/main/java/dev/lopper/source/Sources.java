@@ -2,14 +2,20 @@ package dev.lopper.source;
 
 import dev.lopper.access.AuditLog;
 import dev.lopper.access.Secrets;
+import dev.lopper.bigquery.Destinations;
+import dev.lopper.support.FieldProblem;
 import dev.lopper.support.Names;
 import dev.lopper.support.RefusedException;
 import dev.lopper.support.StoredJson;
+import dev.lopper.support.Texts;
+import dev.lopper.table.TableRequest;
 import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 import org.springframework.jdbc.core.simple.JdbcClient;
@@ -20,12 +26,15 @@ import org.springframework.transaction.annotation.Transactional;
 @Service
 public class Sources {
   private static final int TOKEN_LENGTH = 8;
+  private static final String RULE_SECRETS = "sealed_rule_secrets";
 
   private final JdbcClient jdbc;
   private final Secrets secrets;
   private final AuditLog audit;
+  private final Destinations destinations;
 
-  Sources(JdbcClient jdbc, Secrets secrets, AuditLog audit) {
+  Sources(JdbcClient jdbc, Secrets secrets, AuditLog audit, Destinations destinations) {
+    this.destinations = destinations;
     this.jdbc = jdbc;
     this.secrets = secrets;
     this.audit = audit;
@@ -38,6 +47,13 @@ public class Sources {
   public Optional<Source> find(String name) {
     return jdbc.sql("SELECT * FROM source WHERE name = ?")
         .param(name)
+        .query((row, index) -> read(row))
+        .optional();
+  }
+
+  public Optional<Source> find(long id) {
+    return jdbc.sql("SELECT * FROM source WHERE id = ?")
+        .param(id)
         .query((row, index) -> read(row))
         .optional();
   }
@@ -56,14 +72,61 @@ public class Sources {
 
   /** The settings that a save would store. Refuses as the save would. */
   public SourceSettings preview(String name, SourceRequest request) {
-    return SourceRules.read(request, find(Names.check(name)).orElse(null));
+    return preview(name, request, Set.of());
+  }
+
+  /** Refuses a new source's settings as its save would, whatever its name. */
+  public void check(SourceRequest request) {
+    SourceRules.read(request, null, List.of());
+  }
+
+  /** {@code planned} are destinations that a file is about to create. */
+  public SourceSettings preview(String name, SourceRequest request, Set<String> planned) {
+    List<FieldProblem> problems = new ArrayList<>();
+    List<@Nullable ReplicationRuleRequest> rules =
+        Objects.requireNonNullElse(request.replicate(), List.of());
+    for (int i = 0; i < rules.size(); i++) {
+      ReplicationRuleRequest rule = rules.get(i);
+      String destination = rule == null ? "" : Texts.orEmpty(rule.destination());
+      if (!destination.isEmpty()
+          && !planned.contains(destination)
+          && destinations.find(destination).isEmpty()) {
+        problems.add(
+            new FieldProblem(
+                ReplicationRuleReader.pathOf(i) + "destination",
+                "There is no destination named '" + destination + "'."));
+      }
+    }
+    storedRuleSecrets(name).after(request, problems);
+    return SourceRules.read(request, find(Names.check(name)).orElse(null), problems);
   }
 
   /** Creates or replaces a source, and says whether it is new. */
   @Transactional
   public boolean save(String name, SourceRequest request) {
+    return save(name, request, Set.of());
+  }
+
+  /** For a page: refuses unless the source is still {@code seen}, which is null for a new one. */
+  @Transactional
+  public void saveIfUnchanged(String name, SourceRequest request, @Nullable String seen) {
+    lock();
+    if (!Objects.equals(seen, find(name).map(Source::revision).orElse(null))) {
+      throw RefusedException.of(
+          RefusedException.Reason.PRECONDITION_FAILED,
+          "Somebody has changed this source since you opened the page. Open it again, and redo your edit.");
+    }
+    save(name, request, Set.of());
+  }
+
+  private void lock() {
     jdbc.sql("SELECT pg_advisory_xact_lock(hashtext('source settings'))").query().singleRow();
-    SourceSettings settings = preview(name, request);
+  }
+
+  @Transactional
+  public boolean save(String name, SourceRequest request, Set<String> plannedDestinations) {
+    lock();
+    SourceSettings settings = preview(name, request, plannedDestinations);
     Source old = find(name).orElse(null);
     if (old == null) {
       jdbc.sql("INSERT INTO source (name, token, version, settings) VALUES (?, ?, 0, '')")
@@ -73,9 +136,15 @@ public class Sources {
     }
     boolean newPassword = replace(name, "sealed_password", request.password());
     boolean newKey = replace(name, "sealed_client_key", clientKey(request));
-    if (old == null || newPassword || newKey || !old.settings().equals(settings)) {
-      jdbc.sql("UPDATE source SET settings = ?, version = version + 1 WHERE name = ?")
-          .params(StoredJson.write(settings), name)
+    boolean newRuleSecrets = replace(name, RULE_SECRETS, ruleSecretsAfter(name, request));
+    if (old == null
+        || newPassword
+        || newKey
+        || newRuleSecrets
+        || !old.settings().equals(settings)) {
+      jdbc.sql(
+              "UPDATE source SET settings = ?, has_rules = ?, version = version + 1 WHERE name = ?")
+          .params(StoredJson.write(settings), !settings.replicate().isEmpty(), name)
           .update();
       audit.record(old == null ? "create" : "update", "source", name, old, get(name));
     }
@@ -89,6 +158,23 @@ public class Sources {
 
   public boolean replacesClientKey(String name, SourceRequest request) {
     return differs(name, "sealed_client_key", clientKey(request));
+  }
+
+  public boolean replacesRuleSecrets(String name, SourceRequest request) {
+    return differs(name, RULE_SECRETS, ruleSecretsAfter(name, request));
+  }
+
+  /** A request for one of a rule's tables, with the rule's hashing secret. */
+  public TableRequest withSecret(Source source, ReplicationRule rule, TableRequest request) {
+    return storedRuleSecrets(source.name()).addTo(rule, request);
+  }
+
+  private RuleSecrets storedRuleSecrets(String name) {
+    return RuleSecrets.parse(stored(name, RULE_SECRETS));
+  }
+
+  private String ruleSecretsAfter(String name, SourceRequest request) {
+    return storedRuleSecrets(name).after(request, new ArrayList<>()).text();
   }
 
   private static @Nullable String clientKey(SourceRequest request) {

@@ -27,8 +27,10 @@ public record Sync(
       @Nullable String source,
       Instant requestedAt,
       @Nullable Instant endedAt,
+      @Nullable String rulesError,
       List<Part> tables) {
-    boolean failed = tables.stream().anyMatch(table -> table.state() == SyncState.FAILED);
+    boolean failed =
+        rulesError != null || tables.stream().anyMatch(table -> table.state() == SyncState.FAILED);
     SyncState state =
         endedAt == null ? SyncState.RUNNING : failed ? SyncState.FAILED : SyncState.DONE;
     List<String> reasons =
@@ -41,6 +43,13 @@ public record Sync(
             + (reasons.size() > REASONS_SHOWN
                 ? " And %d more.".formatted(reasons.size() - REASONS_SHOWN)
                 : "");
-    return new Sync(id, state, Texts.orNull(reason), source, requestedAt, endedAt, tables);
+    return new Sync(
+        id,
+        state,
+        Texts.orNull(Texts.orEmpty(rulesError) + " " + reason),
+        source,
+        requestedAt,
+        endedAt,
+        tables);
   }
 }

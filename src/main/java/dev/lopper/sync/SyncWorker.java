@@ -2,6 +2,7 @@ package dev.lopper.sync;
 
 import dev.lopper.run.Worker;
 import dev.lopper.source.Connectors;
+import dev.lopper.source.RuleScans;
 import dev.lopper.source.Source;
 import dev.lopper.source.SourceException;
 import dev.lopper.source.SourceMark;
@@ -29,6 +30,7 @@ class SyncWorker extends Worker {
   private final Tables tables;
   private final Sources sources;
   private final Connectors connectors;
+  private final RuleScans scans;
   private final Clock clock;
 
   SyncWorker(
@@ -37,8 +39,10 @@ class SyncWorker extends Worker {
       Tables tables,
       Sources sources,
       Connectors connectors,
+      RuleScans scans,
       Clock clock) {
     super("sync", MAX_CONCURRENT);
+    this.scans = scans;
     this.syncs = syncs;
     this.check = check;
     this.tables = tables;
@@ -58,6 +62,7 @@ class SyncWorker extends Worker {
     if (sync == null) {
       return;
     }
+    boolean hasAllTables = !syncs.awaitsRules(id) || takeInNewTables(sync);
     Map<ReplicatedTable, SyncProgress> unmarked = new LinkedHashMap<>();
     syncs
         .running(id)
@@ -77,11 +82,24 @@ class SyncWorker extends Worker {
               }
             });
     mark(id, unmarked);
-    if (syncs.running(id).isEmpty()) {
+    if (hasAllTables && syncs.running(id).isEmpty()) {
       syncs.end(id);
     } else {
       syncs.postpone(id, clock.instant().plus(pause(sync)));
     }
+  }
+
+  /** A table that was created just before the call is part of what the source had committed. */
+  private boolean takeInNewTables(Sync sync) {
+    String source = Objects.requireNonNull(sync.source());
+    RuleScans.Status rules = sources.find(source).flatMap(scans::status).orElse(null);
+    if (rules != null
+        && (rules.checkedAt() == null || rules.checkedAt().isBefore(sync.requestedAt()))) {
+      scans.want(source, sync.requestedAt());
+      return false;
+    }
+    syncs.rulesApplied(sync.id(), source, rules == null ? null : rules.error());
+    return true;
   }
 
   // A mark that is taken after the call covers all that the source had committed at the call.

@@ -48,15 +48,16 @@ public class Syncs {
 
   @Transactional
   public Sync start(Source source) {
-    return start(source.name(), tables.fedBy(source.name()));
+    return start(source, tables.fedBy(source.name()));
   }
 
-  private Sync start(@Nullable String source, List<ReplicatedTable> synced) {
+  private Sync start(@Nullable Source source, List<ReplicatedTable> synced) {
     Timestamp now = Timestamp.from(clock.instant());
     long id =
         jdbc.sql(
-                "INSERT INTO sync (source_name, requested_at, due_at) VALUES (?, ?, ?) RETURNING id")
-            .param(source)
+                "INSERT INTO sync (source_name, awaits_rules, requested_at, due_at) VALUES (?, ?, ?, ?) RETURNING id")
+            .param(source == null ? null : source.name())
+            .param(source != null && !source.settings().replicate().isEmpty())
             .params(now, now)
             .query(Long.class)
             .single();
@@ -89,17 +90,31 @@ public class Syncs {
 
   // The tables are read last, so those of a sync that has ended have ended too.
   Optional<Sync> find(long id) {
-    record Head(@Nullable String sourceName, Instant requestedAt, @Nullable Instant endedAt) {}
-    return jdbc.sql("SELECT source_name, requested_at, ended_at FROM sync WHERE id = ?")
+    record Head(
+        @Nullable String sourceName,
+        Instant requestedAt,
+        @Nullable Instant endedAt,
+        @Nullable String rulesError) {}
+    return jdbc.sql(
+            "SELECT source_name, requested_at, ended_at, rules_error FROM sync WHERE id = ?")
         .param(id)
         .query(
             (row, index) ->
                 new Head(
                     row.getString(1),
                     row.getTimestamp(2).toInstant(),
-                    Timestamps.readOrNull(row, "ended_at")))
+                    Timestamps.readOrNull(row, "ended_at"),
+                    row.getString(4)))
         .optional()
-        .map(head -> Sync.of(id, head.sourceName(), head.requestedAt(), head.endedAt(), parts(id)));
+        .map(
+            head ->
+                Sync.of(
+                    id,
+                    head.sourceName(),
+                    head.requestedAt(),
+                    head.endedAt(),
+                    head.rulesError(),
+                    parts(id)));
   }
 
   private List<Sync.Part> parts(long id) {
@@ -135,6 +150,23 @@ public class Syncs {
           .params(StoredJson.write(after), id, tableId)
           .update();
     }
+  }
+
+  boolean awaitsRules(long id) {
+    return jdbc.sql("SELECT awaits_rules FROM sync WHERE id = ?")
+        .param(id)
+        .query(Boolean.class)
+        .single();
+  }
+
+  /** Takes in the tables that the source's rules have added since the call. */
+  @Transactional
+  public void rulesApplied(long id, String source, @Nullable String error) {
+    add(id, tables.fedBy(source));
+    jdbc.sql("UPDATE sync SET awaits_rules = false, rules_error = ? WHERE id = ? AND awaits_rules")
+        .param(error)
+        .param(id)
+        .update();
   }
 
   List<Long> due() {

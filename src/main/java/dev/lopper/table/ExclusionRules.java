@@ -31,6 +31,7 @@ record ExclusionRules(ValidationProblems problems, SourceShape source, @Nullable
   private boolean exists(String name) {
     return source.columns().stream().anyMatch(column -> column.named(name))
         || source.unsent().stream().anyMatch(name::equalsIgnoreCase)
+        || source.expected().stream().anyMatch(name::equalsIgnoreCase)
         || (live != null && live.definition().column(name).isPresent());
   }
 

@@ -73,6 +73,13 @@ public class TableValidator {
     return problems.result(problems.failed() ? null : proposal);
   }
 
+  /** What is wrong with settings whatever table they are for. */
+  public static List<FieldProblem> checkAlone(TableRequest request) {
+    ValidationProblems problems = new ValidationProblems();
+    SettingsReader.checkAlone(problems, request.normalized());
+    return problems.result(null).errors();
+  }
+
   private Optional<TableName> target(TableRequest request, ValidationProblems problems) {
     String name = Texts.orEmpty(request.destination());
     Optional<Destination> destination = destinations.find(name);

@@ -19,7 +19,9 @@ class SourceRulesTest {
   private static SourceSettings read(String type, String members) {
     String json = "{'type': '" + type + "', " + members + "}";
     return SourceRules.read(
-        JsonMapper.shared().readValue(json.replace('\'', '"'), SourceRequest.class), null);
+        JsonMapper.shared().readValue(json.replace('\'', '"'), SourceRequest.class),
+        null,
+        List.of());
   }
 
   @ParameterizedTest
@@ -36,7 +38,16 @@ class SourceRulesTest {
     assertThat(read("POSTGRES", address + ", 'user': ' u ', 'sslmode': 'Verify full'"))
         .isEqualTo(
             new SourceSettings.Database(
-                SourceType.POSTGRES, "db.invalid", 6543, "Shop", "u", Tls.VERIFY_FULL, null, null));
+                SourceType.POSTGRES,
+                "db.invalid",
+                6543,
+                "Shop",
+                "u",
+                Tls.VERIFY_FULL,
+                null,
+                null,
+                null,
+                List.of()));
   }
 
   @ParameterizedTest
@@ -84,6 +95,13 @@ class SourceRulesTest {
           database         | POSTGRES | 'host': 'localhost', 'database': 'd?ssl=false', 'user': 'u'
           database         | POSTGRES | 'host': 'localhost', 'database': '${password}', 'user': 'u'
           tls              | KAFKA    | 'bootstrapServers': 'localhost:1', 'tls': 'maybe'
+          publication      | KAFKA    | 'bootstrapServers': 'localhost:1', 'publication': 'p'
+          publication      | POSTGRES | 'host': 'db.invalid/d', 'user': 'u', 'publication': 'a,b'
+          replicate[0].tables    | POSTGRES | 'host': 'db.invalid/d', 'user': 'u', 'replicate': [{'tables': 'app', 'destination': 'w', 'dataset': 'd'}]
+          replicate[0].except[0] | POSTGRES | 'host': 'db.invalid/d', 'user': 'u', 'replicate': [{'tables': 'app.*', 'except': ['tmp_*'], 'destination': 'w', 'dataset': 'd'}]
+          replicate[0].dataset   | POSTGRES | 'host': 'db.invalid/d', 'user': 'u', 'replicate': [{'tables': '*', 'destination': 'w', 'dataset': 'a b'}]
+          replicate[0].settings.table         | POSTGRES | 'host': 'db.invalid/d', 'user': 'u', 'replicate': [{'tables': '*', 'destination': 'w', 'dataset': 'd', 'settings': {'table': 't'}}]
+          replicate[0].settings.flushInterval | POSTGRES | 'host': 'db.invalid/d', 'user': 'u', 'replicate': [{'tables': '*', 'destination': 'w', 'dataset': 'd', 'settings': {'flushInterval': 'soon'}}]
           bootstrapServers | KAFKA    | 'bootstrapServers': 'localhost'
           bootstrapServers | KAFKA    | 'bootstrapServers': 'localhost:0'
           database         | KAFKA    | 'bootstrapServers': 'localhost:1', 'database': 'd'

@@ -8,11 +8,12 @@ import java.sql.Statement;
 import java.util.function.Supplier;
 import javax.sql.DataSource;
 import org.springframework.jdbc.UncategorizedSQLException;
+import org.springframework.jdbc.core.simple.JdbcClient;
 import org.springframework.stereotype.Component;
 
 /** Lets one configuration be applied at a time, over all replicas. */
 @Component
-class ApplyLock {
+public class ApplyLock {
   // Nothing but another configuration waits for this lock, so its holder may take its time.
   private static final String TAKE =
       """
@@ -25,6 +26,18 @@ class ApplyLock {
 
   ApplyLock(DataSource database) {
     this.database = database;
+  }
+
+  /** Whether one is being applied now, on any replica. */
+  public boolean held() {
+    return JdbcClient.create(database)
+        .sql(
+            """
+    SELECT EXISTS (SELECT FROM pg_locks WHERE locktype = 'advisory' AND objid = hashtext('configuration')::oid
+      AND database = (SELECT oid FROM pg_database WHERE datname = current_database()))
+    """)
+        .query(Boolean.class)
+        .single();
   }
 
   /** The lock has a connection of its own, so that each save commits by itself. */

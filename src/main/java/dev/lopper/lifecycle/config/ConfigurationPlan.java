@@ -3,8 +3,10 @@ package dev.lopper.lifecycle.config;
 import dev.lopper.access.FieldChange;
 import dev.lopper.lifecycle.PlanStep;
 import dev.lopper.lifecycle.config.ConfigurationFile.Entry;
+import dev.lopper.source.SourceSettings;
 import dev.lopper.support.RefusedException;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -20,6 +22,8 @@ final class ConfigurationPlan {
   private final ConfigurationProblems problems;
   private final Map<String, Step> steps = new LinkedHashMap<>();
   private final Set<String> unchanged = new LinkedHashSet<>();
+
+  private final Map<String, SourceSettings> sources = new HashMap<>();
 
   ConfigurationPlan(ConfigurationProblems problems) {
     this.problems = problems;
@@ -67,6 +71,15 @@ final class ConfigurationPlan {
 
   private void add(Difference difference, Runnable action) {
     steps.put(difference.path(), new Step(difference, action));
+  }
+
+  void expect(String source, SourceSettings settings) {
+    sources.put(source, settings);
+  }
+
+  /** As the file gives them. */
+  Optional<SourceSettings> sourceSettings(String source) {
+    return Optional.ofNullable(sources.get(source));
   }
 
   List<Step> steps() {

@@ -7,10 +7,13 @@ import dev.lopper.bigquery.Destinations;
 import dev.lopper.lifecycle.config.ConfigurationFile.Entry;
 import dev.lopper.source.Source;
 import dev.lopper.source.SourceRequest;
+import dev.lopper.source.SourceSettings;
 import dev.lopper.source.Sources;
 import dev.lopper.support.RefusedException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import org.springframework.stereotype.Component;
 
@@ -58,11 +61,18 @@ class ConnectionPlanner {
   void source(Entry<SourceRequest> entry, ConfigurationPlan plan) {
     SourceRequest request = entry.request();
     Source old = sources.find(entry.name()).orElse(null);
+    Set<String> planned =
+        plan.steps().stream()
+            .map(ConfigurationPlan.Step::difference)
+            .filter(each -> each.kind() == Section.DESTINATION)
+            .map(Difference::name)
+            .collect(Collectors.toSet());
+    SourceSettings next = sources.preview(entry.name(), request, planned);
+    plan.expect(entry.name(), next);
     List<FieldChange> fields =
         new ArrayList<>(
             FieldChange.between(
-                old == null ? null : SettingsViews.of(old.settings()),
-                SettingsViews.of(sources.preview(entry.name(), request))));
+                old == null ? null : SettingsViews.of(old.settings()), SettingsViews.of(next)));
     boolean hadPassword = old != null && old.hasPassword();
     if (sources.replacesPassword(entry.name(), request)) {
       fields.add(secret("password", hadPassword, given(request.password())));
@@ -71,6 +81,9 @@ class ConnectionPlanner {
       fields.add(
           secret("clientKey", old != null && old.hasClientKey(), given(request.clientKey())));
     }
+    if (sources.replacesRuleSecrets(entry.name(), request)) {
+      fields.add(secret("replicate.settings.hashing.secret", old != null, true));
+    }
     if (entry.written().path("hasPassword").asBoolean(false)
         && !hadPassword
         && request.password() == null) {
@@ -78,7 +91,7 @@ class ConnectionPlanner {
           .warn(
               entry.path() + ".hasPassword", "No password is stored here. Give it as 'password'.");
     }
-    plan.save(entry, old != null, fields, () -> sources.save(entry.name(), request));
+    plan.save(entry, old != null, fields, () -> sources.save(entry.name(), request, planned));
   }
 
   private static boolean given(@Nullable String secret) {

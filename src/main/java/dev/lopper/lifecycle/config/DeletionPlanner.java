@@ -4,11 +4,14 @@ import dev.lopper.bigquery.Destination;
 import dev.lopper.bigquery.Destinations;
 import dev.lopper.inbox.Inbox;
 import dev.lopper.lifecycle.TableLifecycle;
+import dev.lopper.source.OfferedTables;
 import dev.lopper.source.Source;
 import dev.lopper.source.SourceRemoval;
 import dev.lopper.source.Sources;
+import dev.lopper.support.Texts;
 import dev.lopper.table.Precondition;
 import dev.lopper.table.ReplicatedTable;
+import dev.lopper.table.SourceRef;
 import dev.lopper.table.TableRequest;
 import dev.lopper.table.Tables;
 import java.util.List;
@@ -45,7 +48,7 @@ class DeletionPlanner {
   void deletions(ConfigurationFile file, ConfigurationPlan plan) {
     Map<String, TableRequest> remaining = new TreeMap<>();
     for (ReplicatedTable table : tables.all()) {
-      if (file.omits(Section.TABLE, table.name())) {
+      if (file.omits(Section.TABLE, table.name()) && !keptByRule(table, file, plan)) {
         delete(table, plan);
       } else {
         remaining.put(table.name(), table.settings().toRequest());
@@ -65,6 +68,20 @@ class DeletionPlanner {
         deleteUnused(Section.DESTINATION, name, remaining, plan, () -> destinations.delete(name));
       }
     }
+  }
+
+  /** A file that has the rule need not list the rule's tables. */
+  private boolean keptByRule(
+      ReplicatedTable table, ConfigurationFile file, ConfigurationPlan plan) {
+    SourceRef reference = table.settings().source();
+    String name = reference == null ? "" : Texts.orEmpty(reference.name());
+    if (reference == null || file.omits(Section.SOURCE, name)) {
+      return false;
+    }
+    return plan.sourceSettings(name)
+        .or(() -> sources.find(name).map(Source::settings))
+        .flatMap(source -> source.ruleFor(OfferedTables.originOf(table)))
+        .isPresent();
   }
 
   private void delete(ReplicatedTable table, ConfigurationPlan plan) {

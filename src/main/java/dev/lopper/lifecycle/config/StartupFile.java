@@ -2,6 +2,7 @@ package dev.lopper.lifecycle.config;
 
 import dev.lopper.support.FieldProblem;
 import dev.lopper.support.RefusedException;
+import dev.lopper.support.Texts;
 import dev.lopper.support.web.SentBody;
 import java.io.IOException;
 import java.io.InputStream;
@@ -16,6 +17,7 @@ import java.util.Set;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -53,6 +55,20 @@ public class StartupFile implements SmartLifecycle {
   /** Empty if there is no such file. */
   public Optional<State> state() {
     return file == null ? Optional.empty() : Optional.of(state);
+  }
+
+  /** The tables and topics of a source that the file lists, until all of it is applied. */
+  public List<String> awaitedOrigins(String source) {
+    if (file == null || state.applied()) {
+      return List.of();
+    }
+    return file.tables().stream()
+        .flatMap(entry -> Stream.ofNullable(entry.request().source()))
+        .filter(reference -> source.equals(Texts.orEmpty(reference.name())))
+        .map(
+            reference ->
+                Texts.orEmpty(reference.table() != null ? reference.table() : reference.topic()))
+        .toList();
   }
 
   static ConfigurationFile read(Path path, Map<String, String> environment) {

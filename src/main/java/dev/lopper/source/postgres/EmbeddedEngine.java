@@ -64,9 +64,10 @@ final class EmbeddedEngine implements AutoCloseable {
     settings.put("database.hostname", at.host());
     settings.put("database.port", String.valueOf(at.port()));
     settings.put("database.dbname", at.database());
-    for (String key : List.of("name", "topic.prefix", "slot.name", "publication.name")) {
+    for (String key : List.of("name", "topic.prefix", "slot.name")) {
       settings.put(key, name);
     }
+    settings.put("publication.name", Publication.nameOf(source));
     settings.put("connector.class", TextConnector.class.getName());
     settings.put("offset.storage", TextConnector.NoOffsets.class.getName());
     settings.put("converters", "text");

@@ -15,6 +15,7 @@ import org.jspecify.annotations.Nullable;
  * @param copyHorizon the transaction ID below which all must end before {@code copyId} may read
  * @param schemaVersion differs whenever its {@link FeedSchema} does
  * @param following whether its target has yet to follow a migration to the end
+ * @param membership how the DBA's publication listed it when its capture began
  */
 record Feed(
     long tableId,
@@ -29,7 +30,8 @@ record Feed(
     @Nullable String copyId,
     long copyHorizon,
     long schemaVersion,
-    boolean following) {
+    boolean following,
+    @Nullable String membership) {
 
   /** The value of {@code upsertsUntil} while a copy is due or under way. */
   static final long COPYING = Long.MAX_VALUE;

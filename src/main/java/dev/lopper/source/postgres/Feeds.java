@@ -71,6 +71,14 @@ class Feeds {
         upsertsUntil);
   }
 
+  /** Null for a publication of Lopper's own. */
+  void listedAs(long tableId, @Nullable String membership) {
+    jdbc.sql("UPDATE postgres_feed SET membership = ? WHERE table_id = ?")
+        .param(membership)
+        .param(tableId)
+        .update();
+  }
+
   void unpublished(long tableId, @Nullable String fault) {
     jdbc.sql("UPDATE postgres_feed SET published = false, fault = ? WHERE table_id = ?")
         .param(fault)
@@ -126,6 +134,7 @@ class Feeds {
         row.getString("copy_id"),
         row.getLong("copy_horizon"),
         row.getLong("schema_version"),
-        row.getObject("following_since") != null);
+        row.getObject("following_since") != null,
+        row.getString("membership"));
   }
 }

@@ -61,7 +61,10 @@ final class LogHistory {
     boolean same;
     try (SourceConnection reader = sourceConnections.openForReplication(run.source())) {
       try {
-        same = findsPosition(reader.decode(Replication.nameOf(run.source())), confirmed);
+        same =
+            findsPosition(
+                reader.decode(Replication.nameOf(run.source()), Publication.nameOf(run.source())),
+                confirmed);
       } catch (SQLException e) {
         throw reader.failure(e);
       }

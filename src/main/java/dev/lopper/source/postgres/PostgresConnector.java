@@ -19,10 +19,14 @@ import dev.lopper.table.TableRequest;
 import dev.lopper.table.Tables;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.stereotype.Component;
 
@@ -36,6 +40,8 @@ class PostgresConnector implements DatabaseConnector {
   private final NewFeeds newFeeds;
   private final PostgresRows rows;
   private final MigrationSteps migrationSteps;
+  private final Feeds feeds;
+  private final FeedSchemas schemas;
 
   PostgresConnector(
       SourceConnections sourceConnections,
@@ -44,7 +50,11 @@ class PostgresConnector implements DatabaseConnector {
       Tables tables,
       NewFeeds newFeeds,
       PostgresRows rows,
-      MigrationSteps migrationSteps) {
+      MigrationSteps migrationSteps,
+      Feeds feeds,
+      FeedSchemas schemas) {
+    this.feeds = feeds;
+    this.schemas = schemas;
     this.sourceConnections = sourceConnections;
     this.capture = capture;
     this.slots = slots;
@@ -66,9 +76,10 @@ class PostgresConnector implements DatabaseConnector {
   @Override
   public List<Finding> preflight(Source source) {
     try (SourceConnection database = sourceConnections.open(source)) {
-      List<Finding> findings = new ArrayList<>(checkServer(source, database));
+      List<Finding> ofTables = new ArrayList<>();
       Relations relations = new Relations(database);
-      List<Long> replicated = new ArrayList<>();
+      PublicationChecks publication = new PublicationChecks(database, source);
+      Set<Long> replicated = new HashSet<>();
       for (ReplicatedTable table : tables.fedBy(source.name())) {
         String name = sourceTableOf(table);
         relations
@@ -76,17 +87,46 @@ class PostgresConnector implements DatabaseConnector {
             .ifPresentOrElse(
                 relation -> {
                   replicated.add(relation.oid());
-                  findings.addAll(check(source, database, relation, table.settings().primaryKey()));
+                  ofTables.addAll(
+                      check(
+                          source, database, publication, relation, table.settings().primaryKey()));
                 },
-                () -> findings.add(Finding.error("Table", Relations.missing(name), null)));
+                () -> ofTables.add(Finding.error("Table", Relations.missing(name), null)));
       }
+      List<Relation> all = relations.all();
       // A table that nobody has asked for stops nothing, but is worth fixing beforehand.
-      relations.all().stream()
-          .filter(relation -> !replicated.contains(relation.oid()))
-          .flatMap(relation -> check(source, database, relation, List.of()).stream())
-          .filter(finding -> finding.level() == Finding.Level.ERROR)
-          .map(finding -> Finding.warning(finding.check(), finding.message(), finding.sql()))
-          .forEach(findings::add);
+      List<Relation> others =
+          all.stream().filter(relation -> !replicated.contains(relation.oid())).toList();
+      for (Relation relation : others) {
+        check(source, database, publication, relation, List.of()).stream()
+            .filter(finding -> finding.level() == Finding.Level.ERROR)
+            .filter(
+                finding ->
+                    !(finding.check().equals(PublicationChecks.CHECK)
+                        && publication.lacks(relation)))
+            .forEach(
+                finding ->
+                    ofTables.add(
+                        Finding.warning(finding.check(), finding.message(), finding.sql())));
+      }
+      boolean undecided = replicated.isEmpty() && source.settings().replicate().isEmpty();
+      List<Relation> wanted =
+          all.stream()
+              .filter(PublicationChecks::safeToPublish)
+              .filter(
+                  relation ->
+                      undecided
+                          || replicated.contains(relation.oid())
+                          || source.settings().ruleFor(relation.name().toString()).isPresent())
+              .toList();
+      List<Finding> findings =
+          new ArrayList<>(
+              ServerChecks.of(database, source, slots.find(source.name()).isPresent(), wanted));
+      publication
+          .unlisted(
+              wanted.stream().filter(relation -> !replicated.contains(relation.oid())).toList())
+          .ifPresent(findings::add);
+      findings.addAll(ofTables);
       return findings;
     }
   }
@@ -94,6 +134,7 @@ class PostgresConnector implements DatabaseConnector {
   @Override
   public List<Offer> offers(Source source) {
     try (SourceConnection database = sourceConnections.open(source)) {
+      PublicationChecks publication = new PublicationChecks(database, source);
       return new Relations(database)
           .all().stream()
               .map(
@@ -103,7 +144,9 @@ class PostgresConnector implements DatabaseConnector {
                           relation.estimatedRows(),
                           relation.storedKey(),
                           relation.suggestedPartitionColumn().orElse(null),
-                          check(source, database, relation, List.of())))
+                          check(source, database, publication, relation, List.of()),
+                          Long.toString(relation.oid()),
+                          relation.columns().stream().map(SourceColumn::storedName).toList()))
               .toList();
     }
   }
@@ -114,7 +157,7 @@ class PostgresConnector implements DatabaseConnector {
     try (SourceConnection database = sourceConnections.open(source)) {
       List<FieldProblem> errors = new ArrayList<>();
       List<FieldProblem> warnings = new ArrayList<>();
-      checkServer(source, database).stream()
+      ServerChecks.of(database, source, slots.find(source.name()).isPresent()).stream()
           .filter(finding -> finding.level() == Finding.Level.ERROR)
           .forEach(finding -> errors.add(new FieldProblem("source.name", finding.text())));
       Relation relation = new Relations(database).find(name).orElse(null);
@@ -122,7 +165,13 @@ class PostgresConnector implements DatabaseConnector {
         errors.add(new FieldProblem("source.table", Relations.missing(name)));
         return new SourceShape(List.of(), List.of(), errors, warnings);
       }
-      for (Finding finding : check(source, database, relation, givenKey(request))) {
+      for (Finding finding :
+          check(
+              source,
+              database,
+              new PublicationChecks(database, source),
+              relation,
+              givenKey(request))) {
         (finding.level() == Finding.Level.ERROR ? errors : warnings)
             .add(new FieldProblem("source.table", finding.text()));
       }
@@ -143,11 +192,6 @@ class PostgresConnector implements DatabaseConnector {
     }
   }
 
-  private List<Finding> checkServer(Source source, SourceConnection database) {
-    return ServerChecks.of(
-        database, Replication.nameOf(source), slots.find(source.name()).isPresent());
-  }
-
   private static List<String> givenKey(TableRequest request) {
     return request.primaryKey() == null
         ? List.of()
@@ -155,9 +199,16 @@ class PostgresConnector implements DatabaseConnector {
   }
 
   private static List<Finding> check(
-      Source source, SourceConnection database, Relation relation, List<String> key) {
+      Source source,
+      SourceConnection database,
+      PublicationChecks publication,
+      Relation relation,
+      List<String> key) {
     String user = source.asDatabase().user();
-    return RelationChecks.of(relation, key, user, database.version());
+    return Stream.concat(
+            RelationChecks.of(relation, key, user, database.version()).stream(),
+            publication.of(relation).stream())
+        .toList();
   }
 
   @Override
@@ -192,8 +243,13 @@ class PostgresConnector implements DatabaseConnector {
     } catch (SourceException failure) {
       String name = Replication.nameOf(source);
       throw new SourceException(
-          "%s Its slot keeps WAL until you run: SELECT pg_drop_replication_slot('%s'); DROP PUBLICATION %s;"
-              .formatted(failure.explanation(), name, name),
+          "%s Its slot keeps WAL until you run: SELECT pg_drop_replication_slot('%s');%s"
+              .formatted(
+                  failure.explanation(),
+                  name,
+                  source.asDatabase().publication() == null
+                      ? " DROP PUBLICATION " + name + ";"
+                      : ""),
           failure);
     }
   }
@@ -215,6 +271,14 @@ class PostgresConnector implements DatabaseConnector {
   public void awaitCapture(@Nullable ReplicatedTable before, ReplicatedTable table) {
     newFeeds.readFirstShape(before, table);
     newFeeds.awaitCaptureOfAdopted(before, table);
+  }
+
+  @Override
+  public Optional<String> originId(ReplicatedTable table) {
+    return feeds
+        .find(table.id())
+        .flatMap(schemas::of)
+        .map(schema -> Long.toString(schema.shape().oid()));
   }
 
   @Override

@@ -6,9 +6,13 @@ import java.sql.SQLException;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.stream.Stream;
 
-/** A source's publication, at the source. It has the name of its slot. */
+/**
+ * A source's publication, at the source. Lopper's own has the name of its slot. One that the
+ * source's settings name is the DBA's, and is only ever read.
+ */
 final class Publication {
   /**
    * A published table.
@@ -44,8 +48,7 @@ final class Publication {
   private static final String LEAVES =
       """
       WITH RECURSIVE tree (root, id) AS (
-        SELECT prrelid, prrelid FROM pg_publication_rel JOIN pg_publication p ON p.oid = prpubid
-        WHERE p.pubname = ? UNION ALL
+        SELECT relid, relid FROM (%s) listed UNION ALL
         SELECT root, inhrelid FROM tree JOIN pg_inherits ON inhparent = tree.id
         JOIN pg_class child ON child.oid = inhrelid AND child.relispartition)
       SELECT DISTINCT root::int8, n.nspname, member.relname, c.relkind = 'r' AS holds_rows,
@@ -57,46 +60,74 @@ final class Publication {
       FROM tree JOIN pg_class c ON c.oid = tree.id JOIN pg_class member ON member.oid = root
       JOIN pg_namespace n ON n.oid = member.relnamespace
       """
-          .formatted(Relations.INDEX_COLUMNS.formatted(Relations.IS_IDENTITY));
+          .formatted("%s", Relations.INDEX_COLUMNS.formatted(Relations.IS_IDENTITY));
 
   private final SourceConnection sourceConnection;
   private final String name;
+  private final boolean given;
 
   Publication(SourceConnection sourceConnection, Source source) {
     this.sourceConnection = sourceConnection;
-    this.name = Replication.nameOf(source);
+    this.name = nameOf(source);
+    this.given = source.asDatabase().publication() != null;
+  }
+
+  static String nameOf(Source source) {
+    return Objects.requireNonNullElse(
+        source.asDatabase().publication(), Replication.nameOf(source));
+  }
+
+  /** Whether it is the DBA's. */
+  boolean given() {
+    return given;
+  }
+
+  /** 0 if there is none. */
+  long oid() {
+    return sourceConnection.number(
+        "SELECT coalesce(max(oid::int8), 0) FROM pg_publication WHERE pubname = ?", name);
   }
 
   boolean exists() {
-    return sourceConnection.number("SELECT count(*) FROM pg_publication WHERE pubname = ?", name)
-        > 0;
+    return oid() != 0;
   }
 
   /** It must be older than the slot, which cannot decode a change from before it existed. */
   void create() {
-    sourceConnection.execute("CREATE PUBLICATION " + name + " WITH " + options());
+    if (!given) {
+      sourceConnection.execute(
+          "CREATE PUBLICATION " + name + " WITH " + options(sourceConnection.version()));
+    }
   }
 
   /** Takes up what a newer release of PostgreSQL can publish. */
   void update() {
-    sourceConnection.execute("ALTER PUBLICATION " + name + " SET " + options());
+    if (!given) {
+      sourceConnection.execute(
+          "ALTER PUBLICATION " + name + " SET " + options(sourceConnection.version()));
+    }
   }
 
-  private String options() {
+  static String options(int version) {
     return "(publish_via_partition_root = true"
-        + (sourceConnection.version() >= Relations.SENDS_GENERATED
-            ? ", publish_generated_columns = stored)"
-            : ")");
+        + (version >= Relations.SENDS_GENERATED ? ", publish_generated_columns = stored)" : ")");
   }
 
-  void drop() {
-    sourceConnection.execute("DROP PUBLICATION IF EXISTS " + name);
+  /** Drops Lopper's own, which may be left from before the source named another. */
+  void dropOwn(String ownName) {
+    if (!given || !name.equals(ownName)) {
+      sourceConnection.execute("DROP PUBLICATION IF EXISTS " + ownName);
+    }
   }
 
   /** PostgreSQL judges each leaf partition, and refuses FULL beside a virtual column. */
   List<Member> members() {
     Map<Long, Member> members = new LinkedHashMap<>();
-    for (Member leaf : sourceConnection.list(LEAVES, Publication::leaf, name)) {
+    for (Member leaf :
+        sourceConnection.list(
+            LEAVES.formatted(PublicationChecks.listedSql(sourceConnection.version())),
+            Publication::leaf,
+            name)) {
       members.merge(leaf.oid(), leaf, Member::plus);
     }
     return List.copyOf(members.values());

@@ -16,10 +16,13 @@ import dev.lopper.table.TableSettings.OnSchemaChange;
 import dev.lopper.table.TableState;
 import dev.lopper.table.TableStates;
 import dev.lopper.table.Tables;
+import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import org.springframework.stereotype.Component;
 
@@ -59,9 +62,17 @@ class Publisher {
 
   void review(SourceRun run, SourceConnection database) {
     Publication publication = new Publication(database, run.source());
-    for (Feed feed : feeds.of(run.source().name())) {
+    PublicationChecks checks = new PublicationChecks(database, run.source());
+    Set<Long> listed = new HashSet<>();
+    List<Feed> all = feeds.of(run.source().name());
+    if (!all.stream().allMatch(Feed::published)) {
+      publication.members().forEach(member -> listed.add(member.oid()));
+    }
+    for (Feed feed : all) {
       if (!feed.published()) {
-        tables.find(feed.tableId()).ifPresent(table -> publish(run, database, feed, table));
+        tables
+            .find(feed.tableId())
+            .ifPresent(table -> publish(run, database, feed, table, checks, listed));
       } else if (feed.overflowed()) {
         tables.find(feed.tableId()).ifPresent(table -> recoverFromOverflow(run, table));
       }
@@ -71,7 +82,11 @@ class Publisher {
     Map<Long, ReplicatedTable> byId =
         run.tables().stream().collect(toMap(ReplicatedTable::id, table -> table));
     for (Feed feed : current) {
-      if (feed.published() && !isCaptured(feed, byId.get(feed.tableId()), published)) {
+      if (feed.published()
+          && !listedThroughout(feed, checks, publication)
+          && published.stream().anyMatch(one -> serves(one, feed))) {
+        tables.find(feed.tableId()).ifPresent(table -> run.commit(() -> interrupt(feed, table)));
+      } else if (feed.published() && !isCaptured(feed, byId.get(feed.tableId()), published)) {
         // A migration since the catalog was checked may be one that can be followed.
         watcher.review(run, database);
         ReplicatedTable table = tables.find(feed.tableId()).orElse(null);
@@ -81,7 +96,7 @@ class Publisher {
             .ifPresent(now -> run.commit(() -> interrupt(now, Objects.requireNonNull(table))));
       }
     }
-    for (Publication.Member one : published) {
+    for (Publication.Member one : publication.given() ? List.<Publication.Member>of() : published) {
       if (current.stream().noneMatch(feed -> feed.published() && serves(one, feed))) {
         // In a commit, so that a replica which has been replaced withdraws nothing.
         run.commit(() -> unlessLocked(() -> publication.withdraw(one.name())));
@@ -101,6 +116,14 @@ class Publisher {
       feeds.unpublished(table.id(), null);
       copyAgain(run, table, "The source was resynced.");
     }
+  }
+
+  /** The DBA may have taken the table out, or filtered it, between two reviews. */
+  private static boolean listedThroughout(
+      Feed feed, PublicationChecks checks, Publication publication) {
+    return !publication.given()
+        || (feed.membership() != null
+            && feed.membership().equals(checks.membership(feed.relationOid())));
   }
 
   private static boolean serves(Publication.Member published, Feed feed) {
@@ -126,7 +149,13 @@ class Publisher {
             .anyMatch(one -> one.identifies(key.stream().map(SourceColumn::name).toList()));
   }
 
-  private void publish(SourceRun run, SourceConnection database, Feed feed, ReplicatedTable table) {
+  private void publish(
+      SourceRun run,
+      SourceConnection database,
+      Feed feed,
+      ReplicatedTable table,
+      PublicationChecks checks,
+      Set<Long> listed) {
     String wanted = PostgresConnector.sourceTableOf(table);
     Optional<Relation> found = new Relations(database).find(wanted);
     FeedSchema schema = schemas.of(feed).orElse(null);
@@ -142,7 +171,7 @@ class Publisher {
             .orElse(table.settings().primaryKey());
     String fault =
         found
-            .map(relation -> faultsOf(relation, key, run, database))
+            .map(relation -> faultsOf(relation, key, run, database, checks))
             .orElse(Relations.missing(wanted));
     if (found.isEmpty() || !fault.isEmpty()) {
       run.commit(() -> refuse(table, fault));
@@ -157,8 +186,9 @@ class Publisher {
       return;
     }
     long from = replication.nextWrite();
-    if (publication.members().stream().anyMatch(one -> one.oid() == relation.oid())
-        || unlessLocked(() -> publication.add(relation.name()))) {
+    if (listed.contains(relation.oid())
+        || (!publication.given() && unlessLocked(() -> publication.add(relation.name())))) {
+      listed.add(relation.oid());
       // What is in the log by now may be in an adopted target too.
       long caughtUp = replication.nextWrite();
       run.commit(
@@ -168,14 +198,23 @@ class Publisher {
             }
             holds.release(table.id(), HoldCause.CANNOT_CAPTURE);
             feeds.published(table.id(), relation, from, caughtUp);
+            feeds.listedAs(table.id(), checks.membership(relation.oid()));
           });
     }
   }
 
   private static String faultsOf(
-      Relation relation, List<String> key, SourceRun run, SourceConnection database) {
+      Relation relation,
+      List<String> key,
+      SourceRun run,
+      SourceConnection database,
+      PublicationChecks checks) {
     String user = run.source().asDatabase().user();
-    return Finding.errorsIn(RelationChecks.of(relation, key, user, database.version()));
+    List<Finding> findings =
+        new ArrayList<>(RelationChecks.of(relation, key, user, database.version()));
+    findings.addAll(checks.of(relation));
+    checks.ofPublication(List.of(relation)).ifPresent(findings::add);
+    return Finding.errorsIn(findings);
   }
 
   private void refuse(ReplicatedTable table, String fault) {

@@ -80,17 +80,6 @@ final class RelationChecks {
           "GRANT USAGE ON SCHEMA %s TO %s;\nGRANT SELECT ON %s TO %s;"
               .formatted(SourceConnection.identifier(relation.name().schema()), user, table, user));
     }
-    if (!traits.owned() && traits.ownerIsSuperuser()) {
-      error(
-          "Rights",
-          "can be published only by its owner, which is a superuser. Give the table to an ordinary role, and make this user a member of that role.",
-          null);
-    } else if (!traits.owned()) {
-      error(
-          "Rights",
-          "can be published only by its owner, or by a member of the role that owns it.",
-          "GRANT %s TO %s;".formatted(SourceConnection.identifier(traits.owner()), user));
-    }
     if (traits.rowSecurity()) {
       error(
           "Rights",

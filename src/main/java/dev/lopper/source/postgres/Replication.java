@@ -24,10 +24,12 @@ final class Replication {
   private final SourceConnection sourceConnection;
   private final String name;
   private final Publication publication;
+  private final String publicationName;
 
   Replication(SourceConnection sourceConnection, Source source) {
     this.sourceConnection = sourceConnection;
     this.name = nameOf(source);
+    this.publicationName = Publication.nameOf(source);
     this.publication = new Publication(sourceConnection, source);
   }
 
@@ -100,7 +102,7 @@ final class Replication {
     }
     return publication.exists()
         ? Optional.empty()
-        : Optional.of("The publication " + name + " is gone.");
+        : Optional.of("The publication " + publicationName + " is gone.");
   }
 
   /** Waits for every transaction that is open on the server. */
@@ -157,7 +159,7 @@ final class Replication {
     sourceConnection.list("SELECT pg_advisory_lock(hashtext(?))", row -> true, name);
   }
 
-  /** Drops the publication too. */
+  /** Drops Lopper's own publication too. */
   void drop() {
     lock();
     takeSlot();
@@ -165,6 +167,6 @@ final class Replication {
         "SELECT pg_drop_replication_slot(slot_name) FROM pg_replication_slots WHERE slot_name = ?",
         row -> true,
         name);
-    publication.drop();
+    publication.dropOwn(name);
   }
 }

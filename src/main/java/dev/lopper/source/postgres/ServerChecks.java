@@ -1,6 +1,7 @@
 package dev.lopper.source.postgres;
 
 import dev.lopper.source.Finding;
+import dev.lopper.source.Source;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -36,7 +37,13 @@ final class ServerChecks {
   private ServerChecks() {}
 
   /** A source that is {@code inUse} has a slot, and is not refused for a risk that it has run. */
-  static List<Finding> of(SourceConnection database, String slot, boolean inUse) {
+  static List<Finding> of(SourceConnection database, Source source, boolean inUse) {
+    return of(database, source, inUse, List.of());
+  }
+
+  /** A publication that the DBA has yet to make is to have the {@code wanted} tables. */
+  static List<Finding> of(
+      SourceConnection database, Source source, boolean inUse, List<Relation> wanted) {
     if (database.version() < OLDEST_VERSION) {
       return List.of(
           Finding.error(
@@ -46,16 +53,20 @@ final class ServerChecks {
               null));
     }
     Provider provider = Provider.of(database);
+    String slot = Replication.nameOf(source);
+    Optional<Finding> given = new PublicationChecks(database, source).ofPublication(wanted);
     List<Finding> findings =
         database
-            .first(FACTS, facts -> judge(facts, database.version(), provider), slot, slot, slot)
+            .first(
+                FACTS, facts -> judge(facts, database.version(), provider, given), slot, slot, slot)
             .orElseThrow();
     FailoverCheck.of(database, provider, slot).ifPresent(findings::add);
     encoding(database.encoding(), inUse).ifPresent(findings::add);
     return findings;
   }
 
-  private static List<Finding> judge(ResultSet facts, int version, Provider provider)
+  private static List<Finding> judge(
+      ResultSet facts, int version, Provider provider, Optional<Finding> givenPublication)
       throws SQLException {
     List<Finding> findings = new ArrayList<>();
     String user = SourceConnection.identifier(facts.getString("name"));
@@ -81,13 +92,16 @@ final class ServerChecks {
             ? Finding.ok("Replication", "The user may replicate.")
             : provider.grantReplication(user).error("Replication", "The user may not replicate."));
     findings.add(
-        facts.getBoolean("publishes")
-            ? Finding.ok("Publication", "The user may create a publication.")
-            : Finding.error(
-                "Publication",
-                "The user may not create a publication.",
-                "GRANT CREATE ON DATABASE %s TO %s;"
-                    .formatted(SourceConnection.identifier(facts.getString("database")), user)));
+        givenPublication.isPresent()
+            ? givenPublication.get()
+            : facts.getBoolean("publishes")
+                ? Finding.ok("Publication", "The user may create a publication.")
+                : Finding.error(
+                    "Publication",
+                    "The user may not create a publication.",
+                    "GRANT CREATE ON DATABASE %s TO %s;"
+                        .formatted(
+                            SourceConnection.identifier(facts.getString("database")), user)));
     findings.add(
         room(
             provider,

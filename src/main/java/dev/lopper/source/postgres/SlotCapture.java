@@ -84,19 +84,37 @@ class SlotCapture {
         createSlot(run, database);
       } else if (slot.loss() != null) {
         awaitResync(run, replication, slot.reached(), slot.loss());
-      } else if (!noteLoss(run, replication.loss(slot.reached().commit()))) {
+      } else if (!noteLoss(run, replacedPublication(run.source(), database))
+          && !noteLoss(run, replication.loss(slot.reached().commit()))) {
         stream(run, database, slot.reached());
       }
     }
   }
 
+  /** A slot cannot decode the time before its publication was made. */
+  private Optional<String> replacedPublication(Source source, SourceConnection database) {
+    Optional<Slots.GivenPublication> given = slots.givenPublication(source.name());
+    String read = given.map(Slots.GivenPublication::name).orElse(Replication.nameOf(source));
+    if (!read.equals(Publication.nameOf(source))) {
+      // No loss, since setting it back is enough.
+      throw new SourceException(
+          "The slot reads the publication %s, and cannot go on with another. %s, or resync, which copies every table again."
+              .formatted(
+                  read,
+                  given.isPresent()
+                      ? "Name that publication in the source's settings again"
+                      : "Remove the publication from the source's settings"));
+    }
+    long oid = new Publication(database, source).oid();
+    return given
+        .filter(known -> oid != 0 && known.oid() != oid)
+        .map(known -> "The publication " + read + " was dropped and created again.");
+  }
+
   private void requireUsableServer(SourceRun run, SourceConnection database) {
     String faults =
         Finding.errorsIn(
-            ServerChecks.of(
-                database,
-                Replication.nameOf(run.source()),
-                slots.find(run.source().name()).isPresent()));
+            ServerChecks.of(database, run.source(), slots.find(run.source().name()).isPresent()));
     if (!faults.isEmpty()) {
       throw new SourceException(faults);
     }
@@ -113,9 +131,18 @@ class SlotCapture {
       return;
     }
     replication.drop();
-    new Publication(database, source).create();
+    Publication publication = new Publication(database, source);
+    publication.create();
+    Slots.GivenPublication read =
+        new Slots.GivenPublication(Publication.nameOf(source), publication.oid());
     long start = runWithoutTimeout(run, database, replication::createSlot);
-    run.commit(() -> slots.created(source.name(), start));
+    run.commit(
+        () -> {
+          slots.created(source.name(), start);
+          if (publication.given()) {
+            slots.reads(source.name(), read);
+          }
+        });
     run.report(State.STARTING, null);
   }
 
@@ -218,7 +245,8 @@ class SlotCapture {
           || slots.catalogCheckWanted(source.name())
           || current.stream().anyMatch(feed -> !feed.published() && feed.fault() == null)) {
         database.ping();
-        if (!new Publication(database, source).exists()) {
+        if (!new Publication(database, source).exists()
+            || replacedPublication(source, database).isPresent()) {
           return;
         }
         review(run, database);

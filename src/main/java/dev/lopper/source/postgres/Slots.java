@@ -19,6 +19,9 @@ class Slots {
   /** {@code reached} is null until the slot has been created. */
   record State(@Nullable Position reached, @Nullable String loss, boolean resyncAsked) {}
 
+  /** The DBA's publication that a slot was created for. */
+  record GivenPublication(String name, long oid) {}
+
   private final JdbcClient jdbc;
   private final AuditLog audit;
 
@@ -67,6 +70,20 @@ class Slots {
     jdbc.sql("UPDATE postgres_slot SET commit_lsn = ? WHERE source_name = ?")
         .params(start, source)
         .update();
+  }
+
+  void reads(String source, GivenPublication publication) {
+    jdbc.sql("UPDATE postgres_slot SET publication = ?, publication_oid = ? WHERE source_name = ?")
+        .params(publication.name(), publication.oid(), source)
+        .update();
+  }
+
+  Optional<GivenPublication> givenPublication(String source) {
+    return jdbc.sql(
+            "SELECT publication AS name, publication_oid AS oid FROM postgres_slot WHERE source_name = ? AND publication IS NOT NULL")
+        .param(source)
+        .query(GivenPublication.class)
+        .optional();
   }
 
   void advance(String source, Position from, Position to) {

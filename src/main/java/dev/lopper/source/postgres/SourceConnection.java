@@ -202,7 +202,7 @@ final class SourceConnection implements AutoCloseable {
   }
 
   /** Streams pgoutput's messages from a slot's position, and acknowledges none of them. */
-  PGReplicationStream decode(String slotAndPublication) throws SQLException {
+  PGReplicationStream decode(String slot, String publication) throws SQLException {
     // Its reader wants no text, so none must fail to convert.
     execute(SEND_UNCONVERTED);
     ChainedLogicalStreamBuilder stream =
@@ -211,9 +211,9 @@ final class SourceConnection implements AutoCloseable {
             .getReplicationAPI()
             .replicationStream()
             .logical()
-            .withSlotName(slotAndPublication)
+            .withSlotName(slot)
             .withSlotOption("proto_version", 1)
-            .withSlotOption("publication_names", slotAndPublication)
+            .withSlotOption("publication_names", publication)
             .withStatusInterval(1, TimeUnit.SECONDS)
             .withAutomaticFlush(false);
     // From 15 on, a transaction that has only a message would otherwise be left out.

@@ -55,11 +55,11 @@ public final class TextConnector extends io.debezium.connector.postgresql.Postgr
     protected ReplicationConnection buildReplicationConnection(
         PostgresConnection metadata, PostgresSchema schema, PostgresConnectorConfig config)
         throws SQLException {
-      String name = config.publicationName();
+
       ReplicationConnection replication =
           ReplicationConnection.builder(config)
-              .withSlot(name)
-              .withPublication(name)
+              .withSlot(config.getConfig().getString(PostgresConnectorConfig.SLOT_NAME))
+              .withPublication(config.publicationName())
               .withTableFilter(config.getTableFilters())
               .withPublicationAutocreateMode(PostgresConnectorConfig.AutoCreateMode.DISABLED)
               .withPlugin(PostgresConnectorConfig.LogicalDecoder.PGOUTPUT)

@@ -8,12 +8,16 @@ import dev.lopper.source.SourceRequest;
 import dev.lopper.source.SourceSettings;
 import dev.lopper.source.SourceType;
 import dev.lopper.source.Sources;
+import dev.lopper.support.FieldProblem;
+import dev.lopper.support.Names;
 import dev.lopper.support.RefusedException;
 import dev.lopper.support.Texts;
 import dev.lopper.support.web.Forms;
 import jakarta.servlet.http.HttpServletResponse;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -57,10 +61,15 @@ class SourceFormPages {
       HttpServletResponse response) {
     String name = Texts.orEmpty(typed.get("name"));
     try {
+      List<FieldProblem> problems = new ArrayList<>();
       if (sources.find(name).isPresent()) {
-        throw RefusedException.invalid("name", "A source named '" + name + "' exists already.");
+        problems.add(new FieldProblem("name", "A source named '" + name + "' exists already."));
       }
-      sources.save(name, request(typeNamed(type), typed));
+      problems.addAll(problemsOf(() -> Names.check(name)));
+      SourceRequest request = request(typeNamed(type), typed, problems);
+      problems.addAll(problemsOf(() -> sources.check(request)));
+      refuseIfAny(problems);
+      sources.saveIfUnchanged(name, request, null);
     } catch (RefusedException refusal) {
       Forms.refuse(refusal, model, response);
       return form(typeNamed(type), null, typed, model);
@@ -84,7 +93,13 @@ class SourceFormPages {
       HttpServletResponse response) {
     Source source = sources.get(name);
     try {
-      sources.save(name, request(source.settings().type(), typed));
+      List<FieldProblem> problems = new ArrayList<>();
+      SourceRequest request =
+          request(source.settings().type(), typed, problems)
+              .withRules(SourceRequest.of(source.settings()).replicate());
+      problems.addAll(problemsOf(() -> sources.preview(name, request)));
+      refuseIfAny(problems);
+      sources.saveIfUnchanged(name, request, typed.getOrDefault("revision", source.revision()));
     } catch (RefusedException refusal) {
       Forms.refuse(refusal, model, response);
       return form(source.settings().type(), source, typed, model);
@@ -97,10 +112,15 @@ class SourceFormPages {
   String delete(
       @PathVariable String name,
       @RequestParam(defaultValue = "false") boolean force,
+      @RequestParam(required = false) @Nullable String revision,
       Model model,
       RedirectAttributes redirect,
       HttpServletResponse response) {
     try {
+      if (revision != null && !revision.equals(sources.get(name).revision())) {
+        throw RefusedException.conflict(
+            "Somebody has changed this source since you opened the page. Check its settings, and delete it again.");
+      }
       removal.delete(name, force);
     } catch (RefusedException refusal) {
       Forms.refuse(refusal, model, response);
@@ -130,14 +150,32 @@ class SourceFormPages {
   }
 
   private static Map<String, String> fieldsOf(SourceSettings settings) {
-    return JsonMapper.shared().convertValue(settings, new TypeReference<>() {});
+    return JsonMapper.shared()
+        .convertValue(SourceRequest.of(settings).withRules(null), new TypeReference<>() {});
+  }
+
+  private static List<FieldProblem> problemsOf(Runnable check) {
+    try {
+      check.run();
+      return List.of();
+    } catch (RefusedException refusal) {
+      return refusal.problemsOrDetail();
+    }
+  }
+
+  private static void refuseIfAny(List<FieldProblem> problems) {
+    if (!problems.isEmpty()) {
+      throw RefusedException.invalid(problems);
+    }
   }
 
   // An empty secret keeps the stored one, unless what it belongs to has been emptied too.
-  private static SourceRequest request(SourceType type, Map<String, String> typed) {
+  private static SourceRequest request(
+      SourceType type, Map<String, String> typed, List<FieldProblem> problems) {
     String port = Texts.orEmpty(typed.get("port"));
     if (!port.matches("\\d{0,5}")) {
-      throw RefusedException.invalid("port", "A port is from 1 to 65535.");
+      problems.add(new FieldProblem("port", "A port is from 1 to 65535."));
+      port = "";
     }
     boolean hasUser = Texts.orNull(typed.get("user")) != null;
     boolean hasCertificate = Texts.orNull(typed.get("clientCertificate")) != null;
@@ -147,13 +185,15 @@ class SourceFormPages {
         port.isEmpty() ? null : Integer.valueOf(port),
         typed.get("database"),
         typed.get("bootstrapServers"),
-        hasUser ? typed.get("saslMechanism") : null,
+        hasUser || !"PLAIN".equals(typed.get("saslMechanism")) ? typed.get("saslMechanism") : null,
         typed.get("user"),
         secret(typed.getOrDefault("password", ""), hasUser),
         typed.get("tls"),
         typed.get("caCertificate"),
         typed.get("clientCertificate"),
-        secret(typed.getOrDefault("clientKey", ""), hasCertificate));
+        secret(typed.getOrDefault("clientKey", ""), hasCertificate),
+        typed.get("publication"),
+        null);
   }
 
   private static @Nullable String secret(String typed, boolean keep) {

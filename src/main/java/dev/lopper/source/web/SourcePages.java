@@ -6,6 +6,7 @@ import dev.lopper.inbox.Inbox;
 import dev.lopper.source.Connectors;
 import dev.lopper.source.Finding;
 import dev.lopper.source.OfferedTables;
+import dev.lopper.source.RuleScans;
 import dev.lopper.source.Source;
 import dev.lopper.source.SourceStatus;
 import dev.lopper.source.SourceStatuses;
@@ -66,6 +67,7 @@ public class SourcePages {
   private final Tables tables;
   private final TableStates states;
   private final Inbox inbox;
+  private final RuleScans scans;
 
   SourcePages(
       Sources sources,
@@ -73,7 +75,9 @@ public class SourcePages {
       Connectors connectors,
       Tables tables,
       TableStates states,
-      Inbox inbox) {
+      Inbox inbox,
+      RuleScans scans) {
+    this.scans = scans;
     this.inbox = inbox;
     this.sources = sources;
     this.statuses = statuses;
@@ -92,7 +96,9 @@ public class SourcePages {
   @GetMapping("/{name}")
   @Requires(Role.VIEWER)
   String show(@PathVariable String name, Model model) {
-    model.addAttribute("shown", shown(sources.get(name)));
+    Source source = sources.get(name);
+    model.addAttribute("shown", shown(source));
+    model.addAttribute("rules", scans.status(source).orElse(null));
     return "sources/source";
   }
 

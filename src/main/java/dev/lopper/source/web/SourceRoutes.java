@@ -1,10 +1,13 @@
 package dev.lopper.source.web;
 
+import com.fasterxml.jackson.annotation.JsonInclude;
+import com.fasterxml.jackson.annotation.JsonUnwrapped;
 import dev.lopper.access.Requires;
 import dev.lopper.access.Role;
 import dev.lopper.source.Connectors;
 import dev.lopper.source.Finding;
 import dev.lopper.source.OfferedTables;
+import dev.lopper.source.RuleScans;
 import dev.lopper.source.Source;
 import dev.lopper.source.SourceRemoval;
 import dev.lopper.source.SourceRequest;
@@ -13,8 +16,10 @@ import dev.lopper.source.SourceStatuses;
 import dev.lopper.source.Sources;
 import dev.lopper.support.Page;
 import io.swagger.v3.oas.annotations.Operation;
+import io.swagger.v3.oas.annotations.media.Schema;
 import io.swagger.v3.oas.annotations.tags.Tag;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 import org.springframework.http.HttpStatus;
 import org.springframework.http.ResponseEntity;
 import org.springframework.web.bind.annotation.DeleteMapping;
@@ -32,6 +37,12 @@ import org.springframework.web.bind.annotation.RestController;
 @RequestMapping("/api/v1/sources")
 @Tag(name = "Sources")
 class SourceRoutes {
+  record StatusReport(
+      @JsonUnwrapped SourceStatus status,
+      @Schema(description = "Present if the source has rules.")
+          @JsonInclude(JsonInclude.Include.NON_NULL)
+          RuleScans.@Nullable Status rules) {}
+
   record PreflightReport(boolean passed, List<Finding> findings) {}
 
   private final Sources sources;
@@ -39,13 +50,16 @@ class SourceRoutes {
   private final Connectors connectors;
   private final SourceRemoval removal;
   private final OfferedTables offered;
+  private final RuleScans scans;
 
   SourceRoutes(
       Sources sources,
       SourceStatuses statuses,
       Connectors connectors,
       SourceRemoval removal,
-      OfferedTables offered) {
+      OfferedTables offered,
+      RuleScans scans) {
+    this.scans = scans;
     this.sources = sources;
     this.statuses = statuses;
     this.connectors = connectors;
@@ -79,7 +93,7 @@ class SourceRoutes {
   @DeleteMapping("/{name}")
   @Requires(Role.ADMIN)
   @ResponseStatus(HttpStatus.NO_CONTENT)
-  @Operation(summary = "Delete a source that no table uses, with its slot and publication")
+  @Operation(summary = "Delete a source that no table uses, with its slot and its own publication")
   void deleteSource(
       @PathVariable String name, @RequestParam(defaultValue = "false") boolean force) {
     removal.delete(name, force);
@@ -87,9 +101,9 @@ class SourceRoutes {
 
   @GetMapping("/{name}/status")
   @Requires(Role.VIEWER)
-  @Operation(summary = "Read a source's state and lag")
-  SourceStatus getSourceStatus(@PathVariable String name) {
-    return statuses.of(name);
+  @Operation(summary = "Read a source's state and lag, and the tables that its rules have skipped")
+  StatusReport getSourceStatus(@PathVariable String name) {
+    return new StatusReport(statuses.of(name), scans.status(sources.get(name)).orElse(null));
   }
 
   @PostMapping("/{name}/preflight")

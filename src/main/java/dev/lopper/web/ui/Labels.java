@@ -1,17 +1,20 @@
 package dev.lopper.web.ui;
 
-import org.springframework.util.StringUtils;
 import java.util.HashMap;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.springframework.util.StringUtils;
 
 /** Restates a message, which names settings as the API does, in the words of the forms' labels. */
 final class Labels {
   private static final Map<String, String> SETTINGS =
       Map.ofEntries(
+          Map.entry("clientKey", "Client key"),
+          Map.entry("VERIFY_CA", "Encrypt, and check the certificate's issuer"),
+          Map.entry("VERIFY_FULL", "Encrypt, and check its issuer and host name"),
           Map.entry("excludedColumns", "Excluded columns"),
           Map.entry("flushInterval", "Flush interval"),
           Map.entry("keyIndex", "Keep a key index"),
@@ -61,12 +64,19 @@ final class Labels {
           }
         });
     return WORD.matcher(message)
-        .replaceAll(found -> Matcher.quoteReplacement(restate(found.group(), found.start() == 0 || message.startsWith(". ", found.start() - 2), labels)));
+        .replaceAll(
+            found ->
+                Matcher.quoteReplacement(
+                    restate(
+                        found.group(),
+                        found.start() == 0 || message.startsWith(". ", found.start() - 2),
+                        labels)));
   }
 
   private static String restate(String word, boolean startsSentence, Map<String, String> labels) {
     if (PLAIN_OPTIONS.contains(word)) {
-      String lower = word.toLowerCase(Locale.ROOT); return startsSentence ? StringUtils.capitalize(lower) : lower;
+      String lower = word.toLowerCase(Locale.ROOT);
+      return startsSentence ? StringUtils.capitalize(lower) : lower;
     }
     return labels.containsKey(word) ? "“" + labels.get(word) + "”" : word;
   }

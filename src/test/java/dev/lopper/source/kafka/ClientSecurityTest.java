@@ -6,6 +6,7 @@ import dev.lopper.source.Credentials;
 import dev.lopper.source.SourceSettings;
 import dev.lopper.source.SourceType;
 import dev.lopper.source.Tls;
+import java.util.List;
 import java.util.Map;
 import org.apache.kafka.common.security.JaasContext;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -24,7 +25,7 @@ class ClientSecurityTest {
   void kafkaReadsAUserAndPasswordAsTheyWereGiven(String text) {
     SourceSettings.Kafka settings =
         new SourceSettings.Kafka(
-            SourceType.KAFKA, "localhost:1", "PLAIN", text, Tls.DISABLE, null, null);
+            SourceType.KAFKA, "localhost:1", "PLAIN", text, Tls.DISABLE, null, null, List.of());
 
     Map<String, Object> config =
         ClientSecurity.negotiate(settings, new Credentials(text, null)).config();

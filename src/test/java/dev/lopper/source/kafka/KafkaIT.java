@@ -403,4 +403,20 @@ class KafkaIT extends LopperIT {
     kafka.send(new ProducerRecord<>(topic, json("{'id':2}")));
     assertThat(new TestSync(api, table.route()).awaitFailure()).contains("quarantine");
   }
+
+  @Test
+  void aRuleAddsTheTopicsThatItMatches() {
+    send("c", 1, "new");
+    String rule =
+        "{'type': 'KAFKA', 'bootstrapServers': '%s', 'tls': 'DISABLE', 'replicate': [{'tables': '%s', 'destination': 'sandbox', 'dataset': '%s', 'settings': {'primaryKey': ['id'], 'columns': [{'name': 'id', 'type': 'INT64'}]}}]}";
+    api.put(source.route(), rule.formatted(kafka.address(), topic, table.name).replace('\'', '"'))
+        .expect(200);
+    TestSync sync = new TestSync(api, source.route());
+    sync.awaitDone();
+
+    String name = sync.read().at("/tables/0/name").asString();
+    assertThat(bigQuery.lines("SELECT id, status FROM `%s`.`%s`".formatted(table.name, name)))
+        .containsExactly("1|new");
+    api.delete("/api/v1/tables/" + name).expect(204);
+  }
 }

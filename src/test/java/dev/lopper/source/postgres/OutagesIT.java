@@ -63,6 +63,7 @@ class OutagesIT {
     scenarios.add(new PostgresTraffic(lopper.api(), shop));
     scenarios.add(new MigrationTraffic(lopper, shop));
     scenarios.add(new KafkaTraffic(lopper));
+    scenarios.add(new RuleTraffic(lopper, shop));
     for (int i = 0; i < KillScenario.KILLS; i++) {
       int kill = i;
       scenarios.forEach(scenario -> scenario.begin(kill));

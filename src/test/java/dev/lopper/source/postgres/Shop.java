@@ -10,6 +10,7 @@ import dev.lopper.testing.Reply;
 import dev.lopper.testing.SandboxClient;
 import dev.lopper.testing.Scratch;
 import dev.lopper.testing.TestPostgres;
+import dev.lopper.testing.TestSync;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.Statement;
@@ -18,6 +19,8 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
 import java.util.stream.Collectors;
 import org.springframework.jdbc.core.simple.JdbcClient;
 import tools.jackson.databind.JsonNode;
@@ -35,6 +38,10 @@ final class Shop implements AutoCloseable {
   final TestPostgres server;
   final String name;
   final JdbcClient jdbc;
+
+  /** More members of the source's settings, each after a comma. */
+  private String more = "";
+
   private final List<String> tables = new ArrayList<>();
   private final HikariDataSource pool;
   private final Api api;
@@ -66,8 +73,54 @@ final class Shop implements AutoCloseable {
     return api.put(
         path(),
         """
-        {"type": "POSTGRES", "host": "%s", "port": %d, "database": "%s", "user": "%s", "password": "%s"}"""
-            .formatted(server.host(), port, name, user, password));
+        {"type": "POSTGRES", "host": "%s", "port": %d, "database": "%s", "user": "%s", "password": "%s"%s}"""
+            .formatted(server.host(), port, name, user, password, more));
+  }
+
+  /** Has the next connection saved with these settings too. They are written with single quotes. */
+  Shop with(String members) {
+    more = members.isEmpty() ? "" : ", " + members.replace('\'', '"');
+    return this;
+  }
+
+  /** Saves one rule into the shop's dataset, such as {@code 'tables': 'app.*'}. */
+  void replicate(String rule) {
+    with("'replicate': [{'destination': 'sandbox', 'dataset': '%s', %s}]".formatted(name, rule))
+        .connectAs(server.user(), server.password())
+        .expect(200);
+  }
+
+  /** The name in Lopper of each of the source's tables that is replicated. */
+  Map<String, String> replicated() {
+    Map<String, String> names = new TreeMap<>();
+    api.get(path() + "/tables")
+        .expect(200)
+        .json()
+        .get("items")
+        .forEach(
+            item ->
+                item.get("replicatedAs")
+                    .forEach(
+                        each ->
+                            names.merge(
+                                item.get("name").asString(),
+                                each.asString(),
+                                (one, other) -> one + " " + other)));
+    return names;
+  }
+
+  /** Why the rules have skipped each table. */
+  Map<String, String> skipped() {
+    return status()
+        .at("/rules/skipped")
+        .valueStream()
+        .collect(
+            Collectors.toMap(
+                each -> each.get("table").asString(), each -> each.get("reason").asString()));
+  }
+
+  void sync() {
+    new TestSync(api, path()).awaitDone();
   }
 
   String path() {
@@ -169,6 +222,10 @@ final class Shop implements AutoCloseable {
 
   @Override
   public void close() {
+    if (more.contains("replicate")) {
+      with("").connectAs(server.user(), server.password());
+      tables.addAll(replicated().values());
+    }
     tables.forEach(table -> api.delete("/api/v1/tables/" + table + "?force=true"));
     api.delete(path());
     pool.close();

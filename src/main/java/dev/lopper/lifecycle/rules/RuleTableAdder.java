@@ -1,0 +1,128 @@
+package dev.lopper.lifecycle.rules;
+
+import dev.lopper.bigquery.Destination;
+import dev.lopper.bigquery.Destinations;
+import dev.lopper.lifecycle.SavePlan;
+import dev.lopper.lifecycle.SaveReview;
+import dev.lopper.lifecycle.TableLifecycle;
+import dev.lopper.schema.LiveTable;
+import dev.lopper.schema.TableName;
+import dev.lopper.source.OfferedTables;
+import dev.lopper.source.ReplicationRule;
+import dev.lopper.source.RuleScans;
+import dev.lopper.source.Sources;
+import dev.lopper.support.FieldProblem;
+import dev.lopper.support.RefusedException;
+import dev.lopper.table.Tables;
+import java.time.Clock;
+import java.time.Duration;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import org.springframework.dao.DataAccessException;
+import org.springframework.stereotype.Component;
+
+/** Adds one table for a rule, always into a BigQuery table of its own making, or stores why not. */
+@Component
+class RuleTableAdder {
+  private static final Logger LOG = LoggerFactory.getLogger(RuleTableAdder.class);
+  private static final Duration RETRY = Duration.ofSeconds(45);
+
+  /** For a table whose fault the source's catalog shows, and so also its fix. */
+  private static final Duration SLOW_RETRY = Duration.ofMinutes(10);
+
+  private static final Set<String> FIELDS_OF_THE_RULE =
+      Set.of("destination", "dataset", "source.name");
+
+  private final TableLifecycle lifecycle;
+  private final Tables tables;
+  private final Sources sources;
+  private final OfferedTables offered;
+  private final Destinations destinations;
+  private final RuleScans scans;
+  private final Clock clock;
+
+  RuleTableAdder(
+      TableLifecycle lifecycle,
+      Tables tables,
+      OfferedTables offered,
+      Destinations destinations,
+      RuleScans scans,
+      Sources sources,
+      Clock clock) {
+    this.sources = sources;
+    this.lifecycle = lifecycle;
+    this.tables = tables;
+    this.offered = offered;
+    this.destinations = destinations;
+    this.scans = scans;
+    this.clock = clock;
+  }
+
+  /** Gives the failure, if it is one that the rule's other tables would have too. */
+  Optional<String> add(RuleCandidate candidate) {
+    String source = candidate.source().name();
+    try {
+      SavePlan plan = plan(candidate);
+      scans.save(source, candidate.creating(plan.target().name(), clock.instant()));
+      lifecycle.create(plan);
+      scans.forget(source, candidate.offer().name());
+    } catch (RefusedException refusal) {
+      String reason =
+          refusal.problemsOrDetail().stream()
+              .map(FieldProblem::message)
+              .distinct()
+              .collect(Collectors.joining(" "));
+      if (refusal.reason() == RefusedException.Reason.UPSTREAM
+          || refusal.problems().stream()
+              .map(FieldProblem::field)
+              .anyMatch(FIELDS_OF_THE_RULE::contains)) {
+        return Optional.of(reason);
+      }
+      skip(candidate, reason);
+    } catch (DataAccessException ownDatabase) {
+      throw ownDatabase;
+    } catch (RuntimeException unexpected) {
+      LOG.warn("A rule of source {} could not add a table", source, unexpected);
+      skip(candidate, "Adding it failed. Lopper's log says why.");
+    }
+    return Optional.empty();
+  }
+
+  private void skip(RuleCandidate candidate, String reason) {
+    scans.save(
+        candidate.source().name(),
+        candidate.skipped(
+            reason, clock.instant().plus(candidate.offer().usable() ? RETRY : SLOW_RETRY)));
+  }
+
+  private SavePlan plan(RuleCandidate candidate) {
+    ReplicationRule rule = candidate.rule();
+    String origin = candidate.offer().name();
+    String project = destinations.find(rule.destination()).map(Destination::project).orElse("");
+    String name = offered.nameFor(candidate.source(), origin);
+    String target =
+        OfferedTables.firstName(
+            candidate.source(),
+            origin,
+            each -> tables.writerOf(new TableName(project, rule.dataset(), each)).isEmpty());
+    SaveReview review =
+        lifecycle.review(
+            name,
+            sources.withSecret(candidate.source(), rule, candidate.request(target)),
+            candidate.columnsOfOtherTables());
+    SavePlan plan = review.valid();
+    LiveTable live = plan.live();
+    if (live != null
+        && !(live.rows() == 0
+            && live.modifiedAt() != null
+            && candidate.wasCreating(plan.target().name()))) {
+      throw RefusedException.conflict(
+          plan.target().name()
+              + " exists already in BigQuery, and a rule never writes to a table that it did not create. Add this table yourself to adopt that one or to give another name, or drop that one.");
+    }
+    return review.accepted();
+  }
+}

@@ -1,0 +1,185 @@
+package dev.lopper.source.postgres;
+
+import static com.microsoft.playwright.assertions.PlaywrightAssertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.microsoft.playwright.Page;
+import dev.lopper.testing.LopperIT;
+import dev.lopper.testing.Slow;
+import dev.lopper.testing.TestTable;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import tools.jackson.databind.JsonNode;
+
+@Slow
+class RulesIT extends LopperIT {
+  private Shop shop;
+  private String app;
+
+  @BeforeEach
+  void openShop() {
+    shop = new Shop(api, bigQuery);
+    app = uniqueName();
+    run("CREATE SCHEMA $S");
+  }
+
+  @AfterEach
+  void closeShop() {
+    shop.close();
+  }
+
+  private void run(String sql) {
+    shop.run(sql.replace("$S", app));
+  }
+
+  private JsonNode settingsOf(String table) {
+    return api.get("/api/v1/tables/" + shop.replicated().get(app + "." + table)).expect(200).json();
+  }
+
+  private List<String> rows(String table, String columns) {
+    return bigQuery.lines(
+        "SELECT %s FROM `%s`.`%s` ORDER BY 1"
+            .formatted(columns, shop.name, settingsOf(table).get("table").asString()));
+  }
+
+  @Test
+  void aRuleAddsWhatItCanAndHarmsNothing() {
+    run(
+        """
+    CREATE TABLE $S.orders (id int PRIMARY KEY, created_at timestamptz NOT NULL DEFAULT now());
+    CREATE TABLE $S.users (id int PRIMARY KEY, password text);
+    CREATE TABLE $S."a b" (id int PRIMARY KEY); CREATE TABLE $S.a_b (id int PRIMARY KEY);
+    CREATE TABLE $S.tmp_x (id int PRIMARY KEY); CREATE TABLE $S.taken (id int PRIMARY KEY);
+    CREATE TABLE $S.log (line text);
+    INSERT INTO $S.orders VALUES (1); INSERT INTO $S.users VALUES (1, 'sesame');
+    INSERT INTO $S."a b" VALUES (2); INSERT INTO $S.a_b VALUES (3); INSERT INTO $S.taken VALUES (4)""");
+    TestTable other =
+        new TestTable(api, bigQuery)
+            .columns("id INT64", "created_at TIMESTAMP")
+            .with("'dataset': '%s', 'table': '%s__taken'".formatted(shop.name, app))
+            .save();
+    other.merge("{'op':'insert','after':{'id':99}}");
+    api.delete(other.route()).expect(204);
+
+    shop.replicate(
+        "'tables': '%1$s.*', 'except': ['%1$s.tmp_*'], 'settings': {'deletes': 'SOFT', 'excludedColumns': ['password']}"
+            .formatted(app));
+    shop.sync();
+
+    assertThat(shop.replicated())
+        .containsOnlyKeys(app + ".orders", app + ".users", app + ".\"a b\"", app + ".a_b");
+    assertThat(rows("\"a b\"", "id")).containsExactly("2");
+    assertThat(rows("a_b", "id")).containsExactly("3");
+    assertThat(rows("users", "*").toString()).contains("1").doesNotContain("sesame");
+    assertThat(settingsOf("orders").toString())
+        .contains("\"enabled\":true", "\"column\":\"created_at\"", "SOFT");
+    assertThat(shop.skipped()).hasSize(2);
+    assertThat(shop.skipped().get(app + ".log")).contains("no primary key");
+    assertThat(shop.skipped().get(app + ".taken")).contains("exists already");
+    assertThat(bigQuery.lines("SELECT id FROM %s.%s__taken".formatted(shop.name, app)))
+        .containsExactly("99");
+
+    api.delete("/api/v1/tables/" + settingsOf("a_b").get("name").asString()).expect(204);
+    bigQuery.execute("DROP TABLE %s.%s__taken".formatted(shop.name, app));
+    run(
+        """
+    ALTER TABLE $S.log ADD PRIMARY KEY (line); INSERT INTO $S.log VALUES ('x');
+    ALTER TABLE $S.users RENAME TO people; ALTER TABLE $S.a_b RENAME TO still_deleted;
+    ALTER TABLE $S.orders ADD password text; UPDATE $S.orders SET password = 'sesame';
+    CREATE TABLE $S.fresh (id int PRIMARY KEY); INSERT INTO $S.fresh VALUES (5)""");
+    shop.sync();
+
+    assertThat(rows("fresh", "id")).containsExactly("5");
+    assertThat(rows("log", "line")).containsExactly("x");
+    assertThat(rows("orders", "*").toString()).doesNotContain("sesame");
+    assertThat(shop.replicated())
+        .containsEntry(app + ".people", app + "__users")
+        .doesNotContainKey(app + ".still_deleted");
+    assertThat(shop.skipped().get(app + ".still_deleted")).contains("deleted");
+  }
+
+  @Test
+  void aFileKeepsARulesTablesAndOutranksItsSettings() {
+    run("CREATE TABLE $S.one (id int PRIMARY KEY); CREATE TABLE $S.two (id int PRIMARY KEY)");
+    shop.with("'replicate': [{'tables': '*', 'destination': 'none', 'dataset': 'd'}]")
+        .connectAs("u", "p")
+        .expect(422);
+    String file =
+        """
+    sources:
+      %1$s:
+        {type: POSTGRES, host: "%3$s", port: %4$d, database: %1$s, user: %5$s,
+         replicate: [{tables: "%2$s.*", destination: sandbox, dataset: %1$s, settings: {keyIndex: false}}]}
+    tables:
+      %2$s: {destination: sandbox, dataset: %1$s, table: own, source: {name: %1$s, table: %2$s.one}}
+    """
+            .formatted(shop.name, app, shop.server.host(), shop.server.port(), shop.server.user());
+    api.post("/api/v1/configuration", file).expect(200);
+    shop.sync();
+
+    assertThat(shop.replicated()).isEqualTo(Map.of(app + ".one", app, app + ".two", app + "__two"));
+    assertThat(settingsOf("two").get("keyIndex").asBoolean()).isFalse();
+    assertThat(
+            api.post("/api/v1/configuration?dryRun=true&prune=true", file)
+                .expect(200)
+                .json()
+                .get("changes")
+                .toString())
+        .doesNotContain(app);
+    String export = api.get("/api/v1/configuration").text();
+    assertThat(export).contains(app + ".*");
+    assertThat(api.post("/api/v1/configuration?dryRun=true", export).text())
+        .doesNotContain(shop.name);
+    api.put(shop.path(), api.get(shop.path()).text()).expect(200);
+  }
+
+  @Test
+  void theConsoleEditsRulesAtAPhonesWidth() {
+    run(
+        "CREATE TABLE $S.orders (id int PRIMARY KEY, created_at date NOT NULL); CREATE TABLE $S.a_log_with_a_rather_long_name (line text)");
+    shop.with("'replicate': []");
+    Page page = browser.open("/sources/" + shop.name + "/tables");
+    page.setViewportSize(375, 800);
+    browser.screenshot("source-add-tables-phone");
+    assertThat(
+            page.evaluate(
+                "[...document.querySelectorAll('html, .table-scroll')].every(e => e.scrollWidth <= e.clientWidth)"))
+        .isEqualTo(true);
+
+    page.getByText("add a rule").click();
+    page.getByLabel("Tables", new Page.GetByLabelOptions().setExact(true)).fill(app);
+    page.getByLabel("Except").fill("tmp_%");
+    page.getByLabel("Table settings").fill("{\"flushInterval\": \"1s\"}");
+    page.getByLabel("Destination", new Page.GetByLabelOptions().setExact(true))
+        .selectOption("sandbox");
+    page.getByText("Save rules").click();
+    assertThat(page.locator(".field-error")).hasCount(3);
+    browser.screenshot("source-rules-phone");
+
+    page.locator("[name='r0.tables']").fill(app + ".*");
+    page.getByLabel("Except").fill("");
+    page.getByLabel("Table settings").fill("{\"flushInterval\": \"1h\"}");
+    page.getByText("Save rules").click();
+    assertThat(page.locator("#skipped")).containsText("no primary key");
+    shop.sync();
+    assertThat(settingsOf("orders").get("flushInterval").asString()).isEqualTo("PT1H");
+    browser.screenshot("source-with-rules-phone");
+
+    page = browser.open("/sources/" + shop.name + "/settings");
+    page.getByText("Save and check").click();
+    assertThat(page.locator("#rules")).containsText(app + ".*");
+
+    page = browser.open("/sources/" + shop.name + "/rules");
+    shop.replicate("'tables': 'other.*'");
+    page.getByText("Save rules").click();
+    assertThat(page.locator(".notice.bad")).containsText("Somebody has changed");
+
+    page = browser.open("/sources/new/postgres");
+    page.locator("#port").fill("x");
+    page.getByText("Add and check").click();
+    assertThat(page.locator(".field-error")).hasCount(5);
+  }
+}

@@ -95,7 +95,7 @@ record Freshness(
     // The source's clock may be ahead.
     Instant through = earliest(readThrough, justBefore, now);
     Instant visible = earliest(readThrough, beforeUnseen, now);
-    return new Freshness(through, visible, visible, unmerged, source, error);
+    return new Freshness(through, live ? visible : null, visible, unmerged, source, error);
   }
 
   boolean behindByMoreThan(Duration allowed, Instant now) {

@@ -142,6 +142,7 @@ public class TableSummaries {
         freshness.lastError(state.lastError()),
         state.failures(),
         freshness.syncedThrough(),
+        freshness.visibleThrough(),
         freshness.upToDate(now),
         freshness.behindSince(),
         freshness.sourceState(),

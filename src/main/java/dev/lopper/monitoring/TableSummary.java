@@ -23,6 +23,8 @@ public record TableSummary(
     @Schema(description = "How many attempts in a row have failed.") int failedAttempts,
     @Schema(description = "The source time up to which BigQuery is known to be complete.")
         @Nullable Instant syncedThrough,
+    @Schema(description = "The same of its live view; null if it has none.")
+        @Nullable Instant visibleThrough,
     @Schema(description = "Whether that is within seconds of now, with nothing left to merge.")
         boolean upToDate,
     @Schema(

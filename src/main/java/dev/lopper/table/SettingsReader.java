@@ -117,13 +117,10 @@ final class SettingsReader {
                 Objects.equals(asked.enabled(), true),
                 partitioning,
                 Objects.equals(asked.stable(), true)))
-
         .with(
             "flushInterval",
             duration(problems, "flushInterval", request.flushInterval(), INTERVALS))
-
         .with("liveView", liveView())
-
         .with("clustering", clustering(columns))
         .with(
             "partitionExpiry",
@@ -209,12 +206,15 @@ final class SettingsReader {
   private static @Nullable Duration duration(
       ValidationProblems problems, String field, @Nullable String text, Durations allowed) {
     try {
-      if (text == null) { return null; }
-Duration duration = allowed.read(text);
-if (Durations.rounds(text)) {
-problems.warn(field, "'%s' is kept in whole seconds, as %d.".formatted(text, duration.toSeconds()));
-}
-return duration;
+      if (text == null) {
+        return null;
+      }
+      Duration duration = allowed.read(text);
+      if (Durations.rounds(text)) {
+        problems.warn(
+            field, "'%s' is kept in whole seconds, as %d.".formatted(text, duration.toSeconds()));
+      }
+      return duration;
     } catch (BadValueException fault) {
       problems.error(field, fault.reason());
       return null;

@@ -7,6 +7,7 @@ import dev.lopper.lifecycle.web.PredicateSwitch;
 import dev.lopper.merge.Merge;
 import dev.lopper.merge.MergeHistory;
 import dev.lopper.merge.index.KeyIndexes;
+import dev.lopper.merge.live.LiveViews;
 import dev.lopper.monitoring.MergeTrend;
 import dev.lopper.monitoring.TableSummaries;
 import dev.lopper.monitoring.TableSummary;
@@ -47,6 +48,7 @@ class TablePage {
   private final Inbox inbox;
   private final Operations operations;
   private final Answers answers;
+  private final LiveViews liveViews;
 
   TablePage(
       Tables tables,
@@ -58,7 +60,9 @@ class TablePage {
       Inbox inbox,
       Operations operations,
       KeyIndexes indexes,
-      Answers answers) {
+      Answers answers,
+      LiveViews liveViews) {
+    this.liveViews = liveViews;
     this.answers = answers;
     this.indexes = indexes;
     this.inbox = inbox;
@@ -117,6 +121,7 @@ class TablePage {
 
   private void addAnswers(ReplicatedTable table, TableSummary summary, Model model) {
     Answer right = answers.isItRight(table, summary);
+    model.addAttribute("liveView", liveViews.status(table, summary.visibleThrough()));
     model.addAttribute("replicated", table).addAttribute("summary", summary);
     model
         .addAttribute("right", right)

@@ -4,11 +4,13 @@ import static dev.lopper.testing.TaskRuns.awaitTaskRuns;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import com.microsoft.playwright.Page;
 import dev.lopper.insight.Filled;
 import dev.lopper.monitoring.TableSummaries;
 import dev.lopper.operation.ProtectedTarget;
 import dev.lopper.testing.Api;
 import dev.lopper.testing.LopperIT;
+import dev.lopper.testing.Slow;
 import dev.lopper.testing.TestTable;
 import java.time.Duration;
 import java.time.Instant;
@@ -298,5 +300,26 @@ class LiveViewIT extends LopperIT {
     table.show(insert(2, "2026-02-02"));
 
     assertThat(table.liveRows(COLUMNS)).containsExactly("1|paid|n1", "2|new|n2");
+  }
+
+  @Slow
+  @Test
+  void theConsoleTurnsItOnAndShowsBothClocksAndTheViewsName() {
+    TestTable table = new TestTable(api, bigQuery).save();
+    table.merge(insert(1, "2026-01-01"));
+    Page page = browser.open("/tables/" + table.name + "/settings");
+    page.getByLabel("Live view: merge interval").fill("4 hours");
+    page.click("text=Save settings");
+    table.awaitStatus(status -> status.hasNonNull("liveView"));
+    table.show(paid(1));
+    age(table, "2 hours");
+
+    page.navigate("/tables/" + table.name);
+    assertThat(page.locator("#how-fresh").innerText())
+        .containsPattern("View .* behind")
+        .contains("The table is 2 h", "merged every 4 h");
+    assertThat(page.locator("#live-view pre").innerText())
+        .isEqualTo("sandbox." + table.target() + "__live");
+    browser.screenshot("live-view");
   }
 }

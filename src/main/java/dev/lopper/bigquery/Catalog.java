@@ -84,6 +84,14 @@ public final class Catalog {
         () -> Optional.ofNullable(client.getDataset(id(dataset))).map(Dataset::getLocation));
   }
 
+  /** Empty if the table's dataset bills logical bytes, as is the default. */
+  public Optional<PhysicalStorage> physicalStorage(TableName name) {
+    return translating(
+            () -> Optional.ofNullable(rest.getDataset(name.project(), name.dataset(), Map.of())))
+        .filter(dataset -> "PHYSICAL".equals(dataset.getStorageBillingModel()))
+        .map(dataset -> PhysicalStorage.of(dataset.getMaxTimeTravelHours(), existing(name)));
+  }
+
   /** Why renaming a table would fail or could lose it, and what to do about that. */
   public Optional<String> obstacleToRenaming(TableName name) {
     Table table = existing(name);

@@ -1,6 +1,7 @@
 package dev.lopper.insight;
 
 import dev.lopper.bigquery.DestinationClient;
+import dev.lopper.bigquery.DryRun;
 import dev.lopper.bigquery.sql.ScanSql;
 import dev.lopper.schema.Column;
 import dev.lopper.schema.LiveTable;
@@ -16,7 +17,8 @@ public final class FullScan {
   private FullScan() {}
 
   /**
-   * Asks for a dry run, which is free, unless the answer is the whole table.
+   * Asks for a dry run, which is free, unless the answer is the whole table. That is also the
+   * answer where row-level security hides the bytes.
    *
    * @param key empty if unknown; the clustering columns then stand in for it
    */
@@ -26,7 +28,8 @@ public final class FullScan {
     if (read.isEmpty() || read.size() == table.columns().size()) {
       return live.bytes();
     }
-    return Math.min(live.bytes(), client.jobs().dryRun(ScanSql.of(table, read)));
+    DryRun run = client.jobs().estimate(ScanSql.of(table, read));
+    return run.hidden() ? live.bytes() : Math.min(live.bytes(), run.bytes());
   }
 
   public static List<Column> columns(TableDefinition table, List<String> key) {

@@ -123,10 +123,12 @@ class TargetKeys {
         counts.number("shared_keys"),
         counts.number("rows_without_key"),
         counts.number("split_rows"),
-        " Checking the target billed %s%s."
-            .formatted(
-                new Formats(clock.instant()).bytes(stats.bytesBilled()),
-                warehouse.destination().modelled() ? " (modelled)" : ""));
+        stats.hidden()
+            ? " Row-level security hides what checking the target billed."
+            : " Checking the target billed %s%s."
+                .formatted(
+                    new Formats(clock.instant()).bytes(stats.bytesBilled()),
+                    warehouse.destination().modelled() ? " (modelled)" : ""));
   }
 
   private static UUID digest(List<?> facts, List<Row> pending) {

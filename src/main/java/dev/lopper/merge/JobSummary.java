@@ -16,6 +16,7 @@ import org.jspecify.annotations.Nullable;
  * @param kind LOAD, LOOKUP, MERGE, INSERT, TRUNCATE or PROBE in a flush
  * @param error whole for an editor; for a viewer, without the values that it quotes
  * @param partitionsAdmitted how many its predicate admits; null if it has none
+ * @param bytesHidden whether row-level security hides its bytes and partitions, which are then 0
  * @param rows the rows that it loaded or affected
  * @param link its page in Google's console; null for the sandbox's
  */
@@ -28,6 +29,7 @@ public record JobSummary(
     Instant startedAt,
     long bytesProcessed,
     long bytesBilled,
+    boolean bytesHidden,
     long slotMillis,
     long durationMillis,
     @Nullable Integer partitionsAdmitted,
@@ -52,6 +54,7 @@ public record JobSummary(
         job.createdAt(),
         figures.bytesProcessed(),
         figures.bytesBilled(),
+        figures.hidden(),
         figures.slotMillis(),
         figures.durationMillis(),
         filter == null ? null : filter.size(),

@@ -14,6 +14,7 @@ import tools.jackson.databind.annotation.JsonSerialize;
  * @param pruned whether every MERGE had a predicate
  * @param reason why it failed, or why it was not pruned
  * @param partitions how many the filters of its MERGEs name, or without a predicate read
+ * @param bytesHidden whether row-level security hides the bytes of any of its jobs
  * @param modelled whether the bytes come from the sandbox's model, and not from BigQuery
  * @param changes how many changes it took from the inbox
  * @param placement what it guessed, missed and found; null until it is done
@@ -26,6 +27,7 @@ public record Merge(
     int partitions,
     long bytesProcessed,
     long bytesBilled,
+    boolean bytesHidden,
     long slotMillis,
     long inserted,
     long updated,

@@ -123,6 +123,7 @@ public class MergeHistory {
         row.getInt("partitions"),
         row.getLong("bytes_processed"),
         row.getLong("bytes_billed"),
+        row.getBoolean("bytes_hidden"),
         row.getLong("slot_millis"),
         row.getLong("inserted"),
         row.getLong("updated"),

@@ -26,7 +26,11 @@ public final class MergeTrend {
   public MergeTrend(List<Merge> merges) {
     this.oldestFirst =
         merges.stream()
-            .filter(merge -> merge.state() == RunState.DONE && merge.bytesProcessed() > 0)
+            .filter(
+                merge ->
+                    merge.state() == RunState.DONE
+                        && merge.bytesProcessed() > 0
+                        && !merge.bytesHidden())
             .sorted(Comparator.comparing(Merge::startedAt))
             .toList();
   }

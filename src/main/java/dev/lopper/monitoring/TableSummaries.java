@@ -42,7 +42,7 @@ public class TableSummaries {
           s.paused, h.holds IS NOT NULL AS held, coalesce(h.holds, s.last_error) AS last_error,
           s.operation, s.failures, i.pending_bytes,
           u.pending, u.quarantined,
-          latest.ended_at, latest.bytes_processed, f.*
+          latest.ended_at, latest.bytes_processed, latest.bytes_hidden, f.*
       FROM replicated_table t
       JOIN destination d ON d.name = t.destination
       JOIN table_state s ON s.table_id = t.id
@@ -52,7 +52,7 @@ public class TableSummaries {
           FROM table_hold GROUP BY 1) h ON h.table_id = t.id
       JOIN (%s) u ON u.table_id = t.id
       LEFT JOIN LATERAL (
-          SELECT ended_at, bytes_processed FROM run
+          SELECT ended_at, bytes_processed, bytes_hidden FROM run
           WHERE table_id = t.id AND kind = 'FLUSH' AND state = 'DONE'
           ORDER BY id DESC LIMIT 1) latest ON true
       """
@@ -155,7 +155,8 @@ public class TableSummaries {
         alerts,
         Timestamps.readOrNull(row, "waiting_since"),
         Timestamps.readOrNull(row, "ended_at"),
-        row.getObject("bytes_processed", Long.class),
+        row.getBoolean("bytes_hidden") ? null : row.getObject("bytes_processed", Long.class),
+        row.getBoolean("bytes_hidden"),
         cost,
         row.getBoolean("modelled"));
   }

@@ -43,6 +43,8 @@ public record TableSummary(
         @Nullable Instant oldestPendingAt,
     @Nullable Instant lastMergeAt,
     @Nullable Long lastMergeBytesProcessed,
+    @Schema(description = "Whether row-level security hides those bytes.")
+        boolean lastMergeBytesHidden,
     Cost cost,
     @Schema(description = "Whether its bytes come from the sandbox, and are not measured.")
         boolean modelled) {}

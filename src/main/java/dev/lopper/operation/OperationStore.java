@@ -237,7 +237,7 @@ class OperationStore {
 
   OperationView.Spent spent(Operation operation) {
     return jdbc.sql(
-            "SELECT bytes_processed, bytes_billed, slot_millis, modelled FROM run WHERE id = ?::bigint")
+            "SELECT bytes_processed, bytes_billed, bytes_hidden, slot_millis, modelled FROM run WHERE id = ?::bigint")
         .param(operation.runId())
         .query(OperationView.Spent.class)
         .optional()

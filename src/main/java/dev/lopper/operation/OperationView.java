@@ -11,6 +11,7 @@ import org.jspecify.annotations.Nullable;
  * @param doing what it is doing or waiting for, until it is over
  * @param error the failure that it is retrying, or is held for
  * @param summary what it did, or why it failed, once it is over
+ * @param bytesHidden whether row-level security hides the bytes of any of its jobs
  * @param modelled whether the bytes are the sandbox's, which are modelled and not measured
  */
 public record OperationView(
@@ -31,12 +32,18 @@ public record OperationView(
     @Nullable String summary,
     long bytesProcessed,
     long bytesBilled,
+    boolean bytesHidden,
     long slotMillis,
     boolean modelled) {
 
   /** The sums over an operation's jobs. */
-  record Spent(long bytesProcessed, long bytesBilled, long slotMillis, boolean modelled) {
-    static final Spent NOTHING = new Spent(0, 0, 0, false);
+  record Spent(
+      long bytesProcessed,
+      long bytesBilled,
+      boolean bytesHidden,
+      long slotMillis,
+      boolean modelled) {
+    static final Spent NOTHING = new Spent(0, 0, false, 0, false);
   }
 
   static OperationView of(Operation operation, Spent spent) {
@@ -58,6 +65,7 @@ public record OperationView(
         operation.state().over() ? operation.summary() : null,
         spent.bytesProcessed(),
         spent.bytesBilled(),
+        spent.bytesHidden(),
         spent.slotMillis(),
         spent.modelled());
   }

@@ -4,6 +4,7 @@ import dev.lopper.bigquery.BigQueryFailureException;
 import dev.lopper.bigquery.Catalog;
 import dev.lopper.bigquery.DestinationClient;
 import dev.lopper.bigquery.DestinationClients;
+import dev.lopper.bigquery.DryRun;
 import dev.lopper.bigquery.Price;
 import dev.lopper.schema.Column;
 import dev.lopper.schema.LiveTable;
@@ -27,6 +28,7 @@ public class Pricer {
     private final ReplicatedTable table;
     private final DestinationClient destinationClient;
     private final LiveTable live;
+    private boolean bytesHidden;
 
     private Estimator(ReplicatedTable table, DestinationClient destinationClient, LiveTable live) {
       this.table = table;
@@ -42,8 +44,11 @@ public class Pricer {
       return destinationClient.catalog();
     }
 
+    /** Where the bytes are hidden, the most that a read of the target can take. */
     public long dryRun(String sql) {
-      return destinationClient.jobs().dryRun(sql);
+      DryRun run = destinationClient.jobs().estimate(sql);
+      bytesHidden |= run.hidden();
+      return run.hidden() ? live.bytes() : run.bytes();
     }
 
     public Price.Part dryRun(String what, String sql) {
@@ -52,7 +57,10 @@ public class Pricer {
 
     public Price price(List<Price.Part> parts) {
       return Price.of(
-          destinationClient.destination(), table.settings().maximumBytesBilled(), parts);
+          destinationClient.destination(),
+          table.settings().maximumBytesBilled(),
+          bytesHidden,
+          parts);
     }
   }
 

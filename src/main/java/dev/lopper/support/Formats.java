@@ -153,4 +153,18 @@ public class Formats {
             .toPlainString()
         : NONE;
   }
+
+  /** Bytes of which row-level security may hide some or all. */
+  public String bytes(@Nullable Number visible, boolean hidden) {
+    return hidden ? partly(visible, bytes(visible)) : bytes(visible);
+  }
+
+  /** The price of such bytes. */
+  public String money(@Nullable Number visible, boolean hidden) {
+    return hidden ? partly(visible, money(visible)) : money(visible);
+  }
+
+  private static String partly(@Nullable Number visible, String text) {
+    return visible == null || visible.doubleValue() == 0 ? "Hidden" : text + " + hidden";
+  }
 }

@@ -264,8 +264,8 @@ class CostIT extends LopperIT {
     Download download = page.waitForDownload(() -> page.click("text=Merges as CSV"));
     List<String> lines = Files.readAllLines(download.path());
     assertThat(lines).hasSize(4);
-    assertThat(lines.get(0)).endsWith("estimated_saved_dollars,modelled");
-    assertThat(lines.get(1)).contains("," + LEAST + ",").endsWith(",true");
+    assertThat(lines.get(0)).endsWith("estimated_saved_dollars,modelled,hidden_runs");
+    assertThat(lines.get(1)).contains("," + LEAST + ",").endsWith(",true,0");
     assertThat(api.get("/api/v1/cost.csv").expect(200).text()).contains("," + table.name + ",");
   }
 }

@@ -154,7 +154,8 @@ class InspectionIT extends LopperIT {
     page.click("#page-advice");
     assertThat(page.locator("[data-code=STABLE]")).isVisible();
     assertThat(page.locator("[data-code=REPLICA_IDENTITY]")).containsText("before");
-    assertThat(page.locator("td.current")).containsText("Now");
+    assertThat(page.locator("#comparison")).containsText("What its merges billed");
+    browser.screenshot("advice");
     assertThat(page.locator("a[aria-label='Repartition monthly']"))
         .hasAttribute(
             "href", "/tables/" + table.name + "/repartition?column=created_at&granularity=MONTHLY");

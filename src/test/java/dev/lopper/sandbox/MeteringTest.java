@@ -138,6 +138,7 @@ class MeteringTest extends WithSandbox {
                 .getTotalBytesProcessed())
         .isEqualTo(11 * 8);
     assertThat(client.run("INSERT t (k) VALUES (1)").getTotalBytesBilled()).isZero();
+    assertThat(client.run("SELECT v FROM t WHERE p = '1999-01-01'").getTotalBytesBilled()).isZero();
   }
 
   @Test

@@ -25,6 +25,7 @@ public final class InformationSchemaSql {
               Column.of("table_id", Type.STRING),
               Column.of("merges", Type.INT64),
               Column.of("lopper_merges", Type.INT64),
+              Column.of("hidden_merges", Type.INT64),
               Column.of("bytes_billed", Type.INT64),
               Column.of("slot_millis", Type.INT64),
               Column.of("modified_partitions", Type.INT64),
@@ -63,6 +64,7 @@ public final class InformationSchemaSql {
     return """
         SELECT dataset_id, table_id, COUNT(*) AS merges,
           COUNTIF(STARTS_WITH(job_id, 'lopper_')) AS lopper_merges,
+          COUNTIF(total_bytes_processed IS NULL) AS hidden_merges,
           IFNULL(SUM(total_bytes_billed), 0) AS bytes_billed,
           IFNULL(SUM(total_slot_ms), 0) AS slot_millis,
           IFNULL(SUM(total_modified_partitions), 0) AS modified_partitions,

@@ -1,6 +1,7 @@
 package dev.lopper.insight.advice;
 
 import com.fasterxml.jackson.annotation.JsonProperty;
+import dev.lopper.bigquery.PhysicalStorage;
 import dev.lopper.schema.Granularity;
 import io.swagger.v3.oas.annotations.media.Schema;
 import java.time.Duration;
@@ -9,21 +10,32 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What would make a table cheaper or safer. Every figure in it is an estimate.
+ * What would make a table cheaper or safer. Every tip about cost comes from {@code comparison}.
  *
  * @param merges how many of the latest merges it is based on
  * @param since when the first of their changes was accepted
  * @param sizesReadAt null if partitions are taken to be of equal size, since their sizes were not
  *     read
+ * @param now what a day of merges costs under the present settings; null until the table has merged
+ * @param measured whether that is what its merges billed. If not, it is estimated, because their
+ *     bytes are hidden or none has run under these settings
+ * @param comparison each change that could be made, cheapest first. Their savings do not add up
+ * @param physicalStorage null unless the dataset bills physical bytes
  * @param limits null if the table is not partitioned
- * @param options the cost of each granularity, or of the one layout that the table can have
+ * @param options the cost with the predicate on at each granularity, or of the one layout that the
+ *     table can have
  */
 public record Advice(
     boolean modelled,
     int merges,
     @Nullable Instant since,
     @Nullable Instant sizesReadAt,
+    @Nullable DailyCost now,
+    boolean measured,
+    boolean bytesHidden,
     List<Tip> items,
+    List<Alternative> comparison,
+    @Nullable PhysicalStorage physicalStorage,
     @Nullable Limits limits,
     List<Option> options) {
 
@@ -31,9 +43,15 @@ public record Advice(
    * One piece of advice.
    *
    * @param link the page on which to act, if there is one
+   * @param saving null for a warning or a note
    */
   public record Tip(
-      Code code, String title, String message, @Nullable String link, @Nullable String action) {}
+      Code code,
+      String title,
+      String message,
+      @Nullable String link,
+      @Nullable String action,
+      @Nullable Saving saving) {}
 
   /** What a tip is about, the most pressing first. */
   public enum Code {
@@ -42,15 +60,52 @@ public record Advice(
     PREDICATE_OFF,
     NOT_PARTITIONED,
     MOVING_COLUMN,
+    PREDICATE_COSTS_MORE,
+    KEY_INDEX,
     STABLE,
     REPLICA_IDENTITY,
     FINER_PARTITIONS,
+    LONGER_INTERVAL,
     SMALL_PARTITIONS,
     TABLE_TOO_SMALL;
 
     public boolean pressing() {
       return compareTo(MOVING_COLUMN) <= 0;
     }
+  }
+
+  /** How much less a day would cost than it does now. It is negative where it would cost more. */
+  public record Saving(
+      long leastBytes,
+      long mostBytes,
+      @Nullable Double leastDollars,
+      @Nullable Double mostDollars) {}
+
+  /**
+   * One change to the table, with everything else as it is.
+   *
+   * @param oneOffBytes what making the change bills
+   * @param link the page on which to make it, if there is one
+   */
+  public record Alternative(
+      ChangeKind change,
+      String title,
+      DailyCost cost,
+      Saving saving,
+      long oneOffBytes,
+      @Nullable String link) {}
+
+  /** What an alternative changes. */
+  public enum ChangeKind {
+    PREDICATE_ON,
+    PREDICATE_OFF,
+    KEY_INDEX,
+    STABLE_COLUMN,
+    BEFORE_IMAGES,
+    FINER_PARTITIONS,
+    COARSER_PARTITIONS,
+    OTHER_COLUMN,
+    LONGER_INTERVAL
   }
 
   /**
@@ -83,8 +138,11 @@ public record Advice(
       List<DailyCost> costs) {}
 
   /**
-   * A range, where it is not known how changes would spread over finer partitions. The dollars are
-   * null under capacity pricing.
+   * A range, where it is not known where changes would fall. The dollars are null under capacity
+   * pricing.
+   *
+   * @param storageDollars at most, for keeping what the day's merges rewrite. The dollars include
+   *     it. Null unless the dataset bills physical bytes
    */
   public record DailyCost(
       @Schema(type = "string", example = "PT5M") Duration flushInterval,
@@ -93,14 +151,14 @@ public record Advice(
       long leastBytes,
       long mostBytes,
       @Nullable Double leastDollars,
-      @Nullable Double mostDollars) {}
+      @Nullable Double mostDollars,
+      @Nullable Double storageDollars) {}
 
   @JsonProperty
   public String method() {
-    return "The latest merges are replayed with the predicate on, joined or split to fit each flush"
-        + " interval. Each is charged the whole of the partitions that it touches, 20 MiB at least,"
-        + " and its look-ups. For finer partitions than today's, the low figure has a partition's"
-        + " changes in one of its parts, and the high one has them spread evenly. A history shorter"
-        + " than an interval understates what that interval would touch.";
+    return "Now is what the latest merges billed, scaled to a day. For each option they are replayed,"
+        + " joined or split to fit its interval, and charged the partitions that they touch, 20 MiB"
+        + " at least, and the look-ups that would remain. A range shows what the history cannot tell,"
+        + " such as where changes fall in other partitions.";
   }
 }

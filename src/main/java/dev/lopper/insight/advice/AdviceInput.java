@@ -1,8 +1,11 @@
 package dev.lopper.insight.advice;
 
+import dev.lopper.bigquery.PhysicalStorage;
 import dev.lopper.bigquery.Pricing;
+import dev.lopper.insight.details.MergeSettings;
 import dev.lopper.insight.details.PartitionSizes;
 import dev.lopper.insight.details.RecentMerge;
+import dev.lopper.merge.prune.Placement;
 import dev.lopper.schema.Granularity;
 import dev.lopper.schema.LiveTable;
 import dev.lopper.schema.Partitioning;
@@ -12,40 +15,78 @@ import java.net.URLEncoder;
 import java.nio.charset.StandardCharsets;
 import java.time.Instant;
 import java.util.List;
+import java.util.function.ToIntFunction;
 import org.jspecify.annotations.Nullable;
 
 /**
  * All that advice is drawn from.
  *
- * @param fullScan what a MERGE without a predicate reads, apart from what it changes
+ * @param merges the latest that ran under one set of settings, newest first
+ * @param storage null unless the dataset bills physical bytes
  */
 record AdviceInput(
     ReplicatedTable table,
     LiveTable live,
     @Nullable PartitionSizes sizes,
     List<RecentMerge> merges,
-    long fullScan,
+    TargetBytes bytes,
+    boolean keysUnique,
     Pricing pricing,
+    @Nullable PhysicalStorage storage,
     Instant now) {
 
   @Nullable Partitioning partitioning() {
     return live.definition().partitioning();
   }
 
-  MergeTraffic traffic() {
-    return new MergeTraffic(merges, table.settings().flushInterval(), now);
+  Scenario present() {
+    Partitioning by = partitioning();
+    return new Scenario(
+        MergeSettings.of(table.settings()), by == null ? null : by.granularity(), false, false);
+  }
+
+  boolean bytesHidden() {
+    return merges.stream().anyMatch(merge -> merge.bill() == null);
+  }
+
+  /** Whether the merges show what the present settings bill. */
+  boolean measured() {
+    return !merges.isEmpty()
+        && !bytesHidden()
+        && merges.get(0).settings().equals(present().settings());
+  }
+
+  boolean columnInKey() {
+    Partitioning by = partitioning();
+    return by != null && table.settings().inKey(by.asColumn());
+  }
+
+  long sum(ToIntFunction<Placement> count) {
+    return merges.stream().map(RecentMerge::placement).mapToLong(count::applyAsInt).sum();
   }
 
   Formats formats() {
     return new Formats(now);
   }
 
-  /** Such as "1.2 GiB ($0.0073) a day". */
-  String perDayText(double bytes) {
-    Double dollars = pricing.ofBytes(Math.round(bytes));
-    return formats().bytes(bytes)
-        + (dollars == null ? "" : " (" + formats().money(dollars) + ")")
-        + " a day";
+  /** Such as "1.2 GiB ($0.0073)", or with "to" between the ends of a range. */
+  String amount(
+      long leastBytes,
+      long mostBytes,
+      @Nullable Double leastDollars,
+      @Nullable Double mostDollars) {
+    return between(formats().bytes(leastBytes), formats().bytes(mostBytes))
+        + (mostDollars == null
+            ? ""
+            : " (" + between(formats().money(leastDollars), formats().money(mostDollars)) + ")");
+  }
+
+  String amount(Advice.DailyCost cost) {
+    return amount(cost.leastBytes(), cost.mostBytes(), cost.leastDollars(), cost.mostDollars());
+  }
+
+  private static String between(String least, String most) {
+    return least.equals(most) ? least : least + " to " + most;
   }
 
   /** The address of one of the table's tabs. The first, which has the switch, has an empty path. */

@@ -1,18 +1,23 @@
 package dev.lopper.insight.advice;
 
+import dev.lopper.bigquery.Pricing;
 import dev.lopper.insight.details.PartitionSizes;
 import dev.lopper.schema.Granularity;
 import dev.lopper.schema.Partitioning;
 import dev.lopper.support.Formats;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** How far a partitioned table is from BigQuery's limits on a table and on a job. */
-record LimitTips(AdviceInput input, Partitioning partitioning) {
+record LimitTips(
+    AdviceInput input,
+    Partitioning partitioning,
+    List<Advice.Option> options,
+    List<Advice.Alternative> costingNoMore) {
   private static final double NEAR_LIMIT_FRACTION = 0.8;
   private static final int SOON_DAYS = 180;
 
@@ -40,15 +45,33 @@ record LimitTips(AdviceInput input, Partitioning partitioning) {
           coarsen(
               Advice.Code.PARTITION_LIMIT,
               "It reaches 10,000 partitions in about " + formats.count(days, "day"),
-              "The table has %s, and BigQuery refuses any write that would make more than 10,000. Set a partition expiry, or use coarser partitions."
-                  .formatted(formats.count(limits.partitions(), "partition"))));
+              "The table has %s, and BigQuery refuses any write that would make more than 10,000. Set a partition expiry, or use coarser partitions.%s"
+                  .formatted(
+                      formats.count(limits.partitions(), "partition"),
+                      coarser().map(this::price).orElse("")),
+              coarser()));
     }
     if (limits.widestMerge() >= NEAR_LIMIT_FRACTION * Partitioning.MAX_MODIFIED_PER_JOB) {
       tips.add(
           coarsen(
               Advice.Code.JOB_LIMIT,
               "A merge touched " + formats.count(limits.widestMerge(), "partition"),
-              "One job may modify 4,000. Lopper splits a wider batch, and each part is billed on its own. Coarser partitions keep it in one."));
+              "One job may modify 4,000. Lopper splits a wider batch, and each part is billed on its own. Coarser partitions keep it in one.",
+              coarserForFree()));
+    }
+    boolean tiny =
+        options.stream()
+            .anyMatch(each -> each.current() && each.typicalPartitionBytes() <= Pricing.MIB);
+    if (tiny && limits.jobsToRewrite() > 1 && tips.isEmpty() && coarserForFree().isPresent()) {
+      tips.add(
+          coarsen(
+              Advice.Code.SMALL_PARTITIONS,
+              "Its partitions are finer than they need be",
+              "With %s, a backfill takes %s. Coarser ones would need fewer, and merges would cost no more."
+                  .formatted(
+                      formats.count(limits.partitions(), "partition"),
+                      formats.count(limits.jobsToRewrite(), "job")),
+              coarserForFree()));
     }
     return tips;
   }
@@ -67,17 +90,42 @@ record LimitTips(AdviceInput input, Partitioning partitioning) {
     return bounded ? null : each.multipliedBy(partitionsLeft).toDays();
   }
 
-  private Advice.Tip coarsen(Advice.Code code, String title, String message) {
-    Granularity present = partitioning.granularity();
-    Optional<Granularity> coarser =
-        Arrays.stream(Granularity.values())
-            .filter(unit -> present != null && unit.compareTo(present) > 0)
-            .findFirst();
+  private Optional<Advice.Option> coarser() {
+    return options.stream()
+        .dropWhile(option -> !option.current())
+        .skip(1)
+        .findFirst()
+        .filter(option -> option.link() != null);
+  }
+
+  private Optional<Advice.Option> coarserForFree() {
+    return coarser()
+        .filter(
+            option ->
+                costingNoMore.stream()
+                    .anyMatch(each -> Objects.equals(each.link(), option.link())));
+  }
+
+  private String price(Advice.Option option) {
+    return option.costs().stream()
+        .filter(cost -> cost.flushInterval().equals(input.table().settings().flushInterval()))
+        .findFirst()
+        .map(
+            cost -> " With those, pruned merges would bill %s a day.".formatted(input.amount(cost)))
+        .orElse("");
+  }
+
+  private static Advice.Tip coarsen(
+      Advice.Code code, String title, String message, Optional<Advice.Option> coarser) {
     return new Advice.Tip(
         code,
         title,
         message,
-        coarser.map(unit -> input.repartitionLink(partitioning.column(), unit)).orElse(null),
-        coarser.map(unit -> "Repartition " + unit.word()).orElse(null));
+        coarser.map(Advice.Option::link).orElse(null),
+        coarser
+            .map(Advice.Option::granularity)
+            .map(unit -> "Repartition " + unit.word())
+            .orElse(null),
+        null);
   }
 }

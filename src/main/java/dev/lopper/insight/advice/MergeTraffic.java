@@ -6,75 +6,122 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Comparator;
-import java.util.HashSet;
 import java.util.List;
-import java.util.Set;
+import java.util.Map;
 import java.util.function.ToDoubleFunction;
+import java.util.stream.Collectors;
 
-/** A table's recent merges, taken as a sample of its days. */
+/** A table's recent merges, taken as a sample of its days. There is at least one. */
 final class MergeTraffic {
-  /** A merge as it would have been at some flush interval, and how often a day it would run. */
-  record Batch(Set<Partition> touched, double keys, double lookupBytes, double perDay) {}
+  /**
+   * Some merges as they would have run at another interval.
+   *
+   * @param touches how many of them touched each partition
+   * @param pieces into how many they would be split
+   * @param perDay how often a day one such piece would run
+   * @param stretch how many times longer the interval is than the history, if it is longer
+   */
+  record Batch(
+      List<RecentMerge> merges,
+      Map<Partition, Long> touches,
+      double pieces,
+      double perDay,
+      double stretch) {
+    Batch(List<RecentMerge> merges, double pieces, double perDay, double stretch) {
+      this(
+          merges,
+          merges.stream()
+              .flatMap(merge -> merge.touched().stream())
+              .collect(Collectors.groupingBy(partition -> partition, Collectors.counting())),
+          pieces,
+          perDay,
+          stretch);
+    }
 
-  private static final double DAY_MILLIS = (double) Duration.ofDays(1).toMillis();
-
-  private final List<RecentMerge> merges;
-  private final Duration flushInterval;
-  private final Duration span;
-
-  MergeTraffic(List<RecentMerge> merges, Duration flushInterval, Instant now) {
-    this.merges = merges.stream().sorted(Comparator.comparing(RecentMerge::startedAt)).toList();
-    this.flushInterval = flushInterval;
-    Duration elapsed =
-        merges.isEmpty()
-            ? Duration.ZERO
-            : Duration.between(this.merges.get(0).oldestChangeAt(), now);
-    // Merges that were asked for in quick succession say nothing of the usual pace.
-    this.span = longer(elapsed, flushInterval.multipliedBy(Math.max(1, merges.size())));
+    double sum(ToDoubleFunction<RecentMerge> figure) {
+      return merges.stream().mapToDouble(figure).sum();
+    }
   }
 
-  List<RecentMerge> merges() {
-    return merges;
+  private static final double DAY_MILLIS = (double) Duration.ofDays(1).toMillis();
+  private static final Duration LONG_ENOUGH = Duration.ofHours(1);
+
+  private final List<RecentMerge> merges;
+  private final Duration ownInterval;
+  private final Duration span;
+
+  /**
+   * Merges that were asked for in quick succession say nothing of the pace: each counts as one
+   * interval.
+   */
+  private final boolean hurried;
+
+  MergeTraffic(List<RecentMerge> merges, Instant now) {
+    this.merges = merges.stream().sorted(Comparator.comparing(RecentMerge::startedAt)).toList();
+    RecentMerge last = this.merges.get(merges.size() - 1);
+    this.ownInterval = last.settings().flushInterval();
+    // The changes of the last interval have not been billed yet.
+    Instant first = this.merges.get(0).oldestChangeAt();
+    Duration elapsed =
+        longer(
+            Duration.between(first, last.startedAt()),
+            Duration.between(first, now).minus(ownInterval));
+    Duration usual = ownInterval.multipliedBy(merges.size());
+    this.hurried =
+        elapsed.compareTo(usual) < 0 && elapsed.compareTo(longer(LONG_ENOUGH, ownInterval)) < 0;
+    this.span = hurried ? usual : elapsed;
   }
 
   double perDay(ToDoubleFunction<RecentMerge> figure) {
-    return merges.stream().mapToDouble(figure).sum() * DAY_MILLIS / (double) span.toMillis();
+    return merges.stream().mapToDouble(figure).sum() * timesADay(span);
   }
 
   List<Batch> at(Duration interval) {
-    List<List<RecentMerge>> groups = grouped(interval);
-    double splits = Math.max(1, (double) flushInterval.toMillis() / (double) interval.toMillis());
-    Duration sampled = longer(span, interval.multipliedBy(splits > 1 ? 1 : groups.size()));
-    List<Batch> batches = new ArrayList<>();
-    for (List<RecentMerge> group : groups) {
-      Set<Partition> touched = new HashSet<>();
-      group.forEach(merge -> touched.addAll(merge.touched()));
-      double keys = group.stream().mapToDouble(merge -> merge.placement().keys()).sum();
-      double missed = group.stream().mapToDouble(merge -> merge.placement().missed()).sum();
-      double pieces = Math.min(splits, keys);
-      // Joined merges share one search; split ones each repeat it, while they have a missed key.
-      double lookups = group.stream().mapToDouble(RecentMerge::lookupBytes).max().orElse(0);
-      batches.add(
-          new Batch(
-              touched,
-              keys / pieces,
-              lookups * Math.min(1, Math.max(1, missed) / pieces),
-              pieces * DAY_MILLIS / (double) sampled.toMillis()));
-    }
-    return batches;
+    return interval.compareTo(ownInterval) > 0
+        ? joined(interval)
+        : split(ratio(ownInterval, interval));
   }
 
-  private List<List<RecentMerge>> grouped(Duration interval) {
+  private List<Batch> split(double splits) {
+    return merges.stream()
+        .map(
+            merge -> {
+              double pieces = Math.min(splits, merge.placement().keys());
+              return new Batch(List.of(merge), pieces, pieces * timesADay(span), 1);
+            })
+        .toList();
+  }
+
+  /** A batch is merged one interval after its oldest change. */
+  private List<Batch> joined(Duration interval) {
     List<List<RecentMerge>> groups = new ArrayList<>();
-    Instant closes = Instant.MIN;
-    for (RecentMerge merge : merges) {
-      if (interval.compareTo(flushInterval) <= 0 || !merge.startedAt().isBefore(closes)) {
+    Duration opened = Duration.ZERO;
+    for (int i = 0; i < merges.size(); i++) {
+      Duration at =
+          hurried
+              ? ownInterval.multipliedBy(i)
+              : Duration.between(merges.get(0).oldestChangeAt(), merges.get(i).oldestChangeAt());
+      if (groups.isEmpty() || at.compareTo(opened.plus(interval)) >= 0) {
         groups.add(new ArrayList<>());
-        closes = merge.startedAt().plus(interval);
+        opened = at;
       }
-      groups.get(groups.size() - 1).add(merge);
+      groups.get(groups.size() - 1).add(merges.get(i));
     }
-    return groups;
+    boolean lastUnfinished = groups.size() > 1 && opened.plus(interval).compareTo(span) > 0;
+    double perDay = timesADay(lastUnfinished ? opened : longer(span, interval));
+    double stretch = Math.max(1, ratio(interval, span));
+    return groups.stream()
+        .limit(groups.size() - (lastUnfinished ? 1 : 0))
+        .map(group -> new Batch(group, 1, perDay, stretch))
+        .toList();
+  }
+
+  private static double timesADay(Duration period) {
+    return DAY_MILLIS / (double) period.toMillis();
+  }
+
+  private static double ratio(Duration one, Duration other) {
+    return (double) one.toMillis() / (double) other.toMillis();
   }
 
   private static Duration longer(Duration one, Duration other) {

@@ -1,6 +1,5 @@
 package dev.lopper.insight.advice;
 
-import dev.lopper.insight.details.PartitionSizes;
 import dev.lopper.schema.Granularity;
 import dev.lopper.schema.LiveTable;
 import dev.lopper.schema.Partition;
@@ -19,8 +18,6 @@ import org.jspecify.annotations.Nullable;
 
 /** A table's bytes, as they would lie if it were partitioned at some granularity. */
 final class PartitionLayout {
-  /** What one merge would read, at best and at worst. */
-  record ScannedBytes(double least, double most) {}
 
   private final @Nullable Partitioning actual;
   private final @Nullable Granularity granularity;
@@ -31,6 +28,7 @@ final class PartitionLayout {
   private final Map<Partition, Long> sizes = new HashMap<>();
 
   private final long typicalSize;
+  private final long partitions;
 
   PartitionLayout(
       LiveTable live, Map<Partition, Long> actualSizes, @Nullable Granularity unit, Instant now) {
@@ -40,28 +38,12 @@ final class PartitionLayout {
     this.now = now;
     actualSizes.forEach((partition, bytes) -> sizes.merge(enclosing(partition), bytes, Long::sum));
     this.typicalSize = median(sizes.values());
-  }
-
-  /** The sizes that were read; failing that, equal partitions that end now. */
-  static Map<Partition, Long> sizesOf(LiveTable live, @Nullable PartitionSizes read, Instant now) {
-    Partitioning partitioning = live.definition().partitioning();
-    Map<Partition, Long> sizes = new HashMap<>();
-    if (read != null) {
-      read.sizes().forEach(size -> sizes.put(size.partition(), size.bytes()));
-    } else if (partitioning != null) {
-      long count = Math.max(1, live.partitions());
-      int end =
-          partitioning.range() != null ? (int) count : partitioning.partitionAt(now).ordinal() + 1;
-      for (int ordinal = (int) Math.max(0, end - count); ordinal < end; ordinal++) {
-        sizes.put(new Partition(ordinal), live.bytes() / count);
-      }
-    }
-    return sizes;
+    this.partitions = sizes.keySet().stream().mapToLong(this::parts).sum();
   }
 
   /** For a finer layout, the most that it can have. */
   long partitions() {
-    return sizes.keySet().stream().mapToLong(this::parts).sum();
+    return partitions;
   }
 
   long typicalPartitionBytes() {
@@ -70,10 +52,13 @@ final class PartitionLayout {
         : median(sizes.entrySet().stream().map(e -> e.getValue() / parts(e.getKey())).toList());
   }
 
-  /** For a merge of so many keys that touches some of the table's present partitions. */
-  ScannedBytes scanned(Collection<Partition> touched, double keys) {
+  /**
+   * What a merge of so many keys would modify, if they are in these of the table's present
+   * partitions.
+   */
+  ByteRange holding(Collection<Partition> touched, double keys) {
     if (actual == null) {
-      return new ScannedBytes((double) tableBytes, (double) tableBytes);
+      return ByteRange.of((double) tableBytes);
     }
     Set<Partition> enclosing = touched.stream().map(this::enclosing).collect(Collectors.toSet());
     double keysEach = Math.max(1, keys / enclosing.size());
@@ -86,9 +71,12 @@ final class PartitionLayout {
       most +=
           part == 1 ? bytes : Math.max(bytes * part, bytes * (1 - Math.pow(1 - part, keysEach)));
     }
-    // A merge cannot touch more partitions than it has keys.
-    double reachable = Math.min(1, Math.max(1, keys) / enclosing.size());
-    return new ScannedBytes(least * reachable, most * reachable);
+    return new ByteRange(least, most);
+  }
+
+  /** What so many keys would modify at worst, if each could be in any partition. */
+  double scattered(double keys) {
+    return (double) tableBytes * (1 - Math.pow(1 - 1.0 / (double) Math.max(1, partitions()), keys));
   }
 
   private Partition enclosing(Partition partition) {

@@ -35,5 +35,7 @@ public record Comparison(
       double slotMillis,
       double durationMillis,
       double freshnessMillis,
-      boolean modelled) {}
+      boolean modelled,
+      boolean bytesHidden,
+      boolean dollarsHidden) {}
 }

@@ -86,7 +86,9 @@ public class Comparisons {
         cost.slotMillis() / merges,
         row.getLong("duration_millis") / merges,
         row.getLong("delay_millis") / merges,
-        cost.modelled());
+        cost.modelled(),
+        cost.bytesHidden(),
+        cost.dollarsHidden());
   }
 
   private static JsonNode tree(Tables.Revision revision) {

@@ -9,7 +9,10 @@ import org.jspecify.annotations.Nullable;
  * @param lookupBytes the part of the bytes billed that went on look-ups
  * @param otherBytes the part that went on anything but merging, such as backfills
  * @param unprunedBytes an estimate of what the merges would have billed without a predicate
- * @param savedDollars an estimate; null under capacity pricing
+ * @param savedDollars an estimate; null under capacity pricing, or if all merges' bytes are hidden
+ * @param hiddenRuns for how many runs row-level security hides bytes. The sums lack those bytes,
+ *     and such a merge counts as saving nothing
+ * @param dollarsHidden whether the dollars lack them too. Slot time is never hidden
  * @param modelled whether any of the bytes come from the sandbox's model
  */
 public record Cost(
@@ -22,9 +25,11 @@ public record Cost(
     long otherBytes,
     long unprunedBytes,
     @Nullable Double savedDollars,
-    boolean modelled) {
+    boolean modelled,
+    long hiddenRuns,
+    boolean dollarsHidden) {
 
-  public static final Cost NONE = new Cost(0, 0, 0, 0, 0, 0, 0, 0, null, false);
+  public static final Cost NONE = new Cost(0, 0, 0, 0, 0, 0, 0, 0, null, false, 0, false);
 
   /** An estimate, net of look-ups. It is negative where they cost more than pruning saved. */
   @JsonProperty
@@ -35,6 +40,10 @@ public record Cost(
   @JsonProperty
   public @Nullable Double savedFraction() {
     return unprunedBytes == 0 ? null : (double) savedBytes() / unprunedBytes;
+  }
+
+  public boolean bytesHidden() {
+    return hiddenRuns > 0;
   }
 
   public Cost plus(Cost other) {
@@ -48,7 +57,9 @@ public record Cost(
         otherBytes + other.otherBytes,
         unprunedBytes + other.unprunedBytes,
         sum(savedDollars, other.savedDollars),
-        modelled || other.modelled);
+        modelled || other.modelled,
+        hiddenRuns + other.hiddenRuns,
+        dollarsHidden || other.dollarsHidden);
   }
 
   private static @Nullable Double sum(@Nullable Double one, @Nullable Double other) {

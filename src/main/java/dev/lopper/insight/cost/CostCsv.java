@@ -3,6 +3,7 @@ package dev.lopper.insight.cost;
 import java.math.BigDecimal;
 import java.math.RoundingMode;
 import java.util.List;
+import java.util.function.LongFunction;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
@@ -10,7 +11,7 @@ import org.jspecify.annotations.Nullable;
 public final class CostCsv {
   private static final String FIGURES =
       "bytes_processed,bytes_billed,lookup_bytes_billed,slot_millis,dollars,"
-          + "estimated_unpruned_bytes,estimated_saved_bytes,estimated_saved_dollars,modelled\r\n";
+          + "estimated_unpruned_bytes,estimated_saved_bytes,estimated_saved_dollars,modelled,hidden_runs\r\n";
 
   public static final String MERGES_HEADER = "table,merge,started_at,state,changes," + FIGURES;
 
@@ -44,18 +45,22 @@ public final class CostCsv {
     return NEEDS_QUOTES.matcher(inert).find() ? '"' + inert.replace("\"", "\"\"") + '"' : inert;
   }
 
+  /** A figure of which nothing is visible is left empty, so that nobody reads it as 0. */
   private static String figures(Cost cost) {
-    return "%s,%s,%s,%s,%s,%s,%s,%s,%s\r\n"
+    boolean unknown = cost.bytesHidden() && cost.bytesBilled() == 0;
+    LongFunction<String> bytes = figure -> unknown ? "" : Long.toString(figure);
+    return "%s,%s,%s,%s,%s,%s,%s,%s,%s,%s\r\n"
         .formatted(
-            cost.bytesProcessed(),
-            cost.bytesBilled(),
-            cost.lookupBytes(),
+            bytes.apply(cost.bytesProcessed()),
+            bytes.apply(cost.bytesBilled()),
+            bytes.apply(cost.lookupBytes()),
             cost.slotMillis(),
-            money(cost.dollars()),
-            cost.unprunedBytes(),
-            cost.savedBytes(),
+            unknown && cost.dollarsHidden() ? "" : money(cost.dollars()),
+            bytes.apply(cost.unprunedBytes()),
+            bytes.apply(cost.savedBytes()),
             money(cost.savedDollars()),
-            cost.modelled());
+            cost.modelled(),
+            cost.hiddenRuns());
   }
 
   private static String money(@Nullable Double dollars) {

@@ -38,6 +38,7 @@ public class Costs {
   static final String SUMS =
       """
       d.pricing, d.price_per_tib, d.price_per_slot_hour, bool_or(s.modelled) AS modelled,
+      sum(s.hidden_runs) AS hidden_runs,
       sum(s.merges) AS merges, sum(s.bytes_processed) AS bytes_processed,
       sum(s.bytes_billed) AS bytes_billed, sum(s.slot_millis) AS slot_millis,
       sum(s.lookup_bytes) FILTER (WHERE s.kind = 'FLUSH') AS lookup_bytes,
@@ -158,6 +159,7 @@ public class Costs {
     long slotMillis = row.getLong("slot_millis");
     long other = row.getLong("other_bytes");
     long unpruned = row.getLong("unpruned_bytes");
+    long hidden = row.getLong("hidden_runs");
     return new Cost(
         row.getLong("merges"),
         row.getLong("bytes_processed"),
@@ -167,7 +169,9 @@ public class Costs {
         row.getLong("lookup_bytes"),
         other,
         unpruned,
-        pricing.ofBytes(unpruned - (billed - other)),
-        row.getBoolean("modelled"));
+        hidden > 0 && unpruned == 0 ? null : pricing.ofBytes(unpruned - (billed - other)),
+        row.getBoolean("modelled"),
+        hidden,
+        hidden > 0 && pricing.onDemand());
   }
 }

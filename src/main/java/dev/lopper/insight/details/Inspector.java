@@ -10,11 +10,14 @@ import dev.lopper.schema.Partitioning;
 import dev.lopper.support.RefusedException;
 import dev.lopper.support.StoredJson;
 import dev.lopper.table.ReplicatedTable;
+import dev.lopper.table.Tables;
 import dev.lopper.table.Targets;
 import java.time.Clock;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.stream.Collectors;
 import org.springframework.jdbc.core.simple.JdbcClient;
 import org.springframework.stereotype.Service;
 
@@ -24,6 +27,7 @@ public class Inspector {
   private static final int LATEST_MERGES = 500;
 
   private final JdbcClient jdbc;
+  private final Tables tables;
   private final Targets targets;
   private final DestinationClients destinationClients;
   private final RequestQueries queries;
@@ -31,11 +35,13 @@ public class Inspector {
 
   Inspector(
       JdbcClient jdbc,
+      Tables tables,
       Targets targets,
       DestinationClients destinationClients,
       RequestQueries queries,
       Clock clock) {
     this.jdbc = jdbc;
+    this.tables = tables;
     this.targets = targets;
     this.destinationClients = destinationClients;
     this.queries = queries;
@@ -93,11 +99,19 @@ public class Inspector {
   }
 
   private List<RecentMerge> merges(ReplicatedTable table, LiveTable live) {
+    Map<Long, MergeSettings> versions =
+        tables.revisions(table.id()).stream()
+            .collect(
+                Collectors.toMap(
+                    Tables.Revision::version, each -> MergeSettings.of(each.settings())));
+    MergeSettings present = MergeSettings.of(table.settings());
     return jdbc
         .sql(
             """
-            SELECT coalesce(f.oldest_change_at, c.started_at), c.started_at, c.lookup_bytes, f.placement
-            FROM run_cost c JOIN flush f USING (run_id)
+            SELECT coalesce(f.oldest_change_at, c.started_at) AS oldest_at, c.started_at,
+                c.settings_version, c.merge_bytes, c.bytes_billed, c.changes, f.placement,
+                r.bytes_hidden, r.inserted, r.updated + r.deleted AS changed
+            FROM run_cost c JOIN flush f USING (run_id) JOIN run r ON r.id = run_id
             WHERE c.table_id = ? AND c.kind = 'FLUSH' AND c.state = 'DONE'
             ORDER BY run_id DESC LIMIT ?
             """)
@@ -105,10 +119,17 @@ public class Inspector {
         .query(
             (row, index) ->
                 new RecentMerge(
-                    row.getTimestamp(1).toInstant(),
-                    row.getTimestamp(2).toInstant(),
-                    row.getLong(3),
-                    StoredJson.read(row.getString(4), Placement.class)))
+                    row.getTimestamp("oldest_at").toInstant(),
+                    row.getTimestamp("started_at").toInstant(),
+                    versions.getOrDefault(row.getLong("settings_version"), present),
+                    row.getBoolean("bytes_hidden")
+                        ? null
+                        : new RecentMerge.Bill(
+                            row.getLong("merge_bytes"), row.getLong("bytes_billed")),
+                    row.getLong("changes"),
+                    row.getLong("inserted"),
+                    row.getLong("changed"),
+                    StoredJson.read(row.getString("placement"), Placement.class)))
         .list()
         .stream()
         .filter(merge -> merge.placement().keys() > 0)

@@ -1,5 +1,6 @@
 package dev.lopper.insight.details;
 
+import dev.lopper.bigquery.Pricing;
 import dev.lopper.merge.prune.Placement;
 import dev.lopper.schema.Partition;
 import dev.lopper.schema.PartitionSet;
@@ -7,15 +8,38 @@ import java.time.Instant;
 import java.util.List;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A flush that was done, with what details and advice need of it.
  *
  * @param oldestChangeAt when the first of its changes was accepted
- * @param lookupBytes what its look-ups billed
+ * @param settings those under which it ran
+ * @param bill null if row-level security hides it
+ * @param changedRows how many stored rows it updated or deleted
  */
 public record RecentMerge(
-    Instant oldestChangeAt, Instant startedAt, long lookupBytes, Placement placement) {
+    Instant oldestChangeAt,
+    Instant startedAt,
+    MergeSettings settings,
+    @Nullable Bill bill,
+    long changes,
+    long insertedRows,
+    long changedRows,
+    Placement placement) {
+
+  /**
+   * What its jobs read and billed.
+   *
+   * @param mergeBytes what its MERGE statements processed
+   * @param billedBytes what all of its jobs billed
+   */
+  public record Bill(long mergeBytes, long billedBytes) {
+    /** What was billed beyond one MERGE: look-ups, and the minimum of each further statement. */
+    public long overhead() {
+      return Math.max(0, billedBytes - Pricing.billed((double) mergeBytes, 2));
+    }
+  }
 
   public List<Partition> touched() {
     PartitionSet set = placement.touched();

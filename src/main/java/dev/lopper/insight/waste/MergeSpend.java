@@ -7,6 +7,7 @@ import java.util.List;
 /**
  * What INFORMATION_SCHEMA.JOBS says of the MERGE statements into one table.
  *
+ * @param hiddenMerges for how many row-level security hides the bytes
  * @param modifiedPartitions the sum over all of them
  * @param latestBytes what each of the latest processed
  */
@@ -15,6 +16,7 @@ record MergeSpend(
     String table,
     long merges,
     long lopperMerges,
+    long hiddenMerges,
     long bytesBilled,
     long slotMillis,
     long modifiedPartitions,
@@ -27,6 +29,7 @@ record MergeSpend(
         cells.text("table_id"),
         cells.number("merges"),
         cells.number("lopper_merges"),
+        cells.number("hidden_merges"),
         cells.number("bytes_billed"),
         cells.number("slot_millis"),
         cells.number("modified_partitions"),

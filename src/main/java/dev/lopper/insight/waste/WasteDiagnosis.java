@@ -37,6 +37,8 @@ public record WasteDiagnosis(
     /** It is small, or its merges change most of its partitions. */
     LITTLE_TO_PRUNE,
     NOT_PARTITIONED,
+    /** Row-level security hides the bytes of some or all of its merges. */
+    HIDDEN,
     /** It has been dropped, or may not be read. */
     UNKNOWN
   }
@@ -49,6 +51,15 @@ public record WasteDiagnosis(
   static WasteDiagnosis of(MergeSpend spend, LiveTable live, long fullScan) {
     Partitioning partitioning = live.definition().partitioning();
     long average = average(spend);
+    if (spend.hiddenMerges() > 0) {
+      return new WasteDiagnosis(
+          Verdict.HIDDEN,
+          partitioning == null ? null : partitioning.toString(),
+          live.bytes(),
+          average,
+          average,
+          0);
+    }
     if (partitioning == null) {
       return new WasteDiagnosis(Verdict.NOT_PARTITIONED, null, live.bytes(), average, average, 0);
     }

@@ -88,7 +88,7 @@ public class WasteSurveys {
     try {
       return surveyor(destinationName, days).quote();
     } catch (BigQueryFailureException unopened) {
-      return new Quote("", null, null, unopened.detail());
+      return new Quote("", null, null, unopened.detail(), false);
     }
   }
 

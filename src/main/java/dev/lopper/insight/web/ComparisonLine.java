@@ -7,6 +7,7 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Locale;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import java.util.function.ToDoubleFunction;
 import org.jspecify.annotations.Nullable;
 
@@ -19,10 +20,10 @@ public record ComparisonLine(
     Formats formats = new Formats(now);
     Lines lines = new Lines(comparison.before(), comparison.after(), formats);
     return List.of(
-        lines.of("Bytes processed", Side::bytesProcessed, formats::bytes),
-        lines.of("Bytes billed", Side::bytesBilled, formats::bytes),
-        lines.of("Cost", Side::dollars, formats::money),
-        lines.of("Partitions", Side::partitions, ComparisonLine::decimal),
+        lines.of("Bytes processed", Side::bytesProcessed, formats::bytes, Side::bytesHidden),
+        lines.of("Bytes billed", Side::bytesBilled, formats::bytes, Side::bytesHidden),
+        lines.of("Cost", Side::dollars, formats::money, Side::dollarsHidden),
+        lines.of("Partitions", Side::partitions, ComparisonLine::decimal, Side::bytesHidden),
         lines.of("Slot time", Side::slotMillis, formats::millis),
         lines.of("Duration", Side::durationMillis, formats::millis),
         lines.of("Freshness", Side::freshnessMillis, formats::millis),
@@ -40,9 +41,23 @@ public record ComparisonLine(
   private record Lines(@Nullable Side before, @Nullable Side after, Formats formats) {
     ComparisonLine of(
         String label, ToDoubleFunction<Side> figure, Function<Double, String> format) {
-      String was = before == null ? "–" : format.apply(figure.applyAsDouble(before));
-      String is = after == null ? "–" : format.apply(figure.applyAsDouble(after));
-      if (before == null || after == null || figure.applyAsDouble(before) == 0) {
+      return of(label, figure, format, side -> false);
+    }
+
+    ComparisonLine of(
+        String label,
+        ToDoubleFunction<Side> figure,
+        Function<Double, String> format,
+        Predicate<Side> hidden) {
+      Function<Side, String> text =
+          side -> hidden.test(side) ? "Hidden" : format.apply(figure.applyAsDouble(side));
+      String was = before == null ? "–" : text.apply(before);
+      String is = after == null ? "–" : text.apply(after);
+      if (before == null
+          || after == null
+          || hidden.test(before)
+          || hidden.test(after)
+          || figure.applyAsDouble(before) == 0) {
         return new ComparisonLine(label, was, is, "", "");
       }
       double change = figure.applyAsDouble(after) / figure.applyAsDouble(before) - 1;

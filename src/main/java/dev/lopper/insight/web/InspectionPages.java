@@ -8,7 +8,6 @@ import dev.lopper.insight.details.TableDetails;
 import dev.lopper.support.RefusedException;
 import dev.lopper.table.ReplicatedTable;
 import dev.lopper.table.Tables;
-import java.time.Clock;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Objects;
@@ -28,12 +27,12 @@ class InspectionPages {
 
   private final Tables tables;
   private final Inspector inspector;
-  private final Clock clock;
+  private final Adviser adviser;
 
-  InspectionPages(Tables tables, Inspector inspector, Clock clock) {
+  InspectionPages(Tables tables, Inspector inspector, Adviser adviser) {
     this.tables = tables;
     this.inspector = inspector;
-    this.clock = clock;
+    this.adviser = adviser;
   }
 
   @GetMapping("/details")
@@ -67,11 +66,7 @@ class InspectionPages {
   @Requires(Role.VIEWER)
   String advice(@PathVariable String name, Model model) {
     ReplicatedTable table = tables.get(name);
-    show(
-        model,
-        () ->
-            model.addAttribute(
-                "advice", Adviser.advise(inspector.inspect(table), clock.instant())));
+    show(model, () -> model.addAttribute("advice", adviser.advise(table)));
     return "insight/advice";
   }
 

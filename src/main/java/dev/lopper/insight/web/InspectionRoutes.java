@@ -9,7 +9,6 @@ import dev.lopper.insight.details.TableDetails;
 import dev.lopper.table.Tables;
 import io.swagger.v3.oas.annotations.Operation;
 import io.swagger.v3.oas.annotations.tags.Tag;
-import java.time.Clock;
 import org.springframework.web.bind.annotation.GetMapping;
 import org.springframework.web.bind.annotation.PathVariable;
 import org.springframework.web.bind.annotation.PostMapping;
@@ -22,12 +21,12 @@ import org.springframework.web.bind.annotation.RestController;
 class InspectionRoutes {
   private final Tables tables;
   private final Inspector inspector;
-  private final Clock clock;
+  private final Adviser adviser;
 
-  InspectionRoutes(Tables tables, Inspector inspector, Clock clock) {
+  InspectionRoutes(Tables tables, Inspector inspector, Adviser adviser) {
     this.tables = tables;
     this.inspector = inspector;
-    this.clock = clock;
+    this.adviser = adviser;
   }
 
   @GetMapping("/details")
@@ -49,7 +48,6 @@ class InspectionRoutes {
   @Requires(Role.VIEWER)
   @Operation(summary = "Read estimates of what would make a table cheaper or safer")
   Advice getAdvice(@PathVariable String name) {
-    return BigQueryRefusals.ask(
-        () -> Adviser.advise(inspector.inspect(tables.get(name)), clock.instant()));
+    return BigQueryRefusals.ask(() -> adviser.advise(tables.get(name)));
   }
 }

@@ -38,7 +38,7 @@ class CostSpikeAlerts {
             .pageWithoutJobs(tableId, PageRequest.first(CostSpikeDetector.NEEDED))
             .items()
             .stream()
-            .filter(merge -> merge.state() == RunState.DONE)
+            .filter(merge -> merge.state() == RunState.DONE && !merge.bytesHidden())
             .toList();
     CostSpikeDetector bills =
         new CostSpikeDetector(merges.stream().map(Merge::bytesBilled).toList(), trifle.toBytes());

@@ -1,6 +1,7 @@
 package dev.lopper.operation.verify;
 
 import dev.lopper.bigquery.Price;
+import dev.lopper.bigquery.Pricing;
 import dev.lopper.bigquery.sql.DuplicateSql;
 import dev.lopper.bigquery.sql.PartitionChunk;
 import dev.lopper.bigquery.sql.ScanSql;
@@ -38,7 +39,11 @@ final class RepairPrice {
           List.of(
               Price.Part.of(
                   "Save the rows of duplicate keys", rewritten, fromSource ? 2 : 1, method),
-              Price.Part.of("Count the rows that stay", 0, 1, "It reads only the saved keys."),
+              new Price.Part(
+                  "Count the rows that stay",
+                  Pricing.MINIMUM_PER_TABLE,
+                  "The minimum bill: it reads only the saved keys.",
+                  false),
               Price.Part.of("Remove the duplicates", rewritten, 2, method))) {
         parts.add(fromSource && duplicates == null ? part.onlyIfNeeded() : part);
       }

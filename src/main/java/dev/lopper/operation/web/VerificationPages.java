@@ -196,6 +196,7 @@ class VerificationPages {
 
   private String bytes(Price price) {
     return new Formats(clock.instant()).bytes(price.estimatedBytes())
+        + (price.bytesHidden() ? " at most" : "")
         + (price.modelled() ? " (modelled)" : "");
   }
 

@@ -96,8 +96,11 @@ final class Meter {
     return columns;
   }
 
+  /** A statement that reads nothing has no minimum. */
   long billed(long processed) {
-    return Math.max((processed + MIB - 1) / MIB * MIB, tables().size() * MINIMUM_PER_TABLE);
+    return processed == 0
+        ? 0
+        : Math.max((processed + MIB - 1) / MIB * MIB, tables().size() * MINIMUM_PER_TABLE);
   }
 
   long partitions() {

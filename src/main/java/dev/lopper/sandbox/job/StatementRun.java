@@ -162,12 +162,14 @@ final class StatementRun {
     Stream.concat(meter.tables().stream(), alsoReferenced.stream())
         .distinct()
         .forEach(id -> referenced.add(id.toJson()));
-    statistics.put("totalPartitionsProcessed", Long.toString(meter.partitions()));
+    if (!hidesBytes()) {
+      statistics.put("totalPartitionsProcessed", Long.toString(meter.partitions()));
+    }
     if (dryRun) {
       statistics.put(
           "totalBytesProcessedAccuracy",
           plan == null || plan.onlyInserts() ? "PRECISE" : "UPPER_BOUND");
-    } else {
+    } else if (!hidesBytes()) {
       statistics.put("estimatedBytesProcessed", Long.toString(bytes));
     }
     charge(meter, bytes);
@@ -186,7 +188,16 @@ final class StatementRun {
     }
   }
 
+  /** Bytes and partitions would tell of rows that a policy filters out, so no caller gets them. */
+  private boolean hidesBytes() {
+    return statementPlanner.scans().stream()
+        .anyMatch(scan -> !new Security(scan.table()).policies().isEmpty());
+  }
+
   private void charge(Meter meter, long bytes) {
+    if (hidesBytes()) {
+      return;
+    }
     job.withObjectProperty("statistics").put("totalBytesProcessed", Long.toString(bytes));
     statistics.put("totalBytesProcessed", Long.toString(bytes));
     statistics.put("totalBytesBilled", Long.toString(dryRun ? 0 : meter.billed(bytes)));

@@ -3,8 +3,10 @@ package dev.lopper.insight.advice;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.withinPercentage;
 
+import dev.lopper.bigquery.PhysicalStorage;
 import dev.lopper.bigquery.Pricing;
 import dev.lopper.insight.advice.Advice.Code;
+import dev.lopper.insight.details.MergeSettings;
 import dev.lopper.insight.details.RecentMerge;
 import dev.lopper.merge.prune.Placement;
 import dev.lopper.schema.Column;
@@ -42,6 +44,8 @@ class AdviserTest {
   private int found;
   private int newUpserts;
   private int moved;
+  private int keys = 5000;
+  private PhysicalStorage storage;
 
   private Advice advice() {
     Partitioning partitioning =
@@ -59,34 +63,44 @@ class AdviserTest {
         StoredJson.read(
             """
             {"primaryKey": [], "columns": [], "excludedColumns": [], "clustering": [], "source": %s,
-             "mergePredicate": {"enabled": %s, "stable": %s}, "flushInterval": "%s"}
+             "mergePredicate": {"enabled": %s, "stable": %s}, "flushInterval": "%s",
+             "keyIndex": %s}
             """
-                .formatted(source, enabled, stable, INTERVAL),
+                .formatted(source, enabled, stable, INTERVAL, found + newUpserts == 0),
             TableSettings.class);
     return Adviser.advise(
         new AdviceInput(
             new ReplicatedTable(1, "orders", 0, settings),
             live,
             null,
-            IntStream.range(0, merges).mapToObj(age -> merge(partitioning, age)).toList(),
-            live.bytes(),
+            IntStream.range(0, merges)
+                .mapToObj(age -> merge(partitioning, MergeSettings.of(settings), age))
+                .toList(),
+            new TargetBytes(live.bytes(), live.bytes() / 10_000, 0),
+            true,
             new Pricing(true, 6.25, 0),
+            storage,
             NOW),
         false);
   }
 
-  private RecentMerge merge(Partitioning partitioning, int age) {
+  private RecentMerge merge(Partitioning partitioning, MergeSettings settings, int age) {
     int end = partitioning == null ? 0 : partitioning.partitionAt(NOW).ordinal() + 1;
     PartitionSet set =
         partitioning == null ? PartitionSet.NONE : PartitionSet.between(end - touched, end);
     int missed = found + newUpserts;
     Instant started = NOW.minus(INTERVAL.multipliedBy(age));
+    long read = (enabled && partitioning != null ? touched : partitions) * partitionBytes;
     return new RecentMerge(
         started.minus(INTERVAL),
         started,
-        missed == 0 ? 0 : 40 * MIB,
+        settings,
+        new RecentMerge.Bill(read, Pricing.billed((double) read, 2) + (missed == 0 ? 0 : 40 * MIB)),
+        keys,
+        newUpserts,
+        keys - newUpserts,
         new Placement(
-            5000,
+            keys,
             found,
             newUpserts,
             1,
@@ -182,17 +196,23 @@ class AdviserTest {
   }
 
   @Test
-  void tinyPartitionsAreCoarsenedUpToTheMinimumBill() {
+  void manyTinyPartitionsAreCoarsenedOnlyIfThatCostsNoMore() {
     partitionBytes = 200_000;
+    assertThat(codes()).isEmpty();
+    partitions = 5000;
 
     assertThat(codes()).containsExactly(Code.SMALL_PARTITIONS);
     assertThat(tip(Code.SMALL_PARTITIONS).link()).endsWith("granularity=MONTHLY");
+    touched = 90;
+    assertThat(codes()).isEmpty();
   }
 
   @Test
   void thePredicateIsAdvisedOnlyWhereItSavesBytes() {
     enabled = false;
-    assertThat(tip(Code.PREDICATE_OFF).message()).contains("27.4 TiB");
+    assertThat(tip(Code.PREDICATE_OFF).title()).contains("27.4 TiB");
+    assertThat(advice().now().mostBytes()).isEqualTo(288 * 1000 * 100 * MIB);
+    assertThat(cost(Granularity.DAILY, INTERVAL).current()).isFalse();
     assertThat(tip(Code.PREDICATE_OFF).link())
         .as("The tab with the switch")
         .isEqualTo("/tables/orders");
@@ -211,27 +231,43 @@ class AdviserTest {
   }
 
   @Test
-  void lookupCostIsSplitBetweenTheStableAndReplicaIdentityTips() {
+  void aRemedyIsOfferedOnlyIfItEndsTheLookups() {
     source = "{\"name\": \"shop\", \"table\": \"public.orders\"}";
     newUpserts = 30;
     found = 10;
-
-    assertThat(tip(Code.STABLE).title()).contains("8.44 GiB");
-    assertThat(tip(Code.REPLICA_IDENTITY).title()).contains("2.81 GiB");
+    assertThat(codes()).containsExactly(Code.KEY_INDEX);
+    found = 0;
+    assertThat(tip(Code.STABLE).saving().leastBytes()).isEqualTo(288 * 40 * MIB);
+    found = 10;
+    newUpserts = 0;
+    assertThat(tip(Code.REPLICA_IDENTITY).title()).contains("11.3 GiB");
     assertThat(tip(Code.REPLICA_IDENTITY).message()).contains("REPLICA IDENTITY FULL");
-
-    stable = true;
-    assertThat(codes()).containsExactly(Code.REPLICA_IDENTITY);
   }
 
   @Test
   void aColumnThatMovesIsNeverCalledStable() {
     newUpserts = 30;
     moved = 1;
-    assertThat(codes()).isEmpty();
+    assertThat(codes()).containsExactly(Code.KEY_INDEX);
+  }
 
+  @Test
+  void anotherColumnIsOfferedOnlyIfItSavesWhereverChangesFall() {
     moved = 500;
-    assertThat(codes()).containsExactly(Code.MOVING_COLUMN);
+    assertThat(codes()).isEmpty();
+    keys = 4;
+    moved = 4;
+    touched = 5;
     assertThat(tip(Code.MOVING_COLUMN).link()).contains("column=created_at");
+  }
+
+  @Test
+  void rewrittenBytesAreBilledUntilTheyArePurged() {
+    double scans = advice().now().mostDollars();
+    storage = new PhysicalStorage(14, 0.5);
+    double kept = 288 * 200 / 1024.0 * 0.5 * 14 * 0.04 / 30;
+    assertThat(advice().now().mostDollars()).isCloseTo(scans + kept, withinPercentage(0.01));
+    assertThat(tip(Code.LONGER_INTERVAL).saving().leastDollars())
+        .isCloseTo((scans + kept) * 2 / 3, withinPercentage(0.01));
   }
 }

@@ -22,9 +22,9 @@ class CostCsvTest {
 
   @Test
   void negativeSavingsStayNumericAndSmallAmountsHaveNoExponent() {
-    Cost cost = new Cost(1, 5, 40, 7, 0.0000002, 20, 0, 20, -0.0000001, true);
+    Cost cost = new Cost(1, 5, 40, 7, 0.0000002, 20, 0, 20, -0.0000001, true, 0, false);
 
     assertThat(CostCsv.days(List.of(new Costs.Line(LocalDate.of(2026, 1, 2), "-A1", cost))))
-        .endsWith("\r\n2026-01-02,'-A1,1,5,40,20,7,0.00000020,20,-20,-0.00000010,true\r\n");
+        .endsWith("\r\n2026-01-02,'-A1,1,5,40,20,7,0.00000020,20,-20,-0.00000010,true,0\r\n");
   }
 }

@@ -1,0 +1,165 @@
+package dev.lopper.insight.advice;
+
+import dev.lopper.bigquery.PhysicalStorage;
+import dev.lopper.bigquery.Pricing;
+import dev.lopper.insight.details.MergeSettings;
+import dev.lopper.insight.details.RecentMerge;
+import dev.lopper.schema.Granularity;
+import dev.lopper.schema.Partition;
+import dev.lopper.schema.Partitioning;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** Prices a table's recent merges in any scenario. Every figure of advice comes from here. */
+final class CostModel {
+  private final AdviceInput input;
+  private final Map<Partition, Long> sizes;
+  private final Map<Optional<Granularity>, PartitionLayout> layouts = new HashMap<>();
+  private final Map<Duration, List<MergeTraffic.Batch>> batches = new HashMap<>();
+  private final double tableBytes;
+
+  CostModel(AdviceInput input) {
+    this.input = input;
+    this.sizes = EstimatedSizes.of(input);
+    this.tableBytes = (double) Math.max(1, input.live().bytes());
+  }
+
+  PartitionLayout layout(@Nullable Granularity unit) {
+    return layouts.computeIfAbsent(
+        Optional.ofNullable(unit),
+        any -> new PartitionLayout(input.live(), sizes, unit, input.now()));
+  }
+
+  /** For a table that has merged. The present scenario costs what the history shows. */
+  Advice.DailyCost price(Scenario scenario) {
+    MergeTraffic traffic = new MergeTraffic(input.merges(), input.now());
+    List<MergeTraffic.Batch> sample =
+        batches.computeIfAbsent(scenario.settings().flushInterval(), traffic::at);
+    LookupModel lookups = new LookupModel(input, scenario);
+    double merges = 0;
+    ByteRange billed = ByteRange.NONE;
+    ByteRange rewritten = ByteRange.NONE;
+    for (MergeTraffic.Batch batch : sample) {
+      ByteRange modified = modified(scenario, batch);
+      ByteRange merge =
+          modified.map(
+              bytes -> (double) Pricing.billed(Math.max(1, scanned(scenario, batch, bytes)), 2));
+      merges += batch.perDay();
+      billed = billed.plus(merge.plus(overhead(lookups, batch)).times(batch.perDay()));
+      rewritten =
+          rewritten.plus(onlyInserts(batch) ? ByteRange.NONE : modified.times(batch.perDay()));
+    }
+    boolean current = scenario.equals(input.present());
+    if (current && input.measured()) {
+      billed =
+          ByteRange.of(
+              traffic.perDay(merge -> (double) Objects.requireNonNull(merge.bill()).billedBytes()));
+    }
+    PhysicalStorage storage = input.storage();
+    return new Advice.DailyCost(
+        scenario.settings().flushInterval(),
+        current,
+        merges,
+        Math.round(billed.least()),
+        Math.round(billed.most()),
+        dollars(billed.least(), rewritten.least()),
+        dollars(billed.most(), rewritten.most()),
+        storage == null ? null : storage.dollars(rewritten.most()));
+  }
+
+  private @Nullable Double dollars(double billed, double rewritten) {
+    Double scans = input.pricing().ofBytes(Math.round(billed));
+    PhysicalStorage storage = input.storage();
+    if (scans == null || storage == null) {
+      return scans;
+    }
+    return scans + storage.dollars(rewritten);
+  }
+
+  /** The size of the partitions that one piece of the batch would modify. */
+  private ByteRange modified(Scenario scenario, MergeTraffic.Batch batch) {
+    PartitionLayout layout = layout(scenario.granularity());
+    double keys = batch.sum(merge -> merge.placement().keys()) / batch.pieces();
+    if (scenario.otherColumn()) {
+      return new ByteRange(
+          (double) (input.partitioning() == null ? 0 : layout.typicalPartitionBytes()),
+          layout.scattered(keys * batch.stretch()));
+    }
+    Map<Partition, Long> touches = batch.touches();
+    // A piece cannot touch more partitions than it has keys, but the pieces together touch all.
+    double share = Math.max(1 / batch.pieces(), Math.min(1, keys / Math.max(1, touches.size())));
+    ByteRange known =
+        layout
+            .holding(touches.keySet(), keys * batch.stretch())
+            .times(input.partitioning() == null ? 1 : share);
+    double unknown =
+        beyondHistory(layout, batch, keys)
+            + layout.scattered(batch.sum(this::unplacedKeys) * batch.stretch() / batch.pieces());
+    return new ByteRange(
+        touches.isEmpty()
+            ? Math.min(unknown, (double) layout.typicalPartitionBytes())
+            : known.least(),
+        Math.max(known.most(), Math.min(tableBytes, known.most() + unknown)));
+  }
+
+  /**
+   * A longer history would go on meeting new partitions, at most as often as it has met one just
+   * once.
+   */
+  private static double beyondHistory(
+      PartitionLayout layout, MergeTraffic.Batch batch, double keys) {
+    if (batch.stretch() == 1) {
+      return 0;
+    }
+    List<Partition> metOnce =
+        batch.touches().entrySet().stream()
+            .filter(each -> each.getValue() == 1)
+            .map(Map.Entry::getKey)
+            .toList();
+    return (batch.stretch() - 1) * layout.holding(metOnce, keys).most();
+  }
+
+  /** A merge without the predicate never learns where its rows were. */
+  private double unplacedKeys(RecentMerge merge) {
+    Partitioning by = input.partitioning();
+    if (by == null || merge.settings().predicate()) {
+      return 0;
+    }
+    return (double)
+        Math.max(
+            merge.placement().unhinted(),
+            TimeColumns.likelyMoves(by.column()) ? merge.changedRows() : 0);
+  }
+
+  private double scanned(Scenario scenario, MergeTraffic.Batch batch, double modified) {
+    MergeSettings settings = scenario.settings();
+    if (!settings.predicate() || (input.partitioning() == null && !scenario.otherColumn())) {
+      double fullScan = (double) input.bytes().fullScan();
+      return fullScan + (1 - fullScan / tableBytes) * modified;
+    }
+    boolean readsOnlyKeys =
+        onlyInserts(batch)
+            && (settings.keyIndex()
+                || (settings.trustInserts()
+                    && batch.sum(merge -> merge.placement().uncertainUpserts()) == 0));
+    return readsOnlyKeys ? modified * (double) input.bytes().keys() / tableBytes : modified;
+  }
+
+  private static boolean onlyInserts(MergeTraffic.Batch batch) {
+    return batch.sum(merge -> (double) merge.changedRows()) == 0;
+  }
+
+  /** Joined merges share one search; split ones each repeat it, while they have a missed key. */
+  private static ByteRange overhead(LookupModel lookups, MergeTraffic.Batch batch) {
+    double missed = batch.sum(merge -> merge.placement().missed());
+    return batch.merges().stream()
+        .map(lookups::overhead)
+        .reduce(ByteRange.NONE, ByteRange::max)
+        .times(missed == 0 ? 1 : Math.min(1, missed / batch.pieces()));
+  }
+}

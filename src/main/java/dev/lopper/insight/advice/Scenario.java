@@ -1,0 +1,35 @@
+package dev.lopper.insight.advice;
+
+import dev.lopper.insight.details.MergeSettings;
+import dev.lopper.schema.Granularity;
+import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One way to run a table, which {@link CostModel} prices.
+ *
+ * @param granularity null for integer ranges, and for a table without partitions
+ * @param otherColumn whether it is partitioned on a column of which the history says nothing
+ * @param beforeImages whether its source is made to say which partition each row was in
+ */
+record Scenario(
+    MergeSettings settings,
+    @Nullable Granularity granularity,
+    boolean otherColumn,
+    boolean beforeImages) {
+  Scenario with(UnaryOperator<MergeSettings> change) {
+    return new Scenario(change.apply(settings), granularity, otherColumn, beforeImages);
+  }
+
+  Scenario at(@Nullable Granularity unit) {
+    return new Scenario(settings, unit, otherColumn, beforeImages);
+  }
+
+  Scenario onOtherColumn() {
+    return new Scenario(settings.withPredicate(true), granularity, true, beforeImages);
+  }
+
+  Scenario withBeforeImages() {
+    return new Scenario(settings, granularity, otherColumn, true);
+  }
+}

@@ -41,14 +41,20 @@ public final class Catalog {
   private final BigQueryRpc rest;
   private final TableCreator creator;
   private final TableProtection protection;
+  private final HistoryProtection histories;
 
   Catalog(Destination destination, BigQueryOptions options) {
     this.destination = destination;
     this.client = options.getService();
     this.rest = (BigQueryRpc) options.getRpc();
     this.creator = new TableCreator(destination, rest);
-    this.protection =
-        new TableProtection(destination, this, creator, new SecurityCalls(destination, options));
+    SecurityCalls calls = new SecurityCalls(destination, options);
+    this.protection = new TableProtection(destination, this, creator, calls);
+    this.histories = new HistoryProtection(this, creator, calls);
+  }
+
+  public HistoryProtection histories() {
+    return histories;
   }
 
   public TableProtection protection() {
@@ -193,7 +199,7 @@ public final class Catalog {
     patch(name, new Table().setTimePartitioning(partitioning));
   }
 
-  private void patch(TableName name, Table fields) {
+  void patch(TableName name, Table fields) {
     translating(() -> rest.patch(fields.setTableReference(TableModels.reference(name)), Map.of()));
   }
 

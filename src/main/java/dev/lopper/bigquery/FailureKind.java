@@ -32,6 +32,9 @@ public enum FailureKind {
   UNPROTECTED_STAGING(
       null,
       "Give the destination a stagingDataset, other than the target's dataset, that only Lopper can read."),
+  UNPROTECTED_HISTORY(
+      null,
+      "Grant Lopper's account roles/bigquery.dataOwner on the dataset, or protect the history as its target is."),
   POLICIES_DENIED(
       null,
       "Grant Lopper's account roles/bigquery.dataOwner on the dataset while it copies the table."),
@@ -65,7 +68,10 @@ public enum FailureKind {
 
   /** Whether Lopper itself refused, because of how the target is protected. */
   public boolean protective() {
-    return this == PARTIAL_ACCESS || this == UNPROTECTED_STAGING || this == POLICIES_DENIED;
+    return this == PARTIAL_ACCESS
+        || this == UNPROTECTED_STAGING
+        || this == POLICIES_DENIED
+        || this == UNPROTECTED_HISTORY;
   }
 
   /** Whether a job that fails so can have stumbled on a value. */

@@ -12,6 +12,7 @@ import com.google.api.services.bigquery.model.TableReference;
 import com.google.cloud.bigquery.spi.v2.BigQueryRpc;
 import dev.lopper.change.Row;
 import dev.lopper.schema.Columns;
+import dev.lopper.schema.TableDefinition;
 import dev.lopper.schema.TableName;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
@@ -25,6 +26,7 @@ import java.util.UUID;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -170,6 +172,11 @@ public final class Jobs {
 
   /** Passes on the rows of a query that has succeeded, a page in memory at a time. */
   public void read(String jobId, Columns columns, Consumer<Row> reader) {
+    result(jobId, columns).forEach(reader);
+  }
+
+  /** The same as a stream. */
+  public Stream<Row> result(String jobId, Columns columns) {
     TableReference result =
         fetch(jobId)
             .map(job -> job.getConfiguration().getQuery().getDestinationTable())
@@ -177,15 +184,27 @@ public final class Jobs {
                 () ->
                     new BigQueryFailureException(
                         FailureKind.NOT_FOUND, "There is no result of " + jobId));
-    // A page may be short or empty. Only the lack of a token ends them.
-    String token = null;
-    do {
-      TableDataList page = page(result, token);
-      if (page.getRows() != null) {
-        page.getRows().forEach(row -> reader.accept(ResultRows.row(columns, row)));
-      }
-      token = page.getPageToken();
-    } while (token != null && !token.isEmpty());
+    return rows(result, columns);
+  }
+
+  /**
+   * Reads a whole table, which costs nothing. It fails where a query would be filtered or masked.
+   */
+  public Stream<Row> rows(TableDefinition table) {
+    return rows(TableModels.reference(table.name()), Columns.of(table.columns()));
+  }
+
+  // A page may be short or empty. Only the lack of a token ends them.
+  private Stream<Row> rows(TableReference table, Columns columns) {
+    return Stream.iterate(
+            Optional.of(page(table, null)),
+            Optional::isPresent,
+            last ->
+                last.map(TableDataList::getPageToken)
+                    .filter(token -> !token.isEmpty())
+                    .map(token -> page(table, token)))
+        .flatMap(page -> page.map(TableDataList::getRows).orElse(List.of()).stream())
+        .map(row -> ResultRows.row(columns, row));
   }
 
   // Unlike the client's getQueryResults, this call asks for timestamps as exact integers.

@@ -11,9 +11,14 @@ import org.jspecify.annotations.Nullable;
  *
  * @param committedAt when the source committed it, in whole microseconds; for a push that does not
  *     say, when it was accepted. Null for a copied row, and in segments of format 1
+ * @param sentAs what an upsert stands for, if not for an update
  */
 public record Change(
-    Op op, @Nullable Row before, @Nullable Row after, @Nullable Instant committedAt) {
+    Op op,
+    @Nullable Row before,
+    @Nullable Row after,
+    @Nullable Instant committedAt,
+    @Nullable HistoryOp sentAs) {
   public static final Change TRUNCATE = new Change(Op.TRUNCATE, null, null);
 
   public Change {
@@ -30,7 +35,7 @@ public record Change(
   }
 
   public Change(Op op, @Nullable Row before, @Nullable Row after) {
-    this(op, before, after, null);
+    this(op, before, after, null, null);
   }
 
   public static Change insert(Row after) {
@@ -47,12 +52,30 @@ public record Change(
 
   /** The same change, committed at another time. */
   public Change at(@Nullable Instant time) {
-    return new Change(op, before, after, time == null ? null : time.truncatedTo(ChronoUnit.MICROS));
+    return new Change(
+        op, before, after, time == null ? null : time.truncatedTo(ChronoUnit.MICROS), sentAs);
   }
 
   /** What takes this change's place, and so has its commit time. */
   public Change as(Op other, @Nullable Row otherBefore, @Nullable Row otherAfter) {
-    return new Change(other, otherBefore, otherAfter, committedAt);
+    HistoryOp was = historyOp();
+    boolean hidden = other == Op.UPSERT && (was == HistoryOp.INSERT || sentAs != null);
+    return new Change(other, otherBefore, otherAfter, committedAt, hidden ? was : null);
+  }
+
+  /** The same upsert, which the history is to show as something other than an update. */
+  public Change shownAs(HistoryOp shown) {
+    return new Change(op, before, after, committedAt, shown);
+  }
+
+  public HistoryOp historyOp() {
+    return switch (op) {
+      case INSERT, MOVE_IN -> HistoryOp.INSERT;
+      case UPDATE -> HistoryOp.UPDATE;
+      case UPSERT -> sentAs == null ? HistoryOp.UPDATE : sentAs;
+      case DELETE -> HistoryOp.DELETE;
+      case TRUNCATE -> HistoryOp.TRUNCATE;
+    };
   }
 
   /** The same write, with no claim that its key is new or was another. */

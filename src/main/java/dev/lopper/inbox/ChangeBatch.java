@@ -128,6 +128,13 @@ public final class ChangeBatch {
     }
   }
 
+  /** All of them, in memory. */
+  public List<Segment> segments() {
+    List<Segment> all = new ArrayList<>();
+    inGroups(all::addAll);
+    return all;
+  }
+
   /** Passes the segments on in order, as many at once as take little memory. */
   void inGroups(Consumer<List<Segment>> reader) {
     finish();

@@ -31,13 +31,14 @@ public class PendingTruncates {
     Set<OnTruncate> found = EnumSet.noneOf(OnTruncate.class);
     jdbc
         .sql("SELECT number, coalesce(truncate_answer, ?) FROM segment WHERE table_id = ?")
-        .params(table.settings().onTruncate().name(), table.id())
+        .params(table.settings().answerToTruncate().name(), table.id())
         .query((row, index) -> new Answered(row.getLong(1), OnTruncate.valueOf(row.getString(2))))
         .list()
         .stream()
         .filter(each -> !found.contains(each.answer()) && truncates(table.id(), each.segment()))
         .forEach(each -> found.add(each.answer()));
-    if (table.settings().onTruncate() == OnTruncate.HOLD && partial(table.id()).equals(ASKED)) {
+    if (table.settings().answerToTruncate() == OnTruncate.HOLD
+        && partial(table.id()).equals(ASKED)) {
       found.add(OnTruncate.HOLD);
     }
     return found;
@@ -67,7 +68,7 @@ public class PendingTruncates {
         .params(table.id(), lastSegment)
         .query(OnTruncate.class)
         .optional()
-        .orElse(table.settings().onTruncate());
+        .orElse(table.settings().answerToTruncate());
   }
 
   /** Answers for those that are pending now, and for no later one. */
@@ -89,7 +90,7 @@ public class PendingTruncates {
 
   /** What is to become of those rows. If that is {@code HOLD}, the user has now been asked. */
   public OnTruncate askAboutPartial(ReplicatedTable table) {
-    OnTruncate setting = table.settings().onTruncate();
+    OnTruncate setting = table.settings().answerToTruncate();
     String state = partial(table.id());
     if (!state.equals(EXPECTED) && !state.equals(ASKED)) {
       return OnTruncate.valueOf(state);

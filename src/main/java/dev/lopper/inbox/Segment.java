@@ -20,9 +20,7 @@ public record Segment(byte[] body, int changes, int rawBytes, long heapBytes) {
   public static List<Segment> of(Iterable<Change> changes) {
     ChangeBatch batch = new ChangeBatch();
     changes.forEach(batch::add);
-    List<Segment> segments = new ArrayList<>();
-    batch.inGroups(segments::addAll);
-    return segments;
+    return batch.segments();
   }
 
   /** Any number of changes as one value, for a column of their own. */

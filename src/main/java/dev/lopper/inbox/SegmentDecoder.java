@@ -3,6 +3,7 @@ package dev.lopper.inbox;
 import com.github.luben.zstd.Zstd;
 import com.google.protobuf.CodedInputStream;
 import dev.lopper.change.Change;
+import dev.lopper.change.HistoryOp;
 import dev.lopper.change.Op;
 import dev.lopper.change.Row;
 import dev.lopper.schema.Columns;
@@ -55,7 +56,9 @@ final class SegmentDecoder {
     CodedInputStream in = intact(this::decompress);
     long[] lastMicros = {0};
     Callable<Change> next =
-        () -> new Change(Op.withCode(number(in)), image(in), image(in), time(in, lastMicros));
+        () ->
+            new Change(
+                Op.withCode(number(in)), image(in), image(in), time(in, lastMicros), sentAs(in));
     while (in.getBytesUntilLimit() > 0) {
       reader.accept(intact(next));
     }
@@ -79,6 +82,11 @@ final class SegmentDecoder {
     CodedInputStream in = CodedInputStream.newInstance(changes);
     in.pushLimit(changes.length);
     return in;
+  }
+
+  private @Nullable HistoryOp sentAs(CodedInputStream in) throws IOException {
+    int number = version == 1 ? 0 : number(in);
+    return number == 0 ? null : SegmentFormat.SENT_AS.get(number - 1);
   }
 
   private @Nullable Instant time(CodedInputStream in, long[] lastMicros) throws IOException {

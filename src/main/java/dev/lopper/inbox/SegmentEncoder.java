@@ -3,6 +3,7 @@ package dev.lopper.inbox;
 import com.github.luben.zstd.Zstd;
 import com.google.protobuf.CodedOutputStream;
 import dev.lopper.change.Change;
+import dev.lopper.change.HistoryOp;
 import dev.lopper.change.Op;
 import dev.lopper.change.Row;
 import dev.lopper.schema.Column;
@@ -52,6 +53,8 @@ final class SegmentEncoder {
       image(change.before(), false);
       image(change.after(), true);
       time(change.committedAt());
+      HistoryOp sentAs = change.sentAs();
+      out.writeUInt32NoTag(sentAs == null ? 0 : SegmentFormat.SENT_AS.indexOf(sentAs) + 1);
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }

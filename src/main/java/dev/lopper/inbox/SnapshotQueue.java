@@ -1,7 +1,6 @@
 package dev.lopper.inbox;
 
 import dev.lopper.change.Change;
-import dev.lopper.change.Row;
 import dev.lopper.schema.Column;
 import dev.lopper.support.StoredJson;
 import java.sql.Timestamp;
@@ -94,13 +93,13 @@ public class SnapshotQueue {
         .toList();
   }
 
-  public List<Row> rows(long id) {
+  public List<Change> changes(long id) {
     byte[] body =
         jdbc.sql("SELECT body FROM snapshot_segment WHERE id = ?")
             .param(id)
             .query((row, index) -> row.getBytes(1))
             .single();
-    return Segment.decode(body).stream().map(Change::subject).toList();
+    return Segment.decode(body);
   }
 
   public void removeThrough(long tableId, long lastId) {

@@ -32,6 +32,10 @@ class KeyCheck {
 
   /** Throws a {@link RefusedException} if rows share the key, or if that cannot be checked. */
   List<PlanStep> steps(TableEdit edit) {
+    if (edit.settings().appends()) {
+      // A history has many rows for each key, and merges none.
+      return List.of();
+    }
     boolean narrows = edit.changesKey() && !edit.keepsKeyColumns();
     boolean atSource = (narrows || !edit.keepsSource()) && checkSource(edit);
     ReplicatedTable before = edit.before();

@@ -27,7 +27,10 @@ public record PlanStep(
     COPY_ROWS,
     KEEP_TARGET_ONLY_ROWS,
     DELETE_TARGET_ONLY_ROWS,
-    LEAVE_INCOMPLETE
+    LEAVE_INCOMPLETE,
+    CREATE_HISTORY,
+    COPY_TO_HISTORY,
+    STOP_HISTORY
   }
 
   static PlanStep of(Kind kind, String message) {

@@ -55,7 +55,8 @@ class Refills {
     if (reason != null) {
       return new Refill(reason, chosen, false, null);
     }
-    if (edit.losesMergedRows() || (edit.live() == null && !connectors.knownToBeEmpty(source))) {
+    if (edit.losesMergedRows()
+        || (edit.live() == null && !edit.leavesMirror() && !connectors.knownToBeEmpty(source))) {
       String lacks =
           " is incomplete: source.backfill is false, so the source's rows are not copied.";
       return new Refill(null, null, false, edit.target() + lacks + " Run a backfill to copy them.");
@@ -77,13 +78,19 @@ class Refills {
 
   // A topic keeps only so many messages, so reading it again is not known to be a whole copy.
   private static Refill forTopic(TableEdit edit, List<String> columns) {
-    String remedy = "Unless the topic still has them all, have Debezium take a snapshot.";
+    // A history would get every change a second time.
+    boolean rewinds = !edit.continuesHistory();
+    String remedy =
+        rewinds
+            ? "Unless the topic still has them all, have Debezium take a snapshot."
+            : "Have Debezium take a snapshot.";
     if (edit.losesMergedRows()) {
-      return new Refill(null, null, true, incomplete(edit, remedy));
+      return new Refill(null, null, rewinds, incomplete(edit, remedy));
     }
     if (!columns.isEmpty()) {
       String lacks = "%s is incomplete: older rows lack values for %s. %s";
-      return new Refill(null, null, true, lacks.formatted(edit.target(), quoted(columns), remedy));
+      return new Refill(
+          null, null, rewinds, lacks.formatted(edit.target(), quoted(columns), remedy));
     }
     return Refill.NONE;
   }
@@ -93,7 +100,9 @@ class Refills {
   }
 
   static List<FieldProblem> warnings(TableEdit edit) {
-    if (edit.rows() == 0 || !edit.settings().startsBackfill(edit.oldSettings())) {
+    if (edit.rows() == 0
+        || edit.settings().appends()
+        || !edit.settings().startsBackfill(edit.oldSettings())) {
       return List.of();
     }
     return List.of(
@@ -113,7 +122,10 @@ class Refills {
     if (refill.backfillReason() != null) {
       String copies = "Copies the source's rows to " + edit.target() + ", in a backfill";
       String fills = columns.isEmpty() ? "" : " that fills " + quoted(columns) + " in older rows";
-      String overwrites = edit.rows() == 0 ? "" : " Rows with the same keys are overwritten.";
+      String overwrites =
+          edit.rows() == 0 || edit.settings().appends()
+              ? ""
+              : " Rows with the same keys are overwritten.";
       steps.add(PlanStep.of(Kind.COPY_ROWS, copies + fills + "." + overwrites));
       targetOnlyRows(edit, refill.targetOnlyRows()).ifPresent(steps::add);
     } else if (source != null && !connectors.isDatabase(source)) {
@@ -135,7 +147,9 @@ class Refills {
   }
 
   private Optional<PlanStep> targetOnlyRows(TableEdit edit, @Nullable TargetOnlyRows chosen) {
-    if (edit.rows() == 0 || (chosen == null && holdsOnlyItsSourcesRows(edit))) {
+    if (edit.rows() == 0
+        || edit.settings().appends()
+        || (chosen == null && holdsOnlyItsSourcesRows(edit))) {
       return Optional.empty();
     }
     String rows =

@@ -31,6 +31,7 @@ class SavePlanner {
   private final UnmergedChanges unmerged;
   private final KeyCheck keys;
   private final Refills refills;
+  private final HistoryChanges histories;
   private final AutomaticExclusions automaticExclusions;
   private final Connectors connectors;
 
@@ -41,6 +42,7 @@ class SavePlanner {
       UnmergedChanges unmerged,
       KeyCheck keys,
       Refills refills,
+      HistoryChanges histories,
       AutomaticExclusions automaticExclusions,
       Connectors connectors) {
     this.tables = tables;
@@ -49,6 +51,7 @@ class SavePlanner {
     this.unmerged = unmerged;
     this.keys = keys;
     this.refills = refills;
+    this.histories = histories;
     this.automaticExclusions = automaticExclusions;
     this.connectors = connectors;
   }
@@ -82,6 +85,7 @@ class SavePlanner {
       return new SaveReview(notUnique.problems(), warnings, null);
     }
     steps.addAll(unmerged.steps(edit, columns.target()));
+    steps.addAll(histories.steps(edit));
     steps.addAll(refills.steps(edit, columns.toFill(), refill));
     return SaveReview.of(
         new SavePlan(

@@ -60,9 +60,25 @@ record TableEdit(
   boolean losesMergedRows() {
     LiveTable live = live();
     return lastSeen != null
+        && !leavesMirror()
         && (live == null
             || !keepsTargetName()
             || (live.rows() == 0 && !live.createdAt().equals(lastSeen.createdAt())));
+  }
+
+  /** Whether the table goes on with its history alone, which has or gets the mirror's rows. */
+  boolean leavesMirror() {
+    TableSettings old = oldSettings();
+    return old != null && !old.appends() && settings().appends() && old.sameTable(settings());
+  }
+
+  /** Whether the table goes on adding to a history that has its earlier changes. */
+  boolean continuesHistory() {
+    TableSettings old = oldSettings();
+    return old != null
+        && old.keepsHistory()
+        && settings().keepsHistory()
+        && old.sameTable(settings());
   }
 
   boolean keepsSource() {
@@ -75,7 +91,9 @@ record TableEdit(
 
   /** Whether the new key has all columns of the old, so that it tells apart what that did. */
   boolean keepsKeyColumns() {
-    return before != null && folded(key()).containsAll(folded(before.settings().primaryKey()));
+    return before != null
+        && !before.settings().appends()
+        && folded(key()).containsAll(folded(before.settings().primaryKey()));
   }
 
   List<String> key() {

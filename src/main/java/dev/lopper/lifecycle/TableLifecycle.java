@@ -61,6 +61,7 @@ public class TableLifecycle {
   private final UniqueKeys uniqueKeys;
   private final Refills refills;
   private final OperationQueue queue;
+  private final HistoryChanges histories;
   private final AuditLog audit;
   private final Optional<DemoTables> demo;
   private final TransactionTemplate transaction;
@@ -84,6 +85,7 @@ public class TableLifecycle {
       UniqueKeys uniqueKeys,
       Refills refills,
       OperationQueue queue,
+      HistoryChanges histories,
       AuditLog audit,
       Optional<DemoTables> demo,
       TransactionTemplate transaction,
@@ -106,6 +108,7 @@ public class TableLifecycle {
     this.uniqueKeys = uniqueKeys;
     this.refills = refills;
     this.queue = queue;
+    this.histories = histories;
     this.audit = audit;
     this.demo = demo;
     this.transaction = transaction;
@@ -231,6 +234,7 @@ public class TableLifecycle {
     if (fill != null) {
       queue.add(table, OperationKind.FILL, fill, "Older rows lack their metadata.");
     }
+    histories.saved(plan, table);
     refills.start(before, table, plan.refill());
     holds.afterSave(before, table);
     liveViews.saved(table);

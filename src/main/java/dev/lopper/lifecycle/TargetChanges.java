@@ -26,8 +26,10 @@ class TargetChanges {
 
   private final DestinationClients destinationClients;
   private final Tables tables;
+  private final HistoryChanges histories;
 
-  TargetChanges(DestinationClients destinationClients, Tables tables) {
+  TargetChanges(DestinationClients destinationClients, Tables tables, HistoryChanges histories) {
+    this.histories = histories;
     this.destinationClients = destinationClients;
     this.tables = tables;
   }
@@ -42,10 +44,17 @@ class TargetChanges {
       for (SavePlan plan : plans) {
         if (plan.live() == null) {
           created.add(plan);
+          histories.beforeTarget(plan);
           catalog(plan).create(plan.target());
         }
       }
-      return commit.apply(plans.stream().map(this::withColumns).toList());
+      List<LiveTable> prepared = new ArrayList<>();
+      for (SavePlan plan : plans) {
+        LiveTable live = withColumns(plan);
+        histories.afterTarget(plan, live);
+        prepared.add(live);
+      }
+      return commit.apply(prepared);
     } catch (RuntimeException failure) {
       created.forEach(this::dropIfUnused);
       throw failure;
@@ -75,7 +84,7 @@ class TargetChanges {
   private void dropIfUnused(SavePlan plan) {
     TableName name = plan.target().name();
     try {
-      if (tables.writerOf(name).isEmpty()
+      if (tables.writerOf(name.sibling(plan.settings().table())).isEmpty()
           && catalog(plan).find(name).filter(live -> live.rows() == 0).isPresent()) {
         catalog(plan).drop(name);
       }

@@ -1,6 +1,7 @@
 package dev.lopper.merge;
 
 import dev.lopper.change.Change;
+import dev.lopper.inbox.HistoryQueue;
 import dev.lopper.inbox.Inbox;
 import dev.lopper.inbox.Quarantine;
 import dev.lopper.inbox.QuarantineClaims;
@@ -45,6 +46,7 @@ class FlushStore {
   private final JdbcClient jdbc;
   private final Runs runs;
   private final Inbox inbox;
+  private final HistoryQueue history;
   private final Quarantine quarantine;
   private final QuarantineClaims claims;
   private final TableStates states;
@@ -67,8 +69,10 @@ class FlushStore {
       UniqueKeys uniqueKeys,
       DispatchSignal signal,
       KeyIndexes indexes,
-      LiveViews liveViews) {
+      LiveViews liveViews,
+      HistoryQueue history) {
     this.liveViews = liveViews;
+    this.history = history;
     this.indexes = indexes;
     this.jdbc = jdbc;
     this.runs = runs;
@@ -116,6 +120,9 @@ class FlushStore {
     // Until the check has ended, a flush would pay for a scan of all keys.
     if (uniqueKeys.checkIsRecent(table.id())) {
       throw RunInterruptedException.waiting("Waiting for the duplicate check");
+    }
+    if (table.settings().keepsHistory() && history.full(table.id())) {
+      throw RunInterruptedException.waiting(HistoryQueue.WAITING);
     }
     boolean free =
         states
@@ -235,7 +242,12 @@ class FlushStore {
 
   /** Records a flush as done, and only with that removes its changes from the inbox. */
   @Transactional
-  public void finish(Flush flush, FlushPlan plan, MergeOutcome outcome, @Nullable LiveTable after) {
+  public void finish(
+      Flush flush,
+      FlushPlan plan,
+      MergeOutcome outcome,
+      HistoryQueue.Rows written,
+      @Nullable LiveTable after) {
     if (states.lock(flush.tableId()).isEmpty() || !runs.end(flush.runId(), null)) {
       throw RunInterruptedException.ended();
     }
@@ -258,6 +270,7 @@ class FlushStore {
     Instant oldest = inbox.totalsThrough(flush.tableId(), flush.lastSegment()).sourceTime();
     inbox.removeThrough(flush.tableId(), flush.lastSegment());
     liveViews.merged(flush.tableId());
+    history.add(flush.tableId(), written);
     inbox.countAdjusted(flush.tableId(), outcome.adjustments());
     quarantine.withSourceTime(
         flush.tableId(), oldest, () -> claims.settle(flush.tableId(), outcome.quarantine()));

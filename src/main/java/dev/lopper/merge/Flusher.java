@@ -8,6 +8,7 @@ import dev.lopper.inbox.Inbox;
 import dev.lopper.inbox.Segment;
 import dev.lopper.merge.batch.Batch;
 import dev.lopper.merge.batch.Batches;
+import dev.lopper.merge.history.HistoryRows;
 import dev.lopper.merge.index.KeyIndexes;
 import dev.lopper.merge.prune.BatchLoader;
 import dev.lopper.merge.prune.BigQueryTarget;
@@ -108,11 +109,15 @@ class Flusher {
           report,
           store.oldKeyRows(flush),
           firstWindowBytes);
-      // 8. Record the flush, update the key index and remove the changes from the inbox, in one
-      // transaction.
+      // 8. Record the flush, update the key index, and move the changes from the inbox to the
+      // queue of the history if there is one, in one transaction.
       MergeOutcome outcome = report.outcome(batch);
       store.finish(
-          flush, plan, outcome, outcome.indexUpdate() == null ? null : lookAgain(journal, plan));
+          flush,
+          plan,
+          outcome,
+          HistoryRows.of(plan, batch, report.unwritableKeys()),
+          outcome.indexUpdate() == null ? null : lookAgain(journal, plan));
       // The alert about a full inbox must end even if nothing more is sent.
       sink.alertIfNearlyFull(table.id());
       events.publishEvent(new FlushEvent.Done(table, outcome.pruned()));
@@ -147,6 +152,9 @@ class Flusher {
     // 4. Collapse the changes to one for each key, after a TRUNCATE if there is one. Old keys' rows
     // are read before a soft TRUNCATE marks them.
     CollapsedBatch collapsed = batch.collapse();
+    if (plan.settings().appends()) {
+      return;
+    }
     boolean truncates = collapsed.truncates();
     KeyPlaces index = beforeBatch;
     if (truncates && !plan.softDeletes()) {

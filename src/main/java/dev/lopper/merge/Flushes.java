@@ -1,6 +1,7 @@
 package dev.lopper.merge;
 
 import dev.lopper.inbox.Inbox;
+import dev.lopper.merge.history.HistoryWorker;
 import dev.lopper.run.DispatchSignal;
 import dev.lopper.table.ReplicatedTable;
 import dev.lopper.table.TableStates;
@@ -14,8 +15,11 @@ public class Flushes {
   private final TableStates states;
   private final DispatchSignal signal;
   private final Clock clock;
+  private final HistoryWorker history;
 
-  Flushes(Inbox inbox, TableStates states, DispatchSignal signal, Clock clock) {
+  Flushes(
+      Inbox inbox, TableStates states, DispatchSignal signal, Clock clock, HistoryWorker history) {
+    this.history = history;
     this.inbox = inbox;
     this.states = states;
     this.signal = signal;
@@ -28,6 +32,9 @@ public class Flushes {
   public void flushNow(ReplicatedTable table) {
     inbox.hurry(table.id());
     states.postpone(table.id(), clock.instant());
+    if (table.settings().keepsHistory()) {
+      history.retryNow(table.id());
+    }
     signal.request(FlushWorker.TASK, table.id());
   }
 }

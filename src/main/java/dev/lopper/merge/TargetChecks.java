@@ -18,7 +18,7 @@ final class TargetChecks {
     return RunInterruptedException.hold(
         HoldCause.TARGET_MISSING,
         "The table %s.%s no longer exists in BigQuery. Restore it, or create it again from its settings."
-            .formatted(settings.dataset(), settings.table()));
+            .formatted(settings.dataset(), settings.targetTable()));
   }
 
   static Optional<RunInterruptedException> key(TableSettings settings, TableDefinition target) {

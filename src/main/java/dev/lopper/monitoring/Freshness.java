@@ -50,13 +50,14 @@ record Freshness(
                          AND kind IN ('TARGET_RECREATED', 'TARGET_INCOMPLETE', 'DIFFERS_FROM_SOURCE'))
               OR EXISTS (SELECT FROM snapshot_segment WHERE table_id = t.id)
               OR EXISTS (SELECT FROM operation WHERE table_id = t.id AND ended_at IS NULL
-                         AND kind IN ('BACKFILL', 'SNAPSHOT')) AS incomplete,
+                         AND kind IN ('BACKFILL', 'SNAPSHOT', 'BASELINE')) AS incomplete,
             oldest.accepted_at AS waiting_since,
               EXISTS (SELECT FROM live_view WHERE table_id = t.id) AS live
         FROM (SELECT (SELECT accepted_at FROM segment WHERE table_id = t.id
                       ORDER BY number LIMIT 1) AS accepted_at) oldest
         CROSS JOIN LATERAL (SELECT least(oldest.accepted_at,
             (SELECT min(source_time) FROM segment WHERE table_id = t.id),
+            (SELECT min(source_time) FROM history_segment WHERE table_id = t.id),
             (SELECT min(source_time) FROM quarantined_change WHERE table_id = t.id)) AS since,
             least((SELECT min(least(accepted_at, source_time)) FROM segment JOIN live_view USING (table_id)
                 WHERE table_id = t.id AND number > visible_through),

@@ -1,7 +1,7 @@
 package dev.lopper.operation;
 
-import dev.lopper.bigquery.BigQueryFailureException;
 import dev.lopper.bigquery.Catalog;
+import dev.lopper.bigquery.DestinationClient;
 import dev.lopper.bigquery.JobStats;
 import dev.lopper.bigquery.PartitionCounts;
 import dev.lopper.bigquery.sql.CountSql;
@@ -92,6 +92,15 @@ public final class OperationContext {
 
   public Instant now() {
     return tools.clock().instant();
+  }
+
+  public DestinationClient warehouse() {
+    return jobJournal.warehouse();
+  }
+
+  /** For work that is shared with other runs, from within a step. */
+  public JobJournal journal() {
+    return jobJournal;
   }
 
   public Catalog catalog() {
@@ -305,21 +314,12 @@ public final class OperationContext {
 
   // A job that failed for good wrote nothing, so a user's retry may send it anew.
   private String jobStep(String step) {
-    String name = step;
-    for (int retry = 1; failedForGood(name); retry++) {
-      name = step + "-retry" + retry;
-    }
-    return name;
+    return jobJournal.retried(step);
   }
 
   /** Whether a step's first job was seen to fail, in a way that waiting does not fix. */
   public boolean failedForGood(String step) {
-    return jobJournal
-        .recorded(step)
-        .map(Job::failure)
-        .map(BigQueryFailureException::kind)
-        .filter(k -> !k.temporary())
-        .isPresent();
+    return jobJournal.failedForGood(step);
   }
 
   // The target may have been altered since a job was begun, but the job keeps its SQL.

@@ -17,7 +17,9 @@ public enum OperationKind {
   /** Widens the columns that pushed or Kafka changes no longer fit. */
   WIDENING,
   /** Gives older rows their values in newly named metadata columns. */
-  FILL;
+  FILL,
+  /** Begins a history with the rows that its mirror has. */
+  BASELINE;
 
   public String word() {
     return name().toLowerCase(Locale.ROOT);
@@ -30,6 +32,7 @@ public enum OperationKind {
         || this == MIGRATION
         || this == RECOPY
         || this == WIDENING
-        || this == FILL;
+        || this == FILL
+        || this == BASELINE;
   }
 }

@@ -67,6 +67,14 @@ public class OperationPreconditions {
             });
   }
 
+  /** For what compares or rewrites a mirror. */
+  public static void requireMirror(ReplicatedTable table) {
+    if (table.settings().appends()) {
+      throw RefusedException.conflict(
+          "The table's mode is APPEND, so it has no mirror to verify, repair or repartition.");
+    }
+  }
+
   /** Refuses any operation with a statement that is sure to process so many bytes. */
   public static void refuseOverLimit(ReplicatedTable table, long bytes) {
     overLimit(table, bytes)

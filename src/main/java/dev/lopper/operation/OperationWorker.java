@@ -2,6 +2,7 @@ package dev.lopper.operation;
 
 import dev.lopper.bigquery.BigQueryFailureException;
 import dev.lopper.bigquery.FailureKind;
+import dev.lopper.inbox.HistoryQueue;
 import dev.lopper.merge.live.LiveViews;
 import dev.lopper.run.Attempt;
 import dev.lopper.run.Run;
@@ -58,6 +59,7 @@ class OperationWorker extends Worker {
   private final Runs runs;
   private final TargetLocks locks;
   private final LiveViews liveViews;
+  private final HistoryQueue history;
   private final OperationContext.Tools tools;
 
   OperationWorker(
@@ -69,6 +71,7 @@ class OperationWorker extends Worker {
       Runs runs,
       TargetLocks locks,
       LiveViews liveViews,
+      HistoryQueue history,
       TemporaryTables temporaryTables,
       Clock clock) {
     super("operation", MAX_CONCURRENT);
@@ -80,6 +83,7 @@ class OperationWorker extends Worker {
     this.runs = runs;
     this.locks = locks;
     this.liveViews = liveViews;
+    this.history = history;
     this.tools =
         new OperationContext.Tools(store, temporaryTables, transitions, clock, runs::stopping);
   }
@@ -148,6 +152,10 @@ class OperationWorker extends Worker {
       // No new flush starts while the table is reserved, but an earlier one may still write.
       if (!runs.unclosed(table.id(), Run.FLUSH, Run.LIVE_VIEW).isEmpty()) {
         throw RunInterruptedException.waiting("Waiting for a merge to finish");
+      }
+      // Those rows are older than whatever this adds, and have the columns from before it.
+      if (operation.kind() != OperationKind.VERIFICATION && history.any(table.id())) {
+        throw RunInterruptedException.waiting(HistoryQueue.WAITING);
       }
       try {
         locks.acquire(runId, table);

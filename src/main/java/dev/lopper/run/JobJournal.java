@@ -22,6 +22,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -86,6 +87,31 @@ public final class JobJournal {
   public List<Row> query(String step, JobStatement statement, Columns columns) {
     Job job = take(step, statement, null, this::sendQuery, columns);
     return Segment.decode(store.result(job)).stream().map(Change::subject).toList();
+  }
+
+  /** For a result of any size, which is read from BigQuery as the stream is. */
+  public Stream<Row> stream(String step, JobStatement statement, Columns columns) {
+    return warehouse.jobs().result(execute(step, statement).jobId(), columns);
+  }
+
+  /**
+   * Whether a step's job was seen to fail, in a way that waiting does not fix. It then wrote
+   * nothing.
+   */
+  public boolean failedForGood(String step) {
+    return recorded(step)
+        .map(Job::failure)
+        .filter(failure -> !failure.kind().temporary())
+        .isPresent();
+  }
+
+  /** The name under which to take a step that is sent anew after each such failure. */
+  public String retried(String step) {
+    String name = step;
+    for (int retry = 1; failedForGood(name); retry++) {
+      name = step + "-retry" + retry;
+    }
+    return name;
   }
 
   /** Appends rows to a table. They are read only if BigQuery does not have the job yet. */

@@ -3,8 +3,10 @@ package dev.lopper.run;
 import java.util.UUID;
 
 /**
- * One flush, long operation, load of a live view or catch-up of a key index. Its random UUID makes
- * its job IDs and staging tables unique.
+ * One flush, long operation, load of a live view or a history, or catch-up of a key index. Its
+ * random UUID makes
+ *
+ * <p>its job IDs and staging tables unique.
  */
 public record Run(
     long id, UUID uuid, long tableId, String kind, String destination, RunState state) {
@@ -12,6 +14,7 @@ public record Run(
   public static final String FLUSH = "FLUSH";
   public static final String KEY_INDEX = "KEY_INDEX";
   public static final String LIVE_VIEW = "LIVE_VIEW";
+  public static final String HISTORY = "HISTORY";
 
   String prefix() {
     return "lopper_" + uuid.toString().replace("-", "") + "_";

@@ -97,7 +97,7 @@ class SyncCheck {
   private SyncProgress awaitMerge(ReplicatedTable table, SyncProgress before, SyncFacts facts) {
     SyncProgress.MergeGoal goal = before.goal();
     if (goal == null || goal.lastCopy() != facts.lastCopy()) {
-      goal = new SyncProgress.MergeGoal(facts.lastSegment(), facts.lastCopy());
+      goal = new SyncProgress.MergeGoal(facts.lastSegment(), facts.lastCopy(), null);
       if (facts.firstPending() != null) {
         flushes.flushNow(table);
       }
@@ -112,6 +112,16 @@ class SyncCheck {
           "%s in the quarantine. Correct, retry or discard what is there, and sync again."
               .formatted(
                   facts.quarantined() == 1 ? "1 change is" : facts.quarantined() + " changes are"));
+    }
+    long lastSequence = Objects.requireNonNullElse(goal.lastSequence(), facts.lastSequence());
+    if (facts.firstUnloaded() != null && facts.firstUnloaded() <= lastSequence) {
+      return facts.historyFailure() != null
+          ? progress.failed(facts.historyFailure())
+          : waiting(
+              progress.merging(
+                  new SyncProgress.MergeGoal(goal.lastSegment(), goal.lastCopy(), lastSequence)),
+              facts,
+              "Waiting for the history.");
     }
     return checkTarget(table, progress);
   }

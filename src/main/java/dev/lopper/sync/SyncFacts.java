@@ -15,6 +15,7 @@ import org.springframework.jdbc.core.simple.JdbcClient;
  * @param lastCopy the ID of the last such operation that has ended, or 0
  * @param copiedToday whether one is under way, or has ended within a day
  * @param firstPending the number of its oldest pending segment
+ * @param firstUnloaded the oldest sequence that waits for its history
  * @param quarantined how many quarantined changes may be from before the mark
  * @param retrying whether a flush has yet to retry or discard such a change
  * @param incomplete why the target is known to lack rows or values
@@ -29,6 +30,9 @@ record SyncFacts(
     boolean catchingUp,
     long lastSegment,
     @Nullable Long firstPending,
+    long lastSequence,
+    @Nullable Long firstUnloaded,
+    @Nullable String historyFailure,
     long quarantined,
     boolean retrying,
     @Nullable String incomplete) {
@@ -38,6 +42,9 @@ record SyncFacts(
     SELECT s.paused, s.last_error AS error, i.last_number AS last_segment, o.*, q.*,
       (SELECT message FROM table_hold WHERE table_id = :id ORDER BY since LIMIT 1) AS hold,
       (SELECT min(number) FROM segment WHERE table_id = :id) AS first_pending,
+        i.history_sequence AS last_sequence,
+        (SELECT min(first_sequence) FROM history_segment WHERE table_id = :id) AS first_unloaded,
+        (SELECT min(message) FROM table_alert WHERE table_id = :id AND kind = 'HISTORY_FAILING') AS history_failure,
       EXISTS (SELECT FROM snapshot_segment WHERE table_id = :id) OR EXISTS (SELECT FROM table_suspension
         WHERE table_id = :id AND cause = 'CATCHING_UP') AS catching_up,
       coalesce(
@@ -48,7 +55,7 @@ record SyncFacts(
       (SELECT lower(min(kind) FILTER (WHERE ended_at IS NULL)) AS copy,
          coalesce(max(id) FILTER (WHERE ended_at IS NOT NULL), 0) AS last_copy,
          coalesce(bool_or(coalesce(ended_at, now()) > now() - interval '1 day'), false) AS copied_today
-       FROM operation WHERE table_id = :id AND kind IN ('BACKFILL', 'SNAPSHOT', 'RECOPY', 'REPAIR')) o,
+       FROM operation WHERE table_id = :id AND kind IN ('BACKFILL', 'SNAPSHOT', 'RECOPY', 'REPAIR', 'BASELINE')) o,
       (SELECT count(*) AS quarantined,
          coalesce(bool_or(coalesce(asked, claimed) IS NOT NULL), false) AS retrying
        FROM quarantined_change

@@ -28,8 +28,9 @@ record SyncProgress(
    *
    * @param lastCopy the ID of the last copy that had ended. A later one reads rows at different
    *     moments, and is only right with the changes that came meanwhile.
+   * @param lastSequence the last row that the history must have; null until the segments are merged
    */
-  record MergeGoal(long lastSegment, long lastCopy) {}
+  record MergeGoal(long lastSegment, long lastCopy, @Nullable Long lastSequence) {}
 
   static SyncProgress start(ReplicatedTable table, Instant now) {
     String source = sourceOf(table);

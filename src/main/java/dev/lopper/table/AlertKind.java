@@ -25,6 +25,8 @@ public enum AlertKind {
   /** The live view shows the target alone, and each flush merges. */
   LIVE_VIEW_SUSPENDED,
   SLOW_JOB,
+  /** Rows cannot be loaded into the history, or it lacks the protection of its target. */
+  HISTORY_FAILING,
   /** Raised only by release 0.1.0. */
   JSON_ROUNDED,
   INBOX_NEARLY_FULL,

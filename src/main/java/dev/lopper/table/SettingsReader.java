@@ -4,6 +4,7 @@ import dev.lopper.change.Deletes;
 import dev.lopper.schema.BadValueException;
 import dev.lopper.schema.Column;
 import dev.lopper.schema.Columns;
+import dev.lopper.schema.HistoryTable;
 import dev.lopper.schema.LiveTable;
 import dev.lopper.schema.MetadataColumns;
 import dev.lopper.schema.Partitioning;
@@ -50,7 +51,11 @@ final class SettingsReader {
     this.target = target;
     this.live = live;
     this.source = source;
-    this.deletes = TableSettings.deletesOrDefault(request.deletes(), request.metadataColumns());
+
+    this.deletes =
+        request.mode() == TableMode.APPEND
+            ? Deletes.HARD
+            : TableSettings.deletesOrDefault(request.deletes(), request.metadataColumns());
     this.excluded = present(request.excludedColumns());
     List<String> givenKey = present(request.primaryKey());
     this.key = givenKey.isEmpty() ? source.key() : givenKey;
@@ -67,7 +72,9 @@ final class SettingsReader {
   /** Empty if there is an error. */
   Optional<Proposal> read() {
     MetadataColumns metadata =
-        Objects.requireNonNullElse(request.metadataColumns(), MetadataColumns.NONE);
+        request.mode() == TableMode.APPEND
+            ? MetadataColumns.NONE
+            : Objects.requireNonNullElse(request.metadataColumns(), MetadataColumns.NONE);
     MetadataRules metadataRules = new MetadataRules(problems, metadata);
     List<Column> atSource =
         source.columns().stream().filter(column -> !metadata.names(column.name())).toList();
@@ -85,6 +92,9 @@ final class SettingsReader {
     if (problems.failed()) {
       return Optional.empty();
     }
+    if (request.mode() == TableMode.APPEND) {
+      return readAppending(columns);
+    }
     PartitioningRules rules = new PartitioningRules(problems, asked, columns);
     Partitioning partitioning = live == null ? rules.forNewTable() : rules.forExisting(live);
     TableSettings settings = settings(columns, partitioning);
@@ -99,6 +109,31 @@ final class SettingsReader {
             settings.partitionExpiry(),
             settings.requirePartitionFilter());
     metadataRules.check(settings, definition);
+    new SettingsRules(problems, settings, definition, live).check();
+    return problems.failed()
+        ? Optional.empty()
+        : Optional.of(new Proposal(settings, definition, live, source));
+  }
+
+  /** The target is then a history, whose layout is fixed. */
+  private Optional<Proposal> readAppending(Columns columns) {
+    HistoryRules.checkAppending(problems, request, columns);
+    TableSettings settings =
+        SettingsBuilder.from(settings(columns, null))
+            .with(
+                "table",
+                target.table().substring(0, target.table().length() - HistoryTable.SUFFIX.length()))
+            .with("mergePredicate", MergePredicate.of(false, null, false))
+            .with("deletes", deletes)
+            .with("metadataColumns", null)
+            .with("liveView", null)
+            .toSettings();
+    TableDefinition history = HistoryTable.define(target, columns.list());
+    TableDefinition definition =
+        live == null
+            ? history
+            : new TableDefinition(
+                target, columns.list(), live.definition().partitioning(), List.of(), null, false);
     new SettingsRules(problems, settings, definition, live).check();
     return problems.failed()
         ? Optional.empty()
@@ -147,7 +182,7 @@ final class SettingsReader {
 
   private List<String> key(Columns columns) {
 
-    if (key.isEmpty()) {
+    if (key.isEmpty() && request.mode() != TableMode.APPEND) {
       problems.error("primaryKey", "Name the column or columns that identify a row.");
     }
     return resolve("primaryKey", key, columns).stream()

@@ -55,7 +55,8 @@ public class SettingsStore {
   public ReplicatedTable save(String name, TableSettings settings, LiveTable live) {
     Optional<TableEntity> existing = entities.findByName(name);
     ReplicatedTable before = existing.map(TableEntity::toValue).orElse(null);
-    Optional<String> conflict = tables.writerConflict(name, live.definition().name());
+    Optional<String> conflict =
+        tables.writerConflict(name, live.definition().name().sibling(settings.table()));
     if (conflict.isPresent()) {
       throw RefusedException.invalid("table", conflict.get());
     }

@@ -19,7 +19,7 @@ public record TableRequest(
     @Schema(requiredMode = Schema.RequiredMode.REQUIRED) @Nullable String destination,
     @Schema(requiredMode = Schema.RequiredMode.REQUIRED) @Nullable String dataset,
     @Schema(requiredMode = Schema.RequiredMode.REQUIRED) @Nullable String table,
-    @Schema(description = "Required, unless a PostgreSQL source supplies it.")
+    @Schema(description = "Required, unless a PostgreSQL source supplies it or mode is APPEND.")
         @Nullable List<@Nullable String> primaryKey,
     @Schema(description = "Needed to create the table. Those that it lacks are added.")
         @Nullable List<@Nullable ColumnSetting> columns,
@@ -30,6 +30,7 @@ public record TableRequest(
     @Schema(description = "The promise that an inserted key is new. False unless set.")
         @Nullable Boolean trustInserts,
     @Nullable Deletes deletes,
+    @Schema(description = "MIRROR unless set.") @Nullable TableMode mode,
     @Schema(example = "PT5M") @Nullable String flushInterval,
     @Schema(description = "Loads changes often and merges them rarely. Off unless set.")
         LiveViewSetting.@Nullable Request liveView,

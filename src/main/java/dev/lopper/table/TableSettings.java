@@ -6,6 +6,7 @@ import dev.lopper.change.Deletes;
 import dev.lopper.change.Row;
 import dev.lopper.schema.Column;
 import dev.lopper.schema.Columns;
+import dev.lopper.schema.HistoryTable;
 import dev.lopper.schema.MetadataColumns;
 import dev.lopper.schema.TableDefinition;
 import dev.lopper.schema.TableName;
@@ -33,6 +34,7 @@ public record TableSettings(
     @Nullable Boolean keyIndex,
     boolean trustInserts,
     Deletes deletes,
+    @Nullable TableMode mode,
     @Schema(type = "string", example = "PT5M") Duration flushInterval,
     @Nullable LiveViewSetting liveView,
     @Nullable Long maximumBytesBilled,
@@ -70,6 +72,8 @@ public record TableSettings(
     keyIndex = Objects.requireNonNullElse(keyIndex, true);
     metadataColumns = MetadataColumns.NONE.equals(metadataColumns) ? null : metadataColumns;
     deletes = deletesOrDefault(deletes, metadataColumns);
+
+    mode = Objects.requireNonNullElse(mode, TableMode.MIRROR);
     flushInterval = Objects.requireNonNullElse(flushInterval, Duration.ofMinutes(5));
     newColumns =
         Objects.requireNonNullElse(newColumns, source == null ? NewColumns.REFUSE : NewColumns.ADD);
@@ -110,7 +114,41 @@ public record TableSettings(
   }
 
   public TableName targetIn(DestinationClient client) {
-    return client.table(dataset, table);
+    return client.table(dataset, targetTable());
+  }
+
+  /** The name of the target within its dataset. */
+  public String targetTable() {
+    return appends() ? table + HistoryTable.SUFFIX : table;
+  }
+
+  public TableName historyIn(DestinationClient client) {
+    return client.table(dataset, table + HistoryTable.SUFFIX);
+  }
+
+  public TableName versionsIn(DestinationClient client) {
+    return client.table(dataset, table + HistoryTable.VIEW_SUFFIX);
+  }
+
+  public boolean keepsHistory() {
+    return mode != TableMode.MIRROR;
+  }
+
+  /** Whether both have one history, if they have any. */
+  public boolean sameTable(TableSettings other) {
+    return destination.equals(other.destination)
+        && dataset.equals(other.dataset)
+        && table.equals(other.table);
+  }
+
+  /** Without a mirror a TRUNCATE deletes nothing, so there is nothing to ask. */
+  public OnTruncate answerToTruncate() {
+    return appends() ? OnTruncate.APPLY : onTruncate;
+  }
+
+  /** Whether there is no mirror, so that nothing is merged. */
+  public boolean appends() {
+    return mode == TableMode.APPEND;
   }
 
   public TableSettings withOnTruncate(OnTruncate other) {
@@ -123,7 +161,8 @@ public record TableSettings(
 
   /** Whether a key index is of use once the merge predicate is on. A key may name its partition. */
   public boolean allowsKeyIndex(String partitionColumn) {
-    return Objects.equals(keyIndex, true)
+    return !appends()
+        && Objects.equals(keyIndex, true)
         && primaryKey.stream().noneMatch(partitionColumn::equalsIgnoreCase);
   }
 
@@ -178,10 +217,7 @@ public record TableSettings(
 
   /** Whether both write the same keys to the same table. */
   public boolean sameTarget(TableSettings other) {
-    return destination.equals(other.destination)
-        && dataset.equals(other.dataset)
-        && table.equals(other.table)
-        && primaryKey.equals(other.primaryKey);
+    return sameTable(other) && primaryKey.equals(other.primaryKey);
   }
 
   /** Whether both take their changes from the same place. */

@@ -6,6 +6,7 @@ import dev.lopper.bigquery.DestinationClient;
 import dev.lopper.bigquery.DestinationClients;
 import dev.lopper.bigquery.Destinations;
 import dev.lopper.bigquery.FailureKind;
+import dev.lopper.schema.HistoryTable;
 import dev.lopper.schema.LiveTable;
 import dev.lopper.schema.TableName;
 import dev.lopper.support.FieldProblem;
@@ -51,12 +52,22 @@ public class TableValidator {
     DestinationClient client = destinationClients.open(Texts.orEmpty(request.destination()));
     tables.writerConflict(name, target.get()).ifPresent(taken -> problems.error("table", taken));
     checkLocation(client, target.get(), problems);
-    LiveTable live = client.catalog().find(target.get()).orElse(null);
+    HistoryRules.checkNames(
+        problems,
+        request,
+        client.catalog(),
+        target.get(),
+        other -> tables.writerConflict(name, other).isPresent());
+    TableName written =
+        request.mode() == TableMode.APPEND
+            ? target.get().sibling(target.get().table() + HistoryTable.SUFFIX)
+            : target.get();
+    LiveTable live = client.catalog().find(written).orElse(null);
     problems.add(shape);
     Proposal proposal =
         problems.failed()
             ? null
-            : new SettingsReader(problems, request, target.get(), live, shape).read().orElse(null);
+            : new SettingsReader(problems, request, written, live, shape).read().orElse(null);
     if (proposal != null) {
       TableSettings saved = tables.find(name).map(ReplicatedTable::settings).orElse(null);
       new ExclusionRules(problems, shape, live).check(proposal.settings(), saved);

@@ -1,5 +1,6 @@
 package dev.lopper.table;
 
+import dev.lopper.schema.HistoryTable;
 import dev.lopper.schema.LiveTable;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -104,7 +105,7 @@ public class UniqueKeys {
   }
 
   private void forget(long tableId, LiveTable live) {
-    if (live.rows() == 0) {
+    if (live.rows() == 0 || HistoryTable.describes(live.definition())) {
       confirm(tableId);
     } else {
       set(tableId, State.CHECK_DUE);

@@ -8,6 +8,7 @@ import dev.lopper.support.FieldProblem;
 import dev.lopper.support.Names;
 import dev.lopper.support.RefusedException;
 import dev.lopper.table.Precondition;
+import dev.lopper.table.TableMode;
 import dev.lopper.table.TableRequest;
 import dev.lopper.table.Tables;
 import dev.lopper.table.web.TableForm;
@@ -101,7 +102,9 @@ class AddTablePage {
       if (TablePicker.creates(form) && form.get("columns").isEmpty()) {
         problems.add(new FieldProblem("columns", "Declare the new table's columns."));
       }
-      if (form.source() == null && form.list("primaryKey").isEmpty()) {
+      if (form.source() == null
+          && form.list("primaryKey").isEmpty()
+          && !form.get("mode").equals(TableMode.APPEND.name())) {
         problems.add(
             new FieldProblem("primaryKey", "Tick the column or columns that identify a row."));
       }

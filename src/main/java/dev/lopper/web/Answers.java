@@ -20,6 +20,7 @@ import dev.lopper.table.UniqueKeys;
 import java.time.Clock;
 import java.util.Optional;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 import org.springframework.stereotype.Component;
 
 /**
@@ -38,6 +39,7 @@ class Answers {
           AlertKind.NEEDS_BACKFILL,
           AlertKind.TARGET_RECREATED,
           AlertKind.TARGET_INCOMPLETE,
+          AlertKind.HISTORY_FAILING,
           AlertKind.JSON_ROUNDED);
 
   private final Tables tables;
@@ -64,11 +66,11 @@ class Answers {
 
   Answer isItRight(ReplicatedTable table, TableSummary summary) {
     Remedies links = new Remedies(table);
-    Remedy verify = links.link("Verify", "verify");
+    Remedy verify = table.settings().appends() ? null : links.link("Verify", "verify");
     Optional<OperationView> last =
         operations
             .lastDone(table.id(), OperationKind.VERIFICATION)
-            .filter(done -> ofThisTarget(table, done));
+            .filter(done -> !table.settings().appends() && ofThisTarget(table, done));
     if (last.filter(done -> repairs.awaitsRepair(table, done.id())).isPresent()) {
       return new Answer(
           "No",
@@ -100,7 +102,7 @@ class Answers {
         .orElseGet(() -> new Answer("No known fault", "", "It has not been verified.", verify));
   }
 
-  private Answer verified(OperationView done, Findings findings, Remedy verify) {
+  private Answer verified(OperationView done, Findings findings, @Nullable Remedy verify) {
     String ago = new Formats(clock.instant()).ago(done.endedAt());
     if (findings.needRepair()) {
       return new Answer("No known fault", "", "It has not been verified since its repair.", verify);
@@ -173,7 +175,7 @@ class Answers {
     if (summary.state() == TableState.Summary.PAUSED) {
       return new Answer("Resume it", "info", "Changes wait while it is paused.", null);
     }
-    return summary.partitioned() && !summary.mergePredicate()
+    return summary.partitioned() && !summary.mergePredicate() && !table.settings().appends()
         ? new Answer(
             "Turn on the predicate",
             "info",

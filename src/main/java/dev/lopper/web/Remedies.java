@@ -67,7 +67,8 @@ final class Remedies {
       case SLOW_JOB, NOT_PRUNED, COSTLY_MERGE, INBOX_NEARLY_FULL, IDEMPOTENCY_KEY_REUSED ->
           List.of(merges());
       case KEY_INDEX_UNUSED -> List.of(link("See the key index", "key-index"));
-      case PARTITIONING_CHANGED, INTERVAL_STRETCHED, LIVE_VIEW_SUSPENDED -> List.of(settings());
+      case PARTITIONING_CHANGED, INTERVAL_STRETCHED, LIVE_VIEW_SUSPENDED, HISTORY_FAILING ->
+          List.of(settings());
       case EXPIRED_PARTITION, SCHEMA_CHANGED -> List.of(details());
     };
   }

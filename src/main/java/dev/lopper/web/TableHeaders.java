@@ -115,7 +115,7 @@ class TableHeaders implements WebMvcConfigurer, HandlerInterceptor {
         table.id(),
         table.name(),
         destination.name(),
-        destination.project() + "." + settings.dataset() + "." + settings.table(),
+        destination.project() + "." + settings.dataset() + "." + settings.targetTable(),
         origin(settings.source()),
         destination.modelled(),
         state.summary(),

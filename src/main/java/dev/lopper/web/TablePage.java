@@ -154,6 +154,6 @@ class TablePage {
         # One change a line: {"op": "upsert", "after": {"%s": …}}
         curl -H "Authorization: Bearer $TOKEN" --data-binary @changes.jsonl \\
           %s"""
-        .formatted(table.settings().primaryKey().get(0), address);
+        .formatted(table.settings().primaryKey().stream().findFirst().orElse("column"), address);
   }
 }

@@ -12,6 +12,7 @@ import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.Collections;
 import java.util.List;
+import java.util.function.UnaryOperator;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 
@@ -240,6 +241,20 @@ public final class Staging {
     StringBuilder sent = new StringBuilder(values.size());
     values.forEach(value -> sent.append(value == Value.UNSENT ? "0" : YES));
     return new Value.Scalar(sent.toString());
+  }
+
+  /** Gives the values of the rows that are read back the names that the target has for them. */
+  public UnaryOperator<Row> unstaging() {
+    Columns named =
+        Columns.of(
+            IntStream.range(0, source.size())
+                .mapToObj(i -> valueColumn(i).withName(source.get(i).name()))
+                .toList());
+    return staged -> new Row(named, staged.values().subList(0, source.size()));
+  }
+
+  public boolean marksAbsence(Row staged) {
+    return staged.get(ABSENT.name()).equals(TRUE);
   }
 
   public Row absence(Row key) {

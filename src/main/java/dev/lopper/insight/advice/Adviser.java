@@ -77,6 +77,11 @@ public class Adviser {
       tips.addAll(limitTips.tips());
     }
     tips.sort(Comparator.comparing(Advice.Tip::code));
+    if (input.table().settings().appends()) {
+      // Nothing is merged, and a history cannot be partitioned in another way.
+      tips.clear();
+      options = List.of();
+    }
     PartitionSizes sizes = input.sizes();
     return new Advice(
         modelled,

@@ -91,7 +91,7 @@ public class Inspector {
   }
 
   private LiveTable live(ReplicatedTable table) {
-    String target = table.settings().dataset() + "." + table.settings().table();
+    String target = table.settings().dataset() + "." + table.settings().targetTable();
     return targets
         .look(table)
         .orElseThrow(

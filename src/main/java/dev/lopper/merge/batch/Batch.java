@@ -31,6 +31,7 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.BiConsumer;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -152,6 +153,21 @@ public final class Batch {
         .reduce(Adjustments.NONE, Adjustments::plus);
   }
 
+  /** Passes on, uncollapsed and in order, the changes that {@link #settle} does not keep. */
+  public void forEachWritten(Set<Key> unwritable, Consumer<Change> reader) {
+    Map<BatchPosition, Change> asSent = new HashMap<>();
+    if (!replacements.isEmpty()) {
+      BiConsumer<BatchPosition, Change> noting =
+          (position, change) -> {
+            if (replacements.containsKey(position)) {
+              asSent.put(position, change);
+            }
+          };
+      forEach((position, entry) -> noting.accept(position, entry.change()), noting);
+    }
+    read(new WrittenChanges(settings, unwritable, movedRows, asSent, reader));
+  }
+
   /** Whether any change corrects or deletes a rejected one. */
   boolean supersedesAny() {
     return readAhead().anySuperseded();
@@ -160,7 +176,9 @@ public final class Batch {
   private Supersession readAhead() {
     if (supersession == null) {
       Supersession ahead = new Supersession(settings, columns, identities, quarantineSlice.notes());
-      forEach(ahead::add, ahead::add);
+      if (!settings.primaryKey().isEmpty()) {
+        forEach(ahead::add, ahead::add);
+      }
       replacements = ahead.replacements();
       supersession = ahead;
     }

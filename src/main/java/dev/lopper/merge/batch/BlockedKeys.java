@@ -37,6 +37,11 @@ final class BlockedKeys {
   }
 
   void add(BatchPosition position, Change change) {
+    // Without a key, no change is known to be for the same row as another.
+    if (settings.primaryKey().isEmpty()) {
+      return;
+    }
+
     List<KeyImage> keyImages = identities.keyImages(change);
     boolean replaceable =
         keyImages.size() == 1 && keyImages.get(0).key() == null && change.op() != Op.DELETE;

@@ -34,6 +34,9 @@ final class ChangeScreening {
 
     /** The stored row of this image's key decides whether a change is accepted. */
     default void wants(Row image) {}
+
+    /** Follows every truncate, applied or not. */
+    default void sawTruncate(Change truncate) {}
   }
 
   private final TableSettings settings;
@@ -83,7 +86,7 @@ final class ChangeScreening {
       }
       case RETRY -> retry(position, entry.change(), entry.cause());
       case DISCARD -> {
-        if (entry.cause() != QuarantineCause.SUPERSEDED) {
+        if (entry.cause() != QuarantineCause.SUPERSEDED && !settings.appends()) {
           discarded.discard(entry.id(), entry.change());
         }
       }
@@ -93,9 +96,12 @@ final class ChangeScreening {
   void add(BatchPosition position, Change change) {
     if (change.op() != Op.TRUNCATE) {
       screen(position, change);
-    } else if (settings.onTruncate() == TableSettings.OnTruncate.APPLY) {
+      return;
+    }
+    if (settings.onTruncate() == TableSettings.OnTruncate.APPLY) {
       truncate(change);
     }
+    listener.sawTruncate(change);
   }
 
   private void truncate(Change truncate) {

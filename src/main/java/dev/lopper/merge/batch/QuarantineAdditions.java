@@ -2,6 +2,7 @@ package dev.lopper.merge.batch;
 
 import dev.lopper.change.Change;
 import dev.lopper.change.Deletes;
+import dev.lopper.change.HistoryOp;
 import dev.lopper.change.Key;
 import dev.lopper.change.Op;
 import dev.lopper.change.Row;
@@ -78,6 +79,7 @@ final class QuarantineAdditions {
               ? change
                   .converted()
                   .as(Op.UPSERT, null, Objects.requireNonNull(movedRows.get(change.position())))
+                  .shownAs(HistoryOp.INSERT)
               : change.converted();
       keep(change.position(), change.moves() && !sourceStays ? own : change.original(), own, key);
       if (sourceStays) {

@@ -225,11 +225,14 @@ final class Supersession {
   /**
    * A new change that does not fit takes the place of the one before it, if that does not fit
    * either and has no other values. Otherwise one busy row with a bad value would fill the
-   * quarantine.
+   * quarantine. A history needs them all.
    */
   private Optional<HeldChange> replaced(
       HeldRow row, BatchPosition position, Change change, List<KeyImage> images) {
-    if (position.entryId() != null || !writesInPlace(change, images) || faults.fits(change)) {
+    if (settings.keepsHistory()
+        || position.entryId() != null
+        || !writesInPlace(change, images)
+        || faults.fits(change)) {
       return Optional.empty();
     }
     Optional<HeldChange> last =

@@ -45,7 +45,9 @@ public final class MergeReport {
     this.plan = plan;
     this.partitioning = plan.target().partitioning();
 
-    if (plan.pruning() == null) {
+    if (plan.settings().appends()) {
+      whyUnpruned = "The changes were appended to the history, with no MERGE.";
+    } else if (plan.pruning() == null) {
       whyUnpruned =
           partitioning == null ? "The table is not partitioned." : "The merge predicate is off.";
     }
@@ -185,6 +187,11 @@ public final class MergeReport {
 
   boolean anyRowsMissed() {
     return rowsMissed;
+  }
+
+  /** The keys whose changes turned out not to be writable. */
+  public Set<Key> unwritableKeys() {
+    return unwritable.keySet();
   }
 
   public MergeOutcome outcome(Batch batch) {

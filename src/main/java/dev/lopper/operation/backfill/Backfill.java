@@ -19,6 +19,7 @@ import dev.lopper.operation.fill.SourceCatchUp;
 import dev.lopper.operation.fill.SourceCopy;
 import dev.lopper.operation.fill.TargetKeyConverter;
 import dev.lopper.operation.fill.TargetWriter;
+import dev.lopper.operation.history.HistoryCopies;
 import dev.lopper.run.RunInterruptedException;
 import dev.lopper.table.Alert;
 import dev.lopper.table.AlertKind;
@@ -32,6 +33,7 @@ import dev.lopper.table.TargetOnlyRowsTracker;
 import dev.lopper.table.Targets;
 import dev.lopper.table.UniqueKeys;
 import java.util.List;
+import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 import org.springframework.stereotype.Component;
 
@@ -41,6 +43,8 @@ import org.springframework.stereotype.Component;
  */
 @Component
 class Backfill implements Procedure<Backfill.Request> {
+  private static final String KEEPS_PENDING_ROWS = "keeps-pending-rows";
+
   /**
    * What kind of backfill it is.
    *
@@ -91,6 +95,7 @@ class Backfill implements Procedure<Backfill.Request> {
   private final Holds holds;
   private final SoftDeletedRows softDeleted;
   private final LostRows lostRows;
+  private final HistoryCopies history;
 
   Backfill(
       SourceCopy copies,
@@ -109,7 +114,9 @@ class Backfill implements Procedure<Backfill.Request> {
       PendingTruncates truncates,
       Holds holds,
       SoftDeletedRows softDeleted,
-      LostRows lostRows) {
+      LostRows lostRows,
+      HistoryCopies history) {
+    this.history = history;
     this.copies = copies;
     this.sourceCatchUp = sourceCatchUp;
     this.pendingKeyUpdates = pendingKeyUpdates;
@@ -145,6 +152,9 @@ class Backfill implements Procedure<Backfill.Request> {
     copies.awaitCapture(work);
     Before before = work.step("superseded", Before.class, () -> before(table, request));
     TargetKeyConverter keys = TargetKeyConverter.of(work);
+    if (table.settings().appends()) {
+      return append(work, before, keys);
+    }
     List<EarlierChanges.Lacking> lacking =
         earlier.findLacking(work, keys, before.keepsLacking() ? before.lastSegment() : 0);
     SourceCopy.Copy copy = copies.all(work);
@@ -175,24 +185,63 @@ class Backfill implements Procedure<Backfill.Request> {
     ExtraRows.Settled settled =
         new ExtraRows(work, copy.staged(), rejected.keys(work.id()), filled)
             .settle(choice.targetOnlyRows(), spared, lostRows.undecided(work));
+    BooleanSupplier settleEarlier = () -> settleEarlier(work, before, choice, keys, lacking);
+    boolean hasHistory = table.settings().keepsHistory();
+    if (hasHistory) {
+      // The changes that are dropped go into the history ahead of the copy.
+      work.atomically(
+          "earlier", () -> work.note(KEEPS_PENDING_ROWS, settleEarlier.getAsBoolean() ? 1 : 0));
+      history.snapshot(work, copy.staged(), copy.loaded().rows());
+      if (settled.written().deleted() > 0 || !before.unbroken()) {
+        history.closeLostKeys(work, keys.target());
+      }
+    }
     work.step("look", () -> targets.look(table));
     return new Done(
         "Copied %s: %s".formatted(Words.count(copy.loaded().rows(), "row"), settled.words())
             + rejected.words(work.id()),
         null,
         () -> {
-          boolean keepsPendingRows = false;
-          if (choice.keepsEarlierChanges()) {
-            earlier.keepAll(table.id(), before.lastSegment());
-          } else if (before.keepsLacking()) {
-            boolean deleting = choice.targetOnlyRows() == TargetOnlyRows.DELETE;
-            keepsPendingRows = earlier.keepLacking(table.id(), keys, lacking, deleting);
-          } else {
-            inbox.removeThrough(table.id(), before.lastSegment());
-          }
+          boolean keepsPendingRows =
+              hasHistory ? work.noted(KEEPS_PENDING_ROWS) > 0 : settleEarlier.getAsBoolean();
           inbox.countAdjusted(table.id(), copy.loaded().adjustments());
           quarantine.removeThrough(table.id(), before.lastQuarantined(), stillNeeded.ids());
           finish(work, before, settled.kept() == 0 && !keepsPendingRows, settled.unique());
+        });
+  }
+
+  /** Says whether the changes that stay pending leave a row which the source lacks. */
+  private boolean settleEarlier(
+      OperationContext work,
+      Before before,
+      Choice choice,
+      TargetKeyConverter keys,
+      List<EarlierChanges.Lacking> lacking) {
+    if (choice.keepsEarlierChanges()) {
+      earlier.keepAll(work.table().id(), before.lastSegment());
+    } else if (before.keepsLacking()) {
+      return earlier.keepLacking(
+          work, keys, lacking, choice.targetOnlyRows() == TargetOnlyRows.DELETE);
+    } else {
+      earlier.dropAll(work, keys, before.lastSegment());
+    }
+    return false;
+  }
+
+  /** For a table that has only a history. */
+  private Done append(OperationContext work, Before before, TargetKeyConverter keys) {
+    SourceCopy.Copy copy = copies.all(work);
+    if (!before.unbroken()) {
+      work.atomically("earlier", () -> earlier.dropAll(work, keys, before.lastSegment()));
+    }
+    history.snapshot(work, copy.staged(), copy.loaded().rows());
+    return new Done(
+        "Copied %s to the history.".formatted(Words.count(copy.loaded().rows(), "row"))
+            + rejected.words(work.id()),
+        null,
+        () -> {
+          inbox.countAdjusted(work.table().id(), copy.loaded().adjustments());
+          finish(work, before, true, true);
         });
   }
 

@@ -182,7 +182,7 @@ public class BackfillRequests implements CopyRequests {
     int rows = 0;
     String end = connectors.rows(table).chunkEnd(null, SAMPLE_ROWS, null);
     try (SourceRows.Reading sample = connectors.rows(table).read(null, end, null)) {
-      for (; sample.hasNext(); rows++) {
+      for (; rows < SAMPLE_ROWS && sample.hasNext(); rows++) {
         Row row = sample.next().row();
         for (int i = 0; i < row.columns().size(); i++) {
           bytes += Values.size(row.columns().get(i), row.get(i));

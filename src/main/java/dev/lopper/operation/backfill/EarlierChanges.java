@@ -1,13 +1,16 @@
 package dev.lopper.operation.backfill;
 
 import dev.lopper.change.Change;
+import dev.lopper.change.HistoryOp;
 import dev.lopper.change.Key;
 import dev.lopper.change.Op;
 import dev.lopper.change.Row;
+import dev.lopper.inbox.Inbox;
 import dev.lopper.inbox.PendingSegments;
 import dev.lopper.operation.OperationContext;
 import dev.lopper.operation.fill.SourceLookup;
 import dev.lopper.operation.fill.TargetKeyConverter;
+import dev.lopper.operation.history.HistoryCopies;
 import dev.lopper.source.Connectors;
 import java.util.ArrayList;
 import java.util.Base64;
@@ -37,8 +40,13 @@ class EarlierChanges {
 
   private final Connectors connectors;
   private final PendingSegments segments;
+  private final Inbox inbox;
+  private final HistoryCopies history;
 
-  EarlierChanges(Connectors connectors, PendingSegments segments) {
+  EarlierChanges(
+      Connectors connectors, PendingSegments segments, Inbox inbox, HistoryCopies history) {
+    this.inbox = inbox;
+    this.history = history;
     this.connectors = connectors;
     this.segments = segments;
   }
@@ -51,6 +59,28 @@ class EarlierChanges {
         segments.replace(tableId, number, changes.stream().map(EarlierChanges::untrusted).toList());
       }
     }
+  }
+
+  /** The copy has taken their place in the target, but not in a history. */
+  void dropAll(OperationContext work, TargetKeyConverter keys, long through) {
+    long tableId = work.table().id();
+    if (work.table().settings().keepsHistory()) {
+      for (long number : segments.numbers(tableId, 0, through)) {
+        record(
+            work,
+            keys,
+            segments.read(tableId, number).stream().flatMap(change -> recorded(keys, change)));
+      }
+    }
+    inbox.removeThrough(tableId, through);
+  }
+
+  private void record(OperationContext work, TargetKeyConverter keys, Stream<Change> dropped) {
+    history.enqueue(work.table(), keys.target(), work.now(), dropped);
+  }
+
+  private static Stream<Change> recorded(TargetKeyConverter keys, Change change) {
+    return change.op() == Op.TRUNCATE ? Stream.of(change) : halves(keys, change);
   }
 
   private static Change untrusted(Change change) {
@@ -97,7 +127,8 @@ class EarlierChanges {
    * lacks. Says whether any such key ends with a live row, which none does with {@code deleting}.
    */
   boolean keepLacking(
-      long tableId, TargetKeyConverter keys, List<Lacking> batches, boolean deleting) {
+      OperationContext work, TargetKeyConverter keys, List<Lacking> batches, boolean deleting) {
+    long tableId = work.table().id();
     Map<Key, Row> alive = new LinkedHashMap<>();
     long lastKept = 0;
     for (Lacking batch : batches) {
@@ -105,9 +136,12 @@ class EarlierChanges {
       Set<Key> lacking = lacking(tableId, keys, numbers, batch);
       for (long number : numbers) {
         List<Change> kept = new ArrayList<>();
+        List<Change> dropped = new ArrayList<>();
         for (Change change : segments.read(tableId, number)) {
-          halves(keys, change).forEach(half -> keepIf(lacking, keys, half, kept, alive));
+          recorded(keys, change)
+              .forEach(half -> (isKept(lacking, keys, half, alive) ? kept : dropped).add(half));
         }
+        record(work, keys, dropped.stream());
         segments.replace(tableId, number, kept);
         lastKept = kept.isEmpty() ? lastKept : number;
       }
@@ -120,18 +154,17 @@ class EarlierChanges {
     return !deleting && !alive.isEmpty();
   }
 
-  private static void keepIf(
-      Set<Key> lacking,
-      TargetKeyConverter keys,
-      Change half,
-      List<Change> kept,
-      Map<Key, Row> alive) {
+  private static boolean isKept(
+      Set<Key> lacking, TargetKeyConverter keys, Change half, Map<Key, Row> alive) {
+    if (half.op() == Op.TRUNCATE) {
+      return false;
+    }
     Row image = keys.image(half.subject()).orElseThrow();
     Key key = keys.of(image);
     if (lacking.contains(key)) {
-      kept.add(half);
       alive.compute(key, (same, before) -> half.op() == Op.DELETE ? null : image);
     }
+    return lacking.contains(key);
   }
 
   private Set<Key> lacking(
@@ -159,7 +192,9 @@ class EarlierChanges {
       return Stream.empty();
     }
     return keys.formerImage(change)
-        .map(former -> Stream.of(change.asDelete(former), change.asUpsert()))
+        .map(
+            former ->
+                Stream.of(change.asDelete(former), change.asUpsert().shownAs(HistoryOp.INSERT)))
         .orElseGet(() -> Stream.of(untrusted(change)));
   }
 }

@@ -17,6 +17,7 @@ import dev.lopper.operation.fill.SourceCatchUp;
 import dev.lopper.operation.fill.SourceCopy;
 import dev.lopper.operation.fill.TargetKeyConverter;
 import dev.lopper.operation.fill.TargetWriter;
+import dev.lopper.operation.history.HistoryCopies;
 import dev.lopper.schema.RowRange;
 import dev.lopper.schema.TableDefinition;
 import dev.lopper.source.Connectors;
@@ -46,6 +47,7 @@ class Recopy implements Procedure<CopyNeed> {
   private final SoftDeletedRows softDeleted;
   private final LostRows lostRows;
   private final Inbox inbox;
+  private final HistoryCopies history;
   private final Quarantine quarantine;
   private final BackfillAlerts backfillAlerts;
   private final Targets targets;
@@ -66,7 +68,9 @@ class Recopy implements Procedure<CopyNeed> {
       BackfillAlerts backfillAlerts,
       Targets targets,
       UniqueKeys uniqueKeys,
-      TargetOnlyRowsTracker targetOnlyRows) {
+      TargetOnlyRowsTracker targetOnlyRows,
+      HistoryCopies history) {
+    this.history = history;
     this.connectors = connectors;
     this.copies = copies;
     this.sourceCatchUp = sourceCatchUp;
@@ -110,6 +114,9 @@ class Recopy implements Procedure<CopyNeed> {
                     inbox.lastNumber(id), quarantine.lastId(id), backfillAlerts.active(id)));
     SourceCopy.Copy copy = read(work, need);
     long arrived = sourceCatchUp.await(work);
+    if (table.settings().appends()) {
+      return append(work, before, copy);
+    }
     pendingKeyUpdates.complete(work, 0, arrived);
     TargetKeyConverter keys = TargetKeyConverter.of(work);
     SoftDeletedRows.QuarantineIds stillNeeded =
@@ -137,6 +144,10 @@ class Recopy implements Procedure<CopyNeed> {
     ExtraRows extra = new ExtraRows(work, copy.staged(), rejected.keys(work.id()), filled);
     ExtraRows.Settled settled =
         lostRows.settle(work, need, extra, spared, filled.written(), copy.loaded().rows());
+    history.snapshot(work, copy.staged(), copy.loaded().rows());
+    if (settled.written().deleted() > 0) {
+      history.closeLostKeys(work, copy.staged().target());
+    }
     work.step("look", () -> targets.look(table));
     return new Done(
         "Copied %s: %s".formatted(Words.count(copy.loaded().rows(), "row"), settled.words())
@@ -159,6 +170,23 @@ class Recopy implements Procedure<CopyNeed> {
           inbox.countAdjusted(id, copy.loaded().adjustments());
           inbox.hurry(id);
           connectors.migrations(table).copied();
+        });
+  }
+
+  /** For a table that has only a history. */
+  private Done append(OperationContext work, Outdated before, SourceCopy.Copy copy) {
+    long id = work.table().id();
+    history.snapshot(work, copy.staged(), copy.loaded().rows());
+    return new Done(
+        "Copied %s to the history.".formatted(Words.count(copy.loaded().rows(), "row"))
+            + rejected.words(work.id()),
+        null,
+        () -> {
+          rejected.quarantine(work.id(), id);
+          backfillAlerts.resolve(id, before.alerts(), BackfillAlerts.Known.EVERYTHING);
+          inbox.countAdjusted(id, copy.loaded().adjustments());
+          inbox.hurry(id);
+          connectors.migrations(work.table()).copied();
         });
   }
 

@@ -2,6 +2,9 @@ package dev.lopper.operation.backfill;
 
 import dev.lopper.bigquery.sql.StagedJoin;
 import dev.lopper.bigquery.sql.Staging;
+import dev.lopper.change.Change;
+import dev.lopper.change.HistoryOp;
+import dev.lopper.change.RowConverter;
 import dev.lopper.inbox.Inbox;
 import dev.lopper.inbox.SnapshotQueue;
 import dev.lopper.operation.CancelPolicy;
@@ -18,10 +21,13 @@ import dev.lopper.operation.fill.StagingLoad;
 import dev.lopper.operation.fill.StagingTables;
 import dev.lopper.operation.fill.TargetWriter;
 import dev.lopper.operation.fill.WrittenRows;
+import dev.lopper.operation.history.HistoryCopies;
 import dev.lopper.run.RunInterruptedException;
 import dev.lopper.schema.Adjustments;
+import dev.lopper.schema.BadValueException;
 import dev.lopper.schema.Column;
 import dev.lopper.schema.Columns;
+import dev.lopper.schema.TableDefinition;
 import dev.lopper.source.SourceRows.Found;
 import dev.lopper.table.ReplicatedTable;
 import dev.lopper.table.SuspensionCause;
@@ -73,6 +79,7 @@ class Snapshot implements Procedure<Snapshot.Request> {
   private final Suspensions suspensions;
   private final Targets targets;
   private final OperationQueue queue;
+  private final HistoryCopies history;
 
   Snapshot(
       SnapshotQueue segments,
@@ -80,7 +87,9 @@ class Snapshot implements Procedure<Snapshot.Request> {
       Inbox inbox,
       Suspensions suspensions,
       Targets targets,
-      OperationQueue queue) {
+      OperationQueue queue,
+      HistoryCopies history) {
+    this.history = history;
     this.segments = segments;
     this.rejected = rejected;
     this.inbox = inbox;
@@ -184,8 +193,42 @@ class Snapshot implements Procedure<Snapshot.Request> {
           return Optional.of(fault).filter(words -> !words.isEmpty());
         });
     work.atomically(
-        "forget" + number, () -> segments.removeThrough(work.table().id(), chunk.lastId()));
+        "forget" + number,
+        () -> {
+          record(work, chunk, parts.get(parts.size() - 1).layout());
+          segments.removeThrough(work.table().id(), chunk.lastId());
+        });
     work.cannotStartOver(TAKE_ANOTHER);
+  }
+
+  /** Queues a chunk for the history, without the rows that go to the quarantine. */
+  private void record(OperationContext work, Chunk chunk, Layout layout) {
+    ReplicatedTable table = work.table();
+    if (!table.settings().keepsHistory()) {
+      return;
+    }
+    TableDefinition target = layout.staged(work).target();
+    RowConverter converter =
+        new RowConverter(
+            Columns.of(layout.columns()), table.settings().primaryKey(), column -> true);
+    for (long id : segments.idsThrough(table.id(), chunk.lastId())) {
+      history.enqueue(
+          table,
+          target,
+          work.now(),
+          segments.changes(id).stream()
+              .filter(change -> fits(converter, change))
+              .map(change -> change.shownAs(HistoryOp.SNAPSHOT)));
+    }
+  }
+
+  private static boolean fits(RowConverter converter, Change change) {
+    try {
+      converter.wholeRow(change.subject());
+      return true;
+    } catch (BadValueException rejectedRow) {
+      return false;
+    }
   }
 
   private static String faultOf(Runnable load) {
@@ -230,7 +273,8 @@ class Snapshot implements Procedure<Snapshot.Request> {
   /** One segment is in memory at a time. */
   private Iterator<Found> rows(List<Long> ids) {
     return ids.stream()
-        .flatMap(id -> segments.rows(id).stream())
+        .flatMap(id -> segments.changes(id).stream())
+        .map(Change::subject)
         .map(row -> new Found(row, null, Adjustments.NONE))
         .iterator();
   }

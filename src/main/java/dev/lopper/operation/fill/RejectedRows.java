@@ -2,6 +2,7 @@ package dev.lopper.operation.fill;
 
 import dev.lopper.bigquery.JsonLines;
 import dev.lopper.change.Change;
+import dev.lopper.change.HistoryOp;
 import dev.lopper.change.Row;
 import dev.lopper.inbox.Quarantine;
 import dev.lopper.inbox.Segment;
@@ -58,7 +59,7 @@ public class RejectedRows {
 
     /** A snapshot can send a key twice, and a retry must not bring back its earlier row. */
     void supersede(Supplier<Optional<Row>> keyImage) {
-      if (!rejectedKeys.isEmpty()) {
+      if (!rejectedKeys.isEmpty() && !key.isEmpty()) {
         keyImage.get().filter(rejectedKeys::remove).ifPresent(this::remove);
       }
     }
@@ -170,7 +171,11 @@ public class RejectedRows {
                 quarantine.addUnreadable(
                     tableId, row.getString(1), row.getBytes(2), row.getString(3));
               } else {
-                quarantine.addRejected(tableId, row.getString(1), changes.get(0), row.getString(3));
+                quarantine.addRejected(
+                    tableId,
+                    row.getString(1),
+                    changes.get(0).shownAs(HistoryOp.SNAPSHOT),
+                    row.getString(3));
               }
             });
   }

@@ -35,6 +35,10 @@ public final class TargetKeyConverter {
     return new TargetKeyConverter(target, work.table().settings().primaryKey());
   }
 
+  public TableDefinition target() {
+    return target;
+  }
+
   /** A row with only its key's columns. Empty if no row of the target could have that key. */
   public Optional<Row> image(Row row) {
     try {

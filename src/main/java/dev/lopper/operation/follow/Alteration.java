@@ -11,6 +11,7 @@ import dev.lopper.schema.TableName;
 import dev.lopper.schema.Type;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -43,6 +44,17 @@ record Alteration(
 
   List<DerivedColumn> converted() {
     return added.stream().filter(each -> each.origin() != null).toList();
+  }
+
+  /** The same for a history, where a column that gets another type keeps its place. */
+  Map<String, String> renamedInHistory() {
+    Map<String, String> names = new LinkedHashMap<>(renamed);
+    for (DerivedColumn each : converted()) {
+      String aside = Objects.requireNonNull(each.origin()).name();
+      names.replaceAll((name, now) -> now.equals(aside) ? each.column().name() : now);
+    }
+    names.entrySet().removeIf(name -> name.getKey().equalsIgnoreCase(name.getValue()));
+    return names;
   }
 
   /** BigQuery cannot rename a column that a table is partitioned or clustered on. */

@@ -8,7 +8,10 @@ import dev.lopper.operation.OperationKind;
 import dev.lopper.operation.Procedure;
 import dev.lopper.operation.Words;
 import dev.lopper.operation.fill.SourceCatchUp;
+import dev.lopper.operation.history.HistoryCopies;
+import dev.lopper.operation.history.HistoryRenames;
 import dev.lopper.operation.repartition.TableRewrite;
+import dev.lopper.run.RunInterruptedException;
 import dev.lopper.schema.Column;
 import dev.lopper.schema.DerivedColumn;
 import dev.lopper.schema.LiveTable;
@@ -18,6 +21,7 @@ import dev.lopper.source.Migration;
 import dev.lopper.table.HoldCause;
 import dev.lopper.table.Holds;
 import dev.lopper.table.ReplicatedTable;
+import dev.lopper.table.Tables;
 import java.time.LocalDate;
 import java.time.ZoneOffset;
 import java.util.ArrayList;
@@ -39,9 +43,18 @@ class FollowMigration implements Procedure<Migration> {
   private final TableRewrite rewrite;
   private final MigrationCommit commit;
   private final Holds holds;
+  private final HistoryCopies history;
+  private final Tables tables;
 
   FollowMigration(
-      SourceCatchUp sourceCatchUp, TableRewrite rewrite, MigrationCommit commit, Holds holds) {
+      SourceCatchUp sourceCatchUp,
+      TableRewrite rewrite,
+      MigrationCommit commit,
+      Holds holds,
+      HistoryCopies history,
+      Tables tables) {
+    this.history = history;
+    this.tables = tables;
     this.sourceCatchUp = sourceCatchUp;
     this.rewrite = rewrite;
     this.commit = commit;
@@ -95,6 +108,8 @@ class FollowMigration implements Procedure<Migration> {
     long filled = alterer.fill(altered, rewritten == null ? alteration.converted() : List.of());
     List<String> keptColumns = alterer.dropUnneeded(altered);
 
+    HistoryRenames.follow(work, alteration.renamedInHistory());
+
     // 5. Switch the settings, the waiting changes and the source to the new columns.
     work.stage("Switching to the new columns", 0.95);
     work.step(
@@ -106,6 +121,16 @@ class FollowMigration implements Procedure<Migration> {
                 alteration,
                 target.get(),
                 () -> work.note("switching", 1)));
+    // 6. Give the history the new columns, and the value that they have in older rows.
+    if (work.table().settings().keepsHistory()) {
+      ReplicatedTable switched =
+          tables.refresh(work.table()).orElseThrow(RunInterruptedException::ended);
+      LiveTable now = work.step("switched", LiveTable.class, target);
+      history.prepare(work, switched, "followed");
+      if (!alteration.constants().isEmpty() && !switched.settings().appends()) {
+        history.snapshot(work, switched, now);
+      }
+    }
     return new Done(
         summary(alteration, filled, keptColumns, rewritten),
         null,

@@ -43,10 +43,12 @@ public class Repartitions {
   }
 
   public RepartitionPlan plan(ReplicatedTable table, RepartitionRequest asked) {
+    OperationPreconditions.requireMirror(table);
     return pricer.with(table, estimator -> plan(table.settings(), asked, estimator));
   }
 
   public OperationView start(ReplicatedTable table, RepartitionRequest asked) {
+    OperationPreconditions.requireMirror(table);
     LiveTable live = pricer.with(table, Repartitions::renamable);
     TableDefinition old = live.definition();
     Repartition.Request request = asked.check(table.settings(), old);

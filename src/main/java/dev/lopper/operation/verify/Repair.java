@@ -16,6 +16,7 @@ import dev.lopper.operation.fill.RejectedRows;
 import dev.lopper.operation.fill.SourceCopy;
 import dev.lopper.operation.fill.TargetWriter;
 import dev.lopper.operation.fill.WrittenRows;
+import dev.lopper.operation.history.HistoryCopies;
 import dev.lopper.run.RunInterruptedException;
 import dev.lopper.schema.Adjustments;
 import dev.lopper.schema.TableDefinition;
@@ -71,6 +72,7 @@ class Repair implements Procedure<Repair.Request> {
   private final OperationPreconditions operationPreconditions;
   private final TargetOnlyRowsTracker targetOnlyRowsTracker;
   private final Inbox inbox;
+  private final HistoryCopies history;
 
   Repair(
       Connectors connectors,
@@ -83,7 +85,9 @@ class Repair implements Procedure<Repair.Request> {
       OpenFindings openFindings,
       OperationPreconditions operationPreconditions,
       TargetOnlyRowsTracker targetOnlyRowsTracker,
-      Inbox inbox) {
+      Inbox inbox,
+      HistoryCopies history) {
+    this.history = history;
     this.inbox = inbox;
     this.connectors = connectors;
     this.copies = copies;
@@ -159,6 +163,9 @@ class Repair implements Procedure<Repair.Request> {
     }
     WrittenRows written = new TargetWriter(work, copy.staged(), copy.loaded()).merge();
 
+    if (copy.loaded().rows() > 0) {
+      history.snapshot(work, copy.staged(), copy.loaded().rows());
+    }
     Set<Key> waiting = new HashSet<>(asked.keySet());
     waiting.removeAll(keys.byKey(free).keySet());
     UnrepairedKeys left =

@@ -7,6 +7,7 @@ import dev.lopper.bigquery.sql.DuplicateRanking;
 import dev.lopper.bigquery.sql.DuplicateSql;
 import dev.lopper.bigquery.sql.PartitionChunk;
 import dev.lopper.change.Row;
+import dev.lopper.operation.OperationPreconditions;
 import dev.lopper.operation.Pricer;
 import dev.lopper.run.RequestQueries;
 import dev.lopper.schema.Column;
@@ -46,6 +47,7 @@ public class RepairPreviews {
   }
 
   public RepairPreview of(ReplicatedTable table, Repairs.RepairRule rule) {
+    OperationPreconditions.requireMirror(table);
     return pricer.with(
         table,
         estimator -> {

@@ -90,6 +90,7 @@ public class Repairs {
   }
 
   public OperationView start(ReplicatedTable table, RepairRule rule) {
+    OperationPreconditions.requireMirror(table);
     boolean readable = backfills.possible(table);
     boolean byRule = !readable || rule.keep() != null || Texts.orNull(rule.column()) != null;
     TableDefinition target = pricer.with(table, estimator -> estimator.live().definition());
@@ -155,6 +156,7 @@ public class Repairs {
 
   /** What {@link RepairPreviews} would bill. */
   public Price previewPrice(ReplicatedTable table) {
+    OperationPreconditions.requireMirror(table);
     return pricer.with(
         table,
         estimator ->
@@ -162,6 +164,7 @@ public class Repairs {
   }
 
   public Price price(ReplicatedTable table) {
+    OperationPreconditions.requireMirror(table);
     boolean fromSource = backfills.possible(table);
     if (fromSource) {
       operationPreconditions.refuseKnown(table, OperationKind.REPAIR);

@@ -100,6 +100,7 @@ public class Schedules {
   /** Saving the same interval again leaves the next run where it was. */
   @Transactional
   public VerificationSchedule save(ReplicatedTable table, ScheduleRequest asked) {
+    OperationPreconditions.requireMirror(table);
     Duration every = interval(asked.every());
     Verification.Request request =
         verifications.check(

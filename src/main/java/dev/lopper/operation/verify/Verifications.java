@@ -68,6 +68,7 @@ public class Verifications {
   }
 
   public OperationView start(ReplicatedTable table, VerificationRequest asked, String reason) {
+    OperationPreconditions.requireMirror(table);
     boolean repartitioning = queue.has(table, OperationKind.REPARTITION);
     Verification.Request request =
         pricer.with(
@@ -94,6 +95,7 @@ public class Verifications {
   }
 
   public Price price(ReplicatedTable table, VerificationRequest asked) {
+    OperationPreconditions.requireMirror(table);
     return pricer.with(table, estimator -> estimator.price(parts(table, asked, estimator)));
   }
 

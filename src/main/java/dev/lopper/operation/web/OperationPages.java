@@ -79,6 +79,7 @@ class OperationPages {
     watch(table, model);
     offer(name, model);
     model.addAttribute("readable", backfills.possible(table));
+    model.addAttribute("appends", table.settings().appends());
     model.addAttribute("schedule", schedules.find(table.id()).orElse(null));
     model.addAttribute("history", operations.page(table.id(), new PageRequest(cursor, PAGE_SIZE)));
     return "operations/list";

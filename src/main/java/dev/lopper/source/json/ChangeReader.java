@@ -137,7 +137,7 @@ public final class ChangeReader {
    */
   public List<String> columnsMissingFromKey(Message message) {
     List<String> missing = new ArrayList<>();
-    if (keyChecked) {
+    if (keyChecked || keyColumns.isEmpty()) {
       return missing;
     }
     try (JsonParser parser = keyPayload(message, keyWrapper(message)).parser()) {

@@ -1,6 +1,7 @@
 package dev.lopper.source.json;
 
 import dev.lopper.change.Change;
+import dev.lopper.change.HistoryOp;
 import dev.lopper.change.Key;
 import dev.lopper.change.Op;
 import dev.lopper.change.Row;
@@ -73,7 +74,12 @@ final class EnvelopeFields {
                         != null)
             .toList());
     Adjustments adjustments = change.after() == null ? Adjustments.NONE : images.adjustments();
-    return new Envelope(change.at(committedAt()), op.equals("r"), source, adjustments);
+    boolean snapshot = op.equals("r");
+    return new Envelope(
+        (snapshot ? change.shownAs(HistoryOp.SNAPSHOT) : change).at(committedAt()),
+        snapshot,
+        source,
+        adjustments);
   }
 
   /** Null unless Debezium's {@code source} gives a time that BigQuery can hold. */

@@ -85,15 +85,23 @@ sealed interface RecordEvent {
       List<String> keyColumns) {
     Op op = envelope.change().op();
     Header other =
-        op == Op.DELETE || op == Op.INSERT
+        (op == Op.DELETE || op == Op.INSERT) && !keyColumns.isEmpty()
             ? record.headers().lastHeader(op == Op.DELETE ? NEW_KEY : OLD_KEY)
             : null;
     return new Changed(
         envelope,
         LogPosition.of(envelope.source()),
-        op == Op.TRUNCATE ? null : Key.of(envelope.change().subject(), keyColumns),
+        op == Op.TRUNCATE ? null : keyOf(record, envelope, keyColumns),
         other != null,
         other == null ? null : keyIn(other.value(), reader));
+  }
+
+  /** Without a key, two equal rows at one position may both be new, so no record has another's. */
+  private static Key keyOf(
+      ConsumerRecord<byte[], byte[]> record, Envelope envelope, List<String> keyColumns) {
+    return keyColumns.isEmpty()
+        ? new Key(List.of(Long.toString(record.offset())))
+        : Key.of(envelope.change().subject(), keyColumns);
   }
 
   /** A header seldom has a schema, so a key of a logical type may not be readable from it. */

@@ -132,7 +132,7 @@ final class Sequencer {
   private void snapshotRow(PartitionQueue queue, RecordEvent.Changed event) {
     // An incremental snapshot runs beside the stream, which must not wait for hours until it ends.
     String stage = event.envelope().source().getOrDefault("snapshot", "");
-    if (queue.inInbox() || stage.equals("incremental")) {
+    if (queue.inInbox() || settings.appends() || stage.equals("incremental")) {
       emit(queue, event.change());
     } else {
       batch.snapshotRows.add(event.change());

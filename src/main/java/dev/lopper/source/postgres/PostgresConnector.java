@@ -15,6 +15,7 @@ import dev.lopper.support.Texts;
 import dev.lopper.table.ReplicatedTable;
 import dev.lopper.table.SourceRef;
 import dev.lopper.table.SourceShape;
+import dev.lopper.table.TableMode;
 import dev.lopper.table.TableRequest;
 import dev.lopper.table.Tables;
 import java.time.Instant;
@@ -89,7 +90,12 @@ class PostgresConnector implements DatabaseConnector {
                   replicated.add(relation.oid());
                   ofTables.addAll(
                       check(
-                          source, database, publication, relation, table.settings().primaryKey()));
+                          source,
+                          database,
+                          publication,
+                          relation,
+                          table.settings().primaryKey(),
+                          !table.settings().appends()));
                 },
                 () -> ofTables.add(Finding.error("Table", Relations.missing(name), null)));
       }
@@ -98,7 +104,7 @@ class PostgresConnector implements DatabaseConnector {
       List<Relation> others =
           all.stream().filter(relation -> !replicated.contains(relation.oid())).toList();
       for (Relation relation : others) {
-        check(source, database, publication, relation, List.of()).stream()
+        check(source, database, publication, relation, List.of(), true).stream()
             .filter(finding -> finding.level() == Finding.Level.ERROR)
             .filter(
                 finding ->
@@ -144,7 +150,7 @@ class PostgresConnector implements DatabaseConnector {
                           relation.estimatedRows(),
                           relation.storedKey(),
                           relation.suggestedPartitionColumn().orElse(null),
-                          check(source, database, publication, relation, List.of()),
+                          check(source, database, publication, relation, List.of(), true),
                           Long.toString(relation.oid()),
                           relation.columns().stream().map(SourceColumn::storedName).toList()))
               .toList();
@@ -171,7 +177,8 @@ class PostgresConnector implements DatabaseConnector {
               database,
               new PublicationChecks(database, source),
               relation,
-              givenKey(request))) {
+              givenKey(request),
+              request.mode() != TableMode.APPEND)) {
         (finding.level() == Finding.Level.ERROR ? errors : warnings)
             .add(new FieldProblem("source.table", finding.text()));
       }
@@ -203,10 +210,11 @@ class PostgresConnector implements DatabaseConnector {
       SourceConnection database,
       PublicationChecks publication,
       Relation relation,
-      List<String> key) {
+      List<String> key,
+      boolean needsKey) {
     String user = source.asDatabase().user();
     return Stream.concat(
-            RelationChecks.of(relation, key, user, database.version()).stream(),
+            RelationChecks.of(relation, key, needsKey, user, database.version()).stream(),
             publication.of(relation).stream())
         .toList();
   }

@@ -136,6 +136,11 @@ class PostgresRows {
 
     @Override
     public @Nullable String chunkEnd(@Nullable String after, long rows, @Nullable Within within) {
+      // Nothing orders rows that have no key, so they are one chunk.
+      if (table.settings().primaryKey().isEmpty()) {
+        return null;
+      }
+
       try (SourceConnection database = sourceConnections.open(source)) {
         return query(database).between(after, null).within(within).cursorAt(database, rows);
       }

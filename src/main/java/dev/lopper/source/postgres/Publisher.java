@@ -171,7 +171,9 @@ class Publisher {
             .orElse(table.settings().primaryKey());
     String fault =
         found
-            .map(relation -> faultsOf(relation, key, run, database, checks))
+            .map(
+                relation ->
+                    faultsOf(relation, key, !table.settings().appends(), run, database, checks))
             .orElse(Relations.missing(wanted));
     if (found.isEmpty() || !fault.isEmpty()) {
       run.commit(() -> refuse(table, fault));
@@ -206,12 +208,13 @@ class Publisher {
   private static String faultsOf(
       Relation relation,
       List<String> key,
+      boolean needsKey,
       SourceRun run,
       SourceConnection database,
       PublicationChecks checks) {
     String user = run.source().asDatabase().user();
     List<Finding> findings =
-        new ArrayList<>(RelationChecks.of(relation, key, user, database.version()));
+        new ArrayList<>(RelationChecks.of(relation, key, needsKey, user, database.version()));
     findings.addAll(checks.of(relation));
     checks.ofPublication(List.of(relation)).ifPresent(findings::add);
     return Finding.errorsIn(findings);

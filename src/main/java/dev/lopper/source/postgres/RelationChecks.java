@@ -31,11 +31,17 @@ final class RelationChecks {
   }
 
   /** {@code storedKey} is the key that the user has given, or empty for the table's own. */
-  static List<Finding> of(Relation relation, List<String> storedKey, String user, int version) {
+  static List<Finding> of(
+      Relation relation, List<String> storedKey, boolean needsKey, String user, int version) {
     RelationChecks checks = new RelationChecks(relation, user, version);
     checks.kind();
     checks.rights();
-    checks.key(storedKey.isEmpty() ? relation.storedKey() : storedKey);
+    List<String> key = storedKey.isEmpty() ? relation.storedKey() : storedKey;
+    if (key.isEmpty() && !needsKey) {
+      checks.identityWithoutKey();
+    } else {
+      checks.key(key);
+    }
     checks.names();
     checks.generated();
     return checks.findings;
@@ -95,7 +101,8 @@ final class RelationChecks {
           "has no primary key. Add one on the columns that identify a row"
               + (relation.traits().partitioned()
                   ? "."
-                  : ", or give those columns as its primaryKey in Lopper."),
+                  : ", or give those columns as its primaryKey in Lopper.")
+              + " The mode APPEND needs no key.",
           null);
       return;
     }
@@ -122,6 +129,18 @@ final class RelationChecks {
       warning(
           "Key",
           "has another key than the one given, which must stay unique. Give it a unique index.");
+    }
+  }
+
+  /** PostgreSQL refuses to update or delete in a published table that has no replica identity. */
+  private void identityWithoutKey() {
+    List<Relation.Identity> lacking =
+        relation.identities().stream().filter(identity -> !identity.covers(List.of())).toList();
+    if (!lacking.isEmpty()) {
+      error(
+          "Replica identity",
+          "has no replica identity. Published, it would refuse every UPDATE and DELETE, so Lopper does not publish it.",
+          identify(lacking, List.of()));
     }
   }
 

@@ -26,10 +26,12 @@ final class RowDecoder {
   private final Columns columns;
   private final boolean[] inKey;
   private final int partition;
+  private final TableSettings settings;
   private final Adjuster adjuster = Adjuster.counting();
 
   /** Excluded columns are left out here, so that their values are stored nowhere. */
   RowDecoder(List<SourceColumn> sent, TableSettings settings, Columns target) {
+    this.settings = settings;
     List<Column> stored = new ArrayList<>();
     Set<String> taken = new HashSet<>();
     for (SourceColumn source : sent) {
@@ -95,6 +97,28 @@ final class RowDecoder {
       }
     }
     return new Found(Row.of(actual, values), fault, adjustments);
+  }
+
+  /**
+   * A history also shows whatever else was sent of a deleted row. Only without a key is a NULL
+   * known to have been sent.
+   */
+  Row deleted(IntFunction<@Nullable String> texts) {
+    Row before = before(texts);
+    if (!settings.keepsHistory()) {
+      return before;
+    }
+    Row sent = row(texts).row();
+    Value[] values = before.values().toArray(Value[]::new);
+    for (int i = 0; i < values.length; i++) {
+      boolean fits = sent.columns().get(i).equals(columns.get(i));
+      if (!values[i].known()
+          && fits
+          && (sent.get(i) != Value.NULL || settings.primaryKey().isEmpty())) {
+        values[i] = sent.get(i);
+      }
+    }
+    return Row.of(before.columns(), values);
   }
 
   /** All that matters of an old row: its key, and its partition if the source has sent that. */

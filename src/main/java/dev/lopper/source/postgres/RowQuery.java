@@ -83,6 +83,10 @@ final class RowQuery {
 
   /** A plain list of some thousand composite keys would exhaust the server's stack. */
   private RowQuery withKeys(List<Row> rows, Predicate<SourceColumn> anyCase) {
+    if (key.isEmpty()) {
+      conditions.add("false");
+      return this;
+    }
     // The first tuple matches nothing, and gives the others their types.
     List<String> tuples = new ArrayList<>();
     tuples.add(keyTuple(anyCase, this::typedNull));

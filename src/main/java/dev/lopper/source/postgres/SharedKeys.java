@@ -1,6 +1,7 @@
 package dev.lopper.source.postgres;
 
 import dev.lopper.change.Change;
+import dev.lopper.change.HistoryOp;
 import dev.lopper.change.Op;
 import dev.lopper.change.Row;
 import dev.lopper.table.TableSettings;
@@ -32,7 +33,7 @@ final class SharedKeys {
     Row after = change.after();
     if (before != null && after != null && !settings.keyOf(before).equals(settings.keyOf(after))) {
       vacated.add(before);
-      return List.of(change.asDelete(before), change.asUpsert());
+      return List.of(change.asDelete(before), change.asUpsert().shownAs(HistoryOp.INSERT));
     }
     if (deferrable && before != null && after == null) {
       vacated.add(before);

@@ -129,6 +129,10 @@ final class StreamedColumns {
       return decoder.before(i -> (String) old.get(fields.get(i)));
     }
 
+    Row deleted(Struct old) {
+      return decoder.deleted(i -> (String) old.get(fields.get(i)));
+    }
+
     /** An unchanged TOAST value is taken from {@code old}, if that has it. */
     SourceRows.Found after(Struct now, @Nullable Struct old) {
       return decoder.row(

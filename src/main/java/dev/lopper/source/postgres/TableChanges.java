@@ -1,6 +1,7 @@
 package dev.lopper.source.postgres;
 
 import dev.lopper.change.Change;
+import dev.lopper.change.HistoryOp;
 import dev.lopper.change.Op;
 import dev.lopper.change.Row;
 import dev.lopper.inbox.ChangeBatch;
@@ -188,7 +189,7 @@ final class TableChanges {
   private Change change(RowEvent event, StreamedColumns.Reader reader) {
     Struct old = event.before();
     Struct now = event.after();
-    Row before = old == null ? null : reader.before(old);
+    Row before = old == null ? null : now == null ? reader.deleted(old) : reader.before(old);
     Row after = null;
     if (now != null) {
       SourceRows.Found found = reader.after(now, sharedKeys == null ? null : old);
@@ -200,7 +201,7 @@ final class TableChanges {
     if (after != null && event.op() == Op.INSERT) {
       // The target may still have the key from a partition or a table that the source has lost.
       boolean mayHaveRow = copied || (feed.following() && mayHaveLostRows());
-      return mayHaveRow ? Change.upsert(after) : Change.insert(after);
+      return mayHaveRow ? Change.insert(after).asUpsert() : Change.insert(after);
     }
     boolean mayLackRow = (before != null && copied) || !schema.copy().due().gained().isEmpty();
     if (after != null && mayLackRow && after.values().contains(Value.WITHHELD)) {
@@ -242,7 +243,9 @@ final class TableChanges {
       need = need.plus(CopyNeed.ofValues("Rows exchanged keys while the table could not be read."));
       return;
     }
-    rows.get().forEach(row -> current().add(Change.upsert(row).at(committedAt)));
+    rows.get()
+        .forEach(
+            row -> current().add(Change.upsert(row).shownAs(HistoryOp.SNAPSHOT).at(committedAt)));
     readAhead = !rows.get().isEmpty();
   }
 }

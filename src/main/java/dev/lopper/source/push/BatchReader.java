@@ -1,6 +1,7 @@
 package dev.lopper.source.push;
 
 import dev.lopper.change.Change;
+import dev.lopper.change.HistoryOp;
 import dev.lopper.change.Op;
 import dev.lopper.inbox.ChangeBatch;
 import dev.lopper.schema.Adjustments;
@@ -95,7 +96,7 @@ final class BatchReader {
       // As one change, the old row stays for as long as the move must wait. The second adds
       // nothing, but the sender's count of changes stays true.
       receiver.accept(change.as(Op.UPSERT, delete.change().before(), change.after()));
-      receiver.accept(change.asUpsert());
+      receiver.accept(change.asUpsert().shownAs(HistoryOp.REPETITION));
       return null;
     }
     if (delete != null) {

@@ -1,6 +1,7 @@
 package dev.lopper.source.kafka;
 
 import static dev.lopper.source.kafka.KafkaSource.awaitRows;
+import static dev.lopper.testing.TaskRuns.awaitTaskRuns;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
@@ -26,6 +27,7 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.springframework.beans.factory.annotation.Autowired;
 import org.springframework.jdbc.core.simple.JdbcClient;
@@ -73,6 +75,36 @@ class KafkaIT extends LopperIT {
 
   private void send(String op, int id, String status) {
     kafka.send(record(topic, 0, op, id, status));
+  }
+
+  @ParameterizedTest
+  @CsvSource({"HISTORY,id", "APPEND,"})
+  void aHistoryGetsTheSnapshotAndEveryChange(String mode, String key) {
+    send("r", 1, "old");
+    send("r", 2, "old");
+    send("u", 1, "paid");
+    send("u", 1, "sent");
+    send("c", 3, "new");
+    source.feed(
+        table.with("'mode': '%s', 'primaryKey': [%s]".formatted(mode, key == null ? "" : "'id'")),
+        topic);
+
+    awaitTaskRuns()
+        .untilAsserted(
+            () -> {
+              table.ask("flush");
+              assertThat(
+                      bigQuery.lines(
+                          "SELECT _lopper_op, id, status FROM "
+                              + table.target()
+                              + "__history ORDER BY _lopper_sequence"))
+                  .containsExactly(
+                      "SNAPSHOT|1|old",
+                      "SNAPSHOT|2|old",
+                      "UPDATE|1|paid",
+                      "UPDATE|1|sent",
+                      "INSERT|3|new");
+            });
   }
 
   @Test

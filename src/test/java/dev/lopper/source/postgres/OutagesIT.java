@@ -8,6 +8,7 @@ import static org.awaitility.Awaitility.await;
 
 import dev.lopper.merge.KilledFlush;
 import dev.lopper.merge.KilledLiveView;
+import dev.lopper.merge.history.KilledHistory;
 import dev.lopper.operation.KilledOperations;
 import dev.lopper.operation.KilledVerification;
 import dev.lopper.source.kafka.KafkaTraffic;
@@ -58,6 +59,7 @@ class OutagesIT {
     scenarios.add(new KilledFlush(lopper, true));
     scenarios.add(new KilledFlush(lopper, false));
     scenarios.add(new KilledLiveView(lopper));
+    scenarios.add(new KilledHistory(lopper));
     scenarios.add(new KilledOperations(lopper));
     scenarios.add(new KilledVerification(lopper));
     scenarios.add(new PostgresTraffic(lopper.api(), shop));

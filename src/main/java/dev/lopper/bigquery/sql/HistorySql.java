@@ -1,0 +1,140 @@
+package dev.lopper.bigquery.sql;
+
+import dev.lopper.schema.Column;
+import dev.lopper.schema.HistoryTable;
+import dev.lopper.schema.Partition;
+import dev.lopper.schema.Partitioning;
+import dev.lopper.schema.TableDefinition;
+import dev.lopper.schema.TableName;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** The statements about a table's history, and the query of its view of versions. */
+public record HistorySql(TableDefinition history) {
+  private static final String UNSENT = HistoryTable.UNSENT.name();
+
+  /*
+   * An epoch is the time between two truncates, and a life begins with an insert or after a delete.
+   * A version begins no later than any that follows it: a copy may have read a row before the changes that it reflects were recorded.
+   */
+  private static final String VERSIONS =
+      """
+    SELECT
+      %2$s,
+      LEAST(_lopper_committed_at, IFNULL(_lopper_valid_to, _lopper_committed_at)) AS _lopper_valid_from,
+      _lopper_valid_to,
+      _lopper_valid_to IS NULL AS _lopper_is_current,
+      _lopper_op,
+      _lopper_sequence
+    FROM (
+      SELECT _lopper_change.*, _lopper_epoch._lopper_until,
+        COUNTIF(_lopper_op IN ('INSERT', 'DELETE')) OVER (
+          PARTITION BY %3$s, _lopper_until ORDER BY _lopper_sequence) AS _lopper_life,
+        IFNULL(MIN(_lopper_committed_at) OVER (
+          PARTITION BY %3$s, _lopper_until ORDER BY _lopper_sequence DESC
+          ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING), _lopper_truncated_at) AS _lopper_valid_to
+      FROM %1$s AS _lopper_change
+      JOIN (
+        SELECT _lopper_until, _lopper_truncated_at,
+          IFNULL(LAG(_lopper_until) OVER (ORDER BY _lopper_until), 0) AS _lopper_after
+        FROM (
+          SELECT _lopper_sequence AS _lopper_until, _lopper_committed_at AS _lopper_truncated_at
+          FROM %1$s WHERE _lopper_op = 'TRUNCATE'
+          UNION ALL SELECT 9223372036854775807, CAST(NULL AS TIMESTAMP))) AS _lopper_epoch
+      ON _lopper_sequence > _lopper_after AND _lopper_sequence < _lopper_until) AS _lopper_change
+    WHERE _lopper_op != 'DELETE'
+    """;
+
+  // In a STRUCT, a NULL that was sent is not skipped.
+  private static final String CARRIED =
+      "(LAST_VALUE(IF(%s IN UNNEST(_lopper_unsent), NULL, STRUCT(%s AS v)) IGNORE NULLS) OVER (PARTITION BY %s, _lopper_until, _lopper_life ORDER BY _lopper_sequence)).v AS %s";
+
+  /** Each version of each row, with when it was valid. */
+  public String versions(List<String> key) {
+    AliasedTable rows = new AliasedTable(history, Column.OWN_PREFIX + "change");
+    String keyTerms = rows.keyTerms(key);
+    String columns =
+        history.columns().stream()
+            .filter(column -> !column.own())
+            .map(Column::name)
+            .map(
+                name ->
+                    key.stream().anyMatch(name::equalsIgnoreCase)
+                        ? rows.column(name)
+                        : CARRIED.formatted(
+                            Sql.string(name), rows.column(name), keyTerms, Sql.name(name)))
+            .collect(Collectors.joining(",\n  "));
+    return VERSIONS.formatted(Sql.name(history.name()), columns, keyTerms);
+  }
+
+  /** Takes back a load that wrote only some of its rows. */
+  public String remove(long firstSequence, long lastSequence) {
+    return "DELETE FROM %s WHERE %s BETWEEN %d AND %d"
+        .formatted(
+            Sql.name(history.name()), HistoryTable.SEQUENCE.name(), firstSequence, lastSequence);
+  }
+
+  /** Gives renamed columns their new names in the lists of unsent ones. */
+  public String renameUnsent(Map<String, String> newNames) {
+    String cases =
+        newNames.entrySet().stream()
+            .map(e -> " WHEN " + Sql.string(e.getKey()) + " THEN " + Sql.string(e.getValue()))
+            .collect(Collectors.joining());
+    String any =
+        newNames.keySet().stream()
+            .map(name -> Sql.string(name) + " IN UNNEST(" + UNSENT + ")")
+            .collect(Collectors.joining(" OR "));
+    return "UPDATE %s SET %2$s = ARRAY(\n  SELECT CASE _lopper_name%3$s ELSE _lopper_name END FROM UNNEST(%2$s) AS _lopper_name)\nWHERE %4$s"
+        .formatted(Sql.name(history.name()), UNSENT, cases, any);
+  }
+
+  /**
+   * The keys that have a current version, and no live row in the mirror unless that has expired.
+   */
+  public String lostKeys(List<String> key, TableDefinition mirror, Instant now) {
+    AliasedTable stored = AliasedTable.target(mirror);
+    AliasedTable current = new AliasedTable(history, Column.OWN_PREFIX + "version");
+    String matches =
+        key.stream()
+            .map(name -> stored.column(name) + " = " + current.column(name))
+            .collect(Collectors.joining(" AND "));
+    return "SELECT %s FROM (\n%s) AS %s%s"
+        .formatted(
+            current.columns(key),
+            versions(key),
+            current.alias(),
+            AliasedTable.where(
+                Stream.of(
+                    Optional.of("_lopper_is_current"),
+                    unexpired(current, mirror, now),
+                    Optional.of(
+                        "NOT EXISTS (SELECT 1 FROM %s AND %s)"
+                            .formatted(stored.scanAlive(null), matches)))));
+  }
+
+  private static Optional<String> unexpired(
+      AliasedTable rows, TableDefinition mirror, Instant now) {
+    Partitioning by = mirror.partitioning();
+    Duration expiry = mirror.partitionExpiry();
+    if (by == null || expiry == null) {
+      return Optional.empty();
+    }
+    Partition oldest = by.partitionAt(now.minus(expiry));
+    String column = by.byIngestionTime() ? "_lopper_valid_from" : rows.column(by.column());
+    return oldest.ordinary()
+        ? Optional.of(
+            "IFNULL(%s >= %s, TRUE)".formatted(column, Sql.lowerBound(by, oldest.ordinal())))
+        : Optional.empty();
+  }
+
+  /** Those of a table's texts that are no GEOGRAPHY. */
+  public static String invalidGeographies(TableName texts, Column text) {
+    return "SELECT DISTINCT %1$s FROM %2$s WHERE SAFE.ST_GEOGFROM(%1$s) IS NULL"
+        .formatted(Sql.name(text.name()), Sql.name(texts));
+  }
+}

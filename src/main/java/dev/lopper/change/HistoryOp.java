@@ -1,0 +1,13 @@
+package dev.lopper.change;
+
+/** What happened at the source, as a table's history names it. Stored by name and position. */
+public enum HistoryOp {
+  INSERT,
+  UPDATE,
+  DELETE,
+  TRUNCATE,
+  /** A row as a copy found it. */
+  SNAPSHOT,
+  /** It only repeats the change before it, and so is in no history. */
+  REPETITION
+}

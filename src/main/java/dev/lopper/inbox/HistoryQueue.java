@@ -1,0 +1,167 @@
+package dev.lopper.inbox;
+
+import dev.lopper.change.Change;
+import dev.lopper.change.Row;
+import dev.lopper.schema.Column;
+import dev.lopper.support.StoredJson;
+import java.sql.Timestamp;
+import java.time.Clock;
+import java.time.Instant;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.springframework.jdbc.core.simple.JdbcClient;
+import org.springframework.stereotype.Service;
+import org.springframework.transaction.annotation.Propagation;
+import org.springframework.transaction.annotation.Transactional;
+
+/**
+ * The rows that wait to be loaded into a table's history. They are added in the transaction that
+ * takes their changes from the inbox, so each change gets here once.
+ */
+@Service
+public class HistoryQueue {
+  /** What a run says that cannot go on before they are loaded. */
+  public static final String WAITING = "Waiting for the history to be loaded";
+
+  private static final int MAX_SEGMENTS_IN_LOAD = 20_000;
+
+  /**
+   * History rows without their sequence, each as the new row of a change. They have these of the
+   * table's columns.
+   */
+  public record Rows(List<Column> columns, List<Segment> segments, Instant oldest) {
+    public static final Rows NONE = new Rows(List.of(), List.of(), Instant.EPOCH);
+  }
+
+  /** The waiting rows up to some sequence. */
+  public record Span(long first, long last, long rows) {}
+
+  /** A waiting row. */
+  public record Numbered(long sequence, Row row) {}
+
+  private final JdbcClient jdbc;
+  private final Clock clock;
+  private final Inbox inbox;
+
+  HistoryQueue(JdbcClient jdbc, Clock clock, Inbox inbox) {
+    this.jdbc = jdbc;
+    this.clock = clock;
+    this.inbox = inbox;
+  }
+
+  @Transactional(propagation = Propagation.MANDATORY)
+  public void add(long tableId, Rows rows) {
+    if (rows.segments().isEmpty()) {
+      return;
+    }
+    long next = reserve(tableId, rows.segments().stream().mapToLong(Segment::changes).sum());
+    String columns = StoredJson.write(rows.columns());
+    for (Segment segment : rows.segments()) {
+      jdbc.sql("INSERT INTO history_segment VALUES (?, ?, ?, ?, ?, ?, ?)")
+          .params(tableId, next, segment.changes(), segment.rawBytes())
+          .params(Timestamp.from(rows.oldest()), columns, segment.body())
+          .update();
+      next += segment.changes();
+    }
+  }
+
+  /**
+   * The first of so many sequences. They are at least the clock's microseconds, so that they go on
+   * rising if a table is deleted and added again.
+   */
+  public long reserve(long tableId, long count) {
+    return jdbc.sql(
+            """
+    UPDATE inbox SET history_sequence = greatest(history_sequence, :now) + :count
+    WHERE table_id = :id RETURNING history_sequence - :count + 1
+    """)
+        .param("now", clock.millis() * 1000)
+        .param("count", count)
+        .param("id", tableId)
+        .query(Long.class)
+        .optional()
+        .orElseThrow(TableDeletedException::new);
+  }
+
+  public boolean any(long tableId) {
+    return jdbc.sql("SELECT EXISTS (SELECT FROM history_segment WHERE table_id = ?)")
+        .param(tableId)
+        .query(Boolean.class)
+        .single();
+  }
+
+  public boolean full(long tableId) {
+    return jdbc.sql("SELECT coalesce(sum(raw_bytes), 0) FROM history_segment WHERE table_id = ?")
+            .param(tableId)
+            .query(Long.class)
+            .single()
+        >= inbox.capacity();
+  }
+
+  /** The last sequence of the oldest rows that have the same columns; 0 if there are none. */
+  public long endOfLoad(long tableId) {
+    return jdbc.sql(
+            """
+    SELECT coalesce(max(last), 0) FROM (
+      SELECT first_sequence + changes - 1 AS last,
+        min(md5(columns)) OVER so_far = max(md5(columns)) OVER so_far AS alike
+      FROM history_segment WHERE table_id = ?
+      WINDOW so_far AS (ORDER BY first_sequence) ORDER BY first_sequence LIMIT ?) oldest
+    WHERE alike
+    """)
+        .params(tableId, MAX_SEGMENTS_IN_LOAD)
+        .query(Long.class)
+        .single();
+  }
+
+  /** Empty once they have been removed. */
+  public Optional<Span> span(long tableId, long last) {
+    return jdbc.sql(
+            """
+    SELECT min(first_sequence) AS first, :last AS last, sum(changes) AS rows FROM history_segment
+    WHERE table_id = :id AND first_sequence <= :last GROUP BY table_id
+    """)
+        .param("id", tableId)
+        .param("last", last)
+        .query(Span.class)
+        .optional();
+  }
+
+  public List<Column> columns(long tableId, Span span) {
+    return jdbc.sql("SELECT columns FROM history_segment WHERE table_id = ? AND first_sequence = ?")
+        .params(tableId, span.first())
+        .query((row, index) -> List.of(StoredJson.read(row.getString(1), Column[].class)))
+        .single();
+  }
+
+  /** In order, with one segment in memory at a time. */
+  public Stream<Numbered> read(long tableId, Span span) {
+    return jdbc
+        .sql(
+            "SELECT first_sequence FROM history_segment WHERE table_id = ? AND first_sequence <= ? ORDER BY 1")
+        .params(tableId, span.last())
+        .query((row, index) -> row.getLong(1))
+        .list()
+        .stream()
+        .flatMap(first -> segment(tableId, first));
+  }
+
+  private Stream<Numbered> segment(long tableId, long first) {
+    List<Change> changes =
+        jdbc.sql("SELECT body FROM history_segment WHERE table_id = ? AND first_sequence = ?")
+            .params(tableId, first)
+            .query((row, index) -> Segment.decode(row.getBytes(1)))
+            .single();
+    return IntStream.range(0, changes.size())
+        .mapToObj(i -> new Numbered(first + i, changes.get(i).subject()));
+  }
+
+  @Transactional(propagation = Propagation.MANDATORY)
+  public void removeThrough(long tableId, long last) {
+    jdbc.sql("DELETE FROM history_segment WHERE table_id = ? AND first_sequence <= ?")
+        .params(tableId, last)
+        .update();
+  }
+}

@@ -1,0 +1,248 @@
+package dev.lopper.operation.history;
+
+import dev.lopper.bigquery.sql.HistorySql;
+import dev.lopper.bigquery.sql.StagedJoin;
+import dev.lopper.bigquery.sql.Staging;
+import dev.lopper.change.Change;
+import dev.lopper.change.HistoryOp;
+import dev.lopper.change.Row;
+import dev.lopper.inbox.HistoryQueue;
+import dev.lopper.merge.history.HistoryRows;
+import dev.lopper.merge.history.HistoryTables;
+import dev.lopper.operation.OperationContext;
+import dev.lopper.operation.Words;
+import dev.lopper.operation.fill.CheckedSteps;
+import dev.lopper.run.Job;
+import dev.lopper.run.JobStatement;
+import dev.lopper.run.RunInterruptedException;
+import dev.lopper.schema.Column;
+import dev.lopper.schema.Columns;
+import dev.lopper.schema.LiveTable;
+import dev.lopper.schema.TableDefinition;
+import dev.lopper.schema.Value;
+import dev.lopper.table.ReplicatedTable;
+import dev.lopper.table.TableSettings;
+import java.time.Instant;
+import java.util.Iterator;
+import java.util.Optional;
+import java.util.function.BiFunction;
+import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
+import org.springframework.stereotype.Service;
+
+/**
+ * Adds to a table's history what an operation writes past the inbox. Without a history it does
+ * nothing.
+ */
+@Service
+public class HistoryCopies {
+  /** A table's count of rows may lag. */
+  private static final long SPARE_SEQUENCES = 1_000_000;
+
+  /**
+   * Some changes for the history, and about how many. They are read again after an interruption.
+   */
+  private record Copied(long expected, Supplier<Stream<Change>> changes) {}
+
+  private final HistoryQueue queue;
+
+  HistoryCopies(HistoryQueue queue) {
+    this.queue = queue;
+  }
+
+  /** Queues changes for one key each, in the caller's transaction. */
+  public void enqueue(
+      ReplicatedTable table, TableDefinition target, Instant now, Stream<Change> changes) {
+    if (table.settings().keepsHistory()) {
+      HistoryRows rows = new HistoryRows(table.settings().writtenColumns(target).list(), now);
+      changes.forEachOrdered(rows::add);
+      queue.add(table.id(), rows.toQueue());
+    }
+  }
+
+  /** A staging table's rows as SNAPSHOT rows, and its marks of absence as deletes. */
+  public void snapshot(OperationContext work, StagedJoin staged, long rows) {
+    Staging staging = staged.staging();
+    UnaryOperator<Row> unstaging = staging.unstaging();
+    append(
+        work,
+        work.table(),
+        "history",
+        new Copied(
+            rows,
+            () ->
+                work.warehouse()
+                    .jobs()
+                    .rows(staged.stagingDefinition())
+                    .map(
+                        row -> {
+                          Row values = unstaging.apply(row);
+                          return staging.marksAbsence(row)
+                              ? Change.delete(work.table().settings().keyOf(values))
+                              : snapshotOf(values);
+                        })));
+  }
+
+  /** The live rows of a mirror as SNAPSHOT rows. Says how many there were. */
+  public long snapshot(OperationContext work, ReplicatedTable table, LiveTable mirror) {
+    return append(
+        work,
+        table,
+        "history",
+        new Copied(
+            mirror.rows(),
+            () ->
+                work.warehouse()
+                    .jobs()
+                    .rows(mirror.definition())
+                    .filter(row -> row.get(Column.DELETED_AT.name()) instanceof Value.Absent)
+                    .map(HistoryCopies::snapshotOf)));
+  }
+
+  private static Change snapshotOf(Row row) {
+    return Change.upsert(row).shownAs(HistoryOp.SNAPSHOT);
+  }
+
+  /** Adds a delete for each key that is current in the history, and that the mirror has lost. */
+  public void closeLostKeys(OperationContext work, TableDefinition mirror) {
+    TableSettings settings = work.table().settings();
+    if (!settings.keepsHistory() || settings.primaryKey().isEmpty()) {
+      return;
+    }
+    HistoryTables tables = new HistoryTables(settings, work.warehouse());
+    TableDefinition history = work.step("lost-history", TableDefinition.class, tables::definition);
+    Instant now = work.step("lost-at", Instant.class, work::now);
+    Columns key = history.columns(settings.primaryKey());
+    work.step(
+        "lost-readable",
+        () -> work.catalog().protection().requireFullAccess(history.name(), key.list()));
+    JobStatement query =
+        JobStatement.reading(
+            Job.LOOKUP,
+            new HistorySql(history).lostKeys(settings.primaryKey(), mirror, now),
+            settings.maximumBytesBilled());
+    Supplier<Stream<Change>> deletes =
+        () ->
+            work.journal().stream(work.journal().retried("lost-keys"), query, key)
+                .map(Change::delete);
+    long lost = work.step("lost-count", Long.class, () -> deletes.get().count());
+    if (lost > 0) {
+      append(work, work.table(), "lost-load", new Copied(lost, deletes));
+    }
+  }
+
+  /** Gives the history and its view the columns that the target has now. */
+  public TableDefinition prepare(OperationContext work, ReplicatedTable table, String step) {
+    return work.step(
+        step,
+        TableDefinition.class,
+        () -> {
+          LiveTable target =
+              work.catalog()
+                  .find(work.targetName())
+                  .orElseThrow(
+                      () ->
+                          RunInterruptedException.failure(work.targetName() + " does not exist."));
+          return new HistoryTables(table.settings(), work.warehouse())
+              .prepare(table.settings().writtenColumns(target.definition()).list(), work.journal());
+        });
+  }
+
+  /** One load, so that an interruption leaves all of the rows or none. */
+  private long append(OperationContext work, ReplicatedTable table, String name, Copied copied) {
+    if (!table.settings().keepsHistory()) {
+      return 0;
+    }
+    work.stage("Adding to the history", 0.98);
+    if (queue.any(table.id())) {
+      throw RunInterruptedException.waiting(HistoryQueue.WAITING);
+    }
+    TableDefinition history = prepare(work, table, name + "-table");
+    Instant at = work.step(name + "-at", Instant.class, work::now);
+    long room = 2 * copied.expected() + SPARE_SEQUENCES;
+    long first = work.step(name + "-first", Long.class, () -> queue.reserve(table.id(), room));
+    HistoryRows rows =
+        new HistoryRows(history.columns().stream().filter(column -> !column.own()).toList(), at);
+    Columns stored = Columns.of(history.columns());
+    String sent = name + "-sent";
+    CheckedSteps.untilComplete(
+        work,
+        name,
+        attempt -> {
+          long written =
+              work.step(
+                  name + attempt,
+                  Long.class,
+                  () ->
+                      work.load(
+                          name + attempt,
+                          history.name(),
+                          () ->
+                              new Numbering(
+                                  work,
+                                  sent,
+                                  copied.changes().get().iterator(),
+                                  room,
+                                  (change, number) ->
+                                      HistoryRows.loaded(
+                                          stored, rows.row(change), first + number))));
+          if (written == work.step(sent + attempt + "-kept", Long.class, () -> work.noted(sent))) {
+            return Optional.empty();
+          }
+          work.execute(
+              name + "-undo" + attempt,
+              "DELETE",
+              () -> new HistorySql(history).remove(first, first + room - 1));
+          return Optional.of(
+              "A load into the history wrote only some of its rows, and was taken back. Retry to load them again.");
+        });
+    return work.noted(sent);
+  }
+
+  /** Numbers the rows of a load, and notes how many there were before its job exists. */
+  private static final class Numbering implements Iterator<Row> {
+    private static final int ROWS_BETWEEN_REPORTS = 20_000;
+
+    private final OperationContext work;
+    private final String note;
+    private final Iterator<Change> changes;
+    private final long room;
+    private final BiFunction<Change, Long, Row> toRow;
+    private long sent;
+
+    Numbering(
+        OperationContext work,
+        String note,
+        Iterator<Change> changes,
+        long room,
+        BiFunction<Change, Long, Row> toRow) {
+      this.work = work;
+      this.note = note;
+      this.changes = changes;
+      this.room = room;
+      this.toRow = toRow;
+    }
+
+    @Override
+    public boolean hasNext() {
+      boolean more = changes.hasNext();
+      if (!more) {
+        work.note(note, sent);
+      }
+      return more;
+    }
+
+    @Override
+    public Row next() {
+      if (sent == room) {
+        throw RunInterruptedException.startOver(
+            "The table had far more rows than BigQuery reported.");
+      }
+      if (sent % ROWS_BETWEEN_REPORTS == 0) {
+        work.report("Adding to the history: " + Words.count(sent, "row"), 0.98);
+      }
+      return toRow.apply(changes.next(), sent++);
+    }
+  }
+}

@@ -273,7 +273,8 @@ class SavePlanIT extends LopperIT {
 
     page.getByText("Preview", new Page.GetByTextOptions().setExact(true)).click();
     PlaywrightAssertions.assertThat(page.locator("#plan li"))
-        .containsText(plan.toArray(String[]::new));
+        .containsText(
+            plan.stream().map(step -> step.replace("DAILY", "daily")).toArray(String[]::new));
     page.getByLabel("Stops writing the column").check();
     page.getByText("Save settings").click();
     PlaywrightAssertions.assertThat(page.getByText("Nothing was changed.")).isVisible();

@@ -129,7 +129,7 @@ class OperationPagesIT extends SourcedIT {
     add(source.orders(3, 1).with("'maximumBytesBilled': 1000"));
     table.held();
     open("/operations");
-    assertThat(page.locator("main")).containsText("maximumBytesBilled");
+    assertThat(page.locator("main")).containsText("“Maximum bytes billed”");
     browser.screenshot("operations-held");
 
     confirm("Cancel", "Stop it");

@@ -117,7 +117,7 @@ class TextStaysTextIT extends LopperIT {
             "/audit",
             "/destinations/{name}",
             "/tables/{name}",
-            "/tables/{name}/activity",
+            "/tables/{name}/answers",
             "/tables/{name}/quarantine",
             "/tables/{name}/merges/{id}")) {
       assertThat(pages.get(page)).as(page).contains(ESCAPED);

@@ -66,7 +66,7 @@ class SyncedThroughIT extends ShopIT {
     awaitSyncedPast(orders, Instant.now());
     assertThat(shop.status().get("retainedWalBytes").isNumber()).isTrue();
     Page page = browser.open("/tables/" + orders.name);
-    assertThat(page.locator("#activity")).containsText("Up to date");
+    assertThat(page.locator("#how-fresh")).containsText("Up to date");
 
     shop.run("ALTER ROLE %s NOLOGIN".formatted(shop.name));
     shop.run(
@@ -82,7 +82,7 @@ class SyncedThroughIT extends ShopIT {
     JsonNode overview = api.get("/api/v1/overview?q=" + orders.name).expect(200).json();
     assertThat(overview.at("/items/0/attention").asString()).isEqualTo("SOURCE_FAILING");
     assertThat(page.locator("#source-problem")).containsText("not permitted to log in");
-    assertThat(page.locator("#activity")).containsText("behind");
+    assertThat(page.locator("#how-fresh")).containsText("behind");
     browser.screenshot("table-source-failing");
     assertThat(browser.open("/?q=" + orders.name).locator("tbody")).containsText("Source failing");
     browser.screenshot("overview-source-failing");

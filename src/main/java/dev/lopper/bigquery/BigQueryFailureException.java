@@ -4,6 +4,7 @@ import com.google.api.client.http.HttpResponseException;
 import com.google.cloud.bigquery.BigQueryException;
 import dev.lopper.support.RowDataRedaction;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.function.Supplier;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -57,7 +58,16 @@ public final class BigQueryFailureException extends RuntimeException
 
   /** BigQuery's words, and what to do about them. */
   public String explanation() {
-    return sentence() + " " + kind.advice();
+    return sentence() + " " + denialCause().map(DenialCause::advice).orElse(kind.advice());
+  }
+
+  /** Whether granting Lopper its usual roles would help. */
+  boolean lacksRole() {
+    return kind == FailureKind.DENIED && denialCause().isEmpty();
+  }
+
+  private Optional<DenialCause> denialCause() {
+    return kind == FailureKind.DENIED ? DenialCause.in(verbatim) : Optional.empty();
   }
 
   /** BigQuery's words, with a full stop so that others can follow. */

@@ -14,6 +14,7 @@ import com.google.cloud.bigquery.Dataset;
 import com.google.cloud.bigquery.DatasetId;
 import com.google.cloud.bigquery.TableId;
 import com.google.cloud.bigquery.spi.v2.BigQueryRpc;
+import dev.lopper.bigquery.sql.ColumnSql;
 import dev.lopper.schema.Column;
 import dev.lopper.schema.DerivedColumn;
 import dev.lopper.schema.LiveTable;
@@ -27,9 +28,10 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
-/** A destination's datasets and tables. These calls run no job and cost nothing. */
+/** A destination's datasets and tables. These calls cost nothing. */
 public final class Catalog {
   private static final int PAGE_SIZE = 1000;
   private static final Map<String, String> OWN_VIEW = Map.of("tool", "lopper");
@@ -39,16 +41,25 @@ public final class Catalog {
 
   // The typed Table hides the count of partitions, and would drop field attributes on a patch.
   private final BigQueryRpc rest;
+  private final NewTables newTables;
+  private final Jobs jobs;
   private final TableCreator creator;
   private final TableProtection protection;
   private final HistoryProtection histories;
 
-  Catalog(Destination destination, BigQueryOptions options) {
+  Catalog(
+      Destination destination,
+      BigQueryOptions options,
+      NewTables newTables,
+      Jobs jobs,
+      JobLabels labels) {
+    this.newTables = newTables;
+    this.jobs = jobs;
     this.destination = destination;
     this.client = options.getService();
     this.rest = (BigQueryRpc) options.getRpc();
-    this.creator = new TableCreator(destination, rest);
-    SecurityCalls calls = new SecurityCalls(destination, options);
+    this.creator = new TableCreator(destination, rest, newTables);
+    SecurityCalls calls = new SecurityCalls(destination, options, labels);
     this.protection = new TableProtection(destination, this, creator, calls);
     this.histories = new HistoryProtection(this, creator, calls);
   }
@@ -125,9 +136,15 @@ public final class Catalog {
     return model(name).map(table -> TableModels.read(name, table));
   }
 
-  /** Creates a table, and its dataset if need be. One that exists is left as it is. */
-  public void create(TableDefinition definition) {
-    creator.create(TableModels.model(definition));
+  /**
+   * Creates a table, and its dataset if need be. One that exists is left as it is.
+   *
+   * @return the new table, which {@link #find} may not see yet; empty if it existed
+   */
+  public Optional<LiveTable> create(TableDefinition definition) {
+    return creator
+        .create(TableModels.model(definition))
+        .map(table -> TableModels.read(definition.name(), table));
   }
 
   /** The same for a table that will hold no rows of a target, and that BigQuery drops by itself. */
@@ -150,7 +167,7 @@ public final class Catalog {
             .setLabels(from.getLabels())
             .setDefaultCollation(from.getDefaultCollation())
             .setDefaultRoundingMode(from.getDefaultRoundingMode())
-            .setEncryptionConfiguration(from.getEncryptionConfiguration())
+            .setEncryptionConfiguration(TableModels.encryption(from))
             .setExpirationTime(expiry.toEpochMilli()));
   }
 
@@ -200,7 +217,8 @@ public final class Catalog {
   }
 
   void patch(TableName name, Table fields) {
-    translating(() -> rest.patch(fields.setTableReference(TableModels.reference(name)), Map.of()));
+    newTables.retrying(
+        name, () -> rest.patch(fields.setTableReference(TableModels.reference(name)), Map.of()));
   }
 
   Table existing(TableName name) {
@@ -229,28 +247,37 @@ public final class Catalog {
     fields.forEach(field -> names.add(Column.fold(field.getName())));
     List<TableFieldSchema> lacking =
         wanted.stream().filter(field -> names.add(Column.fold(field.getName()))).toList();
-    if (!lacking.isEmpty()) {
+    if (PolicyTags.of(new Table().setSchema(new TableSchema().setFields(lacking))).any()) {
+      // DDL cannot tag a column.
       fields.addAll(lacking);
       patch(name, new Table().setSchema(new TableSchema().setFields(fields)));
+    } else if (!lacking.isEmpty()) {
+      // A patch sends the whole schema, whose policy tags need a permission that dataEditor lacks.
+      Map<String, String> descriptions =
+          lacking.stream()
+              .filter(field -> field.getDescription() != null)
+              .collect(
+                  Collectors.toMap(TableFieldSchema::getName, TableFieldSchema::getDescription));
+      jobs.runFree(
+          "lopper_alter_", ColumnSql.add(name, TableModels.columns(lacking), descriptions));
     }
   }
 
   /** Does nothing if the table is gone already. */
   public void drop(TableName name) {
+    newTables.remove(name);
     translating(() -> client.delete(id(name)));
   }
 
   /** Those of the permissions that the credentials lack on a table. */
   List<String> lacking(TableName name, List<String> permissions) {
-    List<String> held = translating(() -> client.testIamPermissions(id(name), permissions));
+    List<String> held =
+        newTables.retrying(name, () -> client.testIamPermissions(id(name), permissions));
     return permissions.stream().filter(permission -> !held.contains(permission)).toList();
   }
 
   private Optional<Table> model(TableName name) {
-    return translating(
-        () ->
-            Optional.ofNullable(
-                rest.getTable(name.project(), name.dataset(), name.table(), Map.of())));
+    return creator.find(name);
   }
 
   private DatasetId id(String dataset) {

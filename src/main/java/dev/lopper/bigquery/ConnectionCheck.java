@@ -1,5 +1,6 @@
 package dev.lopper.bigquery;
 
+import dev.lopper.bigquery.sql.Sql;
 import dev.lopper.schema.Column;
 import dev.lopper.schema.TableDefinition;
 import dev.lopper.schema.TableName;
@@ -59,17 +60,19 @@ public class ConnectionCheck {
             () -> destinationClients.open(destination).jobs().dryRun("SELECT 1")));
     Check first = checks.get(0);
     if (first.ok() || !first.missingPermissions().isEmpty()) {
-      DestinationClient client = destinationClients.open(destination);
+      DestinationClient client =
+          destinationClients.open(destination).labelled(null, "connection_test");
       checks.add(attempt("List datasets", "bigquery.datasets.get", client.catalog()::datasets));
       Stream.of(dataset, client.destination().stagingDataset())
           .filter(Objects::nonNull)
           .distinct()
-          .forEach(name -> checks.addAll(tryDataset(client, Objects.requireNonNull(name))));
+          .forEach(
+              name -> checks.addAll(tryDataset(client, Objects.requireNonNull(name), first.ok())));
     }
     return new Report(checks.stream().allMatch(Check::ok), checks);
   }
 
-  private List<Check> tryDataset(DestinationClient client, String dataset) {
+  private List<Check> tryDataset(DestinationClient client, String dataset, boolean runsJobs) {
     Catalog catalog = client.catalog();
     Check located =
         attempt("Find " + dataset, "bigquery.datasets.get", () -> locate(client, dataset));
@@ -93,7 +96,12 @@ public class ConnectionCheck {
         attempt(
             "Read and write in " + dataset,
             ON_TABLES.get(0),
-            () -> requirePermissions(catalog, probe)),
+            () -> {
+              requirePermissions(catalog, probe);
+              if (runsJobs) {
+                insertInto(client, probe);
+              }
+            }),
         attempt("Drop tables in " + dataset, "bigquery.tables.delete", () -> catalog.drop(probe)));
   }
 
@@ -116,12 +124,19 @@ public class ConnectionCheck {
     }
   }
 
+  /** A project without billing runs no DML. Inserting constants reads nothing, and so is free. */
+  private static void insertInto(DestinationClient client, TableName probe) {
+    client
+        .jobs()
+        .runFree("lopper_probe_", "INSERT INTO " + Sql.name(probe) + " (probe) VALUES (1)");
+  }
+
   private static Check attempt(String name, String likelyPermission, Runnable action) {
     try {
       action.run();
       return new Check(name, true, List.of(), "Works.");
     } catch (BigQueryFailureException failure) {
-      if (failure.kind() != FailureKind.DENIED) {
+      if (!failure.lacksRole()) {
         return new Check(name, false, List.of(), failure.explanation());
       }
       Matcher named = PERMISSION.matcher(failure.detail());

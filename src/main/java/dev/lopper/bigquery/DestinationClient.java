@@ -7,6 +7,7 @@ import com.google.cloud.bigquery.DataFormatOptions;
 import com.google.cloud.bigquery.spi.v2.BigQueryRpc;
 import com.google.cloud.http.HttpTransportOptions;
 import dev.lopper.schema.TableName;
+import org.jspecify.annotations.Nullable;
 
 /**
  * An open destination. Every call that BigQuery fails throws a {@link BigQueryFailureException}.
@@ -16,15 +17,32 @@ public final class DestinationClient {
   private static final int READ_TIMEOUT_MILLIS = 60_000;
 
   private final Destination destination;
+  private final BigQueryOptions options;
+  private final NewTables newTables;
   private final Catalog catalog;
   private final Jobs jobs;
 
   DestinationClient(Destination destination, String host, Credentials credentials) {
-    BigQueryOptions options = options(destination, host, credentials);
+    this(destination, options(destination, host, credentials), new NewTables(), JobLabels.OTHER);
+  }
+
+  private DestinationClient(
+      Destination destination, BigQueryOptions options, NewTables newTables, JobLabels labels) {
     this.destination = destination;
-    this.catalog = new Catalog(destination, options);
+    this.options = options;
+    this.newTables = newTables;
     this.jobs =
-        new Jobs(destination.jobProject(), destination.location(), (BigQueryRpc) options.getRpc());
+        new Jobs(
+            destination.jobProject(),
+            destination.location(),
+            (BigQueryRpc) options.getRpc(),
+            labels);
+    this.catalog = new Catalog(destination, options, newTables, jobs, labels);
+  }
+
+  /** The same connection, whose jobs are labelled with a Lopper table, if any, and a purpose. */
+  public DestinationClient labelled(@Nullable String table, String purpose) {
+    return new DestinationClient(destination, options, newTables, new JobLabels(table, purpose));
   }
 
   // Unless project, credentials and host are all set, the client asks the metadata server.

@@ -42,6 +42,10 @@ public enum FailureKind {
   TOO_LONG(null, "A statement names each column several times, so replicate fewer columns."),
   BYTES_LIMIT(
       null, "Raise or remove the table's maximumBytesBilled, or turn on its merge predicate."),
+  /** The job ran out of time, memory or CPU. */
+  TOO_MUCH_WORK(
+      null,
+      "Give each job less work, with the merge predicate, finer partitions or a shorter flush interval, or give the project more slots."),
   TOO_MANY_MODIFIED(null, "Turn on the merge predicate, or repartition more coarsely."),
   PARTITION_LIMIT(
       null,
@@ -120,6 +124,12 @@ public enum FailureKind {
     if (text.contains("partitions when the job finishes")) {
       return PARTITION_LIMIT;
     }
+    if (text.startsWith("resources exceeded")) {
+      return TOO_MUCH_WORK;
+    }
+    if (text.contains("billing has not been enabled")) {
+      return DISABLED;
+    }
     return text.contains("exceeded limit for bytes billed") ? BYTES_LIMIT : null;
   }
 
@@ -139,6 +149,7 @@ public enum FailureKind {
       case "notFound" -> NOT_FOUND;
       case "accessDenied", "policyViolation" -> DENIED;
       case "billingNotEnabled", "accessNotConfigured" -> DISABLED;
+      case "timeout", "billingTierLimitExceeded" -> TOO_MUCH_WORK;
       case "notImplemented" -> INVALID;
       case "bytesBilledLimitExceeded" -> BYTES_LIMIT;
       default -> null;

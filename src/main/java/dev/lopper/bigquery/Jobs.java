@@ -47,13 +47,14 @@ public final class Jobs {
   private static final long FIRST_POLL_MILLIS = 20;
   private static final long SLOWEST_POLL_MILLIS = 1000;
   private static final Duration REQUEST_TIMEOUT = Duration.ofMinutes(2);
-  static final Map<String, String> LABELS = Map.of("tool", "lopper");
 
   private final String project;
   private final String location;
   private final BigQueryRpc rest;
+  private final JobLabels labels;
 
-  Jobs(String project, String location, BigQueryRpc rest) {
+  Jobs(String project, String location, BigQueryRpc rest, JobLabels labels) {
+    this.labels = labels;
     this.project = project;
     this.location = location;
     this.rest = rest;
@@ -61,7 +62,7 @@ public final class Jobs {
 
   /** For following a job that was started in another project or location. */
   public Jobs in(String otherProject, String otherLocation) {
-    return new Jobs(otherProject, otherLocation, rest);
+    return new Jobs(otherProject, otherLocation, rest, labels);
   }
 
   /** Starts a statement, unless a job with this ID exists. */
@@ -96,7 +97,7 @@ public final class Jobs {
   private Job upload(Job job, Iterable<Row> rows) {
     ResumableUpload upload = new ResumableUpload(rest, job);
     try {
-      JsonLines.write(rows, upload);
+      JsonLines.writeForLoad(rows, upload);
     } catch (IOException e) {
       throw BigQueryFailureException.of(e);
     }
@@ -168,6 +169,12 @@ public final class Jobs {
       throw status.failure();
     }
     return status.figures();
+  }
+
+  /** Runs a statement that bills nothing and is safe to repeat, and waits for it. */
+  JobStats runFree(String idPrefix, String sql) {
+    String jobId = idPrefix + UUID.randomUUID();
+    return awaitSuccess(jobId, query(jobId, sql, null), "It can safely be run again.");
   }
 
   /** Passes on the rows of a query that has succeeded, a page in memory at a time. */
@@ -289,7 +296,7 @@ public final class Jobs {
     return new Job()
         .setJobReference(
             new JobReference().setProjectId(project).setLocation(location).setJobId(jobId))
-        .setConfiguration(configuration.setLabels(LABELS));
+        .setConfiguration(configuration.setLabels(labels.asMap()));
   }
 
   private Optional<Job> fetch(String jobId) {

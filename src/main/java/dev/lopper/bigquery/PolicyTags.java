@@ -7,6 +7,7 @@ import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
@@ -80,7 +81,10 @@ record PolicyTags(Map<String, Map<String, Object>> byPath) {
   private void apply(String parent, List<TableFieldSchema> fields) {
     for (TableFieldSchema field : fields) {
       String path = parent + Column.fold(field.getName());
-      byPath.getOrDefault(path, Map.of()).forEach(field::set);
+      // Only a leaf can be tagged, so the bounds of a staged RANGE get the range's tags.
+      for (TableFieldSchema leaf : Objects.requireNonNullElse(field.getFields(), List.of(field))) {
+        byPath.getOrDefault(path, Map.of()).forEach(leaf::set);
+      }
       if (field.getFields() != null) {
         apply(path + ".", field.getFields());
       }

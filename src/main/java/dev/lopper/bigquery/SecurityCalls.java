@@ -39,8 +39,10 @@ final class SecurityCalls {
 
   private final Destination destination;
   private final Bigquery api;
+  private final JobLabels labels;
 
-  SecurityCalls(Destination destination, BigQueryOptions options) {
+  SecurityCalls(Destination destination, BigQueryOptions options, JobLabels labels) {
+    this.labels = labels;
     HttpTransportOptions transport = (HttpTransportOptions) options.getTransportOptions();
     this.destination = destination;
     this.api =
@@ -90,7 +92,7 @@ final class SecurityCalls {
             .setUseLegacySql(false)
             .setUseQueryCache(false)
             .setLocation(destination.location())
-            .setLabels(Jobs.LABELS);
+            .setLabels(labels.asMap());
     String id = send(() -> api.jobs().query(project, query)).getJobReference().getJobId();
     Job job = send(() -> api.jobs().get(project, id).setLocation(destination.location()));
     JobStatus status = JobModels.status(job);

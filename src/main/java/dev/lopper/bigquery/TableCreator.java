@@ -10,6 +10,7 @@ import com.google.api.services.bigquery.model.TableFieldSchema;
 import com.google.api.services.bigquery.model.TableReference;
 import com.google.api.services.bigquery.model.TimePartitioning;
 import com.google.cloud.bigquery.spi.v2.BigQueryRpc;
+import dev.lopper.schema.TableName;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
@@ -19,7 +20,7 @@ import java.util.Optional;
 import java.util.function.Supplier;
 
 /** Creates tables that take neither expiry nor collation from their dataset. */
-record TableCreator(Destination destination, BigQueryRpc rest) {
+record TableCreator(Destination destination, BigQueryRpc rest, NewTables newTables) {
   // BigQuery cannot create a table with "no expiry", only remove one afterwards. Until then these
   // override the dataset's defaults, so a failure between the two calls loses nothing.
   private static final Long DISTANT_TIME = Instant.parse("2999-01-01T00:00:00Z").toEpochMilli();
@@ -27,8 +28,12 @@ record TableCreator(Destination destination, BigQueryRpc rest) {
 
   private static final String CASE_SENSITIVE = "";
 
-  /** Creates the dataset too, if need be. A table that exists is left as it is. */
-  void create(Table table) {
+  /**
+   * Creates the dataset too, if need be. A table that exists is left as it is.
+   *
+   * @return the table as BigQuery made it, or empty if it existed
+   */
+  Optional<Table> create(Table table) {
     if (table.getView() == null) {
       table.setDefaultCollation(
           Objects.requireNonNullElse(table.getDefaultCollation(), CASE_SENSITIVE));
@@ -49,10 +54,16 @@ record TableCreator(Destination destination, BigQueryRpc rest) {
       removal.setTimePartitioning(time.clone().setExpirationMs(Data.NULL_LONG));
       time.setExpirationMs(DISTANT_AGE);
     }
-    boolean created = insert(table);
-    if (!removal.isEmpty() && (created || leftByEarlierAttempt(name))) {
-      translating(() -> rest.patch(removal.setTableReference(name), Map.of()));
+    Optional<Table> created = insert(table);
+    TableName known = new TableName(name.getProjectId(), name.getDatasetId(), name.getTableId());
+    // One that existed may be as new: an earlier attempt, or another replica, may have made it.
+    newTables.add(known);
+    if (!removal.isEmpty() && (created.isPresent() || leftByEarlierAttempt(known))) {
+      Table patched =
+          newTables.retrying(known, () -> rest.patch(removal.setTableReference(name), Map.of()));
+      return created.map(before -> patched);
     }
+    return created;
   }
 
   private static void nameCollations(List<TableFieldSchema> fields) {
@@ -70,19 +81,36 @@ record TableCreator(Destination destination, BigQueryRpc rest) {
         translating(() -> rest.getDataset(name.getProjectId(), name.getDatasetId(), Map.of())));
   }
 
-  private boolean leftByEarlierAttempt(TableReference name) {
-    Table found =
-        translating(
-            () ->
-                rest.getTable(
-                    name.getProjectId(), name.getDatasetId(), name.getTableId(), Map.of()));
+  /** Empty if there is no such table. */
+  Optional<Table> find(TableName name) {
+    try {
+      Table table =
+          newTables.retrying(
+              name,
+              () ->
+                  Optional.ofNullable(
+                          rest.getTable(name.project(), name.dataset(), name.table(), Map.of()))
+                      .orElseThrow(
+                          () ->
+                              new BigQueryFailureException(
+                                  FailureKind.NOT_FOUND, name + " does not exist.")));
+      newTables.remove(name);
+      return Optional.of(table);
+    } catch (BigQueryFailureException failure) {
+      failure.unless(FailureKind.NOT_FOUND);
+      return Optional.empty();
+    }
+  }
+
+  private boolean leftByEarlierAttempt(TableName name) {
+    Table found = find(name).orElse(null);
     return found != null
         && (DISTANT_TIME.equals(found.getExpirationTime())
             || (found.getTimePartitioning() != null
                 && DISTANT_AGE.equals(found.getTimePartitioning().getExpirationMs())));
   }
 
-  private boolean insert(Table table) {
+  private Optional<Table> insert(Table table) {
     try {
       return unlessItExists(() -> rest.create(table, Map.of()));
     } catch (BigQueryFailureException failure) {
@@ -100,13 +128,12 @@ record TableCreator(Destination destination, BigQueryRpc rest) {
     }
   }
 
-  private static boolean unlessItExists(Supplier<?> creation) {
+  private static <T> Optional<T> unlessItExists(Supplier<T> creation) {
     try {
-      translating(creation);
-      return true;
+      return Optional.of(translating(creation));
     } catch (BigQueryFailureException failure) {
       failure.unless(FailureKind.DUPLICATE);
-      return false;
+      return Optional.empty();
     }
   }
 }

@@ -1,6 +1,7 @@
 package dev.lopper.bigquery;
 
 import com.google.api.services.bigquery.model.Clustering;
+import com.google.api.services.bigquery.model.EncryptionConfiguration;
 import com.google.api.services.bigquery.model.RangePartitioning;
 import com.google.api.services.bigquery.model.Table;
 import com.google.api.services.bigquery.model.TableFieldSchema;
@@ -97,7 +98,7 @@ final class TableModels {
     return Partitioning.byTime(column.name(), column.type(), granularity);
   }
 
-  private static List<Column> columns(@Nullable List<TableFieldSchema> fields) {
+  static List<Column> columns(@Nullable List<TableFieldSchema> fields) {
     return fields == null ? List.of() : fields.stream().map(TableModels::column).toList();
   }
 
@@ -158,6 +159,15 @@ final class TableModels {
             .setType(Objects.requireNonNull(partitioning.granularity()).datePart())
             .setField(partitioning.byIngestionTime() ? null : partitioning.column())
             .setExpirationMs(expiry == null ? null : expiry.toMillis()));
+  }
+
+  /** A table's key as another can be given it: without the version that BigQuery may report. */
+  static @Nullable EncryptionConfiguration encryption(Table table) {
+    EncryptionConfiguration read = table.getEncryptionConfiguration();
+    return read == null || read.getKmsKeyName() == null
+        ? null
+        : new EncryptionConfiguration()
+            .setKmsKeyName(read.getKmsKeyName().replaceFirst("/cryptoKeyVersions/[^/]*$", ""));
   }
 
   static TableReference reference(TableName name) {

@@ -12,6 +12,7 @@ import dev.lopper.schema.TableName;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
@@ -87,7 +88,7 @@ public final class TableProtection {
             creator.create(
                 TableModels.model(staging)
                     .setSchema(new TableSchema().setFields(fields))
-                    .setEncryptionConfiguration(original.getEncryptionConfiguration())
+                    .setEncryptionConfiguration(TableModels.encryption(original))
                     .setExpirationTime(expiry == null ? null : expiry.toEpochMilli())));
   }
 
@@ -124,7 +125,7 @@ public final class TableProtection {
     PolicyTags.of(table)
         .byPath()
         .forEach((path, attributes) -> tags.put(path, new TreeMap<>(attributes)));
-    return tags + " " + table.getEncryptionConfiguration();
+    return tags + " " + TableModels.encryption(table);
   }
 
   /** Adds the columns that such a table lacks. */
@@ -177,8 +178,8 @@ public final class TableProtection {
     Table expected =
         new Table().setSchema(new TableSchema().setFields(DerivedFields.of(first, columns)));
     return PolicyTags.of(expected).equals(PolicyTags.of(second))
-        && (first.getEncryptionConfiguration() == null
-            || first.getEncryptionConfiguration().equals(second.getEncryptionConfiguration()))
+        && (TableModels.encryption(first) == null
+            || Objects.equals(TableModels.encryption(first), TableModels.encryption(second)))
         && rowPolicies(original).equals(rowPolicies(copy));
   }
 

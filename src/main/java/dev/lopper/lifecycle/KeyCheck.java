@@ -15,6 +15,7 @@ import dev.lopper.table.SourceRef;
 import dev.lopper.table.TableSettings;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import org.springframework.stereotype.Component;
 
 /** Checks that a new key tells all rows apart: at the source, in changes, and in the target. */
@@ -72,7 +73,8 @@ class KeyCheck {
 
   private TargetKeys.Result checkTarget(TableEdit edit, LiveTable live, PendingKeys pending) {
     try {
-      return targetKeys.check(edit.settings(), live, pending);
+      return targetKeys.check(
+          Objects.requireNonNull(edit.before()).name(), edit.settings(), live, pending);
     } catch (BigQueryFailureException failure) {
       if (failure.kind() != FailureKind.BYTES_LIMIT) {
         throw failure;

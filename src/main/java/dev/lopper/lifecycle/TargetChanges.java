@@ -11,7 +11,9 @@ import dev.lopper.schema.TableDefinition;
 import dev.lopper.schema.TableName;
 import dev.lopper.table.Tables;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.function.Function;
 import org.slf4j.Logger;
@@ -40,17 +42,18 @@ class TargetChanges {
    */
   <T> T prepare(List<SavePlan> plans, Function<List<LiveTable>, T> commit) {
     List<SavePlan> created = new ArrayList<>();
+    Map<SavePlan, LiveTable> made = new HashMap<>();
     try {
       for (SavePlan plan : plans) {
         if (plan.live() == null) {
           created.add(plan);
           histories.beforeTarget(plan);
-          catalog(plan).create(plan.target());
+          catalog(plan).create(plan.target()).ifPresent(live -> made.put(plan, live));
         }
       }
       List<LiveTable> prepared = new ArrayList<>();
       for (SavePlan plan : plans) {
-        LiveTable live = withColumns(plan);
+        LiveTable live = made.containsKey(plan) ? made.get(plan) : withColumns(plan);
         histories.afterTarget(plan, live);
         prepared.add(live);
       }
@@ -94,6 +97,9 @@ class TargetChanges {
   }
 
   private Catalog catalog(SavePlan plan) {
-    return destinationClients.open(plan.settings().destination()).catalog();
+    return destinationClients
+        .open(plan.settings().destination())
+        .labelled(plan.name(), "add_columns")
+        .catalog();
   }
 }

@@ -8,9 +8,12 @@ import dev.lopper.bigquery.JobStats;
 import dev.lopper.bigquery.Jobs;
 import dev.lopper.bigquery.ResultCells;
 import dev.lopper.bigquery.sql.KeyCheckSql;
+import dev.lopper.bigquery.sql.StagedJoin;
+import dev.lopper.bigquery.sql.Staging;
 import dev.lopper.change.Row;
 import dev.lopper.schema.Columns;
 import dev.lopper.schema.LiveTable;
+import dev.lopper.schema.MetadataColumns;
 import dev.lopper.schema.TableDefinition;
 import dev.lopper.schema.TableName;
 import dev.lopper.support.Formats;
@@ -49,8 +52,9 @@ class TargetKeys {
   }
 
   /** A pending row counts unless the target has it under the same old key. */
-  Result check(TableSettings settings, LiveTable live, PendingKeys pending) {
-    DestinationClient warehouse = destinationClients.open(settings.destination());
+  Result check(String table, TableSettings settings, LiveTable live, PendingKeys pending) {
+    DestinationClient warehouse =
+        destinationClients.open(settings.destination()).labelled(table, "key_check");
     TableDefinition target = live.definition();
     List<Row> rows = pending.rows();
     Optional<UUID> question =
@@ -86,16 +90,22 @@ class TargetKeys {
             pending.get(0).columns().list().stream()
                 .filter(column -> target.column(column.name()).isPresent())
                 .toList());
-    TableDefinition staging =
-        TableDefinition.unpartitioned(
-            warehouse.stagingTable(target.name(), "_" + id), shared.list());
+    StagedJoin join =
+        new StagedJoin(
+            target,
+            settings.primaryKey(),
+            MetadataColumns.NONE,
+            new Staging(shared, Staging.Kind.ROWS),
+            warehouse.stagingTable(target.name(), "_" + id));
+    TableDefinition staging = join.stagingDefinition();
     warehouse
         .catalog()
         .protection()
         .createStaging(target.name(), staging, clock.instant().plus(STAGING_LIFETIME));
     try {
       Jobs jobs = warehouse.jobs();
-      List<Row> rows = pending.stream().map(row -> row.only(shared)).toList();
+      List<Row> rows =
+          pending.stream().map(row -> join.staging().row(row.only(shared).values())).toList();
       long loaded =
           jobs.awaitSuccess(id + "_load", jobs.load(id + "_load", staging.name(), rows), ADVICE)
               .rows();
@@ -106,7 +116,7 @@ class TargetKeys {
                 .formatted(loaded, rows.size()));
       }
       return query(
-          warehouse, settings, id, KeyCheckSql.of(target, settings.primaryKey(), oldKey, staging));
+          warehouse, settings, id, KeyCheckSql.of(target, settings.primaryKey(), oldKey, join));
     } finally {
       warehouse.catalog().drop(staging.name());
     }

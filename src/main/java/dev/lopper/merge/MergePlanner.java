@@ -118,7 +118,11 @@ class MergePlanner {
     }
     toAdd.addAll(Columns.of(live.definition().columns()).lacking(settings.addedByLopper()));
     if (!toAdd.isEmpty()) {
-      clients.open(settings.destination()).catalog().addColumns(live.definition().name(), toAdd);
+      clients
+          .open(settings.destination())
+          .labelled(table.name(), "add_columns")
+          .catalog()
+          .addColumns(live.definition().name(), toAdd);
       live = look(table);
     }
     List<SuspensionCause> suspended =

@@ -73,7 +73,8 @@ public class Pricer {
   public <T> T with(ReplicatedTable table, Function<Estimator, T> action) {
     TableSettings settings = table.settings();
     try {
-      DestinationClient destinationClient = destinationClients.open(settings.destination());
+      DestinationClient destinationClient =
+          destinationClients.open(settings.destination()).labelled(table.name(), "estimate");
       TableName name = settings.targetIn(destinationClient);
       LiveTable live =
           destinationClient

@@ -47,7 +47,7 @@ class AbandonedJobs {
   /** Call it again for as long as the job stays open. */
   void stop(OpenJob job) {
     try {
-      if (stopped(job, clients.open(destinationFor(job)))) {
+      if (stopped(job, clients.open(destinationFor(job)).labelled(null, "withdraw"))) {
         open.remove(job.jobId());
       }
     } catch (BigQueryFailureException | RefusedException unreachable) {

@@ -16,6 +16,11 @@ public record Run(
   public static final String LIVE_VIEW = "LIVE_VIEW";
   public static final String HISTORY = "HISTORY";
 
+  /** What its jobs are labelled with. Users know a flush as a merge. */
+  String purpose() {
+    return kind.equals(FLUSH) ? "merge" : kind;
+  }
+
   String prefix() {
     return "lopper_" + uuid.toString().replace("-", "") + "_";
   }

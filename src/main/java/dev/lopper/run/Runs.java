@@ -2,10 +2,12 @@ package dev.lopper.run;
 
 import dev.lopper.bigquery.BigQueryFailureException;
 import dev.lopper.bigquery.Destination;
+import dev.lopper.bigquery.DestinationClient;
 import dev.lopper.bigquery.DestinationClients;
 import dev.lopper.bigquery.Destinations;
 import dev.lopper.schema.TableName;
 import dev.lopper.table.ReplicatedTable;
+import dev.lopper.table.Tables;
 import java.sql.Timestamp;
 import java.time.Clock;
 import java.time.Duration;
@@ -31,6 +33,7 @@ public class Runs {
   private static final int MAX_WAITING_WORKERS = 2;
 
   private final LastWrites lastWrites;
+  private final Tables tables;
   private final JdbcClient jdbc;
   private final JobStore jobs;
   private final OpenJobs open;
@@ -50,7 +53,9 @@ public class Runs {
       Clock clock,
       @Value("${lopper.job-wait:2s}") Duration jobWait,
       TemporaryTables temporaryTables,
-      LastWrites lastWrites) {
+      LastWrites lastWrites,
+      Tables tables) {
+    this.tables = tables;
     this.lastWrites = lastWrites;
     this.jdbc = jdbc;
     this.jobs = jobs;
@@ -115,8 +120,11 @@ public class Runs {
   }
 
   private JobJournal journal(Run run, JobWait wait) {
-    return new JobJournal(
-        run, clients.open(run.destination()), jobs, open, wait, clock, lastWrites);
+    DestinationClient client =
+        clients
+            .open(run.destination())
+            .labelled(tables.nameOf(run.tableId()).orElse(null), run.purpose());
+    return new JobJournal(run, client, jobs, open, wait, clock, lastWrites);
   }
 
   /** Ends a run, as FAILED if there is an error; false if it had ended. It gets no more jobs. */

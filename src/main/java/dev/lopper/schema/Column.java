@@ -90,6 +90,12 @@ public record Column(String name, Type type, Mode mode, List<Column> fields, Tra
         && fields.stream().allMatch(Column::comparable);
   }
 
+  /** Whether it, or a field of it at any depth, is of this type. */
+  public boolean holds(Type wanted) {
+    return type == wanted
+        || (type == Type.STRUCT && fields.stream().anyMatch(field -> field.holds(wanted)));
+  }
+
   /** Whether BigQuery can cluster a table on it. */
   public boolean clusters() {
     return !repeated()

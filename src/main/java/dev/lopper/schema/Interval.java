@@ -1,5 +1,6 @@
 package dev.lopper.schema;
 
+import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.util.Locale;
 import java.util.regex.Matcher;
@@ -106,6 +107,18 @@ public record Interval(long months, long days, long micros) {
         clock % HOUR / MINUTE,
         clock % MINUTE / SECOND,
         clock % SECOND == 0 ? "" : String.format(Locale.ROOT, ".%06d", clock % SECOND));
+  }
+
+  /** As an ISO 8601 duration, in which each part has its own sign. */
+  public String isoText() {
+    return "P%sY%sM%sDT%sH%sM%sS"
+        .formatted(
+            months / 12,
+            months % 12,
+            days,
+            micros / HOUR,
+            micros % HOUR / MINUTE,
+            BigDecimal.valueOf(micros % MINUTE, 6).stripTrailingZeros().toPlainString());
   }
 
   /** What BigQuery compares: a month is 30 days, and a day 24 hours. */

@@ -2,8 +2,8 @@ package dev.lopper.schema;
 
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.List;
+import java.util.function.BiFunction;
 import tools.jackson.core.JsonGenerator;
 
 /** What can be done with a value of any column, arrays and STRUCTs included. */
@@ -77,27 +77,41 @@ public final class Values {
   public static List<Value> withoutWideNumbers(List<Column> columns, List<Value> values) {
     List<Value> loaded = new ArrayList<>(values.size());
     for (int i = 0; i < values.size(); i++) {
-      loaded.add(withoutWideNumbers(columns.get(i), values.get(i)));
+      loaded.add(
+          replace(
+              columns.get(i),
+              values.get(i),
+              Type.JSON,
+              (column, json) -> new Value.Scalar(JsonText.quoteWideNumbers(json))));
     }
     return loaded;
   }
 
-  private static Value withoutWideNumbers(Column column, Value value) {
-    if (column.type() == Type.JSON && value instanceof Value.Scalar json) {
-      return new Value.Scalar(JsonText.quoteWideNumbers(json.text()));
-    }
-    if (!(value instanceof Value.Items nested)
-        || (column.type() != Type.JSON && column.type() != Type.STRUCT)) {
+  /** Replaces each scalar of one type, at any depth, given its column and its text. */
+  public static Value replace(
+      Column column, Value value, Type type, BiFunction<Column, String, Value> replacement) {
+    if (!column.holds(type)) {
       return value;
     }
-    List<Column> columns =
-        column.repeated()
-            ? Collections.nCopies(nested.items().size(), column.withMode(Column.Mode.REQUIRED))
-            : column.fields();
-    return new Value.Items(withoutWideNumbers(columns, nested.items()));
+    if (!(value instanceof Value.Items nested)) {
+      return value instanceof Value.Scalar scalar
+          ? replacement.apply(column, scalar.text())
+          : value;
+    }
+    Column element = column.withMode(Column.Mode.REQUIRED);
+    List<Value> items = new ArrayList<>(nested.items().size());
+    for (Value item : nested.items()) {
+      items.add(
+          replace(
+              column.repeated() ? element : column.fields().get(items.size()),
+              item,
+              type,
+              replacement));
+    }
+    return new Value.Items(items);
   }
 
-  /** Writes a value as BigQuery loads it. Numbers are quoted, so that no reader rounds them. */
+  /** Writes a value as JSON. Numbers are quoted, so that no reader rounds them. */
   public static void write(JsonGenerator out, Column column, Value value) {
     if (column.repeated() && value instanceof Value.Items array) {
       out.writeStartArray();

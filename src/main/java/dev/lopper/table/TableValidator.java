@@ -49,7 +49,8 @@ public class TableValidator {
       SettingsReader.checkAlone(problems, request);
       return problems.result(null);
     }
-    DestinationClient client = destinationClients.open(Texts.orEmpty(request.destination()));
+    DestinationClient client =
+        destinationClients.open(Texts.orEmpty(request.destination())).labelled(name, "validation");
     tables.writerConflict(name, target.get()).ifPresent(taken -> problems.error("table", taken));
     checkLocation(client, target.get(), problems);
     HistoryRules.checkNames(

@@ -35,15 +35,24 @@ public final class ProtectedTarget {
     return create("'type': 'STRING', 'collation': '%s'".formatted(collation), false);
   }
 
+  /** Creates it with a RANGE for {@code note}, which has a policy tag. */
+  ProtectedTarget createWithTaggedRange() {
+    return create("'type': 'INT64'", "'type': 'RANGE', 'rangeElementType': {'type': 'DATE'}", true);
+  }
+
   private ProtectedTarget create(String key, boolean tagged) {
+    return create(key, "'type': 'STRING'", tagged);
+  }
+
+  private ProtectedTarget create(String key, String note, boolean tagged) {
     post(
         tables(),
         """
         {'tableReference': {'tableId': 'orders'}, 'encryptionConfiguration': {'kmsKeyName': '%s'},
          'timePartitioning': {'type': 'DAY', 'field': 'created_at'},
          'schema': {'fields': [{'name': 'id', %s}, {'name': 'created_at', 'type': 'TIMESTAMP'},
-           {'name': 'status', 'type': 'STRING'}, {'name': 'note', 'type': 'STRING', 'policyTags': {'names': [%s]}}]}}"""
-            .formatted(KEY, key, tagged ? "'" + TAG + "'" : ""));
+           {'name': 'status', 'type': 'STRING'}, {'name': 'note', %s, 'policyTags': {'names': [%s]}}]}}"""
+            .formatted(KEY, key, note, tagged ? "'" + TAG + "'" : ""));
     return this;
   }
 

@@ -40,7 +40,7 @@ class TablesTest extends WithSandbox {
             {"SELECT": "-9223372036854775808", "größe x": "-Infinity", "n": "99999999999999999999999999999.999999999", \
             "b": "-1.00000000000000000000000000000000000001", "s": "é'\\u0000", "y": "AP8=", "d": "0001-01-01", \
             "tm": "23:59:59.000001", "dt": "9999-12-31 23:59:59", "ts": "1970-01-01T00:59:59.5+01:00", \
-            "j": {"b": [1.5, null], "a": "x"}, "g": "point (1.0 2)", "i": "-1-2 3 -4:5:6.5", "a": [{"x": "AA==", "y": [true]}, {}]}
+            "j": {"b": [1.5, null], "a": "x"}, "g": "point (1.0 2)", "i": "P-1Y-2M3DT-4H-5M-6.5S", "a": [{"x": "AA==", "y": [true]}, {}]}
             {}""");
 
     assertThat(load.getStatus().getError()).isNull();
@@ -53,6 +53,21 @@ class TablesTest extends WithSandbox {
             "null|".repeat(13) + "[]");
     assertThat(client.bigQuery.getTable(client.table("t")).getNumBytes())
         .isEqualTo(6 * 8 + 16 + 32 + 6 + 4 + 11 + 40 + 16 + 4);
+  }
+
+  @Test
+  void aLoadTakesAnIntervalOnlyInIso8601AndNoRange() {
+    client.run("CREATE TABLE t (i ARRAY<INTERVAL>, s STRUCT<r RANGE<DATE>>)");
+
+    assertThat(client.load("t", "{\"i\": [\"1-2 3 4:5:6\"]}").getStatus().getError().getReason())
+        .isEqualTo("invalid");
+    assertThat(
+            client
+                .load("t", "{\"s\": {\"r\": {\"start\": \"2026-01-01\"}}}")
+                .getStatus()
+                .getError()
+                .getReason())
+        .isEqualTo("internalError");
   }
 
   @Test

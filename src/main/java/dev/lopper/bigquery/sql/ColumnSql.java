@@ -6,12 +6,14 @@ import dev.lopper.schema.DerivedColumn;
 import dev.lopper.schema.MetadataColumns;
 import dev.lopper.schema.PartitionSet;
 import dev.lopper.schema.TableDefinition;
+import dev.lopper.schema.TableName;
 import dev.lopper.schema.Type;
 import java.util.ArrayList;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -37,6 +39,49 @@ public record ColumnSql(TableDefinition table) {
             .map(e -> "RENAME COLUMN " + Sql.name(e.getKey()) + " TO " + Sql.name(e.getValue())));
   }
 
+  /** Skips those that the table has. Descriptions are by their columns' names. */
+  public static String add(
+      TableName table, List<Column> columns, Map<String, String> descriptions) {
+    return alter(
+        table,
+        columns.stream()
+            .map(
+                column ->
+                    "ADD COLUMN IF NOT EXISTS "
+                        + definition(column)
+                        + Optional.ofNullable(descriptions.get(column.name()))
+                            .map(text -> " OPTIONS (description = " + Sql.string(text) + ")")
+                            .orElse("")));
+  }
+
+  private static String definition(Column column) {
+    String type = type(column);
+    return Sql.name(column.name())
+        + " "
+        + (column.repeated() ? "ARRAY<" + type + ">" : type)
+        + (column.required() ? " NOT NULL" : "");
+  }
+
+  private static String type(Column column) {
+    if (column.type() == Type.STRUCT) {
+      return column.fields().stream()
+          .map(ColumnSql::definition)
+          .collect(Collectors.joining(", ", "STRUCT<", ">"));
+    }
+    Column.Traits traits = column.traits();
+    if (column.type() == Type.RANGE) {
+      return "RANGE<" + traits.rangeOf() + ">";
+    }
+    List<String> parameters =
+        Stream.of(traits.maxLength(), traits.precision(), traits.scale())
+            .filter(Objects::nonNull)
+            .map(String::valueOf)
+            .toList();
+    return column.type()
+        + (parameters.isEmpty() ? "" : Sql.list(parameters))
+        + (traits.ignoresCase() ? " COLLATE 'und:ci'" : "");
+  }
+
   public String allowNull(List<String> names) {
     return alter(names.stream().map(name -> "ALTER COLUMN " + Sql.name(name) + " DROP NOT NULL"));
   }
@@ -52,10 +97,11 @@ public record ColumnSql(TableDefinition table) {
   }
 
   private String alter(Stream<String> actions) {
-    return "ALTER TABLE "
-        + Sql.name(table.name())
-        + "\n"
-        + actions.collect(Collectors.joining(",\n"));
+    return alter(table.name(), actions);
+  }
+
+  private static String alter(TableName name, Stream<String> actions) {
+    return "ALTER TABLE " + Sql.name(name) + "\n" + actions.collect(Collectors.joining(",\n"));
   }
 
   /** Gives every row in some partitions its origin's converted value, or a constant. */

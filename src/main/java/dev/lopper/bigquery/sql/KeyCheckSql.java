@@ -30,12 +30,12 @@ public final class KeyCheckSql {
    * one before it. Each counts as a row of its own, unless the target has one alike in all of them.
    */
   public static String of(
-      TableDefinition table,
-      List<String> key,
-      List<String> oldKey,
-      @Nullable TableDefinition pending) {
+      TableDefinition table, List<String> key, List<String> oldKey, @Nullable StagedJoin pending) {
     List<String> names =
-        pending == null ? key : pending.columns().stream().map(Column::name).toList();
+        pending == null
+            ? key
+            : pending.staging().source().list().stream().map(Column::name).toList();
+    AliasedTable stored = AliasedTable.target(table);
     List<String> keyAliases = key.stream().map(name -> "c" + names.indexOf(name)).toList();
     List<Integer> old =
         IntStream.range(0, names.size())
@@ -56,23 +56,28 @@ public final class KeyCheckSql {
         .formatted(
             joined(keyAliases.stream(), "R.%s IS NOT NULL", " AND "),
             joined(IntStream.range(0, names.size()).boxed(), "U.c%s", ", "),
-            select(table, names, 1),
-            pending == null ? "" : "\nUNION ALL\n" + select(pending, names, 0),
+            select(names.stream().map(stored::column).toList(), 1, stored.scan(null)),
+            pending == null
+                ? ""
+                : "\nUNION ALL\n"
+                    + select(
+                        names.stream().map(pending::stagedColumn).toList(),
+                        0,
+                        pending.stagedRows()),
             joined(keyAliases.stream(), "R.%s", ", "),
             pending == null || old.size() < oldKey.size()
                 ? "1"
                 : "COUNT(*) OVER (PARTITION BY " + joined(old.stream(), "B.c%s", ", ") + ")");
   }
 
-  private static String select(TableDefinition table, List<String> names, int storedRows) {
-    AliasedTable rows = AliasedTable.target(table);
+  private static String select(List<String> values, int storedRows, String from) {
     return "SELECT %s, %d AS stored_rows FROM %s"
         .formatted(
-            IntStream.range(0, names.size())
-                .mapToObj(i -> rows.column(names.get(i)) + " AS c" + i)
+            IntStream.range(0, values.size())
+                .mapToObj(i -> values.get(i) + " AS c" + i)
                 .collect(Collectors.joining(", ")),
             storedRows,
-            rows.scan(null));
+            from);
   }
 
   private static String joined(Stream<?> items, String format, String separator) {

@@ -61,24 +61,31 @@ public record StagedJoin(
     return alias() + "." + Sql.name(staging.nameOf(name));
   }
 
+  /** A FROM item with every row that was loaded. */
+  String loadedRows() {
+    return staging.rowsOf(stagingTable) + " AS " + alias();
+  }
+
   /** A FROM item with some of a merge's rows. */
   String stagedRows(RowNumbers rows) {
     return rows.equals(staging.all())
         ? stagedRows()
         : "(SELECT * FROM %s WHERE %s) AS %s"
             .formatted(
-                Sql.name(stagingTable), rows.condition(Sql.name(Staging.NUMBER.name())), alias());
+                staging.rowsOf(stagingTable),
+                rows.condition(Sql.name(Staging.NUMBER.name())),
+                alias());
   }
 
   /** A FROM item with one row for each key. */
   String stagedRows() {
     AliasedTable rows = inStaging();
     if (staging.kind() != Staging.Kind.VERSIONS) {
-      return rows.from();
+      return loadedRows();
     }
     return "(SELECT * FROM %s WHERE TRUE\n  QUALIFY ROW_NUMBER() OVER (%s ORDER BY %s DESC) = 1) AS %s"
         .formatted(
-            rows.from(),
+            loadedRows(),
             rows.perKey(key.stream().map(staging::nameOf).toList()),
             inStaging(Staging.NUMBER),
             rows.alias());

@@ -3,6 +3,7 @@ package dev.lopper.bigquery.sql;
 import dev.lopper.change.Row;
 import dev.lopper.schema.Column;
 import dev.lopper.schema.Columns;
+import dev.lopper.schema.TableName;
 import dev.lopper.schema.Times;
 import dev.lopper.schema.Type;
 import dev.lopper.schema.Value;
@@ -129,6 +130,26 @@ public final class Staging {
         : staged;
   }
 
+  /**
+   * What a FROM clause names to read a table of this layout: the table, with its ranges built from
+   * their bounds. That is done here since a MERGE's clauses may hold no correlated subquery.
+   */
+  public String rowsOf(TableName table) {
+    String alias = Column.OWN_PREFIX + "staged";
+    List<String> ranges =
+        IntStream.range(0, source.size())
+            .filter(i -> source.get(i).holds(Type.RANGE))
+            .mapToObj(
+                i -> {
+                  String name = Sql.name(valueColumn(i).name());
+                  return RangeBounds.joined(source.get(i), alias + "." + name) + " AS " + name;
+                })
+            .toList();
+    return ranges.isEmpty()
+        ? Sql.name(table)
+        : "(SELECT * REPLACE %s FROM %s AS %s)".formatted(Sql.list(ranges), Sql.name(table), alias);
+  }
+
   /** Whether a target's column has another name in a staging table. */
   public static boolean renames(String column) {
     return !PLAIN_NAME.matcher(column).matches();
@@ -150,12 +171,15 @@ public final class Staging {
   }
 
   private static Column loosened(Column column) {
+    if (column.type() == Type.RANGE) {
+      return RangeBounds.column(column);
+    }
     return new Column(
         column.name(),
         column.type(),
         column.optional().mode(),
         column.fields().stream().map(Staging::loosened).toList(),
-        new Column.Traits(null, null, null, column.traits().rangeOf(), false, false));
+        Column.Traits.NONE);
   }
 
   boolean hasCommitTimes() {
@@ -204,7 +228,7 @@ public final class Staging {
         new boolean[] {staged.writes(), staged.deletes(), staged.insertable(), staged.certain()}) {
       values.add(flag ? TRUE : FALSE);
     }
-    values.addAll(Values.withoutWideNumbers(source.list(), staged.row().values()));
+    values.addAll(loadable(staged.row().values()));
     sometimesKept.stream().forEach(i -> values.add(keep(staged, i)));
     if (hasCommitTimes) {
       Instant time = staged.committedAt();
@@ -262,8 +286,16 @@ public final class Staging {
   }
 
   private Row flagged(List<Value> values, Value... flags) {
-    List<Value> all = new ArrayList<>(Values.withoutWideNumbers(source.list(), values));
+    List<Value> all = loadable(values);
     Collections.addAll(all, flags);
     return new Row(columns, all);
+  }
+
+  private List<Value> loadable(List<Value> values) {
+    List<Value> loaded = new ArrayList<>(Values.withoutWideNumbers(source.list(), values));
+    for (int i = 0; i < loaded.size(); i++) {
+      loaded.set(i, RangeBounds.split(source.get(i), loaded.get(i)));
+    }
+    return loaded;
   }
 }

@@ -56,8 +56,7 @@ public record SurplusSql(
   }
 
   private static String has(StagedJoin join) {
-    return "EXISTS (SELECT 1 FROM %s WHERE %s)"
-        .formatted(join.inStaging().from(), join.keysMatch());
+    return "EXISTS (SELECT 1 FROM %s WHERE %s)".formatted(join.loadedRows(), join.keysMatch());
   }
 
   private AliasedTable target() {

@@ -32,7 +32,11 @@ public class QueryCheck {
   private static final int MAX_PRICED_REWRITES = 10;
 
   private static final Set<FailureKind> SQL_ERRORS =
-      Set.of(FailureKind.INVALID, FailureKind.NOT_FOUND, FailureKind.DENIED);
+      Set.of(
+          FailureKind.INVALID,
+          FailureKind.NOT_FOUND,
+          FailureKind.DENIED,
+          FailureKind.TOO_MUCH_WORK);
 
   private final DestinationClients destinationClients;
   private final Clock clock;

@@ -96,7 +96,8 @@ public class WasteSurveys {
     if (days < 1 || days > MAX_DAYS) {
       throw RefusedException.invalid("days", "Ask for 1 to " + MAX_DAYS + " days.");
     }
-    return new WasteSurveyor(destinationClients.open(destinationName), days);
+    return new WasteSurveyor(
+        destinationClients.open(destinationName).labelled(null, "waste_survey"), days);
   }
 
   private Optional<WasteSurvey> stored(Destination destination) {

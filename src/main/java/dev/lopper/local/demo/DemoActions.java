@@ -86,7 +86,7 @@ class DemoActions {
 
   /** Runs a statement once, however often it is asked to, since a job's ID runs only once. */
   void seed(String name, Instant beganAt, String sql) {
-    Jobs jobs = sandbox().jobs();
+    Jobs jobs = sandbox().labelled(name, "demo").jobs();
     for (int attempt = 1; ; attempt++) {
       String id = "demo_history_%s_%d_%d".formatted(name, beganAt.toEpochMilli(), attempt);
       JobStatus status = jobs.await(id, jobs.query(id, sql, null), SEED_TIMEOUT, () -> false);

@@ -4,8 +4,10 @@ import dev.lopper.sandbox.fault.FaultKind.Moment;
 import dev.lopper.sandbox.model.ApiException;
 import dev.lopper.sandbox.model.Json;
 import java.util.Arrays;
+import java.util.Collections;
 import java.util.List;
 import java.util.Locale;
+import java.util.Set;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
@@ -24,6 +26,9 @@ public final class Fault {
           "after",
           "times",
           "keeping");
+
+  private static final Set<String> DML =
+      Set.of("INSERT", "UPDATE", "DELETE", "MERGE", "TRUNCATE_TABLE");
 
   private final FaultKind kind;
   private final ObjectNode settings;
@@ -144,6 +149,7 @@ public final class Fault {
   boolean matches(FaultSubject subject) {
     String job = setting("job");
     return covers(subject)
+        && (kind != FaultKind.BILLING_NOT_ENABLED || !Collections.disjoint(subject.jobTypes(), DML))
         && (job.isEmpty() || subject.jobTypes().contains(job.toUpperCase(Locale.ROOT)))
         && ((kind.moment() != Moment.CALL && kind.moment() != Moment.METADATA)
             || matchesCall(subject));

@@ -40,6 +40,11 @@ public enum FaultKind {
       "quotaExceeded",
       "Quota exceeded: Your table exceeded quota for total number of DML jobs writing to a table."),
   JOB_ACCESS_DENIED(Moment.START, "accessDenied", "Access Denied"),
+  /** Strikes only DML, which a project without billing does not run. */
+  BILLING_NOT_ENABLED(
+      Moment.START,
+      "billingNotEnabled",
+      "Billing has not been enabled for this project. DML queries are not allowed in the free tier. Set up a billing account to remove this restriction."),
   JOB_INVALID(Moment.START, "invalidQuery", "The statement was refused."),
   JOB_TIMEOUT(Moment.START, "timeout", "Operation timed out after 6.0 hours."),
   BILLING_TIER_EXCEEDED(
@@ -79,7 +84,11 @@ public enum FaultKind {
    * A table's sizes and time of modification stay as they were first reported, whatever is written.
    * {@link Fault#call} may name one of {@code tables.get} and {@code PARTITIONS}.
    */
-  LAGGING_METADATA(Moment.METADATA);
+  LAGGING_METADATA(Moment.METADATA),
+  /** {@code tables.get} answers 404 for a table that exists, as it can just after the creation. */
+  NEW_TABLE_NOT_FOUND(Moment.FINDING, "notFound", "Not found: Table @"),
+  /** {@code tables.get} names a table's encryption key with its version. */
+  KEY_VERSION_REPORTED(Moment.DESCRIBING);
 
   /** When a fault strikes: at an HTTP call, at a step in a job's life, or as metadata is read. */
   public enum Moment {
@@ -90,6 +99,8 @@ public enum FaultKind {
     WRITING,
     COUNTING,
     END,
+    FINDING,
+    DESCRIBING,
     METADATA
   }
 

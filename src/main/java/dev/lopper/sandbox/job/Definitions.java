@@ -94,7 +94,7 @@ record Definitions(Session session, StatementPlanner planner, TableId id, RunOpt
       tables().update(table, resource);
     } else if (alteration instanceof Statement.AddColumn add) {
       if (!add.lenient() || Field.indexOf(table.fields(), add.field().name()) < 0) {
-        fields.add(Schemas.write(add.field()));
+        fields.add(added(add));
         tables().update(table, resource);
       }
     } else if (alteration instanceof Statement.RenameColumn rename) {
@@ -118,6 +118,19 @@ record Definitions(Session session, StatementPlanner planner, TableId id, RunOpt
         rebuild(table, resource);
       }
     }
+  }
+
+  private ObjectNode added(Statement.AddColumn add) {
+    ObjectNode field = Schemas.write(add.field()).put("collation", add.collation());
+    add.options()
+        .forEach(
+            (name, value) -> {
+              if (!name.equals("DESCRIPTION")) {
+                throw ApiException.unsupported("the column option " + name);
+              }
+              field.put("description", evaluate("%s", value, Kind.STRING));
+            });
+    return field.removeNulls();
   }
 
   private void rebuild(Table old, ObjectNode resource) {

@@ -67,7 +67,8 @@ record LoadJob(TableId target, JsonNode configuration, @Nullable Path upload) im
         new JsonRows(
             fields,
             Json.flag(configuration, "ignoreUnknownValues"),
-            Json.number(configuration, "maxBadRecords", 0));
+            Json.number(configuration, "maxBadRecords", 0),
+            true);
     try (BufferedReader reader = open(upload)) {
       JsonRows.Loaded loaded = rows.load(session, reader.lines().iterator());
       ObjectNode definition = Json.object().set("schema", schema.deepCopy());

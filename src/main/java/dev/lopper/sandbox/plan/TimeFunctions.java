@@ -45,6 +45,7 @@ final class TimeFunctions {
           case "DATE_DIFF", "DATETIME_DIFF", "TIMESTAMP_DIFF" -> call.difference();
           case "EXTRACT" -> call.extract();
           case "INTERVAL" -> call.interval();
+          case "RANGE" -> call.range();
           case "RANGE_START", "RANGE_END" -> call.bound();
           case "FORMAT_DATE", "FORMAT_DATETIME", "FORMAT_TIMESTAMP" -> call.format();
           case "PARSE_DATE", "PARSE_DATETIME", "PARSE_TIMESTAMP" -> call.parse();
@@ -155,6 +156,33 @@ final class TimeFunctions {
             .formatted(argument(0).sql(), name.equals("RANGE_START") ? "1" : "2");
     return typed(
         element == Kind.TIMESTAMP ? "make_timestamp(" + text + "::BIGINT)" : text, element);
+  }
+
+  private TypedSql range() {
+    List<TypedSql> bounds = Casts.unify(name, values);
+    if (bounds.size() != 2 || !bounds.get(0).kind().hasDate()) {
+      throw Casts.noSignature(name, values);
+    }
+    return TypedSql.of(
+        "(CASE WHEN %s >= %s THEN %s ELSE concat('[', %s, ', ', %s, ')') END)"
+            .formatted(
+                bounds.get(0).sql(),
+                bounds.get(1).sql(),
+                DuckSql.fail("Range start element must be smaller than range end element"),
+                boundText(bounds.get(0)),
+                boundText(bounds.get(1))),
+        SqlType.containing(Kind.RANGE, bounds.get(0).type()));
+  }
+
+  private static String boundText(TypedSql bound) {
+    String text =
+        switch (bound.kind()) {
+          case TIMESTAMP -> "epoch_us(" + bound.sql() + ")::VARCHAR";
+          case DATETIME ->
+              "replace(strftime(" + bound.sql() + ", '%Y-%m-%dT%H:%M:%S.%f'), '.000000', '')";
+          default -> bound.sql() + "::VARCHAR";
+        };
+    return "coalesce(" + text + ", 'UNBOUNDED')";
   }
 
   private TypedSql interval() {

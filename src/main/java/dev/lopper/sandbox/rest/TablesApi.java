@@ -1,5 +1,7 @@
 package dev.lopper.sandbox.rest;
 
+import dev.lopper.sandbox.fault.ArmedFault;
+import dev.lopper.sandbox.fault.FaultKind;
 import dev.lopper.sandbox.fault.FaultSubject;
 import dev.lopper.sandbox.fault.Faults;
 import dev.lopper.sandbox.model.ApiException;
@@ -16,6 +18,7 @@ import dev.lopper.sandbox.store.Session;
 import dev.lopper.sandbox.store.TableCatalog;
 import dev.lopper.sandbox.store.TableData;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ArrayNode;
@@ -100,7 +103,17 @@ record TablesApi(DuckDatabase database, Faults faults) {
     return database.lookUp(
         session -> {
           Table table = new TableCatalog(session).get(request.table());
+          FaultSubject subject = FaultSubject.of(table.id()).during("tables.get");
+          Optional<ArmedFault> unseen = faults.strike(FaultKind.Moment.FINDING, () -> subject);
+          if (unseen.isPresent()) {
+            throw unseen.get().error(subject);
+          }
           ObjectNode described = new TableData(session, table).describe();
+          if (described.path("encryptionConfiguration") instanceof ObjectNode encryption
+              && faults.strike(FaultKind.Moment.DESCRIBING, () -> subject).isPresent()) {
+            encryption.put(
+                "kmsKeyName", Json.text(encryption, "kmsKeyName") + "/cryptoKeyVersions/1");
+          }
           faults
               .reported("tables.get", table, described.deepCopy().retain(STATISTICS))
               .forEachEntry(described::set);

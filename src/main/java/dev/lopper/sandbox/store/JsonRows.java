@@ -23,9 +23,18 @@ import tools.jackson.core.JsonParser;
 import tools.jackson.core.JsonToken;
 import tools.jackson.databind.JsonNode;
 
-/** Reads lines of JSON into a temporary table, checking every value against a schema. */
-public record JsonRows(List<Field> fields, boolean ignoreUnknown, long maxBadRecords) {
+/**
+ * Reads lines of JSON into a temporary table, checking every value against a schema.
+ *
+ * @param loadJob whether they are a load's, which takes fewer forms than a streaming insert
+ */
+public record JsonRows(
+    List<Field> fields, boolean ignoreUnknown, long maxBadRecords, boolean loadJob) {
   public static final String UNREADABLE = "Error while reading data, error message: ";
+
+  public JsonRows(List<Field> fields, boolean ignoreUnknown, long maxBadRecords) {
+    this(fields, ignoreUnknown, maxBadRecords, false);
+  }
 
   /** A query for the rows, {@code pt} first, and how many lines were skipped as bad. */
   public record Loaded(String query, long badRecords) {}
@@ -153,6 +162,11 @@ public record JsonRows(List<Field> fields, boolean ignoreUnknown, long maxBadRec
             + "}";
       }
       case RANGE -> {
+        if (loadJob) {
+          throw new ApiException(
+              "internalError",
+              "An internal error occurred and the request could not be completed.");
+        }
         JsonNode range = Json.parseObject(StoredJsonText.canonical(parser, true));
         yield ScalarParser.parse(
             type, "[" + bound(range, "start") + ", " + bound(range, "end") + ")");
@@ -183,10 +197,14 @@ public record JsonRows(List<Field> fields, boolean ignoreUnknown, long maxBadRec
     return value == null ? "null" : isNested(type) ? value : StoredJsonText.quote(value);
   }
 
-  private static String scalar(JsonParser parser, SqlType type) {
+  private String scalar(JsonParser parser, SqlType type) {
     if (!parser.currentToken().isScalarValue()) {
       throw new IllegalArgumentException(
           "JSON object or array specified for a field of type " + type);
+    }
+    if (loadJob && type.is(Kind.INTERVAL) && !parser.getString().startsWith("P")) {
+      throw new IllegalArgumentException(
+          "Invalid INTERVAL value, which must be in ISO 8601 format: '" + parser.getString() + "'");
     }
     if (type.is(Kind.TIMESTAMP) && parser.currentToken().isNumeric()) {
       BigDecimal micros = parser.getDecimalValue().scaleByPowerOfTen(6);

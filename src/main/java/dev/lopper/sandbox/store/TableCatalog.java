@@ -75,6 +75,7 @@ public record TableCatalog(Session session) {
     session.execute(
         "CREATE TABLE " + table.storage() + "(n BIGINT, pt TIMESTAMP, " + columns + ")");
     session.catalog().put(id, Entry.ofEmpty(table, now));
+    table.resource().put("lastModifiedTime", Long.toString(now));
     return table;
   }
 
@@ -115,6 +116,12 @@ public record TableCatalog(Session session) {
   }
 
   private static Table define(TableId id, String storage, ObjectNode resource) {
+    if (resource
+        .at("/encryptionConfiguration/kmsKeyName")
+        .asString("")
+        .contains("/cryptoKeyVersions/")) {
+      throw ApiException.invalid("The KMS key must be named without a version");
+    }
     resource
         .put("kind", "bigquery#table")
         .put("id", id.toString())
@@ -192,7 +199,9 @@ public record TableCatalog(Session session) {
   private Table save(TableId oldId, Table table) {
     Entry old = session.catalog().get(oldId);
     session.catalog().remove(oldId);
-    session.catalog().put(table.id(), old.redefined(table, System.currentTimeMillis()));
+    Entry entry = old.redefined(table, System.currentTimeMillis());
+    session.catalog().put(table.id(), entry);
+    table.resource().put("lastModifiedTime", Long.toString(entry.modifiedAt()));
     return table;
   }
 

@@ -151,7 +151,10 @@ final class DefinitionParser {
     in.expect("COLUMN");
     boolean lenient = lenient();
     if (verb.equals("ADD")) {
-      return new Statement.AddColumn(column(Json.object()), lenient);
+      Field field = column(Json.object());
+      String collation = in.accept("COLLATE") ? in.next().text() : null;
+      return new Statement.AddColumn(
+          field, collation, in.accept("OPTIONS") ? options() : Map.of(), lenient);
     }
     String column = in.name();
     if (verb.equals("DROP")) {

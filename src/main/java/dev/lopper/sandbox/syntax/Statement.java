@@ -106,7 +106,9 @@ public sealed interface Statement {
   record SetOptions(Map<String, Expr> options) implements Alteration {}
 
   /** ADD COLUMN. */
-  record AddColumn(Field field, boolean lenient) implements Alteration {}
+  record AddColumn(
+      Field field, @Nullable String collation, Map<String, Expr> options, boolean lenient)
+      implements Alteration {}
 
   /** DROP COLUMN. */
   record DropColumn(String column, boolean lenient) implements Alteration {}

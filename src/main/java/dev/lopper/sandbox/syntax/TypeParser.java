@@ -19,18 +19,23 @@ final class TypeParser {
         Kind.named(word)
             .filter(found -> !List.of("NULL", "FLOAT", "RECORD").contains(word))
             .orElseThrow(() -> ApiException.invalidQuery("Type not found: " + word));
+    if (kind == Kind.ARRAY || kind == Kind.RANGE) {
+      in.expect("<");
+      Field element = in.nested(() -> field(in, ""));
+      in.expect(">");
+      return new Field(
+          name,
+          SqlType.containing(kind, element.type()),
+          in.accept("NOT", "NULL"),
+          element.limit(),
+          element.scale(),
+          "");
+    }
     SqlType type =
-        switch (kind) {
-          case STRUCT ->
-              new SqlType(kind, in.enclosed("<", () -> in.nested(() -> member(in)), ">"));
-          case ARRAY, RANGE -> {
-            in.expect("<");
-            SqlType element = in.nested(() -> field(in, "")).type();
-            in.expect(">");
-            yield SqlType.containing(kind, element);
-          }
-          default -> SqlType.of(kind);
-        };
+        kind == Kind.STRUCT
+            ? new SqlType(kind, in.enclosed("<", () -> in.nested(() -> member(in)), ">"))
+            : SqlType.of(kind);
+
     List<Long> limits =
         type.fields().isEmpty() && in.sees("(")
             ? in.enclosed("(", () -> integer(in), ")")

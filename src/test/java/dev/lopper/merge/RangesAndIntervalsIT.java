@@ -61,6 +61,19 @@ stays[SAFE_OFFSET(1)].name, one IS NULL, one.start, RANGE_END(one.`inner`.r)""";
   }
 
   @Test
+  void aLiveViewShowsThemBeforeTheyAreMerged() {
+    TestTable table =
+        nested().with("'liveView': {'mergeInterval': 'PT6H'}, 'flushInterval': 'PT5S'").save();
+    table.push(
+        "{'op': 'insert', 'after': {'id': 1, %s}}".formatted(VALUES),
+        "{'op': 'insert', 'after': {'id': 2}}");
+    table.awaitStatus(status -> status.at("/liveView/changesNotVisible").asLong() == 0);
+
+    assertThat(table.liveRows("id, " + READ)).containsExactly("1|" + STORED, "2|" + EMPTY);
+    assertThat(table.rows("id")).isEmpty();
+  }
+
+  @Test
   void aNewKeyWithARangeIsCheckedAmongPendingChanges() {
     TestTable table = table().columns("id INT64", "created_at DATE", "during RANGE<DATE>").save();
     String row = "{'op': 'upsert', 'after': {'id': %d, 'during': '[2026-01-0%d, UNBOUNDED)'}}";

@@ -175,7 +175,8 @@ public class LiveViewRefresher {
       store.removeIfOff(id);
       return null;
     }
-    Catalog catalog = clients.open(settings.destination()).catalog();
+    Catalog catalog =
+        clients.open(settings.destination()).labelled(table.name(), Run.LIVE_VIEW).catalog();
     Optional<String> obstacle =
         LiveViewRules.obstacle(catalog, live.definition(), settings.primaryKey(), true);
     if (obstacle.isPresent()) {

@@ -9,6 +9,7 @@ import dev.lopper.schema.TableDefinition;
 import dev.lopper.schema.TableName;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import java.util.Set;
 
 /**
@@ -32,15 +33,15 @@ public final class HistoryProtection {
   public void create(TableName target, TableDefinition history) {
     creator.create(
         TableModels.model(history)
-            .setEncryptionConfiguration(catalog.existing(target).getEncryptionConfiguration()));
+            .setEncryptionConfiguration(TableModels.encryption(catalog.existing(target))));
   }
 
   /** Adds the columns and the protection that a history lacks, or throws. It takes none away. */
   public void extend(TableName target, TableName history, List<Column> columns) {
     Table original = catalog.existing(target);
     Table stored = catalog.existing(history);
-    if (original.getEncryptionConfiguration() != null
-        && !original.getEncryptionConfiguration().equals(stored.getEncryptionConfiguration())) {
+    if (TableModels.encryption(original) != null
+        && !Objects.equals(TableModels.encryption(original), TableModels.encryption(stored))) {
       throw unprotected("%s does not have the encryption key of %s.".formatted(history, target));
     }
     extendFields(original, stored, history, columns);
@@ -61,11 +62,13 @@ public final class HistoryProtection {
             .setSchema(new TableSchema().setFields(PolicyTags.of(original).appliedTo(fields)));
     PolicyTags after = PolicyTags.of(extended);
     try {
-      if (!lacking.isEmpty() || !after.equals(before)) {
+      if (!after.equals(before)) {
         catalog.patch(history, extended);
+      } else if (!lacking.isEmpty()) {
+        catalog.addColumns(history, lacking);
       }
     } catch (BigQueryFailureException failure) {
-      throw after.any()
+      throw !after.equals(before)
           ? unprotected(
               "Lopper may not give %s the policy tags of its target, which needs bigquery.tables.setCategory. %s"
                   .formatted(history, failure.unless(FailureKind.DENIED).detail()))

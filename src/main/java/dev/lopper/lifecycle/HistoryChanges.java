@@ -99,7 +99,9 @@ class HistoryChanges {
 
   private void refusingIfUnprotected(SavePlan plan, Consumer<HistoryTables> action) {
     HistoryTables tables =
-        new HistoryTables(plan.settings(), clients.open(plan.settings().destination()));
+        new HistoryTables(
+            plan.settings(),
+            clients.open(plan.settings().destination()).labelled(plan.name(), "history"));
     try {
       action.accept(tables);
     } catch (BigQueryFailureException failure) {

@@ -107,7 +107,9 @@ public class HistoryWorker extends Worker {
       return;
     }
     try {
-      new HistoryTables(table.settings(), clients.open(table.settings().destination()))
+      new HistoryTables(
+              table.settings(),
+              clients.open(table.settings().destination()).labelled(table.name(), "history"))
           .extend(List.of());
       alerts.clear(table.id(), AlertKind.HISTORY_FAILING);
     } catch (BigQueryFailureException failure) {

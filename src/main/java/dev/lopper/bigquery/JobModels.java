@@ -37,7 +37,8 @@ final class JobModels {
         error == null
             ? masking(statistics)
             : failure(error, requireNonNullElse(status.getErrors(), List.of())),
-        error == null ? commit(job, statistics, figures) : null);
+        error == null ? commit(job, statistics, figures) : null,
+        statistics.getEndTime() == null ? null : Instant.ofEpochMilli(statistics.getEndTime()));
   }
 
   private static @Nullable JobCommit commit(Job job, JobStatistics statistics, JobStats figures) {

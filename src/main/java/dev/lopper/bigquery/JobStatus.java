@@ -1,5 +1,6 @@
 package dev.lopper.bigquery;
 
+import java.time.Instant;
 import org.jspecify.annotations.Nullable;
 
 /** A job's state. Being done does not mean that it succeeded. */
@@ -7,6 +8,7 @@ public record JobStatus(
     boolean done,
     JobStats figures,
     @Nullable BigQueryFailureException failure,
-    @Nullable JobCommit commit) {
-  static final JobStatus RUNNING = new JobStatus(false, JobStats.NONE, null, null);
+    @Nullable JobCommit commit,
+    @Nullable Instant endedAt) {
+  static final JobStatus RUNNING = new JobStatus(false, JobStats.NONE, null, null, null);
 }

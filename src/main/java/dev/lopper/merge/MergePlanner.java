@@ -10,6 +10,7 @@ import dev.lopper.inbox.Segment;
 import dev.lopper.merge.index.KeyIndexes;
 import dev.lopper.merge.prune.FlushPlan;
 import dev.lopper.run.JobStore;
+import dev.lopper.run.OtherWriters;
 import dev.lopper.run.RunInterruptedException;
 import dev.lopper.run.RunState;
 import dev.lopper.schema.Column;
@@ -41,6 +42,7 @@ class MergePlanner {
   private final JobStore jobs;
   private final KeyIndexes indexes;
   private final Targets targets;
+  private final OtherWriters otherWriters;
   private final DestinationClients clients;
   private final QuarantineClaims quarantine;
   private final FlushStore flushes;
@@ -52,6 +54,7 @@ class MergePlanner {
 
   MergePlanner(
       Targets targets,
+      OtherWriters otherWriters,
       DestinationClients clients,
       QuarantineClaims quarantine,
       FlushStore flushes,
@@ -65,6 +68,7 @@ class MergePlanner {
     this.jobs = jobs;
     this.indexes = indexes;
     this.targets = targets;
+    this.otherWriters = otherWriters;
     this.clients = clients;
     this.quarantine = quarantine;
     this.flushes = flushes;
@@ -177,7 +181,9 @@ class MergePlanner {
   }
 
   private LiveTable look(ReplicatedTable table) {
-    return targets.look(table).orElseThrow(() -> TargetChecks.missing(table.settings()));
+    LiveTable live = targets.look(table).orElseThrow(() -> TargetChecks.missing(table.settings()));
+    otherWriters.watch(table, live);
+    return live;
   }
 
   private static void hold(RunInterruptedException hold) {

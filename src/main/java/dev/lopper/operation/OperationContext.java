@@ -9,6 +9,7 @@ import dev.lopper.change.Row;
 import dev.lopper.run.Job;
 import dev.lopper.run.JobJournal;
 import dev.lopper.run.JobStatement;
+import dev.lopper.run.OtherWriters;
 import dev.lopper.run.Run;
 import dev.lopper.run.RunInterruptedException;
 import dev.lopper.run.TemporaryTables;
@@ -45,6 +46,7 @@ public final class OperationContext {
       OperationStore store,
       TemporaryTables temporaryTables,
       OperationTransitions transitions,
+      OtherWriters otherWriters,
       Clock clock,
       BooleanSupplier shuttingDown) {}
 
@@ -128,6 +130,7 @@ public final class OperationContext {
     }
     requireFullAccess(
         live.definition().columns().stream().filter(table.settings()::inKey).toList());
+    tools.otherWriters().watch(table, live);
     return live;
   }
 

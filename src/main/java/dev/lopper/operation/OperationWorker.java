@@ -5,6 +5,7 @@ import dev.lopper.bigquery.FailureKind;
 import dev.lopper.inbox.HistoryQueue;
 import dev.lopper.merge.live.LiveViews;
 import dev.lopper.run.Attempt;
+import dev.lopper.run.OtherWriters;
 import dev.lopper.run.Run;
 import dev.lopper.run.RunInterruptedException;
 import dev.lopper.run.Runner;
@@ -73,6 +74,7 @@ class OperationWorker extends Worker {
       LiveViews liveViews,
       HistoryQueue history,
       TemporaryTables temporaryTables,
+      OtherWriters otherWriters,
       Clock clock) {
     super("operation", MAX_CONCURRENT);
     this.runner = runner;
@@ -85,7 +87,8 @@ class OperationWorker extends Worker {
     this.liveViews = liveViews;
     this.history = history;
     this.tools =
-        new OperationContext.Tools(store, temporaryTables, transitions, clock, runs::stopping);
+        new OperationContext.Tools(
+            store, temporaryTables, transitions, otherWriters, clock, runs::stopping);
   }
 
   @Override

@@ -294,7 +294,7 @@ public final class JobJournal {
       if (accepted.isEmpty()) {
         store.refused(job);
       }
-      return accepted.orElse(new JobStatus(true, JobStats.NONE, failure, null));
+      return accepted.orElse(new JobStatus(true, JobStats.NONE, failure, null, null));
     }
   }
 

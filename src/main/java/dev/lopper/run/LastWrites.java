@@ -14,8 +14,10 @@ import org.springframework.stereotype.Repository;
 @Repository
 public class LastWrites {
   private final JdbcClient jdbc;
+  private final OtherWriters otherWriters;
 
-  LastWrites(JdbcClient jdbc) {
+  LastWrites(JdbcClient jdbc, OtherWriters otherWriters) {
+    this.otherWriters = otherWriters;
     this.jdbc = jdbc;
   }
 
@@ -30,6 +32,7 @@ public class LastWrites {
 
   /** Call it while the job is still open. An operation's writes to its own tables do not count. */
   void note(String jobId, JobStatus status) {
+    otherWriters.note(jobId, status);
     JobCommit commit = status.commit();
     if (commit == null) {
       return;

@@ -3,16 +3,23 @@ package dev.lopper.table;
 import dev.lopper.change.Deletes;
 import dev.lopper.schema.LiveTable;
 import java.sql.Timestamp;
+import java.time.Instant;
+import java.util.Objects;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import org.springframework.jdbc.core.simple.JdbcClient;
 import org.springframework.stereotype.Service;
 
 /**
  * Knows whether a target may hold rows of its own: rows that its source never had, or lost without
- * Lopper being meant to delete them. Every target may, until it is seen to hold none.
+ * Lopper being meant to delete them. Every target may, until it is seen to hold none. From then on
+ * it keeps an account of Lopper's writes, against which those of others show.
  */
 @Service
 public class TargetOnlyRowsTracker {
+  private static final String SAME_TARGET =
+      "table_id = :id AND target = :target AND created_at = :created";
+
   private final JdbcClient jdbc;
   private final TableStates states;
 
@@ -23,7 +30,7 @@ public class TargetOnlyRowsTracker {
 
   public boolean possible(ReplicatedTable table) {
     return table.settings().adoptsTarget()
-        || states.lastSeen(table.id()).filter(live -> ruledOut(table.id(), live)).isEmpty();
+        || states.lastSeen(table.id()).flatMap(live -> accountedRows(table.id(), live)).isEmpty();
   }
 
   /**
@@ -39,27 +46,105 @@ public class TargetOnlyRowsTracker {
     jdbc.sql("DELETE FROM source_only_target WHERE table_id = ?").param(tableId).update();
   }
 
-  /** The target, as last seen, holds none. That says nothing of a table that takes its place. */
-  public void ruleOut(long tableId) {
+  /**
+   * The target, as last seen, holds none. That says nothing of a table that takes its place.
+   *
+   * @param rows how many it has in all, which metadata may not show yet
+   * @param writtenAt when Lopper's last write ended
+   */
+  public void ruleOut(long tableId, long rows, Instant writtenAt) {
     states
         .lastSeen(tableId)
         .ifPresent(
             live ->
-                jdbc.sql(
+                about(
+                        tableId,
+                        live,
                         """
-                        INSERT INTO source_only_target VALUES (?, ?, ?) ON CONFLICT (table_id)
-                        DO UPDATE SET target = excluded.target, created_at = excluded.created_at
-                        """)
-                    .params(tableId, name(live), Timestamp.from(live.createdAt()))
+    INSERT INTO source_only_target AS s
+    VALUES (:id, :target, :created, :rows, greatest(:modified::timestamptz, :written), :definition)
+    ON CONFLICT (table_id) DO UPDATE SET target = excluded.target,
+      created_at = excluded.created_at, rows = excluded.rows, definition = excluded.definition,
+      written_at = greatest(s.written_at, excluded.written_at)
+    """)
+                    .param("rows", rows)
+                    .param("written", Timestamp.from(writtenAt))
                     .update());
+  }
+
+  /** The target, as last seen, is a copy of the one before, and takes over its account. */
+  public void carryOver(long tableId) {
+    states
+        .lastSeen(tableId)
+        .ifPresent(
+            live ->
+                about(
+                        tableId,
+                        live,
+                        """
+    UPDATE source_only_target SET created_at = :created, definition = :definition,
+      written_at = greatest(written_at, :modified)
+    WHERE table_id = :id AND target = :target
+    """)
+                    .update());
+  }
+
+  /** A target's jobs run one after another, so a job that is recorded again changes nothing. */
+  public void recordWrite(long tableId, String target, long addedRows, Instant endedAt) {
+    jdbc.sql(
+            "UPDATE source_only_target SET rows = rows + :added, written_at = :ended"
+                + " WHERE table_id = :id AND target = :target AND written_at < :ended")
+        .param("id", tableId)
+        .param("target", target)
+        .param("added", addedRows)
+        .param("ended", Timestamp.from(endedAt))
+        .update();
+  }
+
+  /**
+   * Expects such rows if the target was modified after the last recorded write, and not by altering
+   * it. Every write of Lopper's that {@code live} may show must have been recorded.
+   */
+  public void compareTime(long tableId, LiveTable live) {
+    if (live.modifiedAt() == null) {
+      // Lopper streams into no table.
+      expect(tableId);
+      return;
+    }
+    about(
+            tableId,
+            live,
+            """
+    WITH altered AS (
+      UPDATE source_only_target
+      SET definition = :definition, written_at = greatest(written_at, :modified)
+      WHERE %1$s AND definition <> :definition)
+    DELETE FROM source_only_target
+    WHERE %1$s AND definition = :definition AND written_at < :modified
+    """
+                .formatted(SAME_TARGET))
+        .update();
+  }
+
+  /**
+   * Whether Lopper's own writes explain so many rows. Expired partitions take rows without a job.
+   */
+  public boolean accountsFor(long tableId, LiveTable live, long rows) {
+    boolean expires = live.definition().partitionExpiry() != null;
+    return accountedRows(tableId, live)
+        .filter(own -> expires ? rows <= own : rows == own)
+        .isPresent();
   }
 
   /** Call it in the transaction of every save, once the target has been looked at. */
   public void saved(@Nullable ReplicatedTable before, ReplicatedTable table) {
     if (before != null && leavesRowsBehind(before.settings(), table.settings())) {
       expect(table.id());
-    } else if (states.lastSeen(table.id()).filter(live -> live.rows() == 0).isPresent()) {
-      ruleOut(table.id());
+    } else if (states
+        .lastSeen(table.id())
+        .filter(live -> live.rows() == 0 && accountedRows(table.id(), live).isEmpty())
+        .isPresent()) {
+      ruleOut(table.id(), 0, Instant.EPOCH);
     }
   }
 
@@ -69,16 +154,20 @@ public class TargetOnlyRowsTracker {
         || (before.deletes() == Deletes.SOFT && after.deletes() == Deletes.HARD);
   }
 
-  private boolean ruledOut(long tableId, LiveTable live) {
-    return jdbc.sql(
-            "SELECT EXISTS (SELECT FROM source_only_target"
-                + " WHERE table_id = ? AND target = ? AND created_at = ?)")
-        .params(tableId, name(live), Timestamp.from(live.createdAt()))
-        .query(Boolean.class)
-        .single();
+  private Optional<Long> accountedRows(long tableId, LiveTable live) {
+    return about(tableId, live, "SELECT rows FROM source_only_target WHERE " + SAME_TARGET)
+        .query(Long.class)
+        .optional();
   }
 
-  private static String name(LiveTable live) {
-    return live.definition().name().toString();
+  private JdbcClient.StatementSpec about(long tableId, LiveTable live, String sql) {
+    return jdbc.sql(sql)
+        .param("id", tableId)
+        .param("target", live.definition().name().toString())
+        .param("created", Timestamp.from(live.createdAt()))
+        .param(
+            "modified",
+            Timestamp.from(Objects.requireNonNullElse(live.modifiedAt(), live.createdAt())))
+        .param("definition", live.definition().toString().hashCode());
   }
 }

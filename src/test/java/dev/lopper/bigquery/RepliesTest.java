@@ -125,7 +125,7 @@ class RepliesTest {
     reply(200, "{'status': {'state': 'DONE', 'errors': [{'reason': 'invalid'}]}}");
 
     assertThat(jobs.query("j", "SELECT 1", null))
-        .isEqualTo(new JobStatus(true, JobStats.NONE, null, null));
+        .isEqualTo(new JobStatus(true, JobStats.NONE, null, null, null));
   }
 
   @Test

@@ -4,6 +4,10 @@ import static dev.lopper.operation.TableOperations.summary;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.microsoft.playwright.Page;
+import dev.lopper.inbox.Inbox;
+import dev.lopper.sandbox.fault.ArmedFault;
+import dev.lopper.sandbox.fault.Fault;
+import dev.lopper.sandbox.fault.FaultKind;
 import dev.lopper.source.CopyRequests;
 import dev.lopper.table.Tables;
 import dev.lopper.testing.Slow;
@@ -13,6 +17,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.springframework.beans.factory.annotation.Autowired;
+import org.springframework.transaction.support.TransactionTemplate;
 import tools.jackson.databind.JsonNode;
 
 /** What a backfill does with the rows whose keys the source lacks. */
@@ -20,6 +25,25 @@ import tools.jackson.databind.JsonNode;
 class TargetOnlyRowsIT extends SourcedIT {
   @Autowired private Tables tables;
   @Autowired private CopyRequests copies;
+  @Autowired private Inbox inbox;
+  @Autowired private TransactionTemplate transaction;
+
+  /** Deletes a row at the source, and loses the change as a gap in capture would. */
+  private void missDelete(int id) {
+    table.ask("pause");
+    atSource("DELETE FROM $T WHERE id = " + id);
+    table.awaitStatus(status -> status.get("pendingChanges").asInt() == 1);
+    long tableId = tables.get(table.name).id();
+    transaction.executeWithoutResult(
+        status -> inbox.removeThrough(tableId, inbox.lastNumber(tableId)));
+    table.ask("resume");
+  }
+
+  private void merge(String sql) {
+    atSource(sql);
+    table.awaitStatus(status -> status.get("pendingChanges").asInt() > 0);
+    table.ask("flush").drained();
+  }
 
   private JsonNode resync() {
     copies.requestBackfill(tables.get(table.name), "Changes were missed.");
@@ -50,18 +74,71 @@ class TargetOnlyRowsIT extends SourcedIT {
 
   @Test
   void aTargetThatLopperAloneFilledLosesTargetOnlyRowsUnlessAUserOnceKeptThem() {
-    replicate(source.orders(1, 1).with("'deletes': 'SOFT'"));
+    replicate(source.orders(3, 1).with("'deletes': 'SOFT'"));
     operations.run("repartition", "{'column': 'created_at', 'granularity': 'YEARLY'}");
-    atTarget("INSERT INTO $T (id) VALUES (8)");
+    missDelete(2);
     resync();
-    atTarget("INSERT INTO $T (id) VALUES (9)");
+    missDelete(3);
 
     assertThat(summary(operations.run("backfill", "{'targetOnlyRows': 'KEEP'}")))
         .contains("Kept 1 row ");
     resync();
 
     assertThat(table.rows("id, _lopper_deleted_at IS NOT NULL"))
-        .containsExactly("1|false", "8|true", "9|false");
+        .containsExactly("1|false", "2|true", "3|false");
+  }
+
+  @Test
+  void missedDeletesAreMadeUpForWhateverLopperItselfHasWritten() {
+    replicate(source.orders(3, 1).with("'onTruncate': 'APPLY'"));
+    merge("TRUNCATE $T; INSERT INTO $T (id) VALUES (1), (2), (3), (4)");
+    try (ArmedFault lost = inject(Fault.of(FaultKind.LOST_REPLY).job("MERGE"), table)) {
+      merge("DELETE FROM $T WHERE id = 4");
+      assertThat(lost.fired()).isEqualTo(1);
+    }
+    merge("ALTER TABLE $T ADD size int; UPDATE $T SET size = 1 WHERE id = 1");
+    missDelete(2);
+
+    assertThat(summary(resync())).contains("1 deleted");
+
+    assertThat(table.rows("id")).containsExactly("1", "3");
+    assertThat(table.alerts()).doesNotContain("DELETE_DISCARDED");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"INSERT INTO $T (id) VALUES (8)", "UPDATE $T SET id = 8 WHERE id = 1"})
+  void afterAGapRowsThatOthersMayHaveWrittenStayUntilAUserDecides(String write) {
+    replicate(source.orders(3, 1));
+    atTarget(write);
+    merge("UPDATE $T SET status = 'later' WHERE id = 3");
+    missDelete(2);
+
+    assertThat(summary(resync())).contains("Kept 2 rows");
+
+    assertThat(table.rows("id")).containsExactly("1", "2", "3", "8");
+    assertThat(table.alerts()).contains("DELETE_DISCARDED");
+    operations.run("backfill", "{'targetOnlyRows': 'DELETE'}");
+    missDelete(3);
+    resync();
+    assertThat(table.rows("id")).containsExactly("1");
+    assertThat(table.alerts()).isEmpty();
+  }
+
+  @Test
+  void anInsertThatMetadataDoesNotShowIsNoticedByCounting() {
+    replicate(source.orders(2, 1));
+    missDelete(2);
+    Fault lag = Fault.of(FaultKind.LAGGING_METADATA).table("orders").always();
+    try (ArmedFault lagging = inject(lag, table)) {
+      bigQuery.google().getTable(table.name, "orders");
+      assertThat(lagging.fired()).isPositive();
+      atTarget("INSERT INTO $T (id) VALUES (8)");
+
+      resync();
+    }
+
+    assertThat(table.rows("id")).containsExactly("1", "2", "8");
+    assertThat(table.alerts()).contains("DELETE_DISCARDED");
   }
 
   @Test
@@ -86,7 +163,8 @@ class TargetOnlyRowsIT extends SourcedIT {
     table.awaitStatus(status -> status.get("pendingChanges").asInt() == 1);
     operations.run("backfill", "");
     table.ask("resume").drained();
-    atTarget("INSERT INTO $T (id) VALUES (2)");
+    merge("INSERT INTO $T (id) VALUES (2)");
+    missDelete(2);
 
     resync();
 

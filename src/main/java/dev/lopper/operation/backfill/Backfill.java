@@ -20,6 +20,8 @@ import dev.lopper.operation.fill.SourceCopy;
 import dev.lopper.operation.fill.TargetKeyConverter;
 import dev.lopper.operation.fill.TargetWriter;
 import dev.lopper.operation.history.HistoryCopies;
+import dev.lopper.run.LastWrites;
+import dev.lopper.run.OtherWriters;
 import dev.lopper.run.RunInterruptedException;
 import dev.lopper.table.Alert;
 import dev.lopper.table.AlertKind;
@@ -32,6 +34,7 @@ import dev.lopper.table.TargetOnlyRows;
 import dev.lopper.table.TargetOnlyRowsTracker;
 import dev.lopper.table.Targets;
 import dev.lopper.table.UniqueKeys;
+import java.time.Instant;
 import java.util.List;
 import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
@@ -96,6 +99,8 @@ class Backfill implements Procedure<Backfill.Request> {
   private final SoftDeletedRows softDeleted;
   private final LostRows lostRows;
   private final HistoryCopies history;
+  private final OtherWriters otherWriters;
+  private final LastWrites lastWrites;
 
   Backfill(
       SourceCopy copies,
@@ -115,6 +120,8 @@ class Backfill implements Procedure<Backfill.Request> {
       Holds holds,
       SoftDeletedRows softDeleted,
       LostRows lostRows,
+      OtherWriters otherWriters,
+      LastWrites lastWrites,
       HistoryCopies history) {
     this.history = history;
     this.copies = copies;
@@ -134,6 +141,8 @@ class Backfill implements Procedure<Backfill.Request> {
     this.holds = holds;
     this.softDeleted = softDeleted;
     this.lostRows = lostRows;
+    this.otherWriters = otherWriters;
+    this.lastWrites = lastWrites;
   }
 
   @Override
@@ -176,16 +185,25 @@ class Backfill implements Procedure<Backfill.Request> {
                 soft && before.unbroken()
                     ? softDeleted.quarantined(table.id(), keys, arrived)
                     : new SoftDeletedRows.QuarantineIds(List.of()));
-    Iterable<Row> spared =
-        choice.targetOnlyRows() == TargetOnlyRows.DELETE
-            ? softDeleted.spared(work, copy, keys, arrived, stillNeeded)
-            : List.of();
-
     TargetWriter.Whole filled = new TargetWriter(work, copy.staged(), copy.loaded()).mergeWhole();
+    // Checked only now, since others may write for as long as the copy takes.
+    boolean deleting =
+        choice.targetOnlyRows() == TargetOnlyRows.DELETE
+            && (request.deletesAbsent()
+                || filled.surplus() <= 0
+                || lostRows.onlyLopperWrote(work, ""));
+    Iterable<Row> spared =
+        deleting ? softDeleted.spared(work, copy, keys, arrived, stillNeeded) : List.of();
+    ExtraRows extra = new ExtraRows(work, copy.staged(), rejected.keys(work.id()), filled);
     ExtraRows.Settled settled =
-        new ExtraRows(work, copy.staged(), rejected.keys(work.id()), filled)
-            .settle(choice.targetOnlyRows(), spared, lostRows.undecided(work));
-    BooleanSupplier settleEarlier = () -> settleEarlier(work, before, choice, keys, lacking);
+        extra.settle(
+            deleting ? TargetOnlyRows.DELETE : TargetOnlyRows.KEEP,
+            spared,
+            lostRows.undecided(work));
+    long rows = copy.loaded().rows() + extra.surplus();
+    Instant writtenAt = lastWrites.of(work.targetName()).endedAt();
+    BooleanSupplier settleEarlier =
+        () -> settleEarlier(work, before, choice, deleting, keys, lacking);
     boolean hasHistory = table.settings().keepsHistory();
     if (hasHistory) {
       // The changes that are dropped go into the history ahead of the copy.
@@ -206,7 +224,11 @@ class Backfill implements Procedure<Backfill.Request> {
               hasHistory ? work.noted(KEEPS_PENDING_ROWS) > 0 : settleEarlier.getAsBoolean();
           inbox.countAdjusted(table.id(), copy.loaded().adjustments());
           quarantine.removeThrough(table.id(), before.lastQuarantined(), stillNeeded.ids());
-          finish(work, before, settled.kept() == 0 && !keepsPendingRows, settled.unique());
+          boolean onlySourceKeys = settled.kept() == 0 && !keepsPendingRows;
+          if (onlySourceKeys) {
+            targetOnlyRowsTracker.ruleOut(table.id(), rows, writtenAt);
+          }
+          finish(work, before, onlySourceKeys, settled.unique());
         });
   }
 
@@ -215,13 +237,13 @@ class Backfill implements Procedure<Backfill.Request> {
       OperationContext work,
       Before before,
       Choice choice,
+      boolean deleting,
       TargetKeyConverter keys,
       List<EarlierChanges.Lacking> lacking) {
     if (choice.keepsEarlierChanges()) {
       earlier.keepAll(work.table().id(), before.lastSegment());
     } else if (before.keepsLacking()) {
-      return earlier.keepLacking(
-          work, keys, lacking, choice.targetOnlyRows() == TargetOnlyRows.DELETE);
+      return earlier.keepLacking(work, keys, lacking, deleting);
     } else {
       earlier.dropAll(work, keys, before.lastSegment());
     }
@@ -248,7 +270,7 @@ class Backfill implements Procedure<Backfill.Request> {
   private Before before(ReplicatedTable table, Request request) {
     awaitAnswerToTruncate(table);
     // Looking raises the alert for a target that was created again, which this then resolves.
-    targets.look(table);
+    targets.look(table).ifPresent(live -> otherWriters.watch(table, live));
     List<Alert> active = backfillAlerts.active(table.id());
     boolean keeps = targetOnlyRows(table, request, active) == TargetOnlyRows.KEEP;
     boolean broken =
@@ -312,9 +334,7 @@ class Backfill implements Procedure<Backfill.Request> {
     if (unique) {
       uniqueKeys.confirm(tableId);
     }
-    if (onlySourceKeys) {
-      targetOnlyRowsTracker.ruleOut(tableId);
-    } else {
+    if (!onlySourceKeys) {
       // Unless changes were missed, the rows may only be waiting for their deletes.
       if (!before.unbroken()
           || unappliedTruncate(work.table())

@@ -85,7 +85,7 @@ class BackfillAlerts {
     suspensions.suspend(
         tableId,
         SuspensionCause.DELETE_DISCARDED,
-        "A backfill kept rows whose keys the source lacks. The source may have deleted some of them unseen, and inserts are not trusted. To remove them all, run a backfill with targetOnlyRows set to DELETE.");
+        "A backfill kept rows whose keys the source lacks. The source may have deleted some of them unseen, or someone else may have written them, and inserts are not trusted. To remove them all, run a backfill with targetOnlyRows set to DELETE. To keep them, choose Trust again.");
   }
 
   void cancelled(long tableId) {

@@ -1,5 +1,6 @@
 package dev.lopper.operation.backfill;
 
+import dev.lopper.bigquery.BigQueryFailureException;
 import dev.lopper.bigquery.Price;
 import dev.lopper.bigquery.sql.CountSql;
 import dev.lopper.change.Row;
@@ -11,6 +12,7 @@ import dev.lopper.operation.OperationView;
 import dev.lopper.operation.Pricer;
 import dev.lopper.operation.Words;
 import dev.lopper.operation.follow.ColumnWidener;
+import dev.lopper.run.OtherWriters;
 import dev.lopper.schema.Column;
 import dev.lopper.schema.Partitioning;
 import dev.lopper.schema.TableDefinition;
@@ -24,6 +26,7 @@ import dev.lopper.support.RefusedException;
 import dev.lopper.table.ReplicatedTable;
 import dev.lopper.table.TargetOnlyRows;
 import dev.lopper.table.TargetOnlyRowsTracker;
+import dev.lopper.table.Targets;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import org.springframework.stereotype.Service;
@@ -38,6 +41,8 @@ public class BackfillRequests implements CopyRequests {
   private final OperationQueue queue;
   private final TargetOnlyRowsTracker targetOnlyRowsTracker;
   private final BackfillAlerts backfillAlerts;
+  private final Targets targets;
+  private final OtherWriters otherWriters;
   private final Pricer pricer;
   private final PendingTruncates truncates;
   private final OperationPreconditions operationPreconditions;
@@ -47,6 +52,8 @@ public class BackfillRequests implements CopyRequests {
       OperationQueue queue,
       TargetOnlyRowsTracker targetOnlyRowsTracker,
       BackfillAlerts backfillAlerts,
+      Targets targets,
+      OtherWriters otherWriters,
       Pricer pricer,
       PendingTruncates truncates,
       OperationPreconditions operationPreconditions) {
@@ -54,6 +61,8 @@ public class BackfillRequests implements CopyRequests {
     this.queue = queue;
     this.targetOnlyRowsTracker = targetOnlyRowsTracker;
     this.backfillAlerts = backfillAlerts;
+    this.targets = targets;
+    this.otherWriters = otherWriters;
     this.pricer = pricer;
     this.truncates = truncates;
     this.operationPreconditions = operationPreconditions;
@@ -71,9 +80,22 @@ public class BackfillRequests implements CopyRequests {
         table, pricer.with(table, estimator -> estimator.live().bytes()));
   }
 
+  /** What a backfill would do if it ran now, as far as the target's metadata tells. */
   public TargetOnlyRows defaultChoice(ReplicatedTable table) {
-    return targetOnlyRowsTracker.defaultChoice(
-        table, BackfillAlerts.missedDeletes(backfillAlerts.active(table.id())));
+    boolean deletes =
+        BackfillAlerts.missedDeletes(backfillAlerts.active(table.id())) && onlyLopperWrote(table);
+    return deletes ? TargetOnlyRows.DELETE : TargetOnlyRows.KEEP;
+  }
+
+  private boolean onlyLopperWrote(ReplicatedTable table) {
+    try {
+      return targets
+          .look(table)
+          .filter(live -> otherWriters.ruledOut(table, live, live.rows()))
+          .isPresent();
+    } catch (BigQueryFailureException unknown) {
+      return false;
+    }
   }
 
   /** With no choice made, it takes the {@link #defaultChoice}. */

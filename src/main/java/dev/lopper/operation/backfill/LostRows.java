@@ -1,5 +1,6 @@
 package dev.lopper.operation.backfill;
 
+import dev.lopper.bigquery.sql.CountSql;
 import dev.lopper.bigquery.sql.StagedJoin;
 import dev.lopper.bigquery.sql.SurplusSql;
 import dev.lopper.change.Row;
@@ -10,6 +11,7 @@ import dev.lopper.operation.Words;
 import dev.lopper.operation.fill.ExtraRows;
 import dev.lopper.operation.fill.TargetKeyConverter;
 import dev.lopper.operation.fill.WrittenRows;
+import dev.lopper.run.OtherWriters;
 import dev.lopper.run.RunInterruptedException;
 import dev.lopper.schema.RowRange;
 import dev.lopper.schema.TableDefinition;
@@ -46,6 +48,7 @@ class LostRows {
   private final Holds holds;
   private final Suspensions suspensions;
   private final TargetOnlyRowsTracker targetOnlyRows;
+  private final OtherWriters otherWriters;
   private final BackfillAlerts backfillAlerts;
 
   LostRows(
@@ -55,6 +58,7 @@ class LostRows {
       Holds holds,
       Suspensions suspensions,
       TargetOnlyRowsTracker targetOnlyRows,
+      OtherWriters otherWriters,
       BackfillAlerts backfillAlerts) {
     this.connectors = connectors;
     this.truncates = truncates;
@@ -62,6 +66,7 @@ class LostRows {
     this.holds = holds;
     this.suspensions = suspensions;
     this.targetOnlyRows = targetOnlyRows;
+    this.otherWriters = otherWriters;
     this.backfillAlerts = backfillAlerts;
   }
 
@@ -77,6 +82,8 @@ class LostRows {
       @Nullable StagedJoin among,
       boolean exact,
       @Nullable String question) {
+
+    static final Group ANY = new Group("-any", List.of(), null, false, null);
 
     // A table that is rotated loses most of its rows, and the warehouse may be meant to keep them.
     boolean needsAnswer(long rows, long copied) {
@@ -97,6 +104,25 @@ class LostRows {
     return Stream.of(ranges).map(range -> range.on(target)).toList();
   }
 
+  /**
+   * Whether every row of the target came from its source, so that those which the source lacks were
+   * deleted there. It counts the rows, since metadata may lag. The suffix tells its steps from
+   * another check's.
+   */
+  boolean onlyLopperWrote(OperationContext work, String suffix) {
+    ReplicatedTable table = work.table();
+    if (work.step("own-rows" + suffix, Boolean.class, () -> targetOnlyRows.possible(table))) {
+      return false;
+    }
+    long rows =
+        work.count("all-rows" + suffix, () -> CountSql.all(work.target().definition(), null))
+            .total();
+    return work.step(
+        "sole-writer" + suffix,
+        Boolean.class,
+        () -> otherWriters.ruledOut(table, work.target(), rows));
+  }
+
   /** {@code copied} rows have been written to the target, with the result {@code written}. */
   ExtraRows.Settled settle(
       OperationContext work,
@@ -106,7 +132,7 @@ class LostRows {
       WrittenRows written,
       long copied) {
     ReplicatedTable table = work.table();
-    boolean ownRows = work.step("own-rows", Boolean.class, () -> targetOnlyRows.possible(table));
+
     WrittenRows total = written;
     long kept = 0;
     for (Group group : groups(work, need, written, copied)) {
@@ -122,14 +148,20 @@ class LostRows {
       if (rows == 0) {
         continue;
       }
-      if (ownRows && !group.exact()) {
-        work.atomically("kept" + group.name(), () -> backfillAlerts.keptRows(table.id()));
-        kept = Math.max(kept, rows);
-      } else if (!group.needsAnswer(rows, copied) || applies(work, group, rows)) {
+      boolean lost = group.exact() || onlyLopperWrote(work, group.name());
+      if (lost && group.needsAnswer(rows, copied)) {
+        if (!applies(work, group, rows)) {
+          // A later group would take these rows in too.
+          return new ExtraRows.Settled(total, rows, false);
+        }
+        // The answer may have taken days.
+        lost = group.exact() || onlyLopperWrote(work, group.name() + "-answered");
+      }
+      if (lost) {
         total = extra.remove(group.name(), sql);
       } else {
-        // A later group would take these rows in too.
-        return new ExtraRows.Settled(total, rows, false);
+        work.atomically("kept" + group.name(), () -> backfillAlerts.keptRows(table.id()));
+        kept = Math.max(kept, rows);
       }
     }
     return new ExtraRows.Settled(total, kept, false);
@@ -155,11 +187,12 @@ class LostRows {
       case REKEYED, MISSED -> {
         if (need.absentKeys() == CopyNeed.AbsentKeys.MISSED
             || !keptTheirKeys(work, need, written, copied)) {
-          groups.add(new Group("-any", List.of(), null, false, null));
+          groups.add(Group.ANY);
         }
       }
       case REPLACED -> {
-        StagedJoin former = formerKeys(work, need.formerTable());
+        StagedJoin former =
+            onlyLopperWrote(work, "-former") ? null : formerKeys(work, need.formerTable());
         groups.add(
             new Group(
                 REPLACED,
@@ -167,6 +200,10 @@ class LostRows {
                 former,
                 former != null,
                 "The table was replaced by a much smaller one"));
+        if (former != null) {
+          // Rows may have been deleted from the former table since its changes were last captured.
+          groups.add(Group.ANY);
+        }
       }
     }
     return groups;

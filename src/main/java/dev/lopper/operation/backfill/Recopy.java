@@ -24,7 +24,6 @@ import dev.lopper.source.Connectors;
 import dev.lopper.source.CopyNeed;
 import dev.lopper.table.Alert;
 import dev.lopper.table.ReplicatedTable;
-import dev.lopper.table.TargetOnlyRowsTracker;
 import dev.lopper.table.Targets;
 import dev.lopper.table.UniqueKeys;
 import java.util.List;
@@ -52,7 +51,6 @@ class Recopy implements Procedure<CopyNeed> {
   private final BackfillAlerts backfillAlerts;
   private final Targets targets;
   private final UniqueKeys uniqueKeys;
-  private final TargetOnlyRowsTracker targetOnlyRows;
 
   Recopy(
       Connectors connectors,
@@ -68,7 +66,6 @@ class Recopy implements Procedure<CopyNeed> {
       BackfillAlerts backfillAlerts,
       Targets targets,
       UniqueKeys uniqueKeys,
-      TargetOnlyRowsTracker targetOnlyRows,
       HistoryCopies history) {
     this.history = history;
     this.connectors = connectors;
@@ -84,7 +81,6 @@ class Recopy implements Procedure<CopyNeed> {
     this.backfillAlerts = backfillAlerts;
     this.targets = targets;
     this.uniqueKeys = uniqueKeys;
-    this.targetOnlyRows = targetOnlyRows;
   }
 
   /** What existed before the first read. */
@@ -132,10 +128,8 @@ class Recopy implements Procedure<CopyNeed> {
             () -> need.absentKeys() != CopyNeed.AbsentKeys.KEPT && !uniqueKeys.known(id));
     boolean allKeys =
         inDoubt
-            && work.step(
-                "all-keys",
-                Boolean.class,
-                () -> !targetOnlyRows.possible(table) && rejected.count(work.id()) == 0);
+            && lostRows.onlyLopperWrote(work, "-keys")
+            && work.step("all-keys", Boolean.class, () -> rejected.count(work.id()) == 0);
     String duplicates = inDoubt ? removeDuplicates(work, copy, allKeys) : "";
     TargetWriter writer = new TargetWriter(work, copy.staged(), copy.loaded());
     TargetWriter.Whole filled =

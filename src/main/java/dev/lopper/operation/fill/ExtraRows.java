@@ -86,11 +86,16 @@ public final class ExtraRows {
     boolean undecided = kept > 0 || !except.isEmpty() || !rejectedKeys.isEmpty();
     if (rows > kept) {
       DuplicateRanking ranking = new DuplicateRanking(null, join, undecided);
-      written =
-          written.plusDeleted(
-              new Deduplication(operationContext, target, ranking, 0.97).keepOne().rows());
+      long duplicates = new Deduplication(operationContext, target, ranking, 0.97).keepOne().rows();
+      written = written.plusDeleted(duplicates);
+      rows -= duplicates;
     }
     return new Settled(written, kept, !undecided);
+  }
+
+  /** How many more rows the target has by now than were loaded. */
+  public long surplus() {
+    return rows;
   }
 
   /** The staging tables that hold the keys whose rows stay. */

@@ -90,7 +90,7 @@ public class TableRewrite {
         keepOld,
         () -> {
           if (!mayHaveOwnRows) {
-            targetOnlyRows.ruleOut(tableId);
+            targetOnlyRows.carryOver(tableId);
           }
           if (unique) {
             uniqueKeys.confirm(tableId);

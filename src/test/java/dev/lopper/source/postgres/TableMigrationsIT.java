@@ -8,6 +8,7 @@ import static org.awaitility.Awaitility.await;
 import dev.lopper.sandbox.fault.ArmedFault;
 import dev.lopper.sandbox.fault.Fault;
 import dev.lopper.sandbox.fault.FaultKind;
+import dev.lopper.table.AlertKind;
 import dev.lopper.testing.Slow;
 import java.util.ArrayList;
 import java.util.List;
@@ -220,6 +221,34 @@ class TableMigrationsIT extends ShopIT {
     both.forEach(Shop.Copy::sync);
     both.forEach(Shop.Copy::assertEqualsSource);
     assertThat(extended.operationKinds()).containsExactly("BACKFILL", "MIGRATION");
+  }
+
+  @Test
+  void rowsDeletedFromAReplacedTableBeforeTheCopyGoOrAreReported() {
+    List<Shop.Copy> all = tenants(2);
+    Shop.Copy alone = all.get(0);
+    Shop.Copy shared = all.get(1);
+    shared.writeTarget("INSERT INTO $T VALUES (99, 1, 'archived')");
+
+    for (Shop.Copy table : all) {
+      api.post(table.path() + "/pause").expect(202);
+      table.run(
+          "ALTER TABLE $T RENAME TO $T_old; CREATE TABLE $T "
+              + TENANTS
+              + "; INSERT INTO $T VALUES (1, 1, 'A'), (4, 1, 'D')");
+      String published =
+          "SELECT count(*) FROM pg_publication_tables WHERE tablename = '%s_old'"
+              .formatted(table.name);
+      await().until(() -> shop.value(published).equals("0"));
+      table.run("DELETE FROM $T_old WHERE id = 3");
+      api.post(table.path() + "/resume").expect(202);
+      table.sync();
+    }
+
+    alone.assertEqualsSource();
+    assertThat(alertsOf(alone)).isEmpty();
+    assertThat(shared.rows("id")).containsExactly("1", "3", "4", "99");
+    assertThat(alertsOf(shared)).containsExactly(AlertKind.DELETE_DISCARDED);
   }
 
   @Test

@@ -76,6 +76,12 @@ public final class DestinationClient {
     return jobs;
   }
 
+  /** It need not exist yet. The project may be one that the destination named before. */
+  public ScratchDataset scratchDataset(String project, String name) {
+    return new ScratchDataset(
+        labelled(null, ScratchDataset.PURPOSE), (BigQueryRpc) options.getRpc(), project, name);
+  }
+
   public TableName table(String dataset, String table) {
     return new TableName(destination.project(), dataset, table);
   }

@@ -88,9 +88,11 @@ class TargetOnlyRowsIT extends SourcedIT {
         .containsExactly("1|false", "2|true", "3|false");
   }
 
-  @Test
-  void missedDeletesAreMadeUpForWhateverLopperItselfHasWritten() {
-    replicate(source.orders(3, 1).with("'onTruncate': 'APPLY'"));
+  @ParameterizedTest
+  @ValueSource(
+      strings = {"'mode': 'MIRROR'", "'mode': 'HISTORY'", "'liveView': {'mergeInterval': 'PT6H'}"})
+  void missedDeletesAreMadeUpForWhateverLopperItselfHasWritten(String setting) {
+    replicate(source.orders(3, 1).with("'onTruncate': 'APPLY', " + setting));
     merge("TRUNCATE $T; INSERT INTO $T (id) VALUES (1), (2), (3), (4)");
     try (ArmedFault lost = inject(Fault.of(FaultKind.LOST_REPLY).job("MERGE"), table)) {
       merge("DELETE FROM $T WHERE id = 4");

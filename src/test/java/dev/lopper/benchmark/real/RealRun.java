@@ -9,11 +9,13 @@ import dev.lopper.benchmark.rig.Budget;
 import dev.lopper.benchmark.rig.Dataset;
 import dev.lopper.benchmark.rig.Project;
 import dev.lopper.benchmark.rig.Report;
+import dev.lopper.benchmark.rig.Waiting;
 import dev.lopper.testing.Api;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
 import java.util.function.Consumer;
+import tools.jackson.databind.JsonNode;
 
 /**
  * Does the same work twice: on the sandbox, which is free and prices it, and then on a user's
@@ -32,7 +34,7 @@ public record RealRun(
   /** Throws {@link Budget.Exhausted} before any step that could pass the cap. */
   public void measure(Api api, Project sandbox, Report report) {
     Budget rehearsal = Budget.unlimited();
-    List<Finding> expected = new ArrayList<>();
+    List<JsonNode> expected = new ArrayList<>();
     List<Trial> modelled = new ArrayList<>();
     run(api, sandbox, rehearsal, expected::add, modelled::add);
     report.say(
@@ -50,7 +52,7 @@ public record RealRun(
 
     String route = "/api/v1/destinations/" + destination.project().destination();
     api.put(route, destination.json()).expect(201);
-    List<Finding> findings = new ArrayList<>();
+    List<JsonNode> findings = new ArrayList<>();
     List<Trial> measured = new ArrayList<>();
     try {
       run(api, destination.project(), budget, findings::add, measured::add);
@@ -65,20 +67,37 @@ public record RealRun(
   }
 
   private void run(
-      Api api, Project project, Budget budget, Consumer<Finding> findings, Consumer<Trial> trials) {
+      Api api,
+      Project project,
+      Budget budget,
+      Consumer<JsonNode> findings,
+      Consumer<Trial> trials) {
+    checkAssumptions(api, project, budget, findings);
     try (Dataset dataset = new Dataset(project, budget)) {
       Thread cleanUp = new Thread(dataset::close);
       Runtime.getRuntime().addShutdownHook(cleanUp);
       try (Experiment experiment = new Experiment(api, dataset, scale)) {
-        new MergeAssumptions(dataset, findings).check();
-        new ErrorAssumptions(dataset, findings).check();
-        new MetadataAssumptions(dataset, findings).check();
+
         for (String workload : WORKLOADS.stream().filter(workloads::contains).toList()) {
           trialsOf(experiment, workload).forEach(trials);
         }
       } finally {
         Runtime.getRuntime().removeShutdownHook(cleanUp);
       }
+    }
+  }
+
+  private static void checkAssumptions(
+      Api api, Project project, Budget budget, Consumer<JsonNode> findings) {
+    String route = "/api/v1/destinations/" + project.destination() + "/assumptions";
+    budget.require(api.get(route + "/price").expect(200).json().get("estimatedBytes").asLong());
+    api.post(route).expect(202);
+    JsonNode check =
+        Waiting.until(() -> api.get(route).expect(200).json(), seen -> seen.hasNonNull("endedAt"));
+    budget.spend(check.get("bytesBilled").asLong());
+    check.get("assumptions").forEach(findings);
+    if (check.hasNonNull("error")) {
+      throw new IllegalStateException(check.get("error").asString());
     }
   }
 
@@ -91,11 +110,17 @@ public record RealRun(
     };
   }
 
-  private static void tabulateFindings(List<Finding> real, List<Finding> modelled, Report report) {
+  private static void tabulateFindings(
+      List<JsonNode> real, List<JsonNode> modelled, Report report) {
     List<List<String>> rows = new ArrayList<>();
-    Iterator<Finding> models = modelled.iterator();
-    for (Finding found : real) {
-      rows.add(List.of(found.claim(), found.verdict().name(), found.seen(), models.next().seen()));
+    Iterator<JsonNode> models = modelled.iterator();
+    for (JsonNode found : real) {
+      rows.add(
+          List.of(
+              found.get("claim").asString(),
+              found.get("verdict").asString(),
+              found.get("observed").asString(),
+              models.next().get("observed").asString()));
     }
     report.table(List.of("Assumption", "Verdict", "Measured", "Modelled"), rows);
   }

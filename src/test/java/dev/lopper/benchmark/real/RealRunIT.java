@@ -65,7 +65,8 @@ class RealRunIT extends LopperIT {
   void itPricesTheWorkFindsWhatDiffersCountsEveryByteAndCleansUp() {
     Report report = new Report(folder.resolve("real.md"));
     // The rehearsal's MERGE is the first; only the project's fails to prune.
-    Fault fault = Fault.of(FaultKind.NO_PRUNING).table("by_DATETIME").job("MERGE").after(1);
+    Fault fault =
+        Fault.of(FaultKind.NO_PRUNING).table("ranges_prune_datetime").job("MERGE").after(1);
     try (ArmedFault armed = sandbox.faults().inject(fault)) {
       run(1, List.of("moves"), report);
       assertThat(armed.fired()).isEqualTo(1);
@@ -73,12 +74,12 @@ class RealRunIT extends LopperIT {
 
     List<String> lines = report.text().lines().toList();
     assertThat(lines.get(0)).contains("this will be billed", "the cap is $1.0000");
-    assertThat(lines).filteredOn(line -> line.contains("| HOLDS |")).hasSize(13);
+    assertThat(lines).filteredOn(line -> line.contains("| HOLDS |")).hasSize(16);
     assertThat(lines)
         .filteredOn(line -> line.contains("| FAILS |"))
         .singleElement()
         .asString()
-        .contains("prune in ON, on DATETIME");
+        .contains("ON, on DATETIME");
     assertThat(lines)
         .filteredOn(line -> line.contains("| Lopper |"))
         .hasSize(2)

@@ -87,7 +87,7 @@ public final class Dataset implements AutoCloseable {
   }
 
   /** Starts a statement that BigQuery refuses if it would bill more. Null sets no limit. */
-  public Job start(String sql, Long maximumBytesBilled) {
+  private Job start(String sql, Long maximumBytesBilled) {
     QueryJobConfiguration query =
         QueryJobConfiguration.newBuilder(sql)
             .setUseQueryCache(false)
@@ -97,7 +97,7 @@ public final class Dataset implements AutoCloseable {
   }
 
   /** Waits for a job, charges it to the budget, and throws if it failed. */
-  public Job finish(Job started) {
+  private Job finish(Job started) {
     Job job = isDone(started) ? started : Waiting.until(() -> reread(started), Dataset::isDone);
     if (job.getStatistics() instanceof QueryStatistics query) {
       budget.spend(Objects.requireNonNullElse(query.getTotalBytesBilled(), 0L));

@@ -43,6 +43,9 @@ public final class ChangeJson {
     out.writeObjectPropertyStart(name);
     for (int i = 0; i < row.columns().size(); i++) {
       Column column = row.columns().get(i);
+      if (settings.excludes(column)) {
+        continue;
+      }
       if (row.get(i) == Value.WITHHELD) {
         out.writeStringProperty(column.name(), WITHHELD);
       } else if (row.get(i).known()) {

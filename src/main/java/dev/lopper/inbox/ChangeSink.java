@@ -6,7 +6,9 @@ import dev.lopper.table.AlertKind;
 import dev.lopper.table.Alerts;
 import dev.lopper.table.ReplicatedTable;
 import dev.lopper.table.TableStates;
+import dev.lopper.table.Tables;
 import java.util.List;
+import org.springframework.dao.OptimisticLockingFailureException;
 import org.springframework.jdbc.core.simple.JdbcClient;
 import org.springframework.stereotype.Service;
 import org.springframework.transaction.annotation.Propagation;
@@ -36,6 +38,7 @@ public class ChangeSink {
   private final Alerts alerts;
 
   private final JdbcClient jdbc;
+  private final Tables tables;
 
   ChangeSink(
       Inbox inbox,
@@ -43,7 +46,9 @@ public class ChangeSink {
       Quarantine quarantine,
       TableStates states,
       Alerts alerts,
-      JdbcClient jdbc) {
+      JdbcClient jdbc,
+      Tables tables) {
+    this.tables = tables;
     this.inbox = inbox;
     this.segments = segments;
     this.quarantine = quarantine;
@@ -91,17 +96,28 @@ public class ChangeSink {
   }
 
   /**
-   * Throws {@link TableDeletedException}. The steps are in the order in which their rows are
-   * locked.
+   * Throws {@link TableDeletedException}, and {@link OptimisticLockingFailureException} if the
+   * batch must be read again with newer settings. The steps are in the order in which their rows
+   * are locked.
    */
   @Transactional(propagation = Propagation.MANDATORY)
   public void append(ReplicatedTable table, ChangeBatch batch) {
 
     batch.inGroups(group -> inbox.append(table.id(), group, batch.sourceTime));
     inbox.countAdjusted(table.id(), batch.adjustments);
-    if (batch.unreadable.isEmpty() && batch.addedColumns.isEmpty()) {
-      return;
+    if (!batch.unreadable.isEmpty() || !batch.addedColumns.isEmpty()) {
+      appendBesideChanges(table, batch);
     }
+    // Last, since a save that hashes the stored changes holds the same locks.
+    if (tables
+        .refresh(table)
+        .filter(now -> !now.settings().samePrivacy(table.settings()))
+        .isPresent()) {
+      throw new OptimisticLockingFailureException("The table's privacy settings have changed");
+    }
+  }
+
+  private void appendBesideChanges(ReplicatedTable table, ChangeBatch batch) {
     inbox.preventDeletion(table.id());
     quarantineUnreadable(table, batch);
     for (Column column : batch.addedColumns) {
@@ -115,13 +131,13 @@ public class ChangeSink {
     if (batch.unreadable.isEmpty()) {
       return;
     }
-    List<String> excluded = table.settings().excludedColumns();
+
     quarantine.withSourceTime(
         table.id(),
         batch.sourceTime,
         () -> {
           for (ChangeBatch.Unreadable one : batch.unreadable) {
-            byte[] message = MessageRedaction.of(one.message(), excluded);
+            byte[] message = MessageRedaction.of(one.message(), table.settings());
             quarantine.addUnreadable(table.id(), one.origin(), message, one.reason());
           }
         });

@@ -9,6 +9,8 @@ import dev.lopper.table.TableSettings;
 import dev.lopper.table.TableSettings.NewColumns;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Decides which of the columns that a target lacks a save adds. It does no I/O. */
@@ -33,7 +35,15 @@ final class ColumnChanges {
       }
     }
     if (live != null && old != null) {
-      old.excludedColumns().stream()
+      Stream.concat(
+              old.excludedColumns().stream(),
+              Stream.concat(
+                  Objects.requireNonNullElse(settings.includedColumns(), List.<String>of())
+                      .stream(),
+                  Stream.concat(columns.stream(), edit.proposal().source().columns().stream())
+                      .filter(column -> !settings.isLoppers(column))
+                      .map(Column::name)))
+          .filter(old::excludes)
           .filter(name -> !settings.excludes(name))
           .filter(this::arrivesFromNowOn)
           .forEach(toFill::add);

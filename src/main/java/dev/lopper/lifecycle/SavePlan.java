@@ -27,6 +27,7 @@ public record SavePlan(
     TableDefinition target,
     @Nullable LiveTable live,
     Refill refill,
+    HashingPlan hashing,
     MetadataFill.@Nullable Request metadataFill,
     List<PlanStep> steps,
     List<FieldProblem> warnings) {

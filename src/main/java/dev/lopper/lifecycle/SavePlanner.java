@@ -32,6 +32,7 @@ class SavePlanner {
   private final KeyCheck keys;
   private final Refills refills;
   private final HistoryChanges histories;
+  private final HashingChanges hashing;
   private final AutomaticExclusions automaticExclusions;
   private final Connectors connectors;
 
@@ -43,6 +44,7 @@ class SavePlanner {
       KeyCheck keys,
       Refills refills,
       HistoryChanges histories,
+      HashingChanges hashing,
       AutomaticExclusions automaticExclusions,
       Connectors connectors) {
     this.tables = tables;
@@ -52,6 +54,7 @@ class SavePlanner {
     this.keys = keys;
     this.refills = refills;
     this.histories = histories;
+    this.hashing = hashing;
     this.automaticExclusions = automaticExclusions;
     this.connectors = connectors;
   }
@@ -72,11 +75,20 @@ class SavePlanner {
     List<FieldProblem> warnings =
         Stream.concat(outcome.warnings().stream(), Refills.warnings(edit).stream()).toList();
     ColumnChanges columns = new ColumnChanges(edit);
-    Refill refill = refills.plan(edit, columns.toFill(), request.targetOnlyRows());
+    HashingPlan hashes;
+    try {
+      hashes = hashing.plan(edit);
+    } catch (RefusedException otherKeys) {
+      return new SaveReview(otherKeys.problems(), warnings, null);
+    }
+    List<String> toFill =
+        Stream.concat(columns.toFill().stream(), hashes.outdated().stream()).distinct().toList();
+    Refill refill = refills.plan(edit, toFill, request.targetOnlyRows());
 
     List<PlanStep> steps = new ArrayList<>(targetSteps(edit, columns.target()));
     steps.addAll(columns.steps());
     steps.addAll(inclusionSteps(edit));
+    steps.addAll(hashes.steps());
     MetadataChanges metadata = new MetadataChanges(edit);
     steps.addAll(metadata.steps());
     try {
@@ -86,7 +98,8 @@ class SavePlanner {
     }
     steps.addAll(unmerged.steps(edit, columns.target()));
     steps.addAll(histories.steps(edit));
-    steps.addAll(refills.steps(edit, columns.toFill(), refill));
+
+    steps.addAll(refills.steps(edit, toFill, refill));
     return SaveReview.of(
         new SavePlan(
             name,
@@ -95,6 +108,7 @@ class SavePlanner {
             columns.target(),
             edit.live(),
             refill,
+            hashes,
             metadata.fill(),
             List.copyOf(steps),
             warnings),
@@ -179,6 +193,7 @@ class SavePlanner {
             live.definition(),
             live,
             Refill.NONE,
+            HashingPlan.keeping(proposal.secret()),
             null,
             List.of(),
             outcome.warnings()),

@@ -60,6 +60,7 @@ public class TableLifecycle {
   private final OperationEditGuard operations;
   private final UniqueKeys uniqueKeys;
   private final Refills refills;
+  private final HashingChanges hashing;
   private final OperationQueue queue;
   private final HistoryChanges histories;
   private final AuditLog audit;
@@ -84,6 +85,7 @@ public class TableLifecycle {
       OperationEditGuard operations,
       UniqueKeys uniqueKeys,
       Refills refills,
+      HashingChanges hashing,
       OperationQueue queue,
       HistoryChanges histories,
       AuditLog audit,
@@ -107,6 +109,7 @@ public class TableLifecycle {
     this.operations = operations;
     this.uniqueKeys = uniqueKeys;
     this.refills = refills;
+    this.hashing = hashing;
     this.queue = queue;
     this.histories = histories;
     this.audit = audit;
@@ -221,6 +224,7 @@ public class TableLifecycle {
     quarantine.saved(before, table);
     // It may refuse, and must not see the operations that this very save asks for.
     operations.saved(before, table);
+    hashing.saved(before, table, plan.hashing());
     suspensions.settingsSaved(before, table, live);
 
     connectors.tableSaved(before, table);

@@ -19,6 +19,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 import org.springframework.stereotype.Component;
 
 /** Works out what a save means for a table's pending and quarantined changes. */
@@ -52,7 +53,7 @@ class UnmergedChanges {
     }
     TableSettings old = before.settings();
     TableSettings settings = edit.settings();
-    List<PlanStep> steps = new ArrayList<>(exclusions(before, settings));
+    List<PlanStep> steps = new ArrayList<>(exclusions(before, settings, target));
     if (old.newColumns() != NewColumns.IGNORE && settings.newColumns() == NewColumns.IGNORE) {
       for (Column column : settings.lacking(target, inbox.sentColumns(before.id()))) {
         steps.add(
@@ -76,9 +77,14 @@ class UnmergedChanges {
     return steps;
   }
 
-  private List<PlanStep> exclusions(ReplicatedTable before, TableSettings settings) {
+  private List<PlanStep> exclusions(
+      ReplicatedTable before, TableSettings settings, TableDefinition target) {
     Map<String, Long> values = new LinkedHashMap<>();
-    settings.excludedColumns().stream()
+    Stream.concat(
+            settings.excludedColumns().stream(),
+            Stream.concat(target.columns().stream(), inbox.sentColumns(before.id()).stream())
+                .filter(column -> !settings.isLoppers(column) && !settings.allows(column.name()))
+                .map(Column::name))
         .filter(name -> !before.settings().excludes(name))
         .forEach(name -> values.put(name, 0L));
     if (!values.isEmpty()) {

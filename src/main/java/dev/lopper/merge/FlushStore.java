@@ -174,6 +174,11 @@ class FlushStore {
     return !runs.unclosed(tableId, Run.FLUSH).isEmpty() || halfApplied(tableId).isPresent();
   }
 
+  /** Whether a flush has begun on changes that it, or its repeat, must find as they were. */
+  boolean underWay(long tableId) {
+    return running(tableId).isPresent() || halfApplied(tableId).isPresent();
+  }
+
   /** The last flush, if it failed after writing. The next must take exactly the same changes. */
   private Optional<Unfinished> halfApplied(long tableId) {
     return jdbc.sql(

@@ -12,15 +12,23 @@ import org.springframework.stereotype.Service;
 @Service
 public class Flushes {
   private final Inbox inbox;
+  private final FlushStore store;
   private final TableStates states;
   private final DispatchSignal signal;
   private final Clock clock;
   private final HistoryWorker history;
 
   Flushes(
-      Inbox inbox, TableStates states, DispatchSignal signal, Clock clock, HistoryWorker history) {
+      FlushStore store,
+      Inbox inbox,
+      TableStates states,
+      DispatchSignal signal,
+      Clock clock,
+      HistoryWorker history) {
     this.history = history;
+
     this.inbox = inbox;
+    this.store = store;
     this.states = states;
     this.signal = signal;
     this.clock = clock;
@@ -36,5 +44,10 @@ public class Flushes {
       history.retryNow(table.id());
     }
     signal.request(FlushWorker.TASK, table.id());
+  }
+
+  /** While the caller has locked the table's state, no flush starts. */
+  public boolean underWay(long tableId) {
+    return store.underWay(tableId);
   }
 }

@@ -36,7 +36,7 @@ public class OperationEditGuard {
     for (Operation operation : store.unfinished(before.id())) {
       if (operation.ending() == null && !sameRows(before.settings(), table.settings())) {
         throw RefusedException.conflict(
-            ("The target, key, source, mode, deletes, metadata columns and excluded columns cannot change during a %s."
+            ("The target, key, source, mode, deletes, metadata columns and excluded, included or hashed columns cannot change during a %s."
                     + " Let it finish, or cancel it.")
                 .formatted(operation.kind().word()));
       }
@@ -103,6 +103,7 @@ public class OperationEditGuard {
     return before.sameTarget(after)
         && before.sameSource(after)
         && before.deletes() == after.deletes()
+        && before.samePrivacy(after)
         && before.metadata().equals(after.metadata())
         && before.mode() == after.mode()
         && excluded(before).equals(excluded(after));

@@ -16,6 +16,8 @@ public enum OperationKind {
   RECOPY,
   /** Widens the columns that pushed or Kafka changes no longer fit. */
   WIDENING,
+  /** Hashes the values that older rows have in newly hashed columns. */
+  HASHING,
   /** Gives older rows their values in newly named metadata columns. */
   FILL,
   /** Begins a history with the rows that its mirror has. */
@@ -33,6 +35,7 @@ public enum OperationKind {
         || this == RECOPY
         || this == WIDENING
         || this == FILL
-        || this == BASELINE;
+        || this == BASELINE
+        || this == HASHING;
   }
 }

@@ -3,6 +3,7 @@ package dev.lopper.schema;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.BiFunction;
+import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -44,10 +45,11 @@ public record RowRange(List<Bound> bounds, boolean exact) {
         exact);
   }
 
-  /** Without the bounds on columns that a table lacks, or has with another type. */
-  public RowRange on(TableDefinition table) {
+  /** Without the bounds on columns that a table lacks, has with another type, or has hashed. */
+  public RowRange on(TableDefinition table, Predicate<String> hashed) {
     List<Bound> usable =
         bounds.stream()
+            .filter(b -> !hashed.test(b.column))
             .filter(b -> table.column(b.column).filter(c -> c.type() == b.type).isPresent())
             .toList();
     return new RowRange(usable, exact && usable.equals(bounds));

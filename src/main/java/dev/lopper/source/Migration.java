@@ -8,8 +8,14 @@ import org.jspecify.annotations.Nullable;
  * What a source's table has become since its target last followed it.
  *
  * @param notes what was noticed, in sentences
+ * @param includedColumns what that setting becomes, if the table has it
+ * @param hashedColumns the same for the hashed columns
  */
-public record Migration(List<ColumnChange> columns, List<String> notes) {
+public record Migration(
+    List<ColumnChange> columns,
+    List<String> notes,
+    @Nullable List<String> includedColumns,
+    @Nullable List<String> hashedColumns) {
 
   /**
    * One column that differs. Both forms have the name and type that Lopper maps the source's to.

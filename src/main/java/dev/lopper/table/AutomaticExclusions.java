@@ -21,7 +21,7 @@ public class AutomaticExclusions {
         .query((row, index) -> row.getString(1))
         .list()
         .stream()
-        .filter(name -> !settings.excludes(name))
+        .filter(name -> !settings.listsAsExcluded(name))
         .toList();
   }
 

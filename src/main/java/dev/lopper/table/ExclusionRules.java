@@ -3,26 +3,44 @@ package dev.lopper.table;
 import dev.lopper.schema.Column;
 import dev.lopper.schema.LiveTable;
 import java.util.List;
+import java.util.Objects;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** Refuses to exclude a column that does not exist: the one that was meant would be replicated. */
+/** Refuses to exclude, include or hash a column that does not exist, since another was meant. */
 record ExclusionRules(ValidationProblems problems, SourceShape source, @Nullable LiveTable live) {
   private static final int MAX_LISTED = 30;
 
   void check(TableSettings settings, @Nullable TableSettings before) {
+    check("excludedColumns", "exclude", TableSettings::excludedColumns, settings, before);
+    check(
+        "includedColumns",
+        "include",
+        each -> Objects.requireNonNullElse(each.includedColumns(), List.of()),
+        settings,
+        before);
+    check("hashing.columns", "hash", TableSettings::hashedColumns, settings, before);
+  }
+
+  private void check(
+      String field,
+      String verb,
+      Function<TableSettings, List<String>> listed,
+      TableSettings settings,
+      @Nullable TableSettings before) {
     if (source.columns().isEmpty()) {
       return;
     }
-    for (String name : settings.excludedColumns()) {
+    for (String name : listed.apply(settings)) {
       if (exists(name)) {
         continue;
       }
-      String missing = "The source has no column '" + name + "' to exclude. ";
-      // A column that has gone may come back, and must then be excluded still.
-      if (before != null && before.excludes(name)) {
-        problems.warn("excludedColumns", missing + "Check that the name is right.");
+      String missing = "The source has no column '" + name + "' to " + verb + ". ";
+      // A column that has gone may come back, and the setting must then apply still.
+      if (before != null && listed.apply(before).stream().anyMatch(name::equalsIgnoreCase)) {
+        problems.warn(field, missing + "Check that the name is right.");
       } else {
-        problems.error("excludedColumns", missing + "It has " + sourceColumns() + ".");
+        problems.error(field, missing + "It has " + sourceColumns() + ".");
       }
     }
   }

@@ -9,9 +9,20 @@ import org.jspecify.annotations.Nullable;
  *
  * @param definition the target with every column that the settings or the source name
  * @param live the target as it is, or null if there is none
+ * @param secret null without hashing
  */
 public record Proposal(
     TableSettings settings,
     TableDefinition definition,
     @Nullable LiveTable live,
-    SourceShape source) {}
+    SourceShape source,
+    HashingSecrets.@Nullable Sealed secret) {
+  Proposal withSecret(HashingSecrets.Sealed sealed) {
+    return new Proposal(
+        SettingsBuilder.from(settings).with("hashing.version", sealed.version()).toSettings(),
+        definition,
+        live,
+        source,
+        sealed);
+  }
+}

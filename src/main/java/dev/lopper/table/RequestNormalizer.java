@@ -24,6 +24,10 @@ final class RequestNormalizer {
         .with("mergePredicate.column", predicate == null ? null : name(predicate.column()))
         .with("excludedColumns", names(typed.excludedColumns()))
         .with("metadataColumns", metadata(typed.metadataColumns()))
+        .with(
+            "includedColumns",
+            typed.includedColumns() == null ? null : names(typed.includedColumns()))
+        .with("hashing", hashing(typed.hashing()))
         .with("clustering", typed.clustering() == null ? null : names(typed.clustering()))
         .toRequest();
   }
@@ -33,6 +37,17 @@ final class RequestNormalizer {
         ? null
         : new MetadataColumns(
             name(typed.syncedAt()), name(typed.committedAt()), name(typed.deleted()));
+  }
+
+  // The secret keeps its spaces, since it must give the same hashes as it does elsewhere.
+  private static Hashing.@Nullable Request hashing(Hashing.@Nullable Request typed) {
+    if (typed == null) {
+      return null;
+    }
+    Hashing.Request clean =
+        new Hashing.Request(
+            names(typed.columns()), Texts.orNull(typed.secret()) == null ? null : typed.secret());
+    return clean.equals(new Hashing.Request(List.of(), null)) ? null : clean;
   }
 
   // No column's name can hold a backtick, a double quote or a comma.

@@ -67,6 +67,7 @@ final class SettingsReader {
     duration(problems, "flushInterval", request.flushInterval(), INTERVALS);
     duration(problems, "partitionExpiry", request.partitionExpiry(), EXPIRIES);
     SettingsRules.checkCap(problems, request.maximumBytesBilled());
+    PrivacyRules.checkAlone(problems, request);
   }
 
   /** Empty if there is an error. */
@@ -83,7 +84,7 @@ final class SettingsReader {
       return Optional.empty();
     }
     Columns columns =
-        new TargetColumns(problems, target, live)
+        new TargetColumns(problems, target, live, this::hashed)
             .read(
                 Objects.requireNonNullElse(request.columns(), List.of()),
                 atSource,
@@ -112,7 +113,7 @@ final class SettingsReader {
     new SettingsRules(problems, settings, definition, live).check();
     return problems.failed()
         ? Optional.empty()
-        : Optional.of(new Proposal(settings, definition, live, source));
+        : Optional.of(new Proposal(settings, definition, live, source, null));
   }
 
   /** The target is then a history, whose layout is fixed. */
@@ -137,7 +138,7 @@ final class SettingsReader {
     new SettingsRules(problems, settings, definition, live).check();
     return problems.failed()
         ? Optional.empty()
-        : Optional.of(new Proposal(settings, definition, live, source));
+        : Optional.of(new Proposal(settings, definition, live, source, null));
   }
 
   private TableSettings settings(Columns columns, @Nullable Partitioning partitioning) {
@@ -173,9 +174,18 @@ final class SettingsReader {
                 LiveViewSetting.DEFAULT_MERGE_INTERVAL));
   }
 
+  private boolean hashed(Column column) {
+    Hashing.Request hashing = request.hashing();
+    return hashing != null
+        && present(hashing.columns()).stream().anyMatch(column::named)
+        && !column.named(Texts.orEmpty(asked.column()));
+  }
+
   /** A key or partition column stays even if it is excluded, so that the error is about that. */
   private boolean leftOut(Column column) {
-    return excluded.stream().anyMatch(column::named)
+    List<String> included = present(request.includedColumns());
+    return (excluded.stream().anyMatch(column::named)
+            || (!included.isEmpty() && included.stream().noneMatch(column::named)))
         && key.stream().noneMatch(column::named)
         && !column.named(Texts.orEmpty(asked.column()));
   }

@@ -55,6 +55,13 @@ final class SettingsRules {
             "'%s' has a default, but a new row that leaves it out gets NULL. Exclude it to let the default apply."
                 .formatted(column.name()));
       }
+    } else if (!settings.listsAsExcluded(column.name())) {
+      if (needed || (column.required() && !column.traits().hasDefault())) {
+        validationProblems.error(
+            "includedColumns",
+            "Add '%s': it is %s."
+                .formatted(column.name(), needed ? "a key or partition column" : "REQUIRED"));
+      }
     } else if (needed || (column.required() && !column.traits().hasDefault())) {
       validationProblems.error(
           "excludedColumns",

@@ -38,6 +38,9 @@ public record TableRequest(
     @Nullable List<@Nullable String> excludedColumns,
     @Schema(description = "The columns in which Lopper describes each row.")
         @Nullable MetadataColumns metadataColumns,
+    @Schema(description = "If given, no other column is replicated.")
+        @Nullable List<@Nullable String> includedColumns,
+    Hashing.@Nullable Request hashing,
     @Schema(description = "REFUSE for pushed changes and ADD for a source's, unless set.")
         TableSettings.@Nullable NewColumns newColumns,
     TableSettings.@Nullable OnTruncate onTruncate,

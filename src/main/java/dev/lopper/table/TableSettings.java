@@ -40,6 +40,8 @@ public record TableSettings(
     @Nullable Long maximumBytesBilled,
     List<String> excludedColumns,
     @Nullable MetadataColumns metadataColumns,
+    @Nullable List<String> includedColumns,
+    @Nullable Hashing hashing,
     NewColumns newColumns,
     OnTruncate onTruncate,
     OnSchemaChange onSchemaChange,
@@ -83,6 +85,7 @@ public record TableSettings(
     columns = List.copyOf(columns);
     excludedColumns = List.copyOf(excludedColumns);
     clustering = List.copyOf(clustering);
+    includedColumns = includedColumns == null ? null : List.copyOf(includedColumns);
   }
 
   /** Whoever names a flag for deleted rows means them to stay. */
@@ -176,11 +179,40 @@ public record TableSettings(
   }
 
   public boolean excludes(Column column) {
-    return excludedColumns.stream().anyMatch(column::named);
+    return excludes(column.name());
   }
 
+  /** Whether a column is left out, by either list. */
   public boolean excludes(String column) {
+    return listsAsExcluded(column) || !allows(column);
+  }
+
+  public boolean listsAsExcluded(String column) {
     return excludedColumns.stream().anyMatch(column::equalsIgnoreCase);
+  }
+
+  /** Whether the allow-list has a column, if there is one. */
+  public boolean allows(String column) {
+    return includedColumns == null || includedColumns.stream().anyMatch(column::equalsIgnoreCase);
+  }
+
+  public List<String> hashedColumns() {
+    return hashing == null ? List.of() : hashing.columns();
+  }
+
+  public boolean hashes(String column) {
+    return hashedColumns().stream().anyMatch(column::equalsIgnoreCase);
+  }
+
+  /** Whether any of the source's values must not be stored as they are. */
+  public boolean concealsAny() {
+    return !excludedColumns.isEmpty() || includedColumns != null || hashing != null;
+  }
+
+  /** Whether both allow and hash the same columns, with the same secret. */
+  public boolean samePrivacy(TableSettings other) {
+    return Objects.equals(includedColumns, other.includedColumns)
+        && Objects.equals(hashing, other.hashing);
   }
 
   /** The target's columns that changes write. Lopper never names the others in an INSERT. */

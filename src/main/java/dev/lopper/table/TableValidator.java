@@ -29,8 +29,14 @@ public class TableValidator {
   private final Destinations destinations;
   private final DestinationClients destinationClients;
   private final Tables tables;
+  private final HashingSecrets secrets;
 
-  TableValidator(Destinations destinations, DestinationClients destinationClients, Tables tables) {
+  TableValidator(
+      Destinations destinations,
+      DestinationClients destinationClients,
+      Tables tables,
+      HashingSecrets secrets) {
+    this.secrets = secrets;
     this.destinations = destinations;
     this.destinationClients = destinationClients;
     this.tables = tables;
@@ -65,12 +71,22 @@ public class TableValidator {
             : target.get();
     LiveTable live = client.catalog().find(written).orElse(null);
     problems.add(shape);
+
     Proposal proposal =
         problems.failed()
             ? null
             : new SettingsReader(problems, request, written, live, shape).read().orElse(null);
     if (proposal != null) {
       TableSettings saved = tables.find(name).map(ReplicatedTable::settings).orElse(null);
+      Hashing.Request hashing = request.hashing();
+      if (hashing != null) {
+        proposal =
+            secrets
+                .propose(tables.find(name).orElse(null), hashing.secret())
+                .map(proposal::withSecret)
+                .orElse(proposal);
+      }
+      new PrivacyRules(problems, proposal).check(saved);
       new ExclusionRules(problems, shape, live).check(proposal.settings(), saved);
       LiveViewRules.check(
           problems,

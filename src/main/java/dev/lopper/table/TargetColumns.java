@@ -1,5 +1,6 @@
 package dev.lopper.table;
 
+import dev.lopper.change.ColumnHasher;
 import dev.lopper.schema.Column;
 import dev.lopper.schema.Columns;
 import dev.lopper.schema.LiveTable;
@@ -17,8 +18,14 @@ final class TargetColumns {
   private final TableName target;
   private final @Nullable LiveTable live;
   private final Columns existing;
+  private final Predicate<Column> hashed;
 
-  TargetColumns(ValidationProblems problems, TableName target, @Nullable LiveTable live) {
+  TargetColumns(
+      ValidationProblems problems,
+      TableName target,
+      @Nullable LiveTable live,
+      Predicate<Column> hashed) {
+    this.hashed = hashed;
     this.problems = problems;
     this.target = target;
     this.live = live;
@@ -43,10 +50,14 @@ final class TargetColumns {
     if (wanted.isEmpty() && live == null && !problems.failed()) {
       problems.error("columns", target + " does not exist. Give its columns, and it is created.");
     }
+    wanted.replaceAll(column -> hashed.test(column) ? ColumnHasher.stored(column) : column);
     wanted.addAll(addedByLopper);
     for (Column column : wanted) {
       boolean mustMatch = declared.indexOf(column.name()) >= 0 || column.own();
-      existing.find(column.name()).ifPresent(actual -> compare(column, actual, mustMatch));
+      existing
+          .find(column.name())
+          .filter(hashed.negate())
+          .ifPresent(actual -> compare(column, actual, mustMatch));
     }
     List<Column> all = new ArrayList<>(existing.list());
     existing.lacking(wanted).stream()

@@ -54,6 +54,8 @@ class SettingsMigrationIT {
           9007199254740993L,
           List.of("secret"),
           null,
+          null,
+          null,
           NewColumns.IGNORE,
           OnTruncate.APPLY,
           OnSchemaChange.CONTINUE,

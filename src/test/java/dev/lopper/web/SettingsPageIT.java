@@ -2,9 +2,12 @@ package dev.lopper.web;
 
 import static com.microsoft.playwright.assertions.PlaywrightAssertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
 
 import com.microsoft.playwright.Page;
+import dev.lopper.testing.Hashes;
 import dev.lopper.testing.Slow;
+import dev.lopper.testing.TestTable;
 import java.util.ArrayList;
 import java.util.List;
 import org.junit.jupiter.api.Test;
@@ -45,6 +48,30 @@ class SettingsPageIT extends ConsoleIT {
     assertThat(page.getByText("Saved " + name)).isVisible();
     assertThat(page.getByText("With soft deletes")).isVisible();
     assertThat(settings()).isEqualTo(expected);
+  }
+
+  @Test
+  void privacyAndMetadataAreSetAndTheSecretIsKeptWithoutBeingShown() {
+    TestTable table = new TestTable(api, bigQuery).save();
+    Page page = browser.open("/tables/" + table.name + "/settings");
+    unfold(page, "Privacy");
+    field(page, "Only these columns").fill("id, created_at, note");
+    field(page, "Hashed columns").fill("note");
+    field(page, "Hashing secret").fill("the pepper of this form");
+    button(page, "Save settings").click();
+    assertThat(page.getByText("Saved " + table.name)).isVisible();
+    table.awaitStatus(status -> status.get("operation").isNull());
+
+    unfold(page, "Privacy");
+    unfold(page, "Metadata columns");
+    field(page, "Synced at").fill("_synced");
+    browser.screenshot("settings-privacy");
+    assertThat(page.content()).contains("One is stored").doesNotContain("pepper");
+    button(page, "Save settings").click();
+    await().until(() -> api.get(table.route()).text().contains("_synced"));
+    table.merge("{'op': 'insert', 'after': {'id': 1, 'status': 'left out', 'note': 'a'}}");
+    assertThat(table.rows("status, note, _synced IS NULL"))
+        .containsExactly("null|" + Hashes.hmac("the pepper of this form", "a") + "|false");
   }
 
   @Test

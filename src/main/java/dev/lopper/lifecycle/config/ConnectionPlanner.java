@@ -98,7 +98,7 @@ class ConnectionPlanner {
     return secret != null && !secret.isEmpty();
   }
 
-  private static FieldChange secret(String field, boolean had, boolean has) {
+  static FieldChange secret(String field, boolean had, boolean has) {
     return new FieldChange(field, had ? "(stored secret)" : null, has ? "(new secret)" : null);
   }
 }

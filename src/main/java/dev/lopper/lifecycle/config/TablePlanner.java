@@ -8,6 +8,7 @@ import dev.lopper.lifecycle.config.ConfigurationFile.Entry;
 import dev.lopper.schema.TableName;
 import dev.lopper.support.RefusedException;
 import dev.lopper.support.Texts;
+import dev.lopper.table.Hashing;
 import dev.lopper.table.Precondition;
 import dev.lopper.table.ReplicatedTable;
 import dev.lopper.table.SourceRef;
@@ -85,7 +86,13 @@ class TablePlanner {
     }
     Precondition asCompared =
         old == null ? Precondition.CREATE_ONLY : Precondition.atVersion(old.version());
-    List<FieldChange> fields = FieldChange.between(before, SettingsViews.of(next.toRequest()));
+    List<FieldChange> fields =
+        new ArrayList<>(FieldChange.between(before, SettingsViews.of(next.toRequest())));
+    Hashing was = old == null ? null : old.settings().hashing();
+    Hashing now = next.hashing();
+    if (now != null && (was == null || was.version() != now.version())) {
+      fields.add(ConnectionPlanner.secret("hashing.secret", was != null, true));
+    }
     if (!fields.isEmpty() && !review.errors().isEmpty()) {
       // It only lacks consent, so it is listed all the same, with the plan to consent to.
       plan.problems().refused(entry.path(), RefusedException.invalid(review.errors()));

@@ -6,6 +6,7 @@ import dev.lopper.source.ReplicationRule;
 import dev.lopper.source.RuleScans;
 import dev.lopper.source.Source;
 import dev.lopper.support.Texts;
+import dev.lopper.table.Hashing;
 import dev.lopper.table.SettingsBuilder;
 import dev.lopper.table.TableRequest;
 import java.time.Instant;
@@ -77,6 +78,13 @@ record RuleCandidate(
     return names != null && names.stream().map(Texts::orEmpty).anyMatch(column::equalsIgnoreCase);
   }
 
+  private static boolean conceals(TableRequest settings, String column) {
+    Hashing.Request hashing = settings.hashing();
+    return lists(settings.excludedColumns(), column)
+        || (settings.includedColumns() != null && !lists(settings.includedColumns(), column))
+        || (hashing != null && lists(hashing.columns(), column));
+  }
+
   /** The suggested partition column stands in for one that the rule does not name. */
   TableRequest request(String target) {
     TableRequest given = rule.settings();
@@ -93,7 +101,7 @@ record RuleCandidate(
       return settings.toRequest();
     }
     String column = offer.suggestedPartitionColumn();
-    if (column == null || (given != null && lists(given.excludedColumns(), column))) {
+    if (column == null || (given != null && conceals(given.normalized(), column))) {
       return settings
           .with("mergePredicate", null)
           .with("partitionExpiry", null)

@@ -338,6 +338,7 @@ public class LiveViewRefresher {
         StoredJson.write(target.columns())
             + target.partitioning()
             + settings.primaryKey()
+            + settings.hashing()
             + catalog.protection().fingerprint(target.name());
     return UUID.nameUUIDFromBytes(all.getBytes(UTF_8)).toString();
   }

@@ -101,7 +101,9 @@ class LostRows {
             "lost-ranges",
             RowRange[].class,
             () -> connectors.migrations(work.table()).lostRanges().toArray(RowRange[]::new));
-    return Stream.of(ranges).map(range -> range.on(target)).toList();
+    return Stream.of(ranges)
+        .map(range -> range.on(target, work.table().settings()::hashes))
+        .toList();
   }
 
   /**
@@ -174,7 +176,7 @@ class LostRows {
     for (boolean exact : List.of(true, false)) {
       List<RowRange> ranges =
           need.lost().stream()
-              .map(range -> range.on(target))
+              .map(range -> range.on(target, work.table().settings()::hashes))
               .filter(range -> range.exact() == exact)
               .toList();
       if (!ranges.isEmpty()) {

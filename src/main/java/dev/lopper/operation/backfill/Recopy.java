@@ -203,7 +203,7 @@ class Recopy implements Procedure<CopyNeed> {
     TableDefinition target = work.target().definition();
     List<RowRange> ranges =
         Stream.concat(need.gained().stream(), need.lost().stream())
-            .map(range -> range.on(target))
+            .map(range -> range.on(target, work.table().settings()::hashes))
             .toList();
     return copies.inRanges(work, ranges, new SourceCopy.Progress(0, TargetWriter.BEGINS_AT, 0));
   }

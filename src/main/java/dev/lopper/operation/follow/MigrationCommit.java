@@ -65,7 +65,8 @@ class MigrationCommit {
       return;
     }
     stillOurs.run();
-    store.save(table.name(), followed(table.settings(), alteration, live.definition()), live);
+    store.save(
+        table.name(), followed(table.settings(), migration, alteration, live.definition()), live);
     if (!migration.columns().isEmpty()) {
       unmerged.rewrite(tableId, new PendingColumns(migration, alteration)::rewrite);
     }
@@ -79,7 +80,7 @@ class MigrationCommit {
   }
 
   private static TableSettings followed(
-      TableSettings settings, Alteration alteration, TableDefinition target) {
+      TableSettings settings, Migration migration, Alteration alteration, TableDefinition target) {
     Map<String, String> renamed = new HashMap<>();
     alteration.renamed().forEach((name, now) -> renamed.put(Column.fold(name), now));
     renamed.putAll(alteration.successors());
@@ -112,6 +113,8 @@ class MigrationCommit {
         .with("primaryKey", settings.primaryKey().stream().map(newName).toList())
         .with("columns", List.copyOf(declared.values()))
         .with("mergePredicate", predicate)
+        .with("includedColumns", migration.includedColumns())
+        .with("hashing.columns", migration.hashedColumns())
         .with(
             "clustering",
             settings.clustering().stream()

@@ -30,7 +30,10 @@ record ComparedColumns(
     List<SkippedColumn> skipped = new ArrayList<>();
     settings.excludedColumns().forEach(n -> skipped.add(new SkippedColumn(n, SkipReason.EXCLUDED)));
     source.sent().stream()
-        .filter(column -> settings.metadata().names(column.name()) && !settings.excludes(column))
+        .filter(
+            column ->
+                (settings.isLoppers(column) || !settings.allows(column.name()))
+                    && !settings.listsAsExcluded(column.name()))
         .forEach(column -> skipped.add(new SkippedColumn(column.name(), SkipReason.EXCLUDED)));
     source.unsent().stream()
         .filter(name -> !settings.excludes(name))

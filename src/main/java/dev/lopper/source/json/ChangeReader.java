@@ -1,5 +1,6 @@
 package dev.lopper.source.json;
 
+import dev.lopper.change.ColumnHasher;
 import dev.lopper.change.Row;
 import dev.lopper.schema.Column;
 import dev.lopper.schema.Columns;
@@ -30,6 +31,7 @@ public final class ChangeReader {
   private final List<String> keyColumns;
   private final List<Column> targetColumns;
   private final KnownColumns known;
+  private final ColumnHasher hasher;
   private final ImageReader images;
   private final boolean hasJsonColumn;
   private final LastSchema valueSchema = new LastSchema();
@@ -41,13 +43,20 @@ public final class ChangeReader {
   private boolean keyChecked;
 
   /** {@code pending} are the columns that earlier changes brought, which the target may lack. */
-  public ChangeReader(TableSettings settings, TableDefinition target, List<Column> pending) {
+  public ChangeReader(
+      TableSettings settings, TableDefinition target, List<Column> pending, ColumnHasher hasher) {
+    this.hasher = hasher;
     keyColumns = settings.primaryKey();
     fromTopic = settings.source() != null;
     targetColumns = target.columns();
     known = new KnownColumns(settings, target, pending);
-    images = new ImageReader(known, keyColumns, fromTopic);
+    images = new ImageReader(known, hasher, keyColumns, fromTopic);
     hasJsonColumn = known.columns().list().stream().anyMatch(column -> column.type() == Type.JSON);
+  }
+
+  /** A form of a message's text that may be stored, though the message has hashed columns. */
+  public String conceal(String text) {
+    return hasher.any() ? hasher.hash(text) : text;
   }
 
   List<Column> targetColumns() {

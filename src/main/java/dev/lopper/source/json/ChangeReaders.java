@@ -4,6 +4,7 @@ import dev.lopper.inbox.ChangeSink;
 import dev.lopper.inbox.TableDeletedException;
 import dev.lopper.schema.Column;
 import dev.lopper.schema.TableDefinition;
+import dev.lopper.table.HashingSecrets;
 import dev.lopper.table.ReplicatedTable;
 import dev.lopper.table.TableSettings;
 import dev.lopper.table.TableStates;
@@ -21,12 +22,15 @@ public class ChangeReaders {
   private final TargetSchemaRefresher refresher;
   private final MessageExclusions exclusions;
   private final ChangeSink sink;
+  private final HashingSecrets secrets;
 
   ChangeReaders(
       TableStates states,
       TargetSchemaRefresher refresher,
       MessageExclusions exclusions,
-      ChangeSink sink) {
+      ChangeSink sink,
+      HashingSecrets secrets) {
+    this.secrets = secrets;
     this.states = states;
     this.refresher = refresher;
     this.exclusions = exclusions;
@@ -75,17 +79,22 @@ public class ChangeReaders {
         pending.add(column);
       }
     }
-    return new ChangeReader(table.settings(), target, pending);
+    return new ChangeReader(table.settings(), target, pending, secrets.hasher(table));
   }
 
-  /** The table's current settings, if they exclude other columns than {@code reader} did. */
+  /**
+   * The table's current settings, if they exclude or hash other columns than {@code reader} did.
+   */
   private Optional<ReplicatedTable> followRenames(ReplicatedTable table, ChangeReader reader) {
     List<String> excluded = table.settings().excludedColumns();
     return reader.columnLists().isEmpty()
         ? Optional.empty()
         : exclusions
             .follow(table, reader.columnLists())
-            .filter(now -> !now.settings().excludedColumns().equals(excluded));
+            .filter(
+                now ->
+                    !now.settings().excludedColumns().equals(excluded)
+                        || !now.settings().samePrivacy(table.settings()));
   }
 
   private boolean targetWasAltered(ReplicatedTable table, ChangeReader reader) {

@@ -39,6 +39,13 @@ record ColumnLists(List<List<String>> seen) {
     return possible;
   }
 
+  /** The same, taking the message to be newer than the last. */
+  Set<String> possibleSuccessors(List<String> names, Predicate<String> former) {
+    return seen.isEmpty() || seen.contains(names)
+        ? Set.of()
+        : PossibleRenames.of(seen.get(seen.size() - 1), names, former);
+  }
+
   ColumnLists with(List<String> names) {
     if (seen.contains(names)) {
       return this;

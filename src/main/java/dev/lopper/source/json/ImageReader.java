@@ -1,5 +1,6 @@
 package dev.lopper.source.json;
 
+import dev.lopper.change.ColumnHasher;
 import dev.lopper.change.Row;
 import dev.lopper.schema.Adjuster;
 import dev.lopper.schema.Adjustments;
@@ -26,6 +27,7 @@ final class ImageReader {
   private static final int LONGEST_NAME_SHOWN = 300;
 
   private final KnownColumns known;
+  private final ColumnHasher hasher;
   private final List<String> keyColumns;
   private final boolean keepsRejected;
   private final List<Column> keptAsText = new ArrayList<>();
@@ -42,7 +44,9 @@ final class ImageReader {
    * does not fit stays in its row as a STRING, so that the flush quarantines the change under its
    * key.
    */
-  ImageReader(KnownColumns known, List<String> keyColumns, boolean keepsRejected) {
+  ImageReader(
+      KnownColumns known, ColumnHasher hasher, List<String> keyColumns, boolean keepsRejected) {
+    this.hasher = hasher;
     this.keepsRejected = keepsRejected;
     this.known = known;
     this.keyColumns = keyColumns;
@@ -117,10 +121,14 @@ final class ImageReader {
           }
           Message start =
               parser.currentToken().isStructStart() ? context.message().from(parser) : null;
-          row[position] =
-              hint && !isKey(name)
-                  ? value(context, position, known.columns().get(position), wire)
-                  : widening(context, position, wire, start);
+          Column column = known.columns().get(position);
+          if (hasher.covers(column.name())) {
+            row[position] = hashed(context, position, wire);
+          } else if (hint && !isKey(name)) {
+            row[position] = value(context, position, column, wire);
+          } else {
+            row[position] = widening(context, position, wire, start);
+          }
           Adjustments made = adjuster.take();
           if (start != null
               && made.replacedTexts() == 0
@@ -207,6 +215,14 @@ final class ImageReader {
       return -1;
     }
     return known.add(Spaces.strip(name), context.parser(), wire);
+  }
+
+  private Value hashed(Context context, int position, WireType wire) {
+    try {
+      return hasher.hash(value(context, position, known.columns().get(position), wire));
+    } catch (BadValueException quotesTheValue) {
+      throw new BadValueException("Its value cannot be read as text, and so cannot be hashed.");
+    }
   }
 
   /** A value that does not fit is read again, for each type that its column may be widened to. */

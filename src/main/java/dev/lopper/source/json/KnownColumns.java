@@ -1,5 +1,6 @@
 package dev.lopper.source.json;
 
+import dev.lopper.change.ColumnHasher;
 import dev.lopper.schema.BadValueException;
 import dev.lopper.schema.Column;
 import dev.lopper.schema.Columns;
@@ -11,16 +12,14 @@ import java.math.BigInteger;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.TreeMap;
-import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.core.JsonParser;
 
 /** The columns that a table's changes may have: the target's, and those that changes bring. */
 final class KnownColumns {
   private final TableSettings settings;
-  private final Set<String> excluded;
+
   private final List<Column> list;
   private final List<WireType> encodings = new ArrayList<>();
   private final int inTarget;
@@ -33,7 +32,7 @@ final class KnownColumns {
   KnownColumns(TableSettings settings, TableDefinition target, List<Column> pending) {
     this.settings = settings;
     widerTypes = new WiderTypes(settings, target);
-    excluded = settings.excludedColumns().stream().map(Column::fold).collect(Collectors.toSet());
+
     Columns written = settings.writtenColumns(target);
     list = new ArrayList<>(written.list());
     inTarget = list.size();
@@ -44,6 +43,7 @@ final class KnownColumns {
                     && !excludes(column.name())
                     && !isMetadata(column.name()))
         .forEach(list::add);
+    list.replaceAll(this::asRead);
     atStart = list.size();
     lastSentAs = new String[atStart];
     columns = Columns.of(list);
@@ -57,6 +57,10 @@ final class KnownColumns {
                 encodings.set(position, WireType.declared(list.get(position), setting));
               }
             });
+  }
+
+  private Column asRead(Column column) {
+    return settings.hashes(column.name()) ? ColumnHasher.stored(column) : column;
   }
 
   Columns columns() {
@@ -83,7 +87,7 @@ final class KnownColumns {
   }
 
   boolean excludes(String name) {
-    return excluded.contains(Column.fold(Spaces.strip(name)));
+    return settings.excludes(Spaces.strip(name));
   }
 
   boolean isMetadata(String name) {
@@ -128,7 +132,7 @@ final class KnownColumns {
           "At most %d columns can be added between two merges, and a table has at most %d."
               .formatted(ChangeLimits.MAX_PENDING_COLUMNS, Columns.MOST));
     }
-    list.add(Column.of(name, wire.type() != null ? wire.type() : typeThatKeeps(parser)));
+    list.add(asRead(Column.of(name, wire.type() != null ? wire.type() : typeThatKeeps(parser))));
     encodings.add(WireType.UNKNOWN);
     columns = Columns.of(list);
     return list.size() - 1;

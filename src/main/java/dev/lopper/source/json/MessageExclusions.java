@@ -2,35 +2,42 @@ package dev.lopper.source.json;
 
 import static dev.lopper.source.ExcludedColumns.among;
 
+import dev.lopper.schema.Columns;
 import dev.lopper.source.ExcludedColumns;
 import dev.lopper.support.StoredJson;
 import dev.lopper.table.ReplicatedTable;
 import dev.lopper.table.TableSettings;
+import dev.lopper.table.TableStates;
 import dev.lopper.table.Tables;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import org.springframework.dao.OptimisticLockingFailureException;
 import org.springframework.jdbc.core.simple.JdbcClient;
 import org.springframework.stereotype.Component;
 import org.springframework.transaction.support.TransactionTemplate;
 
-/** Excludes each column of a table's messages that may be an excluded one under a new name. */
+/** Excludes or hashes each column of a table's messages that may be such a one under a new name. */
 @Component
 class MessageExclusions {
   private final JdbcClient jdbc;
   private final Tables tables;
+  private final TableStates states;
   private final ExcludedColumns excludedColumns;
   private final TransactionTemplate transaction;
 
   MessageExclusions(
       JdbcClient jdbc,
       Tables tables,
+      TableStates states,
       ExcludedColumns excludedColumns,
       TransactionTemplate transaction) {
     this.jdbc = jdbc;
     this.tables = tables;
+    this.states = states;
     this.excludedColumns = excludedColumns;
     this.transaction = transaction;
   }
@@ -56,16 +63,29 @@ class MessageExclusions {
   private void save(ReplicatedTable table, ColumnLists stored, Collection<List<String>> lists) {
     TableSettings settings = table.settings();
     List<String> names = new ArrayList<>(settings.excludedColumns());
+    List<String> hashed = new ArrayList<>(settings.hashedColumns());
+    Set<String> notAllowed = new LinkedHashSet<>();
+    Columns target = states.lastSeenColumns(table.id());
     ColumnLists all = stored;
     for (List<String> list : lists) {
-      all.possibleRenames(list, name -> among(names, name)).stream()
-          .filter(name -> !among(settings.primaryKey(), name))
+      Set<String> toExclude =
+          new LinkedHashSet<>(all.possibleRenames(list, name -> among(names, name)));
+      toExclude.addAll(all.possibleSuccessors(list, name -> !settings.allows(name)));
+      for (String name : all.possibleRenames(list, name -> among(hashed, name))) {
+        // A column that has plain values must not get hashes among them.
+        (target.indexOf(name) < 0 ? hashed : toExclude).add(name);
+      }
+      toExclude.stream()
+          .filter(name -> !among(names, name) && !among(settings.primaryKey(), name))
           .filter(name -> !name.equalsIgnoreCase(settings.mergePredicate().column()))
           .forEach(names::add);
+      notAllowed.addAll(all.possibleSuccessors(list, settings::allows));
       all = all.with(list);
     }
     List<String> guessed = names.subList(settings.excludedColumns().size(), names.size());
+    excludedColumns.notAllowed(table.id(), notAllowed);
     if (!excludedColumns.replace(table, names, guessed)
+        || !excludedColumns.alsoHash(table, hashed)
         || !lock(table.id()).equals(Optional.of(stored))) {
       throw new OptimisticLockingFailureException("The table has changed");
     }

@@ -198,7 +198,7 @@ final class PartitionQueue {
   private Optional<Change> changeOf(Entry entry, ChangeReader reader, RecordBatch batch) {
     ConsumerRecord<byte[], byte[]> record = entry.record();
     if (entry.event() instanceof RecordEvent.Changed changed) {
-      return takeChange(record, changed, batch);
+      return takeChange(record, changed, reader, batch);
     }
     if (entry.event() instanceof RecordEvent.Unreadable unreadable) {
       batch.refuse(record, unreadable.reason());
@@ -210,13 +210,16 @@ final class PartitionQueue {
   }
 
   private Optional<Change> takeChange(
-      ConsumerRecord<byte[], byte[]> record, RecordEvent.Changed event, RecordBatch batch) {
+      ConsumerRecord<byte[], byte[]> record,
+      RecordEvent.Changed event,
+      ChangeReader reader,
+      RecordBatch batch) {
     Verdict verdict =
         event.envelope().snapshot()
             ? redelivery.classifySnapshotRow(event.position())
             : redelivery.classify(event.position(), event.identity());
     Change change = event.change();
-    lastDelete = change.op() == Op.DELETE ? keyText(record) : null;
+    lastDelete = change.op() == Op.DELETE ? reader.conceal(keyText(record)) : null;
     lastDropped = verdict == Verdict.DUPLICATE;
     if (lastDropped) {
       batch.duplicates++;
@@ -230,7 +233,7 @@ final class PartitionQueue {
   private Optional<Change> takeTombstone(
       ConsumerRecord<byte[], byte[]> record, ChangeReader reader, RecordBatch batch) {
     byte[] key = record.key();
-    if (lastDropped || key == null || keyText(record).equals(lastDelete)) {
+    if (lastDropped || key == null || reader.conceal(keyText(record)).equals(lastDelete)) {
       return Optional.empty();
     }
     try {

@@ -25,6 +25,7 @@ import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.consumer.ConsumerRecords;
 import org.apache.kafka.clients.consumer.LogTruncationException;
 import org.apache.kafka.clients.consumer.OffsetOutOfRangeException;
+import org.springframework.dao.OptimisticLockingFailureException;
 
 /** Reads a source's topics into their tables, and follows the tables as they come and go. */
 final class TopicCapture implements AutoCloseable {
@@ -71,7 +72,9 @@ final class TopicCapture implements AutoCloseable {
       try {
         review(tables);
         readUntil(context.clock().instant().plus(REVIEW));
-      } catch (TopicWriter.OutdatedException | TableDeletedException e) {
+      } catch (TopicWriter.OutdatedException
+          | TableDeletedException
+          | OptimisticLockingFailureException e) {
         close();
       } catch (OffsetOutOfRangeException e) {
         // The next review starts from what is stored, and reports the gap.

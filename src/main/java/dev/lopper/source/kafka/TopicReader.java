@@ -108,7 +108,7 @@ final class TopicReader {
 
   /** Takes in the table's current settings and the topic's current ends. */
   void review(ReplicatedTable current, Topic now) {
-    table = current;
+    use(current);
     queues.forEach(
         (number, queue) -> {
           if (consumer.position(partition(number)) >= now.end(number)) {
@@ -191,9 +191,18 @@ final class TopicReader {
                 entries ->
                     entries.stream()
                         .anyMatch(entry -> entry.event() instanceof RecordEvent.Unreadable));
-    table = result.table();
+    use(result.table());
     result.value().forEach(entry -> queueOf(entry.record()).add(entry));
     return result.reader();
+  }
+
+  private void use(ReplicatedTable current) {
+    // The records that wait were read, and hashed or not, by the earlier settings.
+    if (!current.settings().samePrivacy(table.settings())
+        && queues.values().stream().anyMatch(queue -> queue.size() > 0)) {
+      throw new TopicWriter.OutdatedException();
+    }
+    table = current;
   }
 
   private PartitionQueue queueOf(ConsumerRecord<byte[], byte[]> record) {

@@ -115,7 +115,7 @@ class BatchWriter {
       ReplicatedTable table = wanted ? tables.find(feed.tableId()).orElse(null) : null;
       if (table != null
           && batch.described().contains(feed.relationOid())
-          && !table.settings().excludedColumns().isEmpty()) {
+          && table.settings().concealsAny()) {
         exclusions.follow(run, database.get(), feed.tableId(), feed.relationOid());
         table = tables.refresh(table).orElse(null);
       }
@@ -146,7 +146,7 @@ class BatchWriter {
                   feed,
                   schema,
                   states.lastSeenColumns(table.id()),
-                  exclusions.of(table),
+                  exclusions.privacy(table, schema),
                   lookups(database, table),
                   events));
         });

@@ -159,7 +159,7 @@ class CatalogWatcher {
         .anyMatch(
             column ->
                 !excluded.test(column.getKey())
-                    && table.settings().excludes(column.getValue().storedName()))) {
+                    && table.settings().listsAsExcluded(column.getValue().storedName()))) {
       need = need.plus(CopyNeed.ofValues("A column gave its name to an excluded one."));
     }
     FeedSchema.DueCopy copy = old.copy();

@@ -2,12 +2,14 @@ package dev.lopper.source.postgres;
 
 import static dev.lopper.source.ExcludedColumns.among;
 
+import dev.lopper.change.ColumnHasher;
 import dev.lopper.schema.Column;
 import dev.lopper.source.ExcludedColumns;
 import dev.lopper.source.PossibleRenames;
 import dev.lopper.source.SourceException;
 import dev.lopper.source.SourceRun;
 import dev.lopper.support.StoredJson;
+import dev.lopper.table.HashingSecrets;
 import dev.lopper.table.ReplicatedTable;
 import dev.lopper.table.TableStates;
 import dev.lopper.table.Tables;
@@ -41,13 +43,16 @@ class Exclusions {
   private final Tables tables;
   private final TableStates states;
   private final ExcludedColumns excludedColumns;
+  private final HashingSecrets secrets;
 
   Exclusions(
       JdbcClient jdbc,
       Feeds feeds,
       Tables tables,
       TableStates states,
-      ExcludedColumns excludedColumns) {
+      ExcludedColumns excludedColumns,
+      HashingSecrets secrets) {
+    this.secrets = secrets;
     this.jdbc = jdbc;
     this.feeds = feeds;
     this.tables = tables;
@@ -107,9 +112,13 @@ class Exclusions {
                 store(tableId, new ColumnHistory(ColumnHistory.NO_RELATION, history.entries())));
   }
 
-  /** The history by which to read a table's events. */
-  ColumnHistory of(ReplicatedTable table) {
-    if (table.settings().excludedColumns().isEmpty()) {
+  /** What to read a table's events by. */
+  ColumnPrivacy privacy(ReplicatedTable table, FeedSchema schema) {
+    return new ColumnPrivacy(table.settings(), schema, of(table), secrets.hasher(table));
+  }
+
+  private ColumnHistory of(ReplicatedTable table) {
+    if (!table.settings().concealsAny()) {
       return ColumnHistory.none(ColumnHistory.NO_RELATION);
     }
     return stored(table.id())
@@ -121,8 +130,10 @@ class Exclusions {
   /** Which of a table's column numbers are excluded. */
   IntPredicate numbers(ReplicatedTable table, FeedSchema schema) {
     ColumnHistory history = of(table);
+    ColumnPrivacy privacy = new ColumnPrivacy(table.settings(), schema, history, ColumnHasher.NONE);
     return number ->
-        schema
+        !privacy.allows(number)
+            || schema
                 .shape()
                 .sent(number)
                 .filter(column -> table.settings().isLoppers(column.stored()))
@@ -133,7 +144,7 @@ class Exclusions {
                 ? history.entries().get(number - 1).excluded()
                 : table
                     .settings()
-                    .excludes(
+                    .listsAsExcluded(
                         schema
                             .shape()
                             .sent(number)
@@ -173,7 +184,11 @@ class Exclusions {
     Stream<String> possible =
         before.isEmpty()
             ? renamedSinceSave(stored, now)
-            : PossibleRenames.of(before, now, name -> among(stored.listed(), name)).stream();
+            : PossibleRenames.of(
+                before,
+                now,
+                name -> among(stored.listed(), name) || stored.table().settings().hashes(name))
+                .stream();
     return possible.filter(name -> !among(stored.table().settings().primaryKey(), name)).toList();
   }
 

@@ -1,5 +1,6 @@
 package dev.lopper.source.postgres;
 
+import dev.lopper.change.ColumnHasher;
 import dev.lopper.schema.BadValueException;
 import dev.lopper.schema.Column;
 import dev.lopper.source.Migration.ColumnChange;
@@ -84,7 +85,8 @@ record FollowedColumns(Map<Integer, SourceColumn> byNumber, int lastNumber, bool
       TableShape shape,
       Map<Integer, String> initials,
       IntPredicate excluded,
-      IntPredicate follows) {
+      IntPredicate follows,
+      ColumnPrivacy privacy) {
     Map<Integer, SourceColumn> was = distinct(byNumber);
     Map<Integer, SourceColumn> now = distinct(shape.sentColumns());
     Set<Integer> numbers = new TreeSet<>(was.keySet());
@@ -97,6 +99,7 @@ record FollowedColumns(Map<Integer, SourceColumn> byNumber, int lastNumber, bool
       SourceColumn after = now.get(number);
       String pending = before == null ? provisionalName(number) : before.storedName();
       boolean inKey = shape.key().contains(number);
+      boolean hashed = privacy.hashes(number);
       if (excluded.test(number)) {
         // It may have been excluded after its values began to wait, under a name that is not.
         if (before == null || (after != null && !after.stored().named(pending))) {
@@ -109,24 +112,41 @@ record FollowedColumns(Map<Integer, SourceColumn> byNumber, int lastNumber, bool
       } else if (after == null) {
         changes.add(
             new ColumnChange(
-                pending, Objects.requireNonNull(before).stored(), null, false, null, false));
+                pending, stored(Objects.requireNonNull(before), hashed), null, false, null, false));
       } else if (before == null) {
         String text = initials.get(number);
-        String initial = text == null ? null : canonical(after, text);
+        String initial =
+            text == null
+                ? null
+                : hashed
+                    ? TextValues.hashed(after.type(), text, privacy.hasher())
+                    : canonical(after, text);
         needsCopy |= number <= lastNumber || (text != null && initial == null);
-        changes.add(new ColumnChange(pending, null, after.stored(), false, initial, inKey));
+        changes.add(new ColumnChange(pending, null, stored(after, hashed), false, initial, inKey));
       } else if (follows.test(number)) {
-        boolean retyped = !before.type().equals(after.type());
+        boolean begins = privacy.beginsToHash(number);
+        boolean retyped = begins || (!hashed && !before.type().equals(after.type()));
+        needsCopy |= begins;
         if (retyped || !pending.equals(after.storedName())) {
           changes.add(
-              new ColumnChange(pending, before.stored(), after.stored(), retyped, null, inKey));
+              new ColumnChange(
+                  pending,
+                  stored(before, hashed && !begins),
+                  stored(after, hashed),
+                  retyped,
+                  null,
+                  inKey));
         }
       } else if (!after.stored().named(pending)) {
         needsCopy = true;
-        changes.add(new ColumnChange(pending, null, after.stored(), false, null, inKey));
+        changes.add(new ColumnChange(pending, null, stored(after, hashed), false, null, inKey));
       }
     }
     return new Difference(changes, needsCopy);
+  }
+
+  private static Column stored(SourceColumn column, boolean hashed) {
+    return hashed ? ColumnHasher.stored(column.stored()) : column.stored();
   }
 
   /** Null for a value that must be adjusted or quarantined, which a copy does row by row. */

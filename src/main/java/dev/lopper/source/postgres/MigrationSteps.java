@@ -7,12 +7,14 @@ import dev.lopper.inbox.TableDeletedException;
 import dev.lopper.schema.Columns;
 import dev.lopper.schema.RowRange;
 import dev.lopper.source.CopyNeed;
+import dev.lopper.source.ExcludedColumns;
 import dev.lopper.source.Migration;
 import dev.lopper.source.SourceMigrations;
 import dev.lopper.source.SourceRun;
 import dev.lopper.source.postgres.FeedSchema.DueCopy;
 import dev.lopper.source.postgres.FeedSchema.KeyChange;
 import dev.lopper.source.postgres.FeedSchema.OpenMigration;
+import dev.lopper.support.RefusedException;
 import dev.lopper.table.HoldCause;
 import dev.lopper.table.Holds;
 import dev.lopper.table.ReplicatedTable;
@@ -43,6 +45,7 @@ class MigrationSteps {
   private final UniqueKeys uniqueKeys;
   private final QuarantineIndex quarantine;
   private final Holds holds;
+  private final ExcludedColumns excludedColumns;
 
   MigrationSteps(
       Feeds feeds,
@@ -54,7 +57,9 @@ class MigrationSteps {
       SettingsStore settings,
       UniqueKeys uniqueKeys,
       QuarantineIndex quarantine,
-      Holds holds) {
+      Holds holds,
+      ExcludedColumns excludedColumns) {
+    this.excludedColumns = excludedColumns;
     this.feeds = feeds;
     this.schemas = schemas;
     this.tables = tables;
@@ -120,6 +125,8 @@ class MigrationSteps {
       SourceRun run, ReplicatedTable table, FeedSchema schema, OpenMigration open) {
     Set<Integer> key = schema.numbersOf(table.settings());
     boolean keepsColumns = table.settings().onSchemaChange() == OnSchemaChange.CONTINUE;
+    ColumnPrivacy privacy = exclusions.privacy(table, schema);
+    excludedColumns.notAllowed(table.id(), privacy.noLongerAllowed());
     FollowedColumns.Difference difference =
         schema
             .followed()
@@ -128,7 +135,8 @@ class MigrationSteps {
                 open.initials(),
                 exclusions.numbers(table, schema),
                 number ->
-                    !keepsColumns || key.contains(number) || schema.shape().key().contains(number));
+                    !keepsColumns || key.contains(number) || schema.shape().key().contains(number),
+                privacy);
     List<String> notes = new ArrayList<>(open.notes());
     CopyNeed need =
         difference.needsCopy()
@@ -141,7 +149,14 @@ class MigrationSteps {
     schemas.save(
         table.id(),
         schema.needing(need).withMigration(open.with(open.target(), List.of(), schema.shape())));
-    run.copies().requestMigration(table, new Migration(difference.changes(), notes));
+    run.copies()
+        .requestMigration(
+            table,
+            new Migration(
+                difference.changes(),
+                notes,
+                privacy.included(),
+                table.settings().hashing() == null ? null : privacy.hashed()));
   }
 
   private void switchKey(SourceRun run, ReplicatedTable table, FeedSchema schema) {
@@ -175,6 +190,12 @@ class MigrationSteps {
 
   /** In the transaction of a save. A key that the user gives takes the place of the source's. */
   void tableSaved(ReplicatedTable before, ReplicatedTable table) {
+    // The waiting changes do not have the names that the user knows.
+    if (!before.settings().samePrivacy(table.settings())
+        && feeds.find(table.id()).flatMap(schemas::of).map(FeedSchema::migration).isPresent()) {
+      throw RefusedException.conflict(
+          "The included and hashed columns cannot change while the table follows a migration. Resume it if it is stopped, and try again once it has followed.");
+    }
     if (!before.settings().primaryKey().equals(table.settings().primaryKey())) {
       schemas.update(table.id(), (schema, lastSegment) -> schema.withKeyChange(null));
     }

@@ -10,6 +10,7 @@ import dev.lopper.source.Source;
 import dev.lopper.source.SourceException;
 import dev.lopper.source.SourceRows;
 import dev.lopper.source.SourceStatuses;
+import dev.lopper.table.HashingSecrets;
 import dev.lopper.table.ReplicatedTable;
 import java.util.List;
 import java.util.Map;
@@ -34,6 +35,7 @@ class PostgresRows {
   private final Feeds feeds;
   private final Slots slots;
   private final TableReader reader;
+  private final HashingSecrets secrets;
   private final MigrationSteps migrationSteps;
 
   PostgresRows(
@@ -42,12 +44,14 @@ class PostgresRows {
       Feeds feeds,
       Slots slots,
       TableReader reader,
+      HashingSecrets secrets,
       MigrationSteps migrationSteps) {
     this.statuses = statuses;
     this.sourceConnections = sourceConnections;
     this.feeds = feeds;
     this.slots = slots;
     this.reader = reader;
+    this.secrets = secrets;
     this.migrationSteps = migrationSteps;
   }
 
@@ -88,7 +92,10 @@ class PostgresRows {
                               .filter(column -> table.settings().inKey(column.stored()))
                               .toList()));
       return former.map(
-          relation -> read(database -> new RowQuery(relation, table, Columns.of(List.of()))));
+          relation ->
+              read(
+                  database ->
+                      new RowQuery(relation, table, Columns.of(List.of()), secrets.hasher(table))));
     }
 
     @Override

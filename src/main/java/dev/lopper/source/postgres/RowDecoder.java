@@ -1,5 +1,6 @@
 package dev.lopper.source.postgres;
 
+import dev.lopper.change.ColumnHasher;
 import dev.lopper.change.Row;
 import dev.lopper.schema.Adjuster;
 import dev.lopper.schema.Adjustments;
@@ -27,20 +28,28 @@ final class RowDecoder {
   private final boolean[] inKey;
   private final int partition;
   private final TableSettings settings;
+
+  private final ColumnHasher hasher;
   private final Adjuster adjuster = Adjuster.counting();
 
-  /** Excluded columns are left out here, so that their values are stored nowhere. */
-  RowDecoder(List<SourceColumn> sent, TableSettings settings, Columns target) {
+  /**
+   * Excluded columns are left out here and others hashed, so that their values are stored nowhere.
+   */
+  RowDecoder(List<SourceColumn> sent, TableSettings settings, Columns target, ColumnHasher hasher) {
+    this.hasher = hasher;
     this.settings = settings;
     List<Column> stored = new ArrayList<>();
     Set<String> taken = new HashSet<>();
     for (SourceColumn source : sent) {
       Column column = source.stored();
-      if (!settings.excludes(column)
+      if (!settings.listsAsExcluded(column.name())
           && !settings.metadata().names(column.name())
           && taken.add(Column.fold(column.name()))) {
         sources.add(source);
-        stored.add(target.find(column.name()).orElse(column));
+        stored.add(
+            hasher.covers(column.name())
+                ? ColumnHasher.stored(column)
+                : target.find(column.name()).orElse(column));
       }
     }
     columns = Columns.of(stored);
@@ -77,6 +86,10 @@ final class RowDecoder {
         continue;
       }
       PgType type = sources.get(i).type();
+      if (hasher.covers(columns.get(i).name())) {
+        values[i] = new Value.Scalar(TextValues.hashed(type, text, hasher));
+        continue;
+      }
       try {
         values[i] =
             TextValues.read(type, columns.get(i), text, inKey[i] ? Adjuster.EXACT : adjuster);

@@ -1,5 +1,6 @@
 package dev.lopper.source.postgres;
 
+import dev.lopper.change.ColumnHasher;
 import dev.lopper.change.Row;
 import dev.lopper.schema.Columns;
 import dev.lopper.schema.IntegerRange;
@@ -29,12 +30,14 @@ final class RowQuery {
   private final Columns target;
   private final RowDecoder rowDecoder;
   private final List<SourceColumn> key;
+  private final @Nullable HashedKeys hashedKeys;
+  private @Nullable List<Row> soughtByHash;
   private final List<String> conditions = new ArrayList<>(List.of("true"));
 
-  RowQuery(Relation relation, ReplicatedTable table, Columns target) {
+  RowQuery(Relation relation, ReplicatedTable table, Columns target, ColumnHasher hasher) {
     this.relation = relation;
     this.target = target;
-    this.rowDecoder = new RowDecoder(relation.columns(), table.settings(), target);
+    this.rowDecoder = new RowDecoder(relation.columns(), table.settings(), target, hasher);
     List<SourceColumn> given = table.settings().primaryKey().stream().map(this::column).toList();
     // In the order of its index, however the user has listed it.
     this.key =
@@ -44,6 +47,10 @@ final class RowQuery {
             .filter(given::contains)
             .distinct()
             .toList();
+    this.hashedKeys =
+        table.settings().primaryKey().stream().anyMatch(hasher::covers)
+            ? new HashedKeys(key, new RowDecoder(key, table.settings(), target, hasher), hasher)
+            : null;
   }
 
   static boolean hasKey(Relation relation, ReplicatedTable table) {
@@ -66,7 +73,8 @@ final class RowQuery {
     return this;
   }
 
-  private String compare(String operator, String cursor) {
+  private String compare(String operator, String stored) {
+    String cursor = hashedKeys == null ? stored : hashedKeys.cursors().open(stored);
     return "(%s) %s %s"
         .formatted(names(key), operator, tuple(List.of(StoredJson.read(cursor, String[].class))));
   }
@@ -81,15 +89,16 @@ final class RowQuery {
     return withKeys(rows, this::ignoresCase);
   }
 
-  /** A plain list of some thousand composite keys would exhaust the server's stack. */
   private RowQuery withKeys(List<Row> rows, Predicate<SourceColumn> anyCase) {
     if (key.isEmpty()) {
       conditions.add("false");
       return this;
     }
-    // The first tuple matches nothing, and gives the others their types.
-    List<String> tuples = new ArrayList<>();
-    tuples.add(keyTuple(anyCase, this::typedNull));
+    if (hashedKeys != null && !rows.isEmpty()) {
+      soughtByHash = rows;
+      return this;
+    }
+    List<List<String>> keys = new ArrayList<>();
     for (Row row : rows) {
       List<String> texts = new ArrayList<>();
       for (SourceColumn column : key) {
@@ -99,9 +108,20 @@ final class RowQuery {
         }
       }
       if (texts.size() == key.size()) {
-        tuples.add(
-            keyTuple(anyCase, column -> literal(column, texts.get(key.indexOf(column)), anyCase)));
+        keys.add(texts);
       }
+    }
+    return withKeyTexts(keys, anyCase);
+  }
+
+  /** A plain list of some thousand composite keys would exhaust the server's stack. */
+  private RowQuery withKeyTexts(List<List<String>> keys, Predicate<SourceColumn> anyCase) {
+    // The first tuple matches nothing, and gives the others their types.
+    List<String> tuples = new ArrayList<>();
+    tuples.add(keyTuple(anyCase, this::typedNull));
+    for (List<String> texts : keys) {
+      tuples.add(
+          keyTuple(anyCase, column -> literal(column, texts.get(key.indexOf(column)), anyCase)));
     }
     String sought = keyTuple(anyCase, column -> SourceConnection.identifier(column.name()));
     conditions.add("%s IN (VALUES %s)".formatted(sought, String.join(",", tuples)));
@@ -170,6 +190,10 @@ final class RowQuery {
   }
 
   CopyReading read(SourceConnection database, Runnable onClose) {
+    if (hashedKeys != null && soughtByHash != null) {
+      withKeyTexts(
+          hashedKeys.find(database.copy(select(names(key))), soughtByHash), column -> false);
+    }
     return new CopyReading(database.copy(select(names(rowDecoder.sources()))), rowDecoder, onClose);
   }
 
@@ -183,7 +207,11 @@ final class RowQuery {
                 "%s ORDER BY %s OFFSET %d LIMIT 1"
                     .formatted(select(names(key)), names(key), rows - 1))
             .next();
-    return last == null ? null : StoredJson.write(last);
+    if (last == null) {
+      return null;
+    }
+    String cursor = StoredJson.write(last);
+    return hashedKeys == null ? cursor : hashedKeys.cursors().seal(cursor);
   }
 
   Map<Partition, Long> count(SourceConnection database, @Nullable Partitioning partitioning) {

@@ -1,5 +1,6 @@
 package dev.lopper.source.postgres;
 
+import dev.lopper.change.ColumnHasher;
 import dev.lopper.change.Row;
 import dev.lopper.schema.Column;
 import dev.lopper.schema.Columns;
@@ -26,6 +27,7 @@ final class StreamedColumns {
   private final List<SourceColumn> columns = new ArrayList<>();
   private final List<Field> fields = new ArrayList<>();
   private final Columns target;
+  private final ColumnHasher hasher;
   private final Set<Integer> retypedSince = new HashSet<>();
 
   /** {@code types} is asked only for a type that neither the target nor the catalog has. */
@@ -33,7 +35,7 @@ final class StreamedColumns {
       Schema description,
       long transaction,
       FeedSchema schema,
-      ColumnHistory history,
+      ColumnPrivacy privacy,
       Columns lastSeen,
       LongFunction<PgType> types) {
     this.description = description;
@@ -61,7 +63,8 @@ final class StreamedColumns {
       sent.add(new SourceColumn(column.name(), type, false, false));
     }
 
-    Set<SourceColumn> replicated = Set.copyOf(history.replicated(sent));
+    Set<SourceColumn> replicated = Set.copyOf(privacy.history().replicated(sent));
+    List<String> hashed = new ArrayList<>();
     FeedSchema.OpenMigration migration = schema.migration();
     List<Column> stored = new ArrayList<>(migration == null ? lastSeen.list() : migration.target());
     for (Field field : description.fields()) {
@@ -78,11 +81,19 @@ final class StreamedColumns {
       if (Aliases.inIdentity(field.name())) {
         identity.add(number);
       }
-      if (replicated.contains(column) && (old != null || (migration != null && number > 0))) {
+      if (replicated.contains(column)
+          && privacy.allows(number)
+          && !mayBeAnother(privacy, number, column)
+          && (old != null || (migration != null && number > 0))) {
         columns.add(
             new SourceColumn(
                 old != null ? old.name() : followed.nameOf(number), column.type(), false, false));
         fields.add(field);
+        boolean inDoubt =
+            !match.certain() || (old == null && schema.shape().sent(number).isEmpty());
+        if (privacy.hashes(number) || (inDoubt && privacy.everHashed(column.storedName()))) {
+          hashed.add(columns.get(columns.size() - 1).storedName());
+        }
       }
       // Its values wait in the type that the target's column is about to get.
       if (migration != null && old != null && old.type().stored() != column.type().stored()) {
@@ -90,6 +101,21 @@ final class StreamedColumns {
       }
     }
     this.target = Columns.of(stored);
+    this.hasher = privacy.hasher().covering(hashed);
+  }
+
+  /**
+   * A guess must not put a private value into another column. The copy that follows it fills the
+   * gap.
+   */
+  private boolean mayBeAnother(ColumnPrivacy privacy, int number, SourceColumn described) {
+    TableSettings settings = privacy.settings();
+    FeedSchema schema = privacy.schema();
+    return !match.certain()
+        && (settings.hashing() != null || settings.includedColumns() != null)
+        && !schema.numbersOf(settings).contains(number)
+        && !described.storedName().equals(schema.followed().nameOf(number))
+        && schema.shape().sent(number).filter(now -> now.name().equals(described.name())).isEmpty();
   }
 
   @SuppressWarnings("ReferenceEquality") // Debezium keeps one schema until the next description.
@@ -117,7 +143,7 @@ final class StreamedColumns {
   }
 
   Reader reader(TableSettings settings) {
-    RowDecoder decoder = new RowDecoder(columns, settings, target);
+    RowDecoder decoder = new RowDecoder(columns, settings, target, hasher);
     return new Reader(
         decoder, decoder.sources().stream().map(columns::indexOf).map(fields::get).toList());
   }

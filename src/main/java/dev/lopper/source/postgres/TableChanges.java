@@ -58,7 +58,7 @@ final class TableChanges {
       Feed feed,
       FeedSchema schema,
       Columns target,
-      ColumnHistory history,
+      ColumnPrivacy privacy,
       SourceLookups source,
       List<RowEvent> events) {
     this.table = table;
@@ -85,7 +85,7 @@ final class TableChanges {
       if (row != null && (columns == null || !columns.describes(row))) {
         columns =
             new StreamedColumns(
-                row.schema(), event.transaction(), schema, history, target, source::type);
+                row.schema(), event.transaction(), schema, privacy, target, source::type);
         reader = columns.reader(settingsFor(columns));
       }
       Change change =

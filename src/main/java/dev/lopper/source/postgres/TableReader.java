@@ -2,8 +2,10 @@ package dev.lopper.source.postgres;
 
 import dev.lopper.change.Row;
 import dev.lopper.source.SourceException;
+import dev.lopper.table.HashingSecrets;
 import dev.lopper.table.ReplicatedTable;
 import dev.lopper.table.TableStates;
+import dev.lopper.table.Tables;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -17,8 +19,18 @@ class TableReader {
   private final FeedSchemas schemas;
   private final Exclusions exclusions;
   private final TableStates states;
+  private final Tables tables;
+  private final HashingSecrets secrets;
 
-  TableReader(Feeds feeds, FeedSchemas schemas, Exclusions exclusions, TableStates states) {
+  TableReader(
+      Feeds feeds,
+      FeedSchemas schemas,
+      Exclusions exclusions,
+      TableStates states,
+      Tables tables,
+      HashingSecrets secrets) {
+    this.tables = tables;
+    this.secrets = secrets;
     this.feeds = feeds;
     this.schemas = schemas;
     this.exclusions = exclusions;
@@ -44,7 +56,20 @@ class TableReader {
             .flatMap(schemas::of)
             .filter(each -> each.shape().oid() != TableShape.UNKNOWN)
             .orElse(null);
-    if (schema != null) {
+    // After the schema, since following a migration changes both at once.
+    if (tables
+        .refresh(table)
+        .filter(now -> now.settings().samePrivacy(table.settings()))
+        .isEmpty()) {
+      return Optional.empty();
+    }
+    if (schema == null) {
+      relation =
+          relation.with(
+              relation.columns().stream()
+                  .filter(column -> table.settings().allows(column.storedName()))
+                  .toList());
+    } else {
       if (schema.shape().oid() != relation.oid() || schema.keyChange() != null) {
         return Optional.empty();
       }
@@ -53,7 +78,10 @@ class TableReader {
       for (int number = 1; number <= columns.size(); number++) {
         SourceColumn now = columns.get(number - 1).column();
         SourceColumn followed = schema.followed().byNumber().get(number);
-        if (now != null && followed != null && relation.columns().contains(now)) {
+        if (now != null
+            && followed != null
+            && table.settings().allows(followed.storedName())
+            && relation.columns().contains(now)) {
           if (!followed.sameAs(now)) {
             return Optional.empty();
           }
@@ -63,7 +91,9 @@ class TableReader {
       relation = relation.with(readable);
     }
     return RowQuery.hasKey(relation, table)
-        ? Optional.of(new RowQuery(relation, table, states.lastSeenColumns(table.id())))
+        ? Optional.of(
+            new RowQuery(
+                relation, table, states.lastSeenColumns(table.id()), secrets.hasher(table)))
         : Optional.empty();
   }
 

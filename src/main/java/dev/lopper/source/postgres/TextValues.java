@@ -1,5 +1,6 @@
 package dev.lopper.source.postgres;
 
+import dev.lopper.change.ColumnHasher;
 import dev.lopper.schema.Adjuster;
 import dev.lopper.schema.Column;
 import dev.lopper.schema.Scalars;
@@ -69,5 +70,14 @@ final class TextValues {
       return "\\x" + HexFormat.of().formatHex(Base64.getDecoder().decode(value.text()));
     }
     return value.text();
+  }
+
+  /**
+   * The hash of the text that a STRING column would hold. No value fails, so none is ever quoted.
+   */
+  static String hashed(PgType from, String text, ColumnHasher hasher) {
+    String spelled = from.array() ? text : respell(from.kind(), Type.STRING, text);
+    return hasher.hash(
+        ServerText.hasUndefinedBytes(spelled) ? ServerText.spell(spelled, "\\x") : spelled);
   }
 }

@@ -29,6 +29,7 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
+import org.springframework.dao.OptimisticLockingFailureException;
 import org.springframework.stereotype.Service;
 import org.springframework.transaction.support.TransactionTemplate;
 
@@ -136,7 +137,22 @@ public class Pushes {
   }
 
   private AcceptedChanges readAndAppend(
-      ReplicatedTable table, Spool body, @Nullable Receipt receipt) {
+      ReplicatedTable given, Spool body, @Nullable Receipt receipt) {
+    ReplicatedTable table = given;
+    while (true) {
+      try {
+        return attempt(table, body, receipt);
+      } catch (OptimisticLockingFailureException savedMeanwhile) {
+        ReplicatedTable now = tables.refresh(table).orElseThrow(TableDeletedException::new);
+        if (now.equals(table)) {
+          throw savedMeanwhile;
+        }
+        table = now;
+      }
+    }
+  }
+
+  private AcceptedChanges attempt(ReplicatedTable table, Spool body, @Nullable Receipt receipt) {
     // The permits last until the commit, since a segment is in memory again while it is appended.
     try (ConcurrencyLimiter.Permit permit = (body.inMemory() ? smallBodies : largeBodies).permit();
         ConcurrencyLimiter.Permit largeChange = largeChanges.permit();

@@ -6,6 +6,7 @@ import dev.lopper.support.FieldProblem;
 import dev.lopper.support.RefusedException;
 import dev.lopper.support.Texts;
 import dev.lopper.table.ColumnSetting;
+import dev.lopper.table.Hashing;
 import dev.lopper.table.LiveViewSetting;
 import dev.lopper.table.MergePredicate;
 import dev.lopper.table.SettingsBuilder;
@@ -65,6 +66,8 @@ public final class TableForm {
             .withJson("", saved)
             .with("columns", ColumnText.write(settings.columns()))
             .with(settings.mergePredicate())
+            .with(
+                "hashing.version", settings.hashing() == null ? null : settings.hashing().version())
             .with("flushInterval", Amounts.write(settings.flushInterval()))
             .with(
                 "liveView.mergeInterval", view == null ? null : Amounts.write(view.mergeInterval()))
@@ -190,8 +193,11 @@ public final class TableForm {
     return switch (field) {
       case "columns" -> columns();
       case "source" -> source();
+      case "hashing" ->
+          new Hashing.Request(
+              new ArrayList<>(list("hashing.columns")), fields.get("hashing.secret"));
 
-      case "clustering" -> list(field).isEmpty() ? null : list(field);
+      case "clustering", "includedColumns" -> list(field).isEmpty() ? null : list(field);
       case "maximumBytesBilled" -> bytes(field);
       case "mergePredicate" ->
           new TableRequest.Predicate(

@@ -17,6 +17,8 @@ final class Labels {
           Map.entry("VERIFY_FULL", "Encrypt, and check its issuer and host name"),
           Map.entry("excludedColumns", "Excluded columns"),
           Map.entry("flushInterval", "Flush interval"),
+          Map.entry("hashing.columns", "Hashed columns"),
+          Map.entry("includedColumns", "Only these columns"),
           Map.entry("keyIndex", "Keep a key index"),
           Map.entry("maximumBytesBilled", "Maximum bytes billed"),
           Map.entry("newColumns", "When a change has a new column"),

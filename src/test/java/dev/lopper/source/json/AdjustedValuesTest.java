@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.lopper.change.ColumnHasher;
 import dev.lopper.schema.Adjustments;
 import dev.lopper.schema.Column;
 import dev.lopper.schema.TableDefinition;
@@ -184,7 +185,8 @@ class AdjustedValuesTest {
             Readers.settings(TableSettings.NewColumns.ADD, List.of()),
             TableDefinition.unpartitioned(
                 new TableName("p", "d", "t"), List.of(Column.of("id", Type.TIMESTAMP))),
-            List.of());
+            List.of(),
+            ColumnHasher.NONE);
 
     for (ThrowingCallable reading :
         List.<ThrowingCallable>of(

@@ -1,5 +1,6 @@
 package dev.lopper.source.json;
 
+import dev.lopper.change.ColumnHasher;
 import dev.lopper.change.Deletes;
 import dev.lopper.schema.Column;
 import dev.lopper.schema.TableDefinition;
@@ -24,7 +25,7 @@ public final class Readers {
     List<Column> columns = new ArrayList<>(List.of(Column.of("id", Type.INT64)));
     columns.addAll(List.of(more));
     TableDefinition target = TableDefinition.unpartitioned(new TableName("p", "d", "t"), columns);
-    return new ChangeReader(settings(policy, declared), target, List.of());
+    return new ChangeReader(settings(policy, declared), target, List.of(), ColumnHasher.NONE);
   }
 
   public static TableSettings settings(NewColumns policy, List<ColumnSetting> declared) {
@@ -44,6 +45,8 @@ public final class Readers {
         null,
         null,
         List.of("secret"),
+        null,
+        null,
         null,
         policy,
         TableSettings.OnTruncate.APPLY,

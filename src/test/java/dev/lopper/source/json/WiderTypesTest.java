@@ -3,6 +3,7 @@ package dev.lopper.source.json;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.lopper.change.ColumnHasher;
 import dev.lopper.schema.Column;
 import dev.lopper.schema.Granularity;
 import dev.lopper.schema.IntegerRange;
@@ -62,7 +63,7 @@ class WiderTypesTest {
           "{'schema':{'fields':[{'field':'after','fields':[{'field':'v',%s}]}]},'payload':%s}"
               .formatted(SCHEMAS.getOrDefault(schema, "'type':'" + schema + "'"), json);
     }
-    ChangeReader reader = new ChangeReader(settings, target, List.of());
+    ChangeReader reader = new ChangeReader(settings, target, List.of(), ColumnHasher.NONE);
     try {
       Message message = Message.of(json.replace('\'', '"').getBytes(UTF_8));
       Value stored = reader.read(message).orElseThrow().change().after().get("v");

@@ -11,6 +11,7 @@ import com.microsoft.playwright.Page;
 import com.microsoft.playwright.assertions.PlaywrightAssertions;
 import dev.lopper.inbox.Inbox;
 import dev.lopper.table.Tables;
+import dev.lopper.testing.Hashes;
 import dev.lopper.testing.LopperIT;
 import dev.lopper.testing.Slow;
 import dev.lopper.testing.TestSync;
@@ -18,6 +19,7 @@ import dev.lopper.testing.TestTable;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.function.BiConsumer;
 import java.util.stream.IntStream;
 import org.apache.kafka.clients.admin.NewPartitions;
 import org.apache.kafka.clients.admin.RecordsToDelete;
@@ -105,6 +107,38 @@ class KafkaIT extends LopperIT {
                       "UPDATE|1|sent",
                       "INSERT|3|new");
             });
+  }
+
+  @Test
+  void aHashedKeyIsAlikeInASnapshotAChangeAndATombstoneAndIsStoredNowhere() {
+    String change = "{'op':'%s','after':{'id':'%s@private','status':'%s'}}";
+    BiConsumer<String, String> send =
+        (id, value) ->
+            kafka.send(
+                new ProducerRecord<>(
+                    topic,
+                    json("{'id':'" + id + "@private'}"),
+                    value == null ? null : json(value)));
+    for (String id : List.of("a", "b", "c")) {
+      send.accept(id, change.formatted("r", id, "old"));
+    }
+    send.accept("a", change.formatted("u", "a", "new"));
+    send.accept("b", null);
+    send.accept("x", change.formatted("unknown", "x", "unreadable"));
+    send.accept("c", "{'op':'d','before':{'id':'c@private'}}");
+    source.feed(
+        table.with(
+            "'hashing': {'columns': ['id'], 'secret': 'pepper'}, 'metadataColumns': {'syncedAt': 'synced', 'committedAt': 'committed'}"),
+        topic);
+    awaitRows(
+        table,
+        "id, status, committed < synced",
+        List.of(Hashes.hmac("pepper", "a@private") + "|new|true"));
+    assertThat(api.get(table.route() + "/quarantine").text())
+        .contains("unreadable")
+        .doesNotContain("private");
+    assertThat(deliveries.saved(tables.get(table.name).id()).get(0).lastDelete())
+        .matches("[0-9a-f]{64}");
   }
 
   @Test

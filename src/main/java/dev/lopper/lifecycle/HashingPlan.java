@@ -1,0 +1,25 @@
+package dev.lopper.lifecycle;
+
+import dev.lopper.operation.follow.StoredValueHashing;
+import dev.lopper.table.HashingSecrets;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a save means for values that are stored already.
+ *
+ * @param secret null without hashing
+ * @param plainInChanges the columns to hash in the pending and quarantined changes
+ * @param inTarget how to hash the target's rows, if they need it
+ * @param outdated the columns whose stored hashes are no longer what new rows get
+ */
+public record HashingPlan(
+    HashingSecrets.@Nullable Sealed secret,
+    List<String> plainInChanges,
+    StoredValueHashing.@Nullable Request inTarget,
+    List<String> outdated,
+    List<PlanStep> steps) {
+  static HashingPlan keeping(HashingSecrets.@Nullable Sealed secret) {
+    return new HashingPlan(secret, List.of(), null, List.of(), List.of());
+  }
+}

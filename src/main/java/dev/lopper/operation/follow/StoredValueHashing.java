@@ -1,0 +1,155 @@
+package dev.lopper.operation.follow;
+
+import dev.lopper.bigquery.TableProtection;
+import dev.lopper.bigquery.sql.HashingSql;
+import dev.lopper.change.ColumnHasher;
+import dev.lopper.change.Row;
+import dev.lopper.inbox.HistoryQueue;
+import dev.lopper.operation.CancelPolicy;
+import dev.lopper.operation.OperationContext;
+import dev.lopper.operation.OperationKind;
+import dev.lopper.operation.OperationQueue;
+import dev.lopper.operation.Procedure;
+import dev.lopper.operation.Words;
+import dev.lopper.operation.fill.CheckedSteps;
+import dev.lopper.run.Job;
+import dev.lopper.run.JobStatement;
+import dev.lopper.run.RunInterruptedException;
+import dev.lopper.schema.HistoryTable;
+import dev.lopper.schema.LiveTable;
+import dev.lopper.schema.TableDefinition;
+import dev.lopper.table.HashingSecrets;
+import dev.lopper.table.ReplicatedTable;
+import dev.lopper.table.TableSettings;
+import dev.lopper.table.Targets;
+import java.util.ArrayList;
+import java.util.List;
+import org.springframework.stereotype.Component;
+
+/**
+ * Hashes the values that a target and its history had before their columns were hashed. It reads
+ * BigQuery and not the source, so it reaches pushed, softly deleted and older rows alike.
+ */
+@Component
+public class StoredValueHashing implements Procedure<StoredValueHashing.Request> {
+  /** An {@code adopted} table may have been written with hashes already. */
+  public record Request(List<String> columns, boolean adopted) {}
+
+  record Stored(List<TableDefinition> tables) {}
+
+  private final HashingSecrets secrets;
+  private final HistoryQueue history;
+  private final Targets targets;
+  private final OperationQueue queue;
+
+  StoredValueHashing(
+      HashingSecrets secrets, HistoryQueue history, Targets targets, OperationQueue queue) {
+    this.queue = queue;
+    this.secrets = secrets;
+    this.history = history;
+    this.targets = targets;
+  }
+
+  @Override
+  public OperationKind kind() {
+    return OperationKind.HASHING;
+  }
+
+  @Override
+  public Class<Request> requestType() {
+    return Request.class;
+  }
+
+  @Override
+  public Done run(OperationContext work, Request request) {
+    work.commit("begun", CancelPolicy.WHEN_HELD);
+    work.stage("Hashing the stored values", 0.1);
+    List<HashingSql> columns = new ArrayList<>();
+    for (TableDefinition table : work.step("tables", Stored.class, () -> stored(work)).tables()) {
+      for (String name : request.columns()) {
+        if (table.column(name).filter(column -> column.typeName().equals("STRING")).isPresent()) {
+          columns.add(
+              new HashingSql(
+                  table,
+                  work.table().settings().metadata(),
+                  name,
+                  request.adopted(),
+                  work.stagingName("hashes" + columns.size())));
+        }
+      }
+    }
+    // All are read before any is written, since a new start after that would hash the hashes.
+    for (int i = 0; i < columns.size(); i++) {
+      String step = "hashes" + i;
+      HashingSql sql = columns.get(i);
+      work.step(step, () -> load(work, step, sql));
+    }
+    work.cannotStartOver("Cancel this, and fill the table again.");
+    work.stage("Replacing the stored values", 0.6);
+    long values = 0;
+    for (int i = 0; i < columns.size(); i++) {
+      values +=
+          CheckedSteps.updateAll(
+              work, "replace" + i, columns.get(i)::count, columns.get(i)::replace);
+    }
+    work.step("look", () -> targets.look(work.table()));
+    return new Done("Hashed " + Words.count(values, "stored value") + ".", null, () -> {});
+  }
+
+  /** The target, and its history or the mirror that is about to be copied there. */
+  private Stored stored(OperationContext work) {
+    if (history.any(work.table().id())) {
+      throw RunInterruptedException.waiting(HistoryQueue.WAITING);
+    }
+    TableSettings settings = work.table().settings();
+    List<TableDefinition> tables = new ArrayList<>(List.of(work.target().definition()));
+    if (!settings.appends()) {
+      work.catalog()
+          .find(settings.historyIn(work.warehouse()))
+          .map(LiveTable::definition)
+          .filter(HistoryTable::describes)
+          .ifPresent(tables::add);
+    } else if (queue.has(work.table(), OperationKind.BASELINE)) {
+      work.catalog()
+          .find(work.warehouse().table(settings.dataset(), settings.table()))
+          .map(LiveTable::definition)
+          .ifPresent(tables::add);
+    }
+    return new Stored(tables);
+  }
+
+  private void load(OperationContext work, String step, HashingSql sql) {
+    TableProtection protection = work.catalog().protection();
+    protection.requireFullAccess(
+        sql.table().name(), sql.table().columns(List.of(sql.column())).list());
+    work.dropAtEnd(sql.hashes());
+    protection.createStaging(
+        work.targetName(),
+        TableDefinition.unpartitioned(sql.hashes(), HashingSql.HASHES.list()),
+        work.now().plus(OperationContext.STAGING_LIFETIME));
+    ColumnHasher hasher = secrets.hasher(work.table());
+    JobStatement query =
+        JobStatement.reading(
+            Job.LOOKUP, sql.values(), work.table().settings().maximumBytesBilled());
+    String read = work.journal().retried(step + "-values");
+    work.journal().execute(read, query);
+    work.load(
+        step,
+        sql.hashes(),
+        () ->
+            work.journal().stream(read, query, HashingSql.VALUES)
+                .map(row -> Row.of(HashingSql.HASHES, row.get(0), hasher.hash(row.get(1))))
+                .iterator());
+    if (work.count(step + "-missing", sql::countMissing).total() > 0) {
+      throw RunInterruptedException.startOver("Some values got no hash.");
+    }
+  }
+
+  @Override
+  public void cancelled(ReplicatedTable table, Request request, CancelPolicy reached) {
+    targets.markIncomplete(
+        table,
+        "Hashing the stored values was cancelled, so older rows may hold plain values in %s. Write those rows again."
+            .formatted(request.columns()));
+  }
+}

@@ -277,7 +277,7 @@ public class TableLifecycle {
           states.lock(table.id());
           inbox.refuseToLoseChanges(table.id(), mostChanges);
           operations.deleting(table, force);
-          liveViews.deleting(table);
+          liveViews.deleting(table, force);
           connectors.tableLeaves(table);
           store.delete(table);
         });

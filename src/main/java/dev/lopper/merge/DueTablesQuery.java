@@ -36,11 +36,10 @@ class DueTablesQuery {
                     WHERE asked IS NOT NULL OR claimed IS NOT NULL)) AS urgent,
             flags.free AND oldest.accepted_at + interval '1 second'
               * CASE WHEN flags.live THEN v.merge_seconds ELSE t.flush_seconds END <= :now AS past_interval,
-            v.table_id IS NOT NULL AND (v.check_at <= :now
-              OR t.id IN (SELECT table_id FROM run WHERE NOT closed AND kind = 'LIVE_VIEW')
-              OR v.deployed IS NULL
-              OR flags.free AND (v.revision <> v.loaded_revision AND v.problem IS NULL
-                OR unloaded.number <= v.refresh_through)) AS view_urgent,
+            v.table_id IS NOT NULL AND (v.check_at <= :now OR v.deployed IS NULL
+              OR t.id IN (SELECT table_id FROM run WHERE NOT closed AND kind = 'LIVE_VIEW')) AS view_check,
+            flags.free AND (v.revision <> v.loaded_revision AND v.problem IS NULL
+              OR unloaded.number <= v.refresh_through) AS view_urgent,
             flags.free AND unloaded.accepted_at + t.flush_seconds * interval '1 second' <= :now
               AS view_past_interval
         FROM replicated_table t
@@ -58,12 +57,12 @@ class DueTablesQuery {
             WHERE table_id = t.id AND flags.live AND number > v.loaded_through
               AND number <= coalesce(i.merge_through, number) ORDER BY number LIMIT 1) unloaded ON true
         WHERE (s.retry_at IS NULL OR s.retry_at <= :now) AND %s) tables
-      WHERE urgent OR past_interval OR view_urgent OR view_past_interval
+      WHERE urgent OR past_interval OR view_check OR view_urgent OR view_past_interval
       ORDER BY oldest_at NULLS FIRST
       """;
 
-  /** What a table needs now. */
-  record Due(long id, boolean merge, boolean view) {}
+  /** What a table needs now: a merge, a load of its live view, or only a check of that view. */
+  record Due(long id, boolean merge, boolean load, boolean check) {}
 
   private record Candidate(
       long id,
@@ -72,6 +71,7 @@ class DueTablesQuery {
       @Nullable Instant unloadedAt,
       boolean urgent,
       @Nullable Boolean pastInterval,
+      @Nullable Boolean viewCheck,
       @Nullable Boolean viewUrgent,
       @Nullable Boolean viewPastInterval) {}
 
@@ -97,7 +97,7 @@ class DueTablesQuery {
   Due of(long tableId) {
     return due(jdbc.sql(CANDIDATES.formatted("t.id = :id")).param("id", tableId)).stream()
         .findFirst()
-        .orElse(new Due(tableId, false, false));
+        .orElse(new Due(tableId, false, false, false));
   }
 
   private List<Due> due(JdbcClient.StatementSpec candidates) {
@@ -119,8 +119,9 @@ class DueTablesQuery {
                             && pastStretchedInterval(table, table.oldestAt(), now)),
                     Objects.equals(table.viewUrgent(), true)
                         || (Objects.equals(table.viewPastInterval(), true)
-                            && pastStretchedInterval(table, table.unloadedAt(), now))))
-        .filter(due -> due.merge() || due.view())
+                            && pastStretchedInterval(table, table.unloadedAt(), now)),
+                    Objects.equals(table.viewCheck(), true)))
+        .filter(due -> due.merge() || due.load() || due.check())
         .toList();
   }
 

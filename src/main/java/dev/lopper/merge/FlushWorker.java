@@ -130,12 +130,16 @@ class FlushWorker extends Worker {
     public void run() {
       cleanUp();
       DueTablesQuery.Due due = dueTables.of(table.id());
-      if ((due.view() || due.merge()) && liveViews.inUse(table.id())) {
+      if ((due.merge() || due.load() || due.check()) && liveViews.inUse(table.id())) {
         table = tables.refresh(table).orElseThrow(RunInterruptedException::ended);
+        boolean merging = flushes.unfinished(table.id());
         liveViews.refresh(
             table,
             new LiveViewRefresher.Limits(
-                !flushes.unfinished(table.id()), BATCH_BYTES, this::withMemory));
+                !merging, due.merge() || due.load(), BATCH_BYTES, this::withMemory));
+        if (earlierFailures() > 0 && !merging && !runs.lastAllFailed(table.id(), Run.FLUSH, 1)) {
+          states.succeeded(table.id());
+        }
         // Some changes can be shown only by merging them.
         due = dueTables.of(table.id());
       }

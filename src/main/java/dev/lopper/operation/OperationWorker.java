@@ -23,6 +23,7 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -58,6 +59,9 @@ class OperationWorker extends Worker {
   private final Procedures procedures;
   private final Tables tables;
   private final Runs runs;
+  private static final Set<OperationKind> COPIES =
+      Set.of(OperationKind.BACKFILL, OperationKind.SNAPSHOT, OperationKind.RECOPY);
+
   private final TargetLocks locks;
   private final LiveViews liveViews;
   private final HistoryQueue history;
@@ -140,9 +144,12 @@ class OperationWorker extends Worker {
       }
       if (operation.kind() == OperationKind.MIGRATION
           || operation.kind() == OperationKind.WIDENING) {
-        liveViews.detachWhileAltering(table);
+        liveViews.detachUntilReloaded(table);
       }
       Procedure.Done done = runProcedure();
+      if (COPIES.contains(operation.kind())) {
+        liveViews.detachUntilReloaded(table);
+      }
       transitions.asHolder(
           operation,
           () -> {

@@ -208,6 +208,36 @@ class LiveViewIT extends LopperIT {
   }
 
   @Test
+  void aCheckLoadsNothingNewAndALoadRestoresAViewThatWasDropped() {
+    TestTable table = table("").save().show(insert(1, "2026-01-01")).push(insert(2, "2026-01-02"));
+    change(table, "check_at = now()");
+    awaitTaskRuns()
+        .until(
+            () ->
+                jdbc.sql(
+                        "SELECT check_at > now() FROM live_view JOIN replicated_table t ON t.id = table_id WHERE name = ?")
+                    .param(table.name)
+                    .query(Boolean.class)
+                    .single());
+    assertThat(table.liveRows("id")).containsExactly("1");
+
+    bigQuery.dropTable(table.name, "orders__live");
+    assertThat(table.show(paid(1)).liveRows(COLUMNS)).containsExactly("1|paid|n1", "2|new|n2");
+  }
+
+  @Test
+  void moreSegmentsThanOneBatchTakesAreMergedSoThatTheViewGoesOn() {
+    TestTable table = table("").save().show(insert(1, "2026-01-01"));
+    jdbc.sql(
+            "UPDATE segment SET heap_bytes = 1 << 30 WHERE table_id = (SELECT id FROM replicated_table WHERE name = ?)")
+        .param(table.name)
+        .update();
+
+    assertThat(table.show(insert(2, "2026-01-02")).liveRows("id")).containsExactly("1", "2");
+    assertThat(table.rows("id")).contains("1");
+  }
+
+  @Test
   void turningItOffMergesWhatWaitsAndKeepsTheViewWorking() {
     TestTable table = table("").save().show(insert(1, "2026-01-01")).push(paid(1));
     table.with("'liveView': null").save().drained();

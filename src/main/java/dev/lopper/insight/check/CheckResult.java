@@ -28,6 +28,7 @@ public record CheckResult(
     List<TableRead> partitioned =
         tables.stream().filter(read -> read.partitionColumn() != null).toList();
     return findings.isEmpty()
+        && unchecked.isEmpty()
         && !partitioned.isEmpty()
         && partitioned.stream().allMatch(read -> read.share() != null);
   }

@@ -41,8 +41,12 @@ record Rewrites(SqlText text, List<PruningVerdict.Flaw> flaws) {
   Optional<Rewrite> of(TableScan scan, PruningVerdict.Flaw flaw) {
     Term filter = flaw.filter();
     Term cause = flaw.cause();
-    // A cause that is not written in the filter belongs to a subquery, whose names differ.
+
     if (filter == null || cause == null || SqlText.of(filter.text()).find(cause).isEmpty()) {
+      return Optional.empty();
+    }
+    if (flaw.code() != QueryFinding.Code.SUBQUERY_BOUND
+        && !isWrittenIn(SqlText.of(filter.text()), filter)) {
       return Optional.empty();
     }
     Type type = scan.partitioning().type();
@@ -61,6 +65,13 @@ record Rewrites(SqlText text, List<PruningVerdict.Flaw> flaws) {
     return flaw.code() == QueryFinding.Code.SUBQUERY_BOUND
         ? withVariable(filter, cause)
         : condition.map(sql -> new Rewrite(sql, statement(filter, "(" + sql + ")")));
+  }
+
+  /** A part that the filter does not spell out belongs to a subquery, whose names differ. */
+  private static boolean isWrittenIn(SqlText filter, Term term) {
+    return term.constant()
+        || (!filter.find(term).isEmpty()
+            && term.arguments().stream().allMatch(part -> isWrittenIn(filter, part)));
   }
 
   private @Nullable String statement(Term filter, String replacement) {
@@ -133,8 +144,7 @@ record Rewrites(SqlText text, List<PruningVerdict.Flaw> flaws) {
         .filter(
             any ->
                 (MIRRORED.containsKey(operator) || operator.matches("IN|BETWEEN"))
-                    && bounds.stream().allMatch(Term::constant))
-        .filter(any -> !SqlText.of(filter.text()).find(operands.get(0)).isEmpty());
+                    && bounds.stream().allMatch(Term::constant));
   }
 
   /** "p + x > c" as "p > c - x". */

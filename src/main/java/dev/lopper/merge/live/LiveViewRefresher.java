@@ -100,11 +100,15 @@ public class LiveViewRefresher {
    *
    * @param mayLoad false while a merge is half applied, since the rows that changes need may be
    *     gone
+   * @param takesNew false for a check between flushes, which must not use up loads
    * @param batchHeapBytes how much memory the changes may take
    * @param withMemory runs some work once there is room for the changes up to a segment
    */
   public record Limits(
-      boolean mayLoad, long batchHeapBytes, BiConsumer<Long, Runnable> withMemory) {}
+      boolean mayLoad,
+      boolean takesNew,
+      long batchHeapBytes,
+      BiConsumer<Long, Runnable> withMemory) {}
 
   public boolean inUse(long tableId) {
     return store.find(tableId).isPresent();
@@ -205,10 +209,15 @@ public class LiveViewRefresher {
     if (!mayLoad) {
       return null;
     }
-    long through =
-        state.mergeSeconds() == null
-            ? state.loadedThrough()
-            : inbox.endOfBatch(id, limits.batchHeapBytes());
+    long through = showsPending ? state.loadedThrough() : 0;
+    if (limits.takesNew() && state.mergeSeconds() != null) {
+      long newest = inbox.lastNumber(id);
+      through = inbox.endOfBatch(id, limits.batchHeapBytes());
+      // The rest does not fit one batch, so the view can go on only after a merge.
+      if (through > 0 && through < newest) {
+        inbox.hurry(id);
+      }
+    }
     if (through > 0 && needsMerge(table, live, state, through)) {
       store.refuse(id, through);
       inbox.hurry(id);

@@ -167,18 +167,20 @@ class LiveViewStore {
         .update();
   }
 
+  /** Does nothing if another replica has loaded the view since {@code seen}, or is loading it. */
   void showsTargetAlone(
-      long tableId, @Nullable Deployed deployed, long revision, @Nullable String problem) {
+      long tableId, LiveViewState seen, @Nullable Deployed deployed, @Nullable String problem) {
     jdbc.sql(
             """
    UPDATE live_view SET deployed = ?, loaded_through = 0, visible_through = 0, loaded_revision = ?,
        problem = ?, readings = NULL
-   WHERE table_id = ?
+   WHERE table_id = ? AND load IS NULL AND loaded_at IS NOT DISTINCT FROM ?::timestamptz
    """)
         .param(deployed == null ? null : StoredJson.write(deployed))
-        .param(revision)
+        .param(seen.revision())
         .param(problem)
         .param(tableId)
+        .param(seen.loadedAt() == null ? null : Timestamp.from(seen.loadedAt()))
         .update();
   }
 

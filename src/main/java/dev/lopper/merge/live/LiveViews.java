@@ -9,6 +9,8 @@ import dev.lopper.bigquery.sql.LiveViewSql;
 import dev.lopper.inbox.Inbox;
 import dev.lopper.merge.live.LiveViewState.Deployed;
 import dev.lopper.run.DispatchSignal;
+import dev.lopper.run.Run;
+import dev.lopper.run.Runs;
 import dev.lopper.schema.TableName;
 import dev.lopper.support.RefusedException;
 import dev.lopper.table.AlertKind;
@@ -22,8 +24,6 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import org.springframework.stereotype.Service;
-import org.springframework.transaction.support.TransactionSynchronization;
-import org.springframework.transaction.support.TransactionSynchronizationManager;
 
 /** What saves, merges and operations must tell a table's live view, and what they ask of it. */
 @Service
@@ -32,6 +32,7 @@ public class LiveViews {
 
   private final LiveViewStore store;
   private final Inbox inbox;
+  private final Runs runs;
   private final Alerts alerts;
   private final Destinations destinations;
   private final DestinationClients clients;
@@ -43,7 +44,9 @@ public class LiveViews {
       Alerts alerts,
       Destinations destinations,
       DestinationClients clients,
-      DispatchSignal signal) {
+      DispatchSignal signal,
+      Runs runs) {
+    this.runs = runs;
     this.store = store;
     this.inbox = inbox;
     this.alerts = alerts;
@@ -57,6 +60,11 @@ public class LiveViews {
     LiveViewSetting setting = table.settings().liveView();
     if (setting != null) {
       store.turnOn(table.id(), setting.mergeInterval());
+      // A merge that has begun must not wait for the longer interval.
+      if (!runs.unclosed(table.id(), Run.FLUSH).isEmpty()
+          || runs.lastAllFailed(table.id(), Run.FLUSH, 1)) {
+        inbox.hurry(table.id());
+      }
       signal.send();
     } else if (store.turnOff(table.id())) {
       inbox.hurry(table.id());
@@ -65,26 +73,27 @@ public class LiveViews {
   }
 
   /** In the transaction that deletes a table. Its view goes on showing the target. */
-  public void deleting(ReplicatedTable table) {
-    store
-        .find(table.id())
-        .map(LiveViewState::deployed)
-        .ifPresent(
-            deployed ->
-                TransactionSynchronizationManager.registerSynchronization(
-                    new TransactionSynchronization() {
-                      @Override
-                      public void afterCommit() {
-                        try {
-                          detach(deployed);
-                        } catch (BigQueryFailureException failure) {
-                          LOG.warn(
-                              "Could not detach {} from its view and drop it: {}",
-                              deployed.recent(),
-                              failure.sentence());
-                        }
-                      }
-                    }));
+  public void deleting(ReplicatedTable table, boolean force) {
+    Deployed deployed =
+        store
+            .find(table.id())
+            .filter(state -> state.recent() != null)
+            .map(LiveViewState::deployed)
+            .orElse(null);
+    try {
+      if (deployed != null) {
+        detach(deployed);
+      }
+    } catch (BigQueryFailureException failure) {
+      if (!force) {
+        throw RefusedException.of(
+            RefusedException.Reason.UPSTREAM,
+            "The live view's recent changes could not be dropped. Try again, or delete with force=true. "
+                + failure.sentence());
+      }
+      LOG.warn(
+          "The recent changes of {} are left in BigQuery: {}", table.name(), failure.sentence());
+    }
   }
 
   /** Has what is pending now loaded, without waiting for the flush interval. */
@@ -124,9 +133,10 @@ public class LiveViews {
   }
 
   /**
-   * For an operation that changes the target's columns, which the view would otherwise still name.
+   * Shows the target alone until the next load: while an operation changes the columns that the
+   * view names, or once a copy has outdated its rows.
    */
-  public void detachWhileAltering(ReplicatedTable table) {
+  public void detachUntilReloaded(ReplicatedTable table) {
     store
         .find(table.id())
         .filter(state -> state.recent() != null)
@@ -179,7 +189,7 @@ public class LiveViews {
               destination, table.settings().targetIn(clients.open(destination)), null, "", 0);
       detach(plain);
     }
-    store.showsTargetAlone(table.id(), plain, state.revision(), problem);
+    store.showsTargetAlone(table.id(), state, plain, problem);
     if (problem == null) {
       alerts.clear(table.id(), AlertKind.LIVE_VIEW_SUSPENDED);
     } else {

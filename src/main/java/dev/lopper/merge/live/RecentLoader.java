@@ -160,9 +160,7 @@ class RecentLoader {
         throw RunInterruptedException.failure(
             "The load of recent changes wrote %s of %s rows.".formatted(loaded, load.rows()));
       }
-      if (load.result().loads() == 1) {
-        catalog.putView(LiveViewSetting.viewOf(target), sql.view());
-      }
+      catalog.putView(LiveViewSetting.viewOf(target), sql.view());
       end(table, load, null, this::record);
     }
 
@@ -182,7 +180,6 @@ class RecentLoader {
         inbox.hurry(table.id());
       }
       alerts.clear(table.id(), AlertKind.LIVE_VIEW_SUSPENDED);
-      states.succeeded(table.id());
     }
 
     private List<RecentRow> rows() {

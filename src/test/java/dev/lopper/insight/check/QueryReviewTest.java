@@ -254,6 +254,7 @@ class QueryReviewTest {
       strings = {
         "SELECT 1 FROM d.t WHERE p + INTERVAL 1 MONTH > '2026-03-31'",
         "SELECT 1 FROM d.t WHERE NULLIF(p, other) IS NULL",
+        "WITH s AS (SELECT id, DATE(p) AS d FROM d.t) SELECT 1 FROM s JOIN d.plain USING (id) WHERE FORMAT_DATE('%Y-%m', d) = '2020-03'",
         "SELECT 1 FROM d.t WHERE DATE_TRUNC(DATE(p, 'Asia/Tokyo'), MONTH) = '2026-01-15'",
         "SELECT 1 FROM d.t WHERE DATE(TIMESTAMP_TRUNC(p, DAY, 'Asia/Tokyo')) = '2026-01-15'",
         "SELECT 1 FROM d.t a WHERE p > (SELECT MAX(b.other) FROM d.plain b WHERE b.id = a.id)",

@@ -19,6 +19,30 @@ class LiveViewOfSourceIT extends ShopIT {
   }
 
   @Test
+  void aBackfillOutdatesTheRecentChanges() {
+    Shop.Copy copy =
+        shop.filled(
+            Shop.ORDERS,
+            "INSERT INTO $T VALUES (1, '2026-01-01Z', 'new', 'n')",
+            Shop.DAILY,
+            "\"liveView\": {}");
+    copy.sync();
+    copy.run("UPDATE $T SET status = 'paid'");
+    assertThat(shown(copy, "status")).containsExactly("paid");
+    api.post(copy.path() + "/pause").expect(202);
+    copy.run("UPDATE $T SET status = 'sent'");
+    copy.awaitCapture();
+
+    String backfill =
+        copy.path()
+            + "/operations/"
+            + api.post(copy.path() + "/backfill", "{}").expect(202).json().get("id");
+    awaitTaskRuns().until(() -> api.get(backfill).json().get("state").asString(), "DONE"::equals);
+    assertThat(bigQuery.lines("SELECT status FROM %s.%s__live".formatted(shop.name, copy.name)))
+        .containsExactly("sent");
+  }
+
+  @Test
   void theViewKeepsToastValuesAndFollowsAMigrationAndASyncMerges() {
     Shop.Copy copy =
         shop.filled(

@@ -158,7 +158,7 @@ record Rewrites(SqlText text, List<PruningVerdict.Flaw> flaws) {
     String step = sum.argument(1).text();
     // A DATE plus an interval is a DATETIME, and a FLOAT64 would round.
     boolean exact =
-        type == Type.DATE || type == Type.INT64
+        (type == Type.DATE || type == Type.INT64)
             ? step.matches("\\d+")
             : FIXED_INTERVAL.matcher(step).matches();
     List<String> bounds = new ArrayList<>();

@@ -22,6 +22,7 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /**
  * The guarantee as a seeded property, in memory: the merge predicate never changes the result.
@@ -82,6 +83,20 @@ class GuaranteeTest {
         .hasMessageContaining("The target against the model");
   }
 
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void soDoesAnyIfAMergeDoesNotCountRowsWhoseValuesStayTheSame(boolean keyIndex) {
+    Random random = new Random(SEED);
+    int comparisons = 0;
+    for (int history = 0; history < HISTORIES / 3; history++) {
+      InMemoryTarget target = new InMemoryTarget();
+      target.countsUnchanged = false;
+      check(target, keyIndex ? InMemoryIndex.Flaw.NONE : null, random);
+      comparisons += target.comparisons;
+    }
+    assertThat(comparisons).isPositive();
+  }
+
   /** What other tools do. */
   private static final class NaiveTarget extends InMemoryTarget {
     @Override
@@ -117,6 +132,9 @@ class GuaranteeTest {
             .as(() -> "The target against the model after\n" + String.join("\n", told))
             .isEqualTo(model.rows());
         assertThat(outcome.pruned()).isTrue();
+        if (target.countsUnchanged) {
+          assertThat(target.comparisons).as("Comparisons of values, which counts spare").isZero();
+        }
         assertThat(outcome.quarantine().kept()).isEmpty();
       }
     }

@@ -34,6 +34,12 @@ final class InMemoryMetadata {
     this.random = random;
     this.lags = random.nextBoolean();
     target.onCommit = this::commit;
+    target.onUncountedCommit =
+        added -> {
+          LastWrite known = lastWrite;
+          commit(added);
+          lastWrite = known;
+        };
   }
 
   void advanceTo(Instant now) {

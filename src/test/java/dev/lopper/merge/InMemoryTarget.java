@@ -9,6 +9,7 @@ import dev.lopper.bigquery.sql.RowNumbers;
 import dev.lopper.bigquery.sql.StagedRow;
 import dev.lopper.change.Key;
 import dev.lopper.change.Row;
+import dev.lopper.insight.cost.Comparison;
 import dev.lopper.merge.prune.FlushPlan;
 import dev.lopper.merge.prune.MergeTarget;
 import dev.lopper.merge.prune.MergeTarget.Write;
@@ -25,6 +26,7 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
@@ -47,6 +49,14 @@ class InMemoryTarget implements MergeTarget {
     final Map<String, Value> values = new HashMap<>();
     Partition partition;
     Instant deletedAt;
+
+    StoredRow copy() {
+      StoredRow copy = new StoredRow();
+      copy.values.putAll(values);
+      copy.partition = partition;
+      copy.deletedAt = deletedAt;
+      return copy;
+    }
   }
 
   private record Call(String description, PartitionSet filter, long bytes, Object answer) {}
@@ -60,8 +70,16 @@ class InMemoryTarget implements MergeTarget {
   private long bytes;
   boolean wrote;
 
+  /** Whether a matched row counts as updated even if none of its values changes. */
+  boolean countsUnchanged = true;
+
+  int comparisons;
+
   /** Told of each statement that changed rows, with the partitions that it added any to. */
   Consumer<Set<Partition>> onCommit = added -> {};
+
+  /** The same for one that rewrote rows, but whose job tells of none. */
+  Consumer<Set<Partition>> onUncountedCommit = added -> {};
 
   void startFlush(FlushPlan next) {
     plan = next;
@@ -166,22 +184,34 @@ class InMemoryTarget implements MergeTarget {
           deleted++;
           continue;
         }
-        if (change.writes()) {
-          set(row, change);
-        } else if (row.deletedAt == null) {
-          row.deletedAt = Instant.MAX;
+        if (update(row, change) || countsUnchanged) {
+          updated++;
         }
         added.add(row.partition);
-        updated++;
       }
     }
     modified.addAll(added);
-    if (!modified.isEmpty()) {
+    if (inserted + updated + deleted > 0) {
       onCommit.accept(added);
+    } else if (!modified.isEmpty()) {
+      onUncountedCommit.accept(added);
     }
     assertThat(modified).as("The partitions that one job modifies").hasSizeLessThanOrEqualTo(4_000);
     return new JobStats(
         0, 0, 0, 0, 0, inserted + updated + deleted, inserted, updated, deleted, false);
+  }
+
+  /** Says whether any value changed. */
+  private boolean update(StoredRow row, StagedRow change) {
+    StoredRow before = row.copy();
+    if (change.writes()) {
+      set(row, change);
+    } else if (row.deletedAt == null) {
+      row.deletedAt = Instant.MAX;
+    }
+    return !Objects.equals(before.deletedAt, row.deletedAt)
+        || plan.columns().list().stream()
+            .anyMatch(column -> !valueOf(before, column).equals(valueOf(row, column)));
   }
 
   private static boolean inserts(Write write, StagedRow change) {
@@ -224,6 +254,26 @@ class InMemoryTarget implements MergeTarget {
                       case NOT_INSERTABLE -> !staged.get(number).insertable();
                     });
     return job(keys + " " + numbers, filter, () -> find(sought, Columns.of(List.of()), filter));
+  }
+
+  @Override
+  public List<Comparison> compare(RowNumbers numbers, PartitionSet filter) {
+    comparisons++;
+    return job(
+        "compare " + numbers,
+        filter,
+        () ->
+            numbersOf(numbers)
+                .boxed()
+                .flatMap(
+                    number ->
+                        matches(staged.get(number), filter).stream()
+                            .map(row -> new Comparison(number, outdated(row, staged.get(number)))))
+                .toList());
+  }
+
+  private boolean outdated(StoredRow row, StagedRow change) {
+    return (change.deletes() && !plan.softDeletes()) || update(row.copy(), change);
   }
 
   @Override

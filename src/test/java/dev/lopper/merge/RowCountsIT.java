@@ -63,7 +63,7 @@ class RowCountsIT extends MergeTesting {
         new Case("new key, no hint", "", DROP.job("INSERT"), "1a 2a 3a 4b", update(4, "b")),
         new Case("stable column", STABLE, MERGE, "1a 2a 3a 4b", upsert(4, AUG, "b")),
         new Case("partial update", "", MERGE, "1a 2b 3a", withheld(2)),
-        new Case("primary-key update", "", MERGE.after(1), "1a 3a 7a", rekey, update(1, "a")),
+        new Case("primary-key update", "", MERGE.after(1), "1b 3a 7a", rekey, update(1, "b")),
         new Case("old rows' load", "", DROP.job("LOAD"), "1a 3a 7a", rekey),
         new Case(
             "delete beside a delete of nothing",

@@ -125,6 +125,24 @@ public record ColumnSql(TableDefinition table) {
             AliasedTable.where(Stream.of(rows.filter(partitions))));
   }
 
+  /** Counts the rows that {@link #fill} would give another value. */
+  public String countUnfilled(List<DerivedColumn> converted, Map<Column, String> constants) {
+    AliasedTable rows = AliasedTable.target(table);
+    List<String> differences = new ArrayList<>();
+    converted.forEach(
+        each -> differences.add(differ(rows.column(each.column().name()), value(rows, each))));
+    constants.forEach(
+        (column, text) ->
+            differences.add(differ(rows.column(column.name()), Sql.literal(column.type(), text))));
+    return count(rows, String.join("\n  OR ", differences));
+  }
+
+  // As text, since not every type has equality. There, NULL and JSON's null are alike.
+  private static String differ(String one, String other) {
+    return "TO_JSON_STRING(%1$s) != TO_JSON_STRING(%2$s) OR (%1$s IS NULL) != (%2$s IS NULL)"
+        .formatted(one, other);
+  }
+
   public String countWithValues(Column column) {
     AliasedTable rows = AliasedTable.target(table);
     return count(rows, hasValue(rows, column));

@@ -1,14 +1,21 @@
 package dev.lopper.bigquery.sql;
 
 import dev.lopper.schema.Column;
+import dev.lopper.schema.Columns;
 import dev.lopper.schema.PartitionSet;
 import dev.lopper.schema.Partitioning;
+import dev.lopper.schema.Type;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** The queries that find staged keys in their target. Null partitions mean all of it. */
 public final class LookupSql {
+  public static final Column HOLDS = Column.of(Column.OWN_PREFIX + "holds", Type.BOOL);
+
+  /** What {@link #test} gives. */
+  public static final Columns TESTED = Columns.of(List.of(Staging.NUMBER, HOLDS));
+
   private final StagedJoin join;
 
   public LookupSql(StagedJoin join) {
@@ -30,6 +37,16 @@ public final class LookupSql {
     return "SELECT "
         + join.inStaging(Staging.NUMBER)
         + from(rows, partitions, "NOT " + join.inStaging(Staging.INSERTABLE));
+  }
+
+  /** Gives the row's number, and whether a condition holds, for every stored row of every key. */
+  public String test(String condition, RowNumbers rows, @Nullable PartitionSet partitions) {
+    return "SELECT %s, %s AS %s%s"
+        .formatted(
+            join.inStaging(Staging.NUMBER),
+            condition,
+            Sql.name(HOLDS.name()),
+            from(rows, partitions, null));
   }
 
   /** Like {@link #locateAll}, followed by the stored values of some columns. */

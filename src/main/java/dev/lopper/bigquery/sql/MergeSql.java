@@ -12,6 +12,7 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -55,6 +56,46 @@ public final class MergeSql {
         + onDelete
         + "\nWHEN MATCHED THEN UPDATE SET\n  "
         + String.join(",\n  ", assignments());
+  }
+
+  /** Never NULL: whether {@link #merge} would delete a matched row, or change any of its values. */
+  public String changesStoredRow() {
+    List<String> written = new ArrayList<>(List.of("FALSE"));
+    for (Column column : join.valueColumns()) {
+      String differs = join.differs(column);
+      written.add(
+          keep(columns.indexOf(column.name()))
+              .map(keep -> "IF(%s, FALSE, %s)".formatted(keep, differs))
+              .orElse(differs));
+    }
+    if (softDeletes.hasColumn()) {
+      written.add(
+          join.inTarget().column(Column.DELETED_AT.name()) + " IS DISTINCT FROM " + deletedAt());
+    }
+    String changes =
+        "IF(%s, %s, %s)"
+            .formatted(
+                soft ? "NOT " + join.inStaging(Staging.WRITES) : join.inStaging(Staging.DELETES),
+                soft ? join.inTarget().column(Column.DELETED_AT.name()) + " IS NULL" : "TRUE",
+                String.join("\n  OR ", written));
+    return "(" + changes + changesMetadata() + ")";
+  }
+
+  /** A time that is taken from the clock differs at every write, and so tells nothing. */
+  private String changesMetadata() {
+    AliasedTable stored = join.inTarget();
+    String flag = stored.metadata().deleted();
+    String time = stored.metadata().committedAt();
+    String sql =
+        flag == null
+            ? ""
+            : " OR %s IS DISTINCT FROM %s"
+                .formatted(stored.column(flag), join.inStaging(Staging.DELETES));
+    return time == null || !join.staging().hasCommitTimes()
+        ? sql
+        : sql
+            + " OR (%1$s IS NOT NULL AND %2$s IS DISTINCT FROM %1$s)"
+                .formatted(join.inStaging(Staging.COMMITTED_AT), stored.column(time));
   }
 
   /** With no matched clause, BigQuery reads only the key and partition columns. */
@@ -135,21 +176,29 @@ public final class MergeSql {
 
   private String updatedValue(int position) {
     Column column = columns.get(position);
+    String staged = join.stagedValue(column);
+    return keep(position)
+        .map(
+            keep -> "IF(%s, %s, %s)".formatted(keep, join.inTarget().column(column.name()), staged))
+        .orElse(staged);
+  }
+
+  /** When a column keeps its stored value, if it ever does. */
+  private Optional<String> keep(int position) {
     if (!join.staging().sometimesKept(position)) {
-      return join.stagedValue(column);
+      return Optional.empty();
     }
     String flag = join.inStaging(Staging.keepFlag(position));
     String keep = flag;
     // After a delete, unsent means NULL, which is what the staging table then holds.
-    if (softDeletes.hasColumn() && !column.required()) {
+    if (softDeletes.hasColumn() && !columns.get(position).required()) {
       // A delete with this batch's own stamp does not count: the batch may be applied twice.
       keep += " AND " + softDeletes.aliveOrMarkedAt(stamp);
     }
     if (join.staging().keptIfMarked(position)) {
       keep = flag + " IS NULL OR " + keep;
     }
-    return "IF(%s, %s, %s)"
-        .formatted(keep, join.inTarget().column(column.name()), join.stagedValue(column));
+    return Optional.of(keep);
   }
 
   private Map<String, String> metadataValues() {

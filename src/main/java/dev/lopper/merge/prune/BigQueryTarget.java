@@ -13,6 +13,7 @@ import dev.lopper.bigquery.sql.StagedJoin;
 import dev.lopper.bigquery.sql.StagedRow;
 import dev.lopper.bigquery.sql.Staging;
 import dev.lopper.change.Row;
+import dev.lopper.insight.cost.Comparison;
 import dev.lopper.merge.prune.MergeTarget.Write;
 import dev.lopper.run.Job;
 import dev.lopper.run.JobJournal;
@@ -126,6 +127,22 @@ public final class BigQueryTarget implements MergeTarget {
       case NOT_INSERTABLE ->
           matches(sql.findUninsertable(rows, filter), filter, null, NO_COLUMNS, false);
     };
+  }
+
+  @Override
+  public List<Comparison> compare(RowNumbers rows, @Nullable PartitionSet filter) {
+    String outdated =
+        new MergeSql(join(), plan.settings().deletes(), plan.batchTime()).changesStoredRow();
+    return query(
+            new LookupSql(join()).test(outdated, rows, filter), filter, LookupSql.TESTED, false)
+        .stream()
+        .map(ResultCells::new)
+        .map(
+            cells ->
+                new Comparison(
+                    (int) cells.number(Staging.NUMBER.name()),
+                    Boolean.parseBoolean(cells.text(LookupSql.HOLDS.name()))))
+        .toList();
   }
 
   @Override

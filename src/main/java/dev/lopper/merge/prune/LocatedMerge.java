@@ -11,6 +11,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.IntPredicate;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -103,14 +104,15 @@ record LocatedMerge(FlushPlan plan, MergeTarget target, MergeReport report, RowC
     if (expected == 0) {
       return;
     }
-    JobStats job;
-    if (stored.isEmpty()) {
-      job = counts.write(Write.INSERT, rows, null, 0);
-    } else {
-      PartitionSet filter = plan.pruning() == null ? null : PartitionSet.of(Set.copyOf(stored));
-      job = counts.write(Write.MERGE_INSERTING_ALL, rows, filter, reach);
-    }
-    if (job.affected() != expected) {
+    PartitionSet places = PartitionSet.of(Set.copyOf(stored));
+    JobStats job =
+        stored.isEmpty()
+            ? counts.write(Write.INSERT, rows, null, 0)
+            : counts.write(
+                Write.MERGE_INSERTING_ALL, rows, plan.pruning() == null ? null : places, reach);
+    IntPredicate due = number -> copies.containsKey(number) || part.row(number).insertable();
+    if (job.affected() > expected
+        || (job.affected() < expected && !counts.allWritten(part, rows, places, due))) {
       throw counts.mismatch(expected, job.affected());
     }
   }

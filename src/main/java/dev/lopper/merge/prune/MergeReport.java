@@ -110,6 +110,11 @@ public final class MergeReport {
     nowhere += keys;
   }
 
+  /** Keys that were taken for not found, but were where the guess said, and right already. */
+  void foundUnchanged(int keys) {
+    notFound(-keys);
+  }
+
   /** A change whose key has no row is quarantined if it has values but cannot make one. */
   void notInTarget(KeyPlacement placement) {
     if (placement.writes() && !placement.insertable()) {

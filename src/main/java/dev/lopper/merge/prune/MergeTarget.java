@@ -52,6 +52,13 @@ public interface MergeTarget {
    */
   record Match(int number, Partition partition, Row row) {}
 
+  /**
+   * A stored row beside the staged row that has its key.
+   *
+   * @param outdated whether a MERGE would delete it, or change any of its values
+   */
+  record Comparison(int number, boolean outdated) {}
+
   /** Loads rows, numbered from 0, into a new staging table, which the calls after it use. */
   void stage(Columns columns, List<StagedRow> rows);
 
@@ -59,6 +66,9 @@ public interface MergeTarget {
   JobStats write(Write write, RowNumbers rows, @Nullable PartitionSet filter, int reach);
 
   List<Match> lookUp(Keys keys, RowNumbers rows, @Nullable PartitionSet filter);
+
+  /** Reads every written column, and so costs about as much as a MERGE. */
+  List<Comparison> compare(RowNumbers rows, @Nullable PartitionSet filter);
 
   /** Reads some columns of the rows of all staged keys. */
   List<Match> read(Columns columns, @Nullable PartitionSet filter);

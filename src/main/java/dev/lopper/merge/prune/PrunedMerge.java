@@ -16,6 +16,7 @@ import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.IntPredicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -115,7 +116,7 @@ public final class PrunedMerge {
       return;
     }
     if (part.count(placement -> !placement.certain()) == 0) {
-      if (!counts.explain(part, missed, part.named(), Set.of())) {
+      if (!counts.explain(part, missed, part.named(), Map.of())) {
         locateWithin(part, part.named());
       }
       return;
@@ -183,9 +184,10 @@ public final class PrunedMerge {
     RowCountGap rest =
         absent.lessWrites(absent.writes() > 0 ? insertAbsent(part, found.keySet()) : 0);
     // A row that was written to an expired partition is gone at once, and is inserted again.
-    if (rest.doubled() || !counts.explain(part, rest, part.named(), found.keySet())) {
+    if (rest.doubled() || !counts.explain(part, rest, part.named(), found)) {
       locateWithin(part, everyPlace);
     }
+    report.foundUnchanged((int) counts.unchanged());
   }
 
   /**
@@ -215,7 +217,7 @@ public final class PrunedMerge {
       return;
     }
     RowCountGap missed = sought.after(merge);
-    if (!settled(part, missed) && !counts.explain(part, missed, null, Set.of())) {
+    if (!settled(part, missed) && !counts.explain(part, missed, null, Map.of())) {
       locateWithin(part, null);
     }
   }
@@ -261,7 +263,8 @@ public final class PrunedMerge {
               Write.MERGE_INSERTING_NONE, part.rows(), filter, modified.partitions().size());
       long affected = merge.affected();
       int expected = chunk.stream().mapToInt(entry -> entry.getValue().size()).sum();
-      if (affected < expected) {
+      IntPredicate met = number -> found.containsKey(number) && filter.contains(found.get(number));
+      if (affected < expected && !counts.allWritten(part, part.rows(), filter, met)) {
         throw counts.mismatch(expected, affected);
       }
       // The partitions go in order, and __NULL__ first, so no row is met twice unless it is

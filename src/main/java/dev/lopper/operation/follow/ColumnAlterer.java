@@ -116,6 +116,12 @@ record ColumnAlterer(OperationContext work, Alteration alteration) {
                         () -> sql.fill(converted, constants, metadata, chunk))
                     .rows());
           }
+          // BigQuery may not count a row whose values stay the same, as when NULL stays NULL.
+          if (filled.get() < counts.total() && metadata.syncedAt() == null) {
+            filled.set(
+                counts.total()
+                    - count(work, "unfilled" + attempt, sql.countUnfilled(converted, constants)));
+          }
           return filled.get() >= counts.total()
               ? Optional.empty()
               : Optional.of(

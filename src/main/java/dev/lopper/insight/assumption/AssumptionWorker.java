@@ -58,7 +58,7 @@ class AssumptionWorker extends Worker {
     boolean fresh = store.begin(check.id());
     DestinationClient client;
     try {
-      client = clients.open(check.destination());
+      client = clients.open(check.destination()).labelled(null, "assumptions");
     } catch (BigQueryFailureException | RefusedException unopened) {
       end(check, unopened.getMessage(), !fresh);
       return;

@@ -7,9 +7,13 @@ import static org.awaitility.Awaitility.await;
 import dev.lopper.testing.LopperIT;
 import dev.lopper.testing.Slow;
 import dev.lopper.testing.TestTable;
+import java.util.List;
+import java.util.function.IntFunction;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 import tools.jackson.databind.JsonNode;
 
 /** Follows each tip on a real table, and compares the bill with what the tip said. */
@@ -224,5 +228,71 @@ class AdviceIT extends LopperIT {
     Looks.check(browser, "advice");
     table.with("'flushInterval': 'P1D'").save().push(updatesOver(20).get());
     assertSaved(said, before, table.merge(updatesOver(20).get()).get("bytesBilled").asLong());
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {true, false})
+  void turningTheLiveViewOn(boolean wholeRows) {
+    fill("");
+    // Six hourly flushes, each of new keys in the same 40 days.
+    IntFunction<String[]> hour =
+        n ->
+            IntStream.range(0, 40)
+                .mapToObj(day -> Filled.update(day * Filled.ROWS_A_DAY + n))
+                .map(
+                    change ->
+                        wholeRows
+                            ? change.replace(
+                                "'paid'", "'paid', 'note': '" + "y".repeat(40_000) + "'")
+                            : change)
+                .toArray(String[]::new);
+    long before =
+        4
+            * IntStream.range(0, 6)
+                .mapToLong(n -> table.merge(hour.apply(n)).get("bytesBilled").asLong())
+                .sum();
+    JsonNode said = saving("LIVE_VIEW", before);
+    JsonNode price = advice().get("liveView");
+    assertThat(browser.open("/tables/" + table.name + "/advice").locator("#live-view").innerText())
+        .contains("stops paying at", "10 MiB");
+    browser.screenshot("advice-live-view");
+
+    long billedSoFar = totalBilled();
+    table.with("'liveView': {'mergeInterval': 'PT6H'}").save();
+    long extra = 0;
+    for (int n = 6; n < 12; n++) {
+      table
+          .push(hour.apply(n))
+          .ask("live-view/refresh")
+          .awaitStatus(status -> status.at("/liveView/changesNotVisible").asLong() == 0);
+      if (n == 8) {
+        extra = queryOfToday(table.target() + "__live") - queryOfToday(table.target());
+      }
+    }
+    table.ask("flush").drained();
+    long after = 4 * (totalBilled() - billedSoFar);
+
+    assertSaved(said, before, after);
+    assertThat(extra).isEqualTo(price.get("extraBytesPerQuery").asLong());
+    JsonNode advice = advice();
+    assertThat(advice.at("/now/mostBytes").asLong()).isCloseTo(after, withinPercentage(1));
+    for (JsonNode view : List.of(price, advice.get("liveView"))) {
+      assertThat((before - after) / extra)
+          .isBetween(
+              view.get("leastBreakEvenQueries").asLong() - 10,
+              view.get("mostBreakEvenQueries").asLong() + 10);
+    }
+    assertThat(advice.get("items").findValuesAsString("code")).doesNotContain("LIVE_VIEW");
+  }
+
+  private long totalBilled() {
+    return api.get(table.route() + "/cost").json().at("/total/bytesBilled").asLong();
+  }
+
+  private long queryOfToday(String from) {
+    String sql =
+        "SELECT id, note FROM %s WHERE created_at = '%s'".formatted(from, Filled.daysAgo(0));
+    bigQuery.execute(sql);
+    return bigQuery.totalBytesBilled(sql);
   }
 }

@@ -72,6 +72,7 @@ class HiddenBytesIT extends LopperIT {
 
     JsonNode advice = get("/advice");
     assertThat(advice.get("bytesHidden").asBoolean()).isTrue();
+    assertThat(advice.hasNonNull("liveView")).isFalse();
     assertThat(advice.get("measured").asBoolean()).isFalse();
     assertThat(advice.at("/now/leastBytes").asLong()).isEqualTo(24 * (20L << 20));
 

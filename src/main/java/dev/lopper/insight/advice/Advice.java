@@ -20,6 +20,7 @@ import org.jspecify.annotations.Nullable;
  * @param measured whether that is what its merges billed. If not, it is estimated, because their
  *     bytes are hidden or none has run under these settings
  * @param comparison each change that could be made, cheapest first. Their savings do not add up
+ * @param liveView null unless the comparison has the table both with and without a live view
  * @param physicalStorage null unless the dataset bills physical bytes
  * @param limits null if the table is not partitioned
  * @param options the cost with the predicate on at each granularity, or of the one layout that the
@@ -35,6 +36,7 @@ public record Advice(
     boolean bytesHidden,
     List<Tip> items,
     List<Alternative> comparison,
+    @Nullable LiveViewPrice liveView,
     @Nullable PhysicalStorage physicalStorage,
     @Nullable Limits limits,
     List<Option> options) {
@@ -66,6 +68,7 @@ public record Advice(
     REPLICA_IDENTITY,
     FINER_PARTITIONS,
     LONGER_INTERVAL,
+    LIVE_VIEW,
     SMALL_PARTITIONS,
     TABLE_TOO_SMALL;
 
@@ -105,8 +108,29 @@ public record Advice(
     FINER_PARTITIONS,
     COARSER_PARTITIONS,
     OTHER_COLUMN,
-    LONGER_INTERVAL
+    LONGER_INTERVAL,
+    LIVE_VIEW_ON,
+    LIVE_VIEW_OFF
   }
+
+  /**
+   * What queries pay for a live view, which the comparison leaves out.
+   *
+   * @param recentBytes the average size of the table of recent changes, at most
+   * @param extraBytesPerQuery the most that a query of one typical partition bills beyond the same
+   *     query of the table
+   * @param leastBreakEvenQueries how many such queries a day use up the least that it saves on
+   *     merges
+   * @param mostBreakEvenQueries how many use up the most
+   */
+  public record LiveViewPrice(
+      boolean on,
+      @Schema(type = "string", example = "PT6H") Duration mergeInterval,
+      long recentBytes,
+      long extraBytesPerQuery,
+      @Nullable Double extraDollarsPerQuery,
+      long leastBreakEvenQueries,
+      long mostBreakEvenQueries) {}
 
   /**
    * How far the table is from the limits on partitions.

@@ -26,11 +26,13 @@ import org.jspecify.annotations.Nullable;
  */
 record AdviceInput(
     ReplicatedTable table,
+    MergeSettings settings,
     LiveTable live,
     @Nullable PartitionSizes sizes,
     List<RecentMerge> merges,
     TargetBytes bytes,
     boolean keysUnique,
+    boolean liveViewPossible,
     Pricing pricing,
     @Nullable PhysicalStorage storage,
     Instant now) {
@@ -41,8 +43,7 @@ record AdviceInput(
 
   Scenario present() {
     Partitioning by = partitioning();
-    return new Scenario(
-        MergeSettings.of(table.settings()), by == null ? null : by.granularity(), false, false);
+    return new Scenario(settings, by == null ? null : by.granularity(), false, false);
   }
 
   boolean bytesHidden() {
@@ -51,9 +52,7 @@ record AdviceInput(
 
   /** Whether the merges show what the present settings bill. */
   boolean measured() {
-    return !merges.isEmpty()
-        && !bytesHidden()
-        && merges.get(0).settings().equals(present().settings());
+    return !merges.isEmpty() && !bytesHidden() && merges.get(0).settings().equals(settings);
   }
 
   boolean columnInKey() {

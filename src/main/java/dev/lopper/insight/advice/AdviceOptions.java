@@ -51,6 +51,10 @@ record AdviceOptions(AdviceInput input, CostModel model) {
             : Stream.concat(INTERVALS.stream(), Stream.of(scenario.settings().flushInterval()))
                 .distinct()
                 .sorted()
+                .filter(
+                    interval ->
+                        input.settings().liveView() == null
+                            || interval.compareTo(input.settings().mergeInterval()) <= 0)
                 .map(interval -> model.price(scenario.with(now -> now.withFlushInterval(interval))))
                 .toList();
     return new Advice.Option(

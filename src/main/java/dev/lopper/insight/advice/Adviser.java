@@ -1,5 +1,6 @@
 package dev.lopper.insight.advice;
 
+import dev.lopper.bigquery.BigQueryFailureException;
 import dev.lopper.bigquery.Destination;
 import dev.lopper.bigquery.Pricing;
 import dev.lopper.insight.details.Inspection;
@@ -7,6 +8,7 @@ import dev.lopper.insight.details.Inspector;
 import dev.lopper.insight.details.PartitionSizes;
 import dev.lopper.insight.details.RecentMerge;
 import dev.lopper.schema.Partitioning;
+import dev.lopper.table.LiveViewRules;
 import dev.lopper.table.ReplicatedTable;
 import dev.lopper.table.UniqueKeys;
 import java.time.Clock;
@@ -31,18 +33,17 @@ public class Adviser {
   public Advice advise(ReplicatedTable table) {
     Inspection inspection = inspector.inspect(table);
     Destination destination = inspection.client().destination();
-    List<RecentMerge> merges =
-        inspection.merges().stream()
-            .takeWhile(merge -> merge.settings().equals(inspection.merges().get(0).settings()))
-            .toList();
+    List<RecentMerge> merges = representative(inspection.merges());
     return advise(
         new AdviceInput(
             table,
+            inspection.settings(),
             inspection.live(),
             inspection.sizes(),
             merges,
             TargetBytes.measure(inspection, merges),
             uniqueKeys.known(table.id()),
+            liveViewPossible(inspection),
             Pricing.of(destination),
             inspection
                 .client()
@@ -53,6 +54,35 @@ public class Adviser {
         destination.modelled());
   }
 
+  /**
+   * The latest under one set of settings, less those that ran before the key index was first ready.
+   */
+  private static List<RecentMerge> representative(List<RecentMerge> newestFirst) {
+    List<RecentMerge> alike =
+        newestFirst.stream()
+            .takeWhile(merge -> merge.settings().equals(newestFirst.get(0).settings()))
+            .toList();
+    int indexed = alike.size();
+    while (indexed > 0 && alike.get(indexed - 1).placement().index() == null) {
+      indexed--;
+    }
+    return indexed == 0 ? alike : alike.subList(0, indexed);
+  }
+
+  private static boolean liveViewPossible(Inspection inspection) {
+    try {
+      return LiveViewRules.obstacle(
+              inspection.client().catalog(),
+              inspection.live().definition(),
+              inspection.table().settings().primaryKey(),
+              true)
+          .isEmpty();
+    } catch (BigQueryFailureException failure) {
+      failure.rethrowIfTemporary();
+      return false;
+    }
+  }
+
   static Advice advise(AdviceInput input, boolean modelled) {
     CostModel model = new CostModel(input);
     List<Advice.Option> options = new AdviceOptions(input, model).all();
@@ -60,13 +90,16 @@ public class Adviser {
     List<Advice.Alternative> comparison = List.of();
     List<Advice.Alternative> costingNoMore = List.of();
     List<Advice.Tip> tips = new ArrayList<>();
+    Advice.LiveViewPrice liveView = null;
     if (now != null) {
-      SavingTips savingTips = new SavingTips(input, now);
       comparison = Alternatives.of(input, model, now, options);
+      liveView = new LiveViewQueries(input, model).price(comparison).orElse(null);
+      SavingTips savingTips = new SavingTips(input, now, liveView);
       costingNoMore = comparison.stream().filter(savingTips::costsNoMore).toList();
       tips.addAll(savingTips.of(comparison));
     }
-    if (tips.isEmpty() && input.live().bytes() <= Pricing.MINIMUM_PER_MERGE) {
+    if (tips.stream().noneMatch(tip -> tip.code().compareTo(Advice.Code.LONGER_INTERVAL) < 0)
+        && input.live().bytes() <= Pricing.MINIMUM_PER_MERGE) {
       tips.add(tooSmall(input));
     }
     Partitioning partitioning = input.partitioning();
@@ -96,6 +129,7 @@ public class Adviser {
         input.bytesHidden(),
         tips,
         comparison,
+        liveView,
         input.storage(),
         limits,
         options);
@@ -105,8 +139,12 @@ public class Adviser {
     return new Advice.Tip(
         Advice.Code.TABLE_TOO_SMALL,
         "Too small for pruning to save anything",
-        "The table holds %s, and BigQuery bills any MERGE 20 MiB. Until it outgrows that, only merging less often lowers its cost."
-            .formatted(input.formats().bytes(input.live().bytes())),
+        "The table holds %s, and BigQuery bills any MERGE 20 MiB. Until it outgrows that, no predicate or partitioning lowers its cost.%s"
+            .formatted(
+                input.formats().bytes(input.live().bytes()),
+                input.keysUnique()
+                    ? ""
+                    : " A merge that may meet a duplicate key also pays for a look-up, with or without the predicate."),
         null,
         null,
         null);

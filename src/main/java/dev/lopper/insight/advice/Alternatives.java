@@ -6,6 +6,7 @@ import dev.lopper.insight.details.MergeSettings;
 import dev.lopper.merge.prune.Placement;
 import dev.lopper.schema.Granularity;
 import dev.lopper.schema.Partitioning;
+import dev.lopper.table.LiveViewSetting;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -19,6 +20,9 @@ final class Alternatives {
 
   /** A repartition reads the table once to copy it, and twice to verify the copy. */
   private static final int READS_TO_REPARTITION = 3;
+
+  /** The look-ups of so few merges may only mean that the key index was being built. */
+  private static final int MERGES_TO_BUILD_INDEX = 10;
 
   private final AdviceInput input;
   private final CostModel model;
@@ -39,6 +43,7 @@ final class Alternatives {
     Alternatives alternatives = new Alternatives(input, model, now);
     alternatives.addPruning(options);
     alternatives.addLongerInterval();
+    alternatives.addLiveView();
     return alternatives.all.stream()
         .sorted(
             Comparator.comparing(
@@ -102,8 +107,10 @@ final class Alternatives {
           indexBytes(),
           input.link("/settings"));
     }
+    boolean indexTakesOver =
+        present.settings().keyIndex() && input.merges().size() < MERGES_TO_BUILD_INDEX;
     // No change can name a row's ingestion time, whatever its source sends.
-    if (by.byIngestionTime()) {
+    if (by.byIngestionTime() || indexTakesOver) {
       return;
     }
     if (!present.settings().stable()
@@ -143,7 +150,8 @@ final class Alternatives {
   }
 
   private void addLongerInterval() {
-    Duration twice = present.settings().flushInterval().multipliedBy(2);
+    boolean viewOn = present.settings().liveView() != null;
+    Duration twice = present.settings().mergeInterval().multipliedBy(2);
     AdviceOptions.INTERVALS.stream()
         .filter(interval -> interval.compareTo(twice) >= 0)
         .findFirst()
@@ -151,10 +159,34 @@ final class Alternatives {
             interval ->
                 add(
                     ChangeKind.LONGER_INTERVAL,
-                    "Flush every " + input.formats().duration(interval),
-                    present.with(each -> each.withFlushInterval(interval)),
+                    (viewOn ? "Merge every " : "Flush every ") + input.formats().duration(interval),
+                    present.with(
+                        each ->
+                            viewOn
+                                ? each.withLiveView(interval)
+                                : each.withFlushInterval(interval)),
                     0,
                     input.link("/settings")));
+  }
+
+  private void addLiveView() {
+    Duration interval = LiveViewSetting.DEFAULT_MERGE_INTERVAL;
+    if (present.settings().liveView() != null) {
+      add(
+          ChangeKind.LIVE_VIEW_OFF,
+          "Turn the live view off",
+          present.with(each -> each.withLiveView(null)),
+          0,
+          input.link("/settings"));
+    } else if (input.liveViewPossible()
+        && present.settings().flushInterval().compareTo(interval) < 0) {
+      add(
+          ChangeKind.LIVE_VIEW_ON,
+          "Turn the live view on",
+          present.with(each -> each.withLiveView(interval)),
+          0,
+          input.link("/settings"));
+    }
   }
 
   private long indexBytes() {

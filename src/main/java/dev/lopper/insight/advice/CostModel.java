@@ -13,6 +13,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.function.ToDoubleFunction;
 import org.jspecify.annotations.Nullable;
 
 /** Prices a table's recent merges in any scenario. Every figure of advice comes from here. */
@@ -37,9 +38,7 @@ final class CostModel {
 
   /** For a table that has merged. The present scenario costs what the history shows. */
   Advice.DailyCost price(Scenario scenario) {
-    MergeTraffic traffic = new MergeTraffic(input.merges(), input.now());
-    List<MergeTraffic.Batch> sample =
-        batches.computeIfAbsent(scenario.settings().flushInterval(), traffic::at);
+    List<MergeTraffic.Batch> sample = batches(scenario.settings().mergeInterval());
     LookupModel lookups = new LookupModel(input, scenario);
     double merges = 0;
     ByteRange billed = ByteRange.NONE;
@@ -54,11 +53,19 @@ final class CostModel {
       rewritten =
           rewritten.plus(onlyInserts(batch) ? ByteRange.NONE : modified.times(batch.perDay()));
     }
+    Duration viewInterval = scenario.settings().liveView();
+    if (viewInterval != null) {
+      billed = billed.plus(viewReads(scenario, lookups));
+      // Each load replaces the whole table of recent changes.
+      double loads =
+          batches(scenario.settings().flushInterval()).stream()
+              .mapToDouble(MergeTraffic.Batch::perDay)
+              .sum();
+      rewritten = rewritten.plus(ByteRange.of(loads * recentBytes(viewInterval)));
+    }
     boolean current = scenario.equals(input.present());
     if (current && input.measured()) {
-      billed =
-          ByteRange.of(
-              traffic.perDay(merge -> (double) Objects.requireNonNull(merge.bill()).billedBytes()));
+      billed = billedPerDay(bill -> (double) (bill.billedBytes() + bill.viewBytes()));
     }
     PhysicalStorage storage = input.storage();
     return new Advice.DailyCost(
@@ -70,6 +77,70 @@ final class CostModel {
         dollars(billed.least(), rewritten.least()),
         dollars(billed.most(), rewritten.most()),
         storage == null ? null : storage.dollars(rewritten.most()));
+  }
+
+  /** The table of recent changes grows from nothing to a whole batch. */
+  double recentBytes(Duration mergeInterval) {
+    double keys =
+        batches(mergeInterval).stream()
+            .mapToDouble(batch -> batch.keys() * batch.stretch())
+            .average()
+            .orElse(0);
+    return Math.min(1, keys / (double) Math.max(1, input.live().rows())) * tableBytes / 2;
+  }
+
+  double keyShare() {
+    return (double) input.bytes().keys() / tableBytes;
+  }
+
+  private List<MergeTraffic.Batch> batches(Duration interval) {
+    return batches.computeIfAbsent(
+        interval, any -> new MergeTraffic(input.merges(), input.now()).at(interval));
+  }
+
+  private ByteRange billedPerDay(ToDoubleFunction<RecentMerge.Bill> figure) {
+    return ByteRange.of(
+        new MergeTraffic(input.merges(), input.now())
+            .perDay(merge -> figure.applyAsDouble(Objects.requireNonNull(merge.bill()))));
+  }
+
+  /**
+   * A view reads the stored row of each partial one once between merges: in one flush, or in each.
+   */
+  private ByteRange viewReads(Scenario scenario, LookupModel lookups) {
+    MergeSettings was = input.merges().get(0).settings();
+    MergeSettings is = scenario.settings();
+    if (was.liveView() != null
+        && was.flushInterval().equals(is.flushInterval())
+        && !input.bytesHidden()) {
+      return billedPerDay(bill -> (double) bill.viewBytes());
+    }
+    double least = viewReadsEvery(is.mergeInterval(), scenario, lookups).least();
+    return new ByteRange(
+        least, Math.max(least, viewReadsEvery(is.flushInterval(), scenario, lookups).most()));
+  }
+
+  private ByteRange viewReadsEvery(Duration interval, Scenario scenario, LookupModel lookups) {
+    ByteRange reads = ByteRange.NONE;
+    for (MergeTraffic.Batch batch : batches(interval)) {
+      double flushes =
+          Math.min(1, batch.sum(merge -> merge.placement().partialRows()) / batch.pieces());
+      if (flushes > 0) {
+        ByteRange holding = modified(scenario, batch);
+        ByteRange keys =
+            (scenario.settings().predicate() ? holding : ByteRange.of(tableBytes))
+                .map(bytes -> (double) Pricing.billed(Math.max(1, bytes * keyShare()), 2));
+        double wholeRows =
+            batch.sum(merge -> merge.placement().moved()) == 0
+                ? 0
+                : (double) Pricing.billed(holding.most(), 2);
+        reads =
+            reads.plus(
+                keys.plus(new ByteRange(0, wholeRows + overhead(lookups, batch).most()))
+                    .times(flushes * batch.perDay()));
+      }
+    }
+    return reads;
   }
 
   private @Nullable Double dollars(double billed, double rewritten) {
@@ -84,19 +155,21 @@ final class CostModel {
   /** The size of the partitions that one piece of the batch would modify. */
   private ByteRange modified(Scenario scenario, MergeTraffic.Batch batch) {
     PartitionLayout layout = layout(scenario.granularity());
-    double keys = batch.sum(merge -> merge.placement().keys()) / batch.pieces();
+    double keys = batch.keys();
     if (scenario.otherColumn()) {
       return new ByteRange(
           (double) (input.partitioning() == null ? 0 : layout.typicalPartitionBytes()),
           layout.scattered(keys * batch.stretch()));
     }
     Map<Partition, Long> touches = batch.touches();
-    // A piece cannot touch more partitions than it has keys, but the pieces together touch all.
-    double share = Math.max(1 / batch.pieces(), Math.min(1, keys / Math.max(1, touches.size())));
+    // A piece touches from one partition to one for each key, and the pieces together touch all.
+    double each = 1.0 / Math.max(1, touches.size());
+    double even = input.partitioning() == null ? 1 : 1 / batch.pieces();
+    ByteRange whole = layout.holding(touches.keySet(), keys * batch.stretch());
     ByteRange known =
-        layout
-            .holding(touches.keySet(), keys * batch.stretch())
-            .times(input.partitioning() == null ? 1 : share);
+        new ByteRange(
+            whole.least() * Math.max(even, each),
+            whole.most() * Math.max(even, Math.min(1, keys * each)));
     double unknown =
         beyondHistory(layout, batch, keys)
             + layout.scattered(batch.sum(this::unplacedKeys) * batch.stretch() / batch.pieces());
@@ -147,7 +220,7 @@ final class CostModel {
             && (settings.keyIndex()
                 || (settings.trustInserts()
                     && batch.sum(merge -> merge.placement().uncertainUpserts()) == 0));
-    return readsOnlyKeys ? modified * (double) input.bytes().keys() / tableBytes : modified;
+    return readsOnlyKeys ? modified * keyShare() : modified;
   }
 
   private static boolean onlyInserts(MergeTraffic.Batch batch) {

@@ -38,6 +38,13 @@ final class MergeTraffic {
           stretch);
     }
 
+    /** Those of one piece. A key that changed several times may be in several. */
+    double keys() {
+      return Math.min(
+          sum(merge -> merge.placement().keys()),
+          Math.max(1, sum(merge -> (double) merge.changes()) / pieces));
+    }
+
     double sum(ToDoubleFunction<RecentMerge> figure) {
       return merges.stream().mapToDouble(figure).sum();
     }
@@ -45,6 +52,12 @@ final class MergeTraffic {
 
   private static final double DAY_MILLIS = (double) Duration.ofDays(1).toMillis();
   private static final Duration LONG_ENOUGH = Duration.ofHours(1);
+
+  /** So many merges show a pace, however quickly they came. */
+  private static final int MANY_MERGES = 50;
+
+  /** So many changes are merged at once, whatever the interval. */
+  private static final long LARGE_BACKLOG = 200_000;
 
   private final List<RecentMerge> merges;
   private final Duration ownInterval;
@@ -59,7 +72,7 @@ final class MergeTraffic {
   MergeTraffic(List<RecentMerge> merges, Instant now) {
     this.merges = merges.stream().sorted(Comparator.comparing(RecentMerge::startedAt)).toList();
     RecentMerge last = this.merges.get(merges.size() - 1);
-    this.ownInterval = last.settings().flushInterval();
+    this.ownInterval = last.settings().mergeInterval();
     // The changes of the last interval have not been billed yet.
     Instant first = this.merges.get(0).oldestChangeAt();
     Duration elapsed =
@@ -68,7 +81,9 @@ final class MergeTraffic {
             Duration.between(first, now).minus(ownInterval));
     Duration usual = ownInterval.multipliedBy(merges.size());
     this.hurried =
-        elapsed.compareTo(usual) < 0 && elapsed.compareTo(longer(LONG_ENOUGH, ownInterval)) < 0;
+        elapsed.compareTo(usual) < 0
+            && elapsed.compareTo(longer(LONG_ENOUGH, last.settings().flushInterval())) < 0
+            && merges.size() < MANY_MERGES;
     this.span = hurried ? usual : elapsed;
   }
 
@@ -86,7 +101,7 @@ final class MergeTraffic {
     return merges.stream()
         .map(
             merge -> {
-              double pieces = Math.min(splits, merge.placement().keys());
+              double pieces = Math.min(splits, (double) Math.max(1, merge.changes()));
               return new Batch(List.of(merge), pieces, pieces * timesADay(span), 1);
             })
         .toList();
@@ -96,20 +111,28 @@ final class MergeTraffic {
   private List<Batch> joined(Duration interval) {
     List<List<RecentMerge>> groups = new ArrayList<>();
     Duration opened = Duration.ZERO;
+    long changes = 0;
     for (int i = 0; i < merges.size(); i++) {
       Duration at =
           hurried
               ? ownInterval.multipliedBy(i)
               : Duration.between(merges.get(0).oldestChangeAt(), merges.get(i).oldestChangeAt());
-      if (groups.isEmpty() || at.compareTo(opened.plus(interval)) >= 0) {
+      if (groups.isEmpty()
+          || changes >= LARGE_BACKLOG
+          || at.compareTo(opened.plus(interval)) >= 0) {
         groups.add(new ArrayList<>());
         opened = at;
+        changes = 0;
       }
       groups.get(groups.size() - 1).add(merges.get(i));
+      changes += merges.get(i).changes();
     }
     boolean lastUnfinished = groups.size() > 1 && opened.plus(interval).compareTo(span) > 0;
-    double perDay = timesADay(lastUnfinished ? opened : longer(span, interval));
-    double stretch = Math.max(1, ratio(interval, span));
+    // A history that is shorter than the interval may still show that a backlog would end it early.
+    double filling = (double) LARGE_BACKLOG / (double) Math.max(1, changes);
+    double stretch = groups.size() > 1 ? 1 : Math.max(1, Math.min(filling, ratio(interval, span)));
+    double perDay = timesADay(lastUnfinished ? opened : span) / stretch;
+
     return groups.stream()
         .limit(groups.size() - (lastUnfinished ? 1 : 0))
         .map(group -> new Batch(group, 1, perDay, stretch))

@@ -13,7 +13,8 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** Words those alternatives of the comparison that save. */
-record SavingTips(AdviceInput input, Advice.DailyCost now) {
+record SavingTips(
+    AdviceInput input, Advice.DailyCost now, Advice.@Nullable LiveViewPrice liveView) {
   /** A smaller part of the bill than this is within the error of the estimate. */
   private static final double CLEAR_SAVING = 0.1;
 
@@ -22,6 +23,11 @@ record SavingTips(AdviceInput input, Advice.DailyCost now) {
 
   private static final double NO_REAL_LOSS = -0.02;
   private static final int PAYBACK_DAYS = 90;
+
+  /**
+   * Lopper does not know how often a table is queried. A view that fewer queries undo is no tip.
+   */
+  private static final int FEW_QUERIES = 100;
 
   /** Of each code, that of the alternative which needs the fewest partitions. */
   List<Advice.Tip> of(List<Advice.Alternative> comparison) {
@@ -118,6 +124,13 @@ record SavingTips(AdviceInput input, Advice.DailyCost now) {
                           formats.count(input.sum(Placement::keys), "row"),
                           column));
       case LONGER_INTERVAL -> longerInterval(option);
+      case LIVE_VIEW_ON -> liveViewOn(option, Objects.requireNonNull(liveView));
+      case LIVE_VIEW_OFF ->
+          tip(
+              Advice.Code.LIVE_VIEW,
+              option,
+              "Open the settings",
+              "The view costs more than merging at each flush, even before any query pays for it.");
       case COARSER_PARTITIONS -> Optional.empty();
     };
   }
@@ -139,11 +152,29 @@ record SavingTips(AdviceInput input, Advice.DailyCost now) {
         Advice.Code.LONGER_INTERVAL,
         option,
         "Open the settings",
-        "The dataset bills physical storage, so what each merge rewrites is billed for %s. That is up to %s a day, and would be %s. Changes would arrive later."
+        "The dataset bills physical storage, so what each merge rewrites is billed for %s. That is up to %s a day, and would be %s. Changes would reach the table later."
             .formatted(
                 input.formats().count(storage.retentionDays(), "day"),
                 input.formats().money(kept),
                 input.formats().money(option.cost().storageDollars())));
+  }
+
+  private Optional<Advice.Tip> liveViewOn(Advice.Alternative option, Advice.LiveViewPrice price) {
+    if (price.leastBreakEvenQueries() < FEW_QUERIES) {
+      return Optional.empty();
+    }
+    return tip(
+        Advice.Code.LIVE_VIEW,
+        option,
+        "Open the settings",
+        "Changes would show in a view as soon as now, and be merged every %s. Each query through the view pays up to %s more, so it stops paying at %s queries a day%s."
+            .formatted(
+                input.formats().duration(price.mergeInterval()),
+                input.formats().bytes(price.extraBytesPerQuery()),
+                input.formats().count(price.leastBreakEvenQueries()),
+                price.mostBreakEvenQueries() > price.leastBreakEvenQueries()
+                    ? " at the earliest"
+                    : ""));
   }
 
   private String beforeImageFix(String column) {

@@ -3,6 +3,8 @@ package dev.lopper.insight.details;
 import dev.lopper.bigquery.DestinationClients;
 import dev.lopper.bigquery.sql.InformationSchemaSql;
 import dev.lopper.change.Row;
+import dev.lopper.merge.live.LiveViewStatus;
+import dev.lopper.merge.live.LiveViews;
 import dev.lopper.merge.prune.Placement;
 import dev.lopper.run.RequestQueries;
 import dev.lopper.schema.LiveTable;
@@ -28,6 +30,7 @@ public class Inspector {
 
   private final JdbcClient jdbc;
   private final Tables tables;
+  private final LiveViews liveViews;
   private final Targets targets;
   private final DestinationClients destinationClients;
   private final RequestQueries queries;
@@ -36,12 +39,14 @@ public class Inspector {
   Inspector(
       JdbcClient jdbc,
       Tables tables,
+      LiveViews liveViews,
       Targets targets,
       DestinationClients destinationClients,
       RequestQueries queries,
       Clock clock) {
     this.jdbc = jdbc;
     this.tables = tables;
+    this.liveViews = liveViews;
     this.targets = targets;
     this.destinationClients = destinationClients;
     this.queries = queries;
@@ -51,12 +56,15 @@ public class Inspector {
   /** Bills nothing. */
   public Inspection inspect(ReplicatedTable table) {
     LiveTable live = live(table);
+    LiveViewStatus view = liveViews.status(table, null);
+    boolean viewSuspended = view != null && view.problem() != null;
     return new Inspection(
         table,
         destinationClients.open(table.settings().destination()),
         live,
         storedSizes(table, live).orElse(null),
-        merges(table, live));
+        MergeSettings.of(table.settings(), viewSuspended),
+        merges(table, live, viewSuspended));
   }
 
   /** Runs the billed query, as a run of the table's, and keeps its answer. */
@@ -98,19 +106,24 @@ public class Inspector {
             () -> RefusedException.conflict("BigQuery no longer has the table " + target + "."));
   }
 
-  private List<RecentMerge> merges(ReplicatedTable table, LiveTable live) {
+  private List<RecentMerge> merges(ReplicatedTable table, LiveTable live, boolean viewSuspended) {
     Map<Long, MergeSettings> versions =
         tables.revisions(table.id()).stream()
             .collect(
                 Collectors.toMap(
-                    Tables.Revision::version, each -> MergeSettings.of(each.settings())));
-    MergeSettings present = MergeSettings.of(table.settings());
+                    Tables.Revision::version,
+                    each -> MergeSettings.of(each.settings(), viewSuspended)));
+    MergeSettings present = MergeSettings.of(table.settings(), viewSuspended);
     return jdbc
         .sql(
             """
             SELECT coalesce(f.oldest_change_at, c.started_at) AS oldest_at, c.started_at,
                 c.settings_version, c.merge_bytes, c.bytes_billed, c.changes, f.placement,
-                r.bytes_hidden, r.inserted, r.updated + r.deleted AS changed
+                r.bytes_hidden, r.inserted, r.updated + r.deleted AS changed,
+                (SELECT coalesce(sum(bytes_billed), 0) FROM run v
+                 WHERE v.table_id = r.table_id AND v.kind = 'LIVE_VIEW' AND v.id < r.id AND v.id > (
+                   SELECT coalesce(max(id), 0) FROM run WHERE table_id = r.table_id
+                     AND kind = 'FLUSH' AND state = 'DONE' AND id < r.id)) AS view_bytes
             FROM run_cost c JOIN flush f USING (run_id) JOIN run r ON r.id = run_id
             WHERE c.table_id = ? AND c.kind = 'FLUSH' AND c.state = 'DONE'
             ORDER BY run_id DESC LIMIT ?
@@ -125,7 +138,9 @@ public class Inspector {
                     row.getBoolean("bytes_hidden")
                         ? null
                         : new RecentMerge.Bill(
-                            row.getLong("merge_bytes"), row.getLong("bytes_billed")),
+                            row.getLong("merge_bytes"),
+                            row.getLong("bytes_billed"),
+                            row.getLong("view_bytes")),
                     row.getLong("changes"),
                     row.getLong("inserted"),
                     row.getLong("changed"),

@@ -33,8 +33,9 @@ public record RecentMerge(
    *
    * @param mergeBytes what its MERGE statements processed
    * @param billedBytes what all of its jobs billed
+   * @param viewBytes what a live view billed to show its changes before it
    */
-  public record Bill(long mergeBytes, long billedBytes) {
+  public record Bill(long mergeBytes, long billedBytes, long viewBytes) {
     /** What was billed beyond one MERGE: look-ups, and the minimum of each further statement. */
     public long overhead() {
       return Math.max(0, billedBytes - Pricing.billed((double) mergeBytes, 2));

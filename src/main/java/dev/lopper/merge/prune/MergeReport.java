@@ -2,6 +2,7 @@ package dev.lopper.merge.prune;
 
 import dev.lopper.change.Key;
 import dev.lopper.change.NetChange;
+import dev.lopper.change.Row;
 import dev.lopper.inbox.QuarantineCause;
 import dev.lopper.inbox.QuarantineUpdate;
 import dev.lopper.merge.batch.Batch;
@@ -9,6 +10,7 @@ import dev.lopper.run.Job;
 import dev.lopper.schema.Partition;
 import dev.lopper.schema.PartitionSet;
 import dev.lopper.schema.Partitioning;
+import dev.lopper.schema.Value;
 import dev.lopper.table.AlertKind;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -210,6 +212,7 @@ public final class MergeReport {
                 .mapToInt(part -> part.count(placement -> placement.named().isEmpty()))
                 .sum(),
             parts.stream().mapToInt(part -> part.count(MergeReport::uncertainUpsert)).sum(),
+            parts.stream().mapToInt(part -> part.count(this::needsStoredRow)).sum(),
             parts.size(),
             partitioning,
             guessed,
@@ -254,6 +257,17 @@ public final class MergeReport {
   private Placement.Found describe(Map.Entry<Partition, Integer> hits) {
     return new Placement.Found(
         partitioning == null ? "" : partitioning.label(hits.getKey()), hits.getValue());
+  }
+
+  /** The key index spares a live view that read, unless the row may move or be revived. */
+  private boolean needsStoredRow(KeyPlacement placement) {
+    Row row = placement.change().row();
+    boolean partial = placement.writes() && !row.values().stream().allMatch(Value::known);
+    boolean mayMove =
+        partitioning != null
+            && !plan.settings().inKey(partitioning.asColumn())
+            && placement.destination() != null;
+    return partial && (mayMove || plan.indexVersion() == null || plan.holdsSoftDeletes());
   }
 
   private static boolean uncertainUpsert(KeyPlacement placement) {

@@ -13,6 +13,7 @@ import org.jspecify.annotations.Nullable;
  * @param keys how many keys were staged
  * @param unhinted how many of them named no partition
  * @param uncertainUpserts how many were upserts that a stable column would have made certain
+ * @param partialRows how many lacked a column, such that a live view would read their stored rows
  * @param guessed the partitions that the batch named, even if the predicate was off
  * @param missed how many keys the guess missed, or that were sought without one
  * @param found where those were found
@@ -27,6 +28,7 @@ public record Placement(
     int keys,
     int unhinted,
     int uncertainUpserts,
+    int partialRows,
     int parts,
     @Nullable Partitioning partitioning,
     PartitionSet guessed,

@@ -46,6 +46,8 @@ class AdviserTest {
   private int moved;
   private int keys = 5000;
   private PhysicalStorage storage;
+  private boolean viewPossible;
+  private int partialRows;
 
   private Advice advice() {
     Partitioning partitioning =
@@ -58,7 +60,13 @@ class AdviserTest {
         new TableDefinition(
             new TableName("p", "d", "t"), columns, partitioning, List.of(), expiry, false);
     LiveTable live =
-        new LiveTable(definition, Instant.EPOCH, 1, partitions * partitionBytes, partitions, null);
+        new LiveTable(
+            definition,
+            Instant.EPOCH,
+            1_000_000_000,
+            partitions * partitionBytes,
+            partitions,
+            null);
     TableSettings settings =
         StoredJson.read(
             """
@@ -71,13 +79,15 @@ class AdviserTest {
     return Adviser.advise(
         new AdviceInput(
             new ReplicatedTable(1, "orders", 0, settings),
+            MergeSettings.of(settings, false),
             live,
             null,
             IntStream.range(0, merges)
-                .mapToObj(age -> merge(partitioning, MergeSettings.of(settings), age))
+                .mapToObj(age -> merge(partitioning, MergeSettings.of(settings, false), age))
                 .toList(),
             new TargetBytes(live.bytes(), live.bytes() / 10_000, 0),
             true,
+            viewPossible,
             new Pricing(true, 6.25, 0),
             storage,
             NOW),
@@ -95,7 +105,8 @@ class AdviserTest {
         started.minus(INTERVAL),
         started,
         settings,
-        new RecentMerge.Bill(read, Pricing.billed((double) read, 2) + (missed == 0 ? 0 : 40 * MIB)),
+        new RecentMerge.Bill(
+            read, Pricing.billed((double) read, 2) + (missed == 0 ? 0 : 40 * MIB), 0),
         keys,
         newUpserts,
         keys - newUpserts,
@@ -103,6 +114,7 @@ class AdviserTest {
             keys,
             found,
             newUpserts,
+            partialRows,
             1,
             partitioning,
             set,
@@ -145,6 +157,7 @@ class AdviserTest {
 
   @Test
   void theCostOfADayFollowsTheNumberOfMerges() {
+    keys = 100;
     assertThat(cost(Granularity.DAILY, INTERVAL).current()).isTrue();
     assertThat(cost(Granularity.DAILY, INTERVAL).mostBytes()).isEqualTo(288 * 200 * MIB);
     assertThat(cost(Granularity.DAILY, Duration.ofMinutes(1)).mostBytes())
@@ -259,6 +272,27 @@ class AdviserTest {
     moved = 4;
     touched = 5;
     assertThat(tip(Code.MOVING_COLUMN).link()).contains("column=created_at");
+  }
+
+  @Test
+  void aLiveViewSavesMergesUntilQueriesUseThatUp() {
+    viewPossible = true;
+    keys = 100;
+    assertThat(tip(Code.LIVE_VIEW).saving().leastBytes()).isEqualTo(284 * 200 * MIB);
+    assertThat(advice().liveView().leastBreakEvenQueries()).isEqualTo(284 * 20);
+    partialRows = 1;
+    assertThat(tip(Code.LIVE_VIEW).saving().leastBytes()).isEqualTo((284 * 200 - 288 * 20) * MIB);
+    partitionBytes = MIB;
+    assertThat(codes()).as("Its reads may cost as much as the merges did").isEmpty();
+  }
+
+  @Test
+  void aLargeBacklogIsMergedBeforeTheIntervalEnds() {
+    viewPossible = true;
+    keys = 50_000;
+    assertThat(tip(Code.LIVE_VIEW).saving().leastBytes())
+        .isCloseTo((288 - 72) * 200 * MIB, withinPercentage(1));
+    assertThat(advice().liveView().extraBytesPerQuery()).isEqualTo(11 * MIB);
   }
 
   @Test

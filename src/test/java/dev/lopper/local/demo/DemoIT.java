@@ -46,6 +46,13 @@ class DemoIT {
       Page page = browser.page();
       page.getByText("Open activity").click();
       assertThat(page.locator("#activity")).containsText("A full scan");
+      JsonNode advice = get("/activity/advice");
+      assertThat(
+              advice.at("/now/mostBytes").asDouble()
+                  / advice.at("/now/mergesPerDay").asDouble()
+                  / merges("activity", false).get(0).get("bytesBilled").asDouble())
+          .isBetween(0.98, 1.02);
+      assertThat(advice.get("items").findValuesAsString("code")).contains("PREDICATE_OFF");
 
       page.getByRole(AriaRole.SWITCH, new Page.GetByRoleOptions().setName("Use a merge predicate"))
           .check();
@@ -79,6 +86,13 @@ class DemoIT {
     assertThat(LOPPER.bigQuery().value("SELECT COUNT(*) FROM demo.orders WHERE id <= 30000"))
         .isEqualTo("30000");
     assertThat(LOPPER.log()).doesNotContain("The demo's");
+    assertThat(get("/invoices/advice").get("items").findValuesAsString("code"))
+        .containsAnyOf("TABLE_TOO_SMALL", "PREDICATE_COSTS_MORE")
+        .doesNotContain("SMALL_PARTITIONS");
+    assertThat(get("/devices/advice").get("items").findValuesAsString("code"))
+        .doesNotContain("REPLICA_IDENTITY");
+    assertThat(get("/devices/advice").get("items").findValuesAsString("link"))
+        .noneMatch(link -> link.contains("MONTHLY"));
   }
 
   @Test

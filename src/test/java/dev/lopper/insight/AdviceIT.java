@@ -67,7 +67,8 @@ class AdviceIT extends LopperIT {
             said.get("mostBytes").asLong() + before / 20);
   }
 
-  private void follow(String code, Supplier<String[]> changes, Runnable action) {
+  /** Gives the part of the most that the tip said which was really saved. */
+  private double follow(String code, Supplier<String[]> changes, Runnable action) {
     long before = billOfADay(changes);
     JsonNode said = saving(code, before);
     action.run();
@@ -75,6 +76,7 @@ class AdviceIT extends LopperIT {
     assertSaved(said, before, after);
     assertThat(advice().at("/now/mostBytes").asLong()).isCloseTo(after, withinPercentage(1));
     assertThat(advice().get("items").findValuesAsString("code")).doesNotContain(code);
+    return (before - after) / said.get("mostBytes").asDouble();
   }
 
   /** One update in each of the last so many days. */
@@ -162,11 +164,13 @@ class AdviceIT extends LopperIT {
 
   @Test
   void repartitioningMoreFinely() {
-    fill("'mergePredicate': {'enabled': true, 'column': 'created_at', 'granularity': 'YEARLY'}");
-    follow(
-        "FINER_PARTITIONS",
-        () -> new String[] {Filled.update(1500)},
-        () -> repartition("{'granularity': 'DAILY'}"));
+    fill("'mergePredicate': {'enabled': true, 'column': 'created_at', 'granularity': 'MONTHLY'}");
+    double reached =
+        follow(
+            "FINER_PARTITIONS",
+            () -> new String[] {Filled.update(1500)},
+            () -> repartition("{'granularity': 'DAILY'}"));
+    assertThat(reached).isGreaterThan(0.9);
   }
 
   @Test

@@ -165,13 +165,13 @@ final class CostModel {
     // A piece touches from one partition to one for each key, and the pieces together touch all.
     double each = 1.0 / Math.max(1, touches.size());
     double even = input.partitioning() == null ? 1 : 1 / batch.pieces();
-    ByteRange whole = layout.holding(touches.keySet(), keys * batch.stretch());
+    ByteRange whole = layout.holding(touches.keySet());
     ByteRange known =
         new ByteRange(
             whole.least() * Math.max(even, each),
             whole.most() * Math.max(even, Math.min(1, keys * each)));
     double unknown =
-        beyondHistory(layout, batch, keys)
+        beyondHistory(layout, batch)
             + layout.scattered(batch.sum(this::unplacedKeys) * batch.stretch() / batch.pieces());
     return new ByteRange(
         touches.isEmpty()
@@ -184,8 +184,7 @@ final class CostModel {
    * A longer history would go on meeting new partitions, at most as often as it has met one just
    * once.
    */
-  private static double beyondHistory(
-      PartitionLayout layout, MergeTraffic.Batch batch, double keys) {
+  private static double beyondHistory(PartitionLayout layout, MergeTraffic.Batch batch) {
     if (batch.stretch() == 1) {
       return 0;
     }
@@ -194,7 +193,7 @@ final class CostModel {
             .filter(each -> each.getValue() == 1)
             .map(Map.Entry::getKey)
             .toList();
-    return (batch.stretch() - 1) * layout.holding(metOnce, keys).most();
+    return (batch.stretch() - 1) * layout.holding(metOnce).most();
   }
 
   /** A merge without the predicate never learns where its rows were. */

@@ -53,23 +53,21 @@ final class PartitionLayout {
   }
 
   /**
-   * What a merge of so many keys would modify, if they are in these of the table's present
-   * partitions.
+   * What a merge would modify, if its keys are in these of the table's present partitions. Of finer
+   * ones that is from one part to all: the keys may spread, and the rows may all lie in one.
    */
-  ByteRange holding(Collection<Partition> touched, double keys) {
+  ByteRange holding(Collection<Partition> touched) {
     if (actual == null) {
       return ByteRange.of((double) tableBytes);
     }
     Set<Partition> enclosing = touched.stream().map(this::enclosing).collect(Collectors.toSet());
-    double keysEach = Math.max(1, keys / enclosing.size());
+
     double least = 0;
     double most = 0;
     for (Partition partition : enclosing) {
       double bytes = (double) sizes.getOrDefault(partition, partition.ordinary() ? typicalSize : 0);
-      double part = 1.0 / (double) parts(partition);
-      least += bytes * part;
-      most +=
-          part == 1 ? bytes : Math.max(bytes * part, bytes * (1 - Math.pow(1 - part, keysEach)));
+      least += bytes / (double) parts(partition);
+      most += bytes;
     }
     return new ByteRange(least, most);
   }

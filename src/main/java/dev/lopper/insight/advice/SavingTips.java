@@ -106,7 +106,7 @@ record SavingTips(
               Advice.Code.FINER_PARTITIONS,
               option,
               option.title(),
-              "A merge pays for whole partitions. Finer ones save most if changes bunch together in time, and least if they spread evenly. This assumes that rows are spread over the whole time of each partition.");
+              "A merge pays for whole partitions. Finer ones save most if changes bunch together in time, and nothing if they reach every part of a partition, or its rows all have the same time.");
       case OTHER_COLUMN ->
           by == null
               ? tip(
@@ -167,7 +167,7 @@ record SavingTips(
         Advice.Code.LIVE_VIEW,
         option,
         "Open the settings",
-        "Changes would show in a view as soon as now, and be merged every %s. Each query through the view pays up to %s more, so it stops paying at %s queries a day%s."
+        "Changes would show in a view as quickly as they do now, and be merged every %s. Each query through the view pays up to %s more, so it stops paying at %s queries a day%s."
             .formatted(
                 input.formats().duration(price.mergeInterval()),
                 input.formats().bytes(price.extraBytesPerQuery()),

@@ -59,6 +59,8 @@ class OperationWorker extends Worker {
   private final Procedures procedures;
   private final Tables tables;
   private final Runs runs;
+  private static final Set<OperationKind> ALTERATIONS =
+      Set.of(OperationKind.MIGRATION, OperationKind.WIDENING, OperationKind.HASHING);
   private static final Set<OperationKind> COPIES =
       Set.of(OperationKind.BACKFILL, OperationKind.SNAPSHOT, OperationKind.RECOPY);
 
@@ -142,8 +144,7 @@ class OperationWorker extends Worker {
       if (!operation.background()) {
         lockTarget();
       }
-      if (operation.kind() == OperationKind.MIGRATION
-          || operation.kind() == OperationKind.WIDENING) {
+      if (ALTERATIONS.contains(operation.kind())) {
         liveViews.detachUntilReloaded(table);
       }
       Procedure.Done done = runProcedure();

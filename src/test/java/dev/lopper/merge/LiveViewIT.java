@@ -159,6 +159,28 @@ class LiveViewIT extends LopperIT {
   }
 
   @Test
+  void hashingAColumnReachesTheRecentChangesAndTheHistoryGetsEachOnce() {
+    TestTable table = table("'mode': 'HISTORY'").save();
+    table.merge(insert(1, "2026-01-01"));
+    table.show(insert(2, "2026-01-02")).show(paid(2));
+
+    table.with("'hashing': {'columns': ['note'], 'secret': 'a secret of some length'}").save();
+    table.awaitStatus(status -> !status.hasNonNull("operation"));
+    table.show(insert(3, "2026-01-03"));
+    List<String> shown = table.liveRows(COLUMNS);
+    assertThat(shown).hasSize(3).allMatch(row -> row.matches(".*\\|[0-9a-f]{64}"));
+
+    table.ask("flush").drained();
+    assertThat(table.rows(COLUMNS)).isEqualTo(shown);
+    assertThat(
+            bigQuery.lines(
+                "SELECT id, _lopper_op FROM "
+                    + table.target()
+                    + "__history ORDER BY _lopper_sequence"))
+        .containsExactly("1|INSERT", "2|INSERT", "2|UPDATE", "3|INSERT");
+  }
+
+  @Test
   void whatOnlyAMergeCanShowIsMergedAtOnce() {
     TestTable table =
         table("'onTruncate': 'APPLY', 'newColumns': 'ADD'").save().show(insert(1, "2026-01-01"));

@@ -85,6 +85,14 @@ public class HistoryQueue {
         .orElseThrow(TableDeletedException::new);
   }
 
+  /** Whether nothing has ever been added to the table's history. */
+  public boolean neverUsed(long tableId) {
+    return jdbc.sql("SELECT EXISTS (SELECT FROM inbox WHERE table_id = ? AND history_sequence = 0)")
+        .param(tableId)
+        .query(Boolean.class)
+        .single();
+  }
+
   public boolean any(long tableId) {
     return jdbc.sql("SELECT EXISTS (SELECT FROM history_segment WHERE table_id = ?)")
         .param(tableId)

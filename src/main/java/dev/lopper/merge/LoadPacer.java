@@ -90,7 +90,9 @@ class LoadPacer {
         if (table.flushSeconds() < floor) {
           stretched.add(table.id());
           alerts.raise(
-              table.id(), AlertKind.INTERVAL_STRETCHED, message(usage, busy.size(), floor));
+              table.id(),
+              AlertKind.INTERVAL_STRETCHED,
+              message(usage, Set.copyOf(busy).size(), floor));
         }
       }
     }
@@ -123,10 +125,12 @@ class LoadPacer {
         .list();
   }
 
+  /** One with a mirror and a history is listed twice, since each flush takes two loads. */
   private List<Busy> busyTables(String project) {
     return jdbc.sql(
             """
             SELECT t.id, t.flush_seconds FROM replicated_table t
+            CROSS JOIN generate_series(1, CASE WHEN t.other_settings::jsonb #>> '{value,mode}' = 'HISTORY' THEN 2 ELSE 1 END) loads
             JOIN destination d ON d.name = t.destination JOIN inbox i ON i.table_id = t.id
             WHERE coalesce(d.billing_project, d.project) = ? AND i.last_change_at > ?
             """)

@@ -69,6 +69,12 @@ public interface SourceRows {
   Reading read(@Nullable String after, @Nullable String through, @Nullable Within within);
 
   /**
+   * The one chunk of a copy of a table without a key. If it is the first, the changes that it
+   * reflects are dropped.
+   */
+  Reading readKeyless();
+
+  /**
    * The rows that have the keys of these rows. Throws {@link dev.lopper.schema.BadValueException}
    * if one is no value of the source's key.
    */

@@ -6,6 +6,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.lopper.testing.Slow;
 import dev.lopper.testing.TestTable;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicBoolean;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -78,6 +80,42 @@ class SourcedHistoryIT extends SourcedIT {
     assertThat(history("_lopper_op, id, status"))
         .hasSize(8)
         .endsWith("UPDATE|1|a", "UPDATE|1|b", "DELETE|2|null", "SNAPSHOT|1|b", "DELETE|9|null");
+  }
+
+  @Test
+  void withoutAKeyNoRowIsBothCopiedAndStreamed() throws Exception {
+    TestTable events =
+        source
+            .create("(n serial)")
+            .with("'mode': 'APPEND', 'primaryKey': [], 'mergePredicate': {}");
+    source.run(events, "ALTER TABLE $T REPLICA IDENTITY FULL");
+    AtomicBoolean copied = new AtomicBoolean();
+    CompletableFuture<Integer> written =
+        CompletableFuture.supplyAsync(
+            () -> {
+              int rows = 0;
+              for (; !copied.get(); rows++) {
+                source.run(
+                    events,
+                    "DO 'BEGIN INSERT INTO $T DEFAULT VALUES; PERFORM pg_sleep(0.005); END'");
+              }
+              return rows;
+            });
+    try {
+      replicate(events);
+    } finally {
+      copied.set(true);
+    }
+    int rows = written.get();
+
+    awaitTaskRuns()
+        .untilAsserted(
+            () -> {
+              table.ask("flush");
+              assertThat(history("n")).contains(Integer.toString(rows));
+            });
+    assertThat(history("n")).hasSize(rows).doesNotHaveDuplicates();
+    assertThat(history("_lopper_op")).contains("SNAPSHOT", "INSERT");
   }
 
   @Test

@@ -216,7 +216,8 @@ public class SourceCopy {
           new StagingLoad(work, staged, rejected)
               .reporting(
                   read -> work.report(progress.words(before + read), progress.at(before + read)));
-      Supplier<SourceRows.Reading> rows = () -> source.read(after, through, within);
+      Supplier<SourceRows.Reading> rows =
+          () -> staged.key().isEmpty() ? source.readKeyless() : source.read(after, through, within);
       loaded =
           loaded.plus(
               work.step(step, LoadSummary.class, () -> send(work, step, staged, load, rows)));

@@ -14,6 +14,7 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
@@ -35,6 +36,7 @@ class BatchWriter {
   private final FeedSchemas schemas;
   private final CatalogWatcher watcher;
   private final TableReader reader;
+  private final KeylessCopies keyless;
   private final MergeBarriers barriers;
 
   BatchWriter(
@@ -49,6 +51,7 @@ class BatchWriter {
       FeedSchemas schemas,
       CatalogWatcher watcher,
       TableReader reader,
+      KeylessCopies keyless,
       MergeBarriers barriers) {
     this.feeds = feeds;
     this.slots = slots;
@@ -61,6 +64,7 @@ class BatchWriter {
     this.schemas = schemas;
     this.watcher = watcher;
     this.reader = reader;
+    this.keyless = keyless;
     this.barriers = barriers;
   }
 
@@ -133,12 +137,19 @@ class BatchWriter {
     Map<Feed, TableChanges> prepared = new LinkedHashMap<>();
     receivers.forEach(
         (feed, table) -> {
+          FeedSchema schema = schemas.of(feed).orElseThrow(TableDeletedException::new);
+          SourceSnapshot copied = schema.firstCopy();
+          if (keyless.awaitsFirst(table)) {
+            // Connecting waits until the batch's transactions can be seen.
+            Objects.requireNonNull(database.get());
+          }
           // A stream that lags can still hold changes from before the table was last left out.
           List<RowEvent> events =
               byRelation.getOrDefault(feed.relationOid(), List.of()).stream()
                   .filter(event -> event.lsn() >= feed.publishedFrom())
+                  .filter(event -> copied == null || !copied.saw(event.transaction(), event.lsn()))
                   .toList();
-          FeedSchema schema = schemas.of(feed).orElseThrow(TableDeletedException::new);
+
           prepared.put(
               feed,
               new TableChanges(

@@ -21,6 +21,7 @@ import org.jspecify.annotations.Nullable;
  * three steps, each once the changes from before it are merged: the columns, the key, and a copy.
  *
  * @param sourceKey the numbers of the last key that the table had
+ * @param firstCopy what the first copy of a table without a key saw, and the stream must leave out
  */
 record FeedSchema(
     TableShape shape,
@@ -29,7 +30,8 @@ record FeedSchema(
     @Nullable OpenMigration migration,
     @Nullable KeyChange keyChange,
     DueCopy copy,
-    Naming naming) {
+    Naming naming,
+    @Nullable SourceSnapshot firstCopy) {
 
   /**
    * Columns that the target has yet to follow.
@@ -98,7 +100,14 @@ record FeedSchema(
 
   static FeedSchema of(TableShape shape) {
     return new FeedSchema(
-        shape, FollowedColumns.of(shape), shape.key(), null, null, DueCopy.NONE, Naming.UNCHANGED);
+        shape,
+        FollowedColumns.of(shape),
+        shape.key(),
+        null,
+        null,
+        DueCopy.NONE,
+        Naming.UNCHANGED,
+        null);
   }
 
   boolean settled() {
@@ -135,23 +144,28 @@ record FeedSchema(
   }
 
   FeedSchema seeing(TableShape now, FollowedColumns columns, List<Integer> key) {
-    return new FeedSchema(now, columns, key, migration, keyChange, copy, naming);
+    return new FeedSchema(now, columns, key, migration, keyChange, copy, naming, firstCopy);
   }
 
   FeedSchema withMigration(@Nullable OpenMigration other) {
-    return new FeedSchema(shape, followed, sourceKey, other, keyChange, copy, naming);
+    return new FeedSchema(shape, followed, sourceKey, other, keyChange, copy, naming, firstCopy);
   }
 
   FeedSchema withKeyChange(@Nullable KeyChange other) {
-    return new FeedSchema(shape, followed, sourceKey, migration, other, copy, naming);
+    return new FeedSchema(shape, followed, sourceKey, migration, other, copy, naming, firstCopy);
   }
 
   FeedSchema withCopy(DueCopy other) {
-    return new FeedSchema(shape, followed, sourceKey, migration, keyChange, other, naming);
+    return new FeedSchema(
+        shape, followed, sourceKey, migration, keyChange, other, naming, firstCopy);
   }
 
   FeedSchema withNaming(Naming other) {
-    return new FeedSchema(shape, followed, sourceKey, migration, keyChange, copy, other);
+    return new FeedSchema(shape, followed, sourceKey, migration, keyChange, copy, other, firstCopy);
+  }
+
+  FeedSchema withFirstCopy(SourceSnapshot seen) {
+    return new FeedSchema(shape, followed, sourceKey, migration, keyChange, copy, naming, seen);
   }
 
   FeedSchema needing(CopyNeed need) {

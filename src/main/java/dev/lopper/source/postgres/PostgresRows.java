@@ -36,6 +36,7 @@ class PostgresRows {
   private final Slots slots;
   private final TableReader reader;
   private final HashingSecrets secrets;
+  private final KeylessCopies keyless;
   private final MigrationSteps migrationSteps;
 
   PostgresRows(
@@ -45,6 +46,7 @@ class PostgresRows {
       Slots slots,
       TableReader reader,
       HashingSecrets secrets,
+      KeylessCopies keyless,
       MigrationSteps migrationSteps) {
     this.statuses = statuses;
     this.sourceConnections = sourceConnections;
@@ -52,6 +54,7 @@ class PostgresRows {
     this.slots = slots;
     this.reader = reader;
     this.secrets = secrets;
+    this.keyless = keyless;
     this.migrationSteps = migrationSteps;
   }
 
@@ -163,6 +166,20 @@ class PostgresRows {
         migrationSteps.copyBegins(table.id());
       }
       return read(database -> query(database).between(after, through).within(within));
+    }
+
+    @Override
+    public Reading readKeyless() {
+      if (!ranges.isEmpty() || !keyless.awaitsFirst(table)) {
+        return read(null, null, null);
+      }
+      migrationSteps.copyBegins(table.id());
+      return read(
+          database -> {
+            RowQuery query = query(database);
+            keyless.begin(database, table, relationOf(database).name());
+            return query;
+          });
     }
 
     @Override

@@ -131,7 +131,7 @@ class Refills {
     } else if (source != null && !connectors.isDatabase(source)) {
       if (refill.rewindsTopic()
           || !edit.keepsSource()
-          || (old != null && !old.sameTarget(edit.settings()))) {
+          || (old != null && !old.sameTarget(edit.settings()) && !edit.continuesHistory())) {
         steps.add(PlanStep.of(Kind.COPY_ROWS, "Reads the topic from its oldest message."));
       }
     } else if (!columns.isEmpty() && edit.rows() > 0) {

@@ -75,10 +75,7 @@ record TableEdit(
   /** Whether the table goes on adding to a history that has its earlier changes. */
   boolean continuesHistory() {
     TableSettings old = oldSettings();
-    return old != null
-        && old.keepsHistory()
-        && settings().keepsHistory()
-        && old.sameTable(settings());
+    return old != null && old.sharesHistory(settings());
   }
 
   boolean keepsSource() {

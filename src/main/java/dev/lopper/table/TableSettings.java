@@ -137,11 +137,16 @@ public record TableSettings(
     return mode != TableMode.MIRROR;
   }
 
-  /** Whether both have one history, if they have any. */
+  /** Whether both name the same table, whatever its key and mode. */
   public boolean sameTable(TableSettings other) {
     return destination.equals(other.destination)
         && dataset.equals(other.dataset)
         && table.equals(other.table);
+  }
+
+  /** Whether both add to one history, which must not get the same changes again. */
+  public boolean sharesHistory(TableSettings other) {
+    return keepsHistory() && other.keepsHistory() && sameTable(other);
   }
 
   /** Without a mirror a TRUNCATE deletes nothing, so there is nothing to ask. */

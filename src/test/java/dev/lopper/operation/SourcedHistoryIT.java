@@ -61,6 +61,8 @@ class SourcedHistoryIT extends SourcedIT {
     atSource("ALTER TABLE $T ALTER n TYPE text USING 'v' || n");
     awaitTaskRuns().until(() -> operations.all().toString().contains("Converted"));
     awaitCurrent("number, n, LENGTH(remark)", "1|v3|9000", "2|v5|5");
+    atSource("UPDATE $T SET number = 7 WHERE number = 1");
+    awaitCurrent("number, n, LENGTH(remark)", "7|v3|9000", "2|v5|5");
     assertThat(history("n")).startsWith("1", "2", "5");
   }
 
@@ -80,6 +82,17 @@ class SourcedHistoryIT extends SourcedIT {
     assertThat(history("_lopper_op, id, status"))
         .hasSize(8)
         .endsWith("UPDATE|1|a", "UPDATE|1|b", "DELETE|2|null", "SNAPSHOT|1|b", "DELETE|9|null");
+  }
+
+  @Test
+  void aRepairAddsTheRowsThatItRead() {
+    replicate(source.orders(2, 1).with("'mode': 'HISTORY', 'deletes': 'SOFT'"));
+    atTarget("UPDATE $T SET status = 'damaged' WHERE id = 2");
+    operations.verify("{}");
+
+    operations.run("repair", "");
+
+    assertThat(history("_lopper_op, id, status")).hasSize(3).endsWith("SNAPSHOT|2|new");
   }
 
   @Test

@@ -33,7 +33,9 @@ public class Adviser {
   public Advice advise(ReplicatedTable table) {
     Inspection inspection = inspector.inspect(table);
     Destination destination = inspection.client().destination();
-    List<RecentMerge> merges = representative(inspection.merges());
+    // Under APPEND a flush merges nothing, so it has no cost to advise on.
+    List<RecentMerge> merges =
+        table.settings().appends() ? List.of() : representative(inspection.merges());
     return advise(
         new AdviceInput(
             table,
@@ -111,7 +113,7 @@ public class Adviser {
     }
     tips.sort(Comparator.comparing(Advice.Tip::code));
     if (input.table().settings().appends()) {
-      // Nothing is merged, and a history cannot be partitioned in another way.
+      // A history cannot be partitioned in another way.
       tips.clear();
       options = List.of();
     }

@@ -191,6 +191,7 @@ public class KeyIndexes {
     return client
         .catalog()
         .find(settings.targetIn(client))
+        .filter(live -> !settings.appends())
         .filter(live -> live.rows() > 0 && checks.obstacle(settings, live).isEmpty())
         .map(live -> ScanSql.keys(live.definition(), settings.primaryKey(), null))
         .map(sql -> Quote.of(client, sql, 1));

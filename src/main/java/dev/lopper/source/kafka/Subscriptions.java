@@ -169,7 +169,8 @@ public class Subscriptions {
   void tableSaved(@Nullable ReplicatedTable before, ReplicatedTable table) {
     if (before == null
         || !before.settings().sameSource(table.settings())
-        || !before.settings().sameTarget(table.settings())
+        || !(before.settings().sameTarget(table.settings())
+            || before.settings().sharesHistory(table.settings()))
         || ignoresHeldTruncate(before, table)) {
       SourceRef source = Objects.requireNonNull(table.settings().source());
       start(

@@ -196,6 +196,33 @@ class HistoryIT extends MergeTesting {
   }
 
   @Test
+  void aCopyAndAChangeGiveEveryTypeTheValueThatTheMirrorHas() {
+    TestTable table =
+        table()
+            .columns(
+                "id INT64",
+                "created_at TIMESTAMP",
+                "i INTERVAL",
+                "r RANGE<DATE>",
+                "j JSON",
+                "b BYTES",
+                "n NUMERIC(5,2)",
+                "f FLOAT64",
+                "a ARRAY<STRING>")
+            .save();
+    String row =
+        "{'op': 'upsert', 'after': {'id': %d, 'created_at': '2026-03-01T09:00:00.123456Z', 'i': 'P1Y2M3DT4H', 'r': '[2026-01-01, 2026-02-01)', 'j': {'k': 'v'}, 'b': 'AQI=', 'n': 1.25, 'f': 'NaN', 'a': ['x']}}";
+    table.merge(row.formatted(1));
+    table.with("'mode': 'HISTORY'").save().merge(row.formatted(2));
+    table.merge("{'op': 'update', 'after': {'id': 2}}");
+
+    String columns =
+        "created_at, CAST(i AS STRING), TO_JSON_STRING(j), b, n, f, ARRAY_TO_STRING(a, ',')";
+    assertThat(versions(table, columns)).hasSize(3).containsOnly(table.rows(columns).get(0));
+    assertThat(versions(table, "r")).containsOnly("[2026-01-01, 2026-02-01)");
+  }
+
+  @Test
   void appendNeedsNoKeyAndWritesOnlyTheHistory() {
     TestTable table = table("APPEND").with("'primaryKey': [], 'onTruncate': 'HOLD'").save().save();
     table.merge(

@@ -107,6 +107,17 @@ class KafkaIT extends LopperIT {
                       "UPDATE|1|sent",
                       "INSERT|3|new");
             });
+
+    table.with("'primaryKey': ['id', 'created_at']").save();
+    send("c", 4, "new");
+    String changes = "SELECT id FROM " + table.target() + "__history";
+    awaitTaskRuns()
+        .untilAsserted(
+            () -> {
+              table.ask("flush");
+              assertThat(bigQuery.lines(changes)).contains("4");
+            });
+    assertThat(bigQuery.lines(changes)).hasSize(6);
   }
 
   @Test

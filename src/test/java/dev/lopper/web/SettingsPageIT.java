@@ -28,6 +28,8 @@ class SettingsPageIT extends ConsoleIT {
              "keyIndex": false, "trustInserts": true, "deletes": "SOFT", "flushInterval": "PT1M31S",
              "maximumBytesBilled": 123456789012, "excludedColumns": ["secret"], "newColumns": "IGNORE",
              "onTruncate": "APPLY", "onSchemaChange": "CONTINUE", "clustering": ["b"],
+             "mode": "HISTORY", "metadataColumns": {"syncedAt": "synced"}, "liveView": {"mergeInterval": "PT6H1S"},
+             "hashing": {"columns": ["b"], "secret": "a secret of the privacy team"},
              "partitionExpiry": "P400D", "requirePartitionFilter": true}"""
                 .formatted(name))
         .expect(201);

@@ -134,7 +134,7 @@ public class BulkActions {
       throw RefusedException.invalid("flushInterval", "Give a flush interval, such as 5m.");
     }
     Duration saved = save(table, "flushInterval", interval).flushInterval();
-    return "Merged every " + new Formats(Instant.EPOCH).duration(saved) + ".";
+    return "The flush interval is " + new Formats(Instant.EPOCH).duration(saved) + ".";
   }
 
   /** Without a column, the predicate takes the partitioning that the table has now. */

@@ -16,8 +16,12 @@ import org.junit.jupiter.api.Test;
 class PhoneIT extends SourcedIT {
   private static final int WIDTH = 360;
 
-/** Text that is squeezed into a sliver, and tables that are cut off, apart from the matrix of prices. */
-private static final String UNREADABLE = """
+  /**
+   * Text that is squeezed into a sliver, and tables that are cut off, apart from the matrix of
+   * prices.
+   */
+  private static final String UNREADABLE =
+"""
 [...document.querySelectorAll('main :is(pre, label, p, td, th, .table-scroll)')]
   .filter(box => box.matches('.table-scroll')
       ? box.scrollWidth > box.clientWidth + 1 && !location.pathname.endsWith('/advice')
@@ -59,10 +63,13 @@ private static final String UNREADABLE = """
                 "/destinations/waste",
                 "/query-check",
                 "/sources",
-                "/sources/new/postgres", "/sources/new/kafka",
+                "/sources/new/postgres",
+                "/sources/new/kafka",
                 sourcePage,
                 sourcePage + "/settings",
                 sourcePage + "/tables",
+                sourcePage + "/rules",
+                "/destinations/sandbox/assumptions",
                 "/destinations",
                 "/destinations/new",
                 "/destinations/sandbox/settings",

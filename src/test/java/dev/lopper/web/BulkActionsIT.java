@@ -57,7 +57,8 @@ class BulkActionsIT extends ConsoleIT {
 
     assertThat(apply("PREDICATE_ON", ""))
         .contains("Done for 1 of 2", "predicate is on", "is not partitioned");
-    assertThat(apply("INTERVAL", "2 min")).contains("Done for 2 of 2", "Merged every 2 min");
+    assertThat(apply("INTERVAL", "2 min"))
+        .contains("Done for 2 of 2", "The flush interval is 2 min");
     assertThat(apply("INTERVAL", " ")).contains("Done for 0 of 2", "Give a flush interval");
     assertThat(apply("INTERVAL", "1s")).contains("Done for 0 of 2", "from 5 seconds");
 

@@ -8,9 +8,8 @@ import org.jspecify.annotations.Nullable;
 /** A RANGE: half-open, with canonical bounds, null where it is unbounded. */
 public record TimeRange(@Nullable String start, @Nullable String end) {
   private static final String UNBOUNDED = "UNBOUNDED";
-  // PostgreSQL opens an unbounded start with '(', and quotes a bound that has a time.
-  private static final Pattern FORM =
-      Pattern.compile("(?:\\[|\\((?=,))\"?([^,\"]*)\"?,\"?([^,\"]*)\"?\\)");
+  // PostgreSQL opens an unbounded start with '('.
+  private static final Pattern FORM = Pattern.compile("(?:\\[|\\((?=,))([^,]*),([^,]*)\\)");
 
   public static TimeRange parse(Column column, String text) {
     return parse(column, text, Adjuster.EXACT);

@@ -4,9 +4,11 @@ import dev.lopper.change.ColumnHasher;
 import dev.lopper.schema.Adjuster;
 import dev.lopper.schema.Column;
 import dev.lopper.schema.Scalars;
+import dev.lopper.schema.TimeRange;
 import dev.lopper.schema.Type;
 import dev.lopper.schema.Value;
 import dev.lopper.schema.Values;
+import dev.lopper.support.Texts;
 import java.util.Base64;
 import java.util.HexFormat;
 
@@ -68,6 +70,10 @@ final class TextValues {
   static String write(PgType to, Column from, Value.Scalar value) {
     if (to.kind() == PgType.Kind.BYTEA && from.type() == Type.BYTES) {
       return "\\x" + HexFormat.of().formatHex(Base64.getDecoder().decode(value.text()));
+    }
+    if (from.type() == Type.RANGE) {
+      TimeRange range = TimeRange.parse(from, value.text());
+      return "[%s,%s)".formatted(Texts.orEmpty(range.start()), Texts.orEmpty(range.end()));
     }
     return value.text();
   }

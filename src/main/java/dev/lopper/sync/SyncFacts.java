@@ -55,7 +55,7 @@ record SyncFacts(
       (SELECT lower(min(kind) FILTER (WHERE ended_at IS NULL)) AS copy,
          coalesce(max(id) FILTER (WHERE ended_at IS NOT NULL), 0) AS last_copy,
          coalesce(bool_or(coalesce(ended_at, now()) > now() - interval '1 day'), false) AS copied_today
-       FROM operation WHERE table_id = :id AND kind IN ('BACKFILL', 'SNAPSHOT', 'RECOPY', 'REPAIR', 'BASELINE')) o,
+       FROM operation WHERE table_id = :id AND kind IN ('BACKFILL', 'SNAPSHOT', 'RECOPY', 'REPAIR', 'BASELINE', 'FILL')) o,
       (SELECT count(*) AS quarantined,
          coalesce(bool_or(coalesce(asked, claimed) IS NOT NULL), false) AS retrying
        FROM quarantined_change

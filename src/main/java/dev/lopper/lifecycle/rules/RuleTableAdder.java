@@ -1,6 +1,9 @@
 package dev.lopper.lifecycle.rules;
 
+import dev.lopper.bigquery.BigQueryFailureException;
 import dev.lopper.bigquery.Destination;
+import dev.lopper.bigquery.DestinationClient;
+import dev.lopper.bigquery.DestinationClients;
 import dev.lopper.bigquery.Destinations;
 import dev.lopper.lifecycle.SavePlan;
 import dev.lopper.lifecycle.SaveReview;
@@ -13,12 +16,14 @@ import dev.lopper.source.RuleScans;
 import dev.lopper.source.Sources;
 import dev.lopper.support.FieldProblem;
 import dev.lopper.support.RefusedException;
+import dev.lopper.table.TableValidator;
 import dev.lopper.table.Tables;
 import java.time.Clock;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import org.springframework.dao.DataAccessException;
@@ -38,6 +43,7 @@ class RuleTableAdder {
 
   private final TableLifecycle lifecycle;
   private final Tables tables;
+  private final DestinationClients clients;
   private final Sources sources;
   private final OfferedTables offered;
   private final Destinations destinations;
@@ -51,7 +57,9 @@ class RuleTableAdder {
       Destinations destinations,
       RuleScans scans,
       Sources sources,
+      DestinationClients clients,
       Clock clock) {
+    this.clients = clients;
     this.sources = sources;
     this.lifecycle = lifecycle;
     this.tables = tables;
@@ -114,15 +122,29 @@ class RuleTableAdder {
             sources.withSecret(candidate.source(), rule, candidate.request(target)),
             candidate.columnsOfOtherTables());
     SavePlan plan = review.valid();
-    LiveTable live = plan.live();
+    refuseExisting(candidate, plan, plan.live());
+    if (plan.settings().keepsHistory() && !plan.settings().appends()) {
+      DestinationClient client = clients.open(rule.destination());
+      try {
+        refuseExisting(
+            candidate, plan, client.catalog().find(plan.settings().historyIn(client)).orElse(null));
+      } catch (BigQueryFailureException failure) {
+        throw TableValidator.refusal(rule.destination(), failure);
+      }
+    }
+    return review.accepted();
+  }
+
+  private static void refuseExisting(
+      RuleCandidate candidate, SavePlan plan, @Nullable LiveTable live) {
+    // Rows that are being streamed in are not counted yet, and leave a table without that time.
     if (live != null
         && !(live.rows() == 0
             && live.modifiedAt() != null
             && candidate.wasCreating(plan.target().name()))) {
       throw RefusedException.conflict(
-          plan.target().name()
+          live.definition().name()
               + " exists already in BigQuery, and a rule never writes to a table that it did not create. Add this table yourself to adopt that one or to give another name, or drop that one.");
     }
-    return review.accepted();
   }
 }

@@ -27,6 +27,9 @@ class SlotCapture {
   private static final Duration POLL_INTERVAL = Duration.ofMillis(250);
   private static final int POLLS_PER_REVIEW = 12;
 
+  /** Reviews that are not due take at most one part in so many of the time. */
+  private static final int REVIEW_SPACING = 4;
+
   private final SourceConnections sourceConnections;
   private final Slots slots;
   private final Feeds feeds;
@@ -233,6 +236,7 @@ class SlotCapture {
     Source source = run.source();
     Replication replication = new Replication(database, source);
     List<Feed> current = feeds.of(source.name());
+    long restUntil = System.nanoTime();
     for (int poll = 1; keepPolling(run, current); poll++) {
       Optional<Throwable> ending = stream.engine().ending();
       current = feeds.of(source.name());
@@ -241,15 +245,16 @@ class SlotCapture {
         return;
       }
       boolean due = poll % POLLS_PER_REVIEW == 0;
-      if (due
-          || slots.catalogCheckWanted(source.name())
-          || current.stream().anyMatch(feed -> !feed.published() && feed.fault() == null)) {
+      long began = System.nanoTime();
+      if (due || (began - restUntil >= 0 && isReviewWanted(source, current))) {
         database.ping();
         if (!new Publication(database, source).exists()
             || replacedPublication(source, database).isPresent()) {
           return;
         }
         review(run, database);
+        // A review reads every table, and a rule that adds hundreds asks for one at each poll.
+        restUntil = began + (System.nanoTime() - began) * REVIEW_SPACING;
       }
       if (due) {
         measure(run, replication, stream);
@@ -259,6 +264,11 @@ class SlotCapture {
         show(run, stream.fullTable());
       }
     }
+  }
+
+  private boolean isReviewWanted(Source source, List<Feed> current) {
+    return current.stream().anyMatch(feed -> !feed.published() && feed.fault() == null)
+        || slots.catalogCheckWanted(source.name());
   }
 
   private void review(SourceRun run, SourceConnection database) {

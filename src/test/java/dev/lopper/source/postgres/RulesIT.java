@@ -182,4 +182,21 @@ class RulesIT extends LopperIT {
     page.getByText("Add and check").click();
     assertThat(page.locator(".field-error")).hasCount(5);
   }
+
+  @Test
+  void aRuleThatAppendsTakesTablesWithoutAKey() {
+    run(
+        "CREATE TABLE $S.log (line text, created_at date NOT NULL DEFAULT now()); CREATE TABLE $S.bare (line text); ALTER TABLE $S.log REPLICA IDENTITY FULL; INSERT INTO $S.log VALUES ('copied')");
+    shop.replicate("'tables': '%s.*'".formatted(app));
+    shop.sync();
+    assertThat(shop.skipped().get(app + ".log")).contains("APPEND");
+
+    shop.replicate("'tables': '%s.*', 'settings': {'mode': 'APPEND'}".formatted(app));
+    shop.sync();
+    run("INSERT INTO $S.log VALUES ('streamed'); UPDATE $S.bare SET line = ''");
+    shop.sync();
+    assertThat(bigQuery.lines("SELECT line FROM %s.%s__log__history".formatted(shop.name, app)))
+        .containsExactlyInAnyOrder("copied", "streamed");
+    assertThat(shop.skipped().get(app + ".bare")).contains("REPLICA IDENTITY FULL");
+  }
 }

@@ -3,6 +3,7 @@ package dev.lopper.source;
 import dev.lopper.support.FieldProblem;
 import dev.lopper.support.StoredJson;
 import dev.lopper.support.Texts;
+import dev.lopper.table.Hashing;
 import dev.lopper.table.SettingsBuilder;
 import dev.lopper.table.TableRequest;
 import java.util.HashMap;
@@ -11,8 +12,6 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
-import tools.jackson.databind.JsonNode;
-import tools.jackson.databind.json.JsonMapper;
 
 /**
  * The hashing secrets of a source's rules, by pattern. They are stored encrypted, apart from the
@@ -39,12 +38,14 @@ record RuleSecrets(Map<String, String> byPattern) {
         Objects.requireNonNullElse(request.replicate(), List.of());
     for (int i = 0; i < rules.size(); i++) {
       ReplicationRuleRequest rule = rules.get(i);
-      if (rule == null || !hashes(rule.settings())) {
+      TableRequest settings = rule == null ? null : rule.settings();
+      Hashing.Request hashing = settings == null ? null : settings.hashing();
+      if (rule == null || hashing == null) {
         continue;
       }
       String pattern = Texts.orEmpty(rule.tables());
       String secret =
-          hashingOf(rule.settings()).path("secret").asString(byPattern.getOrDefault(pattern, ""));
+          Objects.requireNonNullElse(hashing.secret(), byPattern.getOrDefault(pattern, ""));
       if (secret.isBlank()) {
         problems.add(
             new FieldProblem(
@@ -57,23 +58,15 @@ record RuleSecrets(Map<String, String> byPattern) {
   }
 
   static TableRequest removeFrom(TableRequest settings) {
-    return hashingOf(settings).isObject()
+    return settings.hashing() != null
         ? SettingsBuilder.from(settings).with(FIELD, null).toRequest()
         : settings;
   }
 
   TableRequest addTo(ReplicationRule rule, TableRequest settings) {
-    return hashes(settings)
+    return settings.hashing() != null
         ? SettingsBuilder.from(settings).with(FIELD, byPattern.get(rule.tables())).toRequest()
         : settings;
-  }
-
-  private static boolean hashes(@Nullable TableRequest settings) {
-    return !hashingOf(settings).path("columns").isEmpty();
-  }
-
-  private static JsonNode hashingOf(@Nullable TableRequest settings) {
-    return JsonMapper.shared().<JsonNode>valueToTree(settings).path("hashing");
   }
 
   @Override

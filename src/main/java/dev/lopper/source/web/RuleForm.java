@@ -8,6 +8,7 @@ import dev.lopper.support.FieldProblem;
 import dev.lopper.support.RefusedException;
 import dev.lopper.support.Texts;
 import dev.lopper.support.web.StrictJson;
+import dev.lopper.table.SettingsBuilder;
 import dev.lopper.table.TableRequest;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -112,9 +113,22 @@ record RuleForm(Map<String, String> typed) {
   private @Nullable TableRequest settings(String prefix, List<FieldProblem> problems) {
     String field = prefix + "settings";
     try {
-      return text(field).isEmpty()
-          ? null
-          : StrictJson.read(StrictJson.MAPPER.readTree(text(field)), TableRequest.class);
+      TableRequest settings =
+          text(field).isEmpty()
+              ? null
+              : StrictJson.read(StrictJson.MAPPER.readTree(text(field)), TableRequest.class);
+      String secret = typed.getOrDefault(prefix + "secret", "");
+      if (secret.isEmpty()) {
+        return settings;
+      }
+      if (settings != null && settings.hashing() != null) {
+        return SettingsBuilder.from(settings).with("hashing.secret", secret).toRequest();
+      }
+      problems.add(
+          new FieldProblem(
+              field,
+              "A hashing secret needs its columns: {\"hashing\": {\"columns\": [\"email\"]}}."));
+      return settings;
     } catch (JacksonException unreadable) {
       problems.add(
           new FieldProblem(field, "This is not JSON. Write it like {\"deletes\": \"SOFT\"}."));
@@ -129,7 +143,7 @@ record RuleForm(Map<String, String> typed) {
   }
 
   private static FieldProblem placed(FieldProblem problem, List<String> kept) {
-    Matcher path = FIELD.matcher(problem.field());
+    Matcher path = FIELD.matcher(problem.field().replace("settings.hashing.secret", "secret"));
     return path.matches()
         ? new FieldProblem(
             kept.get(Integer.parseInt(path.group(1))) + path.group(2),

@@ -10,7 +10,7 @@ import java.time.Duration;
 import java.time.Instant;
 import org.junit.jupiter.api.Test;
 
-/** Run it with {@code -Drule.tables=300} for the figure in the manual. */
+/** More tables than one scan adds. {@code -Drule.tables=300} gives a longer run. */
 @Slow
 class ManyTablesIT extends ShopIT {
   private static final int TABLES = Integer.getInteger("rule.tables", 60);

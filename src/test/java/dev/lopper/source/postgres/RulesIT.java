@@ -1,14 +1,19 @@
 package dev.lopper.source.postgres;
 
 import static com.microsoft.playwright.assertions.PlaywrightAssertions.assertThat;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.microsoft.playwright.Page;
 import dev.lopper.testing.LopperIT;
 import dev.lopper.testing.Slow;
 import dev.lopper.testing.TestTable;
+import java.security.GeneralSecurityException;
+import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
+import javax.crypto.Mac;
+import javax.crypto.spec.SecretKeySpec;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -198,5 +203,43 @@ class RulesIT extends LopperIT {
     assertThat(bigQuery.lines("SELECT line FROM %s.%s__log__history".formatted(shop.name, app)))
         .containsExactlyInAnyOrder("copied", "streamed");
     assertThat(shop.skipped().get(app + ".bare")).contains("REPLICA IDENTITY FULL");
+  }
+
+  @Test
+  void aRulesHashingSecretIsUsedKeptAndNeverShown() throws GeneralSecurityException {
+    String secret = "the secret of " + app;
+    run(
+        "CREATE TABLE $S.users (id int PRIMARY KEY, email text); CREATE TABLE $S.plain (id int PRIMARY KEY); INSERT INTO $S.users VALUES (1, 'a@example.com')");
+    String rule =
+        "'tables': '"
+            + app
+            + ".*', 'settings': {'mode': 'HISTORY', 'hashing': {'columns': ['email']%s}}";
+    shop.replicate(rule.formatted(", 'secret': '" + secret + "'"));
+    shop.sync();
+    shop.replicate(rule.formatted(""));
+    Page page = browser.open("/sources/" + shop.name + "/rules");
+    assertThat(page.content()).doesNotContain(secret);
+    page.getByText("Save rules").click();
+    assertThat(page.locator("#rules")).isVisible();
+    run(
+        "ALTER TABLE $S.plain ADD email text; INSERT INTO $S.plain VALUES (1, 'a@example.com'); CREATE TABLE $S.later (LIKE $S.users INCLUDING ALL); INSERT INTO $S.later TABLE $S.users");
+    shop.sync();
+
+    Mac mac = Mac.getInstance("HmacSHA256");
+    mac.init(new SecretKeySpec(secret.getBytes(UTF_8), "HmacSHA256"));
+    String hash = HexFormat.of().formatHex(mac.doFinal("a@example.com".getBytes(UTF_8)));
+    assertThat(List.of("users", "plain", "later"))
+        .allSatisfy(table -> assertThat(rows(table, "email")).containsExactly(hash));
+    assertThat(List.of(shop.path(), "/api/v1/configuration", "/api/v1/audit?limit=200"))
+        .allSatisfy(
+            path ->
+                assertThat(api.get(path).expect(200).text())
+                    .contains("email")
+                    .doesNotContain(secret));
+    assertThat(
+            api.put(shop.path(), api.get(shop.path()).text().replace(app + ".*", "other.*"))
+                .expect(422)
+                .text())
+        .contains("hashing secret");
   }
 }

@@ -96,8 +96,7 @@ public record HistorySql(TableDefinition history) {
   /**
    * The keys that have a current version, and no live row in the mirror unless that has expired.
    */
-  public String lostKeys(List<String> key, TableDefinition mirror, Instant now) {
-    AliasedTable stored = AliasedTable.target(mirror);
+  public String lostKeys(List<String> key, TableDefinition mirror, MetadataColumns metadata, Instant now) { AliasedTable stored = AliasedTable.target(mirror, metadata);
     AliasedTable current = new AliasedTable(history, Column.OWN_PREFIX + "version");
     String matches =
         key.stream()

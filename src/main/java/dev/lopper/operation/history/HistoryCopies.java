@@ -96,11 +96,16 @@ public class HistoryCopies {
                 work.warehouse()
                     .jobs()
                     .rows(mirror.definition())
-                    .filter(row -> row.get(Column.DELETED_AT.name()) instanceof Value.Absent)
+                    .filter(row -> isAlive(row, table.settings().metadata().deleted()))
                     .map(HistoryCopies::snapshotOf)));
   }
 
-  private static Change snapshotOf(Row row) {
+  /** A row that another tool has deleted has only the flag. */
+private static boolean isAlive(Row row, @Nullable String flag) {
+return row.get(Column.DELETED_AT.name()) instanceof Value.Absent && (flag == null || !row.get(flag).equals(new Value.Scalar("true")));
+}
+
+private static Change snapshotOf(Row row) {
     return Change.upsert(row).shownAs(HistoryOp.SNAPSHOT);
   }
 
@@ -120,7 +125,7 @@ public class HistoryCopies {
     JobStatement query =
         JobStatement.reading(
             Job.LOOKUP,
-            new HistorySql(history).lostKeys(settings.primaryKey(), mirror, now),
+            new HistorySql(history).lostKeys(settings.primaryKey(), mirror, settings.metadata(), now),
             settings.maximumBytesBilled());
     Supplier<Stream<Change>> deletes =
         () ->

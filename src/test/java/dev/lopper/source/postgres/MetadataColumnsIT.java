@@ -88,6 +88,16 @@ class MetadataColumnsIT extends ShopIT {
     people.merge("DELETE FROM $T WHERE id = 1");
     assertThat(people.rows("id, name, note, _fivetran_deleted, _fivetran_synced > '2021-01-01'"))
         .containsExactly("1|a|null|true|true", "2|back|null|false|true", "3|c|null|true|false");
+
+    people
+        .save(
+            false,
+            quoted(
+                "'mode': 'HISTORY', 'metadataColumns': {'syncedAt': '_fivetran_synced', 'deleted': '_fivetran_deleted'}"))
+        .expect(200);
+    people.merge();
+    assertThat(bigQuery.lines("SELECT id FROM %s.%s__history".formatted(shop.name, people.name)))
+        .containsExactly("2");
   }
 
   @Test

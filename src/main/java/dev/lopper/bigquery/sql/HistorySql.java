@@ -2,6 +2,7 @@ package dev.lopper.bigquery.sql;
 
 import dev.lopper.schema.Column;
 import dev.lopper.schema.HistoryTable;
+import dev.lopper.schema.MetadataColumns;
 import dev.lopper.schema.Partition;
 import dev.lopper.schema.Partitioning;
 import dev.lopper.schema.TableDefinition;
@@ -96,7 +97,9 @@ public record HistorySql(TableDefinition history) {
   /**
    * The keys that have a current version, and no live row in the mirror unless that has expired.
    */
-  public String lostKeys(List<String> key, TableDefinition mirror, MetadataColumns metadata, Instant now) { AliasedTable stored = AliasedTable.target(mirror, metadata);
+  public String lostKeys(
+      List<String> key, TableDefinition mirror, MetadataColumns metadata, Instant now) {
+    AliasedTable stored = AliasedTable.target(mirror, metadata);
     AliasedTable current = new AliasedTable(history, Column.OWN_PREFIX + "version");
     String matches =
         key.stream()

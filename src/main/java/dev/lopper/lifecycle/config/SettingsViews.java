@@ -2,6 +2,7 @@ package dev.lopper.lifecycle.config;
 
 import dev.lopper.bigquery.Destination;
 import dev.lopper.source.SourceSettings;
+import dev.lopper.table.TableMode;
 import dev.lopper.table.TableRequest;
 import java.util.List;
 import tools.jackson.databind.JsonNode;
@@ -28,7 +29,9 @@ final class SettingsViews {
 
   static ObjectNode of(TableRequest table) {
     ObjectNode view = tree(table).remove(List.of("targetOnlyRows", "confirm"));
-    return view.put("keyIndex", view.path("keyIndex").asBoolean(true));
+    // A file from an earlier release lacks these, and is unchanged all the same.
+    return view.put("keyIndex", view.path("keyIndex").asBoolean(true))
+        .put("mode", view.path("mode").asString(TableMode.MIRROR.name()));
   }
 
   private static ObjectNode tree(Object settings) {

@@ -29,6 +29,7 @@ import java.util.function.BiFunction;
 import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import org.springframework.stereotype.Service;
 
 /**
@@ -101,11 +102,12 @@ public class HistoryCopies {
   }
 
   /** A row that another tool has deleted has only the flag. */
-private static boolean isAlive(Row row, @Nullable String flag) {
-return row.get(Column.DELETED_AT.name()) instanceof Value.Absent && (flag == null || !row.get(flag).equals(new Value.Scalar("true")));
-}
+  private static boolean isAlive(Row row, @Nullable String flag) {
+    return row.get(Column.DELETED_AT.name()) instanceof Value.Absent
+        && (flag == null || !row.get(flag).equals(new Value.Scalar("true")));
+  }
 
-private static Change snapshotOf(Row row) {
+  private static Change snapshotOf(Row row) {
     return Change.upsert(row).shownAs(HistoryOp.SNAPSHOT);
   }
 
@@ -125,7 +127,8 @@ private static Change snapshotOf(Row row) {
     JobStatement query =
         JobStatement.reading(
             Job.LOOKUP,
-            new HistorySql(history).lostKeys(settings.primaryKey(), mirror, settings.metadata(), now),
+            new HistorySql(history)
+                .lostKeys(settings.primaryKey(), mirror, settings.metadata(), now),
             settings.maximumBytesBilled());
     Supplier<Stream<Change>> deletes =
         () ->

@@ -20,8 +20,13 @@ import dev.lopper.table.TableValidator;
 import dev.lopper.table.Tables;
 import java.time.Clock;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -29,7 +34,7 @@ import org.slf4j.LoggerFactory;
 import org.springframework.dao.DataAccessException;
 import org.springframework.stereotype.Component;
 
-/** Adds one table for a rule, always into a BigQuery table of its own making, or stores why not. */
+/** Adds a rule's tables, each into a BigQuery table of its own making, or stores why not. */
 @Component
 class RuleTableAdder {
   private static final Logger LOG = LoggerFactory.getLogger(RuleTableAdder.class);
@@ -45,7 +50,7 @@ class RuleTableAdder {
   private final Tables tables;
   private final DestinationClients clients;
   private final Sources sources;
-  private final OfferedTables offered;
+
   private final Destinations destinations;
   private final RuleScans scans;
   private final Clock clock;
@@ -53,7 +58,6 @@ class RuleTableAdder {
   RuleTableAdder(
       TableLifecycle lifecycle,
       Tables tables,
-      OfferedTables offered,
       Destinations destinations,
       RuleScans scans,
       Sources sources,
@@ -63,17 +67,58 @@ class RuleTableAdder {
     this.sources = sources;
     this.lifecycle = lifecycle;
     this.tables = tables;
-    this.offered = offered;
+
     this.destinations = destinations;
     this.scans = scans;
     this.clock = clock;
   }
 
-  /** Gives the failure, if it is one that the rule's other tables would have too. */
-  Optional<String> add(RuleCandidate candidate) {
+  /** A table's names in Lopper and in BigQuery. */
+  private record Naming(String name, String target) {}
+
+  /**
+   * Adds them at the same time, since each mostly waits for the source and for BigQuery. Gives, by
+   * rule, a failure that its other tables would have too.
+   */
+  Map<ReplicationRule, String> addAll(List<RuleCandidate> candidates) {
+    List<Naming> taken = new ArrayList<>();
+    Map<ReplicationRule, String> failures = new ConcurrentHashMap<>();
+    List<CompletableFuture<Void>> adding = new ArrayList<>();
+    for (RuleCandidate candidate : candidates) {
+      Naming naming = name(candidate, taken);
+      taken.add(naming);
+      adding.add(
+          CompletableFuture.runAsync(
+              () -> add(candidate, naming).ifPresent(why -> failures.put(candidate.rule(), why)),
+              work -> new Thread(work, "rule-" + candidate.source().name()).start()));
+    }
+    CompletableFuture.allOf(adding.toArray(CompletableFuture[]::new)).join();
+    return failures;
+  }
+
+  private Naming name(RuleCandidate candidate, List<Naming> taken) {
+    ReplicationRule rule = candidate.rule();
+    String origin = candidate.offer().name();
+    String project = destinations.find(rule.destination()).map(Destination::project).orElse("");
+    return new Naming(
+        OfferedTables.firstName(
+            candidate.source(),
+            origin,
+            each ->
+                taken.stream().map(Naming::name).noneMatch(each::equals)
+                    && tables.find(each).isEmpty()),
+        OfferedTables.firstName(
+            candidate.source(),
+            origin,
+            each ->
+                taken.stream().map(Naming::target).noneMatch(each::equalsIgnoreCase)
+                    && tables.writerOf(new TableName(project, rule.dataset(), each)).isEmpty()));
+  }
+
+  private Optional<String> add(RuleCandidate candidate, Naming naming) {
     String source = candidate.source().name();
     try {
-      SavePlan plan = plan(candidate);
+      SavePlan plan = plan(candidate, naming);
       scans.save(source, candidate.creating(plan.target().name(), clock.instant()));
       lifecycle.create(plan);
       scans.forget(source, candidate.offer().name());
@@ -106,20 +151,12 @@ class RuleTableAdder {
             reason, clock.instant().plus(candidate.offer().usable() ? RETRY : SLOW_RETRY)));
   }
 
-  private SavePlan plan(RuleCandidate candidate) {
+  private SavePlan plan(RuleCandidate candidate, Naming naming) {
     ReplicationRule rule = candidate.rule();
-    String origin = candidate.offer().name();
-    String project = destinations.find(rule.destination()).map(Destination::project).orElse("");
-    String name = offered.nameFor(candidate.source(), origin);
-    String target =
-        OfferedTables.firstName(
-            candidate.source(),
-            origin,
-            each -> tables.writerOf(new TableName(project, rule.dataset(), each)).isEmpty());
     SaveReview review =
         lifecycle.review(
-            name,
-            sources.withSecret(candidate.source(), rule, candidate.request(target)),
+            naming.name(),
+            sources.withSecret(candidate.source(), rule, candidate.request(naming.target())),
             candidate.columnsOfOtherTables());
     SavePlan plan = review.valid();
     refuseExisting(candidate, plan, plan.live());

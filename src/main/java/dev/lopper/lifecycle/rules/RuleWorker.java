@@ -29,6 +29,7 @@ import org.springframework.stereotype.Component;
 @Component
 class RuleWorker extends Worker {
   private static final int MAX_CONCURRENT = 2;
+  private static final int ADDED_AT_ONCE = 5;
   private static final Duration INTERVAL = Duration.ofSeconds(10);
 
   /** After so many, it reads the settings and the catalog again. */
@@ -116,23 +117,26 @@ class RuleWorker extends Worker {
     Map<ReplicationRule, String> failures = new LinkedHashMap<>();
     int tried = 0;
     boolean complete = true;
-    for (RuleCandidate candidate : due) {
-      if (failures.containsKey(candidate.rule())) {
+    for (int from = 0; from < due.size(); from += ADDED_AT_ONCE) {
+      List<RuleCandidate> group =
+          due.subList(from, Math.min(from + ADDED_AT_ONCE, due.size())).stream()
+              .filter(each -> !failures.containsKey(each.rule()))
+              .toList();
+      if (group.isEmpty()) {
         continue;
       }
-      if (tried++ == TRIES_PER_SCAN
+      if (tried >= TRIES_PER_SCAN
           || applyLock.held()
           || !sources.find(source.name()).equals(Optional.of(source))) {
-        complete = candidate.triedAsItIs();
+        complete = group.get(0).triedAsItIs();
         break;
       }
+      tried += group.size();
       adder
-          .add(candidate)
-          .ifPresent(
-              why ->
-                  failures.put(
-                      candidate.rule(),
-                      "The rule " + candidate.rule().tables() + " cannot add tables. " + why));
+          .addAll(group)
+          .forEach(
+              (rule, why) ->
+                  failures.put(rule, "The rule " + rule.tables() + " cannot add tables. " + why));
     }
     Instant now = clock.instant();
     scans.scanned(

@@ -34,7 +34,7 @@ public final class Benchmark {
   private static final Path REPORTS = Path.of("target", "benchmark");
   private static final String BIGQUERY = "https://bigquery.googleapis.com";
   private static final double SCALE_ON_A_REAL_PROJECT = 0.01;
-  private static final double LIVE_VIEW_SCALE = 0.01;
+  private static final double LIVE_VIEW_SCALE = 0.005;
   private static final double LARGEST_CAP = 10_000;
   private static final List<String> SPEED =
       List.of("push", "stream", "backfill", "drain", "flush", "tables", "slow-jobs", "quarantine");

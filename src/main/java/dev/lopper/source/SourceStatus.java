@@ -1,6 +1,8 @@
 package dev.lopper.source;
 
+import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonProperty;
+import io.swagger.v3.oas.annotations.media.Schema;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -16,7 +18,25 @@ public record SourceStatus(
     @Nullable Long lagBytes,
     @Nullable Long retainedWalBytes,
     @Nullable Long lagMessages,
-    long repeatsDropped) {
+    long repeatsDropped,
+    @Schema(description = "Present in a source's own status, if it has rules.")
+        @JsonInclude(JsonInclude.Include.NON_NULL)
+        RuleScans.@Nullable Status rules) {
+  public SourceStatus(
+      String name,
+      State state,
+      @Nullable String error,
+      @Nullable Long lagBytes,
+      @Nullable Long retainedWalBytes,
+      @Nullable Long lagMessages,
+      long repeatsDropped) {
+    this(name, state, error, lagBytes, retainedWalBytes, lagMessages, repeatsDropped, null);
+  }
+
+  public SourceStatus withRules(RuleScans.@Nullable Status scanned) {
+    return new SourceStatus(
+        name, state, error, lagBytes, retainedWalBytes, lagMessages, repeatsDropped, scanned);
+  }
 
   /** The status in one word. */
   public enum State {

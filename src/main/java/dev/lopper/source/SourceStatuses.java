@@ -1,8 +1,9 @@
 package dev.lopper.source;
 
 import dev.lopper.support.RefusedException;
+import java.sql.ResultSet;
+import java.sql.SQLException;
 import java.util.List;
-import java.util.Objects;
 import org.springframework.jdbc.core.simple.JdbcClient;
 import org.springframework.stereotype.Service;
 
@@ -30,16 +31,25 @@ public class SourceStatuses {
   }
 
   public List<SourceStatus> all() {
-    return jdbc.sql(SELECT + "ORDER BY source_name").query(SourceStatus.class).list().stream()
-        .map(Objects::requireNonNull)
-        .toList();
+    return jdbc.sql(SELECT + "ORDER BY source_name").query(SourceStatuses::read).list();
   }
 
   public SourceStatus of(String name) {
     return jdbc.sql(SELECT + "WHERE source_name = ?")
         .param(name)
-        .query(SourceStatus.class)
+        .query(SourceStatuses::read)
         .optional()
         .orElseThrow(() -> RefusedException.notFound("source", name));
+  }
+
+  private static SourceStatus read(ResultSet row, int index) throws SQLException {
+    return new SourceStatus(
+        row.getString("name"),
+        SourceStatus.State.valueOf(row.getString("state")),
+        row.getString("error"),
+        row.getObject("lag_bytes", Long.class),
+        row.getObject("retained_wal_bytes", Long.class),
+        row.getObject("lag_messages", Long.class),
+        row.getLong("repeats_dropped"));
   }
 }

@@ -6,6 +6,8 @@ import dev.lopper.bigquery.Price;
 import dev.lopper.insight.assumption.AssumptionCheck;
 import dev.lopper.insight.assumption.AssumptionChecks;
 import io.swagger.v3.oas.annotations.Operation;
+import io.swagger.v3.oas.annotations.media.Content;
+import io.swagger.v3.oas.annotations.responses.ApiResponse;
 import io.swagger.v3.oas.annotations.tags.Tag;
 import java.nio.charset.StandardCharsets;
 import java.util.List;
@@ -60,6 +62,10 @@ class AssumptionRoutes {
   }
 
   @GetMapping("/report")
+  @ApiResponse(
+      responseCode = "200",
+      description = "OK",
+      content = @Content(mediaType = MediaType.TEXT_MARKDOWN_VALUE))
   @Requires(Role.VIEWER)
   @Operation(summary = "Read the latest check as Markdown, without names or data")
   ResponseEntity<String> getAssumptionReport(@PathVariable String name) {

@@ -1,7 +1,5 @@
 package dev.lopper.source.web;
 
-import com.fasterxml.jackson.annotation.JsonInclude;
-import com.fasterxml.jackson.annotation.JsonUnwrapped;
 import dev.lopper.access.Requires;
 import dev.lopper.access.Role;
 import dev.lopper.source.Connectors;
@@ -16,10 +14,8 @@ import dev.lopper.source.SourceStatuses;
 import dev.lopper.source.Sources;
 import dev.lopper.support.Page;
 import io.swagger.v3.oas.annotations.Operation;
-import io.swagger.v3.oas.annotations.media.Schema;
 import io.swagger.v3.oas.annotations.tags.Tag;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
 import org.springframework.http.HttpStatus;
 import org.springframework.http.ResponseEntity;
 import org.springframework.web.bind.annotation.DeleteMapping;
@@ -37,11 +33,6 @@ import org.springframework.web.bind.annotation.RestController;
 @RequestMapping("/api/v1/sources")
 @Tag(name = "Sources")
 class SourceRoutes {
-  record StatusReport(
-      @JsonUnwrapped SourceStatus status,
-      @Schema(description = "Present if the source has rules.")
-          @JsonInclude(JsonInclude.Include.NON_NULL)
-          RuleScans.@Nullable Status rules) {}
 
   record PreflightReport(boolean passed, List<Finding> findings) {}
 
@@ -102,8 +93,8 @@ class SourceRoutes {
   @GetMapping("/{name}/status")
   @Requires(Role.VIEWER)
   @Operation(summary = "Read a source's state and lag, and the tables that its rules have skipped")
-  StatusReport getSourceStatus(@PathVariable String name) {
-    return new StatusReport(statuses.of(name), scans.status(sources.get(name)).orElse(null));
+  SourceStatus getSourceStatus(@PathVariable String name) {
+    return statuses.of(name).withRules(scans.status(sources.get(name)).orElse(null));
   }
 
   @PostMapping("/{name}/preflight")

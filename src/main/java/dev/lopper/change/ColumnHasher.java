@@ -14,6 +14,7 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Set;
 import java.util.function.UnaryOperator;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import javax.crypto.Mac;
 import javax.crypto.spec.SecretKeySpec;
@@ -23,6 +24,10 @@ import org.jspecify.annotations.Nullable;
 public final class ColumnHasher {
   public static final ColumnHasher NONE = new ColumnHasher(Set.of(), null);
   public static final int LENGTH = 64;
+
+  /** What a hash looks like, to Java and to BigQuery. */
+  public static final Pattern FORM = Pattern.compile("^[0-9a-f]{64}$");
+
   private static final String ALGORITHM = "HmacSHA256";
 
   private final Set<String> names;
@@ -47,6 +52,11 @@ public final class ColumnHasher {
   public static Column stored(Column column) {
     return Column.of(column.name(), Type.STRING)
         .withMode(column.required() ? Column.Mode.REQUIRED : Column.Mode.NULLABLE);
+  }
+
+  public static boolean fitsIn(Column column) {
+    Long longest = column.traits().maxLength();
+    return column.typeName().equals("STRING") && (longest == null || longest >= LENGTH);
   }
 
   /** The same secret for other columns. */
@@ -76,6 +86,11 @@ public final class ColumnHasher {
 
   public Change hash(Change change) {
     return replacing(change, this::hash);
+  }
+
+  /** For columns that may hold hashes already, which stay as they are. */
+  public Change hashUnlessHashed(Change change) {
+    return replacing(change, value -> FORM.matcher(text(value)).matches() ? value : hash(value));
   }
 
   /** The change as if it had not sent these columns. */

@@ -100,6 +100,18 @@ public class HistoryQueue {
         .single();
   }
 
+  /** The columns of all waiting rows, in each type that they come with. */
+  public List<Column> columns(long tableId) {
+    return jdbc
+        .sql("SELECT DISTINCT columns FROM history_segment WHERE table_id = ?")
+        .param(tableId)
+        .query((row, index) -> StoredJson.read(row.getString(1), Column[].class))
+        .list()
+        .stream()
+        .flatMap(Stream::of)
+        .toList();
+  }
+
   public boolean full(long tableId) {
     return jdbc.sql("SELECT coalesce(sum(raw_bytes), 0) FROM history_segment WHERE table_id = ?")
             .param(tableId)

@@ -1,12 +1,15 @@
 package dev.lopper.lifecycle;
 
+import dev.lopper.bigquery.DestinationClients;
 import dev.lopper.change.ColumnHasher;
+import dev.lopper.inbox.HistoryQueue;
 import dev.lopper.inbox.UnmergedRewriter;
 import dev.lopper.merge.Flushes;
 import dev.lopper.operation.OperationKind;
 import dev.lopper.operation.OperationQueue;
 import dev.lopper.operation.Words;
 import dev.lopper.operation.follow.StoredValueHashing;
+import dev.lopper.operation.verify.RecordedKeys;
 import dev.lopper.schema.LiveTable;
 import dev.lopper.source.Connectors;
 import dev.lopper.source.ExcludedColumns;
@@ -14,9 +17,12 @@ import dev.lopper.support.RefusedException;
 import dev.lopper.table.HashingSecrets;
 import dev.lopper.table.ReplicatedTable;
 import dev.lopper.table.TableSettings;
+import dev.lopper.table.Tables;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.stereotype.Component;
 
@@ -29,6 +35,10 @@ class HashingChanges {
   private final Flushes flushes;
   private final OperationQueue operations;
   private final Connectors connectors;
+  private final Tables tables;
+  private final DestinationClients clients;
+  private final HistoryQueue history;
+  private final RecordedKeys recordedKeys;
 
   HashingChanges(
       HashingSecrets secrets,
@@ -36,7 +46,15 @@ class HashingChanges {
       UnmergedRewriter rewriter,
       Flushes flushes,
       OperationQueue operations,
-      Connectors connectors) {
+      Connectors connectors,
+      Tables tables,
+      DestinationClients clients,
+      HistoryQueue history,
+      RecordedKeys recordedKeys) {
+    this.tables = tables;
+    this.clients = clients;
+    this.history = history;
+    this.recordedKeys = recordedKeys;
     this.secrets = secrets;
     this.unmerged = unmerged;
     this.rewriter = rewriter;
@@ -46,7 +64,8 @@ class HashingChanges {
   }
 
   /**
-   * Throws a {@link RefusedException} if the stored rows would no longer be found by their keys.
+   * Throws a {@link RefusedException} if the stored rows would no longer be found by their keys, or
+   * would keep plain values.
    */
   HashingPlan plan(TableEdit edit) {
     TableSettings settings = edit.settings();
@@ -65,13 +84,31 @@ class HashingChanges {
                             && (!settings.hashes(name) || replacesSecret(old, settings)))
                 .toList();
     refuseOtherKeys(edit, outdated);
-    StoredValueHashing.Request inTarget = inTarget(edit, plain);
+    boolean adopted = edit.adoptsRows();
+    List<String> wanted = adopted ? settings.hashedColumns() : plain;
+    List<TableSettings> earlier = wanted.isEmpty() ? List.of() : revisions(edit.before());
+    List<String> hashedBefore =
+        plain.stream()
+            .filter(name -> earlier.stream().anyMatch(each -> each.hashes(name)))
+            .toList();
+    // A table of the mirror's name that this one never wrote is somebody else's.
+    boolean leftMirror =
+        earlier.stream().anyMatch(each -> !each.appends() && each.sameTable(settings));
+    List<LiveTable> stored = wanted.isEmpty() ? List.of() : storedTables(edit, leftMirror);
+    UnhashableColumns.refuse(edit, wanted, stored);
+    List<String> columns =
+        wanted.stream().filter(name -> having(stored, name).findAny().isPresent()).toList();
+    StoredValueHashing.Request inTarget =
+        columns.isEmpty()
+            ? null
+            : new StoredValueHashing.Request(columns, adopted, hashedBefore, leftMirror);
     List<PlanStep> steps = new ArrayList<>();
-    if (inTarget != null && edit.rows() > 0) {
-      inTarget.columns().forEach(name -> steps.add(hashing(edit, name, inTarget.adopted())));
+    if (inTarget != null) {
+      columns.forEach(name -> hashing(edit, name, inTarget, stored).ifPresent(steps::add));
     }
     outdated.forEach(name -> steps.add(outdating(edit, name)));
-    return new HashingPlan(edit.proposal().secret(), plain, inTarget, outdated, steps);
+    return new HashingPlan(
+        edit.proposal().secret(), plain, hashedBefore, inTarget, outdated, steps);
   }
 
   private static boolean replacesSecret(TableSettings old, TableSettings settings) {
@@ -92,31 +129,54 @@ class HashingChanges {
     }
   }
 
-  private static StoredValueHashing.@Nullable Request inTarget(TableEdit edit, List<String> plain) {
-    LiveTable live = edit.live();
-    boolean adopted = !edit.keepsTargetName();
-    if (live == null || (adopted && live.rows() == 0)) {
-      return null;
-    }
-    List<String> stored =
-        (adopted ? edit.settings().hashedColumns() : plain)
-            .stream().filter(name -> live.definition().column(name).isPresent()).toList();
-    return stored.isEmpty() ? null : new StoredValueHashing.Request(stored, adopted);
+  private List<TableSettings> revisions(@Nullable ReplicatedTable table) {
+    return table == null
+        ? List.of()
+        : tables.revisions(table.id()).stream().map(Tables.Revision::settings).toList();
   }
 
-  private static PlanStep hashing(TableEdit edit, String name, boolean adopted) {
+  /** One of the table's own that is empty now may have rows once the running flush has ended. */
+  private List<LiveTable> storedTables(TableEdit edit, boolean leftMirror) {
+    TableSettings settings = edit.settings();
+    return Stream.concat(
+            Stream.ofNullable(edit.live()),
+            StoredValueHashing.beside(settings, clients.open(settings.destination()), leftMirror)
+                .stream())
+        .filter(live -> live.rows() > 0 || !edit.adoptsRows())
+        .toList();
+  }
+
+  private static Stream<LiveTable> having(List<LiveTable> stored, String column) {
+    return stored.stream().filter(live -> live.definition().column(column).isPresent());
+  }
+
+  private static Optional<PlanStep> hashing(
+      TableEdit edit, String name, StoredValueHashing.Request request, List<LiveTable> stored) {
+    String rows =
+        having(stored, name)
+            .filter(live -> live.rows() > 0)
+            .map(
+                live ->
+                    "the %s of %s"
+                        .formatted(Words.count(live.rows(), "row"), live.definition().name()))
+            .collect(Collectors.joining(" and "));
+    if (rows.isEmpty()) {
+      return Optional.empty();
+    }
     PlanStep step =
         PlanStep.of(
             PlanStep.Kind.HASH_COLUMN,
-            "Replaces the values of '%s' in the %s of %s by their hashes, which cannot be undone.%s"
+            "Replaces the values of '%s' in %s by their hashes, which cannot be undone.%s"
                 .formatted(
                     name,
-                    Words.count(edit.rows(), "row"),
-                    edit.target(),
-                    adopted ? " Those of 64 hex digits are taken to be hashes already." : ""));
-    return adopted && !edit.settings().startsBackfill(edit.oldSettings())
-        ? step.asking("hash-column", name)
-        : step;
+                    rows,
+                    request.keepsHashes(name)
+                        ? " Those of 64 hex digits are taken to be hashes already."
+                        : ""));
+    return Optional.of(
+        request.adopted() && !edit.settings().startsBackfill(edit.oldSettings())
+            ? step.asking("hash-column", name)
+            : step);
   }
 
   private PlanStep outdating(TableEdit edit, String name) {
@@ -154,10 +214,26 @@ class HashingChanges {
         throw RefusedException.conflict(
             "The hashed columns cannot change during a merge. Try again, and pause the table first if it is busy.");
       }
-      ColumnHasher hashing = secrets.hasher(table).covering(plan.plainInChanges());
+      ColumnHasher all = secrets.hasher(table).covering(plan.plainInChanges());
+      // Their load would give the history a column that cannot be hashed.
+      if (history.columns(table.id()).stream()
+          .anyMatch(column -> all.covers(column.name()) && !column.typeName().equals("STRING"))) {
+        throw RefusedException.conflict(
+            "Rows with plain values still wait for the history. Try again once they are loaded.");
+      }
+      ColumnHasher again = all.covering(plan.hashedBefore());
+      ColumnHasher first =
+          all.covering(plan.plainInChanges().stream().filter(name -> !again.covers(name)).toList());
       ColumnHasher outdated = ColumnHasher.NONE.covering(unsent);
-      rewriter.rewrite(table.id(), change -> Optional.of(outdated.unsent(hashing.hash(change))));
+      rewriter.rewrite(
+          table.id(),
+          change -> Optional.of(outdated.unsent(again.hashUnlessHashed(first.hash(change)))));
       rewriter.redactQuarantine(table);
+      if (revisions(table).stream()
+          .flatMap(each -> each.primaryKey().stream())
+          .anyMatch(all::covers)) {
+        recordedKeys.forget(table.id());
+      }
     }
     if (plan.inTarget() != null) {
       operations.add(

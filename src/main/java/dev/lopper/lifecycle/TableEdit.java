@@ -72,6 +72,14 @@ record TableEdit(
     return old != null && !old.appends() && settings().appends() && old.sameTable(settings());
   }
 
+  /** Whether the target, or the table beside it, may have rows that this table did not write. */
+  boolean adoptsRows() {
+    TableSettings old = oldSettings();
+    boolean regainsMirror =
+        old != null && old.appends() && !settings().appends() && old.sameTable(settings());
+    return !keepsTargetName() && !leavesMirror() && !(regainsMirror && rows() == 0);
+  }
+
   /** Whether the table goes on adding to a history that has its earlier changes. */
   boolean continuesHistory() {
     TableSettings old = oldSettings();

@@ -258,6 +258,18 @@ class OperationStore {
         .optional();
   }
 
+  List<Operation> ofKind(long tableId, OperationKind kind) {
+    return select("table_id = ? AND kind = ?", tableId, kind.name());
+  }
+
+  void replaceRequest(long id, Object request) {
+    set(id, "request = ?", StoredJson.write(request));
+  }
+
+  void replaceResult(long id, Object result) {
+    set(id, "result = ?", StoredJson.write(result));
+  }
+
   private void set(long id, String assignments, Object... values) {
     jdbc.sql("UPDATE operation SET " + assignments + " WHERE id = ?")
         .params(values)

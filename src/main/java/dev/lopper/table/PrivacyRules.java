@@ -67,8 +67,7 @@ record PrivacyRules(ValidationProblems problems, Proposal proposal) {
       problems.error(
           COLUMNS,
           "'%s' cannot be hashed: it is a partition or metadata column.".formatted(column.name()));
-    } else if (!column.typeName().equals("STRING")
-        || (longest != null && longest < ColumnHasher.LENGTH)) {
+    } else if (!ColumnHasher.fitsIn(column)) {
       problems.error(
           COLUMNS,
           "'%s' is %s in %s, and a hash needs a STRING of 64 characters. Drop that column in BigQuery first, or give another table."

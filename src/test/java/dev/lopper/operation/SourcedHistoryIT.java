@@ -3,6 +3,9 @@ package dev.lopper.operation;
 import static dev.lopper.testing.TaskRuns.awaitTaskRuns;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.lopper.inbox.Inbox;
+import dev.lopper.source.CopyRequests;
+import dev.lopper.table.Tables;
 import dev.lopper.testing.Slow;
 import dev.lopper.testing.TestTable;
 import java.util.List;
@@ -11,9 +14,16 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
+import org.springframework.beans.factory.annotation.Autowired;
+import org.springframework.transaction.support.TransactionTemplate;
 
 @Slow
 class SourcedHistoryIT extends SourcedIT {
+  @Autowired private Tables tables;
+  @Autowired private CopyRequests copies;
+  @Autowired private Inbox inbox;
+  @Autowired private TransactionTemplate transaction;
+
   private List<String> history(String columns) {
     return bigQuery.lines(
         "SELECT " + columns + " FROM " + table.target() + "__history ORDER BY _lopper_sequence");
@@ -161,5 +171,36 @@ class SourcedHistoryIT extends SourcedIT {
                       "TRUNCATE|null|null");
             });
     assertThat(table.alerts()).isEmpty();
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"'mode': 'APPEND'", "'mode': 'HISTORY', 'deletes': 'SOFT'"})
+  void aPendingInsertKeepsTheValuesThatOnlyTheCopyHas(String settings) {
+    replicate(source.orders(1, 1).with(settings + ", 'excludedColumns': ['status']"));
+    atSource("INSERT INTO $T (id, created_at, status) VALUES (2, now(), 'late')");
+    table.awaitStatus(status -> status.get("pendingChanges").asLong() == 1);
+    table.with("'excludedColumns': []").save();
+    operations.awaitNewestBackfill();
+    table.ask("flush").drained();
+    awaitCurrent("id, status", "1|new", "2|late");
+  }
+
+  @Test
+  void withoutAMirrorACopyAfterAGapClosesTheKeysThatItLacks() {
+    TestTable created =
+        source.create("(id bigint PRIMARY KEY, created_at timestamptz, amount numeric(5, 2))");
+    source.run(created, "INSERT INTO $T SELECT n, now(), 1 FROM generate_series(1, 3) n");
+    replicate(created.with("'mode': 'APPEND'"));
+    table.ask("pause");
+    atSource("DELETE FROM $T WHERE id = 2; UPDATE $T SET amount = 'NaN' WHERE id = 3");
+    table.awaitStatus(status -> status.get("pendingChanges").asLong() == 2);
+    long id = tables.get(table.name).id();
+    transaction.executeWithoutResult(status -> inbox.removeThrough(id, inbox.lastNumber(id)));
+    table.ask("resume");
+
+    copies.requestBackfill(tables.get(table.name), "Changes were missed.");
+    operations.awaitNewestBackfill();
+    assertThat(table.status().get("quarantinedChanges").asInt()).isEqualTo(1);
+    awaitCurrent("id", "1", "3");
   }
 }

@@ -1,5 +1,6 @@
 package dev.lopper.bigquery.sql;
 
+import dev.lopper.change.ColumnHasher;
 import dev.lopper.schema.Column;
 import dev.lopper.schema.Columns;
 import dev.lopper.schema.MetadataColumns;
@@ -86,7 +87,9 @@ public record HashingSql(
   private String isPlain() {
     return value()
         + " IS NOT NULL"
-        + (keepsHashes ? " AND NOT REGEXP_CONTAINS(%s, '^[0-9a-f]{64}$')".formatted(value()) : "");
+        + (keepsHashes
+            ? " AND NOT REGEXP_CONTAINS(%s, '%s')".formatted(value(), ColumnHasher.FORM)
+            : "");
   }
 
   private String digest() {

@@ -20,7 +20,7 @@ public record HistorySql(TableDefinition history) {
   private static final String UNSENT = HistoryTable.UNSENT.name();
 
   /*
-   * An epoch is the time between two truncates, and a life begins with an insert or after a delete.
+   * An epoch is the time between two truncates, and a life the time between two deletes. An insert begins none, since it may follow a copy that has its row.
    * A version begins no later than any that follows it: a copy may have read a row before the changes that it reflects were recorded.
    */
   private static final String VERSIONS =
@@ -34,7 +34,7 @@ public record HistorySql(TableDefinition history) {
       _lopper_sequence
     FROM (
       SELECT _lopper_change.*, _lopper_epoch._lopper_until,
-        COUNTIF(_lopper_op IN ('INSERT', 'DELETE')) OVER (
+        COUNTIF(_lopper_op = 'DELETE') OVER (
           PARTITION BY %3$s, _lopper_until ORDER BY _lopper_sequence) AS _lopper_life,
         IFNULL(MIN(_lopper_committed_at) OVER (
           PARTITION BY %3$s, _lopper_until ORDER BY _lopper_sequence DESC
@@ -117,6 +117,18 @@ public record HistorySql(TableDefinition history) {
                     Optional.of(
                         "NOT EXISTS (SELECT 1 FROM %s AND %s)"
                             .formatted(stored.scanAlive(null), matches)))));
+  }
+
+  /** The keys that have a current version, and no row in a copy of the whole source. */
+  public String lostKeys(StagedJoin copy) {
+    AliasedTable current = copy.inTarget();
+    return "SELECT %s FROM (\n%s) AS %s\nWHERE _lopper_is_current AND NOT EXISTS (SELECT 1 FROM %s WHERE %s)"
+        .formatted(
+            current.columns(copy.key()),
+            versions(copy.key()),
+            current.alias(),
+            copy.loadedRows(),
+            copy.keysMatch());
   }
 
   private static Optional<String> unexpired(

@@ -20,6 +20,11 @@ import dev.lopper.schema.Widening;
 import dev.lopper.table.TableSettings;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** Keeps a history and its view in step with their table's columns, key and protection. */
 public record HistoryTables(TableSettings settings, DestinationClient client) {
@@ -28,6 +33,12 @@ public record HistoryTables(TableSettings settings, DestinationClient client) {
 
   /** Leaves room for a suffix in BigQuery's 300 characters. */
   private static final int LONGEST_STEM = 270;
+
+  private static final Pattern SET_ASIDE =
+      Pattern.compile(
+          "(.+)_(former|as_(%s))(_\\d+)?"
+              .formatted(Stream.of(Type.values()).map(Type::name).collect(Collectors.joining("|"))),
+          Pattern.CASE_INSENSITIVE);
 
   public TableName name() {
     return settings.historyIn(client);
@@ -147,6 +158,12 @@ public record HistoryTables(TableSettings settings, DestinationClient client) {
 
   private static String next(Column column) {
     return NEXT + Integer.toHexString(Column.fold(column.name()).hashCode());
+  }
+
+  /** The name that a column had, if it is called as those are that were set aside. */
+  public static Optional<String> nameBeforeSetAside(Column column) {
+    Matcher matcher = SET_ASIDE.matcher(column.name());
+    return matcher.matches() ? Optional.of(matcher.group(1)) : Optional.empty();
   }
 
   /** A name for a column that must give up its own. */

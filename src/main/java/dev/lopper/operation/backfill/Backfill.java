@@ -162,7 +162,7 @@ class Backfill implements Procedure<Backfill.Request> {
     Before before = work.step("superseded", Before.class, () -> before(table, request));
     TargetKeyConverter keys = TargetKeyConverter.of(work);
     if (table.settings().appends()) {
-      return append(work, before, keys);
+      return append(work, request, before, keys);
     }
     List<EarlierChanges.Lacking> lacking =
         earlier.findLacking(work, keys, before.keepsLacking() ? before.lastSegment() : 0);
@@ -251,17 +251,24 @@ class Backfill implements Procedure<Backfill.Request> {
   }
 
   /** For a table that has only a history. */
-  private Done append(OperationContext work, Before before, TargetKeyConverter keys) {
+  private Done append(
+      OperationContext work, Request request, Before before, TargetKeyConverter keys) {
     SourceCopy.Copy copy = copies.all(work);
     if (!before.unbroken()) {
       work.atomically("earlier", () -> earlier.dropAll(work, keys, before.lastSegment()));
     }
     history.snapshot(work, copy.staged(), copy.loaded().rows());
+    boolean missedDeletes = !before.unbroken() || BackfillAlerts.missedDeletes(before.alerts());
+    if (request.deletesAbsent()
+        || (missedDeletes && !request.keepsAbsent() && !work.table().settings().adoptsTarget())) {
+      history.closeLostKeys(work, copy.staged(), rejected.keys(work.id()));
+    }
     return new Done(
         "Copied %s to the history.".formatted(Words.count(copy.loaded().rows(), "row"))
             + rejected.words(work.id()),
         null,
         () -> {
+          earlier.keepAll(work.table().id(), before.lastSegment());
           inbox.countAdjusted(work.table().id(), copy.loaded().adjustments());
           finish(work, before, true, true);
         });

@@ -111,7 +111,7 @@ class Recopy implements Procedure<CopyNeed> {
     SourceCopy.Copy copy = read(work, need);
     long arrived = sourceCatchUp.await(work);
     if (table.settings().appends()) {
-      return append(work, before, copy);
+      return append(work, need, before, copy);
     }
     pendingKeyUpdates.complete(work, 0, arrived);
     TargetKeyConverter keys = TargetKeyConverter.of(work);
@@ -168,14 +168,20 @@ class Recopy implements Procedure<CopyNeed> {
   }
 
   /** For a table that has only a history. */
-  private Done append(OperationContext work, Outdated before, SourceCopy.Copy copy) {
+  private Done append(OperationContext work, CopyNeed need, Outdated before, SourceCopy.Copy copy) {
     long id = work.table().id();
     history.snapshot(work, copy.staged(), copy.loaded().rows());
+    if (need.whole()
+        && need.absentKeys() != CopyNeed.AbsentKeys.KEPT
+        && !work.table().settings().adoptsTarget()) {
+      history.closeLostKeys(work, copy.staged(), rejected.keys(work.id()));
+    }
     return new Done(
         "Copied %s to the history.".formatted(Words.count(copy.loaded().rows(), "row"))
             + rejected.words(work.id()),
         null,
         () -> {
+          earlier.keepAll(id, before.lastSegment());
           rejected.quarantine(work.id(), id);
           backfillAlerts.resolve(id, before.alerts(), BackfillAlerts.Known.EVERYTHING);
           inbox.countAdjusted(id, copy.loaded().adjustments());

@@ -1,5 +1,8 @@
 package dev.lopper.operation.follow;
 
+import dev.lopper.bigquery.BigQueryFailureException;
+import dev.lopper.bigquery.DestinationClient;
+import dev.lopper.bigquery.FailureKind;
 import dev.lopper.bigquery.TableProtection;
 import dev.lopper.bigquery.sql.HashingSql;
 import dev.lopper.change.ColumnHasher;
@@ -8,7 +11,6 @@ import dev.lopper.inbox.HistoryQueue;
 import dev.lopper.operation.CancelPolicy;
 import dev.lopper.operation.OperationContext;
 import dev.lopper.operation.OperationKind;
-import dev.lopper.operation.OperationQueue;
 import dev.lopper.operation.Procedure;
 import dev.lopper.operation.Words;
 import dev.lopper.operation.fill.CheckedSteps;
@@ -24,6 +26,8 @@ import dev.lopper.table.TableSettings;
 import dev.lopper.table.Targets;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 import org.springframework.stereotype.Component;
 
 /**
@@ -32,19 +36,30 @@ import org.springframework.stereotype.Component;
  */
 @Component
 public class StoredValueHashing implements Procedure<StoredValueHashing.Request> {
-  /** An {@code adopted} table may have been written with hashes already. */
-  public record Request(List<String> columns, boolean adopted) {}
+  /**
+   * Which columns to hash.
+   *
+   * @param adopted whether the tables may have been written with hashes already
+   * @param hashedBefore the columns that may hold hashes from earlier settings
+   * @param leftMirror whether to hash the mirror that APPEND has left behind
+   */
+  public record Request(
+      List<String> columns,
+      boolean adopted,
+      @Nullable List<String> hashedBefore,
+      boolean leftMirror) {
+    public boolean keepsHashes(String column) {
+      return adopted || (hashedBefore != null && hashedBefore.contains(column));
+    }
+  }
 
   record Stored(List<TableDefinition> tables) {}
 
   private final HashingSecrets secrets;
   private final HistoryQueue history;
   private final Targets targets;
-  private final OperationQueue queue;
 
-  StoredValueHashing(
-      HashingSecrets secrets, HistoryQueue history, Targets targets, OperationQueue queue) {
-    this.queue = queue;
+  StoredValueHashing(HashingSecrets secrets, HistoryQueue history, Targets targets) {
     this.secrets = secrets;
     this.history = history;
     this.targets = targets;
@@ -65,7 +80,8 @@ public class StoredValueHashing implements Procedure<StoredValueHashing.Request>
     work.commit("begun", CancelPolicy.WHEN_HELD);
     work.stage("Hashing the stored values", 0.1);
     List<HashingSql> columns = new ArrayList<>();
-    for (TableDefinition table : work.step("tables", Stored.class, () -> stored(work)).tables()) {
+    for (TableDefinition table :
+        work.step("tables", Stored.class, () -> stored(work, request)).tables()) {
       for (String name : request.columns()) {
         if (table.column(name).filter(column -> column.typeName().equals("STRING")).isPresent()) {
           columns.add(
@@ -73,7 +89,7 @@ public class StoredValueHashing implements Procedure<StoredValueHashing.Request>
                   table,
                   work.table().settings().metadata(),
                   name,
-                  request.adopted(),
+                  request.keepsHashes(name),
                   work.stagingName("hashes" + columns.size())));
         }
       }
@@ -96,26 +112,36 @@ public class StoredValueHashing implements Procedure<StoredValueHashing.Request>
     return new Done("Hashed " + Words.count(values, "stored value") + ".", null, () -> {});
   }
 
-  /** The target, and its history or the mirror that is about to be copied there. */
-  private Stored stored(OperationContext work) {
+  private Stored stored(OperationContext work, Request request) {
     if (history.any(work.table().id())) {
       throw RunInterruptedException.waiting(HistoryQueue.WAITING);
     }
     TableSettings settings = work.table().settings();
     List<TableDefinition> tables = new ArrayList<>(List.of(work.target().definition()));
-    if (!settings.appends()) {
-      work.catalog()
-          .find(settings.historyIn(work.warehouse()))
-          .map(LiveTable::definition)
-          .filter(HistoryTable::describes)
-          .ifPresent(tables::add);
-    } else if (queue.has(work.table(), OperationKind.BASELINE)) {
-      work.catalog()
-          .find(work.warehouse().table(settings.dataset(), settings.table()))
-          .map(LiveTable::definition)
-          .ifPresent(tables::add);
-    }
+    beside(settings, work.warehouse(), request.leftMirror())
+        .map(LiveTable::definition)
+        .ifPresent(tables::add);
     return new Stored(tables);
+  }
+
+  /** The table that has a target's values too: its history, or the mirror that APPEND has left. */
+  public static Optional<LiveTable> beside(
+      TableSettings settings, DestinationClient client, boolean leftMirror) {
+    try {
+      if (!settings.appends()) {
+        return client
+            .catalog()
+            .find(settings.historyIn(client))
+            .filter(live -> HistoryTable.describes(live.definition()));
+      }
+      return leftMirror
+          ? client.catalog().find(client.table(settings.dataset(), settings.table()))
+          : Optional.empty();
+    } catch (BigQueryFailureException failure) {
+      // A view has the name, and stores nothing.
+      failure.unless(FailureKind.INVALID);
+      return Optional.empty();
+    }
   }
 
   private void load(OperationContext work, String step, HashingSql sql) {

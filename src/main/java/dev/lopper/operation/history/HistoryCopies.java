@@ -5,6 +5,7 @@ import dev.lopper.bigquery.sql.StagedJoin;
 import dev.lopper.bigquery.sql.Staging;
 import dev.lopper.change.Change;
 import dev.lopper.change.HistoryOp;
+import dev.lopper.change.Key;
 import dev.lopper.change.Row;
 import dev.lopper.inbox.HistoryQueue;
 import dev.lopper.merge.history.HistoryRows;
@@ -12,6 +13,7 @@ import dev.lopper.merge.history.HistoryTables;
 import dev.lopper.operation.OperationContext;
 import dev.lopper.operation.Words;
 import dev.lopper.operation.fill.CheckedSteps;
+import dev.lopper.operation.fill.TargetKeyConverter;
 import dev.lopper.run.Job;
 import dev.lopper.run.JobStatement;
 import dev.lopper.run.RunInterruptedException;
@@ -24,10 +26,14 @@ import dev.lopper.table.ReplicatedTable;
 import dev.lopper.table.TableSettings;
 import java.time.Instant;
 import java.util.Iterator;
+import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.BiFunction;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.stereotype.Service;
@@ -114,6 +120,27 @@ public class HistoryCopies {
   /** Adds a delete for each key that is current in the history, and that the mirror has lost. */
   public void closeLostKeys(OperationContext work, TableDefinition mirror) {
     TableSettings settings = work.table().settings();
+    close(
+        work,
+        (sql, now) -> sql.lostKeys(settings.primaryKey(), mirror, settings.metadata(), now),
+        key -> true);
+  }
+
+  /** The same for the keys that a whole copy lacks. The source has {@code rejectedKeys} too. */
+  public void closeLostKeys(OperationContext work, StagedJoin copy, List<Row> rejectedKeys) {
+    TargetKeyConverter keys = TargetKeyConverter.of(work);
+    Set<Key> spared = rejectedKeys.stream().map(keys::of).collect(Collectors.toSet());
+    close(
+        work,
+        (sql, now) -> sql.lostKeys(copy),
+        key -> keys.key(key).filter(spared::contains).isEmpty());
+  }
+
+  private void close(
+      OperationContext work,
+      BiFunction<HistorySql, Instant, String> candidates,
+      Predicate<Row> isLost) {
+    TableSettings settings = work.table().settings();
     if (!settings.keepsHistory() || settings.primaryKey().isEmpty()) {
       return;
     }
@@ -127,12 +154,12 @@ public class HistoryCopies {
     JobStatement query =
         JobStatement.reading(
             Job.LOOKUP,
-            new HistorySql(history)
-                .lostKeys(settings.primaryKey(), mirror, settings.metadata(), now),
+            candidates.apply(new HistorySql(history), now),
             settings.maximumBytesBilled());
     Supplier<Stream<Change>> deletes =
         () ->
             work.journal().stream(work.journal().retried("lost-keys"), query, key)
+                .filter(isLost)
                 .map(Change::delete);
     long lost = work.step("lost-count", Long.class, () -> deletes.get().count());
     if (lost > 0) {

@@ -185,6 +185,16 @@ public record Findings(@Nullable Duplicates duplicates, @Nullable Comparison com
         || (comparison.coversAll() && comparison.keysInFlight() == 0 && !comparison.unsettled());
   }
 
+  /** The counts and causes alone, for good, so that no repair can go by its keys. */
+  Findings withKeysForgotten() {
+    Findings bare = withoutKeys();
+    Comparison left = bare.comparison();
+    return left == null || left.differences().isEmpty()
+        ? bare
+        : new Findings(
+            bare.duplicates(), left.listing(left.differences(), false, left.rowsNotFitting()));
+  }
+
   /** The counts and causes alone, for those who may not read row data. */
   Findings withoutKeys() {
     return new Findings(

@@ -57,6 +57,13 @@ class Repair implements Procedure<Repair.Request> {
     boolean namesKeys() {
       return keys != null && !keys.isEmpty();
     }
+
+    /** It still says whether it named any. */
+    Request withKeysForgotten() {
+      return namesKeys()
+          ? new Request(List.of(List.of()), preference, byRule, deletesAbsent)
+          : this;
+    }
   }
 
   record Keys(List<List<String>> keys) {}

@@ -56,6 +56,9 @@ sealed interface RecordEvent {
     if (foreign.isPresent()) {
       return new Unreadable(foreign.get());
     }
+    // Read in any case: the quarantine can conceal a renamed column only once the reader has seen
+    // it.
+    RecordEvent event = read(record, value, reader, keyColumns);
     byte[] key = record.key();
     List<String> missing = key == null ? List.of() : reader.columnsMissingFromKey(Message.of(key));
     if (!missing.isEmpty()) {
@@ -63,6 +66,14 @@ sealed interface RecordEvent {
           "The message key has the columns %s, which primaryKey lacks, so rows could be merged into one or arrive out of order. Add them to primaryKey, and rewind."
               .formatted(missing));
     }
+    return event;
+  }
+
+  private static RecordEvent read(
+      ConsumerRecord<byte[], byte[]> record,
+      byte[] value,
+      ChangeReader reader,
+      List<String> keyColumns) {
     try {
       return reader
           .read(Message.of(value))

@@ -134,4 +134,24 @@ class TopicChangesIT extends LopperIT {
   private void awaitSyncedPast(Instant time) {
     table.awaitStatus(status -> syncedThrough(status).isAfter(time));
   }
+
+  @Test
+  void aHashedKeyThatIsRenamedAtTheStartOfABatchIsNotQuarantinedPlain() {
+    source.feed(
+        table.with("'hashing': {'columns': ['id'], 'secret': 'pepper-of-the-topic'}"), topic);
+    send("{'op':'c','after':{'id':'a@private','status':'a'}}");
+    awaitRows(table, "status", List.of("a"));
+
+    kafka.send(
+        new ProducerRecord<>(
+            topic,
+            0,
+            "{\"mail\":\"b@private\"}".getBytes(UTF_8),
+            "{\"op\":\"c\",\"after\":{\"mail\":\"b@private\",\"status\":\"kept\"}}"
+                .getBytes(UTF_8)));
+    table.awaitStatus(s -> s.get("quarantinedChanges").asInt() == 1);
+    assertThat(api.get(table.route() + "/quarantine").text())
+        .contains("primaryKey lacks", "kept")
+        .doesNotContain("private");
+  }
 }

@@ -202,4 +202,24 @@ class PrivacyIT extends ShopIT {
         .map(value -> value == null ? "null" : hmac(SECRET, value))
         .collect(Collectors.joining("|"));
   }
+
+  @Test
+  void hashingAKeyTakesItOutOfEarlierFindingsAndRepairs() {
+    Shop.Copy people =
+        shop.filled(
+            "(email text PRIMARY KEY, id int)",
+            "INSERT INTO $T VALUES ('a@private', 1), ('b@private', 2)");
+    people.merge();
+    people.writeTarget("DELETE FROM $T WHERE id = 1");
+    operate(people, "verify", "{}");
+    operate(people, "repair", "{}");
+    people.writeTarget("DELETE FROM $T WHERE id = 2");
+    operate(people, "verify", "{}");
+
+    people.save(true, hashing(SECRET, "email")).expect(200);
+    awaitTaskRuns().until(() -> people.rows("email").contains(row("a@private")));
+    assertNoLeak(people);
+    operate(people, "repair", "{}");
+    assertThat(people.rows("email")).containsExactlyInAnyOrder(row("a@private"), row("b@private"));
+  }
 }

@@ -135,4 +135,88 @@ class PushedPrivacyIT extends LopperIT {
   private Reply apply(String file) {
     return api.withHeader("Content-Type", "application/yaml").post("/api/v1/configuration", file);
   }
+
+  @Test
+  void hashingReachesTheMirrorThatAppendLeavesAndItsCopy() {
+    TestTable table = new TestTable(api, bigQuery).save();
+    table.merge("{'op': 'insert', 'after': {'id': 1, 'status': 'private', 'note': 'private'}}");
+    table
+        .with("'mode': 'APPEND', " + HASHING.formatted("note"))
+        .save()
+        .merge("{'op': 'insert', 'after': {'id': 2}}");
+    String hash = hmac(SECRET, "private");
+    assertThat(history(table, "note")).containsExactly(hash, "null");
+
+    table
+        .with("'hashing': {'columns': ['note', 'status']}")
+        .save()
+        .merge("{'op': 'insert', 'after': {'id': 3}}");
+    assertThat(table.rows("note, status")).containsExactly(hash + "|" + hash);
+    assertThat(history(table, "note, status")).startsWith(hash + "|" + hash);
+  }
+
+  @Test
+  void appendHashesNoTableThatItNeverWrote() {
+    TestTable table = new TestTable(api, bigQuery).with("'mode': 'APPEND'").save();
+    bigQuery.createTable(table.name, "orders", "note STRING");
+    bigQuery.execute("INSERT " + table.target() + " (note) VALUES ('theirs')");
+    table.with(HASHING.formatted("note")).save().merge("{'op': 'insert', 'after': {'id': 1}}");
+    assertThat(table.rows("note")).containsExactly("theirs");
+  }
+
+  @Test
+  void aHistoryKeepsNoPlainValueInAColumnThatTheMirrorLacks() {
+    TestTable table =
+        new TestTable(api, bigQuery)
+            .columns("id INT64", "created_at TIMESTAMP", "pin INT64", "note STRING")
+            .with("'mode': 'HISTORY'")
+            .save();
+    table.merge("{'op': 'insert', 'after': {'id': 1, 'pin': 1234, 'note': 'private'}}");
+    String history = "ALTER TABLE " + table.target() + "__history ";
+    bigQuery.execute("ALTER TABLE " + table.target() + " DROP COLUMN pin, DROP COLUMN note");
+    bigQuery.execute(history + "ADD COLUMN note_former STRING, ADD COLUMN oldname_as_int64 INT64");
+    table.with(
+        "'hashing': {'columns': ['pin', 'note'], 'secret': '"
+            + SECRET
+            + "'}, 'confirm': ['add-column:pin', 'add-column:note']");
+    assertThat(table.put().expect(422).text())
+        .contains("'pin' is INT64", "note_former", "oldname_as_int64");
+
+    bigQuery.execute(
+        history + "DROP COLUMN pin, DROP COLUMN note_former, DROP COLUMN oldname_as_int64");
+    table.save().merge("{'op': 'insert', 'after': {'id': 2, 'pin': 7}}");
+    assertThat(history(table, "pin, note"))
+        .containsExactly("null|" + hmac(SECRET, "private"), hmac(SECRET, "7") + "|null");
+  }
+
+  @Test
+  void hashingAColumnAgainHashesNoHash() {
+    TestTable table = new TestTable(api, bigQuery).with(HASHING.formatted("note")).save();
+    String insert = "{'op': 'insert', 'after': {'id': %d, 'note': 'private'}}";
+    table.merge(insert.formatted(1));
+    table
+        .push(insert.formatted(2))
+        .with("'hashing': null, 'confirm': ['unhash-column:note']")
+        .save();
+    table
+        .push(insert.formatted(3))
+        .with(HASHING.formatted("note"))
+        .save()
+        .merge(insert.formatted(4));
+    assertThat(table.rows("note")).hasSize(4).containsOnly(hmac(SECRET, "private"));
+  }
+
+  @Test
+  void aRenameAsksForNoAllowListWhereThereIsNone() {
+    TestTable table = new TestTable(api, bigQuery).with("'newColumns': 'ADD'").save();
+    String message =
+        "{'op': 'c', 'source': {'connector': 'postgresql'}, 'after': {'id': %d, '%s': 'a'}}";
+    table.merge(message.formatted(1, "note"), message.formatted(2, "memo"));
+    assertThat(table.status().toString()).doesNotContain("includedColumns");
+  }
+
+  private List<String> history(TestTable table, String columns) {
+    return bigQuery.lines(
+        "SELECT " + columns + " FROM " + table.target() + "__history ORDER BY _lopper_sequence");
+  }
 }

@@ -11,28 +11,39 @@ import org.jspecify.annotations.Nullable;
 record ExclusionRules(ValidationProblems problems, SourceShape source, @Nullable LiveTable live) {
   private static final int MAX_LISTED = 30;
 
-  void check(TableSettings settings, @Nullable TableSettings before) {
-    check("excludedColumns", "exclude", TableSettings::excludedColumns, settings, before);
+  void check(TableRequest request, @Nullable TableSettings before) {
+    Hashing.Request hashing = request.hashing();
+    check(
+        "excludedColumns",
+        "exclude",
+        request.excludedColumns(),
+        TableSettings::excludedColumns,
+        before);
     check(
         "includedColumns",
         "include",
+        request.includedColumns(),
         each -> Objects.requireNonNullElse(each.includedColumns(), List.of()),
-        settings,
         before);
-    check("hashing.columns", "hash", TableSettings::hashedColumns, settings, before);
+    check(
+        "hashing.columns",
+        "hash",
+        hashing == null ? null : hashing.columns(),
+        TableSettings::hashedColumns,
+        before);
   }
 
   private void check(
       String field,
       String verb,
+      @Nullable List<@Nullable String> names,
       Function<TableSettings, List<String>> listed,
-      TableSettings settings,
       @Nullable TableSettings before) {
-    if (source.columns().isEmpty()) {
+    if (names == null || source.columns().isEmpty()) {
       return;
     }
-    for (String name : listed.apply(settings)) {
-      if (exists(name)) {
+    for (String name : names) {
+      if (name == null || exists(name)) {
         continue;
       }
       String missing = "The source has no column '" + name + "' to " + verb + ". ";

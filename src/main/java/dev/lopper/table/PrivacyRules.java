@@ -32,16 +32,22 @@ record PrivacyRules(ValidationProblems problems, Proposal proposal) {
     }
   }
 
-  void check(@Nullable TableSettings before) {
-    TableSettings settings = proposal.settings();
-    if (settings.hashing() != null && proposal.secret() == null) {
+  static void checkSecret(ValidationProblems problems, TableRequest request, boolean known) {
+    if (request.hashing() != null && !known) {
       problems.error(SECRET, "Give the secret to hash with.");
     }
+  }
+
+  void check(@Nullable TableSettings before) {
+    TableSettings settings = proposal.settings();
+
     for (String name : settings.hashedColumns()) {
       Optional<Column> column = proposal.definition().column(name);
       if (column.isPresent()) {
         check(column.get());
-      } else if (proposal.source().columns().isEmpty() && !settings.excludes(name)) {
+      } else if (proposal.source().columns().isEmpty()
+          && !settings.excludes(name)
+          && !problems.failedAt("columns")) {
         unknown(
             name,
             settings.newColumns() == TableSettings.NewColumns.ADD

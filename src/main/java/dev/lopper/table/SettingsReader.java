@@ -70,19 +70,20 @@ final class SettingsReader {
     PrivacyRules.checkAlone(problems, request);
   }
 
-  /** Empty if there is an error. */
-  Optional<Proposal> read() {
-    MetadataColumns metadata =
+  /**
+   * Reports every error that does not follow from another. After one, the result is fit only for
+   * further checks.
+   */
+  Proposal read() {
+    MetadataColumns named =
         request.mode() == TableMode.APPEND
             ? MetadataColumns.NONE
             : Objects.requireNonNullElse(request.metadataColumns(), MetadataColumns.NONE);
-    MetadataRules metadataRules = new MetadataRules(problems, metadata);
+    new MetadataRules(problems, named)
+        .checkNames(source.columns().stream().filter(column -> !leftOut(column)).toList());
+    MetadataColumns metadata = problems.failedAt("metadataColumns") ? MetadataColumns.NONE : named;
     List<Column> atSource =
         source.columns().stream().filter(column -> !metadata.names(column.name())).toList();
-    metadataRules.checkNames(source.columns().stream().filter(column -> !leftOut(column)).toList());
-    if (problems.failed()) {
-      return Optional.empty();
-    }
     Columns columns =
         new TargetColumns(problems, target, live, this::hashed)
             .read(
@@ -90,14 +91,10 @@ final class SettingsReader {
                 atSource,
                 TableSettings.addedByLopper(deletes, metadata),
                 column -> leftOut(column) && !metadata.names(column.name()));
-    if (problems.failed()) {
-      return Optional.empty();
-    }
     if (request.mode() == TableMode.APPEND) {
       return readAppending(columns);
     }
-    PartitioningRules rules = new PartitioningRules(problems, asked, columns);
-    Partitioning partitioning = live == null ? rules.forNewTable() : rules.forExisting(live);
+    Partitioning partitioning = partitioning(columns);
     TableSettings settings = settings(columns, partitioning);
     TableDefinition definition =
         new TableDefinition(
@@ -109,15 +106,31 @@ final class SettingsReader {
                 : settings.clustering(),
             settings.partitionExpiry(),
             settings.requirePartitionFilter());
-    metadataRules.check(settings, definition);
+    new MetadataRules(problems, metadata).check(settings, definition);
     new SettingsRules(problems, settings, definition, live).check();
-    return problems.failed()
-        ? Optional.empty()
-        : Optional.of(new Proposal(settings, definition, live, source, null));
+    return new Proposal(settings, definition, live, source, null);
+  }
+
+  private @Nullable Partitioning partitioning(Columns columns) {
+    if (problems.failedAt("mergePredicate")
+        || hiddenByError(Texts.orEmpty(asked.column()), columns)) {
+      return null;
+    }
+    PartitioningRules rules = new PartitioningRules(problems, asked, columns);
+    return live == null ? rules.forNewTable() : rules.forExisting(live);
+  }
+
+  /** Whether an error in the columns may be why they lack this one. */
+  private boolean hiddenByError(String name, Columns columns) {
+    return problems.failedAt("columns")
+        && columns.find(name).isEmpty()
+        && (columns.list().stream().allMatch(Column::own)
+            || present(request.columns()).stream()
+                .anyMatch(column -> name.equalsIgnoreCase(column.name())));
   }
 
   /** The target is then a history, whose layout is fixed. */
-  private Optional<Proposal> readAppending(Columns columns) {
+  private Proposal readAppending(Columns columns) {
     HistoryRules.checkAppending(problems, request, columns);
     TableSettings settings =
         SettingsBuilder.from(settings(columns, null))
@@ -136,9 +149,7 @@ final class SettingsReader {
             : new TableDefinition(
                 target, columns.list(), live.definition().partitioning(), List.of(), null, false);
     new SettingsRules(problems, settings, definition, live).check();
-    return problems.failed()
-        ? Optional.empty()
-        : Optional.of(new Proposal(settings, definition, live, source, null));
+    return new Proposal(settings, definition, live, source, null);
   }
 
   private TableSettings settings(Columns columns, @Nullable Partitioning partitioning) {
@@ -146,7 +157,7 @@ final class SettingsReader {
         .with("dataset", target.dataset())
         .with("table", target.table())
         .with("primaryKey", key(columns))
-        .with("columns", present(request.columns()))
+        .with("columns", problems.failedAt("columns") ? List.of() : present(request.columns()))
         .with(
             "mergePredicate",
             MergePredicate.of(
@@ -191,6 +202,10 @@ final class SettingsReader {
   }
 
   private List<String> key(Columns columns) {
+    if (problems.failedAt("source.table")) {
+      // The source has checked the key, and said what is wrong with it.
+      return key.stream().flatMap(name -> columns.find(name).stream()).map(Column::name).toList();
+    }
 
     if (key.isEmpty() && request.mode() != TableMode.APPEND) {
       problems.error("primaryKey", "Name the column or columns that identify a row.");
@@ -232,6 +247,9 @@ final class SettingsReader {
   private List<Column> resolve(String field, List<String> names, Columns columns) {
     List<Column> resolved = new ArrayList<>();
     for (String name : names) {
+      if (hiddenByError(name, columns)) {
+        continue;
+      }
       Optional<Column> column = columns.find(name).filter(found -> !found.own());
       if (column.isEmpty()) {
         problems.error(field, "The table has no column '" + name + "'.");

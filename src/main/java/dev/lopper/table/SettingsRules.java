@@ -72,7 +72,7 @@ final class SettingsRules {
 
   private void checkOptionsOfNewTable() {
     Partitioning partitioning = wanted.partitioning();
-    if (validationProblems.failed()) {
+    if (validationProblems.failedAt("mergePredicate") || validationProblems.failedAt("columns")) {
       return;
     }
     if (wanted.partitionExpiry() != null

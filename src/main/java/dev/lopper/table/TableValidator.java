@@ -1,6 +1,7 @@
 package dev.lopper.table;
 
 import dev.lopper.bigquery.BigQueryFailureException;
+import dev.lopper.bigquery.Catalog;
 import dev.lopper.bigquery.Destination;
 import dev.lopper.bigquery.DestinationClient;
 import dev.lopper.bigquery.DestinationClients;
@@ -50,55 +51,81 @@ public class TableValidator {
     Names.check(name);
 
     ValidationProblems problems = new ValidationProblems();
+    ReplicatedTable before = tables.find(name).orElse(null);
+    TableSettings saved = before == null ? null : before.settings();
+    Hashing.Request hashing = request.hashing();
+    Optional<HashingSecrets.Sealed> secret =
+        hashing == null ? Optional.empty() : secrets.propose(before, hashing.secret());
+
     Optional<TableName> target = target(request, problems);
-    if (target.isEmpty()) {
-      SettingsReader.checkAlone(problems, request);
-      return problems.result(null);
+    Proposal proposal = null;
+    LiveTable live = null;
+    if (target.isPresent()) {
+      DestinationClient client =
+          destinationClients
+              .open(Texts.orEmpty(request.destination()))
+              .labelled(name, "validation");
+      checkTarget(name, request, client, target.get(), problems);
+      TableName written =
+          request.mode() == TableMode.APPEND
+              ? target.get().sibling(target.get().table() + HistoryTable.SUFFIX)
+              : target.get();
+      live = client.catalog().find(written).orElse(null);
+      problems.add(shape);
+      if (knowsColumns(request, shape)) {
+        Proposal read = new SettingsReader(problems, request, written, live, shape).read();
+        proposal = secret.map(read::withSecret).orElse(read);
+        if (!problems.failed()) {
+          checkInBigQuery(client.catalog(), proposal, saved, problems);
+        }
+        new PrivacyRules(problems, proposal).check(saved);
+      }
+    } else {
+      problems.add(shape);
     }
-    DestinationClient client =
-        destinationClients.open(Texts.orEmpty(request.destination())).labelled(name, "validation");
-    tables.writerConflict(name, target.get()).ifPresent(taken -> problems.error("table", taken));
-    checkLocation(client, target.get(), problems);
+    PrivacyRules.checkSecret(problems, request, secret.isPresent());
+    new ExclusionRules(problems, shape, live).check(request, saved);
+    SettingsReader.checkAlone(problems, request);
+    return problems.result(problems.failed() ? null : proposal);
+  }
+
+  /** A database's table has the columns that it describes. A topic describes none in any case. */
+  private static boolean knowsColumns(TableRequest request, SourceShape shape) {
+    SourceRef source = request.source();
+    return shape.errors().isEmpty()
+        || !shape.columns().isEmpty()
+        || (source != null && source.table() == null && source.topic() != null);
+  }
+
+  private void checkTarget(
+      String name,
+      TableRequest request,
+      DestinationClient client,
+      TableName target,
+      ValidationProblems problems) {
+    tables.writerConflict(name, target).ifPresent(taken -> problems.error("table", taken));
+    checkLocation(client, target, problems);
     HistoryRules.checkNames(
         problems,
         request,
         client.catalog(),
-        target.get(),
+        target,
         other -> tables.writerConflict(name, other).isPresent());
-    TableName written =
-        request.mode() == TableMode.APPEND
-            ? target.get().sibling(target.get().table() + HistoryTable.SUFFIX)
-            : target.get();
-    LiveTable live = client.catalog().find(written).orElse(null);
-    problems.add(shape);
+  }
 
-    Proposal proposal =
-        problems.failed()
-            ? null
-            : new SettingsReader(problems, request, written, live, shape).read().orElse(null);
-    if (proposal != null) {
-      TableSettings saved = tables.find(name).map(ReplicatedTable::settings).orElse(null);
-      Hashing.Request hashing = request.hashing();
-      if (hashing != null) {
-        proposal =
-            secrets
-                .propose(tables.find(name).orElse(null), hashing.secret())
-                .map(proposal::withSecret)
-                .orElse(proposal);
-      }
-      new PrivacyRules(problems, proposal).check(saved);
-      new ExclusionRules(problems, shape, live).check(proposal.settings(), saved);
-      LiveViewRules.check(
-          problems,
-          client.catalog(),
-          proposal,
-          saved != null && saved.liveView() != null && saved.sameTarget(proposal.settings()));
-      if (live != null && (saved == null || !saved.sameTarget(proposal.settings()))) {
-        client.catalog().protection().requireStageable(live.definition());
-      }
+  /** These need a valid key and layout. */
+  private static void checkInBigQuery(
+      Catalog catalog,
+      Proposal proposal,
+      @Nullable TableSettings saved,
+      ValidationProblems problems) {
+    boolean sameTarget = saved != null && saved.sameTarget(proposal.settings());
+    LiveViewRules.check(
+        problems, catalog, proposal, sameTarget && saved != null && saved.liveView() != null);
+    LiveTable live = proposal.live();
+    if (live != null && !sameTarget) {
+      catalog.protection().requireStageable(live.definition());
     }
-    SettingsReader.checkAlone(problems, request);
-    return problems.result(problems.failed() ? null : proposal);
   }
 
   /** What is wrong with settings whatever table they are for. */

@@ -47,7 +47,7 @@ final class TargetColumns {
     List<Column> wanted = new ArrayList<>();
     atSource.forEach(column -> wanted.add(declared.find(column.name()).orElse(column)));
     wanted.addAll(Columns.of(atSource).lacking(declared.list()));
-    if (wanted.isEmpty() && live == null && !problems.failed()) {
+    if (wanted.isEmpty() && live == null && !problems.failedAt("columns")) {
       problems.error("columns", target + " does not exist. Give its columns, and it is created.");
     }
     wanted.replaceAll(column -> hashed.test(column) ? ColumnHasher.stored(column) : column);

@@ -18,7 +18,10 @@ final class ValidationProblems {
   }
 
   void warn(String field, String message) {
-    FieldProblem problem = new FieldProblem(field, message); if (!warnings.contains(problem)) { warnings.add(problem); }
+    FieldProblem problem = new FieldProblem(field, message);
+    if (!warnings.contains(problem)) {
+      warnings.add(problem);
+    }
   }
 
   void add(SourceShape shape) {
@@ -32,6 +35,11 @@ final class ValidationProblems {
 
   boolean failed() {
     return !errors.isEmpty();
+  }
+
+  /** Whether a field, or a part of it, has an error. */
+  boolean failedAt(String field) {
+    return errors.stream().anyMatch(error -> error.field().startsWith(field));
   }
 
   TableValidator.Outcome result(@Nullable Proposal proposal) {

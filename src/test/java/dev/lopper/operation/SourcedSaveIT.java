@@ -246,4 +246,24 @@ class SourcedSaveIT extends SourcedIT {
         .contains("no column 'EMAIL'");
     table.with("'excludedColumns': ['EMAIL', 'emial']").put().expect(422);
   }
+
+  @Test
+  void aSourcesFaultHidesNoErrorInThePrivacySettings() {
+    TestTable faulty =
+        source
+            .orders(1, 1)
+            .with(
+                "'primaryKey': ['nokey'], 'excludedColumns': ['typo'], 'hashing': {'columns': ['created_at']}");
+    assertThat(faulty.put().expect(422).json().get("errors").findValuesAsString("field"))
+        .containsOnly("source.table", "excludedColumns", "hashing.columns", "hashing.secret");
+    assertThat(
+            faulty
+                .with("'dataset': 'a b'")
+                .put()
+                .expect(422)
+                .json()
+                .get("errors")
+                .findValuesAsString("field"))
+        .containsOnly("dataset", "source.table", "excludedColumns", "hashing.secret");
+  }
 }

@@ -248,4 +248,32 @@ class SettingsIT extends LopperIT {
     api.get(table.route() + "/status").expect(404);
     assertThat(table.rows("id")).isEmpty();
   }
+
+  @Test
+  void independentErrorsComeTogetherAndThoseThatFollowFromOthersDoNot() {
+    TestTable table =
+        table()
+            .columns("id VARCHAR", "created_at TIMESTAMP", "note STRING")
+            .with(
+                "'primaryKey': ['id', 'nokey'], 'metadataColumns': {'syncedAt': 'a`b'}, 'excludedColumns': ['created_at'], 'hashing': {'columns': ['created_at']}");
+    assertThat(table.put().expect(422).json().get("errors").findValuesAsString("field"))
+        .containsExactlyInAnyOrder(
+            "metadataColumns.syncedAt",
+            "columns[0].type",
+            "primaryKey",
+            "excludedColumns",
+            "hashing.columns",
+            "hashing.secret");
+
+    table = table().with("'columns': [], 'partitionExpiry': 'P9D'");
+    assertThat(table.put().expect(422).json().get("errors").findValuesAsString("field"))
+        .containsExactly("columns");
+
+    table =
+        table()
+            .with(
+                "'columns': [null, {}, {'name': 'id', 'type': 'INT64'}], 'mergePredicate': null, 'mode': 'APPEND', 'hashing': {'secret': 'a secret'}");
+    assertThat(table.put().expect(422).json().get("errors").findValuesAsString("field"))
+        .containsExactly("columns[0].name", "columns[1].name", "hashing.columns");
+  }
 }

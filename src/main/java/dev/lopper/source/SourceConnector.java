@@ -6,7 +6,6 @@ import dev.lopper.table.SourceRef;
 import dev.lopper.table.SourceShape;
 import dev.lopper.table.TableRequest;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -33,8 +32,11 @@ public interface SourceConnector {
    */
   void capture(SourceRun run);
 
-  /** Marks, by table ID, the end of what the source has committed so far. Any replica may ask. */
-  Map<Long, SourceMark> mark(Source source, List<ReplicatedTable> tables);
+  /**
+   * Marks the end of what the source has committed so far. Any replica may ask. It throws only for
+   * a failure of the whole source.
+   */
+  SourceMarks mark(Source source, List<ReplicatedTable> tables);
 
   /**
    * Whether all that came before a mark is in the inbox, and any migration up to it has been

@@ -6,6 +6,7 @@ import dev.lopper.source.RuleScans;
 import dev.lopper.source.Source;
 import dev.lopper.source.SourceException;
 import dev.lopper.source.SourceMark;
+import dev.lopper.source.SourceMarks;
 import dev.lopper.source.Sources;
 import dev.lopper.support.RefusedException;
 import dev.lopper.table.ReplicatedTable;
@@ -110,15 +111,18 @@ class SyncWorker extends Worker {
     try {
       Source source =
           sources.get(Objects.requireNonNull(unmarked.values().iterator().next().source()));
-      Map<Long, SourceMark> marks =
-          connectors.of(source).mark(source, List.copyOf(unmarked.keySet()));
+      SourceMarks marks = connectors.of(source).mark(source, List.copyOf(unmarked.keySet()));
       unmarked.forEach(
-          (table, progress) ->
-              syncs.replace(
-                  id,
-                  table.id(),
-                  progress,
-                  progress.marked(Objects.requireNonNull(marks.get(table.id())))));
+          (table, progress) -> {
+            SourceMark mark = marks.found().get(table.id());
+            syncs.replace(
+                id,
+                table.id(),
+                progress,
+                mark != null
+                    ? progress.marked(mark)
+                    : check.sourceUnreadable(progress, marks.failed().get(table.id())));
+          });
     } catch (SourceException | RefusedException failure) {
       unmarked.forEach(
           (table, progress) ->

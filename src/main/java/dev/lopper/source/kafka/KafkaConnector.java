@@ -6,6 +6,7 @@ import dev.lopper.source.Source;
 import dev.lopper.source.SourceConnector;
 import dev.lopper.source.SourceException;
 import dev.lopper.source.SourceMark;
+import dev.lopper.source.SourceMarks;
 import dev.lopper.source.SourceRun;
 import dev.lopper.source.SourceType;
 import dev.lopper.source.Sources;
@@ -143,23 +144,26 @@ class KafkaConnector implements SourceConnector {
   }
 
   @Override
-  public Map<Long, SourceMark> mark(Source source, List<ReplicatedTable> tables) {
+  public SourceMarks mark(Source source, List<ReplicatedTable> tables) {
     Map<Long, String> names = new HashMap<>();
     tables.forEach(table -> names.put(table.id(), Subscriptions.topicOf(table).orElseThrow()));
     try (Brokers brokers = connect(source)) {
       Brokers.Topics topics = brokers.describe(Set.copyOf(names.values()), clock.millis());
-      topics.failed().values().stream()
-          .findFirst()
-          .ifPresent(
-              failure -> {
-                throw failure;
-              });
-      Map<Long, SourceMark> marks = new HashMap<>();
+      SourceMarks marks = new SourceMarks(new HashMap<>(), new HashMap<>());
       names.forEach(
-          (id, name) ->
-              marks.put(
-                  id,
-                  new SourceMark(StoredJson.write(TopicEnds.of(topics.found().get(name))), null)));
+          (id, name) -> {
+            SourceException failure = topics.failed().get(name);
+            if (failure != null) {
+              marks.failed().put(id, failure.explanation());
+            } else {
+              marks
+                  .found()
+                  .put(
+                      id,
+                      new SourceMark(
+                          StoredJson.write(TopicEnds.of(topics.found().get(name))), null));
+            }
+          });
       return marks;
     }
   }

@@ -6,6 +6,7 @@ import dev.lopper.source.Offer;
 import dev.lopper.source.Source;
 import dev.lopper.source.SourceException;
 import dev.lopper.source.SourceMark;
+import dev.lopper.source.SourceMarks;
 import dev.lopper.source.SourceMigrations;
 import dev.lopper.source.SourceRows;
 import dev.lopper.source.SourceRun;
@@ -225,13 +226,14 @@ class PostgresConnector implements DatabaseConnector {
   }
 
   @Override
-  public Map<Long, SourceMark> mark(Source source, List<ReplicatedTable> marked) {
+  public SourceMarks mark(Source source, List<ReplicatedTable> marked) {
     try (SourceConnection database = sourceConnections.open(source)) {
       Instant now = new TableShapes(database).now().time();
       SourceMark mark =
           new SourceMark(Long.toString(new Replication(database, source).heartbeat()), now);
       slots.wantCatalogCheck(source.name(), now);
-      return marked.stream().collect(Collectors.toMap(ReplicatedTable::id, table -> mark));
+      return new SourceMarks(
+          marked.stream().collect(Collectors.toMap(ReplicatedTable::id, table -> mark)), Map.of());
     }
   }
 

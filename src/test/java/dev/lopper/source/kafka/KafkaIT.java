@@ -10,6 +10,7 @@ import com.microsoft.playwright.Locator;
 import com.microsoft.playwright.Page;
 import com.microsoft.playwright.assertions.PlaywrightAssertions;
 import dev.lopper.inbox.Inbox;
+import dev.lopper.table.SettingsStore;
 import dev.lopper.table.Tables;
 import dev.lopper.testing.Hashes;
 import dev.lopper.testing.LopperIT;
@@ -33,6 +34,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.springframework.beans.factory.annotation.Autowired;
 import org.springframework.jdbc.core.simple.JdbcClient;
+import org.springframework.transaction.support.TransactionTemplate;
 import tools.jackson.databind.JsonNode;
 
 /** What can happen to a topic and to the table that reads it. */
@@ -43,6 +45,8 @@ class KafkaIT extends LopperIT {
   @Autowired private JdbcClient jdbc;
   @Autowired private Tables tables;
   @Autowired private Inbox inbox;
+  @Autowired private SettingsStore store;
+  @Autowired private TransactionTemplate transaction;
   @Autowired private TopicWriter deliveries;
   private KafkaSource source;
   private TestTable table;
@@ -495,5 +499,20 @@ class KafkaIT extends LopperIT {
     assertThat(bigQuery.lines("SELECT id, status FROM `%s`.`%s`".formatted(table.name, name)))
         .containsExactly("1|new");
     api.delete("/api/v1/tables/" + name).expect(204);
+  }
+
+  @Test
+  void aTopicThatCannotBeReadStopsNoOtherTableOfASync() {
+    source.feed(table, topic);
+    TestTable bad = source.feed(new TestTable(api, bigQuery), kafka.createTopic(1));
+    // The broker has no access rules, but it refuses this name for one topic in the same way.
+    transaction.executeWithoutResult(
+        status -> store.amend(tables.get(bad.name), "source.topic", "no topic"));
+    send("c", 1, "new");
+
+    TestSync sync = new TestSync(api, source.route());
+    await().until(() -> sync.read().get("tables").findValuesAsString("state").contains("DONE"));
+    assertThat(table.rows("id")).containsExactly("1");
+    assertThat(sync.awaitFailure()).contains(bad.name, "cannot be read").doesNotContain(table.name);
   }
 }

@@ -28,12 +28,15 @@ public final class HistoryProtection {
   }
 
   /**
-   * Creates it with the target's key. No row may be loaded before {@link #extend} has succeeded.
+   * Creates it with the target's key, and says false if it existed. No row may be loaded before
+   * {@link #extend} has succeeded.
    */
-  public void create(TableName target, TableDefinition history) {
-    creator.create(
-        TableModels.model(history)
-            .setEncryptionConfiguration(TableModels.encryption(catalog.existing(target))));
+  public boolean create(TableName target, TableDefinition history) {
+    return creator
+        .create(
+            TableModels.model(history)
+                .setEncryptionConfiguration(TableModels.encryption(catalog.existing(target))))
+        .isPresent();
   }
 
   /** Adds the columns and the protection that a history lacks, or throws. It takes none away. */

@@ -16,7 +16,8 @@ import dev.lopper.table.ReplicatedTable;
 import dev.lopper.table.TableSettings;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.function.Consumer;
+import java.util.Optional;
+import java.util.function.Function;
 import org.springframework.stereotype.Component;
 
 /** Plans and makes what a save means for its table's history. */
@@ -74,36 +75,45 @@ class HistoryChanges {
 
   /**
    * Before the target is created. Under APPEND that is the history, which must be protected as a
-   * mirror beside it is.
+   * mirror beside it is. Gives the history if it has created one.
    */
-  void beforeTarget(SavePlan plan) {
+  Optional<LiveTable> beforeTarget(SavePlan plan, SaveGuard guard) {
     TableSettings settings = plan.settings();
-    if (settings.appends() && plan.live() == null) {
+    if (!settings.appends()) {
+      return Optional.empty();
+    }
+    return refusingIfUnprotected(
+        plan,
+        tables ->
+            tables
+                .client()
+                .catalog()
+                .find(plan.target().name().sibling(settings.table()))
+                .flatMap(
+                    mirror ->
+                        tables.create(
+                            mirror.definition().name(), plan.target(), guard::checkExisting)));
+  }
+
+  void afterTarget(SavePlan plan, LiveTable live, SaveGuard guard) {
+    if (plan.settings().keepsHistory()) {
+      // Under APPEND the history is the target, which has been created or checked already.
+      SaveGuard ofHistory = plan.settings().appends() ? SaveGuard.NONE : guard;
       refusingIfUnprotected(
           plan,
           tables ->
-              tables
-                  .client()
-                  .catalog()
-                  .find(plan.target().name().sibling(settings.table()))
-                  .ifPresent(mirror -> tables.create(mirror.definition().name(), plan.target())));
+              tables.create(live.definition().name(), live.definition(), ofHistory::checkExisting));
     }
   }
 
-  void afterTarget(SavePlan plan, LiveTable live) {
-    if (plan.settings().keepsHistory()) {
-      refusingIfUnprotected(
-          plan, tables -> tables.create(live.definition().name(), live.definition()));
-    }
-  }
-
-  private void refusingIfUnprotected(SavePlan plan, Consumer<HistoryTables> action) {
+  private Optional<LiveTable> refusingIfUnprotected(
+      SavePlan plan, Function<HistoryTables, Optional<LiveTable>> action) {
     HistoryTables tables =
         new HistoryTables(
             plan.settings(),
             clients.open(plan.settings().destination()).labelled(plan.name(), "history"));
     try {
-      action.accept(tables);
+      return action.apply(tables);
     } catch (BigQueryFailureException failure) {
       throw failure.kind().protective()
           ? RefusedException.invalid("mode", failure.explanation())

@@ -171,9 +171,9 @@ public class TableLifecycle {
   }
 
   /** Adds a table exactly as it was reviewed, or refuses. */
-  public void create(SavePlan plan) {
+  public void create(SavePlan plan, SaveGuard guard) {
     try {
-      apply(List.of(plan), Precondition.CREATE_ONLY);
+      apply(List.of(plan), Precondition.CREATE_ONLY, guard);
     } catch (BigQueryFailureException failure) {
       throw TableValidator.refusal(plan.settings().destination(), failure);
     }
@@ -181,6 +181,10 @@ public class TableLifecycle {
 
   /** Saves all of the plans, or none. */
   List<Saved> apply(List<SavePlan> plans, Precondition precondition) {
+    return apply(plans, precondition, SaveGuard.NONE);
+  }
+
+  private List<Saved> apply(List<SavePlan> plans, Precondition precondition, SaveGuard guard) {
     for (SavePlan plan : plans) {
       ReplicatedTable before = plan.before();
       if (before != null && plan.live() == null) {
@@ -190,7 +194,9 @@ public class TableLifecycle {
     List<Saved> saved =
         targets.prepare(
             plans,
-            prepared -> transaction.execute(status -> commit(plans, prepared, precondition)));
+            guard,
+            prepared ->
+                transaction.execute(status -> commit(plans, prepared, precondition, guard)));
     for (Saved each : saved) {
       connectors
           .of(each.table())
@@ -201,8 +207,9 @@ public class TableLifecycle {
   }
 
   private List<Saved> commit(
-      List<SavePlan> plans, List<LiveTable> prepared, Precondition precondition) {
+      List<SavePlan> plans, List<LiveTable> prepared, Precondition precondition, SaveGuard guard) {
     store.lock();
+    guard.checkBeforeCommit();
     List<Saved> saved = new ArrayList<>();
     for (int i = 0; i < plans.size(); i++) {
       saved.add(commit(plans.get(i), prepared.get(i), precondition));

@@ -15,6 +15,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.function.Function;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -38,28 +39,32 @@ class TargetChanges {
 
   /**
    * Makes each plan's target ready, and passes them to {@code commit}. If anything fails, the
-   * tables that were created are dropped again. Added columns stay, so they are added last.
+   * tables that it created itself are dropped again. Added columns stay, so they are added last.
    */
-  <T> T prepare(List<SavePlan> plans, Function<List<LiveTable>, T> commit) {
-    List<SavePlan> created = new ArrayList<>();
+  <T> T prepare(List<SavePlan> plans, SaveGuard guard, Function<List<LiveTable>, T> commit) {
+
     Map<SavePlan, LiveTable> made = new HashMap<>();
     try {
       for (SavePlan plan : plans) {
         if (plan.live() == null) {
-          created.add(plan);
-          histories.beforeTarget(plan);
-          catalog(plan).create(plan.target()).ifPresent(live -> made.put(plan, live));
+          Optional<LiveTable> live =
+              histories.beforeTarget(plan, guard).or(() -> catalog(plan).create(plan.target()));
+          if (live.isPresent()) {
+            made.put(plan, live.get());
+          } else {
+            guard.checkExisting(withColumns(plan));
+          }
         }
       }
       List<LiveTable> prepared = new ArrayList<>();
       for (SavePlan plan : plans) {
         LiveTable live = made.containsKey(plan) ? made.get(plan) : withColumns(plan);
-        histories.afterTarget(plan, live);
+        histories.afterTarget(plan, live, guard);
         prepared.add(live);
       }
       return commit.apply(prepared);
     } catch (RuntimeException failure) {
-      created.forEach(this::dropIfUnused);
+      made.keySet().forEach(this::dropIfUnused);
       throw failure;
     }
   }
@@ -83,7 +88,7 @@ class TargetChanges {
                     FailureKind.CONFLICT, wanted.name() + " changed meanwhile."));
   }
 
-  // Another save may have created the same table at the same time, and succeeded.
+  // Another save may have taken up the same table meanwhile, and succeeded.
   private void dropIfUnused(SavePlan plan) {
     TableName name = plan.target().name();
     try {

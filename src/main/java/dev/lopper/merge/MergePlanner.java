@@ -229,9 +229,8 @@ class MergePlanner {
           .forEach(sent::add);
     } else if (entry.claim() == QuarantineClaims.Claim.DISCARD
         && removesAKey(change, table.settings())) {
-      suspensions.suspend(
+      suspensions.suspendForMissingDeletes(
           table.id(),
-          SuspensionCause.DELETE_DISCARDED,
           "A quarantined delete was discarded, so the target may keep a row that the source has lost. Inserts are not trusted until a backfill.");
     }
   }

@@ -14,8 +14,7 @@ class DeletedTables {
   }
 
   void add(String source, Origin origin) {
-    jdbc.sql(
-            "INSERT INTO deleted_table VALUES (?, ?, ?) ON CONFLICT (source_name, origin) DO UPDATE SET origin_id = excluded.origin_id")
+    jdbc.sql("INSERT INTO deleted_table VALUES (?, ?, ?) ON CONFLICT DO NOTHING")
         .params(source, origin.name())
         .param(origin.id())
         .update();

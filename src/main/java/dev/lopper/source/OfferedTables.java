@@ -39,6 +39,9 @@ public class OfferedTables {
   /** An offer that a rule matches, and that no table reads. */
   public record Unreplicated(Offer offer, ReplicationRule rule, boolean deleted) {}
 
+  /** The offers that tables read, and those that deleted tables used to read. */
+  private record Claims(Set<Offer> taken, Set<Offer> gone) {}
+
   private final Connectors connectors;
   private final Tables tables;
   private final RuleScans scans;
@@ -89,6 +92,23 @@ public class OfferedTables {
    * to others.
    */
   public List<Unreplicated> unreplicated(Source source, List<Offer> offers, List<String> reserved) {
+    Claims claims = claims(source, offers, reserved);
+    return offers.stream()
+        .filter(offer -> !claims.taken().contains(offer))
+        .flatMap(
+            offer ->
+                source.settings().ruleFor(offer.name()).stream()
+                    .map(rule -> new Unreplicated(offer, rule, claims.gone().contains(offer))))
+        .toList();
+  }
+
+  /** Whether a table reads this one of the {@code offers}, or a deleted one did. */
+  public boolean claimed(Source source, List<Offer> offers, Offer offer) {
+    Claims claims = claims(source, offers, List.of());
+    return claims.taken().contains(offer) || claims.gone().contains(offer);
+  }
+
+  private Claims claims(Source source, List<Offer> offers, List<String> reserved) {
     Function<String, Optional<Offer>> named = byTypedName(offers, Offer::name);
     Map<String, Offer> byId = new HashMap<>();
     offers.stream()
@@ -106,18 +126,11 @@ public class OfferedTables {
     // After the tables, so that one which is being deleted is seen at least once.
     Set<Offer> gone = new HashSet<>();
     for (Origin origin : deleted.of(source.name())) {
-      named
-          .apply(origin.name())
-          .or(() -> Optional.ofNullable(origin.id()).map(byId::get))
-          .ifPresent(gone::add);
+      // After a rename, its name and its ID may lead to two tables.
+      named.apply(origin.name()).ifPresent(gone::add);
+      Optional.ofNullable(origin.id()).map(byId::get).ifPresent(gone::add);
     }
-    return offers.stream()
-        .filter(offer -> !taken.contains(offer))
-        .flatMap(
-            offer ->
-                source.settings().ruleFor(offer.name()).stream()
-                    .map(rule -> new Unreplicated(offer, rule, gone.contains(offer))))
-        .toList();
+    return new Claims(taken, gone);
   }
 
   /** Asks the source once, and then finds its tables by the names that users type. */

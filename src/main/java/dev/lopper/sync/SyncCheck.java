@@ -137,7 +137,7 @@ class SyncCheck {
           "Its target cannot be read. " + failure.sentence(), clock.instant(), NO_ANSWER_TIMEOUT);
     }
     return SyncFacts.read(jdbc, table.id(), Objects.requireNonNull(progress.mark()))
-        .map(SyncFacts::incomplete)
+        .map(SyncFacts::difference)
         .map(progress::failed)
         .orElseGet(progress::done);
   }

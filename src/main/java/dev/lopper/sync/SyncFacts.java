@@ -19,6 +19,7 @@ import org.springframework.jdbc.core.simple.JdbcClient;
  * @param quarantined how many quarantined changes may be from before the mark
  * @param retrying whether a flush has yet to retry or discard such a change
  * @param incomplete why the target is known to lack rows or values
+ * @param deletesMissing whether it is known or likely to keep rows that the source has deleted
  */
 record SyncFacts(
     boolean paused,
@@ -35,7 +36,8 @@ record SyncFacts(
     @Nullable String historyFailure,
     long quarantined,
     boolean retrying,
-    @Nullable String incomplete) {
+    @Nullable String incomplete,
+    boolean deletesMissing) {
   // One statement, so that no change is seen as neither pending nor quarantined nor merged.
   private static final String SELECT =
       """
@@ -47,6 +49,7 @@ record SyncFacts(
         (SELECT min(message) FROM table_alert WHERE table_id = :id AND kind = 'HISTORY_FAILING') AS history_failure,
       EXISTS (SELECT FROM snapshot_segment WHERE table_id = :id) OR EXISTS (SELECT FROM table_suspension
         WHERE table_id = :id AND cause = 'CATCHING_UP') AS catching_up,
+        EXISTS (SELECT FROM table_suspension WHERE table_id = :id AND deletes_missing) AS deletes_missing,
       coalesce(
         (SELECT message FROM table_suspension WHERE table_id = :id AND cause = 'NEEDS_BACKFILL'),
         (SELECT min(message) FROM table_alert WHERE table_id = :id
@@ -62,6 +65,13 @@ record SyncFacts(
        WHERE table_id = :id AND source_time <= coalesce(:time::timestamptz, 'infinity')) q
     WHERE table_id = :id
     """;
+
+  /** Why the target differs from its source even with all changes merged. */
+  @Nullable String difference() {
+    return incomplete == null && deletesMissing
+        ? "Deletes were missed or discarded, so the target may keep rows that the source has deleted. Run a backfill with targetOnlyRows set to DELETE. Or, once you have deleted or accepted those rows, choose Trust again."
+        : incomplete;
+  }
 
   /** Empty if the table has been deleted. */
   static Optional<SyncFacts> read(JdbcClient jdbc, long tableId, SourceMark mark) {

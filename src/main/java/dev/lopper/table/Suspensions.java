@@ -72,6 +72,19 @@ public class Suspensions {
     }
   }
 
+  /**
+   * The target is known or likely to keep rows that its source has deleted. No sync is done until
+   * that is lifted.
+   */
+  @Transactional
+  public void suspendForMissingDeletes(long tableId, String message) {
+    suspend(tableId, SuspensionCause.DELETE_DISCARDED, message);
+    jdbc.sql(
+            "UPDATE table_suspension SET deletes_missing = true WHERE table_id = ? AND cause = 'DELETE_DISCARDED'")
+        .param(tableId)
+        .update();
+  }
+
   /** For whoever sees that the cause is gone. Says whether there was such a suspension. */
   @Transactional
   public boolean lift(long tableId, SuspensionCause cause) {

@@ -103,7 +103,9 @@ public class TargetOnlyRowsTracker {
 
   /**
    * Expects such rows if the target was modified after the last recorded write, and not by altering
-   * it. Every write of Lopper's that {@code live} may show must have been recorded.
+   * it. Altering hides the time of a write, so where partitions expire and the count cannot show
+   * that write either, it counts as one. Every write of Lopper's that {@code live} may show must
+   * have been recorded.
    */
   public void compareTime(long tableId, LiveTable live) {
     if (live.modifiedAt() == null) {
@@ -118,11 +120,12 @@ public class TargetOnlyRowsTracker {
     WITH altered AS (
       UPDATE source_only_target
       SET definition = :definition, written_at = greatest(written_at, :modified)
-      WHERE %1$s AND definition <> :definition)
+      WHERE %1$s AND definition <> :definition AND NOT :expires)
     DELETE FROM source_only_target
-    WHERE %1$s AND definition = :definition AND written_at < :modified
+    WHERE %1$s AND CASE WHEN definition = :definition THEN written_at < :modified ELSE :expires END
     """
                 .formatted(SAME_TARGET))
+        .param("expires", expires(live))
         .update();
   }
 
@@ -130,10 +133,14 @@ public class TargetOnlyRowsTracker {
    * Whether Lopper's own writes explain so many rows. Expired partitions take rows without a job.
    */
   public boolean accountsFor(long tableId, LiveTable live, long rows) {
-    boolean expires = live.definition().partitionExpiry() != null;
+
     return accountedRows(tableId, live)
-        .filter(own -> expires ? rows <= own : rows == own)
+        .filter(own -> expires(live) ? rows <= own : rows == own)
         .isPresent();
+  }
+
+  private static boolean expires(LiveTable live) {
+    return live.definition().partitionExpiry() != null;
   }
 
   /** Call it in the transaction of every save, once the target has been looked at. */

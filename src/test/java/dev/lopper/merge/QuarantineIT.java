@@ -7,6 +7,7 @@ import com.google.cloud.bigquery.TimePartitioning;
 import dev.lopper.inbox.QuarantineClaims;
 import dev.lopper.table.Tables;
 import dev.lopper.testing.Slow;
+import dev.lopper.testing.TestSync;
 import dev.lopper.testing.TestTable;
 import java.util.ArrayList;
 import java.util.List;
@@ -448,5 +449,17 @@ class QuarantineIT extends MergeTesting {
         .singleElement()
         .satisfies(item -> assertThat(item.get("key").asString()).isEqualTo("4"));
     await().untilAsserted(() -> assertThat(bigQuery.tables(table.name)).containsExactly("orders"));
+  }
+
+  @Test
+  void aDiscardedDeleteFailsSyncsUntilAUserAcceptsThat() {
+    TestTable table = withABadChange();
+    table.merge("{'op': 'update', 'before': {'id': 1}, 'after': {'id': 7}}");
+    api.delete(table.route() + "/quarantine?includeWaiting=true").expect(200);
+    api.delete(table.route() + "/alerts/TARGET_RECREATED").expect(204);
+    assertThat(new TestSync(api, table.route()).awaitFailure()).contains("missed or discarded");
+
+    api.delete(table.route() + "/suspensions/DELETE_DISCARDED").expect(204);
+    new TestSync(api, table.route()).awaitDone();
   }
 }

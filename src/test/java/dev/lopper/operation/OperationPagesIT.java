@@ -84,7 +84,7 @@ class OperationPagesIT extends SourcedIT {
     browser.screenshot("repartition-phone");
     confirm("Start the repartition", "Start it");
 
-    awaitOutcome("Copied 2 rows into 2 partitions, MONTHLY on created_at");
+    awaitOutcome("Copied 2 rows into 2 partitions, monthly on created_at");
   }
 
   @Test
@@ -112,7 +112,8 @@ class OperationPagesIT extends SourcedIT {
     open("/operations");
     click("Price a backfill");
     browser.screenshot("backfill");
-    assertThat(page.getByLabel("Rows that only the target has")).hasValue("KEEP");
+    assertThat(page.getByLabel("Rows that only the target has").locator("option:checked"))
+        .hasText("Default: keep them");
     atTarget("INSERT INTO $T (id) VALUES (99)");
     try (ArmedFault stall = inject(Fault.of(FaultKind.STALL_AFTER).job("MERGE"), table)) {
       confirm("Start the backfill", "Start it");

@@ -9,8 +9,11 @@ import dev.lopper.sandbox.fault.ArmedFault;
 import dev.lopper.sandbox.fault.Fault;
 import dev.lopper.sandbox.fault.FaultKind;
 import dev.lopper.source.CopyRequests;
+import dev.lopper.table.SuspensionCause;
+import dev.lopper.table.Suspensions;
 import dev.lopper.table.Tables;
 import dev.lopper.testing.Slow;
+import dev.lopper.testing.TestSync;
 import dev.lopper.testing.TestTable;
 import java.util.List;
 import org.junit.jupiter.api.Test;
@@ -26,6 +29,7 @@ class TargetOnlyRowsIT extends SourcedIT {
   @Autowired private Tables tables;
   @Autowired private CopyRequests copies;
   @Autowired private Inbox inbox;
+  @Autowired private Suspensions suspensions;
   @Autowired private TransactionTemplate transaction;
 
   /** Deletes a row at the source, and loses the change as a gap in capture would. */
@@ -148,7 +152,7 @@ class TargetOnlyRowsIT extends SourcedIT {
     replicate(source.orders(1, 1));
     atTarget("INSERT INTO $T (id) VALUES (8)");
     Page page = browser.open("/tables/" + table.name + "/operations/backfill");
-    assertThat(page.inputValue("#targetOnlyRows")).isEqualTo("KEEP");
+    assertThat(page.textContent("#targetOnlyRows option:checked")).isEqualTo("Default: keep them");
     browser.screenshot("backfill-keeping");
 
     assertThat(summary(operations.run("backfill", ""))).contains("Kept 1 row ");
@@ -230,5 +234,62 @@ class TargetOnlyRowsIT extends SourcedIT {
     table.ask("resume").drained();
 
     assertThat(table.rows("id, status")).containsExactly("2|last", "3|new", "4|brief");
+  }
+
+  private void noteGap() {
+    suspensions.suspend(
+        tables.get(table.name).id(), SuspensionCause.NEEDS_BACKFILL, "Changes were missed.");
+  }
+
+  @Test
+  void aSyncFailsForRowsKeptAfterAGapButNotForAnAdoptedTargetsOwn() {
+    TestTable adopted =
+        source
+            .orders(2, 1)
+            .with("'mergePredicate': {}, 'trustInserts': true, 'excludedColumns': ['note']");
+    bigQuery.createTable(adopted.name, "orders", "id INT64, status STRING");
+    bigQuery.execute("INSERT INTO %s VALUES (8, 'history')".formatted(adopted.target()));
+    replicate(adopted);
+    replicate(table.with("'excludedColumns': []"));
+    assertThat(table.alerts()).contains("DELETE_DISCARDED");
+    new TestSync(api, table.route()).awaitDone();
+
+    missDelete(2);
+    noteGap();
+    resync();
+    operations.run("backfill", "");
+    assertThat(table.rows("id")).containsExactly("1", "2", "8");
+    assertThat(new TestSync(api, table.route()).awaitFailure()).contains("Deletes were missed");
+
+    operations.run("backfill", "{'targetOnlyRows': 'DELETE'}");
+    new TestSync(api, table.route()).awaitDone();
+  }
+
+  @Test
+  void anAlteredTargetWhosePartitionsExpireKeepsAnothersRows() {
+    replicate(source.orders(2, 1).with("'partitionExpiry': 'P36500D'"));
+    atTarget("UPDATE $T SET id = 8 WHERE id = 1");
+    atTarget("ALTER TABLE $T ADD COLUMN theirs STRING");
+    resync();
+    assertThat(table.rows("id")).containsExactly("1", "2", "8");
+  }
+
+  @Test
+  void theFormsDefaultSparesARowThatIsWrittenAfterThePageWasShown() {
+    replicate(source.orders(2, 1));
+    missDelete(2);
+    noteGap();
+    Page page = browser.open("/tables/" + table.name + "/operations/backfill");
+    assertThat(page.textContent("#targetOnlyRows option:checked")).startsWith("Default: delete");
+    browser.screenshot("backfill-deleting");
+    atTarget("INSERT INTO $T (id) VALUES (8)");
+    page.click("button:text-is('Start the backfill')");
+    page.click("dialog[open] button:text-is('Start it')");
+    page.waitForSelector("#operation");
+    operations.awaitState(operations.newest(), "DONE");
+    assertThat(table.rows("id")).containsExactly("1", "2", "8");
+
+    page = browser.open("/tables/" + table.name + "/operations/backfill");
+    assertThat(page.textContent("#targetOnlyRows option:checked")).isEqualTo("Default: keep them");
   }
 }

@@ -1,6 +1,7 @@
 package dev.lopper.web;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
 
 import dev.lopper.testing.Visitor;
 import java.time.Instant;
@@ -85,7 +86,14 @@ class FormErrorsIT extends ConsoleIT {
   @Test
   void whatWasTypedIsNeverDroppedUnsaid() {
     createTable("");
-assertThat(admin.post(address + "/settings", Map.of("version", "0", "flushInterval", "90.5s", "preview", "true")).expect(200).text()).containsOnlyOnce("whole seconds, as 90");
+    assertThat(
+            admin
+                .post(
+                    address + "/settings",
+                    Map.of("version", "0", "flushInterval", "90.5s", "preview", "true"))
+                .expect(200)
+                .text())
+        .containsOnlyOnce("whole seconds, as 90");
     assertThat(
             admin
                 .post(address + "/settings", Map.of("version", "0", "source.topic", "orders"))
@@ -122,5 +130,27 @@ assertThat(admin.post(address + "/settings", Map.of("version", "0", "flushInterv
         .post("/access/tokens/" + name + "/revoke", Map.of("createdAt", Instant.EPOCH.toString()))
         .expect(302);
     api.delete("/api/v1/tokens/" + name).expect(204);
+  }
+
+  @Test
+  void pagesNameAGranularityAsItsLabelDoes() {
+    createTable("");
+    assertThat(admin.get(address + "/details").expect(200).text()).contains("Daily on day");
+    assertThat(
+            admin.get(address + "/repartition?column=day&granularity=MONTHLY").expect(200).text())
+        .contains("The table is", "daily on day to monthly on day")
+        .doesNotContain("DAILY on");
+    String operation =
+        "/operations/"
+            + api.post(route + "/repartition", "{\"granularity\": \"MONTHLY\"}")
+                .expect(202)
+                .json()
+                .get("id");
+    await().until(() -> api.get(route + operation).json().get("state").asString().equals("DONE"));
+    assertThat(admin.get(address + operation).text()).contains("monthly on day");
+    for (String page : List.of("", "/activity", "/operations", operation)) {
+      assertThat(admin.get(address + page).expect(200).text())
+          .doesNotContain("DAILY on", "MONTHLY on");
+    }
   }
 }

@@ -5,6 +5,7 @@ import dev.lopper.bigquery.Destination;
 import dev.lopper.bigquery.DestinationClient;
 import dev.lopper.bigquery.DestinationClients;
 import dev.lopper.bigquery.Destinations;
+import dev.lopper.lifecycle.SaveGuard;
 import dev.lopper.lifecycle.SavePlan;
 import dev.lopper.lifecycle.SaveReview;
 import dev.lopper.lifecycle.TableLifecycle;
@@ -46,8 +47,12 @@ class RuleTableAdder {
   private static final Set<String> FIELDS_OF_THE_RULE =
       Set.of("destination", "dataset", "source.name");
 
+  /** A user has added or deleted the table since the scan, which outranks the rule. */
+  private static final class ClaimedException extends RuntimeException {}
+
   private final TableLifecycle lifecycle;
   private final Tables tables;
+  private final OfferedTables offered;
   private final DestinationClients clients;
   private final Sources sources;
 
@@ -58,6 +63,7 @@ class RuleTableAdder {
   RuleTableAdder(
       TableLifecycle lifecycle,
       Tables tables,
+      OfferedTables offered,
       Destinations destinations,
       RuleScans scans,
       Sources sources,
@@ -67,6 +73,7 @@ class RuleTableAdder {
     this.sources = sources;
     this.lifecycle = lifecycle;
     this.tables = tables;
+    this.offered = offered;
 
     this.destinations = destinations;
     this.scans = scans;
@@ -118,9 +125,12 @@ class RuleTableAdder {
   private Optional<String> add(RuleCandidate candidate, Naming naming) {
     String source = candidate.source().name();
     try {
+      requireUnclaimed(candidate);
       SavePlan plan = plan(candidate, naming);
       scans.save(source, candidate.creating(plan.target().name(), clock.instant()));
-      lifecycle.create(plan);
+      lifecycle.create(plan, guard(candidate, plan));
+      scans.forget(source, candidate.offer().name());
+    } catch (ClaimedException claimed) {
       scans.forget(source, candidate.offer().name());
     } catch (RefusedException refusal) {
       String reason =
@@ -142,6 +152,26 @@ class RuleTableAdder {
       skip(candidate, "Adding it failed. Lopper's log says why.");
     }
     return Optional.empty();
+  }
+
+  private void requireUnclaimed(RuleCandidate candidate) {
+    if (offered.claimed(candidate.source(), candidate.all(), candidate.offer())) {
+      throw new ClaimedException();
+    }
+  }
+
+  private SaveGuard guard(RuleCandidate candidate, SavePlan plan) {
+    return new SaveGuard() {
+      @Override
+      public void checkExisting(LiveTable table) {
+        refuseExisting(candidate, plan, table);
+      }
+
+      @Override
+      public void checkBeforeCommit() {
+        requireUnclaimed(candidate);
+      }
+    };
   }
 
   private void skip(RuleCandidate candidate, String reason) {

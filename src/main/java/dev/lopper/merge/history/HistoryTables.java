@@ -21,6 +21,7 @@ import dev.lopper.table.TableSettings;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Consumer;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
@@ -47,19 +48,28 @@ public record HistoryTables(TableSettings settings, DestinationClient client) {
   /**
    * For a save. If it cannot be protected as {@code original} is, a history that was new is dropped
    * again.
+   *
+   * @param checkExisting may refuse a history that it did not create, before that is changed
+   * @return the history, if it has created it
    */
-  public void create(TableName original, TableDefinition target) {
+  public Optional<LiveTable> create(
+      TableName original, TableDefinition target, Consumer<LiveTable> checkExisting) {
     List<Column> columns =
         settings.writtenColumns(target).list().stream().map(HistoryTable::stored).toList();
-    boolean created = client.catalog().find(name()).isEmpty();
-    if (created) {
-      client.catalog().histories().create(original, HistoryTable.define(name(), columns));
+    Optional<LiveTable> existing = client.catalog().find(name());
+    boolean created =
+        existing.isEmpty()
+            && client.catalog().histories().create(original, HistoryTable.define(name(), columns));
+    if (!created) {
+      checkExisting.accept(existing.orElseGet(this::live));
     }
     try {
       if (!original.equals(name())) {
         client.catalog().histories().extend(original, name(), columns);
       }
-      putView(definition());
+      LiveTable history = live();
+      putView(history.definition());
+      return created ? Optional.of(history) : Optional.empty();
     } catch (BigQueryFailureException failure) {
       if (created && client.catalog().find(name()).filter(live -> live.rows() == 0).isPresent()) {
         client.catalog().drop(name());
@@ -100,10 +110,13 @@ public record HistoryTables(TableSettings settings, DestinationClient client) {
   }
 
   public TableDefinition definition() {
+    return live().definition();
+  }
+
+  private LiveTable live() {
     return client
         .catalog()
         .find(name())
-        .map(LiveTable::definition)
         .orElseThrow(
             () ->
                 RunInterruptedException.failure(

@@ -24,7 +24,6 @@ import dev.lopper.run.LastWrites;
 import dev.lopper.run.OtherWriters;
 import dev.lopper.run.RunInterruptedException;
 import dev.lopper.table.Alert;
-import dev.lopper.table.AlertKind;
 import dev.lopper.table.HoldCause;
 import dev.lopper.table.Holds;
 import dev.lopper.table.ReplicatedTable;
@@ -282,7 +281,7 @@ class Backfill implements Procedure<Backfill.Request> {
     boolean keeps = targetOnlyRows(table, request, active) == TargetOnlyRows.KEEP;
     boolean broken =
         request.afterGap()
-            || active.stream().anyMatch(alert -> alert.kind() == AlertKind.NEEDS_BACKFILL)
+            || BackfillAlerts.missedChanges(active)
             || (!keeps && unappliedTruncate(table));
     return new Before(
         inbox.lastNumber(table.id()),
@@ -348,7 +347,10 @@ class Backfill implements Procedure<Backfill.Request> {
           || inbox.unmerged(tableId).total() == 0) {
         targetOnlyRowsTracker.expect(tableId);
       }
-      if (!before.unbroken() || work.table().settings().trustInserts()) {
+      // A save also breaks the run of changes, but loses no delete.
+      if (BackfillAlerts.missedChanges(before.alerts())) {
+        backfillAlerts.keptRowsAfterGap(tableId);
+      } else if (!before.unbroken() || work.table().settings().trustInserts()) {
         backfillAlerts.keptRows(tableId);
       }
     }

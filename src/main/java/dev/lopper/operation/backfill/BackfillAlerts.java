@@ -15,6 +15,9 @@ import org.springframework.stereotype.Component;
 /** Ends the alerts and suspensions that a backfill has resolved, and no others. */
 @Component
 class BackfillAlerts {
+  private static final String KEPT_ROWS =
+      "A backfill kept rows whose keys the source lacks. The source may have deleted some of them unseen, or someone else may have written them, and inserts are not trusted. To remove them all, run a backfill with targetOnlyRows set to DELETE. To keep them, choose Trust again.";
+
   /**
    * What is known of a target after a backfill.
    *
@@ -61,6 +64,10 @@ class BackfillAlerts {
         .toList();
   }
 
+  static boolean missedChanges(List<Alert> active) {
+    return active.stream().anyMatch(alert -> alert.kind() == AlertKind.NEEDS_BACKFILL);
+  }
+
   static boolean missedDeletes(List<Alert> active) {
     return active.stream()
         .map(Alert::kind)
@@ -80,12 +87,14 @@ class BackfillAlerts {
                         () -> alerts.clear(tableId, alert.kind())));
   }
 
-  /** The source may insert the key of a row that was kept, or may have deleted it unseen. */
+  /** The source may insert the key of a row that was kept. */
   void keptRows(long tableId) {
-    suspensions.suspend(
-        tableId,
-        SuspensionCause.DELETE_DISCARDED,
-        "A backfill kept rows whose keys the source lacks. The source may have deleted some of them unseen, or someone else may have written them, and inserts are not trusted. To remove them all, run a backfill with targetOnlyRows set to DELETE. To keep them, choose Trust again.");
+    suspensions.suspend(tableId, SuspensionCause.DELETE_DISCARDED, KEPT_ROWS);
+  }
+
+  /** The same where deletes went unseen, so that the rows are likely to be those. */
+  void keptRowsAfterGap(long tableId) {
+    suspensions.suspendForMissingDeletes(tableId, KEPT_ROWS);
   }
 
   void cancelled(long tableId) {

@@ -162,7 +162,7 @@ class LostRows {
       if (lost) {
         total = extra.remove(group.name(), sql);
       } else {
-        work.atomically("kept" + group.name(), () -> backfillAlerts.keptRows(table.id()));
+        work.atomically("kept" + group.name(), () -> backfillAlerts.keptRowsAfterGap(table.id()));
         kept = Math.max(kept, rows);
       }
     }

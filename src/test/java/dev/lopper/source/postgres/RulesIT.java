@@ -3,8 +3,17 @@ package dev.lopper.source.postgres;
 import static com.microsoft.playwright.assertions.PlaywrightAssertions.assertThat;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
 
 import com.microsoft.playwright.Page;
+import dev.lopper.lifecycle.TableLifecycle;
+import dev.lopper.sandbox.fault.ArmedFault;
+import dev.lopper.sandbox.fault.Fault;
+import dev.lopper.sandbox.fault.FaultKind;
+import dev.lopper.table.Precondition;
+import dev.lopper.table.SettingsBuilder;
+import dev.lopper.table.SettingsStore;
+import dev.lopper.table.SourceRef;
 import dev.lopper.testing.LopperIT;
 import dev.lopper.testing.Slow;
 import dev.lopper.testing.TestTable;
@@ -17,10 +26,16 @@ import javax.crypto.spec.SecretKeySpec;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.springframework.beans.factory.annotation.Autowired;
+import org.springframework.transaction.support.TransactionTemplate;
 import tools.jackson.databind.JsonNode;
 
 @Slow
 class RulesIT extends LopperIT {
+  @Autowired private TableLifecycle lifecycle;
+  @Autowired private SettingsStore store;
+  @Autowired private TransactionTemplate transaction;
+
   private Shop shop;
   private String app;
 
@@ -241,5 +256,81 @@ class RulesIT extends LopperIT {
                 .expect(422)
                 .text())
         .contains("hashing secret");
+  }
+
+  @Test
+  void aDeletedTableStaysDeletedWhenAnotherTakesItsName() {
+    run("CREATE TABLE $S.one (id int PRIMARY KEY)");
+    shop.replicate("'tables': '%s.*'".formatted(app));
+    shop.sync();
+    api.delete("/api/v1/tables/" + app + "__one").expect(204);
+    run("ALTER TABLE $S.one RENAME TO old; CREATE TABLE $S.one (id int PRIMARY KEY)");
+    shop.sync();
+    assertThat(shop.replicated()).isEmpty();
+
+    lifecycle.save(app, byHand("one").toRequest(), Precondition.CREATE_ONLY);
+    shop.sync();
+    api.delete("/api/v1/tables/" + app).expect(204);
+    shop.sync();
+    assertThat(shop.skipped()).containsOnlyKeys(app + ".one", app + ".old");
+  }
+
+  @Test
+  void aTableThatAppearsAfterTheReviewIsNeitherAdoptedNorDropped() {
+    run("CREATE TABLE $S.one (id int PRIMARY KEY); INSERT INTO $S.one VALUES (1)");
+    String theirs = app + "__one";
+    bigQuery.createTable(shop.name, theirs, "id INT64");
+    try (ArmedFault unseen =
+        sandbox.faults().inject(Fault.of(FaultKind.NEW_TABLE_NOT_FOUND).table(theirs))) {
+      shop.replicate("'tables': '%s.*'".formatted(app));
+      shop.sync();
+      assertThat(unseen.fired()).isOne();
+    }
+    assertThat(shop.skipped().get(app + ".one")).contains("exists already");
+    assertThat(bigQuery.lines("SELECT id FROM %s.%s".formatted(shop.name, theirs))).isEmpty();
+  }
+
+  @Test
+  void aRuleTakesUpTheTableOfItsOwnEarlierTry() {
+    run("CREATE TABLE $S.one (id int PRIMARY KEY); INSERT INTO $S.one VALUES (1)");
+    bigQuery.createTable(shop.name, "other", "id INT64");
+    Fault lostReply =
+        Fault.of(FaultKind.UNAVAILABLE_AFTER).table(app + "__one").call("tables.insert");
+    try (ArmedFault lost = sandbox.faults().inject(lostReply)) {
+      shop.replicate("'tables': '%s.*', 'settings': {'mode': 'HISTORY'}".formatted(app));
+      await().until(() -> shop.replicated().containsKey(app + ".one"));
+      assertThat(lost.fired()).isOne();
+    }
+    shop.sync();
+    assertThat(rows("one", "id")).containsExactly("1");
+  }
+
+  @Test
+  void aTableThatAUserAddsDuringTheRulesSaveIsNotAddedAgain() {
+    run("CREATE TABLE $S.users (id int PRIMARY KEY, password text)");
+    transaction.executeWithoutResult(
+        status -> {
+          // The rule's save gets as far as its transaction, and waits there.
+          store.lock();
+          shop.replicate("'tables': '%s.*'".formatted(app));
+          await().until(() -> bigQuery.google().getTable(shop.name, app + "__users") != null);
+          lifecycle.save(
+              app,
+              byHand("users").with("excludedColumns", List.of("password")).toRequest(),
+              Precondition.CREATE_ONLY);
+        });
+    shop.sync();
+
+    assertThat(shop.replicated()).isEqualTo(Map.of(app + ".users", app));
+    assertThat(shop.skipped()).isEmpty();
+    assertThat(bigQuery.google().getTable(shop.name, app + "__users")).isNull();
+  }
+
+  private SettingsBuilder byHand(String table) {
+    return SettingsBuilder.empty()
+        .with("destination", "sandbox")
+        .with("dataset", shop.name)
+        .with("table", "own")
+        .with("source", new SourceRef(shop.name, app + "." + table, null, null));
   }
 }

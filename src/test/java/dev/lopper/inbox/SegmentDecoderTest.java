@@ -33,6 +33,8 @@ class SegmentDecoderTest {
       Segment.encode(List.of(Change.insert(Row.of(COLUMNS, new Value.Scalar("1"), Value.NULL))));
 
   /** An insert with no image before, whose image after has the first shape. */
+  private static final String NO_TIME_OR_HISTORY_OP = "0000";
+
   private static final String INSERT = "%02x0001".formatted(Op.INSERT.code());
 
   @Property(seed = "1", tries = 300)
@@ -67,7 +69,8 @@ class SegmentDecoderTest {
 
   @Example
   void falseLengthsAndEndlessNestingExhaustNeitherHeapNorStack() {
-    assertThat(Segment.decode(withChanges(INSERT + "040101" + "01"))).hasSize(1);
+    assertThat(Segment.decode(withChanges(INSERT + "040101" + "01" + NO_TIME_OR_HISTORY_OP)))
+        .hasSize(1);
     assertDamaged(withChanges(INSERT + "04ffffffff07"));
     assertDamaged(withChanges(INSERT + "03ffffffff07"));
     assertDamaged(withChanges(INSERT + "0401".repeat(100_000)));

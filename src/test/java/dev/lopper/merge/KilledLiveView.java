@@ -46,10 +46,6 @@ public final class KilledLiveView implements KillScenario {
   @Override
   public void awaitKillPoint(int kill) {
     stall.awaitReached();
-  }
-
-  @Override
-  public void whileDown(int kill) {
     assertThat(table.liveRows(TOTALS)).containsExactly("150|150|100");
   }
 

@@ -3,12 +3,15 @@ package dev.lopper.operation;
 import static dev.lopper.testing.TaskRuns.awaitTaskRuns;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.lopper.change.ColumnHasher;
 import dev.lopper.inbox.Inbox;
+import dev.lopper.inbox.UnmergedRewriter;
 import dev.lopper.source.CopyRequests;
 import dev.lopper.table.Tables;
 import dev.lopper.testing.Slow;
 import dev.lopper.testing.TestTable;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.junit.jupiter.api.Test;
@@ -22,6 +25,7 @@ class SourcedHistoryIT extends SourcedIT {
   @Autowired private Tables tables;
   @Autowired private CopyRequests copies;
   @Autowired private Inbox inbox;
+  @Autowired private UnmergedRewriter rewriter;
   @Autowired private TransactionTemplate transaction;
 
   private List<String> history(String columns) {
@@ -176,11 +180,14 @@ class SourcedHistoryIT extends SourcedIT {
   @ParameterizedTest
   @ValueSource(strings = {"'mode': 'APPEND'", "'mode': 'HISTORY', 'deletes': 'SOFT'"})
   void aPendingInsertKeepsTheValuesThatOnlyTheCopyHas(String settings) {
-    replicate(source.orders(1, 1).with(settings + ", 'excludedColumns': ['status']"));
+    replicate(source.orders(1, 1).with(settings));
     atSource("INSERT INTO $T (id, created_at, status) VALUES (2, now(), 'late')");
     table.awaitStatus(status -> status.get("pendingChanges").asLong() == 1);
-    table.with("'excludedColumns': []").save();
-    operations.awaitNewestBackfill();
+    long id = tables.get(table.name).id();
+    ColumnHasher outdated = ColumnHasher.NONE.covering(List.of("status"));
+    transaction.executeWithoutResult(
+        status -> rewriter.rewrite(id, change -> Optional.of(outdated.unsent(change))));
+    operations.run("backfill", "{}");
     table.ask("flush").drained();
     awaitCurrent("id, status", "1|new", "2|late");
   }

@@ -79,9 +79,7 @@ class MessageExclusions {
           .filter(name -> !among(names, name) && !among(settings.primaryKey(), name))
           .filter(name -> !name.equalsIgnoreCase(settings.mergePredicate().column()))
           .forEach(names::add);
-      if (settings.includedColumns() != null) {
-        notAllowed.addAll(all.possibleSuccessors(list, settings::allows));
-      }
+      notAllowed.addAll(all.possibleSuccessors(list, settings::allows));
       all = all.with(list);
     }
     List<String> guessed = names.subList(settings.excludedColumns().size(), names.size());

@@ -44,11 +44,15 @@ public record Durations(Duration least, Duration most) {
   }
 
   /** Whether reading this valid text drops a part of a second. */
-static boolean rounds(String typed) { return millis(typed, inWords(plain(typed))).remainder(BigDecimal.valueOf(1000)).signum() != 0; }
+  static boolean rounds(String typed) {
+    return millis(typed, inWords(plain(typed))).remainder(BigDecimal.valueOf(1000)).signum() != 0;
+  }
 
-private static String plain(String typed) { return typed.toLowerCase(Locale.ROOT).replaceAll("[\\h\\v]+", " ").strip(); }
+  private static String plain(String typed) {
+    return typed.toLowerCase(Locale.ROOT).replaceAll("[\\h\\v]+", " ").strip();
+  }
 
-private static String spelled(Duration limit) {
+  private static String spelled(Duration limit) {
     ChronoUnit unit =
         Stream.of(ChronoUnit.DAYS, ChronoUnit.HOURS, ChronoUnit.MINUTES)
             .filter(each -> limit.truncatedTo(each).equals(limit))

@@ -32,9 +32,9 @@ class SegmentDecoderTest {
   private static final byte[] SOUND =
       Segment.encode(List.of(Change.insert(Row.of(COLUMNS, new Value.Scalar("1"), Value.NULL))));
 
-  /** An insert with no image before, whose image after has the first shape. */
   private static final String NO_TIME_OR_HISTORY_OP = "0000";
 
+  /** An insert with no image before, whose image after has the first shape. */
   private static final String INSERT = "%02x0001".formatted(Op.INSERT.code());
 
   @Property(seed = "1", tries = 300)

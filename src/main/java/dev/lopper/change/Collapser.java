@@ -19,7 +19,7 @@ public final class Collapser {
   private final int[] keyPositions;
   private final int partitionPosition;
   private final Deletes deletes;
-  private final Map<Key, Row> stored;
+  private Map<Key, Row> stored;
 
   private final Map<Key, History> histories = new LinkedHashMap<>();
   private final Map<Key, Row> wanted = new LinkedHashMap<>();
@@ -94,7 +94,7 @@ public final class Collapser {
     truncates = true;
     if (deletes == Deletes.HARD) {
       histories.clear();
-      wanted.clear();
+      stored = Map.of();
     }
     histories.values().forEach(History::delete);
   }
@@ -141,8 +141,10 @@ public final class Collapser {
       if (inherited == Value.UNSENT
           || (inherited == Value.WITHHELD && old != null && !old.replaces)) {
         Column column = columns.get(i);
-        wanted.computeIfAbsent(formerKey, key -> withBestHint(former, after, old));
-        wantedColumns.add(column.name());
+        if (!truncates || deletes != Deletes.HARD) {
+          wanted.computeIfAbsent(formerKey, key -> withBestHint(former, after, old));
+          wantedColumns.add(column.name());
+        }
         boolean withheld = inherited == Value.WITHHELD || values[i] == Value.WITHHELD;
         // A withheld value shows that the row was alive, whatever has marked it since.
         boolean mayBeNew = old != null && old.written && !withheld;

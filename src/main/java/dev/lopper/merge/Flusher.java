@@ -150,24 +150,22 @@ class Flusher {
       long firstWindowBytes) {
     KeyLocator locator = new KeyLocator(plan, target, report, firstWindowBytes);
     // 4. Collapse the changes to one for each key, after a TRUNCATE if there is one. Old keys' rows
-    // are read before a soft TRUNCATE marks them.
+    // are read first, unless the TRUNCATE removes them and no history keeps them.
     CollapsedBatch collapsed = batch.collapse();
     if (plan.settings().appends()) {
       return;
     }
     boolean truncates = collapsed.truncates();
-    KeyPlaces index = beforeBatch;
-    if (truncates && !plan.softDeletes()) {
-      new Truncation(plan, target, report, collapsed.truncatedAt()).run();
-      index = index == null ? null : KeyPlaces.NONE;
-    }
-    if (!collapsed.wanted().isEmpty()) {
+
+    boolean empties = truncates && !plan.softDeletes();
+    if (!collapsed.wanted().isEmpty() && (!empties || plan.settings().keepsHistory())) {
       collapsed =
-          new OldKeyRows(plan, target, locator, index).complete(batch, collapsed, oldKeyRows);
+          new OldKeyRows(plan, target, locator, beforeBatch).complete(batch, collapsed, oldKeyRows);
     }
-    if (truncates && plan.softDeletes()) {
+    if (truncates) {
       new Truncation(plan, target, report, collapsed.truncatedAt()).run();
     }
+    KeyPlaces index = empties && beforeBatch != null ? KeyPlaces.NONE : beforeBatch;
     // 5. Ask the key index where each key lives, or without it guess from the changes.
     List<KeyPlacement> placements = new KeyPlacements(plan, report).of(collapsed, index);
     // 6. Load the rows into a staging table.

@@ -317,4 +317,20 @@ class HistoryIT extends MergeTesting {
     awaitTaskRuns().until(() -> api.get(sync).json().get("state").asString().equals("DONE"));
     assertThat(history(table, "status")).containsExactly("new", "paid", "sent");
   }
+
+  @Test
+  void aKeyUpdateKeepsItsValuesThoughATruncateFollowsInTheSameBatch() {
+    TestTable table = table("HISTORY").save();
+    table.merge(
+        at(1, "c", "'after': {'id': 1, 'status': 'new'},"),
+        at(1, "c", "'after': {'id': 5, 'status': 'gone'},"));
+    table.merge(
+        at(2, "u", "'before': {'id': 1}, 'after': {'id': 2},"),
+        at(3, "t", ""),
+        at(4, "u", "'before': {'id': 5}, 'after': {'id': 6},"));
+
+    assertThat(history(table, "_lopper_op, id, status"))
+        .containsSubsequence("INSERT|2|new", "TRUNCATE|null|null", "INSERT|6|null");
+    assertThat(table.rows("id, status")).containsExactly("6|null");
+  }
 }

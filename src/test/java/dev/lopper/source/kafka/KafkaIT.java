@@ -396,7 +396,7 @@ class KafkaIT extends LopperIT {
     Locator chosen = page.locator("[name='source.topic']");
     PlaywrightAssertions.assertThat(chosen).hasValue(other);
     redrawn(page, () -> chosen.selectOption(topic));
-    PlaywrightAssertions.assertThat(page.locator("#mode-new")).isChecked();
+    PlaywrightAssertions.assertThat(page.locator("#pick-new")).isChecked();
     redrawn(page, () -> page.selectOption("#destination", "sandbox"));
     page.fill("#dataset", source.own(table).name);
     page.fill("#table", "orders");

@@ -59,11 +59,25 @@ record TableCreator(Destination destination, BigQueryRpc rest, NewTables newTabl
     // One that existed may be as new: an earlier attempt, or another replica, may have made it.
     newTables.add(known);
     if (!removal.isEmpty() && (created.isPresent() || leftByEarlierAttempt(known))) {
-      Table patched =
-          newTables.retrying(known, () -> rest.patch(removal.setTableReference(name), Map.of()));
-      return created.map(before -> patched);
+      try {
+        Table patched =
+            newTables.retrying(known, () -> rest.patch(removal.setTableReference(name), Map.of()));
+        return created.map(before -> patched);
+      } catch (BigQueryFailureException failure) {
+        created.ifPresent(halfMade -> drop(known, failure));
+        throw failure;
+      }
     }
     return created;
+  }
+
+  /** If this fails too, the next attempt finishes the table. */
+  private void drop(TableName name, BigQueryFailureException cause) {
+    try {
+      translating(() -> rest.deleteTable(name.project(), name.dataset(), name.table()));
+    } catch (BigQueryFailureException failure) {
+      cause.addSuppressed(failure);
+    }
   }
 
   private static void nameCollations(List<TableFieldSchema> fields) {

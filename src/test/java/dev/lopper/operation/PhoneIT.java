@@ -114,6 +114,6 @@ class PhoneIT extends SourcedIT {
 
     page.navigate(address + "/repartition");
     page.click("button:text-is('Show the plan')");
-    assertThat(page.locator("#plan h2")).containsText("MONTHLY");
+    assertThat(page.locator("#plan h2")).containsText("to monthly");
   }
 }

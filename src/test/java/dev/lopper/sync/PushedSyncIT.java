@@ -1,10 +1,14 @@
 package dev.lopper.sync;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
 
 import dev.lopper.testing.LopperIT;
 import dev.lopper.testing.TestSync;
 import dev.lopper.testing.TestTable;
+import dev.lopper.testing.Visitor;
+import java.net.URI;
+import java.util.Map;
 import org.junit.jupiter.api.Test;
 
 class PushedSyncIT extends LopperIT {
@@ -38,5 +42,23 @@ class PushedSyncIT extends LopperIT {
     assertThat(sync.awaitFailure()).contains("deleted");
     api.post(table.route() + "/sync").expect(404);
     api.get("/api/v1/syncs/none").expect(404);
+  }
+
+  @Test
+  void theTablesButtonStartsASyncAndLeadsToItsPage() {
+    TestTable table =
+        new TestTable(api, bigQuery).save().push("{'op': 'insert', 'after': {'id': 1}}");
+    Visitor admin = Visitor.signedIn(api.url(), "admin", ADMIN_PASSWORD);
+    String page =
+        URI.create(
+                admin
+                    .post("/tables/" + table.name + "/sync", Map.of())
+                    .expect(302)
+                    .header("Location"))
+            .getPath();
+
+    await().until(() -> api.get("/api/v1" + page).json().get("state").asString(), "DONE"::equals);
+    assertThat(table.rows("id")).containsExactly("1");
+    assertThat(admin.get(page).expect(200).text()).contains(table.name, "Done");
   }
 }

@@ -3,6 +3,7 @@ package dev.lopper.source.postgres;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import com.microsoft.playwright.Page;
 import dev.lopper.testing.LopperIT;
 import dev.lopper.testing.Slow;
 import dev.lopper.testing.TestSync;
@@ -124,5 +125,27 @@ class GivenPublicationIT extends LopperIT {
 
     shop.run("DROP PUBLICATION second; CREATE PUBLICATION second FOR ALL TABLES");
     shop.awaitState("NEEDS_RESYNC");
+  }
+
+  @Test
+  void theFileAndTheFormSetThePublication() {
+    String exported = api.get("/api/v1/configuration").expect(200).text();
+    assertThat(exported).contains("publication: dba");
+
+    String file =
+        "sources: {%s: {type: POSTGRES, host: '%s', port: %d, database: %1$s, user: %1$s, publication: by_file}}"
+            .formatted(shop.name, shop.server.host(), shop.server.port());
+    api.withHeader("Content-Type", "application/yaml")
+        .post("/api/v1/configuration", file)
+        .expect(200);
+    assertThat(api.get(shop.path()).json().get("publication").asString()).isEqualTo("by_file");
+
+    Page page = browser.open("/sources/" + shop.name + "/settings");
+    page.locator("details:has(#publication)")
+        .evaluateAll("folds => folds.forEach(fold => fold.open = true)");
+    page.fill("#publication", "by_form");
+    page.press("#publication", "Enter");
+    await()
+        .until(() -> api.get(shop.path()).json().get("publication").asString(), "by_form"::equals);
   }
 }

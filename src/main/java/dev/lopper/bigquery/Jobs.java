@@ -281,7 +281,7 @@ public final class Jobs {
   }
 
   // A cached result would be as good, but it would hide what the statement really reads.
-  private static JobConfiguration statement(String sql, @Nullable Long maximumBytesBilled) {
+  static JobConfiguration statement(String sql, @Nullable Long maximumBytesBilled) {
     return new JobConfiguration()
         .setQuery(
             new JobConfigurationQuery()

@@ -9,7 +9,6 @@ import com.google.api.services.bigquery.model.ErrorProto;
 import com.google.api.services.bigquery.model.Job;
 import com.google.api.services.bigquery.model.JobConfiguration;
 import com.google.api.services.bigquery.model.JobConfigurationLoad;
-import com.google.api.services.bigquery.model.JobConfigurationQuery;
 import com.google.api.services.bigquery.model.JobReference;
 import com.google.api.services.bigquery.model.JobStatistics;
 import com.google.api.services.bigquery.model.JobStatistics2;
@@ -27,7 +26,6 @@ import java.util.Optional;
 import java.util.UUID;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Supplier;
-import org.jspecify.annotations.Nullable;
 
 /**
  * A dataset for experiments on BigQuery itself. Unlike {@link Jobs}, it sends statements that are
@@ -96,7 +94,7 @@ public final class ScratchDataset {
   }
 
   public Sent start(String sql, long maximumBytesBilled) {
-    Job job = job(query(sql, maximumBytesBilled));
+    Job job = job(Jobs.statement(sql, maximumBytesBilled));
     return send(job, () -> rest.create(job, Map.of()));
   }
 
@@ -147,7 +145,8 @@ public final class ScratchDataset {
   }
 
   public Estimate estimate(String sql) {
-    Job answer = retrying(() -> rest.create(job(query(sql, null).setDryRun(true)), Map.of()));
+    Job answer =
+        retrying(() -> rest.create(job(Jobs.statement(sql, null).setDryRun(true)), Map.of()));
     JobStatus status = JobModels.status(answer);
     if (status.failure() != null) {
       throw status.failure();
@@ -186,16 +185,6 @@ public final class ScratchDataset {
             .map(ErrorProto::getReason)
             .orElse("");
     return new Sent(id, JobModels.status(job), reason);
-  }
-
-  private static JobConfiguration query(String sql, @Nullable Long maximumBytesBilled) {
-    return new JobConfiguration()
-        .setQuery(
-            new JobConfigurationQuery()
-                .setQuery(sql)
-                .setUseLegacySql(false)
-                .setUseQueryCache(false)
-                .setMaximumBytesBilled(maximumBytesBilled));
   }
 
   private Job job(JobConfiguration configuration) {

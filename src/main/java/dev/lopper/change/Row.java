@@ -1,8 +1,10 @@
 package dev.lopper.change;
 
+import dev.lopper.schema.BadValueException;
 import dev.lopper.schema.Column;
 import dev.lopper.schema.Columns;
 import dev.lopper.schema.Value;
+import dev.lopper.schema.Values;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -47,6 +49,18 @@ public record Row(Columns columns, List<Value> values) {
 
   public Value get(int position) {
     return values.get(position);
+  }
+
+  /** Its value of a column, in that column's type; or {@code otherwise} if it does not fit. */
+  public Value convertedTo(Column column, Value otherwise) {
+    int position = columns.indexOf(column.name());
+    try {
+      return position < 0
+          ? Value.UNSENT
+          : Values.convert(get(position), columns.get(position), column);
+    } catch (BadValueException doesNotFit) {
+      return otherwise;
+    }
   }
 
   /** A column that the row does not have is unsent. */

@@ -8,7 +8,6 @@ import dev.lopper.schema.BadValueException;
 import dev.lopper.schema.Column;
 import dev.lopper.schema.Columns;
 import dev.lopper.schema.Value;
-import dev.lopper.schema.Values;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -101,18 +100,9 @@ final class PendingKeys {
   }
 
   private Row converted(Row row) {
-    return new Row(columns, columns.list().stream().map(column -> value(row, column)).toList());
-  }
-
-  private static Value value(Row row, Column column) {
-    int position = row.columns().indexOf(column.name());
-    try {
-      return position < 0
-          ? Value.UNSENT
-          : Values.convert(row.get(position), row.columns().get(position), column);
-    } catch (BadValueException doesNotFit) {
-      return Value.UNSENT;
-    }
+    return new Row(
+        columns,
+        columns.list().stream().map(column -> row.convertedTo(column, Value.UNSENT)).toList());
   }
 
   private static Optional<Key> keyOf(Row row, List<String> key) {

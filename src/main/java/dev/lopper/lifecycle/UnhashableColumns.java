@@ -58,7 +58,7 @@ final class UnhashableColumns {
     // A copy keeps its name when its column is renamed.
     return HistoryTable.describes(table)
         && !replicated
-        && HistoryTables.nameBeforeSetAside(column)
+        && HistoryTables.originalName(column)
             .filter(former -> former.equalsIgnoreCase(name) || table.column(former).isEmpty())
             .isPresent();
   }

@@ -9,7 +9,6 @@ import dev.lopper.inbox.ChangeBatch;
 import dev.lopper.inbox.HistoryQueue;
 import dev.lopper.merge.batch.Batch;
 import dev.lopper.merge.prune.FlushPlan;
-import dev.lopper.schema.BadValueException;
 import dev.lopper.schema.Column;
 import dev.lopper.schema.Columns;
 import dev.lopper.schema.HistoryTable;
@@ -70,7 +69,10 @@ public final class HistoryRows {
     List<Value> values = new ArrayList<>(layout.size());
     List<Value> unsent = new ArrayList<>();
     for (Column column : columns) {
-      Value value = change.op() == Op.TRUNCATE ? Value.NULL : valueFor(column, change.subject());
+      Value value =
+          change.op() == Op.TRUNCATE
+              ? Value.NULL
+              : change.subject().convertedTo(column, Value.WITHHELD);
       values.add(value.known() ? value : Value.NULL);
       // An insert makes NULL what it leaves out.
       if (value == Value.WITHHELD || (value == Value.UNSENT && change.op() != Op.INSERT)) {
@@ -85,22 +87,11 @@ public final class HistoryRows {
     return new Row(layout, values);
   }
 
-  private static Value valueFor(Column column, Row row) {
-    int position = row.columns().indexOf(column.name());
-    try {
-      return position < 0
-          ? Value.UNSENT
-          : Values.convert(row.get(position), row.columns().get(position), column);
-    } catch (BadValueException doesNotFit) {
-      return Value.WITHHELD;
-    }
-  }
-
   /** A {@link #row} as it is loaded into a history that has these columns. */
   public static Row loaded(Columns history, Row row, long sequence) {
     List<Value> values = new ArrayList<>(history.size());
     for (Column column : history.list()) {
-      values.add(valueFor(column, row));
+      values.add(row.convertedTo(column, Value.WITHHELD));
     }
     values.set(
         history.indexOf(HistoryTable.SEQUENCE.name()), new Value.Scalar(Long.toString(sequence)));

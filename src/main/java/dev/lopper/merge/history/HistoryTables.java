@@ -173,8 +173,10 @@ public record HistoryTables(TableSettings settings, DestinationClient client) {
     return NEXT + Integer.toHexString(Column.fold(column.name()).hashCode());
   }
 
-  /** The name that a column had, if it is called as those are that were set aside. */
-  public static Optional<String> nameBeforeSetAside(Column column) {
+  /**
+   * The name that a column had, if it is named like one that keeps values from before a migration.
+   */
+  public static Optional<String> originalName(Column column) {
     Matcher matcher = SET_ASIDE.matcher(column.name());
     return matcher.matches() ? Optional.of(matcher.group(1)) : Optional.empty();
   }

@@ -3,6 +3,7 @@ package dev.lopper.merge.live;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.lopper.bigquery.Catalog;
+import dev.lopper.bigquery.DestinationClient;
 import dev.lopper.bigquery.DestinationClients;
 import dev.lopper.bigquery.sql.LiveViewSql;
 import dev.lopper.inbox.Inbox;
@@ -158,15 +159,15 @@ public class LiveViewRefresher {
     TableSettings settings = table.settings();
     TableState tableState = states.find(id).orElseThrow(RunInterruptedException::ended);
     boolean mayLoad = limits.mayLoad() && isFree(tableState, id);
+    DestinationClient client =
+        clients.open(settings.destination()).labelled(table.name(), Run.LIVE_VIEW);
+    Catalog catalog = client.catalog();
     // An operation may be between dropping the target and putting its copy there.
     LiveTable live =
-        tableState.operation() == null
-            ? targets.look(table).orElse(null)
-            : clients
-                .open(settings.destination())
-                .catalog()
-                .find(settings.targetIn(clients.open(settings.destination())))
-                .orElse(null);
+        (tableState.operation() == null
+                ? targets.look(table)
+                : catalog.find(settings.targetIn(client)))
+            .orElse(null);
     if (live == null) {
       if (tableState.operation() == null) {
         views.showTargetAlone(table, state, "The target is missing.");
@@ -179,8 +180,7 @@ public class LiveViewRefresher {
       store.removeIfOff(id);
       return null;
     }
-    Catalog catalog =
-        clients.open(settings.destination()).labelled(table.name(), Run.LIVE_VIEW).catalog();
+
     Optional<String> obstacle =
         LiveViewRules.obstacle(catalog, live.definition(), settings.primaryKey(), true);
     if (obstacle.isPresent()) {
@@ -209,23 +209,7 @@ public class LiveViewRefresher {
     if (!mayLoad) {
       return null;
     }
-    long through = showsPending ? state.loadedThrough() : 0;
-    if (limits.takesNew() && state.mergeSeconds() != null) {
-      long newest = inbox.lastNumber(id);
-      through = inbox.endOfBatch(id, limits.batchHeapBytes());
-      // The rest does not fit one batch, so the view can go on only after a merge.
-      if (through > 0 && through < newest) {
-        inbox.hurry(id);
-      }
-    }
-    if (through > 0 && needsMerge(table, live, state, through)) {
-      store.refuse(id, through);
-      inbox.hurry(id);
-      through =
-          showsPending && !needsMerge(table, live, state, state.loadedThrough())
-              ? state.loadedThrough()
-              : 0;
-    }
+    long through = lastSegmentToShow(table, live, state, limits, showsPending);
     if (through == 0 && (!intact || isIdle(state))) {
       views.showTargetAlone(table, state, null);
       return null;
@@ -241,6 +225,33 @@ public class LiveViewRefresher {
       return null;
     }
     return begin(table, live, state, through, layout, intact ? old : null);
+  }
+
+  /** 0 for none. It asks for a merge of the changes that the view cannot show. */
+  private long lastSegmentToShow(
+      ReplicatedTable table,
+      LiveTable live,
+      LiveViewState state,
+      Limits limits,
+      boolean showsPending) {
+    long id = table.id();
+    long through = showsPending ? state.loadedThrough() : 0;
+    if (limits.takesNew() && state.mergeSeconds() != null) {
+      long newest = inbox.lastNumber(id);
+      through = inbox.endOfBatch(id, limits.batchHeapBytes());
+      // The rest does not fit one batch, so the view can go on only after a merge.
+      if (through > 0 && through < newest) {
+        inbox.hurry(id);
+      }
+    }
+    if (through == 0 || !needsMerge(table, live, state, through)) {
+      return through;
+    }
+    store.refuse(id, through);
+    inbox.hurry(id);
+    return showsPending && !needsMerge(table, live, state, state.loadedThrough())
+        ? state.loadedThrough()
+        : 0;
   }
 
   private boolean isIdle(LiveViewState state) {
